@@ -1,0 +1,34 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+READY := $(VENV)/.installed
+
+.PHONY: generate test lint conformance bench release lock
+
+generate: $(READY)
+	$(BIN)/prototab generate
+
+test: $(READY)
+	$(BIN)/pytest -q -n auto $(ARGS)
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check --exclude generated --exclude tests/golden .
+	$(BIN)/mypy
+	$(BIN)/prototab generate --check
+
+conformance: $(READY)
+	$(BIN)/pytest -q tests/conformance $(ARGS)
+
+release: $(READY)
+	$(BIN)/prototab release $(ARGS)
+
+lock:
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
+		pyproject.toml requirements/dev.in -o requirements/dev.txt
+
+$(READY): requirements/dev.txt
+	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet -r requirements/dev.txt
+	$(BIN)/python -m pip install --quiet --no-deps --editable .
+	touch $@

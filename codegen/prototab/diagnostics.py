@@ -1,0 +1,77 @@
+"""Faults in the user's input: where they are, what is wrong, and what to try."""
+
+import difflib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, order=True)
+class Position:
+    """A place in a file. The path is relative to the project; lines and columns count from 1."""
+
+    path: str
+    line: int = 1
+    column: int = 1
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}:{self.column}"
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    """One fault. Only a fault that belongs to no file lacks a position."""
+
+    position: Position | None
+    message: str
+    hint: str = ""
+
+
+class UserError(Exception):
+    """One or more faults, without repeats and in file order."""
+
+    def __init__(self, *diagnostics: Diagnostic) -> None:
+        self.diagnostics = tuple(
+            sorted(dict.fromkeys(diagnostics), key=lambda fault: fault.position or Position(""))
+        )
+        super().__init__("\n".join(fault.message for fault in self.diagnostics))
+
+
+def fault(position: Position | None, message: str, hint: str = "") -> UserError:
+    """An error that holds one fault."""
+    return UserError(Diagnostic(position, message, hint))
+
+
+class Faults:
+    """Gathers faults, so that one run reports them all."""
+
+    def __init__(self) -> None:
+        self._found: list[Diagnostic] = []
+
+    def __len__(self) -> int:
+        return len(self._found)
+
+    def add(self, position: Position | None, message: str, hint: str = "") -> None:
+        self._found.append(Diagnostic(position, message, hint))
+
+    @contextmanager
+    def collect(self) -> Iterator[None]:
+        """Records the faults that the block raises, and carries on after it."""
+        try:
+            yield
+        except UserError as error:
+            self._found.extend(error.diagnostics)
+
+    def raise_any(self) -> None:
+        if self._found:
+            raise UserError(*self._found)
+
+
+def suggest(name: str, valid: Iterable[str]) -> str:
+    """A hint with the valid name nearest to `name`, or else with the first few of them."""
+    names = list(dict.fromkeys(valid))
+    by_folded = {candidate.casefold(): candidate for candidate in names}
+    if near := difflib.get_close_matches(name.casefold(), by_folded, n=1):
+        return f"did you mean `{by_folded[near[0]]}`?"
+    shown = ", ".join(f"`{candidate}`" for candidate in names[:8])
+    return f"choose from {shown}{', ...' if len(names) > 8 else ''}" if names else ""

@@ -1,0 +1,1 @@
+"""Frozen descriptions of a project, shared by every stage."""

@@ -1,0 +1,114 @@
+"""The types of spec expressions."""
+
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+
+@dataclass(frozen=True)
+class Type:
+    nullable: bool = field(default=False, kw_only=True)
+
+
+@dataclass(frozen=True)
+class NeverType(Type):
+    """Has no values: the item type of `[]`. Made nullable, it is the type of `None`."""
+
+
+@dataclass(frozen=True)
+class BoolType(Type):
+    pass
+
+
+@dataclass(frozen=True)
+class IntType(Type):
+    """The bounds tell which operations need a guard against zero or overflow."""
+
+    low: int
+    high: int
+
+
+@dataclass(frozen=True)
+class FloatType(Type):
+    """As in Python's typing, an int may stand in for a float."""
+
+
+@dataclass(frozen=True)
+class StrType(Type):
+    pass
+
+
+@dataclass(frozen=True)
+class EnumType(StrType):
+    """The name of an enum's value."""
+
+    full_name: str
+    values: tuple[tuple[str, int], ...]
+
+
+@dataclass(frozen=True)
+class BytesType(Type):
+    pass
+
+
+@dataclass(frozen=True)
+class DatetimeType(Type):
+    pass
+
+
+@dataclass(frozen=True)
+class MessageType(Type):
+    full_name: str
+    module: str
+    path: tuple[str, ...]
+    """The names that lead from the module to the class."""
+
+
+@dataclass(frozen=True)
+class RecordType(Type):
+    """A named tuple that the project's helpers define."""
+
+    name: str
+    fields: tuple[tuple[str, Type], ...]
+
+
+@dataclass(frozen=True)
+class ListType(Type):
+    item: Type
+
+
+@dataclass(frozen=True)
+class TupleType(Type):
+    items: tuple[Type, ...]
+
+
+@dataclass(frozen=True)
+class MapType(Type):
+    key: Type
+    value: Type
+
+
+NEVER = NeverType()
+NULL = NeverType(nullable=True)
+BOOL = BoolType()
+FLOAT = FloatType()
+STR = StrType()
+BYTES = BytesType()
+DATETIME = DatetimeType()
+INT32 = IntType(-(2**31), 2**31 - 1)
+UINT32 = IntType(0, 2**32 - 1)
+INT64 = IntType(-(2**63), 2**63 - 1)
+UINT64 = IntType(0, 2**64 - 1)
+COUNT = IntType(0, 2**48)
+"""A length or a position."""
+INT = IntType(-(2**192), 2**192)
+"""What `int` means in a signature: room for a product of fields."""
+
+_T = TypeVar("_T", bound=Type)
+
+
+def optional(type_: _T, nullable: bool = True) -> _T:
+    return replace(type_, nullable=True) if nullable else type_
+
+
+def required(type_: _T) -> _T:
+    return replace(type_, nullable=False)

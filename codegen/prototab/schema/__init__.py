@@ -1,0 +1,1 @@
+"""Runs protoc, and reads descriptors from packages."""

@@ -1,0 +1,1 @@
+"""Reads specs: YAML with positions, and the shape that it must have."""

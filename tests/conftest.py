@@ -1,0 +1,44 @@
+import itertools
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from support.projects import Project
+
+GOLDEN = Path(__file__).parent / "golden"
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=50,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--update", action="store_true", help="rewrite the golden files")
+
+
+@pytest.fixture
+def golden(request):
+    """`golden(name, text)` compares the text with `tests/golden/<name>`."""
+
+    def compare(name, text):
+        path = GOLDEN / name
+        if request.config.getoption("--update"):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(text.encode())
+        assert text == path.read_bytes().decode(), "to accept the change: make test ARGS=--update"
+
+    return compare
+
+
+@pytest.fixture
+def project(tmp_path):
+    """`project({path: text}, ...)` writes a new project."""
+    numbers = itertools.count()
+    return lambda *args, **kwargs: Project(tmp_path / f"project{next(numbers)}", *args, **kwargs)

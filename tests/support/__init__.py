@@ -1,0 +1,1 @@
+"""Shared tools for the tests."""
