@@ -125,3 +125,8 @@ TENSORFLOW = Environment(
     "tensorflow-2.15",
     ("tensorflow-cpu==2.15.1", "tensorboard==2.15.2", "numpy==1.26.4", *PLUGIN_2_15.requirements),
 )
+
+# Current releases, which need a newer protobuf.
+_CURRENT = ("orjson==3.10.18", "protobuf==6.33.5")
+XPROF = Environment("xprof", ("xprof==2.24.4", *_CURRENT))
+JAX = Environment("jax", ("jax==0.10.2", "jaxlib==0.10.2", *_CURRENT))
