@@ -1,6 +1,8 @@
 """The one place where users' text becomes literals, docstrings and comments."""
 
+import json
 import math
+import re
 
 _ESCAPES = {"\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
 
@@ -61,3 +63,20 @@ def docstring(text: str, indent: int = 0) -> str:
 def comment(text: str) -> str:
     """`text` on one line, safe to follow a `#`."""
     return "".join(_visible(char) for char in " ".join(text.split()))
+
+
+def toml(value: object) -> str:
+    """TOML for a string, or for lists and tables of strings."""
+    match value:
+        case str():
+            return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+        case list():
+            return f"[{', '.join(map(toml, value))}]"
+        case dict():
+            return "{ " + ", ".join(f"{key} = {toml(item)}" for key, item in value.items()) + " }"
+    raise TypeError(f"{type(value).__name__} is not written as TOML")
+
+
+def markdown(text: str) -> str:
+    """`text` on one line, safe in a Markdown paragraph or table cell."""
+    return re.sub(r"[\\|<\[*]|^#", r"\\\g<0>", " ".join(text.split()))

@@ -1,8 +1,28 @@
 """The `[tool.prototab]` table of a project."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
+
+from prototab.diagnostics import Position
+
+
+@dataclass(frozen=True)
+class Plugin:
+    """A protoc plugin to run as well."""
+
+    name: str
+    out: str
+    options: tuple[str, ...] = ()
+    path: str | None = None
+    """Its program, if that is not `protoc-gen-<name>` on PATH."""
+
+
+@dataclass(frozen=True)
+class Author:
+    name: str
+    email: str
 
 
 @dataclass(frozen=True)
@@ -20,3 +40,22 @@ class Config:
     pool: Literal["default", "private"] = "default"
     helpers: str | None = None
     templates: str | None = None
+    plugins: tuple[Plugin, ...] = ()
+    description: str = ""
+    license: str = ""
+    authors: tuple[Author, ...] = ()
+    urls: tuple[tuple[str, str], ...] = ()
+    dependencies: tuple[str, ...] = ()
+    positions: Mapping[str, Position] = field(default_factory=dict, compare=False, repr=False)
+    """Where each key is written, by its dotted name below `tool.prototab`."""
+
+    @property
+    def distribution(self) -> str:
+        """The name of the generated distribution, and of its command."""
+        return self.package.strip("_").replace("_", "-")
+
+    def position(self, key: str = "") -> Position:
+        """Where `key` is set, or else the nearest table around it."""
+        while key and key not in self.positions:
+            key = key.rpartition(".")[0]
+        return self.positions.get(key, Position("pyproject.toml"))

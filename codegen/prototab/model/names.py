@@ -12,3 +12,10 @@ def identifier(name: str) -> str:
     if not spelt.isidentifier():
         return f"_{spelt}"
     return f"{spelt}_" if keyword.iskeyword(spelt) else spelt
+
+
+def proto_module(package: str, proto_path: str) -> str:
+    """The module of a `.proto` file: `a-b/c.d.proto` has `<package>.protos.a_b.c_d_pb2`."""
+    *folders, file = proto_path.split("/")
+    stem = file.rpartition(".")[0] or file
+    return ".".join([package, "protos", *map(identifier, [*folders, f"{stem}_pb2"])])

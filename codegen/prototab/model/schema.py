@@ -14,9 +14,17 @@ class ProtoFile:
     module: str
     """The absolute name of the typed Python module that holds its message classes."""
     owned: bool
+    installed: str | None = None
+    """The installed module that defines it, if the generated package does not."""
+    requirement: str | None = None
+    """The distribution that holds the installed module."""
+    vendored: bool = False
+    """Whether the project keeps a copy of it, though the installed module is used."""
 
 
 @dataclass(frozen=True)
 class Schema:
     files: tuple[ProtoFile, ...]
     """Each file comes after those that it imports."""
+    protobuf_floor: tuple[int, int] = (4, 21)
+    """The oldest protobuf release that reads and writes these files correctly."""

@@ -1,0 +1,5 @@
+import sys
+
+from prototab.cli import main
+
+sys.exit(main())

@@ -1,0 +1,54 @@
+"""The command line: arguments, printing and exit codes.
+
+Each command is a module with `HELP`, `add_arguments(parser)` and `run(arguments) -> int`. It imports
+the slow parts of prototab inside `run`, so that a command with nothing to do returns at once.
+"""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+
+from prototab import __version__
+from prototab.cli import generate
+from prototab.cli.faults import report_faults
+
+_COMMANDS = {
+    "generate": generate,
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Runs a command, and gives its exit status. `arguments.directory` is the project's folder."""
+    arguments = _parser().parse_args(argv)
+    try:
+        return report_faults(
+            arguments.directory, lambda: _COMMANDS[arguments.command].run(arguments)
+        )
+    except KeyboardInterrupt:
+        return 130
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="prototab",
+        description="Typed Python packages and table converters from protobuf schemas.",
+    )
+    parser.add_argument("--version", action="version", version=f"prototab {__version__}")
+    _add_directory(parser, default=Path())
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, module in _COMMANDS.items():
+        command = commands.add_parser(name, help=module.HELP, description=module.HELP)
+        _add_directory(command, default=argparse.SUPPRESS)
+        module.add_arguments(command)
+    return parser
+
+
+def _add_directory(parser: argparse.ArgumentParser, default: object) -> None:
+    parser.add_argument(
+        "-C",
+        dest="directory",
+        metavar="DIR",
+        type=Path,
+        default=default,
+        help="work on the project in DIR",
+    )

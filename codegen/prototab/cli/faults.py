@@ -1,0 +1,59 @@
+"""Prints faults the way compilers do."""
+
+import sys
+import unicodedata
+from collections.abc import Callable
+from pathlib import Path
+
+from prototab.diagnostics import Diagnostic, Position, UserError
+from prototab.files import read_text
+
+_INDENT = "    "
+_CONTEXT = 120
+"""How many characters of a long line are shown on each side of the fault."""
+
+
+def report_faults(root: Path, work: Callable[[], int]) -> int:
+    """The status that `work` gives, or 1 once the faults that it raises are printed."""
+    try:
+        return work()
+    except UserError as error:
+        diagnostics = error.diagnostics
+    except BrokenPipeError:
+        return 1
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        diagnostics = (Diagnostic(None, f"{place}{error.strerror or error}"),)
+    for diagnostic in diagnostics:
+        print(_format(root, diagnostic), file=sys.stderr)
+    return 1
+
+
+def _format(root: Path, diagnostic: Diagnostic) -> str:
+    lines = [f"{diagnostic.position or 'prototab'}: error: {diagnostic.message}"]
+    if diagnostic.position:
+        lines += _excerpt(root, diagnostic.position)
+    if diagnostic.hint:
+        lines.append(f"{_INDENT}hint: {diagnostic.hint}")
+    return "\n".join(lines)
+
+
+def _excerpt(root: Path, position: Position) -> list[str]:
+    """The source line, and a caret under the column."""
+    try:
+        line = read_text(root / position.path).split("\n")[position.line - 1]
+    except (OSError, IndexError):
+        return []
+    if not line.strip():
+        return []
+    line = "".join(char if char.isprintable() or char == "\t" else " " for char in line)
+    column = position.column - 1
+    before, after = line[:column][-_CONTEXT:], line[column:][:_CONTEXT]
+    offset = sum(map(_width, before.expandtabs(4)))
+    return [_INDENT + (before + after).expandtabs(4).rstrip(), f"{_INDENT}{' ' * offset}^"]
+
+
+def _width(char: str) -> int:
+    if unicodedata.combining(char):
+        return 0
+    return 2 if unicodedata.east_asian_width(char) in "WF" else 1

@@ -1,0 +1,31 @@
+"""Checks that the output cannot land on the project's sources."""
+
+from prototab.diagnostics import Faults
+from prototab.model.config import Config
+
+
+def check_folders(config: Config) -> None:
+    faults = Faults()
+    sources = [
+        ("protos", config.protos),
+        ("specs", config.specs),
+        ("helpers", config.helpers),
+        ("templates", config.templates),
+        *(("include", folder) for folder in config.include),
+    ]
+    output = (config.root / config.output).resolve()
+    hint = 'choose a folder of its own, such as "generated"'
+    position = config.position("output")
+    if config.root.is_relative_to(output):
+        faults.add(position, "`output` holds the project and its pyproject.toml", hint)
+    elif output.exists() and not output.is_dir():
+        faults.add(position, f"`output` is not a folder: {config.output}", hint)
+    else:
+        for key, name in sources:
+            source = None if name is None else (config.root / name).resolve()
+            # A root that holds the whole project has to hold its output too.
+            if source is None or config.root.is_relative_to(source):
+                continue
+            if source.is_relative_to(output) or output.is_relative_to(source):
+                faults.add(position, f"`output` overlaps `{key}` ({name})", hint)
+    faults.raise_any()

@@ -1,0 +1,174 @@
+"""Checks each setting, and fills in the defaults."""
+
+import re
+import sys
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from prototab.diagnostics import Faults, Position, suggest
+from prototab.model.config import Author, Config, Plugin
+from prototab.model.names import identifier
+
+# A generated package with one of these names would hide a module that it needs.
+_NEEDED = {"google", "grpc", "orjson", "pandas", "pyarrow", "typing_extensions", "prototab"}
+_AUTHOR = re.compile(r"\s*(?P<name>[^<>]*?)\s*(?:<(?P<email>[^<>\s]+@[^<>\s]+)>)?\s*")
+
+_Readers = Mapping[str, Callable[[object], object]]
+
+
+class _Invalid(Exception):
+    def __init__(self, problem: str, hint: str = "") -> None:
+        self.problem, self.hint = problem, hint
+
+
+def read_settings(
+    root: Path, table: Mapping[str, object], positions: Mapping[str, Position]
+) -> Config:
+    faults = Faults()
+    blank = Config(root, package="", positions=positions)
+
+    def read(prefix: str, values: Mapping[str, object], readers: _Readers) -> dict[str, Any]:
+        settings = {}
+        for key, value in values.items():
+            position = blank.position(prefix + key)
+            if key not in readers:
+                faults.add(position, f"unknown setting `{prefix}{key}`", suggest(key, readers))
+                continue
+            try:
+                settings[key] = readers[key](value)
+            except _Invalid as invalid:
+                faults.add(position, f"`{prefix}{key}` {invalid.problem}", invalid.hint)
+        return settings
+
+    settings = read("", table, _SETTINGS)
+    if "package" not in table:
+        faults.add(blank.position(), "`package` is missing", 'add `package = "my_tables"`')
+    plugins = []
+    for name, values in settings.pop("plugins", {}).items():
+        default: dict[str, Any] = {"out": f"{settings.get('output', blank.output)}/{name}"}
+        plugins.append(Plugin(name, **default | read(f"plugins.{name}.", values, _PLUGIN)))
+    faults.raise_any()
+    return replace(blank, **settings, plugins=tuple(plugins))
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str):
+        hint = "put it in quotes" if isinstance(value, int | float) else ""
+        raise _Invalid("must be a string", hint)
+    return value
+
+
+def _line(value: object) -> str:
+    return " ".join(_text(value).split())
+
+
+def _path(value: object) -> str:
+    if not _text(value) or "\0" in _text(value):
+        raise _Invalid("must be a path")
+    return Path(_text(value).replace("\\", "/")).as_posix()
+
+
+def _list_of(item: Callable[[object], object]) -> Callable[[object], tuple[object, ...]]:
+    def read(value: object) -> tuple[object, ...]:
+        if not isinstance(value, list):
+            raise _Invalid("must be a list", "put it in square brackets")
+        try:
+            return tuple(map(item, value))
+        except _Invalid as invalid:
+            raise _Invalid(f"has an item that {invalid.problem}", invalid.hint) from None
+
+    return read
+
+
+def _package(value: object) -> str:
+    name = _text(value)
+    if not re.fullmatch(r"_*[A-Za-z0-9]\w*", name, re.ASCII) or identifier(name) != name:
+        usable = identifier(re.sub(r"\W", "_", name, flags=re.ASCII).strip("_") or "my_tables")
+        raise _Invalid("must be a name that Python can import and pip install", f"try `{usable}`")
+    if name in sys.stdlib_module_names or name in _NEEDED:
+        raise _Invalid(f"clashes with the module `{name}`", f"try `{name}_tables`")
+    return name
+
+
+def _version(value: object) -> str:
+    from packaging.version import InvalidVersion, Version
+
+    try:
+        Version(_text(value))
+    except InvalidVersion:
+        raise _Invalid("is not a version number", 'write it like "1.4.0"') from None
+    return _text(value).strip()
+
+
+def _pool(value: object) -> str:
+    pools = ("default", "private")
+    if _text(value) not in pools:
+        raise _Invalid('must be "default" or "private"', suggest(_text(value), pools))
+    return _text(value)
+
+
+def _license(value: object) -> str:
+    from packaging.licenses import InvalidLicenseExpression, canonicalize_license_expression
+
+    try:
+        return canonicalize_license_expression(_text(value))
+    except InvalidLicenseExpression:
+        hint = 'such as "MIT", "Apache-2.0" or "LicenseRef-Proprietary"'
+        raise _Invalid("must be an SPDX expression", hint) from None
+
+
+def _requirement(value: object) -> str:
+    from packaging.requirements import InvalidRequirement, Requirement
+
+    try:
+        return str(Requirement(_text(value)))
+    except InvalidRequirement:
+        raise _Invalid(f"is not a requirement: `{value}`", 'write it like "numpy>=2"') from None
+
+
+def _author(value: object) -> Author:
+    if isinstance(value, dict) and value.keys() <= {"name", "email"}:
+        email = f"<{_text(value['email'])}>" if "email" in value else ""
+        value = f"{_text(value.get('name', ''))} {email}"
+    match = _AUTHOR.fullmatch(_line(value)) if isinstance(value, str) else None
+    if not match or not (match["name"] or match["email"]):
+        raise _Invalid("is not an author", 'write "Name <address>" or {name = ..., email = ...}')
+    return Author(match["name"], match["email"] or "")
+
+
+def _urls(value: object) -> tuple[tuple[str, str], ...]:
+    if not isinstance(value, dict) or not all(isinstance(url, str) for url in value.values()):
+        raise _Invalid("must be a table of strings", 'write it like {Homepage = "https://..."}')
+    return tuple((_line(label), _line(url)) for label, url in value.items())
+
+
+def _plugins(value: object) -> dict[str, dict[str, object]]:
+    if not isinstance(value, dict) or not all(isinstance(one, dict) for one in value.values()):
+        raise _Invalid("must hold a table for each plugin", "write [tool.prototab.plugins.go]")
+    for name in value:
+        if not re.fullmatch(r"\w[\w.-]*", name):
+            raise _Invalid(f"cannot hold `{name}`", "`protoc-gen-go` is named `go`")
+    return value
+
+
+_PLUGIN: _Readers = {"out": _path, "options": _list_of(_line), "path": _path}
+_SETTINGS: _Readers = {
+    "package": _package,
+    "version": _version,
+    "protos": _path,
+    "specs": _path,
+    "output": _path,
+    "include": _list_of(_path),
+    "exclude": _list_of(_path),
+    "pool": _pool,
+    "helpers": _path,
+    "templates": _path,
+    "plugins": _plugins,
+    "description": _line,
+    "license": _license,
+    "authors": _list_of(_author),
+    "urls": _urls,
+    "dependencies": _list_of(_requirement),
+}

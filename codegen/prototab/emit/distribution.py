@@ -1,0 +1,51 @@
+"""The files that make the output an installable distribution."""
+
+from prototab import __version__
+from prototab.emit.templates import render
+from prototab.model.names import proto_module
+from prototab.model.schema import Schema
+from prototab.model.tools import Project
+
+_EXTRAS = {
+    "arrow": ["pyarrow"],
+    "pandas": ["pandas", "pyarrow"],
+}
+
+
+def emit_distribution(project: Project) -> dict[str, str]:
+    """Paths are relative to the output folder."""
+    config, schema = project.config, project.schema
+    tools = [tool for tool in project.tools if tool.input]
+    example = min(file.descriptor.name for file in schema.files if file.owned or file.vendored)
+    folder, _, module = proto_module(config.package, example).rpartition(".")
+    stubs = ["types-grpcio", "types-protobuf"] if _has_services(schema) else ["types-protobuf"]
+    context = {
+        "config": config,
+        "description": config.description
+        or f"Typed protobuf messages{' and table converters' if tools else ''}.",
+        "authors": [
+            {key: value for key, value in vars(author).items() if value}
+            for author in config.authors
+        ],
+        "requirements": [*_requirements(schema), *config.dependencies],
+        "extras": _EXTRAS | {"types": stubs},
+        "generator": __version__,
+        "tools": tools,
+        "example_folder": folder,
+        "example_module": module,
+    }
+    return {
+        "pyproject.toml": render("distribution/pyproject.toml.jinja", **context),
+        "README.md": render("distribution/README.md.jinja", **context),
+        f"{config.package}/py.typed": "",
+    }
+
+
+def _has_services(schema: Schema) -> bool:
+    return any(file.owned and file.descriptor.service for file in schema.files)
+
+
+def _requirements(schema: Schema) -> list[str]:
+    needed = {"orjson>=3.9", "protobuf>={}.{}".format(*schema.protobuf_floor)}
+    needed |= {file.requirement for file in schema.files if file.requirement}
+    return sorted(needed | ({"grpcio>=1.49"} if _has_services(schema) else set()))

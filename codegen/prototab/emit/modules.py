@@ -1,0 +1,86 @@
+"""The message modules of a package, with their stubs."""
+
+from collections.abc import Mapping
+
+from google.protobuf.descriptor_pb2 import FileDescriptorProto
+
+from prototab.emit.aliases import ModuleImports
+from prototab.emit.stubs import Stubs
+from prototab.emit.templates import NOTICE, render
+from prototab.model.config import Config
+from prototab.model.names import proto_module
+from prototab.model.schema import ProtoFile, Schema
+
+_LITERAL_WIDTH = 88
+_WIDTHS = [len(repr(bytes([byte]))) - len("b''") for byte in range(256)]
+
+
+def emit_modules(config: Config, schema: Schema) -> dict[str, str]:
+    """Paths are relative to the package folder."""
+    files = {file.descriptor.name: file for file in schema.files}
+    stubs = Stubs(schema, private=config.pool == "private")
+    emitted = {}
+    for name, file in files.items():
+        if file.module == file.installed:
+            if file.vendored:
+                path = _path(proto_module(config.package, name))
+                emitted[f"{path}.py"] = _alias(file)
+            continue
+        path = _path(file.module)
+        is_alias = file.installed and config.pool == "default"
+        emitted[f"{path}.py"] = _alias(file) if is_alias else _module(config, file, files)
+        emitted[f"{path}.pyi"] = stubs.messages(file)
+    for path in list(emitted):
+        while path := path.rpartition("/")[0]:
+            emitted[f"{path}/__init__.py"] = f"# {NOTICE}\n"
+    emitted["protos/__init__.py"] = render(
+        "protos/__init__.py.jinja",
+        package=config.package,
+        floor=schema.protobuf_floor,
+        private=config.pool == "private",
+    )
+    return emitted
+
+
+def _path(module: str) -> str:
+    return module.partition(".")[2].replace(".", "/")
+
+
+def _alias(file: ProtoFile) -> str:
+    return render("protos/alias.py.jinja", name=file.descriptor.name, installed=file.installed)
+
+
+def _module(config: Config, file: ProtoFile, files: Mapping[str, ProtoFile]) -> str:
+    descriptor = file.descriptor
+    imports = ModuleImports()
+    aliases = [imports.alias(files[name].module) for name in descriptor.dependency]
+    public = [aliases[index] for index in descriptor.public_dependency]
+    stock = imports.alias(file.installed) if file.installed else None
+    return render(
+        "protos/module.py.jinja",
+        package=config.package,
+        name=descriptor.name,
+        imports=imports.used(),
+        used=[*public, stock],
+        public=public,
+        stock=stock,
+        descriptor=[] if stock else _lines(_serialize(descriptor)),
+    )
+
+
+def _serialize(descriptor: FileDescriptorProto) -> bytes:
+    bare = FileDescriptorProto()
+    bare.CopyFrom(descriptor)
+    bare.ClearField("source_code_info")
+    return bare.SerializeToString()
+
+
+def _lines(data: bytes) -> list[bytes]:
+    """Cuts bytes into pieces whose literals fit a line."""
+    lines, start, width = [], 0, 0
+    for index, byte in enumerate(data):
+        width += _WIDTHS[byte]
+        if width > _LITERAL_WIDTH:
+            lines.append(data[start:index])
+            start, width = index, _WIDTHS[byte]
+    return [*lines, data[start:]]

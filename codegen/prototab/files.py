@@ -1,0 +1,47 @@
+"""Reads the user's files as people really save them."""
+
+import codecs
+import os
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+
+def clean_bytes(data: bytes) -> bytes:
+    """Text without a byte order mark, with `\\n` line ends, and in UTF-8 if it was UTF-16."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        data = data.decode("utf-16", "replace").encode()
+    return data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+
+
+def decode(data: bytes) -> str:
+    """UTF-8, or else the code page that Windows editors use in the West."""
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return data.decode("cp1252", "replace")
+
+
+def read_text(path: Path) -> str:
+    return decode(clean_bytes(path.read_bytes()))
+
+
+def walk(folder: Path, skip: Collection[Path] = ()) -> Iterator[str]:
+    """The files below `folder`, as relative paths, in a fixed order.
+
+    Follows links. Leaves out hidden names, caches, environments and the folders in `skip`.
+    """
+    if folder.is_dir():
+        yield from _walk(str(folder), "", {os.path.realpath(path) for path in (*skip, folder)})
+
+
+def _walk(folder: str, prefix: str, closed: set[str]) -> Iterator[str]:
+    with os.scandir(folder) as scan:
+        entries = sorted(scan, key=lambda entry: entry.name)
+    for entry in entries:
+        if entry.name.startswith(".") or entry.name in ("__pycache__", "node_modules"):
+            continue
+        if not entry.is_dir():
+            yield prefix + entry.name
+        elif not os.path.exists(os.path.join(entry.path, "pyvenv.cfg")):
+            if (real := os.path.realpath(entry.path)) not in closed:
+                yield from _walk(entry.path, f"{prefix}{entry.name}/", closed | {real})

@@ -1,0 +1,95 @@
+"""Turns protoc's messages into diagnostics."""
+
+import re
+from collections.abc import Iterable
+
+from prototab.diagnostics import Diagnostic, Position, suggest
+from prototab.files import decode
+from prototab.schema.installed import WELL_KNOWN
+from prototab.schema.sources import Tree
+
+_LINE = re.compile(r"(?:\./)?(?P<file>.+?)(?::(?P<line>\d+):(?P<column>\d+))?: (?P<message>.*)")
+_BAD_IMPORT = re.compile(r'Import "(.*)" was not found or had errors\.')
+_UNDEFINED = re.compile(r'"([\w.]+)" is not defined\.')
+_DECLARATION = re.compile(r"\b(?:message|enum)\s+(\w+)\s*\{")
+_SCALARS = (
+    "double float int32 int64 uint32 uint64 sint32 sint64 fixed32 fixed64 sfixed32 sfixed64"
+    " bool string bytes"
+).split()
+_GOOGLEAPIS = tuple(f"google/{folder}/" for folder in ("api", "longrunning", "rpc", "type"))
+
+
+def diagnose(said: str, tree: Tree) -> tuple[list[Diagnostic], set[str]]:
+    """The faults in protoc's output, and the files that it could not compile."""
+    complaints = [
+        match
+        for match in map(_LINE.fullmatch, said.splitlines())
+        if match and match["file"] in tree.sources and not match["message"].startswith("warning:")
+    ]
+    failed = {match["file"] for match in complaints}
+    # A file whose import failed is also said to lack every name that the import would give it.
+    deprived = {match["file"] for match in complaints if _BAD_IMPORT.fullmatch(match["message"])}
+    faults = []
+    for match in complaints:
+        source, message, hint = tree.sources[match["file"]], match["message"], ""
+        position = Position(source.path)
+        if match["line"]:
+            position = source.position(int(match["line"]) - 1, int(match["column"]) - 1)
+        if bad_import := _BAD_IMPORT.fullmatch(message):
+            if bad_import[1] in failed:
+                continue
+            message, hint = _missing_import(bad_import[1], tree)
+        elif match["file"] in deprived and re.search(r"not defined|unknown\.", message):
+            continue
+        elif undefined := _UNDEFINED.fullmatch(message):
+            hint = _undefined_name(undefined[1], match["file"], tree)
+        faults.append(Diagnostic(position, message, hint))
+    return faults or [Diagnostic(None, f"protoc failed: {said.strip()}")], failed
+
+
+def _missing_import(name: str, tree: Tree) -> tuple[str, str]:
+    if name in tree.installed:
+        return f'the installed "{name}" clashes with a file of this project', ""
+    if name in tree.excluded:
+        hint = "take it out of `exclude`, or install a package that has its Python module"
+        return f'"{name}" is imported, but `exclude` leaves it out', hint
+    hint = "add its root to `include`, or install a package that has its Python module"
+    base = name.replace("\\", "/").rpartition("/")[2].casefold()
+    known = [*tree.inputs, *sorted(WELL_KNOWN)]
+    if same := [other for other in known if other.rpartition("/")[2].casefold() == base]:
+        hint = f"imports start at the `protos` folder; {_nearest(name, same) or suggest('', same)}"
+    elif name.startswith(_GOOGLEAPIS):
+        hint = "run `pip install googleapis-common-protos` where prototab is installed"
+    return f'cannot find the import "{name}"', hint if same else _typo(name, known) or hint
+
+
+def _typo(name: str, known: Iterable[str]) -> str:
+    folder, _, file = name.rpartition("/")
+    siblings = [other for other in known if other.rpartition("/")[0] == folder]
+    stems = {other.rpartition("/")[2].rpartition(".")[0]: other for other in siblings}
+    near = re.search(r"`(.*)`", _nearest(file.removesuffix(".proto"), stems))
+    return f"did you mean `{stems[near[1]]}`?" if near else ""
+
+
+def _undefined_name(name: str, file: str, tree: Tree) -> str:
+    scope, dot, last = name.rpartition(".")
+    if scope.strip(".") == "google.protobuf":
+        stem = "wrappers" if last.endswith("Value") and last != "Value" else last.lower()
+        stem = {"fieldmask": "field_mask", "value": "struct"}.get(stem, stem)
+        if (path := f"google/protobuf/{stem}.proto") in WELL_KNOWN:
+            return f'add `import "{path}";`'
+    declared = {
+        path: _DECLARATION.findall(decode(source.data)) for path, source in tree.sources.items()
+    }
+    visible = {file, *(imported for imported, _ in tree.sources[file].imports())}
+    for path, names in declared.items():
+        if last in names:
+            add = "name it with its package" if path in visible else f'add `import "{path}";`'
+            return f"{path} has a `{last}`: {add}"
+    near = [scope + dot + one for path in sorted(visible) for one in declared.get(path, ())]
+    return _nearest(name, near + _SCALARS)
+
+
+def _nearest(name: str, valid: Iterable[str]) -> str:
+    hint = suggest(name, valid)
+    return hint if hint.endswith("?") else ""

@@ -1,0 +1,112 @@
+"""Takes the descriptors of imported files from the Python distributions that define them."""
+
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from google.protobuf.descriptor_pb2 import FileDescriptorProto
+
+from prototab.diagnostics import fault
+
+WELL_KNOWN = frozenset(
+    f"google/protobuf/{name}.proto"
+    for name in (
+        *("any", "api", "compiler/plugin", "descriptor", "duration", "empty", "field_mask"),
+        *("source_context", "struct", "timestamp", "type", "wrappers"),
+    )
+)
+"""The files that every supported protobuf release has a module for."""
+
+# Runs in a process of its own, so that nothing is added to this one's descriptor pool.
+_DUMP_DESCRIPTORS = """
+import contextlib, importlib, json, sys
+roots, modules = json.load(sys.stdin)
+sys.path.extend(roots)
+with contextlib.redirect_stdout(sys.stderr):
+    pending = [importlib.import_module(module).DESCRIPTOR for module in modules]
+files = {}
+while pending:
+    file = pending.pop()
+    if file.name not in files:
+        files[file.name] = file.serialized_pb.hex()
+        pending.extend(file.dependencies)
+print()
+print(json.dumps(files))
+"""
+
+
+@dataclass(frozen=True)
+class Installed:
+    descriptor: FileDescriptorProto
+    distribution: str | None
+    """None if no module has the name that protoc would give it."""
+
+
+def stock_module(name: str) -> str:
+    """The module name that protoc's own Python output has."""
+    return name.removesuffix(".proto").replace("-", "_").replace("/", ".") + "_pb2"
+
+
+class Installation:
+    """The distributions in this environment, and in the include roots."""
+
+    def __init__(self, include: Sequence[Path]) -> None:
+        self._include = [str(folder) for folder in include]
+        self._wanted: list[str] = []
+        self._owners: dict[str, dict[str, str]] = {}
+
+    def offers(self, name: str) -> bool:
+        """Whether a module for this `.proto` file is installed. If so, `load` will read it."""
+        if offered := self._distribution(name) is not None:
+            self._wanted.append(stock_module(name))
+        return offered
+
+    def load(self) -> dict[str, Installed]:
+        """The offered files and all that they import, but for the well-known types."""
+        if not self._wanted:
+            return {}
+        done = subprocess.run(
+            [sys.executable, "-P", "-c", _DUMP_DESCRIPTORS],
+            input=json.dumps([self._include, sorted(self._wanted)]).encode(),
+            capture_output=True,
+        )
+        if done.returncode:
+            cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+            modules = ", ".join(sorted(self._wanted))
+            hint = "install a release that loads, or copy its .proto files into the project"
+            raise fault(None, f"cannot import the installed {modules}: {cause}", hint)
+        return {
+            name: Installed(
+                FileDescriptorProto.FromString(bytes.fromhex(data)), self._distribution(name)
+            )
+            for name, data in sorted(json.loads(done.stdout.splitlines()[-1]).items())
+            if name not in WELL_KNOWN
+        }
+
+    def _distribution(self, name: str) -> str | None:
+        if name.startswith("google/protobuf/"):
+            return None  # Older protobuf releases lack the modules beyond WELL_KNOWN.
+        file = stock_module(name).replace(".", "/") + ".py"
+        for folder in (*sys.path, *self._include):
+            if os.path.isfile(os.path.join(folder, file)):
+                if folder not in self._owners:
+                    self._owners[folder] = _message_modules(folder)
+                if file in self._owners[folder]:
+                    return self._owners[folder][file]
+        return None
+
+
+def _message_modules(folder: str) -> dict[str, str]:
+    """The distribution of each `_pb2.py` file that is installed in `folder`."""
+    from importlib.metadata import distributions
+
+    owners: dict[str, str] = {}
+    for distribution in distributions(path=[folder]):
+        record = (distribution.read_text("RECORD") or "").splitlines()
+        if files := [line.partition(",")[0] for line in record if "_pb2.py," in line]:
+            owners |= dict.fromkeys(files, distribution.name)
+    return owners

@@ -1,0 +1,79 @@
+"""Runs protoc on a clean copy of a tree, and turns what it says into diagnostics."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from google.protobuf.descriptor_pb2 import FileDescriptorProto, FileDescriptorSet
+
+from prototab.diagnostics import Diagnostic, UserError
+from prototab.schema.complaints import diagnose
+from prototab.schema.sources import Tree
+
+# A process of its own, because protoc writes straight to standard error and may abort.
+_PROTOC = (
+    "import os, sys; from grpc_tools._protoc_compiler import run_main;"
+    "sys.exit(run_main([b'protoc', os.fsencode(sys.argv[1])]))"
+)
+
+
+class Protoc:
+    """protoc, with a tree's files laid out in a scratch folder."""
+
+    def __init__(self, tree: Tree, scratch: Path) -> None:
+        self.scratch = scratch
+        self._sources = scratch / "protos"
+        for name, source in tree.sources.items():
+            (self._sources / name).parent.mkdir(parents=True, exist_ok=True)
+            (self._sources / name).write_bytes(source.data)
+        installed = [file.descriptor for file in tree.installed.values()]
+        (scratch / "installed").write_bytes(FileDescriptorSet(file=installed).SerializeToString())
+
+    def run(self, options: Sequence[str], inputs: Sequence[str]) -> tuple[bool, str]:
+        """Whether protoc succeeded, and what it said."""
+        arguments = ["-I.", "--descriptor_set_in=../installed", *options]
+        arguments += [f"./{name}" for name in inputs]
+        (self.scratch / "arguments").write_bytes(os.fsencode("\n".join(arguments)))
+        done = subprocess.run(
+            [sys.executable, "-P", "-c", _PROTOC, "@../arguments"],
+            cwd=self._sources,
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+        )
+        said = done.stdout.decode(errors="replace")
+        return done.returncode == 0, said or f"protoc ended with status {done.returncode}"
+
+
+@contextmanager
+def protoc_for(tree: Tree) -> Iterator[Protoc]:
+    with tempfile.TemporaryDirectory(prefix="prototab-") as scratch:
+        yield Protoc(tree, Path(scratch))
+
+
+def compile_tree(tree: Tree) -> list[FileDescriptorProto]:
+    """The descriptors of the inputs and their imports, each after those that it imports."""
+    if not tree.inputs:
+        return []
+    options = ["--include_imports", "--include_source_info", "--descriptor_set_out=../compiled"]
+    faults: list[Diagnostic] = []
+    remaining = list(tree.inputs)
+    with protoc_for(tree) as protoc:
+        # protoc stops at the first input with a fault, so it is run again without the bad files.
+        while remaining:
+            succeeded, said = protoc.run(options, remaining)
+            if succeeded:
+                break
+            found, failed = diagnose(said, tree)
+            faults += found
+            if failed.isdisjoint(remaining):
+                break
+            remaining = [name for name in remaining if name not in failed]
+        if faults:
+            raise UserError(*faults)
+        return list(FileDescriptorSet.FromString((protoc.scratch / "compiled").read_bytes()).file)

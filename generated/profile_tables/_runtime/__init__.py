@@ -1,0 +1,1 @@
+"""Support code, copied into each generated package as `_runtime`. It is private."""

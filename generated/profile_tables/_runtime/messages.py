@@ -1,0 +1,68 @@
+"""Builds the classes of a message module from its descriptor."""
+
+import re
+from collections.abc import Iterable
+from types import ModuleType
+from typing import Any
+
+import google.protobuf
+from google.protobuf import descriptor_pool, message, reflection, symbol_database
+from google.protobuf.internal.enum_type_wrapper import EnumTypeWrapper
+
+# Descriptors are typed as Any: their classes differ between upb and pure Python.
+
+
+def require_protobuf(package: str, floor: tuple[int, int]) -> None:
+    """Refuses a protobuf release that would crash, or silently write wrong bytes."""
+    found = google.protobuf.__version__
+    if tuple(map(int, re.findall(r"\d+", found)[:2])) < floor:
+        needed = ".".join(map(str, floor))
+        raise ImportError(
+            f"{package} needs protobuf {needed} or later, but {found} is installed:"
+            f' run `pip install "protobuf>={needed}"`'
+        )
+
+
+def define(
+    module: dict[str, Any], pool: Any, descriptor: bytes, public: Iterable[ModuleType] = ()
+) -> None:
+    """Adds a file to the pool, and its declarations to the module's globals.
+
+    `public` has the modules of the files that it re-exports.
+    """
+    for imported in public:
+        module.update(_exports(imported))
+    file = pool.AddSerializedFile(descriptor)
+    name = module["__name__"]
+    for enum in file.enum_types_by_name.values():
+        module[enum.name] = EnumTypeWrapper(enum)
+        module.update({value.name: value.number for value in enum.values})
+    for extension in file.extensions_by_name.values():
+        module[f"{extension.name.upper()}_FIELD_NUMBER"] = extension.number
+        module[extension.name] = extension
+    for declared in file.message_types_by_name.values():
+        module[declared.name] = _message_class(declared, name, declared.name)
+    module["DESCRIPTOR"] = file
+
+
+def _exports(module: ModuleType) -> dict[str, Any]:
+    return {name: value for name, value in vars(module).items() if not name.startswith("_")}
+
+
+def _message_class(descriptor: Any, module: str, qualified_name: str) -> Any:
+    members = {
+        nested.name: _message_class(nested, module, f"{qualified_name}.{nested.name}")
+        for nested in descriptor.nested_types
+    }
+    members.update(DESCRIPTOR=descriptor, __module__=module, __qualname__=qualified_name)
+    members.update(__reduce__=_reduce)
+    metaclass: Any = reflection.GeneratedProtocolMessageType
+    made = metaclass(descriptor.name, (message.Message,), members)
+    if descriptor.file.pool is descriptor_pool.Default():
+        symbol_database.Default().RegisterMessage(made)
+    return made
+
+
+def _reduce(self: Any) -> tuple[object, ...]:
+    # The inherited method looks nested messages up in the default pool, without importing them.
+    return type(self), (), self.__getstate__()
