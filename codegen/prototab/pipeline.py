@@ -4,6 +4,7 @@ from importlib import resources
 
 from prototab.emit.distribution import emit_distribution
 from prototab.emit.modules import emit_modules
+from prototab.emit.project_templates import emit_project_templates
 from prototab.emit.templates import NOTICE
 from prototab.model.config import Config
 from prototab.model.tools import Project
@@ -22,7 +23,8 @@ def generate(project: Project) -> dict[str, bytes]:
     package = emit_modules(config, project.schema) | _emit_tools(project)
     files = emit_distribution(project)
     files |= {f"{config.package}/{path}": text for path, text in package.items()}
-    return {path: files[path].encode() for path in sorted(files)}
+    encoded = {path: text.encode() for path, text in files.items()}
+    return dict(sorted((encoded | emit_project_templates(project, files)).items()))
 
 
 def _emit_tools(project: Project) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import jinja2
 
@@ -15,18 +16,18 @@ TEMPLATES = (
     if (_PACKAGE / "templates").is_dir()
     else _PACKAGE.parent.parent / "templates" / "package"
 )
+OPTIONS: dict[str, Any] = {
+    "undefined": jinja2.StrictUndefined,
+    "trim_blocks": True,
+    "lstrip_blocks": True,
+    "keep_trailing_newline": True,
+    "auto_reload": False,
+}
 
 
 def environment(loader: jinja2.BaseLoader) -> jinja2.Environment:
     """Strict, and with the filters that keep users' text as text."""
-    made = jinja2.Environment(
-        loader=loader,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-        auto_reload=False,
-    )
+    made = jinja2.Environment(loader=loader, **OPTIONS)
     made.filters.update(literal=escape.literal, docstring=escape.docstring, comment=escape.comment)
     made.filters.update(toml=escape.toml, markdown=escape.markdown)
     made.globals.update(notice=NOTICE)
