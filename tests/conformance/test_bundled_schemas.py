@@ -1,0 +1,87 @@
+"""The bundled protos agree, field by field, with the descriptors in the original wheels."""
+
+import importlib
+from pathlib import PurePosixPath
+
+import pytest
+from google.protobuf.descriptor_pb2 import FileDescriptorProto
+
+from conformance.environments import PLUGIN_2_15, PLUGIN_2_19, TENSORFLOW
+from support.projects import REPOSITORY
+
+PROTOS = sorted(
+    PurePosixPath(path.relative_to(REPOSITORY / "protos"))
+    for path in (REPOSITORY / "protos").rglob("*.proto")
+)
+XPLANE = PurePosixPath("profiler/xplane.proto")
+CONFIG = PurePosixPath("tensorflow/core/protobuf/config.proto")
+
+PRINT_DESCRIPTORS = """
+import importlib, sys
+for name in sys.argv[1:]:
+    print(importlib.import_module(name).DESCRIPTOR.serialized_pb.hex())
+"""
+PRINT_PLUGIN_MODULES = """
+import pkgutil, tensorboard_plugin_profile.protobuf as package
+print(*(module.name for module in pkgutil.iter_modules(package.__path__, package.__name__ + ".")))
+"""
+
+
+def module_of(path):
+    return ".".join(path.with_suffix("").parts) + "_pb2"
+
+
+def our_file(path):
+    module = importlib.import_module(f"profile_tables.protos.{module_of(path)}")
+    return FileDescriptorProto.FromString(module.DESCRIPTOR.serialized_pb)
+
+
+def their_files(environment, modules):
+    lines = environment.run("-c", PRINT_DESCRIPTORS, *modules).split()
+    return [FileDescriptorProto.FromString(bytes.fromhex(line)) for line in lines]
+
+
+def plugin_files(environment):
+    files = their_files(environment, environment.run("-c", PRINT_PLUGIN_MODULES).split())
+    return {PurePosixPath("profiler", PurePosixPath(file.name).name): file for file in files}
+
+
+def definitions(file):
+    """All but the file's path, imports and options."""
+    return file.package, file.syntax, list(file.message_type), list(file.enum_type)
+
+
+def fields(file):
+    return {(m.name, f.SerializeToString()) for m in file.message_type for f in m.field}
+
+
+def test_the_plugins_files():
+    theirs = plugin_files(PLUGIN_2_19)
+    assert {path for path in PROTOS if path.parts[0] == "profiler"} == {*theirs, XPLANE}
+    for path, file in theirs.items():
+        assert definitions(our_file(path)) == definitions(file)
+
+
+def test_the_older_plugin_has_no_other_fields():
+    theirs = plugin_files(PLUGIN_2_15)
+    assert theirs
+    for path, file in theirs.items():
+        assert fields(our_file(path)) >= fields(file)
+
+
+@pytest.fixture(scope="module")
+def tensorflow_files():
+    modules = {path: module_of(path) for path in PROTOS if path.parts[0] == "tensorflow"}
+    modules[XPLANE] = "tensorflow.tsl.profiler.protobuf.xplane_pb2"
+    return dict(zip(modules, their_files(TENSORFLOW, modules.values()), strict=True))
+
+
+def test_tensorflows_files(tensorflow_files):
+    for path in tensorflow_files.keys() - {CONFIG}:
+        assert definitions(our_file(path)) == definitions(tensorflow_files[path])
+
+
+def test_run_metadata_has_only_its_step_stats(tensorflow_files):
+    (ours,) = our_file(CONFIG).message_type
+    (theirs,) = (m for m in tensorflow_files[CONFIG].message_type if m.name == ours.name)
+    assert list(ours.field) == [field for field in theirs.field if field.number == 1]
