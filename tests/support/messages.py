@@ -35,9 +35,11 @@ def messages(draw, message_type, *, payloads=None, words=()):
     Hypothesis picks the size and some values, and a seeded generator places them. A draw for
     each field would be slow on wide messages, and would leave most of their fields empty.
     """
+    random = draw(st.randoms(use_true_random=True))
     filler = _Filler(
-        random=draw(st.randoms(use_true_random=True)),
-        density=draw(st.sampled_from([0.0, 0.5, 0.8, 0.9, 0.95, 1.0, 1.0, 1.0])),
+        random=random,
+        # Left to Hypothesis, a third of the messages would be empty.
+        density=random.choice([0.0, 0.3, 0.5, 0.7, 0.8, 0.9, 0.9, 0.95, 0.95, 1.0, 1.0, 1.0]),
         longest=draw(st.integers(1, 4)),
         floats=FLOATS + NOT_FINITE + draw(st.lists(st.floats(), max_size=3)),
         texts=TEXTS + draw(st.lists(st.text(max_size=20), max_size=3)),

@@ -45,6 +45,27 @@ class OpInfo(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     @_typing.final
+    class AttrEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> _attr_value_pb2.AttrValue: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _attr_value_pb2.AttrValue | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _typing.TypeAlias = _typing.Literal["value", b"value"]
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _typing.TypeAlias = _typing.Literal["key", b"key", "value", b"value"]
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
+
+    @_typing.final
     class TensorProperties(_message.Message):
         """An input or an output."""
 
@@ -70,27 +91,6 @@ class OpInfo(_message.Message):
         _HasFieldArgType: _typing.TypeAlias = _typing.Literal["shape", b"shape", "value", b"value"]
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
         _ClearFieldArgType: _typing.TypeAlias = _typing.Literal["dtype", b"dtype", "shape", b"shape", "value", b"value"]
-        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-        def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
-
-    @_typing.final
-    class AttrEntry(_message.Message):
-        DESCRIPTOR: _descriptor.Descriptor
-
-        KEY_FIELD_NUMBER: _builtins.int
-        VALUE_FIELD_NUMBER: _builtins.int
-        key: _builtins.str
-        @_builtins.property
-        def value(self) -> _attr_value_pb2.AttrValue: ...
-        def __init__(
-            self,
-            *,
-            key: _builtins.str = ...,
-            value: _attr_value_pb2.AttrValue | None = ...,
-        ) -> None: ...
-        _HasFieldArgType: _typing.TypeAlias = _typing.Literal["value", b"value"]
-        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _typing.TypeAlias = _typing.Literal["key", b"key", "value", b"value"]
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
