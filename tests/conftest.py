@@ -23,6 +23,15 @@ def pytest_addoption(parser):
     parser.addoption("--update", action="store_true", help="rewrite the golden files")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _private_cache(tmp_path_factory):
+    """Keeps the fingerprints of throwaway projects out of the user's cache folder."""
+    fingerprints = tmp_path_factory.mktemp("cache")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PROTOTAB_CACHE_DIR", str(fingerprints))
+        yield
+
+
 @pytest.fixture
 def golden(request):
     """`golden(name, text)` compares the text with `tests/golden/<name>`."""

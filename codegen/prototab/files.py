@@ -5,6 +5,8 @@ import os
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
+_NEVER_SOURCES = {".git", "__pycache__", "node_modules"}
+
 
 def clean_bytes(data: bytes) -> bytes:
     """Text without a byte order mark, with `\\n` line ends, and in UTF-8 if it was UTF-16."""
@@ -25,23 +27,23 @@ def read_text(path: Path) -> str:
     return decode(clean_bytes(path.read_bytes()))
 
 
-def walk(folder: Path, skip: Collection[Path] = ()) -> Iterator[str]:
+def walk(folder: Path, skip: Collection[Path] = (), hidden: bool = False) -> Iterator[str]:
     """The files below `folder`, as relative paths, in a fixed order.
 
-    Follows links. Leaves out hidden names, caches, environments and the folders in `skip`.
+    Follows links. Leaves out caches, environments, the folders in `skip` and hidden names.
     """
+
+    def below(path: str, prefix: str, closed: set[str]) -> Iterator[str]:
+        with os.scandir(path) as scan:
+            entries = sorted(scan, key=lambda entry: entry.name)
+        for entry in entries:
+            if entry.name in _NEVER_SOURCES or (entry.name.startswith(".") and not hidden):
+                continue
+            if not entry.is_dir():
+                yield prefix + entry.name
+            elif not os.path.exists(os.path.join(entry.path, "pyvenv.cfg")):
+                if (real := os.path.realpath(entry.path)) not in closed:
+                    yield from below(entry.path, f"{prefix}{entry.name}/", closed | {real})
+
     if folder.is_dir():
-        yield from _walk(str(folder), "", {os.path.realpath(path) for path in (*skip, folder)})
-
-
-def _walk(folder: str, prefix: str, closed: set[str]) -> Iterator[str]:
-    with os.scandir(folder) as scan:
-        entries = sorted(scan, key=lambda entry: entry.name)
-    for entry in entries:
-        if entry.name.startswith(".") or entry.name in ("__pycache__", "node_modules"):
-            continue
-        if not entry.is_dir():
-            yield prefix + entry.name
-        elif not os.path.exists(os.path.join(entry.path, "pyvenv.cfg")):
-            if (real := os.path.realpath(entry.path)) not in closed:
-                yield from _walk(entry.path, f"{prefix}{entry.name}/", closed | {real})
+        yield from below(str(folder), "", {os.path.realpath(path) for path in (*skip, folder)})

@@ -1,14 +1,19 @@
 """From a project's sources to its output, in memory."""
 
+import os
 from importlib import resources
+from pathlib import Path
 
+from prototab.diagnostics import fault
 from prototab.emit.distribution import emit_distribution
 from prototab.emit.modules import emit_modules
 from prototab.emit.project_templates import emit_project_templates
-from prototab.emit.templates import NOTICE
+from prototab.files import read_text
 from prototab.model.config import Config
 from prototab.model.tools import Project
+from prototab.resources import NOTICE
 from prototab.schema.load import load_schema
+from prototab.schema.plugins import run_plugins
 
 
 def load_project(config: Config) -> Project:
@@ -22,14 +27,30 @@ def generate(project: Project) -> dict[str, bytes]:
     config = project.config
     package = emit_modules(config, project.schema) | _emit_tools(project)
     files = emit_distribution(project)
+    files |= {Path(name).name: read_text(config.root / name) for name in config.license_files}
     files |= {f"{config.package}/{path}": text for path, text in package.items()}
     encoded = {path: text.encode() for path, text in files.items()}
     return dict(sorted((encoded | emit_project_templates(project, files)).items()))
 
 
+def generate_all(config: Config) -> dict[str, bytes]:
+    """The distribution and the plugins' files, by their paths from the output folder."""
+    files = generate(load_project(config))
+    for plugin, made in run_plugins(config).items():
+        out = os.path.relpath(config.root / plugin.out, config.root / config.output)
+        for name, data in made.items():
+            if files.setdefault(Path(out, name).as_posix(), data) != data:
+                raise fault(
+                    config.position(f"plugins.{plugin.name}.out"),
+                    f"the plugin `{plugin.name}` writes {name}, which other output also needs",
+                    "give it an `out` folder of its own",
+                )
+    return files
+
+
 def _emit_tools(project: Project) -> dict[str, str]:
     runtime = resources.files("prototab.runtime")
-    copied = ("__init__.py", "messages.py")
+    copied = ("__init__.py", "messages.py", "pure_python.py")
     return {"__init__.py": f"# {NOTICE}\n"} | {
         f"_runtime/{name}": (runtime / name).read_text("utf-8") for name in copied
     }

@@ -2,42 +2,55 @@
 
 import argparse
 import sys
-from pathlib import Path
 
-from prototab import output
+from prototab import fingerprint, output
+from prototab.cli.watch import watch
 from prototab.config import load_config
 from prototab.model.config import Config
 
 HELP = "generate the package from protos and specs"
+_STRAY = "was not generated, but would ship with the package; move or delete it"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--check", action="store_true", help="write nothing, and exit 1 if the output is stale"
     )
+    parser.add_argument("--watch", action="store_true", help="run again whenever a source changes")
 
 
 def run(arguments: argparse.Namespace) -> int:
-    return _generate(arguments.directory, arguments.check)
+    def work() -> int:
+        with output.locked(arguments.directory):
+            config = load_config(arguments.directory)
+            return _check(config) if arguments.check else _generate(config)
+
+    return watch(arguments.directory, work) if arguments.watch else work()
 
 
-def _generate(root: Path, check: bool) -> int:
-    with output.locked(root):
-        config = load_config(root)
-        from prototab import pipeline
+def _compare(config: Config) -> output.Changes:
+    from prototab.pipeline import generate_all
 
-        changes = output.compare(config, pipeline.generate(pipeline.load_project(config)))
-        if check:
-            return _report_check(config, changes)
+    return output.compare(config, generate_all(config))
+
+
+def _generate(config: Config) -> int:
+    sources = fingerprint.of_sources(config)
+    written = removed = 0
+    if not fingerprint.is_current(config, sources):
+        changes = _compare(config)
         output.apply(config, changes)
-    _report_writing(config, changes)
+        fingerprint.remember(config, sources, changes.files)
+        written, removed = len(changes.missing) + len(changes.stale), len(changes.orphans)
+        for name in changes.strays:
+            print(f"{output.shown(config, name)}: warning: this file {_STRAY}", file=sys.stderr)
+    done = f": {written} written, {removed} removed" if written or removed else " is up to date"
+    print(config.output + done)
     return 0
 
 
-_STRAY = "was not generated, but would ship with the package; move or delete it"
-
-
-def _report_check(config: Config, changes: output.Changes) -> int:
+def _check(config: Config) -> int:
+    changes = _compare(config)
     findings = [
         *((name, "is missing") for name in changes.missing),
         *((name, "is out of date") for name in changes.stale),
@@ -51,13 +64,3 @@ def _report_check(config: Config, changes: output.Changes) -> int:
         return 1
     print(f"{config.output} is up to date")
     return 0
-
-
-def _report_writing(config: Config, changes: output.Changes) -> None:
-    for name in changes.strays:
-        print(f"{output.shown(config, name)}: warning: this file {_STRAY}", file=sys.stderr)
-    written = len(changes.missing) + len(changes.stale)
-    if written or changes.orphans:
-        print(f"{config.output}: {written} written, {len(changes.orphans)} removed")
-    else:
-        print(f"{config.output} is up to date")

@@ -1,4 +1,4 @@
-"""Checks that the output cannot land on the project's sources."""
+"""Checks the paths in the settings: above all, that the output cannot land on sources."""
 
 from prototab.diagnostics import Faults
 from prototab.model.config import Config
@@ -28,4 +28,11 @@ def check_folders(config: Config) -> None:
                 continue
             if source.is_relative_to(output) or output.is_relative_to(source):
                 faults.add(position, f"`output` overlaps `{key}` ({name})", hint)
+    for name in config.license_files:
+        if not (config.root / name).is_file():
+            faults.add(config.position("license_files"), f"the licence file {name} does not exist")
+    for plugin in config.plugins:
+        if (config.root / plugin.out).is_file():
+            position = config.position(f"plugins.{plugin.name}.out")
+            faults.add(position, f"`out` is not a folder: {plugin.out}")
     faults.raise_any()

@@ -168,6 +168,7 @@ _SETTINGS: _Readers = {
     "plugins": _plugins,
     "description": _line,
     "license": _license,
+    "license_files": _list_of(_path),
     "authors": _list_of(_author),
     "urls": _urls,
     "dependencies": _list_of(_requirement),

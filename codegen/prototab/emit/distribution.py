@@ -1,5 +1,7 @@
 """The files that make the output an installable distribution."""
 
+from pathlib import PurePosixPath
+
 from prototab import __version__
 from prototab.emit.templates import render
 from prototab.model.names import proto_module
@@ -27,6 +29,7 @@ def emit_distribution(project: Project) -> dict[str, str]:
             {key: value for key, value in vars(author).items() if value}
             for author in config.authors
         ],
+        "license_files": [PurePosixPath(name).name for name in config.license_files],
         "requirements": [*_requirements(schema), *config.dependencies],
         "extras": _EXTRAS | {"types": stubs},
         "generator": __version__,

@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 
-from google.protobuf.descriptor_pb2 import FileDescriptorProto
-
 from prototab.emit.aliases import ModuleImports
+from prototab.emit.services import emit_services
 from prototab.emit.stubs import Stubs
-from prototab.emit.templates import NOTICE, render
+from prototab.emit.templates import render
 from prototab.model.config import Config
 from prototab.model.names import proto_module
-from prototab.model.schema import ProtoFile, Schema
+from prototab.model.schema import ProtoFile, Schema, without_source_info
+from prototab.resources import NOTICE
 
 _LITERAL_WIDTH = 88
 _WIDTHS = [len(repr(bytes([byte]))) - len("b''") for byte in range(256)]
@@ -30,6 +30,9 @@ def emit_modules(config: Config, schema: Schema) -> dict[str, str]:
         is_alias = file.installed and config.pool == "default"
         emitted[f"{path}.py"] = _alias(file) if is_alias else _module(config, file, files)
         emitted[f"{path}.pyi"] = stubs.messages(file)
+        if file.owned and file.descriptor.service:
+            emitted[f"{path}_grpc.py"] = emit_services(file, stubs)
+            emitted[f"{path}_grpc.pyi"] = stubs.services(file)
     for path in list(emitted):
         while path := path.rpartition("/")[0]:
             emitted[f"{path}/__init__.py"] = f"# {NOTICE}\n"
@@ -64,15 +67,8 @@ def _module(config: Config, file: ProtoFile, files: Mapping[str, ProtoFile]) -> 
         used=[*public, stock],
         public=public,
         stock=stock,
-        descriptor=[] if stock else _lines(_serialize(descriptor)),
+        descriptor=[] if stock else _lines(without_source_info(descriptor).SerializeToString()),
     )
-
-
-def _serialize(descriptor: FileDescriptorProto) -> bytes:
-    bare = FileDescriptorProto()
-    bare.CopyFrom(descriptor)
-    bare.ClearField("source_code_info")
-    return bare.SerializeToString()
 
 
 def _lines(data: bytes) -> list[bytes]:

@@ -16,9 +16,10 @@ from jinja2.sandbox import SandboxedEnvironment
 
 from prototab.diagnostics import Faults, Position, UserError, fault, suggest
 from prototab.emit import escape, view
-from prototab.emit.templates import NOTICE, OPTIONS
+from prototab.emit.templates import OPTIONS
 from prototab.files import clean_bytes, read_text, walk
 from prototab.model.tools import Project
+from prototab.resources import NOTICE
 
 _SUFFIXES = (".jinja", ".jinja2", ".j2")
 _PARTIALS = "partials/"

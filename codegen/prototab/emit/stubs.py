@@ -1,108 +1,113 @@
-"""Stubs from mypy-protobuf, with their imports, comments and names corrected."""
+"""The stubs of message modules and gRPC modules."""
 
 import keyword
-from collections.abc import Mapping
+from collections.abc import Sequence
 
 from google.protobuf.compiler.plugin_pb2 import CodeGeneratorRequest
 from google.protobuf.descriptor_pb2 import FileDescriptorProto
-from mypy_protobuf.main import Descriptors, PkgWriter
+from mypy_protobuf.main import Descriptors
 
-from prototab.emit import escape
-from prototab.emit.aliases import ModuleImport, ModuleImports
+from prototab.emit.aliases import ModuleImport
+from prototab.emit.stub_writer import StubWriter
 from prototab.emit.templates import render
+from prototab.model import declarations
+from prototab.model.names import identifier
 from prototab.model.schema import ProtoFile, Schema
+
+# What a stub's classes inherit or declare, besides the names in the proto.
+_CLASS_ATTRIBUTES = {
+    *("ByteSize", "Clear", "ClearExtension", "ClearField", "CopyFrom", "DESCRIPTOR"),
+    *("DiscardUnknownFields", "Extensions", "FindInitializationErrors", "FromString"),
+    *("HasExtension", "HasField", "IsInitialized", "ListFields", "MergeFrom", "MergeFromString"),
+    *("ParseFromString", "RegisterExtension", "SerializePartialToString", "SerializeToString"),
+    *("SetInParent", "UnknownFields", "WhichOneof", "_ClearFieldArgType", "_HasFieldArgType"),
+}
+_CLASH_ERRORS = ("assignment", "misc", "no-redef", "override")
+# An async stub overrides its sync twin, and the types of grpc itself may not be installed.
+_GRPC_ERRORS = (*_CLASH_ERRORS, "import", "overload-cannot-match", "type-arg")
 
 
 class Stubs:
     """Writes the stubs of a schema's modules."""
 
     def __init__(self, schema: Schema, private: bool) -> None:
-        self._private = private
         self._files = {file.descriptor.name: file for file in schema.files}
         self._descriptors = Descriptors(
             CodeGeneratorRequest(proto_file=[file.descriptor for file in schema.files])
         )
+        self._stock = {
+            file.module: file.installed for file in schema.files if file.requirement and not private
+        }
+
+    def locate(self, full_name: str) -> tuple[ProtoFile, list[str]]:
+        """The file of a type such as `.shop.Order.Line`, and the type's path in its module."""
+        proto = self._descriptors.message_to_fd[full_name]
+        path = full_name.removeprefix(f".{proto.package}").lstrip(".").split(".")
+        return self._files[proto.name], path
 
     def messages(self, file: ProtoFile) -> str:
         proto = file.descriptor
-        writer = _Writer(proto, self._descriptors, self._files, grpc=False)
-        writer.write_module_attributes()
-        deprecated = proto.options.deprecated
-        writer.write_enums(proto.enum_type, "", [proto.ENUM_TYPE_FIELD_NUMBER], deprecated)
-        writer.write_messages(
-            proto.message_type,
-            "",
-            [proto.MESSAGE_TYPE_FIELD_NUMBER],
-            deprecated,
-            proto.options.features.field_presence,
-        )
-        writer.write_extensions(proto.extension, [proto.EXTENSION_FIELD_NUMBER])
-        return self._render(writer, f"The messages and enums of {proto.name}.")
+        writer = StubWriter(proto, self._descriptors, self.locate, grpc=False)
+        writer.write_declarations()
+        own = declarations.attributes(proto)
+        exports = [
+            f"from {module} import {name} as {name}"
+            for name, module in self._exports(proto).items()
+            if name not in own and not keyword.iskeyword(name)
+        ]
+        silenced = _CLASH_ERRORS if _has_clashes(proto) else ()
+        return self._render(writer, f"The messages and enums of {proto.name}.", silenced, exports)
 
-    def _render(self, writer: "_Writer", title: str) -> str:
-        stock = (
-            {} if self._private else {f.module: f.installed for f in writer.used if f.requirement}
-        )
+    def services(self, file: ProtoFile) -> str:
+        proto = FileDescriptorProto()
+        proto.CopyFrom(file.descriptor)
+        for service in proto.service:
+            service.name = identifier(service.name)
+            for method in service.method:
+                method.name = identifier(method.name)
+        writer = StubWriter(proto, self._descriptors, self.locate, grpc=True)
+        writer.write_clients_and_servers()
+        return self._render(writer, f"The gRPC clients and servers of {proto.name}.", _GRPC_ERRORS)
+
+    def _exports(self, proto: FileDescriptorProto) -> dict[str, str]:
+        """The names that `import public` brings in, each with its module."""
+        exports: dict[str, str] = {}
+        for index in proto.public_dependency:
+            file = self._files[proto.dependency[index]]
+            exports |= self._exports(file.descriptor)
+            for name in declarations.attributes(file.descriptor):
+                if not name.startswith("_") and name != "DESCRIPTOR":
+                    exports[name] = file.module
+        return exports
+
+    def _render(
+        self, writer: StubWriter, title: str, silenced: Sequence[str], exports: Sequence[str] = ()
+    ) -> str:
         imports = writer.modules.used()
         return render(
             "protos/module.pyi.jinja",
             doc=f"{title}\n\n{writer.file_comment()}",
-            silenced=[],
-            imports=[one.statement for one in imports if one.module not in stock],
+            silenced=silenced,
+            imports=[
+                *(one.statement for one in imports if one.module not in self._stock),
+                *exports,
+            ],
             installed=[
                 (one.statement, ModuleImport(module, one.alias).statement)
                 for one in imports
-                if (module := stock.get(one.module))
+                if (module := self._stock.get(one.module))
             ],
             body="\n".join(writer.lines).strip(),
         )
 
 
-class _Writer(PkgWriter):
-    def __init__(
-        self,
-        proto: FileDescriptorProto,
-        descriptors: Descriptors,
-        files: Mapping[str, ProtoFile],
-        grpc: bool,
-    ) -> None:
-        super().__init__(
-            proto,
-            descriptors,
-            readable_stubs=False,
-            relax_strict_optional_primitives=False,
-            use_default_deprecation_warnings=True,
-            generate_concrete_servicer_stubs=True,
-            grpc=grpc,
-        )
-        self._files = files
-        self.modules = ModuleImports()
-        self.used: list[ProtoFile] = []
-
-    def file_comment(self) -> str:
-        return "\n".join(self._get_comments([self.fd.PACKAGE_FIELD_NUMBER]))
-
-    def _import(self, path: str, name: str) -> str:
-        if path == "warnings" or name in ("Never", "Self"):
-            path = "typing_extensions"
-        elif path == "typing_extensions":
-            path = "typing"
-        return f"{self.modules.alias(path)}.{name}"
-
-    def _import_message(self, name: str) -> str:
-        proto = self.descriptors.message_to_fd[name]
-        if proto.name == self.fd.name and not self.grpc:
-            return str(super()._import_message(name))
-        parts = name.removeprefix(f".{proto.package}").lstrip(".").split(".")
-        spelt = [f"_r_{part}" if keyword.iskeyword(part) else part for part in parts]
-        self.used.append(file := self._files[proto.name])
-        return self._import(file.module, ".".join(spelt))
-
-    def _write_line(self, line: str, *args: object) -> None:
-        super()._write_line(line.removesuffix("  # noqa: Y015"), *args)
-
-    def _write_comments(self, scl: list[int]) -> bool:
-        if has_comments := bool(self._has_comments(scl)):
-            text = "\n".join(self._get_comments(scl))
-            self.lines.append(self.indent + escape.docstring(text, len(self.indent)))
-        return has_comments
+def _has_clashes(proto: FileDescriptorProto) -> bool:
+    """Whether the stub has to declare some name twice, or against its base class."""
+    for _, scope in declarations.scopes(proto):
+        names = declarations.attributes(scope)
+        names += [f"{one.name.upper()}_FIELD_NUMBER" for _, one in declarations.own_fields(scope)]
+        names += [f"_{enum.name}" for enum in scope.enum_type]
+        names += ["mro", *(["DESCRIPTOR", "MYPY"] if scope is proto else _CLASS_ATTRIBUTES)]
+        if len(set(names)) < len(names):
+            return True
+    return False

@@ -43,6 +43,7 @@ class Config:
     plugins: tuple[Plugin, ...] = ()
     description: str = ""
     license: str = ""
+    license_files: tuple[str, ...] = ()
     authors: tuple[Author, ...] = ()
     urls: tuple[tuple[str, str], ...] = ()
     dependencies: tuple[str, ...] = ()

@@ -28,3 +28,11 @@ class Schema:
     """Each file comes after those that it imports."""
     protobuf_floor: tuple[int, int] = (4, 21)
     """The oldest protobuf release that reads and writes these files correctly."""
+
+
+def without_source_info(file: FileDescriptorProto) -> FileDescriptorProto:
+    """A copy as a Python module embeds it."""
+    bare = FileDescriptorProto()
+    bare.CopyFrom(file)
+    bare.ClearField("source_code_info")
+    return bare

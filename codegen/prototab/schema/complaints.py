@@ -8,7 +8,7 @@ from prototab.files import decode
 from prototab.schema.installed import WELL_KNOWN
 from prototab.schema.sources import Tree
 
-_LINE = re.compile(r"(?:\./)?(?P<file>.+?)(?::(?P<line>\d+):(?P<column>\d+))?: (?P<message>.*)")
+_LINE = re.compile(r"(?P<file>.+?)(?::(?P<line>\d+):(?P<column>\d+))?: (?P<message>.*)")
 _BAD_IMPORT = re.compile(r'Import "(.*)" was not found or had errors\.')
 _UNDEFINED = re.compile(r'"([\w.]+)" is not defined\.')
 _DECLARATION = re.compile(r"\b(?:message|enum)\s+(\w+)\s*\{")
@@ -43,6 +43,8 @@ def diagnose(said: str, tree: Tree) -> tuple[list[Diagnostic], set[str]]:
             continue
         elif undefined := _UNDEFINED.fullmatch(message):
             hint = _undefined_name(undefined[1], match["file"], tree)
+        elif "already defined in file" in message:
+            hint = "if one file is a copy of the other, leave it out with `exclude`"
         faults.append(Diagnostic(position, message, hint))
     return faults or [Diagnostic(None, f"protoc failed: {said.strip()}")], failed
 

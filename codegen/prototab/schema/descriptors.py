@@ -1,42 +1,9 @@
-"""Walks descriptors, and brings protoc's into the form that Python modules embed."""
+"""Brings protoc's descriptors into the form that Python modules embed."""
 
-from collections.abc import Iterator
-
-from google.protobuf.descriptor_pb2 import (
-    DescriptorProto,
-    FieldDescriptorProto,
-    FileDescriptorProto,
-)
+from google.protobuf.descriptor_pb2 import FieldDescriptorProto, FileDescriptorProto
 
 from prototab.files import decode
-
-SourcePath = tuple[int, ...]
-"""How `SourceCodeInfo` addresses a declaration."""
-
-
-def messages(file: FileDescriptorProto) -> Iterator[tuple[SourcePath, DescriptorProto]]:
-    """Every message of a file, nested ones too."""
-
-    def below(
-        path: SourcePath, one: DescriptorProto
-    ) -> Iterator[tuple[SourcePath, DescriptorProto]]:
-        yield path, one
-        for index, nested in enumerate(one.nested_type):
-            yield from below((*path, one.NESTED_TYPE_FIELD_NUMBER, index), nested)
-
-    for index, message in enumerate(file.message_type):
-        yield from below((file.MESSAGE_TYPE_FIELD_NUMBER, index), message)
-
-
-def fields(file: FileDescriptorProto) -> Iterator[tuple[SourcePath, FieldDescriptorProto]]:
-    """Every field and extension that a file declares."""
-    for index, field in enumerate(file.extension):
-        yield (file.EXTENSION_FIELD_NUMBER, index), field
-    for path, message in messages(file):
-        for index, field in enumerate(message.field):
-            yield (*path, message.FIELD_FIELD_NUMBER, index), field
-        for index, field in enumerate(message.extension):
-            yield (*path, message.EXTENSION_FIELD_NUMBER, index), field
+from prototab.model.declarations import fields
 
 
 def tidy(file: FileDescriptorProto) -> None:

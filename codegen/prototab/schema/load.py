@@ -9,9 +9,11 @@ from google.protobuf.descriptor_pb2 import FileDescriptorProto
 
 from prototab.diagnostics import Faults, fault
 from prototab.model.config import Config
+from prototab.model.declarations import fields
 from prototab.model.names import identifier, proto_module
 from prototab.model.schema import ProtoFile, Schema
 from prototab.schema import descriptors
+from prototab.schema.importable import check_importable
 from prototab.schema.installed import WELL_KNOWN, stock_module
 from prototab.schema.protoc import compile_tree
 from prototab.schema.sources import Tree, find_tree
@@ -29,6 +31,7 @@ def load_schema(config: Config) -> Schema:
     """The project's protos and all that they import. Raises UserError with all their faults."""
     tree = project_tree(config)
     files = tuple(_place(descriptor, tree, config) for descriptor in _compile(tree))
+    check_importable(config, files, tree)
     return Schema(files, _protobuf_floor(config, [file.descriptor for file in files]))
 
 
@@ -51,8 +54,7 @@ def project_tree(config: Config) -> Tree:
             hint = "paths start at the folder of pyproject.toml"
             faults.add(config.position(key), f"the `{key}` folder {folder} does not exist", hint)
     faults.raise_any()
-    outputs = [config.output, *(plugin.out for plugin in config.plugins)]
-    tree = find_tree(config.root, config.protos, config.include, config.exclude, outputs)
+    tree = find_tree(config.root, config.protos, config.include, config.exclude, [config.output])
     if tree.excluded and not tree.inputs:
         raise fault(config.position("exclude"), "`exclude` leaves out every .proto file")
     if not tree.inputs:
@@ -74,6 +76,9 @@ def _place(descriptor: FileDescriptorProto, tree: Tree, config: Config) -> Proto
     module = proto_module(config.package, name)
     if name in tree.sources and name not in WELL_KNOWN:
         return ProtoFile(descriptor, module, owned=name in tree.inputs)
+    if name in tree.installed and tree.installed[name].distribution is None:
+        # An installed module imports it under an unusual name. An equal copy has the same classes.
+        return ProtoFile(tree.installed[name].descriptor, module, owned=False)
     descriptor.ClearField("source_code_info")
     if config.pool == "default":
         # Few distributions mark their modules as typed, so a private module adds the types.
@@ -98,9 +103,7 @@ def _protobuf_floor(config: Config, files: Iterable[FileDescriptorProto]) -> tup
         if file.syntax == "editions":
             floors.append(_EDITION_FLOORS[file.edition])
         if "google/protobuf/descriptor.proto" in file.dependency:
-            used = " ".join(
-                f"{one.type_name} {one.extendee}" for _, one in descriptors.fields(file)
-            )
+            used = " ".join(f"{one.type_name} {one.extendee}" for _, one in fields(file))
             for names, floor in _TYPE_FLOORS.items():
                 if re.search(rf"\.google\.protobuf\.({names})", used):
                     floors.append(floor)

@@ -33,20 +33,21 @@ class Protoc:
         installed = [file.descriptor for file in tree.installed.values()]
         (scratch / "installed").write_bytes(FileDescriptorSet(file=installed).SerializeToString())
 
-    def run(self, options: Sequence[str], inputs: Sequence[str]) -> tuple[bool, str]:
-        """Whether protoc succeeded, and what it said."""
-        arguments = ["-I.", "--descriptor_set_in=../installed", *options]
-        arguments += [f"./{name}" for name in inputs]
+    def run(
+        self, options: Sequence[str], inputs: Sequence[str], folder: Path | None = None
+    ) -> tuple[bool, str]:
+        """Whether protoc succeeded, and what it said. Plugins start in `folder`."""
+        arguments = [f"-I{self._sources}", f"--descriptor_set_in={self.scratch / 'installed'}"]
+        arguments += [*options, *(str(self._sources / name) for name in inputs)]
         (self.scratch / "arguments").write_bytes(os.fsencode("\n".join(arguments)))
         done = subprocess.run(
-            [sys.executable, "-P", "-c", _PROTOC, "@../arguments"],
-            cwd=self._sources,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+            [sys.executable, "-P", "-c", _PROTOC, f"@{self.scratch / 'arguments'}"],
+            cwd=folder,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
         )
-        said = done.stdout.decode(errors="replace")
+        said = done.stdout.decode(errors="replace").replace(f"{self._sources.as_posix()}/", "")
         return done.returncode == 0, said or f"protoc ended with status {done.returncode}"
 
 
@@ -60,10 +61,11 @@ def compile_tree(tree: Tree) -> list[FileDescriptorProto]:
     """The descriptors of the inputs and their imports, each after those that it imports."""
     if not tree.inputs:
         return []
-    options = ["--include_imports", "--include_source_info", "--descriptor_set_out=../compiled"]
     faults: list[Diagnostic] = []
     remaining = list(tree.inputs)
     with protoc_for(tree) as protoc:
+        compiled = protoc.scratch / "compiled"
+        options = ["--include_imports", "--include_source_info", f"--descriptor_set_out={compiled}"]
         # protoc stops at the first input with a fault, so it is run again without the bad files.
         while remaining:
             succeeded, said = protoc.run(options, remaining)
@@ -76,4 +78,4 @@ def compile_tree(tree: Tree) -> list[FileDescriptorProto]:
             remaining = [name for name in remaining if name not in failed]
         if faults:
             raise UserError(*faults)
-        return list(FileDescriptorSet.FromString((protoc.scratch / "compiled").read_bytes()).file)
+        return list(FileDescriptorSet.FromString(compiled.read_bytes()).file)

@@ -71,6 +71,9 @@ def find_tree(
     sources: dict[str, Source] = {}
 
     def read(name: str, path: Path) -> None:
+        if not name.isprintable() or "\\" in name:
+            faults.add(None, f"protoc cannot take the file name {name!a}", "rename the file")
+            return
         try:
             sources[name] = Source(path.as_posix(), clean_bytes((root / path).read_bytes()))
         except OSError as error:

@@ -7,19 +7,22 @@ from typing import Any
 
 import google.protobuf
 from google.protobuf import descriptor_pool, message, reflection, symbol_database
+from google.protobuf.internal import api_implementation
 from google.protobuf.internal.enum_type_wrapper import EnumTypeWrapper
 
 # Descriptors are typed as Any: their classes differ between upb and pure Python.
 
+_VERSION = tuple(map(int, re.findall(r"\d+", google.protobuf.__version__)[:2]))
+_PURE_PYTHON = api_implementation.Type() == "python"
+
 
 def require_protobuf(package: str, floor: tuple[int, int]) -> None:
     """Refuses a protobuf release that would crash, or silently write wrong bytes."""
-    found = google.protobuf.__version__
-    if tuple(map(int, re.findall(r"\d+", found)[:2])) < floor:
+    if _VERSION < floor:
         needed = ".".join(map(str, floor))
         raise ImportError(
-            f"{package} needs protobuf {needed} or later, but {found} is installed:"
-            f' run `pip install "protobuf>={needed}"`'
+            f"{package} needs protobuf {needed} or later, but {google.protobuf.__version__}"
+            f' is installed: run `pip install "protobuf>={needed}"`'
         )
 
 
@@ -43,6 +46,10 @@ def define(
     for declared in file.message_types_by_name.values():
         module[declared.name] = _message_class(declared, name, declared.name)
     module["DESCRIPTOR"] = file
+    if _PURE_PYTHON:
+        from . import pure_python
+
+        pure_python.complete(file, register_extensions=_VERSION < (4, 23))
 
 
 def _exports(module: ModuleType) -> dict[str, Any]:
@@ -58,6 +65,8 @@ def _message_class(descriptor: Any, module: str, qualified_name: str) -> Any:
     members.update(__reduce__=_reduce)
     metaclass: Any = reflection.GeneratedProtocolMessageType
     made = metaclass(descriptor.name, (message.Message,), members)
+    if _PURE_PYTHON:
+        made.DESCRIPTOR = descriptor  # An enum value of this name has replaced it.
     if descriptor.file.pool is descriptor_pool.Default():
         symbol_database.Default().RegisterMessage(made)
     return made

@@ -1,0 +1,35 @@
+"""Runs a command again whenever a project's sources change."""
+
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import NoReturn
+
+from prototab import fingerprint
+from prototab.cli.faults import report_faults
+from prototab.config import load_config
+from prototab.diagnostics import UserError
+
+# Polling needs no library, and also works on network and container mounts.
+_PAUSE_SECONDS = 0.3
+
+
+def watch(root: Path, work: Callable[[], int]) -> NoReturn:
+    """Faults are printed, and do not end the watch."""
+    while True:
+        seen = _state(root)
+        report_faults(root, work)
+        print("watching for changes; Ctrl-C stops")
+        sys.stdout.flush()
+        while _state(root) == seen:
+            time.sleep(_PAUSE_SECONDS)
+
+
+def _state(root: Path) -> object:
+    try:
+        return fingerprint.of_sources(load_config(root))
+    except UserError as error:
+        return error.diagnostics
+    except OSError as error:
+        return str(error)

@@ -1,0 +1,69 @@
+"""The gRPC module of a file that has services."""
+
+import keyword
+from dataclasses import dataclass
+
+from google.protobuf.descriptor_pb2 import MethodDescriptorProto, ServiceDescriptorProto
+
+from prototab.emit.aliases import ModuleImports
+from prototab.emit.stubs import Stubs
+from prototab.emit.templates import render
+from prototab.model.names import identifier
+from prototab.model.schema import ProtoFile
+
+
+@dataclass(frozen=True)
+class _Method:
+    name: str
+    attribute: str
+    kind: str
+    """As grpc spells it: `unary_stream`."""
+    argument: str
+    request: str
+    response: str
+
+
+@dataclass(frozen=True)
+class _Service:
+    full_name: str
+    prefix: str
+    methods: list[_Method]
+
+
+def emit_services(file: ProtoFile, stubs: Stubs) -> str:
+    imports = ModuleImports(taken=["_grpc"])
+
+    def message_class(full_name: str) -> str:
+        home, path = stubs.locate(full_name)
+        code = imports.alias(home.module)
+        for part in path:
+            code = f'getattr({code}, "{part}")' if _is_awkward(part) else f"{code}.{part}"
+        return code
+
+    def method(proto: MethodDescriptorProto) -> _Method:
+        ends = (proto.client_streaming, proto.server_streaming)
+        return _Method(
+            proto.name,
+            attribute=identifier(proto.name),
+            kind="_".join("stream" if streams else "unary" for streams in ends),
+            argument="request_iterator" if proto.client_streaming else "request",
+            request=message_class(proto.input_type),
+            response=message_class(proto.output_type),
+        )
+
+    def service(proto: ServiceDescriptorProto) -> _Service:
+        full_name = f"{file.descriptor.package}.{proto.name}".lstrip(".")
+        return _Service(full_name, identifier(proto.name), [*map(method, proto.method)])
+
+    services = [*map(service, file.descriptor.service)]
+    return render(
+        "protos/grpc.py.jinja",
+        name=file.descriptor.name,
+        services=services,
+        imports=imports.used(),
+    )
+
+
+def _is_awkward(name: str) -> bool:
+    # Inside a class, Python would mangle a name with two leading underscores.
+    return keyword.iskeyword(name) or name.startswith("__")

@@ -1,0 +1,91 @@
+"""Finds how the disk differs from the generated files."""
+
+import os
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+from prototab.diagnostics import Faults
+from prototab.files import walk
+from prototab.model.config import Config
+from prototab.output import manifest, places
+from prototab.resources import NOTICE
+
+
+@dataclass(frozen=True)
+class Changes:
+    files: Mapping[str, bytes]
+    """All generated files, and the manifest."""
+    missing: tuple[str, ...]
+    stale: tuple[str, ...]
+    orphans: tuple[str, ...]
+    """Written by an earlier run, and no longer generated."""
+    strays: tuple[str, ...]
+    """Modules in the package that prototab did not write."""
+    interim_manifest: bytes
+    """Lists both the old files and the new ones."""
+
+
+def compare(config: Config, generated: Mapping[str, bytes]) -> Changes:
+    """Raises UserError if something that prototab did not write is in the way."""
+    written, wanted = manifest.read(config), manifest.describe(generated)
+    files = {**generated, manifest.NAME: manifest.encode(wanted)}
+    orphans = {
+        name: digest
+        for name, digest in written.items()
+        if name not in files and _may_remove(config, name, digest)
+    }
+    faults, missing, stale = Faults(), [], []
+    hint = "move it away, or choose another folder for the output"
+    for name, data in files.items():
+        found = places.read(config, name)
+        if found is None:
+            missing.append(name)
+            if obstacle := _obstacle(config, name, orphans):
+                faults.add(None, f"{places.shown(config, obstacle)} is in the way", hint)
+        elif found != data:
+            stale.append(name)
+            if name not in written and not _looks_generated(config, name, found):
+                shown = places.shown(config, name)
+                faults.add(None, f"will not overwrite {shown}: prototab did not write it", hint)
+    faults.raise_any()
+    strays = [name for name in modules_on_disk(config) if name not in files and name not in orphans]
+    return Changes(
+        files,
+        tuple(missing),
+        tuple(stale),
+        tuple(orphans),
+        tuple(strays),
+        interim_manifest=manifest.encode(orphans | wanted),
+    )
+
+
+def modules_on_disk(config: Config) -> list[str]:
+    names = walk(places.locate(config, config.package))
+    return [f"{config.package}/{name}" for name in names if name.endswith((".py", ".pyi"))]
+
+
+def _may_remove(config: Config, name: str, digest: str) -> bool:
+    path = places.locate(config, name)
+    if not os.path.isfile(path):
+        return False
+    inside = path.parent.resolve().is_relative_to(places.folder(config).resolve())
+    return inside or manifest.digest(path.read_bytes()) == digest
+
+
+def _looks_generated(config: Config, name: str, found: bytes) -> bool:
+    """Lets a run recover when the manifest is lost."""
+    private = name == manifest.NAME or name.startswith(f"{config.package}/_")
+    if private and places.locate(config, f"{config.package}/_runtime").is_dir():
+        return True
+    return name == manifest.NAME or NOTICE.partition(".")[0].encode() in found[:300]
+
+
+def _obstacle(config: Config, name: str, orphans: Collection[str]) -> str | None:
+    """A folder where the file belongs, or a file where one of its folders does."""
+    if (path := places.locate(config, name)).is_dir():
+        inside = [f"{name}/{one}" for one in walk(path, hidden=True)]
+        return None if inside and all(one in orphans for one in inside) else name
+    while name := name.rpartition("/")[0]:
+        if places.locate(config, name).is_file() and name not in orphans:
+            return name
+    return None

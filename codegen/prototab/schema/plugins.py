@@ -1,0 +1,58 @@
+"""Runs the project's other protoc plugins."""
+
+import os
+import shutil
+import sysconfig
+
+from prototab.diagnostics import Faults, fault
+from prototab.model.config import Config, Plugin
+from prototab.schema.installed import WELL_KNOWN
+from prototab.schema.load import project_tree
+from prototab.schema.protoc import Protoc, protoc_for
+
+_BUILT_IN = ("grpc_python", "pyi", "python")
+
+
+def run_plugins(config: Config) -> dict[Plugin, dict[str, bytes]]:
+    """What each plugin gives, by paths in its `out` folder. Nothing is written there."""
+    if not config.plugins:
+        return {}
+    tree = project_tree(config)
+    inputs = [name for name in tree.inputs if name not in WELL_KNOWN]
+    faults, results = Faults(), {}
+    with protoc_for(tree) as protoc:
+        for plugin in config.plugins:
+            with faults.collect():
+                results[plugin] = _run(config, plugin, protoc, inputs)
+    faults.raise_any()
+    return results
+
+
+def _run(config: Config, plugin: Plugin, protoc: Protoc, inputs: list[str]) -> dict[str, bytes]:
+    out = protoc.scratch / f"plugin-{plugin.name}"
+    out.mkdir()
+    options = [f"--{plugin.name}_out={out}"]
+    options += [f"--{plugin.name}_opt={option}" for option in plugin.options]
+    if plugin.path or plugin.name not in _BUILT_IN:
+        options.append(f"--plugin=protoc-gen-{plugin.name}={_program(config, plugin)}")
+    succeeded, said = protoc.run(options, inputs, config.root)
+    if not succeeded:
+        lines = [line for line in said.splitlines() if line.strip() and ": warning: " not in line]
+        message = "\n    ".join([f"the plugin `{plugin.name}` failed:", *lines])
+        raise fault(config.position(f"plugins.{plugin.name}"), message)
+    files = sorted(path for path in out.rglob("*") if path.is_file())
+    return {path.relative_to(out).as_posix(): path.read_bytes() for path in files}
+
+
+def _program(config: Config, plugin: Plugin) -> str:
+    # A plugin from PyPI sits beside prototab, also when that environment is not activated.
+    search = os.pathsep.join([*os.get_exec_path(), sysconfig.get_path("scripts")])
+    name = plugin.path or f"protoc-gen-{plugin.name}"
+    found = shutil.which(config.root / name) or (
+        "/" not in name and shutil.which(name, path=search)
+    )
+    if not found:
+        position = config.position(f"plugins.{plugin.name}.path")
+        hint = "install it, or set `path` to an executable file"
+        raise fault(position, f"cannot find the program {name}", hint)
+    return os.path.abspath(found)
