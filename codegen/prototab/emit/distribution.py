@@ -9,8 +9,9 @@ from prototab.model.schema import Schema
 from prototab.model.tools import Project
 
 _EXTRAS = {
-    "arrow": ["pyarrow"],
-    "pandas": ["pandas", "pyarrow"],
+    "arrow": ["pyarrow>=14"],
+    "charts": ["plotly>=5.23"],
+    "pandas": ["pandas>=2"],
 }
 
 

@@ -3,8 +3,10 @@
 from functools import cached_property, partial
 from typing import Any, Generic, NoReturn, TypeVar, cast
 
+from . import dataframes
 from .delimited import encode_csv
 from .gviz import encode_table, gviz_rows
+from .markup import notebook_view
 from .shape import Description, describe
 from .source import PropertyValue, Source
 
@@ -52,6 +54,22 @@ class Table(Generic[Row]):
         """Unless `raw`, text that a spreadsheet would run as a formula gets a leading `'`."""
         return "".join(encode_csv(self._source, raw))
 
+    def to_arrow(self) -> Any:
+        """A `pyarrow.Table`, with the properties as the schema's metadata."""
+        return dataframes.to_arrow(self._source)
+
+    def to_pandas(self) -> Any:
+        """A `pandas.DataFrame`."""
+        return dataframes.to_pandas(self._source)
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        """Lets Polars, DuckDB and others take the table as it is."""
+        return self.to_arrow().__arrow_c_stream__(requested_schema)
+
+    def _repr_html_(self) -> str:
+        source = self._source
+        return notebook_view(self.name, source.columns, list(source.values()), self.properties)
+
     def __repr__(self) -> str:
         return f"<Table {self.name}: {len(self.rows)} rows, {len(self._source.columns)} columns>"
 
@@ -61,3 +79,6 @@ class Tables(dict[str, Table[Any]]):
 
     def __missing__(self, name: str) -> NoReturn:
         raise KeyError(f"no table {name!r} for this input; it has: {', '.join(self) or 'none'}")
+
+    def _repr_html_(self) -> str:
+        return "".join(table._repr_html_() for table in self.values())
