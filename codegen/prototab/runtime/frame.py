@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from operator import itemgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from .markup import without_markup
 from .ordering import sort_by
 from .shape import Chart, Column, Shape, SortKey
 from .source import PropertyValue, Record, Source
@@ -18,10 +19,25 @@ class Frame(NamedTuple):
     charts: Sequence[Chart] = ()
     origin: str | None = None
     """The column that names each row's file, if there are many."""
+    left_out: int = 0
+    """How many more rows there were before a limit."""
 
     def source(self) -> Source:
         shape = Shape(self.name, tuple, self.columns)
         return Source(shape, self.records.__iter__, properties=self.properties)
+
+    def values(self, column: Column) -> list[Any]:
+        return self._place((column.id, False))
+
+    def texts(self, column: Column) -> list[str | None] | None:
+        """What people are shown in place of the column's values, if anything."""
+        if not (column.formatted or column.html):
+            return None
+        texts = self._place((column.id, column.formatted))
+        return [text and without_markup(text) for text in texts] if column.html else texts
+
+    def _place(self, key: tuple[str, bool]) -> list[Any]:
+        return list(map(itemgetter(_layout(self.columns).index(key)), self.records))
 
     def with_columns(self, columns: Sequence[Column]) -> "Frame":
         """Those that it lacks are null."""
@@ -66,7 +82,7 @@ def concatenate(parts: Sequence[tuple[str, Frame]]) -> list[Frame]:
     return tables
 
 
-def column_for(name: str, value: PropertyValue) -> Column:
+def _column_for(name: str, value: PropertyValue) -> Column:
     if isinstance(value, bool):
         return Column(name, name, "bool")
     if isinstance(value, (int, float)):
@@ -116,5 +132,5 @@ def _all_columns(frames: Sequence[Frame]) -> list[Column]:
 
 def _property_row(frame: Frame, shared: Mapping[str, PropertyValue]) -> Frame:
     own = {name: value for name, value in frame.properties.items() if name not in shared}
-    columns = [column_for(name, value) for name, value in own.items()]
+    columns = [_column_for(name, value) for name, value in own.items()]
     return Frame(f"{frame.name}.properties", columns, [tuple(own.values())], {})

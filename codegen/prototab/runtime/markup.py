@@ -1,5 +1,6 @@
 """Puts data into HTML, always as text."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 
@@ -16,6 +17,14 @@ def cell_text(value: object) -> str:
     if isinstance(value, datetime):
         return datetime_text(value)
     return "" if value is None else str(value)
+
+
+def without_markup(html: str) -> str:
+    """For markup from a spec. What it inserted from the data was escaped, and comes out as it was."""
+    from html import unescape
+
+    lines = re.sub(r"(?i)<(br|/p|/div|/li|/tr)\b[^<>]*>", "\n", html)
+    return unescape(re.sub(r"</?[A-Za-z][^<>]*>", "", lines)).strip()
 
 
 def counted(number: int, noun: str) -> str:

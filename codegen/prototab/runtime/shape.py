@@ -19,6 +19,8 @@ class Column(NamedTuple):
     formatted: bool = False
     series: bool = False
     """Whether it stands for one column per item; its value is then a tuple."""
+    html: bool = False
+    """Whether what it shows, its formatted text or else its value, is markup from the spec."""
 
     @property
     def type(self) -> str:
