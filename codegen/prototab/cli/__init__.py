@@ -9,10 +9,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from prototab import __version__
-from prototab.cli import generate
-from prototab.cli.faults import report_faults
+from prototab.cli import generate, init
+from prototab.cli.faults import print_faults
+from prototab.diagnostics import UserError
 
 _COMMANDS = {
+    "init": init,
     "generate": generate,
 }
 
@@ -21,9 +23,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Runs a command, and gives its exit status. `arguments.directory` is the project's folder."""
     arguments = _parser().parse_args(argv)
     try:
-        return report_faults(
-            arguments.directory, lambda: _COMMANDS[arguments.command].run(arguments)
-        )
+        status: int = _COMMANDS[arguments.command].run(arguments)
+        return status
+    except (UserError, OSError) as error:
+        print_faults(arguments.directory, error)
+        return 1
     except KeyboardInterrupt:
         return 130
 

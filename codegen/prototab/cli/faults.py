@@ -2,10 +2,9 @@
 
 import sys
 import unicodedata
-from collections.abc import Callable
 from pathlib import Path
 
-from prototab.diagnostics import Diagnostic, Position, UserError
+from prototab.diagnostics import Diagnostic, Position, UserError, fault
 from prototab.files import read_text
 
 _INDENT = "    "
@@ -13,20 +12,13 @@ _CONTEXT = 120
 """How many characters of a long line are shown on each side of the fault."""
 
 
-def report_faults(root: Path, work: Callable[[], int]) -> int:
-    """The status that `work` gives, or 1 once the faults that it raises are printed."""
-    try:
-        return work()
-    except UserError as error:
-        diagnostics = error.diagnostics
-    except BrokenPipeError:
-        return 1
-    except OSError as error:
+def print_faults(root: Path, error: UserError | OSError) -> None:
+    """`root` is the folder that the faults' paths start at."""
+    if isinstance(error, OSError):
         place = f"{error.filename}: " if error.filename else ""
-        diagnostics = (Diagnostic(None, f"{place}{error.strerror or error}"),)
-    for diagnostic in diagnostics:
+        error = fault(None, f"{place}{error.strerror or error}")
+    for diagnostic in error.diagnostics:
         print(_format(root, diagnostic), file=sys.stderr)
-    return 1
 
 
 def _format(root: Path, diagnostic: Diagnostic) -> str:

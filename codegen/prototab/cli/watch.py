@@ -1,13 +1,12 @@
 """Runs a command again whenever a project's sources change."""
 
-import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn
 
 from prototab import fingerprint
-from prototab.cli.faults import report_faults
+from prototab.cli.faults import print_faults
 from prototab.config import load_config
 from prototab.diagnostics import UserError
 
@@ -19,9 +18,11 @@ def watch(root: Path, work: Callable[[], int]) -> NoReturn:
     """Faults are printed, and do not end the watch."""
     while True:
         seen = _state(root)
-        report_faults(root, work)
-        print("watching for changes; Ctrl-C stops")
-        sys.stdout.flush()
+        try:
+            work()
+        except (UserError, OSError) as error:
+            print_faults(root, error)
+        print("watching for changes; Ctrl-C stops", flush=True)
         while _state(root) == seen:
             time.sleep(_PAUSE_SECONDS)
 

@@ -8,6 +8,7 @@ from prototab.model.names import proto_module
 from prototab.model.schema import Schema
 from prototab.model.tools import Project
 
+SPEC_SCHEMA = "spec.schema.json"
 _EXTRAS = {
     "arrow": ["pyarrow>=14"],
     "charts": ["plotly>=5.23"],

@@ -139,7 +139,9 @@ def _check_loading(config: Config, files: Sequence[ProtoFile], tree: Tree, fault
             faults.add(
                 _position(descriptor, _culprit(descriptor, cause), tree),
                 f"protobuf for Python cannot load {descriptor.name}: {cause}",
-                "change the file, or leave it out with `exclude`",
+                'two fields have one name in JSON: give one of them `[json_name = "..."]`'
+                if "json_name" in cause
+                else "change the file, or leave it out with `exclude`",
             )
         failed.add(descriptor.name)
 

@@ -38,7 +38,8 @@ def _run(config: Config, plugin: Plugin, protoc: Protoc, inputs: list[str]) -> d
     succeeded, said = protoc.run(options, inputs, config.root)
     if not succeeded:
         lines = [line for line in said.splitlines() if line.strip() and ": warning: " not in line]
-        message = "\n    ".join([f"the plugin `{plugin.name}` failed:", *lines])
+        cause = "\n    ".join(lines).removeprefix(f"--{plugin.name}_out: ")
+        message = f"the plugin `{plugin.name}` failed: {cause}"
         raise fault(config.position(f"plugins.{plugin.name}"), message)
     files = sorted(path for path in out.rglob("*") if path.is_file())
     return {path.relative_to(out).as_posix(): path.read_bytes() for path in files}

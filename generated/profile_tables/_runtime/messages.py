@@ -49,7 +49,7 @@ def define(
     if _PURE_PYTHON:
         from . import pure_python
 
-        pure_python.complete(file, register_extensions=_VERSION < (4, 23))
+        pure_python.complete(file, register_extensions=_VERSION < (4, 25))
 
 
 def _exports(module: ModuleType) -> dict[str, Any]:

@@ -1,0 +1,43 @@
+"""The files of a new project."""
+
+import posixpath
+import shlex
+from urllib.parse import quote
+
+from prototab.emit.distribution import SPEC_SCHEMA
+from prototab.emit.templates import render
+from prototab.model.config import Config
+from prototab.resources import TEMPLATES
+
+EXAMPLE_PROTO = "shop/ledger.proto"
+SAMPLE = "samples/example.ledger.pb"
+
+
+def settings(package: str) -> str:
+    return render("init/table.toml.jinja", package=package)
+
+
+def example_proto() -> str:
+    return (TEMPLATES / "init/ledger.proto").read_text("utf-8")
+
+
+def starter_files(config: Config, sample: bytes | None) -> dict[str, bytes]:
+    """By their paths in the project. With a `sample`, the example's proto and spec are there too."""
+    makefile = render(
+        "init/Makefile.jinja",
+        package=config.package,
+        output=shlex.quote(config.output),
+        sample=sample and SAMPLE,
+    )
+    files = {
+        "Makefile": makefile.encode(),
+        ".gitignore": b"__pycache__/\ndist/\n",
+    }
+    if sample is None:
+        return files
+    schema = quote(posixpath.relpath(f"{config.output}/{SPEC_SCHEMA}", config.specs))
+    return files | {
+        f"{config.protos}/{EXAMPLE_PROTO}": example_proto().encode(),
+        f"{config.specs}/sales.yaml": render("init/sales.yaml.jinja", schema=schema).encode(),
+        SAMPLE: sample,
+    }

@@ -1,0 +1,88 @@
+import shlex
+
+import pytest
+import tomllib
+import yaml
+
+from prototab import __version__
+from support.projects import REPOSITORY, prototab
+from support.trees import proto, snapshot
+
+
+def init(*arguments):
+    result = prototab("init", *arguments)
+    assert result.status == 0, result.err
+    return result
+
+
+def settings(folder):
+    return tomllib.loads((folder / "pyproject.toml").read_text("utf-8-sig"))
+
+
+@pytest.mark.parametrize(
+    ("folder", "package"),
+    [
+        ("x", "x_tables"),
+        ("deep/My Café-2", "my_cafe_2_tables"),
+        ("shop_tables", "shop_tables"),
+        ("2024", "my_2024_tables"),
+        ("窓", "my_tables"),
+    ],
+)
+def test_package_is_named_after_the_folder(tmp_path, folder, package):
+    init(tmp_path / folder)
+    assert settings(tmp_path / folder)["tool"]["prototab"]["package"] == package
+
+
+def test_a_second_run_changes_nothing(tmp_path):
+    init(tmp_path)
+    (tmp_path / "specs/sales.yaml").write_text("mine")
+    before = snapshot(tmp_path)
+    assert "added" not in init("-C", tmp_path).out
+    assert snapshot(tmp_path) == before
+
+
+def test_an_existing_project_is_only_added_to(tmp_path):
+    mine = {"pyproject.toml": b'\xef\xbb\xbf[project]\r\nname = "mine"', "Makefile": b"all:\n"}
+    for name, data in mine.items():
+        (tmp_path / name).write_bytes(data)
+    init(tmp_path, "--package", "own")
+    found = snapshot(tmp_path)
+    assert found["Makefile"] == mine["Makefile"]
+    assert found["pyproject.toml"] == mine["pyproject.toml"] + (
+        b'\r\n\r\n[tool.prototab]\r\npackage = "own"\r\nversion = "0.1.0"\r\n'
+    )
+    assert prototab("generate", "-C", tmp_path).status == 0
+
+
+def test_a_project_with_protos_gets_no_example(project):
+    made = project({"api/a.proto": proto("message Ledger {}")}, config='protos = "api"')
+    init(made.root)
+    assert {*snapshot(made.root)} == {".gitignore", "Makefile", "api/a.proto", "pyproject.toml"}
+
+
+@pytest.mark.parametrize(
+    ("text", "arguments", "cause"),
+    [
+        ("[broken", [], "not valid TOML"),
+        ("tool = {}", [], "cannot add a table"),
+        ("", ["--package", "a-b"], "try `a_b`"),
+    ],
+)
+def test_faults_leave_the_folder_as_it_was(tmp_path, text, arguments, cause):
+    (tmp_path / "pyproject.toml").write_text(text)
+    result = prototab("init", tmp_path, *arguments)
+    assert result.status == 1 and cause in result.err and text in result.err
+    assert snapshot(tmp_path) == {"pyproject.toml": text.encode()}
+
+
+def test_version():
+    assert prototab("--version") == (0, f"prototab {__version__}\n", "")
+
+
+def test_pre_commit_hooks_run(project):
+    made = project({"protos/a.proto": proto("")})
+    hooks = yaml.safe_load((REPOSITORY / ".pre-commit-hooks.yaml").read_text())
+    commands = {hook["id"]: shlex.split(hook["entry"])[1:] for hook in hooks}
+    order = ["prototab-check", "prototab-generate", "prototab-check"]
+    assert [made.run(*commands[hook]).status for hook in order] == [1, 0, 0]

@@ -1,0 +1,232 @@
+"""Message modules, their distribution, and where imports come from."""
+
+import codecs
+import pickle
+import re
+
+import pytest
+import tomllib
+from hypothesis import given
+from hypothesis import strategies as st
+
+from prototab import __version__
+from prototab.model.names import proto_module
+from support.trees import proto, snapshot
+
+LEDGER = """\
+// The shop's records.
+syntax = "proto3";
+package shop;
+import "google/protobuf/timestamp.proto";
+
+// One sale, perhaps of crème brûlée.
+// It has a second line.
+message Order {
+  enum State { OPEN = 0; PAID = 1; }
+  State state = 1;  // Where it stands.
+  google.protobuf.Timestamp placed_at = 2;
+  map<string, int32> counts = 3;
+}
+service Till { rpc Pay(Order) returns (stream Order); }
+"""
+BILL = proto(
+    """
+    import "google/longrunning/operations.proto";
+    import "google/type/money.proto";
+    message Bill { google.type.Money total = 1; google.longrunning.Operation job = 2; }
+    """
+)
+
+
+def metadata(made):
+    return tomllib.loads((made.output / "pyproject.toml").read_text("utf-8"))["project"]
+
+
+def run(made, code):
+    done = made.python("-c", code)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.strip()
+
+
+def test_golden_source(project, golden):
+    made = project({"protos/shop/ledger.proto": LEDGER}, package="shop_tables").generate()
+    for name, data in snapshot(made.output / "shop_tables/protos/shop").items():
+        golden(f"modules/{name}.txt", data.decode())
+
+
+def test_output_names_no_machine_and_the_version_once(project):
+    first, second = (
+        project({"protos/ledger.proto": LEDGER}, "same", 'version = "7.7"').generate()
+        for _ in range(2)
+    )
+    files = snapshot(first.output)
+    assert files == snapshot(second.output)
+    assert [name for name in files if __version__.encode() in files[name]] == ["pyproject.toml"]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        codecs.BOM_UTF8 + LEDGER.replace("\n", "\r\n").encode(),
+        LEDGER.replace("\n", "\r").encode(),
+        LEDGER.encode("utf-16"),
+        LEDGER.encode("cp1252"),
+    ],
+    ids=["bom-crlf", "cr", "utf-16", "cp1252"],
+)
+def test_files_as_people_save_them(project, saved):
+    clean = project({"protos/ledger.proto": LEDGER}, "same").generate()
+    litter = {"protos/._ledger.proto": b"\0\5", "protos/ledger.proto~": "x", "protos/README": "x"}
+    other = project({"protos/ledger.proto": saved, **litter}, "same").generate()
+    assert snapshot(other.output) == snapshot(clean.output)
+
+
+def test_odd_file_names(project):
+    names = {"-dash.proto": "_dash_pb2", "@at.proto": "_at_pb2", "LOUD.PROTO": "LOUD_pb2"}
+    names |= {
+        "a-b/one.proto": "a_b.one_pb2",
+        "a_b/two.proto": "a_b.two_pb2",
+        "os/re.proto": "os.re_pb2",
+    }
+    files = {f"protos/{name}": proto(f"message M{n} {{}}") for n, name in enumerate(names)}
+    made = project(files).generate()
+    for name, module in names.items():
+        assert made.load(f"protos.{module}").DESCRIPTOR.name == name
+
+
+@given(st.lists(st.text(st.characters(exclude_characters="/"), min_size=1), min_size=1))
+def test_any_path_gives_an_importable_name(parts):
+    module = proto_module("demo", "/".join(parts) + ".proto")
+    assert compile(f"import {module}", "", "exec").co_names[0] == module
+
+
+def test_protos_at_the_project_root(project):
+    files = {"ledger.proto": LEDGER, "env/pyvenv.cfg": "", "env/lib/other.proto": "broken"}
+    made = project(files, config='protos = "."\npool = "private"').generate()
+    assert made.load("protos.ledger_pb2").Order(state="PAID").state == 1
+
+
+@pytest.mark.parametrize("glob", ["old", "old/", "old/*", "old/**", "**/b*.proto", "bad.proto"])
+def test_exclude(project, glob):
+    files = {"protos/older/a.proto": proto(""), "protos/old/deep/bad.proto": "broken"}
+    made = project(files, config=f'exclude = ["{glob}"]').generate()
+    assert [path.name for path in made.output.rglob("*_pb2.py")] == ["a_pb2.py"]
+
+
+def test_installed_imports_stay_stock_and_are_required(project):
+    made = project({"protos/bill.proto": BILL}, "demo", "").generate()
+    code = """if True:
+        from demo.protos.bill_pb2 import Bill
+        from google.longrunning.operations_pb2 import Operation
+        from google.type.money_pb2 import Money
+        print(type(Bill().total) is Money, type(Bill().job) is Operation)
+    """
+    assert run(made, code) == "True True"
+    assert metadata(made)["dependencies"] == [
+        "googleapis-common-protos",
+        "orjson>=3.9",
+        "protobuf>=4.21",
+    ]
+    assert not (made.output / "demo/protos/google").exists()
+    made.write({"use.py": "from demo.protos.bill_pb2 import Bill\nBill().total.cents\n"})
+    errors = re.findall(r".*error:.*", made.mypy("generated/demo/protos", "use.py").stdout)
+    assert len(errors) == 1 and '"Money" has no attribute "cents"' in errors[0]
+
+
+def test_installed_imports_in_a_private_pool(project):
+    made = project({"protos/bill.proto": BILL}).generate()
+    money = made.load("protos.google.type.money_pb2").Money(units=3)
+    bill = made.load("protos.bill_pb2").Bill(total=money)
+    assert type(bill.total) is type(money)
+    assert pickle.loads(pickle.dumps(bill)).total.units == 3
+    assert "googleapis-common-protos" in metadata(made)["dependencies"]
+
+
+def test_include_root_without_python_modules_is_generated_as_far_as_imported(project):
+    files = {
+        "protos/a.proto": proto('import "lib/used.proto"; message A { lib.Used used = 1; }'),
+        "third party/lib/used.proto": proto("message Used { int32 n = 1; }", "lib"),
+        "third party/lib/unused.proto": "broken",
+    }
+    made = project(files, config='pool = "private"\ninclude = ["third party"]').generate()
+    assert type(made.load("protos.a_pb2").A().used) is made.load("protos.lib.used_pb2").Used
+
+
+def test_copies_of_well_known_types_give_way_to_the_stock_ones(project):
+    copy = proto("message Timestamp { int64 seconds = 1; }", "google.protobuf")
+    files = {"protos/ledger.proto": LEDGER, "protos/google/protobuf/timestamp.proto": copy}
+    made = project(files, "demo", "").generate()
+    code = """if True:
+        from demo.protos import ledger_pb2
+        from demo.protos.google.protobuf.timestamp_pb2 import Timestamp
+        print(type(ledger_pb2.Order().placed_at) is Timestamp, Timestamp.__module__)
+    """
+    assert run(made, code) == "True google.protobuf.timestamp_pb2"
+
+
+@pytest.mark.parametrize("order", ["ours, stock", "stock, ours"])
+def test_loads_beside_protoc_s_own_module_in_the_default_pool(project, order):
+    body = 'message A { int32 a_b = 1 [json_name = "aB"]; int32 c_d = 2; optional int32 e = 3; }'
+    made = project({"protos/a.proto": proto(body)}, "demo", "").generate()
+    made.python("-m", "grpc_tools.protoc", "-Iprotos", "--python_out=.", "a.proto", check=True)
+    modules = {"ours": "demo.protos.a_pb2 as ours", "stock": "a_pb2 as stock"}
+    code = f"""if True:
+        import pickle, {", ".join(modules[name] for name in order.split(", "))}
+        message = ours.A(a_b=1)
+        message.MergeFrom(stock.A(c_d=2))
+        print(pickle.loads(pickle.dumps(message)) == message, pickle.loads(pickle.dumps(stock.A())) == stock.A())
+    """
+    assert run(made, code) == "True True"
+
+
+@pytest.mark.parametrize(
+    ("text", "config", "floor"),
+    [
+        (proto(""), 'pool = "private"', "4.23"),
+        ('edition = "2023";', "", "5.26"),
+        ('edition = "2024";', "", "6.33"),
+        (
+            proto(
+                'import "google/protobuf/descriptor.proto";'
+                "message A { google.protobuf.FeatureSet features = 1; }"
+            ),
+            "",
+            "5.26",
+        ),
+    ],
+)
+def test_protobuf_floor_is_declared_and_checked(project, text, config, floor):
+    made = project({"protos/a.proto": text}, "demo", config).generate()
+    assert f"protobuf>={floor}" in metadata(made)["dependencies"]
+    pretend = "import google.protobuf as p; p.__version__ = '4.22.1'; import demo.protos.a_pb2"
+    assert f"needs protobuf {floor} or later, but 4.22.1" in made.python("-c", pretend).stderr
+
+
+def test_metadata_comes_from_the_configuration(project):
+    config = r"""
+        version = "2.1.0"
+        description = 'Tables of "sales" \ refunds'
+        license = "mit"
+        license_files = ["legal/LICENSE.txt"]
+        authors = ["Shop Team <shop@example.com>", {name = "Till Team"}]
+        urls = {"Bug tracker" = "https://example.com/bugs"}
+        dependencies = ["numpy >= 2"]
+    """
+    files = {"protos/ledger.proto": LEDGER, "legal/LICENSE.txt": "Terms.\n"}
+    made = project(files, "shop_tables", config).generate()
+    assert (
+        metadata(made).items()
+        >= {
+            "name": "shop-tables",
+            "version": "2.1.0",
+            "description": 'Tables of "sales" \\ refunds',
+            "license": "MIT",
+            "license-files": ["LICENSE.txt"],
+            "authors": [{"name": "Shop Team", "email": "shop@example.com"}, {"name": "Till Team"}],
+            "urls": {"Bug tracker": "https://example.com/bugs"},
+            "dependencies": ["grpcio>=1.49", "orjson>=3.9", "protobuf>=4.21", "numpy>=2"],
+            "scripts": {"shop-tables": "shop_tables.__main__:main"},
+        }.items()
+    )
+    assert (made.output / "LICENSE.txt").read_text() == "Terms.\n"
+    assert (made.output / "shop_tables/py.typed").exists()
