@@ -1,9 +1,9 @@
 """Faults in the user's input: where they are, what is wrong, and what to try."""
 
 import difflib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True, order=True)
@@ -35,6 +35,17 @@ class UserError(Exception):
             sorted(dict.fromkeys(diagnostics), key=lambda fault: fault.position or Position(""))
         )
         super().__init__("\n".join(fault.message for fault in self.diagnostics))
+
+    def moved(self, locate: Callable[[str], str]) -> "UserError":
+        """The same faults under other paths: for files that are not the current project's."""
+        return UserError(
+            *(
+                replace(each, position=replace(each.position, path=locate(each.position.path)))
+                if each.position
+                else each
+                for each in self.diagnostics
+            )
+        )
 
 
 def fault(position: Position | None, message: str, hint: str = "") -> UserError:

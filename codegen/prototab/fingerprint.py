@@ -14,7 +14,7 @@ from pathlib import Path
 
 from prototab import output, resources
 from prototab.files import walk
-from prototab.model.config import Config
+from prototab.model.config import RELEASES, Config
 
 
 def of_sources(config: Config) -> str:
@@ -72,6 +72,8 @@ def _source_files(config: Config) -> Iterator[Path]:
                 yield root / folder / name
     for folder in filter(None, (config.specs, config.templates)):
         yield from (root / folder / name for name in walk(root / folder, skip, hidden=True))
+    yield from sorted(root.glob(f"{RELEASES}/*/contract.json"))
+    yield from sorted(root.glob(f"{RELEASES}/*/changes.md"))
 
 
 def _distributions(folder: str) -> list[str]:

@@ -4,12 +4,17 @@ import os
 from importlib import resources
 from pathlib import Path
 
+from prototab.contract import stored
+from prototab.contract.project import project_contract
+from prototab.contract.records import changelog_entries
 from prototab.diagnostics import fault
+from prototab.emit.changes import changelog
 from prototab.emit.distribution import emit_distribution
 from prototab.emit.modules import emit_modules
 from prototab.emit.project_templates import emit_project_templates
 from prototab.files import read_text
 from prototab.model.config import Config
+from prototab.model.contract import Contract
 from prototab.model.tools import Project
 from prototab.resources import NOTICE
 from prototab.schema.load import load_schema
@@ -19,23 +24,36 @@ from prototab.schema.plugins import run_plugins
 def load_project(config: Config) -> Project:
     """Reads and checks all sources. Raises UserError with their faults."""
     schema = load_schema(config)
-    return Project(config, schema)
+    return Project(config, schema, changelog=changelog_entries(config.root))
 
 
 def generate(project: Project) -> dict[str, bytes]:
     """The files of the distribution, by their paths in the output folder."""
+    files = _emit_code(project)
+    promised = stored.dump(project_contract(project, files))
+    files[f"{project.config.package}/{stored.FILE_NAME}"] = promised
+    if project.changelog:
+        files["CHANGELOG.md"] = changelog(project.changelog).encode()
+    return dict(sorted(files.items()))
+
+
+def contract(project: Project) -> Contract:
+    return project_contract(project, _emit_code(project))
+
+
+def _emit_code(project: Project) -> dict[str, bytes]:
     config = project.config
     package = emit_modules(config, project.schema) | _emit_tools(project)
     files = emit_distribution(project)
     files |= {Path(name).name: read_text(config.root / name) for name in config.license_files}
     files |= {f"{config.package}/{path}": text for path, text in package.items()}
     encoded = {path: text.encode() for path, text in files.items()}
-    return dict(sorted((encoded | emit_project_templates(project, files)).items()))
+    return encoded | emit_project_templates(project, files)
 
 
-def generate_all(config: Config) -> dict[str, bytes]:
+def generate_all(project: Project) -> dict[str, bytes]:
     """The distribution and the plugins' files, by their paths from the output folder."""
-    files = generate(load_project(config))
+    config, files = project.config, generate(project)
     for plugin, made in run_plugins(config).items():
         out = os.path.relpath(config.root / plugin.out, config.root / config.output)
         for name, data in made.items():

@@ -48,6 +48,7 @@ def test_unchanged_files_are_not_touched(made):
     assert {path.name for path in before if before[path] != after[path]} == {
         "a_pb2.py",
         "a_pb2.pyi",
+        "contract.json",
     }
 
 

@@ -9,13 +9,16 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from prototab import __version__
-from prototab.cli import generate, init
+from prototab.cli import diff, generate, init, recover, release
 from prototab.cli.faults import print_faults
 from prototab.diagnostics import UserError
 
 _COMMANDS = {
     "init": init,
     "generate": generate,
+    "diff": diff,
+    "recover": recover,
+    "release": release,
 }
 
 

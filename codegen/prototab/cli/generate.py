@@ -29,9 +29,9 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _compare(config: Config) -> output.Changes:
-    from prototab.pipeline import generate_all
+    from prototab.pipeline import generate_all, load_project
 
-    return output.compare(config, generate_all(config))
+    return output.compare(config, generate_all(load_project(config)))
 
 
 def _generate(config: Config) -> int:

@@ -4,10 +4,11 @@ from pathlib import Path
 
 from prototab.config.folders import check_folders
 from prototab.config.settings import read_settings
-from prototab.config.toml import read_table
+from prototab.config.toml import FILE, find_table, parse, read_table
+from prototab.files import read_text
 from prototab.model.config import Config
 
-__all__ = ["load_config"]
+__all__ = ["find_config", "is_project", "load_config"]
 
 
 def load_config(root: Path) -> Config:
@@ -16,3 +17,13 @@ def load_config(root: Path) -> Config:
     config = read_settings(root.resolve(), table, positions)
     check_folders(config)
     return config
+
+
+def is_project(root: Path) -> bool:
+    text = read_text(root / FILE) if (root / FILE).is_file() else ""
+    return "prototab" in text and find_table(parse(text)) is not None
+
+
+def find_config(root: Path) -> Config | None:
+    """For commands that also work outside a project."""
+    return load_config(root) if is_project(root) else None

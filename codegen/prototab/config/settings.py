@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from prototab.diagnostics import Faults, Position, suggest
-from prototab.model.config import Author, Config, Plugin
+from prototab.model.config import Author, Config, Plugin, Waiver
 from prototab.model.names import identifier
 
 # A generated package with one of these names would hide a module that it needs.
@@ -153,6 +153,24 @@ def _plugins(value: object) -> dict[str, dict[str, object]]:
     return value
 
 
+def _waiver(value: object) -> Waiver:
+    from prototab.model.rules import RULES
+
+    keys = ("rule", "subject", "reason")
+    if not isinstance(value, dict):
+        raise _Invalid("is not a table", "write [[tool.prototab.waivers]]")
+    for key in value:
+        if key not in keys:
+            raise _Invalid(f"has the unknown key `{key}`", suggest(key, keys))
+    for key in keys:
+        if not _line(value.get(key, "")):
+            raise _Invalid(f"has no `{key}`", "a waiver needs `rule`, `subject` and `reason`")
+    waiver = Waiver(*(_line(value[key]) for key in keys))
+    if waiver.rule not in RULES:
+        raise _Invalid(f"names the unknown rule `{waiver.rule}`", suggest(waiver.rule, RULES))
+    return waiver
+
+
 _PLUGIN: _Readers = {"out": _path, "options": _list_of(_line), "path": _path}
 _SETTINGS: _Readers = {
     "package": _package,
@@ -172,4 +190,5 @@ _SETTINGS: _Readers = {
     "authors": _list_of(_author),
     "urls": _urls,
     "dependencies": _list_of(_requirement),
+    "waivers": _list_of(_waiver),
 }

@@ -7,6 +7,9 @@ from typing import Literal
 
 from prototab.diagnostics import Position
 
+RELEASES = "releases"
+"""The project's folder of release records."""
+
 
 @dataclass(frozen=True)
 class Plugin:
@@ -23,6 +26,15 @@ class Plugin:
 class Author:
     name: str
     email: str
+
+
+@dataclass(frozen=True)
+class Waiver:
+    """Accepts one change without the bump that its rule asks for."""
+
+    rule: str
+    subject: str
+    reason: str
 
 
 @dataclass(frozen=True)
@@ -47,6 +59,7 @@ class Config:
     authors: tuple[Author, ...] = ()
     urls: tuple[tuple[str, str], ...] = ()
     dependencies: tuple[str, ...] = ()
+    waivers: tuple[Waiver, ...] = ()
     positions: Mapping[str, Position] = field(default_factory=dict, compare=False, repr=False)
     """Where each key is written, by its dotted name below `tool.prototab`."""
 

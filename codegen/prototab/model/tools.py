@@ -174,3 +174,5 @@ class Project:
     tools: tuple[Tool, ...] = ()
     """In order of name."""
     helpers: Helpers | None = None
+    changelog: tuple[tuple[str, str], ...] = ()
+    """Each release's version and notes, oldest first."""

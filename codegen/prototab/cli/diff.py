@@ -1,0 +1,61 @@
+"""`prototab diff`."""
+
+import argparse
+import sys
+from collections.abc import Iterable
+
+from prototab.model.config import Waiver
+
+HELP = "say what changed between two versions, and which bump that calls for"
+_SIDES = (
+    "A side is a project, a folder of .proto files, a wheel, an sdist, a descriptor set, a _pb2.py"
+    " or .pyc file, a released version, or a git revision. Write release:NAME or git:NAME where a"
+    " name could be several of these."
+)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = _SIDES
+    parser.add_argument("old", nargs="?", metavar="OLD", help="by default, the last release")
+    parser.add_argument("new", nargs="?", metavar="NEW", help="by default, the working tree")
+    parser.add_argument("--format", choices=["text", "markdown", "json"], default="text")
+    parser.add_argument(
+        "--fail-on",
+        choices=["patch", "minor", "major"],
+        metavar="BUMP",
+        help="exit 1 if the changes need this bump (patch, minor or major) or a larger one",
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from prototab.emit import changes
+    from prototab.model.contract import Bump
+    from prototab.release.sides import compare_sides
+
+    report = compare_sides(arguments.directory, arguments.old, arguments.new)
+    warn_of_unused(report.comparison.unused_waivers)
+    if arguments.format == "json":
+        for note in report.notes:
+            print(f"prototab: note: {note}", file=sys.stderr)
+        show(changes.as_json(report.comparison))
+    else:
+        render = changes.as_text if arguments.format == "text" else changes.as_markdown
+        show(render(report.comparison, report.title, report.notes))
+    return int(
+        bool(arguments.fail_on) and report.comparison.bump >= Bump[arguments.fail_on.upper()]
+    )
+
+
+def show(text: str) -> None:
+    """Prints a report, whose labels the terminal's encoding may lack."""
+    encoding = sys.stdout.encoding or "utf-8"
+    sys.stdout.write(text.encode(encoding, "backslashreplace").decode(encoding))
+
+
+def warn_of_unused(waivers: Iterable[Waiver]) -> None:
+    for waiver in waivers:
+        print(
+            f"pyproject.toml: warning: the waiver of {waiver.rule} for {waiver.subject} matches no"
+            " change; correct it, or remove it",
+            file=sys.stderr,
+        )

@@ -1,0 +1,49 @@
+"""`prototab release`."""
+
+import argparse
+from typing import TYPE_CHECKING
+
+from prototab import output
+from prototab.cli.diff import show, warn_of_unused
+from prototab.config import load_config
+
+if TYPE_CHECKING:
+    from packaging.version import Version
+
+HELP = "pick the version, write the changelog, and build into dist/"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--dry-run", action="store_true", help="say what would be released, and write nothing"
+    )
+    parser.add_argument(
+        "--version", metavar="V", type=_version, help="release as V, if that is high enough"
+    )
+
+
+def _version(text: str) -> "Version":
+    from prototab.contract.records import parse_version
+
+    if (version := parse_version(text)) is None:
+        raise argparse.ArgumentTypeError(f"`{text}` is not a version number, such as 1.4.0")
+    return version
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from prototab.emit.changes import as_text
+    from prototab.release.plan import make_release, plan_release
+
+    with output.locked(arguments.directory):
+        config = load_config(arguments.directory)
+        plan = plan_release(config, arguments.version)
+        warn_of_unused(plan.comparison.unused_waivers)
+        archives = [] if arguments.dry_run else make_release(plan)
+    if plan.since:
+        show(as_text(plan.comparison, f"From {plan.since} to {plan.version}") + "\n")
+    print(
+        f"{'Would release' if arguments.dry_run else 'Released'} {config.distribution} {plan.version}"
+    )
+    for path in archives:
+        print(f"  {path}")
+    return 0

@@ -1,0 +1,1 @@
+"""Compares two contracts, and gives a list of changes."""

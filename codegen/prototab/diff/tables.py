@@ -1,0 +1,136 @@
+"""Changes to a tool's tables, columns and properties. Positions count: gviz clients use them."""
+
+import difflib
+from collections.abc import Iterator, Sequence
+
+from prototab.model.contract import Change, ColumnContract, PropertyContract, TableContract
+from prototab.model.rules import change
+
+
+def table_changes(
+    tool: str, old: Sequence[TableContract], new: Sequence[TableContract]
+) -> Iterator[Change]:
+    before, after = {table.name: table for table in old}, {table.name: table for table in new}
+    # A table that joins a repeating group comes before that group's next round.
+    groups = {table.group for table in new if table.group and table.name in before}
+    repeating = {table.name: table.group for table in new if table.group in groups}
+    yield from _position_changes("table", tool, list(before), list(after), repeating)
+    for name, table in after.items():
+        if name in before:
+            is_last = table is new[-1] and not table.group
+            yield from _table_changes(f"{tool}.{name}", before[name], table, is_last)
+
+
+def wording_changes(
+    subject: str, docs: tuple[str, str], sources: tuple[str, str]
+) -> Iterator[Change]:
+    if docs[0] != docs[1]:
+        yield change("doc-changed", subject, "doc changed")
+    if sources[0] != sources[1]:
+        yield change("expression-changed", subject, "computed in another way")
+
+
+def _position_changes(
+    noun: str, parent: str, old: list[str], new: list[str], repeating: dict[str, str]
+) -> Iterator[Change]:
+    kept = set(old) & set(new)
+    for name in old:
+        if name not in kept:
+            yield change(f"{noun}-removed", f"{parent}.{name}", f"{noun} removed")
+    following = None
+    for name in reversed(new):
+        subject = f"{parent}.{name}"
+        if name in kept:
+            following = name
+        elif following is not None:
+            yield change(f"{noun}-inserted", subject, f"{noun} inserted before {following}")
+        elif name in repeating:
+            yield change(f"{noun}-inserted", subject, f"{noun} inserted into {repeating[name]}")
+        else:
+            yield change(f"{noun}-added", subject, f"{noun} added")
+
+    before, after = ([name for name in names if name in kept] for names in (old, new))
+    if before != after:
+        blocks = difflib.SequenceMatcher(None, before, after, autojunk=False).get_matching_blocks()
+        in_order = {name for block in blocks for name in before[block.a : block.a + block.size]}
+        for name in kept - in_order:
+            message = f"moved from position {old.index(name) + 1} to {new.index(name) + 1}"
+            yield change(f"{noun}-reordered", f"{parent}.{name}", message)
+
+
+def _condition_changes(
+    noun: str, subject: str, old: bool, new: bool, moves_others: bool
+) -> Iterator[Change]:
+    if new and not old:
+        yield change(f"{noun}-presence-changed", subject, "now dropped for some inputs")
+    elif old and not new:
+        rule = f"{noun}-presence-changed" if moves_others else f"{noun}-added"
+        yield change(rule, subject, "now present for every input")
+
+
+def _table_changes(
+    subject: str, old: TableContract, new: TableContract, is_last: bool
+) -> Iterator[Change]:
+    if old.group != new.group:
+        message = f"now repeats with {new.group}" if new.group else "no longer repeats"
+        yield change("table-presence-changed", subject, message)
+    if old.placeholder != new.placeholder and old.conditional and new.conditional:
+        message = f"{'now' if new.placeholder else 'no longer'} keeps its place when dropped"
+        yield change("table-presence-changed", subject, message)
+    moves_others = not (is_last or old.placeholder)
+    yield from _condition_changes("table", subject, old.conditional, new.conditional, moves_others)
+    if old.columns and old.row_class != new.row_class:
+        message = f"row class renamed from {old.row_class} to {new.row_class}"
+        yield change("row-name-changed", subject, message)
+    yield from wording_changes(subject, (old.doc, new.doc), (old.source, new.source))
+
+    before = {column.id: column for column in old.columns}
+    ids = [column.id for column in new.columns]
+    yield from _position_changes("column", subject, list(before), ids, {})
+    for column in new.columns:
+        if column.id in before:
+            is_last = column is new.columns[-1]
+            yield from _column_changes(f"{subject}.{column.id}", before[column.id], column, is_last)
+    yield from _property_changes(subject, old.properties, new.properties)
+
+
+def _column_changes(
+    subject: str, old: ColumnContract, new: ColumnContract, is_last: bool
+) -> Iterator[Change]:
+    if _type(old) != _type(new):
+        python = (old.type, old.series) != (new.type, new.series)
+        message = f"changed from {_type(old)} to {_type(new)}"
+        yield change("column-retyped", subject, message, python=python)
+    elif old.kind != new.kind:
+        yield change("expression-changed", subject, f"gives {new.kind} in place of {old.kind}")
+    yield from _condition_changes("column", subject, old.conditional, new.conditional, not is_last)
+    if old.attribute != new.attribute:
+        message = f"row attribute renamed from {old.attribute} to {new.attribute}"
+        yield change("row-name-changed", subject, message)
+    if old.label != new.label:
+        yield change("label-changed", subject, f'label changed from "{old.label}" to "{new.label}"')
+    yield from wording_changes(subject, (old.doc, new.doc), (old.source, new.source))
+
+
+def _type(column: ColumnContract) -> str:
+    role = f" with role {column.role}" if column.role else ""
+    return f"{column.type}{role}{' for each item' if column.series else ''}"
+
+
+def _property_changes(
+    table: str, old: Sequence[PropertyContract], new: Sequence[PropertyContract]
+) -> Iterator[Change]:
+    after = {property_.name: property_ for property_ in new}
+    for before in old:
+        subject = f"{table}.{before.name}"
+        if (kept := after.pop(before.name, None)) is None:
+            yield change("property-removed", subject, "property removed")
+        elif kept.type != before.type:
+            message = f"property changed from {before.type} to {kept.type}"
+            yield change("property-retyped", subject, message)
+        elif kept.conditional and not before.conditional:
+            yield change("property-removed", subject, "property now dropped for some inputs")
+        elif kept != before:
+            yield change("expression-changed", subject, "property computed in another way")
+    for name in after:
+        yield change("property-added", f"{table}.{name}", "property added")

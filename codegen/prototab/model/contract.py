@@ -1,0 +1,116 @@
+"""What a package promises its users, and the words for how two such promises differ."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import Literal
+
+from google.protobuf.descriptor_pb2 import FileDescriptorProto
+
+from prototab.model.config import Waiver
+
+
+@dataclass(frozen=True)
+class ColumnContract:
+    id: str
+    label: str
+    type: str
+    kind: str
+    role: str
+    attribute: str
+    series: bool
+    conditional: bool
+    doc: str
+    source: str
+
+
+@dataclass(frozen=True)
+class PropertyContract:
+    name: str
+    type: str
+    conditional: bool
+    source: str
+
+
+@dataclass(frozen=True)
+class TableContract:
+    name: str
+    row_class: str
+    group: str
+    """The entry that repeats it for each item, if one does."""
+    placeholder: bool
+    conditional: bool
+    doc: str
+    source: str
+    columns: tuple[ColumnContract, ...]
+    properties: tuple[PropertyContract, ...]
+
+
+@dataclass(frozen=True)
+class ToolContract:
+    name: str
+    formerly: tuple[str, ...]
+    input: str
+    """As a spec writes it; empty for a tool that is only declared."""
+    inside: tuple[str, ...]
+    files: tuple[str, ...]
+    json: str
+    trace: bool
+    doc: str
+    source: str
+    tables: tuple[TableContract, ...]
+
+
+@dataclass(frozen=True)
+class PackageContract:
+    """What a prototab project has beyond its schemas."""
+
+    name: str
+    pool: str
+    code: str
+    """A digest of the generated code, apart from its version."""
+    tools: tuple[ToolContract, ...]
+
+
+@dataclass(frozen=True)
+class Contract:
+    files: tuple[FileDescriptorProto, ...]
+    """Its own schemas, not those that it only imports."""
+    modules: Mapping[str, str] = field(default_factory=dict)
+    """The Python module of each file, where that is known."""
+    package: PackageContract | None = None
+
+
+class Bump(IntEnum):
+    NONE = 0
+    PATCH = 1
+    MINOR = 2
+    MAJOR = 3
+
+    def __str__(self) -> str:
+        return self.name.lower()
+
+
+Audience = Literal["wire", "json", "python", "tables"]
+
+
+@dataclass(frozen=True)
+class Change:
+    rule: str
+    subject: str
+    bump: Bump
+    breaks: tuple[Audience, ...]
+    message: str
+    waived: str = ""
+    """The reason given by the waiver that covers it."""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    changes: tuple[Change, ...] = ()
+    """The gravest first."""
+    unused_waivers: tuple[Waiver, ...] = ()
+
+    @property
+    def bump(self) -> Bump:
+        return max((change.bump for change in self.changes), default=Bump.NONE)

@@ -1,0 +1,1 @@
+"""Versions of a project and of other packages: finding them, recovering them, and releasing."""

@@ -1,0 +1,100 @@
+"""Decides what a release would be, and then makes it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from packaging.version import Version
+
+from prototab import output, pipeline
+from prototab.config.toml import FILE
+from prototab.contract import records, stored
+from prototab.contract.records import Record
+from prototab.diagnostics import fault
+from prototab.diff.compare import compare
+from prototab.emit.changes import release_notes
+from prototab.model.config import RELEASES, Config
+from prototab.model.contract import Bump, Comparison
+from prototab.model.tools import Project
+from prototab.release.building import build
+from prototab.release.versions import final, raised, with_version
+from prototab.release.writing import all_or_nothing
+
+DIST = "dist"
+
+
+@dataclass(frozen=True)
+class Plan:
+    project: Project
+    version: Version
+    since: Version | None
+    """The release that the changes are counted from."""
+    comparison: Comparison
+
+
+def plan_release(config: Config, asked: Version | None) -> Plan:
+    """Raises UserError if there must be no such release."""
+    project = pipeline.load_project(config)
+    files = pipeline.generate_all(project)
+    _refuse_stale(config, output.compare(config, files))
+    history = records.records(config.root)
+    if not history:
+        return Plan(project, asked or Version(config.version), None, Comparison())
+
+    contract = stored.load(files[f"{config.package}/{stored.FILE_NAME}"])
+    last = history[-1]
+    # A prerelease promises nothing, so changes count from the last final release.
+    finals = [record for record in history if not record.version.is_prerelease]
+    base = finals[-1] if finals else last
+    comparison = compare(base.contract(), contract, config.waivers)
+    least = _least_version(last, finals, comparison.bump)
+    version = asked or _default_version(Version(config.version), last.version, least)
+
+    since_last = comparison if base is last else compare(last.contract(), contract)
+    makes_final = last.version.is_prerelease and not version.is_prerelease
+    if not (since_last.changes or makes_final):
+        raise fault(None, f"nothing has changed since {last.version}")
+    if version <= last.version:
+        message = f"version {version} is too low: the last release is {last.version}"
+        raise fault(None, message, f"the next is {least} or higher")
+    if final(version) < least:
+        cause = f"a {comparison.bump} change since {base.version} needs at least {least}"
+        raise fault(None, f"version {version} is too low: {cause}", "see `prototab diff`")
+    return Plan(project, version, base.version, comparison)
+
+
+def _refuse_stale(config: Config, changes: output.Changes) -> None:
+    if names := sorted({*changes.missing, *changes.stale, *changes.orphans, *changes.strays}):
+        more = f" and {len(names) - 1} more" if names[1:] else ""
+        message = f"{config.output} is stale: {output.shown(config, names[-1])}{more}"
+        raise fault(None, message, "run `prototab generate`, and review what it changes")
+
+
+def _least_version(last: Record, finals: Sequence[Record], bump: Bump) -> Version:
+    needed = [raised(finals[-1].version, bump)] if finals else []
+    return max([*needed, final(last.version)])
+
+
+def _default_version(configured: Version, last: Version, least: Version) -> Version:
+    """A higher version that someone has already written into the configuration stands."""
+    return configured if configured > last and final(configured) >= least else least
+
+
+def make_release(plan: Plan) -> list[str]:
+    """Gives the paths of the archives. Nothing is written before they are built."""
+    config = replace(plan.project.config, version=str(plan.version))
+    notes = release_notes(plan.comparison) if plan.since else "First release."
+    entries = (*plan.project.changelog, (config.version, notes))
+    files = pipeline.generate_all(replace(plan.project, config=config, changelog=entries))
+    changes = output.compare(config, files)
+    archives = {f"{DIST}/{name}": data for name, data in build(files).items()}
+    record = f"{RELEASES}/{plan.version}"
+    # The contract comes last: should the run be killed, a release without it did not happen.
+    written = {
+        **archives,
+        FILE: with_version((config.root / FILE).read_bytes(), plan.version),
+        f"{record}/{records.NOTES}": f"{notes}\n".encode(),
+        f"{record}/{stored.FILE_NAME}": files[f"{config.package}/{stored.FILE_NAME}"],
+    }
+    with all_or_nothing({config.root / name: data for name, data in written.items()}):
+        output.apply(config, changes)
+    return list(archives)

@@ -1,0 +1,46 @@
+"""Reads a git revision from its sources: its output may be stale, or not committed at all."""
+
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from prototab.config import find_config, is_project
+from prototab.config.settings import read_settings
+from prototab.config.toml import FILE, read_table
+from prototab.diagnostics import UserError, fault
+from prototab.files import walk
+from prototab.release.git import Snapshot
+from prototab.release.sources import Source, read_project, read_protos
+
+
+def read_revision(root: Path, commit: str, name: str) -> Source:
+    with tempfile.TemporaryDirectory(prefix="prototab-") as scratch:
+        snapshot = Snapshot(root, commit, Path(scratch))
+        try:
+            return _read(root, snapshot, name)
+        except UserError as error:
+            inside = f"{snapshot.root.as_posix()}/"
+            raise error.moved(lambda path: f"{name}:{path.removeprefix(inside)}") from None
+
+
+def _read(root: Path, snapshot: Snapshot, name: str) -> Source:
+    def located(folder: str) -> str:
+        """An import root that git does not hold, such as a submodule, is taken as it is now."""
+        snapshot.copy([folder], ".proto")
+        return folder if any(walk(snapshot.root / folder)) else str(root.resolve() / folder)
+
+    snapshot.copy([FILE])
+    if is_project(snapshot.root):
+        config = read_settings(snapshot.root, *read_table(snapshot.root))
+        snapshot.copy([config.protos], ".proto")
+        snapshot.copy(filter(None, [config.specs, config.helpers, config.templates]))
+        snapshot.copy(config.license_files)
+        return read_project(replace(config, include=tuple(map(located, config.include))))
+
+    # The revision is from before the project used prototab, or this is a plain tree of protos.
+    current = find_config(root)
+    protos, include = (current.protos, current.include) if current else (".", ())
+    snapshot.copy([protos], ".proto")
+    if not any(path.lower().endswith(".proto") for path in walk(snapshot.root / protos)):
+        raise fault(None, f"the revision {name} has no prototab project and no .proto files here")
+    return read_protos(snapshot.root / protos, [snapshot.root / located(one) for one in include])

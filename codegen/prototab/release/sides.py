@@ -1,0 +1,97 @@
+"""Works out what a name on the command line stands for, and compares two such sides."""
+
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from prototab.config import find_config, load_config
+from prototab.contract.records import Record, parse_version, records
+from prototab.diagnostics import fault
+from prototab.diff.compare import compare
+from prototab.model.contract import Comparison
+from prototab.model.descriptors import imported_by
+from prototab.release.git import find_commit
+from prototab.release.revisions import read_revision
+from prototab.release.sources import Source, read_path, read_project, without_imports
+
+_KINDS = {"git": "git revision", "release": "released version"}
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    comparison: Comparison
+    notes: tuple[str, ...]
+
+
+def compare_sides(root: Path, old_name: str | None, new_name: str | None) -> Report:
+    """Without names: the last release, and the working tree."""
+    new = read_project(load_config(root)) if new_name is None else find(root, new_name)
+    last = None
+    if old_name is not None:
+        old = find(root, old_name)
+    elif history := records(root):
+        last = history[-1].version
+        old, old_name = Source(history[-1].contract()), str(last)
+    else:
+        note = "there is no release to compare with yet; `prototab release` makes the first"
+        return Report("The working tree", Comparison(), (note,))
+    new_name = new_name or "the working tree"
+
+    notes = [*old.notes, *new.notes]
+    for name, side, other in ((old_name, old, new), (new_name, new, old)):
+        if side.contract.package and side.contract.package.tools and not other.contract.package:
+            notes.append(f"only {name} has tables, so only the schemas were compared")
+    config = new.config or find_config(root)
+    comparison = compare(
+        _own_files(old, new).contract,
+        _own_files(new, old).contract,
+        config.waivers if config else (),
+    )
+    # Waivers are written for the next release, so only that comparison can tell an idle one.
+    if last is None or last.is_prerelease:
+        comparison = replace(comparison, unused_waivers=())
+    return Report(f"From {old_name} to {new_name}", comparison, tuple(dict.fromkeys(notes)))
+
+
+def _own_files(side: Source, other: Source) -> Source:
+    """What the other side imports without owning it, a descriptor set does not own either."""
+    if not side.may_hold_imports:
+        return side
+    owned = {file.name for file in other.contract.files}
+    imported = {name for file in other.contract.files for name in imported_by(file)}
+    return without_imports(side, imported - owned)
+
+
+def find(root: Path, name: str, prefer_python: bool = False) -> Source:
+    """A path, a released version or a git revision, tried in that order."""
+    kind, colon, bare = name.partition(":")
+    if not colon or kind not in _KINDS:
+        kind, bare = "", name
+    path = root / name if name and not kind and os.path.exists(root / name) else None
+    record = _find_record(root, bare) if kind != "git" else None
+    commit = find_commit(root, bare) if kind != "release" else None
+
+    if path:
+        config = find_config(root) if path.is_dir() else None
+        include = [config.root / folder for folder in config.include] if config else []
+        source = read_path(path if root == Path() else path.absolute(), include, prefer_python)
+    elif record:
+        source = Source(record.contract())
+    elif commit:
+        return read_revision(root, commit, bare)
+    else:
+        what = _KINDS.get(kind, "file, folder, released version or git revision")
+        versions = ", ".join(str(each.version) for each in records(root)[-8:])
+        hint = f"the latest releases are {versions}" if versions and kind != "git" else ""
+        raise fault(None, f"found no {what} named `{bare}`", hint)
+    if others := [f"release:{bare}"] * bool(path and record) + [f"git:{bare}"] * bool(commit):
+        chosen = "path" if path else "release"
+        note = f"{name} was read as a {chosen}; it could also mean {' or '.join(others)}"
+        return replace(source, notes=(*source.notes, note))
+    return source
+
+
+def _find_record(root: Path, name: str) -> Record | None:
+    version = parse_version(name)
+    return next((record for record in records(root) if record.version == version), None)

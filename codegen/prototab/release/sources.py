@@ -1,0 +1,170 @@
+"""Reads a contract from a project, a folder, an archive or a file."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from google.protobuf.descriptor_pb2 import FileDescriptorProto
+
+from prototab import pipeline
+from prototab.config import is_project, load_config
+from prototab.contract import stored
+from prototab.diagnostics import UserError, fault
+from prototab.model.config import Config
+from prototab.model.contract import Contract
+from prototab.model.descriptors import imported_by
+from prototab.schema import archives, bytecode, packages
+from prototab.schema.embedded import embedded_descriptor
+from prototab.schema.load import compile_folder
+from prototab.schema.serialized import parse_set
+
+_KINDS = (
+    "give a project, a folder of .proto files, a wheel, an sdist, a descriptor set,"
+    " or a _pb2.py or .pyc file"
+)
+
+
+@dataclass(frozen=True)
+class Source:
+    contract: Contract
+    compiled: tuple[FileDescriptorProto, ...] = ()
+    """Its files with their source info, and those that they import, where it has them."""
+    stubs: Mapping[str, Sequence[bytes]] = field(default_factory=dict)
+    """The `.pyi` files for each `.proto` file."""
+    notes: tuple[str, ...] = ()
+    config: Config | None = None
+    may_hold_imports: bool = False
+    """A descriptor set does not say which of its files are only imported."""
+
+
+def read_project(config: Config) -> Source:
+    project = pipeline.load_project(config)
+    compiled = tuple(file.descriptor for file in project.schema.files)
+    return Source(pipeline.contract(project), compiled, config=config)
+
+
+def read_protos(folder: Path, include: Sequence[Path] = ()) -> Source:
+    return _from_compiled(compile_folder(folder, include))
+
+
+def read_path(path: Path, include: Sequence[Path] = (), prefer_python: bool = False) -> Source:
+    """`prefer_python` decides for a folder that holds both `.proto` files and modules."""
+    try:
+        if is_project(path):
+            return read_project(load_config(path))
+    except UserError as error:
+        raise error.moved(lambda name: (path / name).as_posix()) from None
+    try:
+        if path.is_dir() or archives.is_archive(path):
+            return _read_collection(path, include, prefer_python)
+        return _read_file(path)
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise fault(None, f"cannot read {path}: {cause}") from None
+
+
+def _is_wanted(name: str) -> bool:
+    base = name.rpartition("/")[2].lower()
+    if base.startswith("._"):  # what macOS adds to archives
+        return False
+    return (
+        base == stored.FILE_NAME
+        or base.endswith((".proto", "_pb2.pyi", "_pb2_grpc.pyi"))
+        or packages.module_path(base) is not None
+        or name.endswith(".dist-info/WHEEL")
+    )
+
+
+def _read_collection(path: Path, include: Sequence[Path], prefer_python: bool) -> Source:
+    members = archives.read_members(path, _is_wanted)
+    protos = {name: data for name, data in members.items() if name.lower().endswith(".proto")}
+    is_proto_folder = bool(protos) and path.is_dir()
+    if (prefer_python or not is_proto_folder) and (source := _from_python(members)):
+        return source
+    if is_proto_folder:
+        return read_protos(path, include)
+    if not protos:
+        raise fault(None, f"{path} holds no .proto files and no generated _pb2 modules", _KINDS)
+    try:
+        return _from_compiled(packages.compile_sources(protos))
+    except UserError as error:
+        raise error.moved(lambda name: f"{path}/{name}") from None
+
+
+def _from_python(members: Mapping[str, bytes]) -> Source | None:
+    modules, notes = packages.read_modules(members)
+    stubs = {
+        module.descriptor.name: [
+            members[name] for name in _stub_names(module.path) if name in members
+        ]
+        for module in modules
+    }
+    contracts = [
+        name
+        for name, data in members.items()
+        if name.rpartition("/")[2] == stored.FILE_NAME and stored.is_contract(data)
+    ]
+    if len(contracts) == 1:
+        home = contracts[0].removesuffix(stored.FILE_NAME)
+        # A package of ours that is vendored in a larger one does not speak for all of it.
+        if all(module.path.startswith(home) for module in modules):
+            return Source(stored.load(members[contracts[0]]), stubs=stubs)
+    if not modules:
+        return None
+    # Only in a wheel does a path tell the name that a module is imported by.
+    is_wheel = any(name.endswith(".dist-info/WHEEL") for name in members)
+    names = {module.descriptor.name: _import_name(module.path) for module in modules if is_wheel}
+    files = tuple(module.descriptor for module in modules)
+    return Source(Contract(files, names), stubs=stubs, notes=tuple(notes))
+
+
+def _stub_names(module_path: str) -> list[str]:
+    return [f"{module_path}.pyi", f"{module_path}_grpc.pyi"]
+
+
+def _import_name(module_path: str) -> str:
+    parts = module_path.split("/")
+    return ".".join(parts[2:] if parts[0].endswith(".data") else parts)
+
+
+def _read_file(path: Path) -> Source:
+    data = archives.read_file(path)
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    if suffix == ".proto":
+        raise fault(
+            None, f"{path} is a single .proto file", "give the folder that imports start at"
+        )
+    compiled = bytecode.is_bytecode(data) or suffix == ".pyc"
+    if not compiled and suffix != ".py":
+        if files := parse_set(data):
+            return _from_set(files)
+        if stored.is_contract(data):
+            return Source(stored.load(data))
+    if compiled or suffix == ".py" or b"import " in data:
+        if file := embedded_descriptor(data, compiled):
+            stem = packages.module_path(path.as_posix()) or path.with_suffix("").as_posix()
+            stubs = [Path(name) for name in _stub_names(stem) if Path(name).is_file()]
+            return Source(Contract((file,)), stubs={file.name: [*map(archives.read_file, stubs)]})
+    raise fault(None, f"found no descriptor in {path}", _KINDS)
+
+
+def _from_compiled(files: Sequence[tuple[FileDescriptorProto, bool]]) -> Source:
+    own = tuple(file for file, owned in files if owned)
+    return Source(Contract(own), tuple(file for file, _ in files))
+
+
+def _from_set(files: Sequence[FileDescriptorProto]) -> Source:
+    unique = tuple({file.name: file for file in files}.values())
+    bundled = [file.name for file in unique if file.name.startswith("google/protobuf/")]
+    source = Source(Contract(unique), unique, may_hold_imports=True)
+    return without_imports(source, bundled) if len(bundled) < len(unique) else source
+
+
+def without_imports(source: Source, names: Iterable[str]) -> Source:
+    """Leaves these files, and those that they import, out of the source's contract."""
+    files = {file.name: file for file in source.contract.files}
+    waiting = list(names)
+    while waiting:
+        if (file := files.pop(waiting.pop(), None)) is not None:
+            waiting += imported_by(file)
+    return replace(source, contract=Contract(tuple(files.values())))

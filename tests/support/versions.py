@@ -1,0 +1,58 @@
+"""What the tests of diff, recover and release share."""
+
+import json
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+from google.protobuf.descriptor_pb2 import FileDescriptorSet
+
+from support.projects import prototab
+
+
+def diff(*arguments):
+    """The JSON report."""
+    result = prototab("diff", *arguments, "--format", "json")
+    assert result.status == 0, result.err
+    return json.loads(result.out)
+
+
+def summary(report):
+    """Each change as `rule subject breaks...`."""
+    return sorted(" ".join([c["rule"], c["subject"], *c["breaks"]]) for c in report["changes"])
+
+
+def write_files(root, files):
+    for name, content in files.items():
+        path = Path(root, name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return Path(root)
+
+
+def read_files(root):
+    paths = (path for path in Path(root).rglob("*") if path.is_file())
+    return {path.relative_to(root).as_posix(): path.read_bytes() for path in paths}
+
+
+def write_wheel(path, files):
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in {**files, "x-1.dist-info/WHEEL": "Wheel-Version: 1.0\n"}.items():
+            archive.writestr(name, content)
+    return path
+
+
+def protoc(folder, *options):
+    """Runs stock protoc on every file of a folder."""
+    names = sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*.proto"))
+    command = [sys.executable, "-m", "grpc_tools.protoc", "-I.", *map(str, options), *names]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
+def compiled(folder, *options):
+    """A folder's descriptors by name, from stock protoc."""
+    target = folder.with_name(f"{folder.name}.binpb")
+    protoc(folder, f"-o{target}", *options)
+    return {file.name: file for file in FileDescriptorSet.FromString(target.read_bytes()).file}
