@@ -62,6 +62,9 @@ class Faults:
     def __len__(self) -> int:
         return len(self._found)
 
+    def extend(self, error: UserError) -> None:
+        self._found.extend(error.diagnostics)
+
     def add(self, position: Position | None, message: str, hint: str = "") -> None:
         self._found.append(Diagnostic(position, message, hint))
 
@@ -71,7 +74,7 @@ class Faults:
         try:
             yield
         except UserError as error:
-            self._found.extend(error.diagnostics)
+            self.extend(error)
 
     def raise_any(self) -> None:
         if self._found:

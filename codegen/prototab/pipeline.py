@@ -1,30 +1,45 @@
 """From a project's sources to its output, in memory."""
 
 import os
-from importlib import resources
+from dataclasses import replace
 from pathlib import Path
 
 from prototab.contract import stored
 from prototab.contract.project import project_contract
 from prototab.contract.records import changelog_entries
-from prototab.diagnostics import fault
+from prototab.diagnostics import Faults, fault
 from prototab.emit.changes import changelog
 from prototab.emit.distribution import emit_distribution
 from prototab.emit.modules import emit_modules
 from prototab.emit.project_templates import emit_project_templates
+from prototab.emit.tools import emit_tools
 from prototab.files import read_text
 from prototab.model.config import Config
 from prototab.model.contract import Contract
 from prototab.model.tools import Project
-from prototab.resources import NOTICE
 from prototab.schema.load import load_schema
 from prototab.schema.plugins import run_plugins
+from prototab.spec import spec_paths
 
 
 def load_project(config: Config) -> Project:
     """Reads and checks all sources. Raises UserError with their faults."""
-    schema = load_schema(config)
-    return Project(config, schema, changelog=changelog_entries(config.root))
+    return replace(_check_sources(config), changelog=changelog_entries(config.root))
+
+
+def _check_sources(config: Config) -> Project:
+    if not (spec_paths(config) or config.helpers):
+        return Project(config, load_schema(config))
+    # These bring pydantic, which is slow to import.
+    from prototab.check.tools import check_project
+    from prototab.spec.reading import read_specs
+
+    faults = Faults()
+    specs = read_specs(config, faults)
+    with faults.collect():
+        project = check_project(config, load_schema(config), specs, faults)
+    faults.raise_any()
+    return project
 
 
 def generate(project: Project) -> dict[str, bytes]:
@@ -43,7 +58,7 @@ def contract(project: Project) -> Contract:
 
 def _emit_code(project: Project) -> dict[str, bytes]:
     config = project.config
-    package = emit_modules(config, project.schema) | _emit_tools(project)
+    package = emit_modules(config, project.schema) | emit_tools(project)
     files = emit_distribution(project)
     files |= {Path(name).name: read_text(config.root / name) for name in config.license_files}
     files |= {f"{config.package}/{path}": text for path, text in package.items()}
@@ -64,11 +79,3 @@ def generate_all(project: Project) -> dict[str, bytes]:
                     "give it an `out` folder of its own",
                 )
     return files
-
-
-def _emit_tools(project: Project) -> dict[str, str]:
-    runtime = resources.files("prototab.runtime")
-    copied = ("__init__.py", "messages.py", "pure_python.py")
-    return {"__init__.py": f"# {NOTICE}\n"} | {
-        f"_runtime/{name}": (runtime / name).read_text("utf-8") for name in copied
-    }

@@ -41,7 +41,7 @@ def _digest(generated: Mapping[str, bytes]) -> str:
 
 
 def _tool(tool: Tool) -> ToolContract:
-    message, inside, sources = "", [], []
+    message, inside, sources = "", [], [tool.source]
     if tool.input:
         message = tool.input.message.full_name
         message = f"list[{message}]" if tool.input.many else message
@@ -84,7 +84,7 @@ def _table(table: Table, group: TableGroup | None) -> TableContract:
         source=f"{group.source}\n{table.source}" if group else table.source,
         columns=tuple(map(_column, table.columns)),
         properties=tuple(
-            PropertyContract(each.name, each.type, each.when is not None, each.source)
+            PropertyContract(each.name, each.type, each.conditional, each.source)
             for each in table.properties
         ),
     )

@@ -4,10 +4,10 @@ Null handling and conversions are spelt out, so each node means what it would me
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass, replace
 from typing import Literal
 
-from prototab.model.types import EnumType, MessageType, Type
+from prototab.model.types import BOOL, EnumType, MessageType, Type
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,9 +78,9 @@ class Assign(Expression):
 
 @dataclass(frozen=True)
 class Global(Expression):
-    """A function that Python, the support code or the project's helpers provide."""
+    """A function of Python, the support code, the project's helpers or the module itself."""
 
-    home: Literal["builtins", "runtime", "helpers"]
+    home: Literal["builtins", "runtime", "helpers", "here"]
     name: str
 
 
@@ -191,6 +191,8 @@ class Comprehension(Expression):
     element: Expression
     clauses: tuple[For | If, ...]
     key: Expression | None = None
+    lazy: bool = False
+    """Whether it is a generator, for something that loops over it once."""
 
 
 @dataclass(frozen=True)
@@ -206,9 +208,23 @@ class Text(Expression):
     parts: tuple[str | Insert, ...]
 
 
+_OPPOSITES = {"is": "is not", "in": "not in", "==": "!="}
+_OPPOSITES |= {negative: positive for positive, negative in _OPPOSITES.items()}
+
+
+def negate(condition: Expression) -> Expression:
+    """The opposite condition. Like its operand, it is only good for its truth."""
+    match condition:
+        case Unary(_, "not", operand):
+            return operand
+        case Binary(_, operator) if operator in _OPPOSITES:
+            return replace(condition, operator=_OPPOSITES[operator])
+    return Unary(BOOL, "not", condition)
+
+
 def walk(node: object) -> Iterator[object]:
     """`node` and every node below it. Does not enter the functions that are called."""
-    if isinstance(node, tuple):
+    if isinstance(node, tuple | list):
         for item in node:
             yield from walk(item)
     elif is_dataclass(node) and not isinstance(node, Type):

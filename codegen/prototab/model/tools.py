@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from prototab.model.code import Binding, Clause, Expression, Variable
+from prototab.model.code import Binding, Clause, Expression, For, If, Variable
 from prototab.model.config import Config
 from prototab.model.schema import Schema
 from prototab.model.types import MessageType
@@ -18,7 +18,7 @@ Kind = Literal["int", "uint", "float", "bool", "str", "datetime"]
 class ColumnSeries:
     """Makes one column for each item of a loop."""
 
-    loop: tuple[Clause, ...]
+    loop: tuple[For | If, ...]
     id: Expression
     label: Expression
 
@@ -39,6 +39,8 @@ class Column:
     series: ColumnSeries | None
     source: str
     """The spec's words for the cell, to tell whether they changed."""
+    html: bool = False
+    """Whether what it shows, its formatted text or else its value, is markup."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,8 @@ class Property:
     name: str
     type: GvizType
     value: Expression
-    when: Expression | None
+    """Null where its `when` is false."""
+    conditional: bool
     source: str
 
 
@@ -152,6 +155,8 @@ class Tool:
     json: Literal["list", "table", "trace"]
     trace: Trace | None
     meta: Mapping[str, object]
+    source: str = ""
+    """The spec's words for the values that all tables share."""
 
     @property
     def tables(self) -> Iterator[Table]:

@@ -13,9 +13,9 @@ from .gviz import encode_table
 from .reading import Data, Input, read
 from .shape import Description, Shape, describe
 from .source import Placeholder, Slot, Source, unique_name
-from .table import Table, Tables
+from .table import Table, TablesByName
 
-_Tables = TypeVar("_Tables", bound=Tables, covariant=True)
+_Tables = TypeVar("_Tables", bound=TablesByName, covariant=True)
 
 
 class BinaryFile(Protocol):
@@ -47,7 +47,7 @@ class Converter(Generic[_Tables]):
         self._tables_class = tables_class
         self._slots = slots
 
-    def __reduce__(self) -> tuple[Callable[[str], "Converter[Tables]"], tuple[str]]:
+    def __reduce__(self) -> tuple[Callable[[str], "Converter[TablesByName]"], tuple[str]]:
         return converter_in, (self._module,)
 
     def tables(self, data: Data) -> _Tables:
@@ -149,8 +149,8 @@ class Converter(Generic[_Tables]):
             raise ConversionError(f"{self.name}: {error}") from error
 
 
-def converter_in(module: str) -> Converter[Tables]:
-    converter: Converter[Tables] = importlib.import_module(module)._CONVERTER
+def converter_in(module: str) -> Converter[TablesByName]:
+    converter: Converter[TablesByName] = importlib.import_module(module)._CONVERTER
     return converter
 
 

@@ -1,6 +1,7 @@
 """Stable sorting in which nulls and NaNs come last, in either direction."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime
 from typing import Any, TypeVar
 
 _T = TypeVar("_T")
@@ -9,9 +10,11 @@ _T = TypeVar("_T")
 def _rank(value: Any, missing: int) -> tuple[Any, ...]:
     if value is None or value != value:
         return (missing,)
-    if isinstance(value, (tuple, list)):
+    if isinstance(value, (str, int, float, bytes, datetime)):
+        return (0, value)
+    if isinstance(value, Sequence):
         return (0, [_rank(item, missing) for item in value])
-    return (0, value)
+    return (0,)  # A message or a map rides along in a tuple, and decides nothing.
 
 
 def sort_by(items: Iterable[_T], key: Callable[[_T], Any], reverse: bool = False) -> list[_T]:

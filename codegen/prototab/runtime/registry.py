@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol, cast
 from .converter import BinaryFile, Converter, converter_in
 from .reading import Data
 from .shape import Description
-from .table import Tables
+from .table import TablesByName
 
 
 class Tool(Protocol):
@@ -20,7 +20,7 @@ class Tool(Protocol):
     @property
     def DESCRIPTIONS(self) -> dict[str, Description]: ...
 
-    def tables(self, data: Data) -> Tables: ...
+    def tables(self, data: Data) -> TablesByName: ...
 
     def to_json(self, data: Data) -> str: ...
 
@@ -77,7 +77,7 @@ class Registry(Mapping[str, Tool]):
             raise UnknownToolError(f"{self._package} has no tool {name!r}; it has: {known}")
         return f"{self._package}.tools.{self._entries[name].module}"
 
-    def _converter(self, name: str) -> Converter[Tables]:
+    def _converter(self, name: str) -> Converter[TablesByName]:
         return converter_in(self._module(name))
 
     def _current_name(self, name: str) -> str:

@@ -74,7 +74,7 @@ class Table(Generic[Row]):
         return f"<Table {self.name}: {len(self.rows)} rows, {len(self._source.columns)} columns>"
 
 
-class Tables(dict[str, Table[Any]]):
+class TablesByName(dict[str, Table[Any]]):
     """A tool's tables by name, in order, without those that were dropped."""
 
     def __missing__(self, name: str) -> NoReturn:

@@ -1,8 +1,10 @@
 """How values read as text, for the expressions of specs."""
 
 import binascii
-from collections.abc import Iterable
+import re
 from datetime import datetime
+
+_HUGE_WIDTH = re.compile(r"\d{5}")
 
 
 def decoded(text: str | bytes) -> str:
@@ -30,14 +32,12 @@ def escape_html(text: str) -> str:
 
 def format_or_empty(value: object, spec: str) -> str:
     """Null is empty, as is a value that does not suit a format that came from the data."""
+    if value is None or _HUGE_WIDTH.search(spec):
+        return ""
     try:
-        return "" if value is None else format(value, spec)
+        return format(value, spec)
     except (ValueError, OverflowError):
         return ""
-
-
-def join(values: Iterable[object], separator: str) -> str:
-    return separator.join([f"{value}" for value in values if value is not None])
 
 
 def parse_int(text: str) -> int | None:

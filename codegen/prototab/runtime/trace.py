@@ -53,8 +53,8 @@ def counter(
     return {"ph": "C", "pid": pid, "name": name or "", "ts": start, "args": args}
 
 
-def without_nulls(pairs: Iterable[tuple[str | None, object]]) -> dict[str, object]:
-    return {name: value for name, value in pairs if name is not None and value is not None}
+def without_nulls(values: Mapping[str, object]) -> dict[str, object]:
+    return {name: value for name, value in values.items() if value is not None}
 
 
 def encode_trace(
@@ -65,7 +65,7 @@ def encode_trace(
 ) -> Iterator[bytes]:
     yield b'{"displayTimeUnit":' + dumps(display_unit)
     if metadata:
-        yield b',"metadata":' + dumps(metadata)
+        yield b',"metadata":' + dumps(without_nulls(metadata))
     yield b',"traceEvents":['
     comma = b""
     # Few enough dicts live at once that the collector does not run.

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ..converter import Converter
 from ..extension import Extension
 from ..registry import Registry
-from ..table import Tables
+from ..table import TablesByName
 from .console import CommandError, did_you_mean, report
 
 _BINARY = re.compile(r"\.(pb|binpb|bin|protobuf)\Z")
@@ -40,7 +40,7 @@ class Catalog:
         """The tools that the extension serves from this file."""
         return self.extension.tools_for(path) if self.extension else ()
 
-    def converter(self, tool: str) -> Converter[Tables] | None:
+    def converter(self, tool: str) -> Converter[TablesByName] | None:
         return self.registry._converter(tool) if tool in self.registry else None
 
     def patterns(self, tool: str) -> Sequence[str]:

@@ -10,7 +10,7 @@ from ..converter import Converter
 from ..extension import Finished
 from ..frame import Frame, frame_of
 from ..reading import Data, read
-from ..table import Tables
+from ..table import TablesByName
 from .catalog import Catalog
 from .console import CommandError, cause_of, path_text, progress
 from .options import Options
@@ -40,7 +40,7 @@ class Failure(NamedTuple):
 class Task(NamedTuple):
     """A job that is ready to run, in any process if its data is a path or bytes."""
 
-    converter: Converter[Tables]
+    converter: Converter[TablesByName]
     data: Data
 
 

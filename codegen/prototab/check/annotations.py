@@ -1,0 +1,88 @@
+"""Reads type annotations: those of a spec's `args`, and those of helpers."""
+
+import ast
+from collections.abc import Callable
+
+from prototab.check.catalog import Catalog
+from prototab.check.expressions import fields
+from prototab.check.scope import Scope
+from prototab.check.syntax import dotted_name, parse_expression
+from prototab.check.typing_rules import Misuse
+from prototab.diagnostics import suggest
+from prototab.model import code as c
+from prototab.model import types as t
+from prototab.spec.nodes import Scalar
+
+PLAIN_TYPES: dict[str, t.Type] = {
+    "int": t.INT,
+    "float": t.FLOAT,
+    "str": t.STR,
+    "bool": t.BOOL,
+    "bytes": t.BYTES,
+    "datetime": t.DATETIME,
+    "datetime.datetime": t.DATETIME,
+}
+ITERATORS = ("iterable", "iterator")
+_LISTS = ("list", "sequence", *ITERATORS)
+_MAPS = ("dict", "mapping")
+
+
+def container_name(node: ast.expr) -> str:
+    """`sequence` for `abc.Sequence[int]`; empty if the annotation has no brackets."""
+    name = dotted_name(node.value) if isinstance(node, ast.Subscript) else None
+    return (name or "").rpartition(".")[2].lower()
+
+
+def read_annotation(node: ast.expr, resolve: Callable[[str], t.Type]) -> t.Type:
+    """`resolve` gives the type of a name that is not one of the plain types."""
+    if name := dotted_name(node):
+        return PLAIN_TYPES.get(name) or resolve(name)
+    match node:
+        case ast.BinOp(inner, ast.BitOr(), ast.Constant(None)):
+            return t.optional(read_annotation(inner, resolve))
+        case ast.BinOp(ast.Constant(None), ast.BitOr(), inner):
+            return t.optional(read_annotation(inner, resolve))
+        case ast.Subscript(_, ast.Tuple([item, ast.Constant(more)])) if more is Ellipsis:
+            return t.ListType(read_annotation(item, resolve))
+        case ast.Subscript(_, inside):
+            nodes = inside.elts if isinstance(inside, ast.Tuple) else [inside]
+            match container_name(node), [read_annotation(item, resolve) for item in nodes]:
+                case container, [only] if container in _LISTS:
+                    return t.ListType(only)
+                case container, [key, value] if container in _MAPS:
+                    return t.MapType(key, value)
+                case "optional", [only]:
+                    return t.optional(only)
+                case "tuple", items:
+                    return t.TupleType(tuple(items))
+    raise Misuse(
+        f"`{ast.unparse(node)}` is not a type that specs can use",
+        "use a message, a plain type, `list[T]`, `tuple[A, B]`, `dict[K, V]` or `T | None`",
+    )
+
+
+def declared_type(scope: Scope, written: Scalar) -> t.Type:
+    """The type of an argument in a spec."""
+    parsed = parse_expression(written)
+    try:
+        return read_annotation(parsed.tree, lambda name: _resolve(scope, name))
+    except Misuse as misuse:
+        raise parsed.fault(ast.Pass(), misuse.message, misuse.hint) from None
+
+
+def value_type(catalog: Catalog, type_: t.Type) -> t.Type:
+    """What expressions see of a type: a Timestamp is a datetime, and so on."""
+    if isinstance(type_, t.MessageType):
+        return fields.plain_value(catalog, c.Expression(type_)).type
+    return type_
+
+
+def _resolve(scope: Scope, name: str) -> t.Type:
+    try:
+        return value_type(scope.catalog, scope.catalog.resolve(name, scope.package))
+    except Misuse:
+        other_names = {"string": "str", "number": "float", "double": "float", "boolean": "bool"}
+        hint = suggest(other_names.get(name, name), PLAIN_TYPES)
+        if name.islower() and "." not in name:
+            raise Misuse(f"unknown type `{name}`", hint) from None
+        raise

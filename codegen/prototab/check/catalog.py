@@ -1,0 +1,108 @@
+"""The messages and enums that specs can name."""
+
+from functools import cached_property
+
+from google.protobuf import descriptor_pool
+from google.protobuf.descriptor import Descriptor, EnumDescriptor, FieldDescriptor
+
+from prototab.check.typing_rules import Misuse
+from prototab.diagnostics import suggest
+from prototab.model import types as t
+from prototab.model.schema import Schema
+
+_PLAIN_TYPES: dict[int, t.Type] = {
+    FieldDescriptor.CPPTYPE_BOOL: t.BOOL,
+    FieldDescriptor.CPPTYPE_DOUBLE: t.FLOAT,
+    FieldDescriptor.CPPTYPE_FLOAT: t.FLOAT,
+    FieldDescriptor.CPPTYPE_INT32: t.INT32,
+    FieldDescriptor.CPPTYPE_INT64: t.INT64,
+    FieldDescriptor.CPPTYPE_UINT32: t.UINT32,
+    FieldDescriptor.CPPTYPE_UINT64: t.UINT64,
+    FieldDescriptor.CPPTYPE_ENUM: t.INT32,
+    FieldDescriptor.CPPTYPE_STRING: t.STR,
+}
+
+
+class Catalog:
+    def __init__(self, schema: Schema) -> None:
+        self._files = {file.descriptor.name: file for file in schema.files}
+        self._pool = descriptor_pool.DescriptorPool()
+        for file in schema.files:
+            self._pool.AddSerializedFile(file.descriptor.SerializeToString())
+        self._unchecked_text: dict[str, bool] = {}
+
+    def descriptor(self, message: t.MessageType) -> Descriptor:
+        found: Descriptor = self._pool.FindMessageTypeByName(message.full_name)
+        return found
+
+    def resolve(self, name: str, package: str) -> t.MessageType | t.EnumType:
+        """Looks in the package, then in each one around it, as protoc does."""
+        scopes = package.split(".") if package and not name.startswith(".") else []
+        for depth in range(len(scopes), -1, -1):
+            if found := self._find(".".join([*scopes[:depth], name.removeprefix(".")])):
+                return found
+        names = self._names
+        ends_alike = [full for full in names if f".{full}".endswith(f".{name}")]
+        relative = [full.removeprefix(f"{package}.") for full in names]
+        hint = f"did you mean `{ends_alike[0]}`?" if ends_alike else suggest(name, names + relative)
+        raise Misuse(f"unknown message `{name}`", hint)
+
+    def in_module(self, module: str, path: str) -> t.MessageType | t.EnumType | None:
+        """What `module.path` is in Python."""
+        for file in self._files.values():
+            if file.module == module:
+                return self._find(f"{file.descriptor.package}.{path}".removeprefix("."))
+        return None
+
+    def message(self, descriptor: Descriptor) -> t.MessageType:
+        path = descriptor.full_name.removeprefix(f"{descriptor.file.package}.").split(".")
+        return t.MessageType(
+            descriptor.full_name, self._files[descriptor.file.name].module, tuple(path)
+        )
+
+    def enum(self, descriptor: EnumDescriptor) -> t.EnumType:
+        values = tuple((value.name, value.number) for value in descriptor.values)
+        return t.EnumType(descriptor.full_name, values)
+
+    def stored_type(self, field: FieldDescriptor) -> t.Type:
+        """The type of one item of the field, as protobuf hands it over."""
+        if field.message_type:
+            return self.message(field.message_type)
+        return t.BYTES if field.type == field.TYPE_BYTES else _PLAIN_TYPES[field.cpp_type]
+
+    def may_hold_invalid_text(self, field: FieldDescriptor) -> bool:
+        if field.type != field.TYPE_STRING or not field.containing_type:
+            return False
+        name = field.containing_type.file.name
+        if name not in self._unchecked_text:
+            file = self._files[name].descriptor
+            self._unchecked_text[name] = file.syntax in ("", "proto2") or (
+                file.syntax == "editions" and "utf8_validation: NONE" in str(file)
+            )
+        return self._unchecked_text[name]
+
+    def _find(self, full_name: str) -> t.MessageType | t.EnumType | None:
+        if not full_name.isascii():
+            return None
+        try:
+            return self.message(self._pool.FindMessageTypeByName(full_name))
+        except KeyError:
+            pass
+        try:
+            return self.enum(self._pool.FindEnumTypeByName(full_name))
+        except KeyError:
+            return None
+
+    @cached_property
+    def _names(self) -> list[str]:
+        """The project's own come first."""
+        files = sorted(self._files.values(), key=lambda file: not file.owned)
+        pending = [
+            (f"{file.descriptor.package}.".lstrip("."), message)
+            for file in files
+            for message in file.descriptor.message_type
+        ]
+        for prefix, message in pending:
+            nested = [inner for inner in message.nested_type if not inner.options.map_entry]
+            pending += [(f"{prefix}{message.name}.", inner) for inner in nested]
+        return [prefix + message.name for prefix, message in pending]

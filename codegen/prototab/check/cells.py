@@ -1,0 +1,127 @@
+"""Checks the values that specs write as an expression, as `text` or as `html`."""
+
+from collections.abc import Mapping
+
+from prototab.check.expressions import build, comparisons, text
+from prototab.check.expressions.checker import Checker
+from prototab.check.expressions.functions import FUNCTIONS
+from prototab.check.scope import Scope
+from prototab.check.syntax import Parsed, parse_expression, parse_text
+from prototab.check.typing_rules import Misuse, describe, fits, is_number
+from prototab.diagnostics import fault
+from prototab.model import code as c
+from prototab.model import types as t
+from prototab.model.tools import GvizType, Kind, Property
+from prototab.spec import shapes
+from prototab.spec.nodes import Scalar
+
+CELL_KEYS = ("value", "text", "html", "type", "when")
+_KINDS: dict[type[t.Type], tuple[GvizType, Kind]] = {
+    t.BoolType: ("boolean", "bool"),
+    t.IntType: ("number", "int"),
+    t.FloatType: ("number", "float"),
+    t.DatetimeType: ("datetime", "datetime"),
+}
+_DECLARED: dict[str, t.Type] = {
+    "string": t.STR,
+    "number": t.FLOAT,
+    "boolean": t.BOOL,
+    "datetime": t.DATETIME,
+}
+
+
+def parse_value(shape: shapes.Value) -> Parsed:
+    keys = shape.written("value", "text", "html")
+    if len(keys) > 1:
+        raise fault(keys[1].position, f"`{keys[1]}` cannot stand beside `{keys[0]}`", "keep one")
+    if shape.value is not None:
+        return parse_expression(shape.value)
+    if shape.text is not None:
+        return parse_text(shape.text)
+    if shape.html is not None:
+        return parse_text(shape.html, html=True)
+    raise shape.missing(shape.position, "this needs one of `value`, `text` and `html`")
+
+
+def check_value(scope: Scope, shape: shapes.Value) -> c.Expression:
+    parsed = parse_value(shape)
+    return Checker(parsed, scope).value(parsed.tree)
+
+
+def check_text(scope: Scope, shape: shapes.Value | Scalar) -> c.Expression:
+    """Any value as text, which is empty for null."""
+    parsed = parse_text(shape) if isinstance(shape, Scalar) else parse_value(shape)
+    checker = Checker(parsed, scope)
+    with checker.at(parsed.tree):
+        return text.concatenate(
+            [text.insert(checker.value(parsed.tree), "", build.text(""), False)]
+        )
+
+
+def check_condition(scope: Scope, written: Scalar | None) -> c.Expression | None:
+    if written is None:
+        return None
+    parsed = parse_expression(written)
+    return Checker(parsed, scope).condition(parsed.tree)
+
+
+def check_cell(scope: Scope, shape: shapes.Cell) -> c.Expression:
+    """A number, bool, text or datetime, converted to the shape's `type`."""
+    parsed = parse_value(shape)
+    checker = Checker(parsed, scope)
+    value = checker.value(parsed.tree)
+    with checker.at(parsed.tree):
+        if value.type == t.NULL:
+            if not shape.type:
+                raise Misuse("a cell that is always null needs a `type`")
+            return c.Constant(t.optional(_DECLARED[shape.type]), None)
+        text.require_scalar(value.type, "a cell")
+        wanted = shape.type or kind_of(value.type)[0]
+        if wanted == kind_of(value.type)[0] and not isinstance(value.type, t.BytesType):
+            return value
+        return build.passing_null(lambda plain: _converted(plain, wanted), value)
+
+
+def check_optional_cell(scope: Scope, shape: shapes.Cell) -> c.Expression:
+    """As `check_cell`, and null unless its `when` is true."""
+    when = None
+    with scope.faults.collect():
+        when = check_condition(scope, shape.when)
+    if when is None:
+        return check_cell(scope, shape)
+    return build.guard([c.negate(when)], check_cell(scope.assuming(when), shape))
+
+
+def check_properties(scope: Scope, written: Mapping[Scalar, shapes.Cell]) -> list[Property]:
+    properties = []
+    for name, shape in written.items():
+        with scope.faults.collect():
+            value = check_optional_cell(scope, shape)
+            source = shape.source(*CELL_KEYS)
+            properties.append(
+                Property(str(name), kind_of(value.type)[0], value, shape.when is not None, source)
+            )
+    return properties
+
+
+def kind_of(type_: t.Type) -> tuple[GvizType, Kind]:
+    if isinstance(type_, t.IntType) and type_.low >= 0 and not fits(type_, t.INT64):
+        return "number", "uint"
+    return _KINDS.get(type(type_), ("string", "str"))
+
+
+def _converted(value: c.Expression, wanted: GvizType) -> c.Expression:
+    match wanted, value.type:
+        case "string", _:
+            return text.as_text(value)
+        case "number", t.BoolType() | t.EnumType():
+            return FUNCTIONS["int"]([value], {})
+        case "number", t.StrType():
+            return FUNCTIONS["float"]([value], {})
+        case "number", t.DatetimeType():
+            return build.method(value, "timestamp", t.FLOAT)
+        case "boolean", type_ if is_number(type_):
+            return comparisons.as_bool(value)
+        case "datetime", t.IntType() | t.FloatType():
+            return FUNCTIONS["timestamp"]([value], {})
+    raise Misuse(f"cannot convert {describe(value.type)} to the type `{wanted}`")

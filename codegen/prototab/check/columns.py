@@ -1,0 +1,141 @@
+"""Checks a table's columns, and the keys that refer to them."""
+
+import re
+from collections.abc import Mapping
+
+from prototab.check.blocks import Block, check_block
+from prototab.check.cells import CELL_KEYS, check_cell, check_condition, check_text, kind_of
+from prototab.check.expressions.comparisons import as_bool
+from prototab.diagnostics import Faults, UserError, fault, suggest
+from prototab.model.code import Binding
+from prototab.model.names import identifier
+from prototab.model.tools import Chart, Column, ColumnSeries, SortKey
+from prototab.spec import shapes
+from prototab.spec.nodes import Scalar
+
+Columns = dict[str, Column | None]
+"""By id; None for one whose fault has been reported."""
+
+
+def attribute_name(id_: str) -> str:
+    """A named tuple takes no field that starts with an underscore."""
+    name = identifier(id_)
+    return f"column{name}" if name.startswith("_") else name
+
+
+def check_columns(block: Block, written: Mapping[Scalar, shapes.Column]) -> Columns:
+    columns: Columns = {}
+    for id_, shape in written.items():
+        columns[id_] = None
+        with block.row.faults.collect():
+            columns[id_] = _check_column(block, id_, shape)
+    return columns
+
+
+def check_attributes(faults: Faults, columns: Columns) -> None:
+    first_with: dict[str, str] = {}
+    for id_ in columns:
+        name = attribute_name(id_)
+        if first_with.setdefault(name, id_) != id_ and isinstance(id_, Scalar):
+            message = f"duplicate column: `{first_with[name]}` and `{id_}` are both `row.{name}`"
+            faults.add(id_.position, message, "give one another id")
+
+
+def check_order(faults: Faults, columns: Columns, written: list[Scalar]) -> tuple[SortKey, ...]:
+    keys = []
+    for scalar in written:
+        for piece in re.finditer(r"(?:^|(?<=,))\s*([^,]*)", scalar):
+            name, words = piece[1].strip(), piece[1].rsplit(None, 1)
+            directed = name not in columns and len(words) == 2
+            if directed and words[1].lower() in ("asc", "desc"):
+                name = words[0]
+            elif directed and words[0] in columns:
+                position = scalar.position_at(piece.start(1) + piece[1].rindex(words[1]))
+                faults.add(position, f"unknown direction `{words[1]}`", "use `asc` or `desc`")
+                continue
+            with faults.collect():
+                _find(columns, name, scalar, piece.start(1))
+                keys.append(SortKey(name, directed and words[1].lower() == "desc"))
+    return tuple(keys)
+
+
+def check_charts(
+    faults: Faults, columns: Columns, written: list[shapes.Chart]
+) -> tuple[Chart, ...]:
+    charts = []
+    for shape in written:
+        numbers = [*shape.y, *([shape.x] if shape.x and shape.log_x else [])]
+        for name in filter(None, [shape.x, *shape.y, shape.by]):
+            with faults.collect():
+                column = _find(columns, name, name)
+                if name in numbers and column.type != "number":
+                    message = f"this axis takes a number column, and `{name}` is a {column.type}"
+                    faults.add(name.position, message)
+        if not (shape.kind and shape.x and shape.y):
+            faults.extend(shape.missing(shape.position, "a chart needs `kind`, `x` and `y`"))
+            continue
+        charts.append(
+            Chart(
+                shape.kind,
+                str(shape.x),
+                tuple(map(str, shape.y)),
+                str(shape.title or ""),
+                shape.by and str(shape.by),
+                shape.log_x,
+                shape.log_y,
+                shape.limit,
+            )
+        )
+    return tuple(charts)
+
+
+def _find(columns: Columns, name: str, written: Scalar, offset: int = 0) -> Column:
+    position = written.position_at(offset)
+    if name not in columns:
+        raise fault(position, f"unknown column `{name}`", suggest(name, columns))
+    column = columns[name]
+    if column is None:
+        raise UserError()
+    if column.series:
+        raise fault(position, f"`{name}` stands for many columns, so it cannot be used here")
+    return column
+
+
+def _check_column(block: Block, id_: Scalar, shape: shapes.Column) -> Column:
+    scope, faults = block.row, block.row.faults
+    when = formatted = series = None
+    with faults.collect():
+        when = check_condition(block.once, shape.when)
+    if shape.written("each"):
+        if shape.formatted:
+            faults.add(shape.formatted.position, "a column with `each` cannot be `formatted`")
+        each = check_block(block.once, shape.each, {}, damaged=shape.each is None)
+        own = {k: v for k, v in each.row.names.items() if block.once.names.get(k) is not v}
+        scope = scope.with_names(own)
+        with faults.collect():
+            if shape.id is None:
+                raise shape.missing(id_.position, "a column with `each` needs an `id`")
+            item_id = check_text(each.row, shape.id)
+            label = item_id if shape.label is None else check_text(each.row, shape.label)
+            loop = tuple(clause for clause in each.loop if not isinstance(clause, Binding))
+            series = ColumnSeries(loop, item_id, label)
+    elif shape.id is not None:
+        faults.add(shape.id.position, "`id` goes with `each`", "a column's id is its key")
+    if shape.formatted:
+        with faults.collect():
+            formatted = check_text(scope, shape.formatted)
+    value = check_cell(scope, shape)
+    return Column(
+        str(id_),
+        str(id_ if shape.label is None or series else shape.label),
+        *kind_of(value.type),
+        attribute_name(id_),
+        value,
+        formatted,
+        when and as_bool(when),
+        shape.role and str(shape.role),
+        str(shape.doc or ""),
+        series,
+        shape.source(*CELL_KEYS, "formatted", "each", "id", *["label"] * bool(series)),
+        html=(shape.formatted or shape).html is not None,
+    )

@@ -1,0 +1,1 @@
+"""Type-checks expressions, and lowers them to Python that no data can crash."""

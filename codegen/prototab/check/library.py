@@ -1,0 +1,144 @@
+"""The functions, helpers and layouts that every spec can use."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Generic, TypeVar
+
+from prototab.check.annotations import declared_type
+from prototab.check.blocks import check_block, check_name, lost_names
+from prototab.check.catalog import Catalog
+from prototab.check.cells import check_value
+from prototab.check.expressions.checker import BUILT_IN
+from prototab.check.helpers import HelperFile
+from prototab.check.scope import Parameter, Scope, Signature, Unavailable
+from prototab.check.typing_rules import Misuse
+from prototab.diagnostics import Faults, UserError, fault, suggest
+from prototab.model import code as c
+from prototab.model import types as t
+from prototab.spec import shapes
+from prototab.spec.nodes import Scalar
+
+_Shape = TypeVar("_Shape", shapes.Function, shapes.Layout)
+
+
+@dataclass(frozen=True)
+class Definition(Generic[_Shape]):
+    name: Scalar
+    shape: _Shape
+    scope: Scope
+    """That of its own file, without the tool's names."""
+
+    def arguments(self) -> tuple[list[c.Variable], Scope]:
+        """The arguments whose types are sound, and the scope that holds them."""
+        names: dict[str, c.Variable | Unavailable] = {}
+        for name, written in self.shape.args.items():
+            names[name] = Unavailable()
+            with self.scope.faults.collect():
+                check_name(name, "an argument")
+                names[name] = c.Variable(str(name), declared_type(self.scope, written))
+        variables = [found for found in names.values() if isinstance(found, c.Variable)]
+        return variables, replace(self.scope, names=names, incomplete=lost_names(self.shape))
+
+
+class Library:
+    def __init__(
+        self, catalog: Catalog, faults: Faults, helpers: HelperFile | None, unreadable: str
+    ) -> None:
+        """`unreadable` is the text of the files that could not be parsed."""
+        self.scope = Scope(catalog, self, faults)
+        self.helpers = helpers
+        self.layouts: dict[str, Definition[shapes.Layout]] = {}
+        self.functions: dict[str, Definition[shapes.Function]] = {}
+        self._unreadable = set(re.findall(r"\w+", unreadable))
+        self._signatures: dict[str, Signature | None] = {}
+        self._entered: list[str] = []
+
+    def add(self, spec: shapes.Spec, package: str) -> None:
+        scope = replace(self.scope, package=package)
+        for name, layout in spec.layouts.items():
+            with scope.faults.collect():
+                self._check_is_free(name, "layout")
+                self.layouts[name] = Definition(name, layout, scope)
+        for name, function in spec.functions.items():
+            with scope.faults.collect():
+                self._check_is_free(name, "function")
+                self.functions[name] = Definition(name, function, scope)
+
+    def function(self, name: str) -> Signature:
+        if name in self.functions:
+            return self._signature(self.functions[name])
+        helpers = self.helpers.functions if self.helpers else {}
+        if self.helpers and name in helpers:
+            return self.helpers.signature(name)
+        if name in self.layouts:
+            raise Misuse(f"`{name}` is a layout, not a function", "a table takes it with `use`")
+        self.stop_if_unreadable(name)
+        known = [*self.functions, *helpers, *BUILT_IN]
+        raise Misuse(f"unknown function `{name}`", suggest(name, known))
+
+    def layout(self, name: str) -> Definition[shapes.Layout]:
+        if name in self.layouts:
+            return self.layouts[name]
+        self.stop_if_unreadable(name)
+        raise Misuse(f"unknown layout `{name}`", suggest(name, self.layouts))
+
+    def stop_if_unreadable(self, name: str) -> None:
+        """Stops without a new fault if a file that could not be parsed may define the name."""
+        if name in self._unreadable:
+            raise UserError()
+
+    @contextmanager
+    def entering(self, name: Scalar) -> Iterator[None]:
+        """Refuses a function or layout that needs itself."""
+        if name in self._entered:
+            cycle = self._entered[self._entered.index(name) :]
+            # The same words wherever the cycle was entered, so that it is reported once.
+            first = min(cycle)
+            cycle = [*cycle[cycle.index(first) :], *cycle[: cycle.index(first)], first]
+            position = (self.functions.get(first) or self.layouts[first]).name.position
+            raise fault(position, f"`{first}` is recursive: {' -> '.join(cycle)}")
+        self._entered.append(name)
+        try:
+            yield
+        finally:
+            self._entered.pop()
+
+    def _check_is_free(self, name: Scalar, what: str) -> None:
+        check_name(name, f"a {what}")
+        hint = "the language has a function of that name" * (
+            name in BUILT_IN and what == "function"
+        )
+        if other := self.functions.get(name) or self.layouts.get(name):
+            hint = f"first defined at {other.name.position}"
+        elif self.helpers and name in self.helpers.functions:
+            hint = f"first defined at {self.helpers.position(self.helpers.functions[name])}"
+        if hint:
+            raise fault(name.position, f"duplicate {what} `{name}`", hint)
+
+    def _signature(self, definition: Definition[shapes.Function]) -> Signature:
+        name = definition.name
+        if name not in self._signatures:
+            with self.entering(name):
+                checked = None
+                with self.scope.faults.collect():
+                    checked = _check_function(definition)
+                self._signatures[name] = checked
+        if signature := self._signatures[name]:
+            return signature
+        raise UserError()
+
+
+def _check_function(definition: Definition[shapes.Function]) -> Signature:
+    name, shape = definition.name, definition.shape
+    variables, scope = definition.arguments()
+    block = check_block(scope, None, shape.let)
+    value = check_value(block.row, shape)
+    if len(variables) != len(shape.args) or scope.incomplete:
+        raise UserError()
+    function = c.Function(
+        str(name), shape.doc or "", name.span.path, tuple(variables), block.bindings, value
+    )
+    parameters = tuple(Parameter(variable.name, variable.type) for variable in variables)
+    return Signature(name, parameters, value.type, c.FunctionRef(t.NEVER, function))

@@ -1,0 +1,189 @@
+"""Checks tables. A layout is checked anew for each table that uses it, with its arguments."""
+
+import ast
+import re
+from dataclasses import dataclass, replace
+
+from prototab.check.blocks import check_block, check_loop, lost_names
+from prototab.check.cells import check_condition, check_properties, check_text
+from prototab.check.columns import (
+    Columns,
+    attribute_name,
+    check_attributes,
+    check_charts,
+    check_columns,
+    check_order,
+)
+from prototab.check.expressions import arguments, build
+from prototab.check.expressions.checker import Checker
+from prototab.check.library import Definition, Library
+from prototab.check.scope import Parameter, Scope
+from prototab.check.syntax import parse_expression
+from prototab.diagnostics import Faults, UserError, fault, suggest
+from prototab.model import code as c
+from prototab.model import types as t
+from prototab.model.names import identifier
+from prototab.model.tools import Table, TableGroup
+from prototab.spec import shapes
+from prototab.spec.nodes import Scalar
+
+_SOURCE_KEYS = ("rows", "let", "when", "order_by", "limit", "use", "each", "key")
+_GROUP_KEYS = ("each", "key", "tables", "let", "doc")
+
+
+@dataclass(frozen=True)
+class _Checked:
+    table: Table
+    columns: Columns
+
+
+def check_entry(
+    library: Library, scope: Scope, name: Scalar, shape: shapes.Table
+) -> Table | TableGroup:
+    if not shape.written("each", "key", "tables"):
+        return _check_table(library, scope, name, shape)
+    for key in shape.written(*set(shapes.Table.model_fields).difference(_GROUP_KEYS)):
+        scope.faults.add(
+            key.position, f"`{key}` cannot stand beside `each`", "move it into a table"
+        )
+    block = check_block(scope, shape.each, shape.let, lost_names(shape) or not shape.each)
+    tables = []
+    for inner_name, inner in shape.tables.items():
+        with scope.faults.collect():
+            for key in inner.written("each", "key", "tables")[:1]:
+                raise fault(key.position, "`each` does not nest", "add a `for` to the outer one")
+            tables.append(_check_table(library, block.row, inner_name, inner))
+    if not (shape.each and shape.key and shape.tables):
+        raise shape.missing(name.position, "tables for each item need `each`, `key` and `tables`")
+    item_key = check_text(block.row, shape.key)
+    source = shape.source(*_SOURCE_KEYS)
+    return TableGroup(str(name), block.bindings, block.loop, item_key, tuple(tables), source)
+
+
+def check_layout(library: Library, layout: Definition[shapes.Layout]) -> None:
+    """Checks it with the types that it declares, whether or not a table uses it."""
+    _, scope = layout.arguments()
+    with library.entering(layout.name):
+        _check_body(library, scope, layout.name, layout.shape)
+
+
+def _check_table(library: Library, scope: Scope, name: Scalar, shape: shapes.Table) -> Table:
+    words = re.split(r"_+", identifier(name))
+    row_class = "".join(word[:1].upper() + word[1:] for word in words) + "Row"
+    return replace(
+        _check_body(library, scope, name, shape).table,
+        row_class=row_class
+        if row_class.isidentifier() and row_class != "Row"
+        else f"Table{row_class}",
+        placeholder=shape.placeholder,
+    )
+
+
+def _check_body(library: Library, scope: Scope, name: Scalar, shape: shapes.TableBody) -> _Checked:
+    faults = scope.faults
+    block = check_loop(scope, shape)
+    when = None
+    with faults.collect():
+        when = check_condition(block.once, shape.when)
+    properties = check_properties(block.once, shape.properties)
+    if shape.written("use"):
+        used = _use(library, block.once, shape)
+        base, columns = used.table, _renamed(faults, used.columns, shape)
+        for key in shape.properties:
+            if any(key == other.name for other in base.properties):
+                faults.add(key.position, f"duplicate property `{key}`", "the layout has it too")
+        base = _with_new_ids(base, dict(zip(used.columns, map(str, columns), strict=False)))
+    else:
+        for key in shape.written("rename"):
+            faults.add(key.position, "`rename` goes with `use`")
+        base = Table("", "", "", None, False, (), block.loop, (), (), (), None, (), None, "")
+        columns = check_columns(block, shape.columns)
+        is_gap = isinstance(shape, shapes.Table) and shape.placeholder
+        if not columns and not (is_gap and not shape.written("rows", "properties")):
+            raise shape.missing(name.position, f"the table `{name}` has no `columns`")
+    check_attributes(faults, columns)
+    conditions = [condition for condition in (when, base.when) if condition]
+    table = replace(
+        base,
+        name=str(name),
+        doc=str(shape.doc or base.doc),
+        when=build.joined("and", conditions) if conditions else None,
+        bindings=block.bindings + base.bindings,
+        columns=tuple(filter(None, columns.values())),
+        properties=(*base.properties, *properties),
+        order_by=check_order(faults, columns, shape.order_by) or base.order_by,
+        limit=base.limit if shape.limit is None else shape.limit,
+        charts=(
+            check_charts(faults, columns, shape.chart) if shape.written("chart") else base.charts
+        ),
+        source=shape.source(*_SOURCE_KEYS) + base.source,
+    )
+    return _Checked(table, columns)
+
+
+def _use(library: Library, scope: Scope, shape: shapes.TableBody) -> _Checked:
+    for key in shape.written("rows", "columns"):
+        scope.faults.add(key.position, f"`{key}` cannot stand beside `use`", "the layout gives it")
+    if shape.use is None:
+        raise UserError()
+    parsed = parse_expression(shape.use)
+    call = ast.Call(parsed.tree, [], []) if isinstance(parsed.tree, ast.Name) else parsed.tree
+    if not (isinstance(call, ast.Call) and isinstance(call.func, ast.Name)):
+        raise parsed.fault(call, "`use` takes a layout", "write it as `layout(arguments)`")
+    checker = Checker(parsed, scope)
+    with checker.at(call.func):
+        layout = library.layout(call.func.id)
+        declared, inner = layout.arguments()
+        given = checker.arguments(call)
+        if len(declared) != len(layout.shape.args) or inner.incomplete:
+            raise UserError()
+        parameters = [Parameter(variable.name, variable.type) for variable in declared]
+        values = arguments.bind(layout.name, parameters, *given)
+    bindings = tuple(_argument(parameter, value) for parameter, value in values.items())
+    inner = inner.with_names({binding.variable.name: binding.variable for binding in bindings})
+    with library.entering(layout.name):
+        used = _check_body(library, inner, layout.name, layout.shape)
+    origin = f"the layout `{layout.name}` of {layout.name.span.path}"
+    table = replace(used.table, bindings=bindings + used.table.bindings, layout=origin)
+    return _Checked(table, used.columns)
+
+
+def _argument(parameter: Parameter, value: c.Expression) -> c.Binding:
+    """The declared type decides the columns' types, but an argument may be null all the same."""
+    narrower = isinstance(parameter.type, t.IntType) and isinstance(value.type, t.IntType)
+    type_ = value.type if narrower else t.optional(parameter.type, value.type.nullable)
+    return c.Binding(c.Variable(parameter.name, type_), value)
+
+
+def _renamed(faults: Faults, columns: Columns, shape: shapes.TableBody) -> Columns:
+    for key in shape.rename:
+        if key not in columns:
+            faults.add(key.position, f"unknown column `{key}`", suggest(key, columns))
+    changes: dict[str, shapes.Rename] = {id_: change for id_, change in shape.rename.items()}
+    renamed: Columns = {}
+    for id_, column in columns.items():
+        change = changes.get(id_)
+        new_id = (change and change.id) or id_
+        if new_id in renamed and isinstance(new_id, Scalar):
+            faults.add(new_id.position, f"duplicate column `{new_id}`", "`rename` repeats an id")
+        if column and change:
+            label = str(column.label if change.label is None else change.label)
+            column = replace(column, id=str(new_id), label=label, attribute=attribute_name(new_id))
+        renamed[new_id] = column
+    return renamed
+
+
+def _with_new_ids(table: Table, ids: dict[str, str]) -> Table:
+    def new(id_: str) -> str:
+        return ids.get(id_, id_)
+
+    return replace(
+        table,
+        order_by=tuple(replace(key, column=new(key.column)) for key in table.order_by),
+        charts=tuple(
+            replace(
+                chart, x=new(chart.x), y=tuple(map(new, chart.y)), by=chart.by and new(chart.by)
+            )
+            for chart in table.charts
+        ),
+    )

@@ -1,0 +1,247 @@
+"""Writes checked expressions as Python 3.10."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from prototab.emit.escape import literal
+from prototab.emit.tools import wrapping as w
+from prototab.emit.tools.names import LocalNames, ModuleNames
+from prototab.emit.tools.strings import write_text
+from prototab.model import code as c
+from prototab.model import types as t
+
+_CONDITIONAL, _OR, _AND, _NOT, _COMPARISON, *_, _SUM, _PRODUCT, _SIGN, _POWER, _ATOM = range(14)
+_PRECEDENCE = {
+    "or": _OR,
+    "and": _AND,
+    **dict.fromkeys(
+        ("==", "!=", "<", "<=", ">", ">=", "in", "not in", "is", "is not"), _COMPARISON
+    ),
+    **{"|": 5, "^": 6, "&": 7, "<<": 8, ">>": 8, "+": _SUM, "-": _SUM, "**": _POWER},
+    **dict.fromkeys(("*", "/", "//", "%"), _PRODUCT),
+}
+_Written = tuple[w.Doc, int]
+"""Code, and how tightly it binds."""
+
+
+def variables_in(target: c.Target) -> Iterator[c.Variable]:
+    return (node for node in c.walk(target) if isinstance(node, c.Variable))
+
+
+def free_variables(*nodes: object) -> dict[c.Variable, t.Type]:
+    """What the code takes from around it, in order of use, with the type that it expects."""
+    bound: set[c.Variable] = set()
+    used: dict[c.Variable, t.Type] = {}
+    for node in c.walk(nodes):
+        match node:
+            case c.Ref(type_, variable):
+                nullable = type_.nullable or used.get(variable, type_).nullable
+                used[variable] = t.optional(t.required(variable.type), nullable)
+            case c.For(target):
+                bound.update(variables_in(target))
+            case c.Binding(variable) | c.Assign(_, variable):
+                bound.add(variable)
+    return {variable: type_ for variable, type_ in used.items() if variable not in bound}
+
+
+def used_variables(*nodes: object) -> set[c.Variable]:
+    return {node.variable for node in c.walk(nodes) if isinstance(node, c.Ref)}
+
+
+class ExpressionWriter:
+    """Writes the expressions of one function."""
+
+    def __init__(
+        self, module: ModuleNames, extracted: dict[c.Expression, tuple[str, str]], names: LocalNames
+    ) -> None:
+        """`extracted` gathers the name and code of each function that had to be split off."""
+        self.module, self.extracted, self.names = module, extracted, names
+
+    def write(self, node: c.Expression, at_least: int = _CONDITIONAL) -> w.Doc:
+        """Code to stand inside brackets."""
+        doc, precedence = self._write(node)
+        return doc if precedence >= at_least else w.enclosed("(", doc, ")")
+
+    def standalone(self, node: c.Expression) -> w.Doc:
+        """Code to stand in a statement."""
+        doc, precedence = self._write(node)
+        return doc if precedence == _ATOM else w.bracketed_if_broken(doc)
+
+    def target(self, target: c.Target, used: set[c.Variable], nested: bool = False) -> str:
+        if isinstance(target, c.Variable):
+            return self.names.declare(target) if target in used else "_"
+        inside = ", ".join(self.target(item, used, True) for item in target)
+        return f"({inside}{',' * (len(target) == 1)})" if nested or len(target) < 2 else inside
+
+    def signature(self, name: str, parameters: dict[c.Variable, t.Type], result: str) -> str:
+        declared: list[w.Doc] = [
+            f"{self.names.declare(variable)}: {self.module.annotation(type_)}"
+            for variable, type_ in parameters.items()
+        ]
+        return w.wrap([f"def {name}", w.listed("(", declared, ")"), f" -> {result}:"])
+
+    def _write(self, node: c.Expression) -> _Written:
+        match node:
+            case c.Constant(_, str(text)):
+                return self._text([text])
+            case c.Constant(_, int(number) | float(number)) if not isinstance(number, bool):
+                return _number(number), _SIGN if number < 0 else _ATOM
+            case c.Unary(_, "not", operand):
+                return ["not ", self.write(operand, _NOT)], _NOT
+            case c.Unary(_, operator, operand):
+                return [operator, self.write(operand, _POWER)], _SIGN
+            case c.Binary(_, operator):
+                return w.chain(self._operands(node)), _PRECEDENCE[operator]
+            case c.Conditional():
+                return w.chain(self._branches(node)), _CONDITIONAL
+            case c.Text(_, parts):
+                return self._text(parts)
+        return self._atom(node), _ATOM
+
+    def _atom(self, node: c.Expression) -> w.Doc:
+        match node:
+            case c.Constant(_, value):
+                return literal(value)
+            case c.Ref(_, variable):
+                return self.names[variable]
+            case c.Assign(_, variable, value):
+                written = self.write(value)
+                return w.enclosed("(", [f"{self.names.declare_inline(variable)} := ", written], ")")
+            case c.Global(_, "runtime", name):
+                return self.module.runtime(name)
+            case c.Global(_, home, name):
+                return self.module.helper(name) if home == "helpers" else name
+            case c.FunctionRef(_, function):
+                return self.module.function(function)
+            case c.MessageClass(_, message):
+                return self.module.message_class(message)
+            case c.EnumNames(_, enum):
+                return self.module.enum(enum)
+            case c.Attribute(_, base, name):
+                return [self.write(base, _ATOM), f".{name}"]
+            case c.Index(_, base, index):
+                return [self.write(base, _ATOM), w.enclosed("[", self.write(index), "]")]
+            case c.Slice(_, base, bounds):
+                owner = self.write(base, _ATOM)
+                ends = [self.write(bound, _OR) if bound else "" for bound in bounds]
+                return [owner, w.enclosed("[", w.joined(":", ends if bounds[2] else ends[:2]), "]")]
+            case c.Call():
+                return self._call(node)
+            case c.Lazy(_, iterator):
+                return ["list", w.enclosed("(", self.write(iterator), ")")]
+            case c.Typed(type_, value):
+                written_type = literal(self.module.annotation(type_))
+                cast = self.module.standard("cast")
+                return [cast, w.listed("(", [written_type, self.write(value)], ")")]
+            case c.TupleOf(_, [only]):
+                return w.enclosed("(", [self.write(only), ","], ")")
+            case c.TupleOf(_, items):
+                return w.listed("(", [self.write(item) for item in items], ")", line_each=True)
+            case c.ListOf(_, items):
+                return w.listed("[", [self.write(item) for item in items], "]", line_each=True)
+            case c.Spread(_, spread):
+                return ["*", self.write(spread, _ATOM)]
+            case c.DictOf(_, pairs):
+                entries: list[w.Doc] = [
+                    [self.write(key, _OR), ": ", self.standalone(value)] for key, value in pairs
+                ]
+                return w.listed("{", entries, "}", line_each=True)
+            case c.Comprehension(key=key, lazy=lazy):
+                opener, closer = ("{", "}") if key else ("(", ")") if lazy else ("[", "]")
+                return w.enclosed(opener, self._comprehension(node), closer)
+        raise TypeError(f"no way to write {node}")
+
+    def _operands(self, node: c.Binary) -> list[w.Doc]:
+        own = _PRECEDENCE[node.operator]
+        left: list[w.Doc]
+        if own in (_COMPARISON, _POWER):
+            left = [self.write(node.left, _ATOM if own == _POWER else own + 1)]
+        elif isinstance(node.left, c.Binary) and _PRECEDENCE[node.left.operator] == own:
+            left = self._operands(node.left)
+        else:
+            left = [self.write(node.left, own)]
+        right = self.write(node.right, own if own in (_OR, _AND, _POWER) else own + 1)
+        return [*left, [f"{node.operator} ", right]]
+
+    def _branches(self, node: c.Conditional) -> list[w.Doc]:
+        condition, then, otherwise = node.condition, node.then, node.otherwise
+        # `a / b if b else None` reads better, but a `:=` should stand before its uses.
+        if (
+            isinstance(condition, c.Unary)
+            and condition.operator == "not"
+            and not _assigns(condition)
+        ):
+            condition, then, otherwise = condition.operand, otherwise, then
+        test = self.write(condition, _OR)
+        first = self.write(then, _OR)
+        if isinstance(otherwise, c.Conditional):
+            next_first, *rest = self._branches(otherwise)
+            return [first, ["if ", test], ["else ", next_first], *rest]
+        return [first, ["if ", test], ["else ", self.write(otherwise)]]
+
+    def _call(self, node: c.Call) -> w.Doc:
+        function = self.write(node.function, _ATOM)
+        match node:
+            case c.Call(_, _, [c.Comprehension(lazy=True) as only], []):
+                return [function, w.enclosed("(", self._comprehension(only), ")")]
+        arguments = [self.write(argument) for argument in node.arguments]
+        arguments += [[f"{name}=", self.standalone(value)] for name, value in node.keywords]
+        return [function, w.listed("(", arguments, ")")]
+
+    def _comprehension(self, node: c.Comprehension) -> w.Doc:
+        used = used_variables(node)
+        targets = tuple(clause.target for clause in node.clauses if isinstance(clause, c.For))
+        clauses: list[w.Doc] = []
+        with self.names.comprehension(variables_in(targets)):
+            for clause in node.clauses:
+                if isinstance(clause, c.If):
+                    clauses.append(["if ", self.write(clause.condition, _OR)])
+                    continue
+                items = (
+                    self._extract(clause)
+                    if _assigns(clause.items)
+                    else self.write(clause.items, _OR)
+                )
+                clauses.append([f"for {self.target(clause.target, used)} in ", items])
+            key: w.Doc = [self.write(node.key, _OR), ": "] if node.key else ""
+            return w.chain([[key, self.write(node.element)], *clauses])
+
+    def _extract(self, clause: c.For) -> w.Doc:
+        """Python allows no `:=` in what a comprehension loops over, so a function takes it."""
+        parameters = free_variables(clause.items)
+        if clause.items not in self.extracted:
+            name = self.module.private(f"each_{next(variables_in(clause.target), _ITEM).name}")
+            inner = ExpressionWriter(self.module, self.extracted, LocalNames(self.module))
+            item = self.module.annotation(_type_of(clause.target))
+            head = inner.signature(name, parameters, f"{self.module.standard('Iterable')}[{item}]")
+            body = w.wrap(["return ", inner.standalone(clause.items)], 4)
+            self.extracted[clause.items] = name, f"{head}\n{body}"
+        arguments: list[w.Doc] = [self.names[variable] for variable in parameters]
+        return [self.extracted[clause.items][0], w.listed("(", arguments, ")")]
+
+    def _text(self, parts: Sequence[str | c.Insert]) -> _Written:
+        written = [
+            part if isinstance(part, str) else (self.write(part.value), part.format)
+            for part in parts
+        ]
+        doc = write_text(written)
+        return doc, _SUM if isinstance(doc, w.Group) else _ATOM
+
+
+_ITEM = c.Variable("item", t.NEVER)
+
+
+def _assigns(node: c.Expression) -> bool:
+    return any(isinstance(inner, c.Assign) for inner in c.walk(node))
+
+
+def _type_of(target: c.Target) -> t.Type:
+    return (
+        target.type if isinstance(target, c.Variable) else t.TupleType(tuple(map(_type_of, target)))
+    )
+
+
+def _number(number: float) -> str:
+    if isinstance(number, float) and not math.isfinite(number):
+        return literal(number)
+    return f"{number:_}" if abs(number) >= 100_000 else repr(number)

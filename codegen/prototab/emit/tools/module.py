@@ -1,0 +1,174 @@
+"""Writes the module of one tool."""
+
+from collections.abc import Callable, Iterator
+
+from prototab.emit.escape import literal
+from prototab.emit.templates import render
+from prototab.emit.tools import wrapping as w
+from prototab.emit.tools.expressions import ExpressionWriter
+from prototab.emit.tools.names import LocalNames, ModuleNames
+from prototab.emit.tools.statements import Body, needed
+from prototab.emit.tools.tables import TableCode, write_table
+from prototab.emit.tools.traces import write_trace
+from prototab.model import code as c
+from prototab.model import types as t
+from prototab.model.tools import Input, Table, TableGroup, Tool
+
+_FUNCTIONS = ("tables", "to_csv", "to_json", "to_trace", "write_csv", "write_json", "write_trace")
+
+
+def exported_names(tool: Tool) -> list[str]:
+    classes = ["Tables", *(table.row_class for table in tool.tables if table.columns)]
+    return ["DESCRIPTIONS", "NAME", *sorted(classes, key=str.lower), *_FUNCTIONS]
+
+
+def emit_tool(package: str, tool: Tool) -> str:
+    assert tool.input
+    nodes = list(_reachable(tool, set()))
+    called = (node.name.rpartition(".")[2] for node in nodes if isinstance(node, c.Global))
+    module = ModuleNames(package, called)
+    extracted: dict[c.Expression, tuple[str, str]] = {}
+
+    def writer() -> ExpressionWriter:
+        return ExpressionWriter(module, extracted, LocalNames(module))
+
+    tables = {table.name: write_table(writer(), table) for table in tool.tables if table.columns}
+    slots = _write_slots(writer(), tool, tool.input, tables) if tool.entries else ""
+    trace = tool.trace and write_trace(writer(), tool, tool.input, tool.trace)
+    functions = list(_write_functions(module, writer))
+    converter = _write_converter(module, tool, tool.input, tables)
+    named = [entry for entry in tool.entries if isinstance(entry, Table) and entry.columns]
+    context = {
+        "tool": tool,
+        "exported": w.wrap(
+            ["__all__ = ", w.listed("[", _literals(exported_names(tool)), "]", True)]
+        ),
+        "enums": [_write_enum(module, enum, name) for enum, name in module.enums.items()],
+        "functions": functions,
+        "extracted": [code for _, code in extracted.values()],
+        "tables": list(tables.values()),
+        "named_tables": named,
+        "slots": slots,
+        "trace": trace,
+        "converter": converter,
+        "runtime": module.runtime,
+        "standard": module.standard,
+    }
+    # The body comes first, because writing it records the imports.
+    body = render("tools/body.py.jinja", **context)
+    return render(
+        "tools/module.py.jinja",
+        tool=tool,
+        imports=module.import_blocks(),
+        body=body,
+        unchecked=_overzealous_checks(nodes),
+    )
+
+
+def _reachable(root: object, seen: set[c.Function]) -> Iterator[object]:
+    for node in c.walk(root):
+        yield node
+        if isinstance(node, c.Function) and node not in seen:
+            seen.add(node)
+            yield from _reachable((node.bindings, node.value), seen)
+
+
+def _overzealous_checks(nodes: list[object]) -> list[str]:
+    """mypy's complaints about code that is sound, but says more than it needs to."""
+    return ["redundant-cast"] * any(isinstance(node, c.Typed) for node in nodes)
+
+
+def _literals(values: list[str]) -> list[w.Doc]:
+    return [literal(value) for value in values]
+
+
+def _write_enum(module: ModuleNames, enum: t.EnumType, name: str) -> str:
+    first_names = {number: value for value, number in reversed(enum.values)}
+    entries: list[w.Doc] = [f"{n}: {literal(first_names[n])}" for n in sorted(first_names)]
+    table = w.listed("{", entries, "}", line_each=True)
+    return w.wrap([f"{name} = {module.runtime('fields.EnumNames')}", w.enclosed("(", table, ")")])
+
+
+def _write_functions(
+    module: ModuleNames, new_writer: Callable[[], ExpressionWriter]
+) -> Iterator[dict[str, object]]:
+    """The spec functions that the module calls; writing one may call for more."""
+    written = 0
+    while written < len(module.functions):
+        function, name = list(module.functions.items())[written]
+        written += 1
+        body = Body(writer := new_writer())
+        parameters = {variable: variable.type for variable in function.parameters}
+        head = writer.signature(name, parameters, module.annotation(function.value.type))
+        with body.under(function.bindings, function.value):
+            body.say("return ", function.value)
+        yield {"head": head, "body": body.take(), "doc": function.doc, "spec": function.spec}
+
+
+def _write_slots(
+    writer: ExpressionWriter, tool: Tool, input_: Input, tables: dict[str, TableCode]
+) -> str:
+    module, message = writer.module, input_.variable
+    result = f"{module.standard('Iterator')}[{module.runtime('source.Slot')}]"
+    head = writer.signature("_slots", {message: message.type}, result)
+
+    def slot(table: Table) -> c.Expression:
+        if table.name not in tables:
+            return c.Global(t.NEVER, "runtime", "source.PLACEHOLDER")
+        code = tables[table.name]
+        arguments = tuple(c.Ref(variable.type, variable) for variable in code.parameters)
+        return c.Call(t.NEVER, c.Global(t.NEVER, "here", code.function_name), arguments)
+
+    body = Body(writer)
+    bound: set[c.Variable] = set()
+    for entry in tool.entries:
+        clauses: tuple[c.Clause, ...] = ()
+        slots: list[c.Expression]
+        if isinstance(entry, TableGroup):
+            key = c.Variable("key", t.STR)
+            clauses = (*entry.bindings, *entry.loop, c.Binding(key, entry.key))
+            keyed = c.Global(t.NEVER, "runtime", "source.keyed")
+            slots = [c.Call(t.NEVER, keyed, (slot(x), c.Ref(t.STR, key))) for x in entry.tables]
+        else:
+            slots = [slot(entry)]
+        # A shared value waits for its first table, so that asking for an earlier one skips it.
+        shared = needed(tool.bindings, needed(clauses, slots), slots)
+        body.bind(*(binding for binding in shared if binding.variable not in bound))
+        bound.update(binding.variable for binding in shared)
+        with body.under(clauses, slots):
+            for made in slots:
+                body.say("yield ", made)
+    return f"{head}\n{body.take()}"
+
+
+def _write_converter(
+    module: ModuleNames, tool: Tool, input_: Input, tables: dict[str, TableCode]
+) -> str:
+    reads: list[w.Doc] = [module.message_class(input_.message)]
+    if input_.many:
+        reads.append("many=True")
+    if input_.reader:
+        reads.append(f"reader={module.helper(input_.reader)}")
+    if input_.inside:
+        containers: list[w.Doc] = [
+            f"({module.message_class(message)}, {literal(field)})"
+            for message, field in input_.inside
+        ]
+        reads.append(["inside=", w.listed("[", containers, "]")])
+    arguments: list[w.Doc] = [
+        "__name__",
+        "NAME",
+        [module.runtime("reading.Input"), w.listed("(", reads, ")")],
+        "Tables",
+    ]
+    if tool.entries:
+        shapes: list[w.Doc] = [code.shape_name for code in tables.values()]
+        arguments += [["shapes=", w.listed("[", shapes, "]")], "slots=_slots"]
+    if tool.trace:
+        arguments.append("trace=_trace")
+    if tool.json != "list":
+        arguments.append(f"json={literal(tool.json)}")
+    if tool.doc:
+        arguments.append('doc=__doc__ or ""')
+    call = w.listed("(", arguments, ")", line_each=True)
+    return w.wrap([f"_CONVERTER = {module.runtime('converter.Converter')}", call])

@@ -1,0 +1,200 @@
+"""The names in a generated module. Using one records its import."""
+
+import keyword
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from prototab.emit.escape import literal
+from prototab.emit.tools.wrapping import WIDTH
+from prototab.model import code as c
+from prototab.model import types as t
+from prototab.model.names import identifier
+
+_STANDARD = {
+    **dict.fromkeys(("Iterable", "Iterator", "Mapping", "Sequence"), "collections.abc"),
+    **dict.fromkeys(
+        ("TYPE_CHECKING", "Any", "Literal", "NamedTuple", "cast", "overload"), "typing"
+    ),
+    "datetime": "datetime",
+}
+_BUILTINS = (
+    "abs all any ascii bool bytes dict enumerate float format getattr int len list map max min"
+    " range repr round sorted str sum tuple zip"
+)
+_SCAFFOLD = "records fill cells keyed trace gviz_date Cell Record Source PLACEHOLDER"
+_AMBIGUOUS = "l I O"
+_PLAIN_ANNOTATIONS = {
+    t.BoolType: "bool",
+    t.IntType: "int",
+    t.FloatType: "float",
+    t.StrType: "str",
+    t.EnumType: "str",
+    t.BytesType: "bytes",
+}
+
+
+def _unused(name: str, taken: set[str]) -> str:
+    numbered = (f"{name}_{number}" for number in range(2, len(taken) + 3))
+    return next(candidate for candidate in (name, *numbered) if candidate not in taken)
+
+
+class ModuleNames:
+    """What stands at the top level starts with `_` or has `_pb2` in it; no variable does."""
+
+    def __init__(self, package: str, called: Iterable[str]) -> None:
+        self.reserved = {*f"{_BUILTINS} {_SCAFFOLD} {_AMBIGUOUS}".split(), *_STANDARD, *called}
+        self.enums: dict[t.EnumType, str] = {}
+        self._package = package
+        self._private = {"_helpers", "_builtins", "_datetime", "_CONVERTER", "_slots", "_trace"}
+        self.functions: dict[c.Function, str] = {}
+        self._aliases: dict[str, str] = {}
+        self._whole_modules: set[str] = set()
+        self._imports: defaultdict[str, set[str]] = defaultdict(set)
+
+    def private(self, name: str) -> str:
+        made = _unused("_" + (identifier(name).strip("_") or "x"), self._private)
+        self._private.add(made)
+        return made
+
+    def standard(self, name: str) -> str:
+        self._imports[_STANDARD[name]].add(name)
+        return name
+
+    def unshadowed(self, name: str) -> str:
+        """A built-in or `datetime`, spelt so that no attribute of a class can hide it."""
+        module = "datetime" if name == "datetime" else "builtins"
+        self._whole_modules.add(f"import {module} as _{module}")
+        return f"_{module}.{name}"
+
+    def runtime(self, dotted: str) -> str:
+        """`module.name` in the support code."""
+        module, _, name = f".._runtime.{dotted}".rpartition(".")
+        if module == ".._runtime.trace":
+            self._imports[".._runtime"].add("trace")
+            return f"trace.{name}"
+        self._imports[module].add(name)
+        return name
+
+    def helper(self, name: str) -> str:
+        self._imports[".."].add("_helpers")
+        return f"_helpers.{name}"
+
+    def function(self, function: c.Function) -> str:
+        if function not in self.functions:
+            self.functions[function] = self.private(function.name)
+        return self.functions[function]
+
+    def enum(self, enum: t.EnumType) -> str:
+        enum = t.required(enum)
+        if enum not in self.enums:
+            words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", enum.full_name.rpartition(".")[2])
+            self.enums[enum] = self.private(f"{words.upper()}_NAMES")
+        return self.enums[enum]
+
+    def message_class(self, message: t.MessageType) -> str:
+        spelt = self._module(message.module)
+        for name in message.path:
+            is_keyword = keyword.iskeyword(name)
+            spelt = f"getattr({spelt}, {literal(name)})" if is_keyword else f"{spelt}.{name}"
+        return spelt
+
+    def annotation(self, type_: t.Type) -> str:
+        match type_:
+            case t.NeverType():
+                return "None" if type_.nullable else self.standard("Any")
+            case t.MessageType(_, _, path) if any(map(keyword.iskeyword, path)):
+                return self.standard("Any")
+            case t.MessageType():
+                spelt = self.message_class(type_)
+            case t.RecordType(name):
+                spelt = self.helper(name)
+            case t.DatetimeType():
+                spelt = self.standard("datetime")
+            case t.ListType(item):
+                spelt = f"{self.standard('Sequence')}[{self.annotation(item)}]"
+            case t.MapType(key, value):
+                inside = f"{self.annotation(key)}, {self.annotation(value)}"
+                spelt = f"{self.standard('Mapping')}[{inside}]"
+            case t.TupleType(items):
+                spelt = f"tuple[{', '.join(map(self.annotation, items)) or '()'}]"
+            case _:
+                spelt = _PLAIN_ANNOTATIONS[type(type_)]
+        return f"{spelt} | None" if type_.nullable else spelt
+
+    def import_blocks(self) -> list[str]:
+        """The standard library, other distributions, and the package itself, as isort has them."""
+        blocks = [sorted(self._whole_modules), [], []]
+        for module in sorted(self._imports, key=_natural):
+            names = sorted(self._imports[module], key=_member_order)
+            block = 0 if module in _STANDARD.values() else 2 if module.startswith(".") else 1
+            blocks[block] += _import_statements(module, names)
+        return ["\n".join(block) for block in blocks if block]
+
+    def _module(self, module: str) -> str:
+        if module not in self._aliases:
+            parent, _, name = module.rpartition(".")
+            alias = self._aliases[module] = _unused(name, set(self._aliases.values()))
+            spelt = name if alias == name else f"{name} as {alias}"
+            if parent.startswith(f"{self._package}."):
+                self._imports["." + parent.removeprefix(self._package)].add(spelt)
+            elif parent:
+                self._imports[parent].add(spelt)
+            else:
+                self._whole_modules.add(f"import {spelt}")
+        return self._aliases[module]
+
+
+class LocalNames:
+    """Gives each variable of a function a name that hides nothing."""
+
+    def __init__(self, module: ModuleNames, outer: "LocalNames | None" = None) -> None:
+        self._reserved = module.reserved
+        self._names: dict[c.Variable, str] = dict(outer._names) if outer else {}
+        self._in_use: set[str] = set(outer._in_use) if outer else set()
+        self._ever_used: set[str] = set(self._in_use)
+
+    def __getitem__(self, variable: c.Variable) -> str:
+        return self._names[variable]
+
+    def declare(self, variable: c.Variable) -> str:
+        return self._declare(variable, self._in_use)
+
+    def declare_inline(self, variable: c.Variable) -> str:
+        """Python lets `:=` rebind no variable of a comprehension."""
+        return self._declare(variable, self._ever_used)
+
+    def alias(self, variable: c.Variable, other: c.Variable) -> None:
+        self._names[variable] = self._names[other]
+
+    @contextmanager
+    def comprehension(self, variables: Iterable[c.Variable]) -> Iterator[None]:
+        """Frees the variables' names afterwards."""
+        yield
+        self._in_use -= {self._names.pop(v) for v in variables if v in self._names}
+
+    def _declare(self, variable: c.Variable, avoid: set[str]) -> str:
+        wish = identifier(variable.name.lstrip("_").replace("_pb2", "")).lstrip("_")
+        wish = wish if wish.isidentifier() else f"value{wish}"
+        name = _unused(f"{wish}_" if wish in self._reserved else wish, avoid)
+        self._names[variable] = name
+        self._in_use.add(name)
+        self._ever_used.add(name)
+        return name
+
+
+def _natural(name: str) -> list[str]:
+    return [part.zfill(9) if part.isdigit() else part for part in re.split(r"(\d+)", name.lower())]
+
+
+def _member_order(name: str) -> tuple[int, list[str]]:
+    return (0 if name.isupper() else 1 if name[0].isupper() else 2), _natural(name)
+
+
+def _import_statements(module: str, names: list[str]) -> Iterator[str]:
+    if plain := [name for name in names if " as " not in name]:
+        line = f"from {module} import {', '.join(plain)}"
+        lines = "".join(f"    {name},\n" for name in plain)
+        yield line if len(line) <= WIDTH else f"from {module} import (\n{lines})"
+    yield from (f"from {module} import {name}" for name in names if " as " in name)

@@ -1,0 +1,67 @@
+"""Writes text with inserts, within what Python 3.10 allows in an f-string."""
+
+import re
+from collections.abc import Iterable
+
+from prototab.emit.escape import literal, string_body
+from prototab.emit.tools import wrapping as w
+
+_LONGEST_LITERAL = 76
+
+
+class _Field(str):
+    """An insert of an f-string, with its braces."""
+
+
+def write_text(parts: Iterable[str | tuple[w.Doc, str]]) -> w.Doc:
+    """An insert is its code and its format. One that no f-string can hold is joined with `+`."""
+    terms: list[w.Doc] = []
+    run: list[str] = []
+    for part in parts:
+        if isinstance(part, str):
+            run.append(part)
+            continue
+        doc, spec = part
+        code = w.flat(doc)
+        if len(code) > _LONGEST_LITERAL or re.search(r"^\{|['\\#]", code) or _is_odd(spec):
+            arguments = [doc, literal(spec)] if spec else [doc]
+            terms += [*_literals(run), ["format", w.listed("(", arguments, ")")]]
+            run = []
+        else:
+            code = code.replace('"', "'")
+            run.append(_Field(f"{{{code}:{spec}}}" if spec else f"{{{code}}}"))
+    first, *rest = [*terms, *_literals(run)] or ['""']
+    return w.chain([first, *(["+ ", term] for term in rest)]) if rest else first
+
+
+def _is_odd(spec: str) -> bool:
+    return string_body(spec) != spec or "{" in spec or "}" in spec
+
+
+def _literals(run: list[str]) -> list[w.Doc]:
+    """One literal, or if it is long, neighbouring ones that break after lines or words."""
+    if not run:
+        return []
+    if len(whole := _literal(run)) <= _LONGEST_LITERAL:
+        return [whole]
+    lines: list[list[str]] = [[]]
+    for part in run:
+        words = [part] if isinstance(part, _Field) else re.findall(r"\S*\s|\S+", part)
+        for word in words:
+            line = lines[-1]
+            if line and (line[-1][-1] == "\n" or len(_literal([*line, word])) > _LONGEST_LITERAL):
+                lines.append([])
+            lines[-1].append(word)
+    return [w.chain(map(_literal, lines))]
+
+
+def _literal(run: list[str]) -> str:
+    if not any(isinstance(part, _Field) for part in run):
+        return literal("".join(run))
+    pieces = (
+        part
+        if isinstance(part, _Field)
+        else string_body(part).replace("{", "{{").replace("}", "}}")
+        for part in run
+    )
+    return f'f"{"".join(pieces)}"'

@@ -1,0 +1,58 @@
+"""Writes the function that streams a tool's Chrome trace."""
+
+from prototab.emit.tools.expressions import ExpressionWriter
+from prototab.emit.tools.statements import Body, needed
+from prototab.model import code as c
+from prototab.model import types as t
+from prototab.model.tools import Input, Tool, Trace, TraceSection
+
+
+def write_trace(
+    writer: ExpressionWriter, tool: Tool, input_: Input, trace: Trace
+) -> dict[str, str]:
+    module, message = writer.module, input_.variable
+    head = writer.signature(
+        "_trace", {message: message.type}, f"{module.standard('Iterator')}[bytes]"
+    )
+    body = Body(writer)
+    body.bind(
+        *needed(tool.bindings, [_used(section) for section in trace.sections], trace.metadata)
+    )
+    prelude = body.take()
+    events = body.inner()
+    for section in trace.sections:
+        _write_section(events, section)
+    keywords: list[tuple[str, c.Expression]] = []
+    if trace.metadata:
+        pairs = tuple((c.Constant(t.STR, item.name), item.value) for item in trace.metadata)
+        keywords.append(("metadata", c.DictOf(t.NEVER, pairs)))
+    if trace.trailing_placeholder:
+        keywords.append(("trailing_placeholder", c.Constant(t.BOOL, True)))
+    stream = c.Call(t.NEVER, c.Global(t.NEVER, "here", "records"), ())
+    unit = c.Constant(t.STR, trace.display_unit)
+    body.say("return ", c.Call(t.NEVER, _runtime("encode_trace"), (stream, unit), tuple(keywords)))
+    return {"head": head, "prelude": prelude, "events": events.take(), "result": body.take()}
+
+
+def _runtime(name: str) -> c.Expression:
+    return c.Global(t.NEVER, "runtime", f"trace.{name}")
+
+
+def _inside(section: TraceSection) -> tuple[object, ...]:
+    return section.fields, *map(_used, section.children)
+
+
+def _used(section: TraceSection) -> tuple[object, ...]:
+    """The code of the section that is written."""
+    inside = _inside(section)
+    return needed((*section.bindings, *section.loop), inside), inside
+
+
+def _write_section(body: Body, section: TraceSection) -> None:
+    with body.under((*section.bindings, *section.loop), _inside(section)):
+        if section.kind in ("event", "counter"):
+            body.say("yield ", c.Call(t.NEVER, _runtime(section.kind), (), section.fields))
+        else:
+            body.say("yield from ", c.Call(t.NEVER, _runtime(section.kind), (), section.fields))
+        for child in section.children:
+            _write_section(body, child)

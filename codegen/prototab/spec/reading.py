@@ -1,0 +1,42 @@
+"""Reads a project's spec files."""
+
+from dataclasses import dataclass
+
+from prototab.diagnostics import Faults, UserError
+from prototab.files import read_text
+from prototab.model.config import Config
+from prototab.spec import spec_paths
+from prototab.spec.nodes import Entries, Node, Scalar
+from prototab.spec.parsing import parse_yaml
+from prototab.spec.shapes import FORMAT, Spec
+
+
+@dataclass(frozen=True)
+class Specs:
+    by_path: dict[str, Spec]
+    unreadable: str
+    """The text of the files that are not YAML. They may define names that other specs use."""
+
+
+def read_specs(config: Config, faults: Faults) -> Specs:
+    """Reads as much as can be read, and adds what is wrong to `faults`."""
+    by_path, unreadable = {}, ""
+    for path in spec_paths(config):
+        text = read_text(config.root / path)
+        try:
+            root = parse_yaml(path, text, faults)
+            if root is not None and _has_known_format(root, faults):
+                by_path[path] = Spec.model_validate(root, context=faults)
+        except UserError as error:
+            unreadable += text
+            faults.extend(error)
+    return Specs(by_path, unreadable)
+
+
+def _has_known_format(root: Node, faults: Faults) -> bool:
+    written = root.get(Scalar("format", root.span)) if isinstance(root, Entries) else None
+    if isinstance(written, Scalar) and written != str(FORMAT):
+        message = f"this prototab reads spec format {FORMAT}, not `{written}`"
+        faults.add(written.position, message, "upgrade prototab")
+        return False
+    return True

@@ -1,0 +1,62 @@
+"""Reading lists and maps, with null for what is not there."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, TypeVar
+
+from .ordering import ordered
+
+_T = TypeVar("_T")
+_Key = TypeVar("_Key")
+_LONGEST_RANGE = 2**24
+
+
+def item_at(items: Sequence[_T], index: int) -> _T | None:
+    size = len(items)
+    return items[index] if -size <= index < size else None
+
+
+def present(values: Iterable[_T | None]) -> Iterator[_T]:
+    return (value for value in values if value is not None)
+
+
+def bounded_range(*bounds: int) -> range | None:
+    """Null for a length that only corrupt data would ask for."""
+    numbers = range(*bounds)
+    return None if numbers[_LONGEST_RANGE:] else numbers
+
+
+def map_keys(entries: Mapping[_Key, object]) -> list[_Key]:
+    keys: list[Any] = list(entries)
+    keys.sort()
+    return keys
+
+
+def map_values(entries: Mapping[Any, _T]) -> list[_T]:
+    return [entries[key] for key in sorted(entries)]
+
+
+def map_items(entries: Mapping[_Key, _T]) -> list[tuple[_Key, _T]]:
+    return [(key, entries[key]) for key in map_keys(entries)]
+
+
+def map_dict(entries: Mapping[Any, _T]) -> dict[Any, _T]:
+    return {key: entries[key] for key in sorted(entries)}
+
+
+def groups(pairs: Iterable[tuple[_Key, _T]]) -> list[tuple[_Key, list[_T]]]:
+    found: defaultdict[_Key, list[_T]] = defaultdict(list)
+    for key, item in pairs:
+        found[key].append(item)
+    return [(key, found[key]) for key in ordered(found)]
+
+
+def float_groups(pairs: Iterable[tuple[_Key, _T]]) -> list[tuple[_Key, list[_T]]]:
+    """As `groups`, for keys that may hold NaN, which equals nothing but its own object."""
+    return groups((_one_nan(key), item) for key, item in pairs)
+
+
+def _one_nan(key: Any, nan: float = float("nan")) -> Any:
+    if isinstance(key, tuple):
+        return tuple(map(_one_nan, key))
+    return nan if key != key else key

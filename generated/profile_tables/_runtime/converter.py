@@ -1,0 +1,163 @@
+"""The functions that every tool offers, on top of its generated loops."""
+
+import importlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, Generic, Literal, Protocol, TypeVar
+
+from google.protobuf.message import DecodeError
+
+from .delimited import encode_csv
+from .errors import ConversionError
+from .gviz import encode_table
+from .reading import Data, Input, read
+from .shape import Description, Shape, describe
+from .source import Placeholder, Slot, Source, unique_name
+from .table import Table, TablesByName
+
+_Tables = TypeVar("_Tables", bound=TablesByName, covariant=True)
+
+
+class BinaryFile(Protocol):
+    def write(self, data: bytes, /) -> object: ...
+
+
+class Converter(Generic[_Tables]):
+    """Holds no state between calls, so any number of threads may share it."""
+
+    def __init__(
+        self,
+        module: str,
+        name: str,
+        input: Input,
+        tables_class: type[_Tables],
+        shapes: Sequence[Shape] = (),
+        slots: Callable[[Any], Iterable[Slot]] = lambda _: (),
+        trace: Callable[[Any], Iterator[bytes]] | None = None,
+        json: Literal["list", "table", "trace"] = "list",
+        doc: str = "",
+    ) -> None:
+        self.name = name
+        self.input = input
+        self.shapes = shapes
+        self.trace = trace
+        self.json = json
+        self.doc = doc
+        self._module = module
+        self._tables_class = tables_class
+        self._slots = slots
+
+    def __reduce__(self) -> tuple[Callable[[str], "Converter[TablesByName]"], tuple[str]]:
+        return converter_in, (self._module,)
+
+    def tables(self, data: Data) -> _Tables:
+        """The tables by name, with typed rows."""
+        with self.naming_the_tool():
+            sources = self.sources(read(self.input, data))
+            return self._tables_class((source.name, Table(source)) for source in sources)
+
+    def to_json(self, data: Data) -> str:
+        """The tool's JSON: gviz tables, or a Chrome trace if that is what its spec says."""
+        return _text(self.json_chunks(data))
+
+    def write_json(self, data: Data, file: BinaryFile) -> None:
+        """Streams what `to_json` gives to a binary file."""
+        for chunk in self.json_chunks(data):
+            file.write(chunk)
+
+    def to_csv(self, data: Data, table: str | None = None, *, raw: bool = False) -> str:
+        """The first table, or the one named, as CSV.
+
+        Unless `raw`, text that a spreadsheet would run as a formula gets a leading `'`.
+        """
+        return "".join(self.csv_chunks(data, table, raw))
+
+    def write_csv(
+        self, data: Data, file: BinaryFile, table: str | None = None, *, raw: bool = False
+    ) -> None:
+        """Streams what `to_csv` gives to a binary file, in UTF-8."""
+        for chunk in self.csv_chunks(data, table, raw):
+            file.write(chunk.encode())
+
+    def to_trace(self, data: Data) -> str:
+        """Chrome trace JSON, which Perfetto opens."""
+        return _text(self.trace_chunks(data))
+
+    def write_trace(self, data: Data, file: BinaryFile) -> None:
+        """Streams what `to_trace` gives to a binary file."""
+        for chunk in self.trace_chunks(data):
+            file.write(chunk)
+
+    def descriptions(self) -> dict[str, Description]:
+        """Each table's columns, those that some inputs drop included."""
+        return {shape.name: describe(shape.columns) for shape in self.shapes}
+
+    def sources(self, message: Any) -> Iterator[Source]:
+        taken: dict[str, int] = {}
+        for slot in self._slots(message):
+            if isinstance(slot, Source):
+                slot.name = unique_name(slot.name, taken)
+                yield slot
+
+    def source(self, message: Any, table: str | None) -> Source:
+        """The table of that name, or else the first."""
+        names = []
+        for source in self.sources(message):
+            if table in (None, source.name):
+                return source
+            names.append(source.name)
+        if not self.shapes:
+            raise ValueError("it gives a trace, and no tables")
+        if not names:
+            raise ValueError("this input gives no tables")
+        raise ValueError(f"no table {table!r} for this input; it has: {', '.join(names)}")
+
+    def json_chunks(self, data: Data) -> Iterator[bytes]:
+        if self.json == "trace":
+            yield from self.trace_chunks(data)
+            return
+        with self.naming_the_tool():
+            slots = [slot for slot in self._slots(read(self.input, data)) if slot is not None]
+            if self.json == "table":
+                yield from _encode_slot(slots[0]) if slots else [b"{}"]
+                return
+            yield b"["
+            for position, slot in enumerate(slots):
+                if position:
+                    yield b","
+                yield from _encode_slot(slot)
+            yield b"]"
+
+    def csv_chunks(self, data: Data, table: str | None, raw: bool) -> Iterator[str]:
+        with self.naming_the_tool():
+            yield from encode_csv(self.source(read(self.input, data), table), raw)
+
+    def trace_chunks(self, data: Data) -> Iterator[bytes]:
+        with self.naming_the_tool():
+            if self.trace is None:
+                raise ValueError("it gives tables, and no trace")
+            yield from self.trace(read(self.input, data))
+
+    @contextmanager
+    def naming_the_tool(self) -> Iterator[None]:
+        """Readers, helpers and `unpack` report bad data as a ValueError."""
+        try:
+            yield
+        except ConversionError:
+            raise
+        except (ValueError, DecodeError) as error:
+            raise ConversionError(f"{self.name}: {error}") from error
+
+
+def converter_in(module: str) -> Converter[TablesByName]:
+    converter: Converter[TablesByName] = importlib.import_module(module)._CONVERTER
+    return converter
+
+
+def _encode_slot(slot: Source | Placeholder) -> Iterable[bytes]:
+    return encode_table(slot) if isinstance(slot, Source) else [b"{}"]
+
+
+def _text(chunks: Iterable[bytes]) -> str:
+    # Decoding each chunk while it is in the cache is quicker than decoding the whole.
+    return "".join([chunk.decode() for chunk in chunks])

@@ -1,0 +1,69 @@
+"""Google Charts' data source protocol, version 0.6, for any web framework."""
+
+import re
+from typing import Any, NamedTuple
+
+from .delimited import encode_csv
+from .gviz import dumps, encode_table
+from .markup import html_table, script_safe
+from .table import Table
+
+_DEFAULT_HANDLER = "google.visualization.Query.setResponse"
+# The handler's name is run by the browser, so it may be nothing but a name.
+_HANDLER = r"[A-Za-z_$][\w$]*(\.[A-Za-z_$][\w$]*)*"
+
+
+class Request(NamedTuple):
+    out: str
+    req_id: str
+    handler: str
+
+
+class Response(NamedTuple):
+    body: bytes
+    content_type: str
+
+
+def parse_tqx(tqx: str | None) -> Request:
+    """Reads `key:value;key:value`. It checks nothing, and skips keys that it does not know."""
+    pairs = (part.partition(":") for part in (tqx or "").split(";"))
+    options = {key.strip().lower(): value.strip() for key, _, value in pairs}
+    return Request(
+        out=options.get("out", "").lower() or "json",
+        req_id=options.get("reqid") or "0",
+        handler=options.get("responsehandler") or _DEFAULT_HANDLER,
+    )
+
+
+def gviz_response(table: Table[Any], tqx: str | None = None) -> Response:
+    """The body and content type that answer a request with this `tqx` parameter.
+
+    A request that cannot be served gets the protocol's error response, not an exception.
+    """
+    request, source = parse_tqx(tqx), table._source
+    if not re.fullmatch(_HANDLER, request.handler, re.ASCII):
+        safe = request._replace(handler=_DEFAULT_HANDLER)
+        return _error(safe, "invalid_request", "responseHandler must be the name of a function")
+    if request.out == "json":
+        return _call(request, b'"status":"ok","table":' + b"".join(encode_table(source)))
+    if request.out == "csv":
+        return Response(table.to_csv().encode(), "text/csv; charset=utf-8")
+    if request.out == "tsv-excel":
+        text = "\ufeff" + "".join(encode_csv(source, separator="\t"))
+        return Response(text.encode("utf-16-le"), "text/tab-separated-values; charset=utf-16")
+    if request.out == "html":
+        page = f'<!doctype html><meta charset="utf-8">{html_table(source.columns, source.values())}'
+        return Response(page.encode(), "text/html; charset=utf-8")
+    return _error(request, "not_supported", "out must be json, csv, html or tsv-excel")
+
+
+def _error(request: Request, reason: str, message: str) -> Response:
+    errors = dumps([{"reason": reason, "message": message}])
+    return _call(request, b'"status":"error","errors":' + errors)
+
+
+def _call(request: Request, members: bytes) -> Response:
+    req_id = dumps(request.req_id.encode(errors="replace").decode())
+    answer = script_safe(b'{"version":"0.6","reqId":%b,%b}' % (req_id, members))
+    body = b"%b(%b);" % (request.handler.encode(), answer)
+    return Response(body, "text/javascript; charset=utf-8")

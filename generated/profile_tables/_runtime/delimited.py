@@ -1,0 +1,71 @@
+"""Encodes tables as CSV, a column of a chunk at a time."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Any
+
+from .gviz import dumps
+from .source import Source, chunks
+from .text import datetime_text
+
+_FORMULA_STARTS = frozenset("=+-@\t\r")
+
+
+def encode_csv(source: Source, raw: bool = False, separator: str = ",") -> Iterator[str]:
+    """Unless `raw`, text that a spreadsheet would run as a formula gets a leading `'`."""
+    guarded = frozenset() if raw else _FORMULA_STARTS
+    labels = _quote([column.label for column in source.columns], guarded, separator)
+    yield _lines([[label] for label in labels], separator)
+    runs = [
+        (is_text, [position for position, _ in run])
+        for is_text, run in groupby(
+            enumerate(source.columns), key=lambda pair: pair[1].kind in ("str", "datetime")
+        )
+    ]
+    for chunk in chunks(source.values()):
+        columns = list(zip(*chunk, strict=True))
+        fields: list[Sequence[str]] = []
+        for is_text, positions in runs:
+            if not is_text:
+                fields.append(_numbers(columns[positions[0] : positions[-1] + 1], separator))
+                continue
+            for position in positions:
+                column, values = source.columns[position], columns[position]
+                if column.kind == "datetime":
+                    fields.append([datetime_text(v) if v else "" for v in values])
+                else:
+                    texts = [v or "" for v in values] if column.nullable else values
+                    fields.append(_quote(texts, guarded, separator))
+        yield _lines(fields, separator)
+
+
+def _lines(fields: list[Sequence[str]], separator: str) -> str:
+    if not fields:
+        return ""
+    if len(fields) == 1:
+        # Readers skip a blank line.
+        fields = [[field or '""' for field in fields[0]]]
+    return "\r\n".join(map(separator.join, zip(*fields, strict=True))) + "\r\n"
+
+
+def _numbers(columns: list[tuple[Any, ...]], separator: str) -> list[str]:
+    """For each row, its cells in these neighbouring columns, already joined."""
+    text = dumps(list(zip(*columns, strict=True))).decode()
+    if "n" in text:
+        text = text.replace("null", "")
+    rows = text[2:-2].split("],[")
+    return rows if separator == "," else [row.replace(",", separator) for row in rows]
+
+
+def _quote(texts: Sequence[str], guarded: frozenset[str], separator: str) -> Sequence[str]:
+    whole = "".join(texts)
+    if any(start in whole for start in guarded):
+        texts = ["'" + text if text[:1] in guarded else text for text in texts]
+    if not (separator in whole or '"' in whole or "\n" in whole or "\r" in whole):
+        return texts
+    return [
+        '"' + text.replace('"', '""') + '"'
+        if separator in text or '"' in text or "\n" in text or "\r" in text
+        else text
+        for text in texts
+    ]

@@ -1,0 +1,69 @@
+"""Puts data into HTML, always as text."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
+
+from .shape import Column
+from .source import PropertyValue, Record
+from .text import datetime_text, escape_html
+
+_NOTEBOOK_ROWS = 20
+
+
+def cell_text(value: object) -> str:
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, datetime):
+        return datetime_text(value)
+    return "" if value is None else str(value)
+
+
+def without_markup(html: str) -> str:
+    """For markup from a spec. What it inserted from the data was escaped, and comes out as it was."""
+    from html import unescape
+
+    lines = re.sub(r"(?i)<(br|/p|/div|/li|/tr)\b[^<>]*>", "\n", html)
+    return unescape(re.sub(r"</?[A-Za-z][^<>]*>", "", lines)).strip()
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def script_safe(json: bytes) -> bytes:
+    """The same JSON, in a spelling that cannot end a script or pass for markup."""
+    return (
+        json.replace(b"<", b"\\u003c")
+        .replace("\u2028".encode(), b"\\u2028")
+        .replace("\u2029".encode(), b"\\u2029")
+    )
+
+
+def html_table(columns: Sequence[Column], rows: Iterable[Record]) -> str:
+    head = _row("th", [column.label for column in columns])
+    body = "".join([_row("td", row) for row in rows])
+    return f"<table><thead>{head}</thead><tbody>{body}</tbody></table>"
+
+
+def notebook_view(
+    name: str,
+    columns: Sequence[Column],
+    rows: Sequence[Record],
+    properties: Mapping[str, PropertyValue],
+) -> str:
+    size = f"{counted(len(rows), 'row')}, {counted(len(columns), 'column')}"
+    if len(rows) > _NOTEBOOK_ROWS:
+        size += f"; the first {_NOTEBOOK_ROWS} rows are shown"
+    parts = [f"<p><strong>{escape_html(name)}</strong>: {size}</p>"]
+    if properties:
+        parts.append(f"<table>{''.join(_row('td', pair) for pair in properties.items())}</table>")
+    if columns:
+        parts.append(html_table(columns, rows[:_NOTEBOOK_ROWS]))
+    # Notebooks would typeset whatever stands between two dollar signs.
+    return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
+
+
+def _row(tag: str, values: Iterable[object]) -> str:
+    cells = "".join([f"<{tag}>{escape_html(cell_text(value))}</{tag}>" for value in values])
+    return f"<tr>{cells}</tr>"

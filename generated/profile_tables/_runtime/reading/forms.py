@@ -1,0 +1,80 @@
+"""The messages that a tool accepts, also as objects of another library's classes."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple, TypeVar
+
+from google.protobuf.message import Message
+
+_T = TypeVar("_T")
+
+
+class Form(NamedTuple):
+    """The input's own message, or another that holds it in `field`."""
+
+    message: type[Message]
+    field: str | None = None
+
+    @property
+    def name(self) -> str:
+        return self.message.DESCRIPTOR.full_name
+
+    def input_of(self, message: Message) -> Message:
+        if self.field is None:
+            return message
+        if not message.HasField(self.field):
+            raise ValueError(f"the input is a {self.name} without `{self.field}`")
+        held: Message = getattr(message, self.field)
+        return held
+
+
+class NoKnownField(ValueError):
+    def __init__(self, form: Form) -> None:
+        super().__init__(f"the input is no {form.name}: it has none of its fields")
+
+
+def parse_records(
+    forms: Sequence[Form], records: Iterable[_T], parse: Callable[[int, _T], Message]
+) -> list[Message]:
+    """Among others, a record with only unknown fields is one of a kind that is newer."""
+    messages: list[Message] = []
+    unknown = False
+    for number, record in enumerate(records, 1):
+        try:
+            messages.append(parse(number, record))
+        except NoKnownField:
+            messages.append(forms[0].message())
+            unknown = True
+        except ValueError as error:
+            raise ValueError(f"in record {number:,}, {error}") from error
+    if unknown and not has_data(messages):
+        raise NoKnownField(forms[0])
+    return messages
+
+
+def has_data(messages: Iterable[Message]) -> bool:
+    return any(message.ListFields() for message in messages)
+
+
+def adopt(forms: Sequence[Form], message: Message) -> Message:
+    for form in forms:
+        if isinstance(message, form.message):
+            return form.input_of(message)
+    for form in forms:
+        if _same_type(form.message.DESCRIPTOR, message.DESCRIPTOR):
+            return form.input_of(form.message.FromString(message.SerializePartialToString()))
+    expected = " or a ".join(form.name for form in forms)
+    raise ValueError(f"expected a {expected}, and got a {message.DESCRIPTOR.full_name}")
+
+
+@lru_cache(maxsize=256)
+def _same_type(ours: Any, theirs: Any) -> bool:
+    """A copy under another package keeps its name, and the fields of the older of the two."""
+    if ours.full_name == theirs.full_name:
+        return True
+    smaller, larger = sorted([_fields(ours), _fields(theirs)], key=len)
+    return ours.name == theirs.name and smaller <= larger and bool(smaller or not larger)
+
+
+def _fields(descriptor: Any) -> set[tuple[int, str, int]]:
+    return {(field.number, field.name, field.type) for field in descriptor.fields}

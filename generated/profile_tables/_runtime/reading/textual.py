@@ -1,0 +1,166 @@
+"""Parses text format, proto JSON and JSON Lines, skipping what a newer schema has added."""
+
+import json
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import islice
+from typing import Any
+
+from google.protobuf import empty_pb2, json_format, text_format
+from google.protobuf.message import Message
+
+from .binary import TOO_DEEP
+from .forms import Form, NoKnownField, parse_records
+
+MAX_TEXT_BYTES = 2**29
+"""Parsed text takes many times its size in memory."""
+_JSON_START = re.compile(r"\s*(\{|\[\s*[{\]])")
+_SPACE = re.compile(r"\s*")
+
+_Parser = Callable[[Message, bool], bool]
+"""Fills the message, and says whether the input is empty or has one of its fields.
+
+If the flag is set, unknown fields are errors.
+"""
+
+
+def parse(forms: Sequence[Form], utf8: bytes, many: bool, strict: bool) -> list[Message]:
+    if len(utf8) > MAX_TEXT_BYTES:
+        raise ValueError("the input is larger than the limit of 512 MiB for text and JSON")
+    try:
+        text = utf8.decode()
+    except UnicodeDecodeError as error:
+        line = utf8.count(b"\n", 0, error.start) + 1
+        raise ValueError(f"line {line} of the input is not UTF-8; save it as UTF-8") from error
+    if not _JSON_START.match(text):
+        message = _first_fit(forms, partial(_from_text_format, text), strict)
+        return [message] if message.ListFields() or not many else []
+    if many:
+        return parse_records(
+            forms,
+            _json_records(text),
+            lambda _, value: _first_fit(forms, partial(_from_json, value), strict),
+        )
+    values = list(islice(_json_records(text), 2))
+    if len(values) != 1:
+        raise ValueError(f"the input is a list of JSON records, not one {forms[0].name}")
+    return [_first_fit(forms, partial(_from_json, values[0]), strict)]
+
+
+def _first_fit(forms: Sequence[Form], parser: _Parser, strict: bool) -> Message:
+    errors = []
+    for form in forms:
+        message = form.message()
+        try:
+            if not parser(message, strict):
+                raise NoKnownField(form)
+            return form.input_of(message)
+        except ValueError as error:
+            errors.append(error)
+    # That a form has none of the fields says the least.
+    raise min(errors, key=lambda error: isinstance(error, NoKnownField))
+
+
+def _json_records(text: str) -> Iterator[object]:
+    """Objects that follow one another, as in JSON Lines, or stand in a list."""
+    decoder, at = json.JSONDecoder(), 0
+    while True:
+        space = _SPACE.match(text, at)
+        if space is None or space.end() == len(text):
+            return
+        try:
+            value, at = decoder.raw_decode(text, space.end())
+        except json.JSONDecodeError as error:
+            cut = not text[error.pos :].strip() or error.msg.startswith("Unterminated")
+            problem = "truncated JSON" if cut else "not valid JSON"
+            raise ValueError(f"the input is {problem}: {error}") from error
+        yield from value if isinstance(value, list) else [value]
+
+
+def _from_json(value: object, message: Message, strict: bool) -> bool:
+    name = message.DESCRIPTOR.full_name
+    if not isinstance(value, dict):
+        raise ValueError(f"the input is no {name}: it is not a JSON object")
+    # A schema of traces can share a few names with the trace that is made from it.
+    converted = _is_chrome_trace(value)
+    try:
+        json_format.ParseDict(value, message, not (strict or converted), _pool_for(message))
+    except (json_format.Error, TypeError, AttributeError, LookupError, OverflowError) as error:
+        if converted:
+            raise ValueError(f"the input is a Chrome trace already, and no {name}") from error
+        if "too deep" in str(error):
+            raise ValueError(TOO_DEEP) from None
+        raise ValueError(f"the input is no {name} in JSON: {_brief(error)}") from error
+    fields = message.DESCRIPTOR.fields
+    named = any(field.name in value or field.json_name in value for field in fields)
+    return named or not value or bool(message.ListFields())
+
+
+def _is_chrome_trace(value: dict[str, Any]) -> bool:
+    events = value.get("traceEvents")
+    return isinstance(events, list) and any(isinstance(e, dict) and "ph" in e for e in events[:2])
+
+
+def _from_text_format(text: str, message: Message, strict: bool) -> bool:
+    options: dict[str, Any] = {
+        "allow_unknown_field": not strict,
+        "allow_unknown_extension": not strict,
+        "descriptor_pool": _pool_for(message),
+    }
+    try:
+        try:
+            text_format.Parse(text, message, **options)
+        except text_format.ParseError as error:
+            if strict or "has no value" not in str(error):
+                raise
+            message.Clear()
+            _parser_that_skips_new_enum_values(options).ParseLines(text.split("\n"), message)
+    except (text_format.Error, TypeError) as error:
+        name = message.DESCRIPTOR.full_name
+        raise ValueError(f"the input is no {name} in text format: {_brief(error)}") from error
+    if message.ListFields():
+        return True
+    # A field that is set to its default leaves no trace in the message.
+    named = set(re.findall(r"(?m)^\w+", text)) & set(message.DESCRIPTOR.fields_by_name)
+    return bool(named) or not re.search(r"(?m)^[ \t]*[^\s#]", text)
+
+
+def _parser_that_skips_new_enum_values(options: dict[str, Any]) -> Any:
+    """Protobuf has this option for JSON, but not for text format."""
+    parser = vars(text_format)["_Parser"](**options)
+    merge = parser._MergeScalarField
+
+    def merge_if_known(tokenizer: Any, message: Message, field: Any) -> None:
+        try:
+            merge(tokenizer, message, field)
+        except text_format.ParseError as error:
+            if not (field.enum_type and tokenizer.token and "has no value" in str(error)):
+                raise
+            tokenizer.NextToken()
+
+    parser._MergeScalarField = merge_if_known
+    return parser
+
+
+class _LenientPool:
+    """Reads an `Any` of an unknown type as empty: the binary format does not mind one either."""
+
+    def __init__(self, pool: Any) -> None:
+        self._pool = pool
+
+    def FindMessageTypeByName(self, name: str) -> Any:
+        try:
+            return self._pool.FindMessageTypeByName(name)
+        except KeyError:
+            return empty_pb2.Empty.DESCRIPTOR
+
+
+def _pool_for(message: Message) -> Any:
+    return _LenientPool(message.DESCRIPTOR.file.pool)
+
+
+def _brief(error: Exception) -> str:
+    """The parsers quote the input, which may be one very long line."""
+    text = " ".join(str(error).split())
+    return text if len(text) <= 240 else f"{text[:100]} ... {text[-130:]}"

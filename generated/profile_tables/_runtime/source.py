@@ -1,0 +1,145 @@
+"""A table that has not been computed yet, so that it can be streamed."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
+from itertools import islice
+from operator import itemgetter
+from typing import Any, Final, TypeVar
+
+from .ordering import sort_by
+from .shape import Column, Shape
+
+Cell = dict[str, Any]
+Record = tuple[Any, ...]
+"""A value for each column of the shape, then the text of each formatted one."""
+PropertyValue = str | int | float | bool | datetime
+
+_T = TypeVar("_T")
+
+
+class Source:
+    """What a generated table function returns.
+
+    `records` loops over the rows. `fill` is the same loop, specialised for JSON: it writes each
+    row into the cells that it is given, one for each column of the shape, and yields.
+    """
+
+    def __init__(
+        self,
+        shape: Shape,
+        records: Callable[[], Iterator[Record]],
+        fill: Callable[[list[Cell]], Iterator[None]] | None = None,
+        *,
+        shown: Mapping[str, bool] | None = None,
+        series: Mapping[str, Sequence[tuple[str, str]]] | None = None,
+        properties: Mapping[str, PropertyValue | None] | None = None,
+    ) -> None:
+        self.shape = shape
+        self.name = shape.name
+        self.fill = fill
+        self._records = records
+        self.properties = {
+            name: value for name, value in (properties or {}).items() if value is not None
+        }
+        self.positions = [
+            position
+            for position, column in enumerate(shape.columns)
+            if (shown or {}).get(column.id, True)
+        ]
+        """Where the columns that were not dropped stand in a record."""
+        self.columns = _expand([shape.columns[at] for at in self.positions], series or {})
+        """The columns of the output: none that was dropped, and one for each item of a series."""
+
+    def records(self) -> Iterator[Record]:
+        """The records, sorted and limited."""
+        records: Iterable[Record] = self._records()
+        ids = [column.id for column in self.shape.columns]
+        for column, descending in reversed(self.shape.order_by):
+            records = sort_by(records, itemgetter(ids.index(column)), descending)
+        return islice(records, self.shape.limit)
+
+    def values(self) -> Iterator[Record]:
+        """For each row, the values of `columns`."""
+        declared = self.shape.columns
+        if any(column.series for column in declared):
+            return map(self._flatten, self.records())
+        if len(self.positions) == len(declared) and not any(c.formatted for c in declared):
+            return self.records()
+        if len(self.positions) > 1:
+            return map(itemgetter(*self.positions), self.records())
+        return map(self._flatten, self.records())
+
+    def formatted_values(self) -> Iterator[Record]:
+        """As `values`, but a formatted cell is a pair of its value and its text."""
+        declared = self.shape.columns
+        formatted = [position for position, column in enumerate(declared) if column.formatted]
+        if not formatted:
+            yield from self.values()
+            return
+        for record in self.records():
+            cells = list(record)
+            for position, text in zip(formatted, record[len(declared) :], strict=True):
+                cells[position] = (cells[position], text)
+            yield self._flatten(cells)
+
+    def computed(self) -> "Source":
+        """The same table, no longer tied to its message."""
+        shape = self.shape._replace(order_by=(), limit=None)
+        copy = Source(shape, list(self.records()).__iter__, properties=self.properties)
+        copy.name, copy.positions, copy.columns = self.name, self.positions, self.columns
+        return copy
+
+    def _flatten(self, record: Sequence[Any]) -> Record:
+        cells: list[Any] = []
+        for position in self.positions:
+            if self.shape.columns[position].series:
+                cells.extend(record[position])
+            else:
+                cells.append(record[position])
+        return tuple(cells)
+
+
+class Placeholder:
+    """Keeps a missing table's place in the JSON list, as `{}`."""
+
+
+PLACEHOLDER: Final = Placeholder()
+Slot = Source | Placeholder | None
+
+
+def keyed(slot: Slot, key: str) -> Slot:
+    """Names one of the tables that repeat for each item."""
+    if isinstance(slot, Source):
+        slot.name = f"{slot.name}:{key}"
+    return slot
+
+
+def unique_name(name: str, taken: dict[str, int]) -> str:
+    """`name`, numbered if data has repeated it. Adds the result to `taken`."""
+    unique = name
+    while unique in taken:
+        taken[name] += 1
+        unique = f"{name} ({taken[name]})"
+    taken[unique] = 1
+    return unique
+
+
+def chunks(items: Iterable[_T], size: int = 256) -> Iterator[list[_T]]:
+    """Lists small enough to stay in the processor's cache."""
+    iterator = iter(items)
+    while chunk := list(islice(iterator, size)):
+        yield chunk
+
+
+def _expand(columns: list[Column], series: Mapping[str, Sequence[tuple[str, str]]]) -> list[Column]:
+    taken = {column.id: 1 for column in columns if not column.series}
+    expanded: list[Column] = []
+    for column in columns:
+        if column.series:
+            expanded.extend(
+                column._replace(id=unique_name(id_, taken), label=label, series=False)
+                for id_, label in series[column.id]
+            )
+        else:
+            expanded.append(column)
+    return expanded

@@ -1,0 +1,55 @@
+"""How values read as text, for the expressions of specs."""
+
+import binascii
+import re
+from datetime import datetime
+
+_HUGE_WIDTH = re.compile(r"\d{5}")
+
+
+def decoded(text: str | bytes) -> str:
+    """A proto2 string arrives as bytes if it is not valid UTF-8."""
+    return text if isinstance(text, str) else text.decode(errors="replace")
+
+
+def base64(data: bytes) -> str:
+    return binascii.b2a_base64(data, newline=False).decode()
+
+
+def datetime_text(moment: datetime) -> str:
+    return moment.replace(tzinfo=None).isoformat(" ")
+
+
+def escape_html(text: str) -> str:
+    return (
+        text.replace("&", "&amp;")
+        .replace("<", "&lt;")
+        .replace(">", "&gt;")
+        .replace('"', "&quot;")
+        .replace("'", "&#x27;")
+    )
+
+
+def format_or_empty(value: object, spec: str) -> str:
+    """Null is empty, as is a value that does not suit a format that came from the data."""
+    if value is None or _HUGE_WIDTH.search(spec):
+        return ""
+    try:
+        return format(value, spec)
+    except (ValueError, OverflowError):
+        return ""
+
+
+def parse_int(text: str) -> int | None:
+    try:
+        number = int(text)
+    except ValueError:
+        return None
+    return number if number.bit_length() <= 192 else None
+
+
+def parse_float(text: str) -> float | None:
+    try:
+        return float(text)
+    except ValueError:
+        return None
