@@ -47,7 +47,8 @@ class Folder:
 
     def check_agreement(self) -> None:
         """Both give a module and a stub for each proto."""
-        self.bare(), self.cold()
+        self.bare()
+        self.cold()
         ours, theirs = (
             {path.relative_to(folder) for path in folder.rglob("*_pb2.py*")}
             for folder in (self.root / "generated/demo/protos", self.root / "bare")
@@ -56,7 +57,12 @@ class Folder:
             sys.exit(f"the outputs differ: {ours ^ theirs}")
 
     def _seconds(self, *command: str) -> float:
-        variables = os.environ | {"PROTOTAB_CACHE_DIR": str(self.root / "cache")}
+        # Both sides get to keep their bytecode, as they would after `pip install`.
+        variables = os.environ | {
+            "PROTOTAB_CACHE_DIR": str(self.root / "cache"),
+            "PYTHONDONTWRITEBYTECODE": "",
+            "PYTHONPYCACHEPREFIX": str(self.root.parent / "bytecode"),
+        }
         start = time.perf_counter()
         subprocess.run(command, cwd=self.root, env=variables, check=True, capture_output=True)
         return time.perf_counter() - start

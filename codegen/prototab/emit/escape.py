@@ -26,6 +26,8 @@ def _visible(char: str) -> str:
 
 def string_body(text: str, quote: str = '"') -> str:
     """What stands between the quotes of a string literal."""
+    if text.isascii() and text.isprintable() and "\\" not in text and not (quote and quote in text):
+        return text
     return "".join(
         f"\\{char}" if char == quote else _ESCAPES.get(char) or _visible(char) for char in text
     )
