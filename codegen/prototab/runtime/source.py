@@ -1,5 +1,6 @@
 """A table that has not been computed yet, so that it can be streamed."""
 
+import copy
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from itertools import islice
@@ -84,10 +85,10 @@ class Source:
 
     def computed(self) -> "Source":
         """The same table, no longer tied to its message."""
-        shape = self.shape._replace(order_by=(), limit=None)
-        copy = Source(shape, list(self.records()).__iter__, properties=self.properties)
-        copy.name, copy.positions, copy.columns = self.name, self.positions, self.columns
-        return copy
+        made = copy.copy(self)
+        made.shape = self.shape._replace(order_by=(), limit=None)
+        made._records, made.fill = list(self.records()).__iter__, None
+        return made
 
     def _flatten(self, record: Sequence[Any]) -> Record:
         cells: list[Any] = []
