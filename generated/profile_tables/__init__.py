@@ -12,6 +12,66 @@ __all__ = ["TOOLS", "ConversionError", "Table", "Tool", "gviz_response", "tool"]
 TOOLS = _registry.Registry(
     __name__,
     [
+        _registry.Entry(
+            "dcn_collective_stats",
+            module="dcn_collective_stats",
+            files=["*dcn_collective_stats.pb"],
+            formerly=[],
+        ),
+        _registry.Entry(
+            "framework_op_stats",
+            module="framework_op_stats",
+            files=["*tensorflow_stats.pb"],
+            formerly=["tensorflow_stats"],
+        ),
+        _registry.Entry(
+            "hlo_stats",
+            module="hlo_stats",
+            files=["*hlo_stats.pb"],
+            formerly=[],
+        ),
+        _registry.Entry(
+            "inference_profile",
+            module="inference_profile",
+            files=["*inference_stats.pb"],
+            formerly=[],
+        ),
+        _registry.Entry(
+            "input_pipeline_analyzer",
+            module="input_pipeline_analyzer",
+            files=["*input_pipeline.pb"],
+            formerly=[],
+        ),
+        _registry.Entry(
+            "kernel_stats",
+            module="kernel_stats",
+            files=["*kernel_stats.pb"],
+            formerly=[],
+        ),
+        _registry.Entry(
+            "overview_page",
+            module="overview_page",
+            files=["*overview_page.pb"],
+            formerly=[],
+        ),
+        _registry.Entry(
+            "roofline_model",
+            module="roofline_model",
+            files=["*roofline_model.pb"],
+            formerly=[],
+        ),
+        _registry.Entry(
+            "tf_data_bottleneck_analysis",
+            module="tf_data_bottleneck_analysis",
+            files=["*tf_data_stats.pb"],
+            formerly=[],
+        ),
+        _registry.Entry(
+            "trace_viewer",
+            module="trace_viewer",
+            files=["*.trace"],
+            formerly=[],
+        ),
     ],
 )
 """Each tool's module, by its current name."""
