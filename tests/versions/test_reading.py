@@ -84,8 +84,9 @@ def test_every_generation_of_protoc(style):
         text.encode(),
         codecs.BOM_UTF8 + text.replace("\n", "\r\n").encode(),
         text.encode("utf-16"),
+        text.replace("\n", "\r").encode(),
     ]
-    assert [embedded_descriptor(data, compiled=False) for data in saved] == [FILE] * 3
+    assert [embedded_descriptor(data, compiled=False) for data in saved] == [FILE] * 4
 
 
 @pytest.mark.parametrize("minor", range(8, 15))

@@ -54,6 +54,17 @@ def test_custom_options_count_by_value_and_not_by_order(tmp_path):
     assert summary(diff(old, new)) == ["option-changed M.b"]
 
 
+def test_how_an_option_was_encoded_is_no_change(tmp_path):
+    text = """
+        syntax = "proto3";
+        import "google/protobuf/descriptor.proto";
+        extend google.protobuf.FieldOptions { repeated int32 x = 50001 [packed = %s]; }
+        message M { int32 a = 1 [(x) = 300, (x) = -1]; }
+    """
+    sides = [write_files(tmp_path / word, {"a.proto": text % word}) for word in ("true", "false")]
+    assert summary(diff(*sides)) == ["option-changed x"]
+
+
 def test_a_field_is_required_in_an_edition_as_in_proto2(tmp_path):
     edition = 'edition = "2023"; message M { %s }'
     texts = {

@@ -32,4 +32,13 @@ def option_changes(subject: str, old: _Element, new: _Element) -> Iterator[Chang
 def _by_name(options: Message) -> dict[str, object]:
     """Custom options are named by number, as their definitions may be out of reach."""
     named: dict[str, object] = {field.name: value for field, value in options.ListFields()}
-    return named | {f"({number})": values for number, values in unknown_fields(options).items()}
+    custom = unknown_fields(options)
+    return named | {f"({number})": b"".join(map(_payload, custom[number])) for number in custom}
+
+
+def _payload(value: object) -> bytes:
+    """Joined, these are the same whether or not a protoc packs numbers and merges messages."""
+    if isinstance(value, int):
+        high, low = divmod(value % 2**64, 0x80)
+        return bytes([low | 0x80]) + _payload(high) if high else bytes([low])
+    return value if isinstance(value, bytes) else repr(value).encode()

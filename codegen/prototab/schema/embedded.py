@@ -6,13 +6,13 @@ the longest.
 """
 
 import ast
-import codecs
 import re
 import warnings
 from collections.abc import Iterable, Iterator
 
 from google.protobuf.descriptor_pb2 import FileDescriptorProto
 
+from prototab.files import clean_bytes
 from prototab.schema import bytecode
 from prototab.schema.serialized import parse_file
 
@@ -63,8 +63,7 @@ def _as_bytes(constants: Iterable[str | bytes]) -> Iterator[bytes]:
 
 def _literals(module: bytes) -> Iterator[str]:
     """Each run of adjacent string or bytes literals, with a character for each byte."""
-    is_utf16 = module.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    text = module.decode("utf-16" if is_utf16 else "latin-1").replace("\r\n", "\n")
+    text = clean_bytes(module).decode("latin-1")
     run: list[str] = []
     end = 0
     for token in _TOKEN.finditer(text):

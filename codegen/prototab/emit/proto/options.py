@@ -78,7 +78,7 @@ def unknown_numbers(options: Message) -> set[int]:
     """The options that could not be named, at any depth."""
     numbers = set(unknown_fields(options))
     for field, value in options.ListFields():
-        items = value.values() if hasattr(value, "values") else _values(field, value)
+        items = value.values() if isinstance(value, Mapping) else _values(field, value)
         if any(isinstance(item, Message) and unknown_numbers(item) for item in items):
             numbers.add(field.number)
     return numbers
