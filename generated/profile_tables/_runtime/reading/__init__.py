@@ -27,7 +27,8 @@ class Input(NamedTuple):
 
     @property
     def forms(self) -> list[Form]:
-        return [Form(self.message), *(Form(*container) for container in self.inside)]
+        """What one message may be. A container of many stands for the whole input instead."""
+        return [Form(self.message), *(Form(*pair) for pair in self.inside if not self.many)]
 
 
 def read(input_: Input, data: Data) -> Any:
@@ -40,14 +41,22 @@ def read(input_: Input, data: Data) -> Any:
 
 
 def _messages(input_: Input, data: object) -> list[Message]:
-    if isinstance(data, Message):
-        return [adopt(input_.forms, data)]
-    raw = content.load(data)
-    if raw is not None:
-        return _decode(input_, raw)
+    whole = data if isinstance(data, Message) else content.load(data)
+    if whole is not None:
+        try:
+            return _from_whole(input_, whole)
+        except ValueError:
+            for container, field in input_.inside if input_.many else ():
+                with suppress(ValueError):
+                    return list(getattr(_from_whole(Input(container), whole)[0], field))
+            raise
     if input_.many and isinstance(data, Iterable) and not isinstance(data, Mapping):
         return [message for item in data for message in _item(input_, item)]
     raise ValueError(f"expected bytes, a path or a message, and got {type(data).__name__}")
+
+
+def _from_whole(input_: Input, whole: Message | bytes) -> list[Message]:
+    return [adopt(input_.forms, whole)] if isinstance(whole, Message) else _decode(input_, whole)
 
 
 def _item(input_: Input, item: object) -> list[Message]:
@@ -60,8 +69,10 @@ def _item(input_: Input, item: object) -> list[Message]:
 
 def _decode(input_: Input, raw: bytes) -> list[Message]:
     if content.is_gzip(raw):
-        if messages := _disguised(input_, raw):
-            return messages
+        # A record of 31 bytes can start like gzip; a message on its own cannot.
+        if input_.many and not input_.reader:
+            with suppress(ValueError):
+                return _from_binary(input_, raw)
         raw = content.gunzip(raw)
     if not raw:
         return [] if input_.many else [input_.message()]
@@ -76,7 +87,7 @@ def _decode(input_: Input, raw: bytes) -> list[Message]:
 
 
 def _disguised(input_: Input, raw: bytes) -> list[Message] | None:
-    """A binary message can start like text or gzip. If every field fits, it is no accident."""
+    """A binary message can look like text. If every field fits, it is no accident."""
     if not input_.reader:
         with suppress(ValueError):
             return _from_binary(input_, raw, exact=True)
@@ -88,7 +99,7 @@ def _from_binary(input_: Input, raw: bytes, exact: bool = False) -> list[Message
         result = input_.reader(raw)
         return list(result) if input_.many else [result]
     if input_.many:
-        return binary.parse_stream(input_.forms, raw, exact)
+        return binary.parse_stream(input_.forms[0], raw, exact)
     return [binary.parse(input_.forms, raw, exact)]
 
 
@@ -115,22 +126,19 @@ def _from_text(input_: Input, raw: bytes) -> list[Message]:
     )
 
 
-def _first_with_data(
-    preferred: Callable[[], list[Message]], *others: Callable[[], list[Message]]
-) -> list[Message]:
-    """Unless another way of reading gives data, the preferred one's result or error stands."""
-
-    def from_others() -> list[Message] | None:
-        for attempt in others:
-            with suppress(Exception):
-                if has_data(messages := attempt()):
-                    return messages
-        return None
-
+def _first_with_data(*attempts: Callable[[], list[Message]]) -> list[Message]:
+    """Unless a later way of reading gives data, the first one's result or error stands."""
+    first, *others = attempts
+    outcome: list[Message] | Exception
     try:
-        messages = preferred()
-    except Exception:  # A reader of a binary format may fail in any way on text.
-        if found := from_others():
-            return found
-        raise
-    return messages if has_data(messages) else from_others() or messages
+        if has_data(outcome := first()):
+            return outcome
+    except Exception as error:  # A reader of a binary format may fail in any way on text.
+        outcome = error
+    for attempt in others:
+        with suppress(Exception):
+            if has_data(found := attempt()):
+                return found
+    if isinstance(outcome, Exception):
+        raise outcome
+    return outcome

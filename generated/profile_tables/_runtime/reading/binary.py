@@ -38,23 +38,23 @@ def parse(forms: Sequence[Form], raw: bytes, exact: bool = False) -> Message:
     return form.input_of(message)
 
 
-def parse_stream(forms: Sequence[Form], raw: bytes, exact: bool = False) -> list[Message]:
+def parse_stream(form: Form, raw: bytes, exact: bool = False) -> list[Message]:
     """Records that each follow their length, as a varint. The first few are checked."""
     # A record may take one byte here and hundreds in memory, so they are counted first.
     if len(raw) > MAX_RECORDS and next(islice(_records(raw), MAX_RECORDS, None), None):
         raise ValueError(f"the input has more than the limit of {MAX_RECORDS:,} records")
-    from_string = forms[0].message.FromString
+    from_string = form.message.FromString
 
     def parse_record(number: int, place: tuple[int, int]) -> Message:
         record = raw[place[0] : place[1]]
-        if number > _SAMPLED_RECORDS and len(forms) == 1:
+        if number > _SAMPLED_RECORDS:
             try:
                 return from_string(record)
             except (DecodeError, ValueError):
                 pass  # The slow way finds the cause.
-        return parse(forms, record, exact)
+        return parse([form], record, exact)
 
-    return parse_records(forms, _records(raw), parse_record)
+    return parse_records(form, _records(raw), parse_record)
 
 
 def _records(raw: bytes) -> Iterator[tuple[int, int]]:
@@ -95,8 +95,6 @@ def _checked(form: Form, raw: bytes) -> Message:
         message = form.message.FromString(raw)
     except (DecodeError, UnicodeDecodeError) as error:
         raise ValueError(_why_invalid(form, raw, str(error))) from error
-    if len(UnknownFieldSet(message)) and not message.ListFields():
-        raise NoKnownField(form)
     for part in _sample(message):
         known = part.DESCRIPTOR.fields_by_number
         unknown_fields: Any = UnknownFieldSet(part)
@@ -106,6 +104,8 @@ def _checked(form: Form, raw: bytes) -> Message:
                 raise ValueError(
                     f"the input is no {form.name}: {field.full_name} holds another type of value"
                 )
+    if len(UnknownFieldSet(message)) and not message.ListFields():
+        raise NoKnownField(form)
     return message
 
 

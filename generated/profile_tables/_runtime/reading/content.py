@@ -11,6 +11,8 @@ MAX_BYTES = 2**31 - 1
 """Protobuf's own limit. It holds before and after decompression."""
 _CHUNK = 2**20
 _KEPT_WHILE_COUNTING = 2**27
+# Real data shrinks far less. This spares unpacking gigabytes of padding only to refuse them.
+_MAX_RATIO, _ANY_RATIO_UP_TO = 400, 2**28
 _HEAD = 1024
 
 _BOMS = {
@@ -62,11 +64,16 @@ def gunzip(raw: bytes) -> bytes:
 
     try:
         # Large output is measured before it is kept, so that refusing it takes little memory.
-        with gzip.GzipFile(fileobj=io.BytesIO(raw)) as file:
+        packed = io.BytesIO(raw)
+        with gzip.GzipFile(fileobj=packed) as file:
             kept, size = [], 0
             while chunk := file.read(_CHUNK):
                 size += len(chunk)
                 _check_size(size, "the decompressed input")
+                if size > max(_ANY_RATIO_UP_TO, _MAX_RATIO * packed.tell()):
+                    raise ValueError(
+                        f"the input expands by more than the limit of {_MAX_RATIO} times"
+                    )
                 if size <= _KEPT_WHILE_COUNTING:
                     kept.append(chunk)
             if size <= _KEPT_WHILE_COUNTING:

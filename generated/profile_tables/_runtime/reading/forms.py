@@ -34,7 +34,7 @@ class NoKnownField(ValueError):
 
 
 def parse_records(
-    forms: Sequence[Form], records: Iterable[_T], parse: Callable[[int, _T], Message]
+    form: Form, records: Iterable[_T], parse: Callable[[int, _T], Message]
 ) -> list[Message]:
     """Among others, a record with only unknown fields is one of a kind that is newer."""
     messages: list[Message] = []
@@ -43,12 +43,12 @@ def parse_records(
         try:
             messages.append(parse(number, record))
         except NoKnownField:
-            messages.append(forms[0].message())
+            messages.append(form.message())
             unknown = True
         except ValueError as error:
             raise ValueError(f"in record {number:,}, {error}") from error
     if unknown and not has_data(messages):
-        raise NoKnownField(forms[0])
+        raise NoKnownField(form)
     return messages
 
 

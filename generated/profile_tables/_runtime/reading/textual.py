@@ -38,7 +38,7 @@ def parse(forms: Sequence[Form], utf8: bytes, many: bool, strict: bool) -> list[
         return [message] if message.ListFields() or not many else []
     if many:
         return parse_records(
-            forms,
+            forms[0],
             _json_records(text),
             lambda _, value: _first_fit(forms, partial(_from_json, value), strict),
         )
