@@ -42,8 +42,16 @@ def walk(folder: Path, skip: Collection[Path] = (), hidden: bool = False) -> Ite
             if not entry.is_dir():
                 yield prefix + entry.name
             elif not os.path.exists(os.path.join(entry.path, "pyvenv.cfg")):
-                if (real := os.path.realpath(entry.path)) not in closed:
-                    yield from below(entry.path, f"{prefix}{entry.name}/", closed | {real})
+                real = os.path.realpath(entry.path) if entry.is_symlink() else entry.path
+                if real not in closed:
+                    yield from below(real, f"{prefix}{entry.name}/", closed | {real})
 
     if folder.is_dir():
-        yield from below(str(folder), "", {os.path.realpath(path) for path in (*skip, folder)})
+        top = os.path.realpath(folder)
+        yield from below(top, "", {top, *map(os.path.realpath, skip)})
+
+
+def modules(folder: Path, package: str) -> list[str]:
+    """The modules and stubs of a package, by their paths from the folder that holds it."""
+    names = walk(folder / package)
+    return [f"{package}/{name}" for name in names if name.endswith((".py", ".pyi"))]

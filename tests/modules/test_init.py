@@ -1,10 +1,14 @@
+import json
 import shlex
+import subprocess
+import sys
 
 import pytest
 import tomllib
 import yaml
 
 from prototab import __version__
+from prototab.spec import json_schema
 from support.projects import REPOSITORY, prototab
 from support.trees import proto, snapshot
 
@@ -86,3 +90,22 @@ def test_pre_commit_hooks_run(project):
     commands = {hook["id"]: shlex.split(hook["entry"])[1:] for hook in hooks}
     order = ["prototab-check", "prototab-generate", "prototab-check"]
     assert [made.run(*commands[hook]).status for hook in order] == [1, 0, 0]
+
+
+def test_the_new_project_converts_its_sample(tmp_path):
+    init(tmp_path / "x")
+    programs = [f"PROTOTAB={sys.executable} -m prototab", f"PYTHON={sys.executable}"]
+    done = subprocess.run(
+        ["make", "sample", "check", *programs], cwd=tmp_path / "x", capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    assert "48.5" in done.stdout and "1002" not in done.stdout
+
+    spec = (tmp_path / "x/specs/sales.yaml").read_text()
+    link = spec.partition("\n")[0].removeprefix("# yaml-language-server: $schema=")
+    assert "tables" in json.loads((tmp_path / "x/specs" / link).read_text())["properties"]
+
+
+def test_the_stored_json_schema_is_current(golden):
+    text = json.dumps(json_schema(), indent=2, sort_keys=True) + "\n"
+    golden(REPOSITORY / "templates/package/spec.schema.json", text)

@@ -1,50 +1,50 @@
 """The command line: arguments, printing and exit codes.
 
-Each command is a module with `HELP`, `add_arguments(parser)` and `run(arguments) -> int`. It imports
-the slow parts of prototab inside `run`, so that a command with nothing to do returns at once.
+Each command is a module with `HELP`, `add_arguments(parser)` and `run(arguments) -> int`. It
+imports the slow parts of prototab inside `run`, so that help and idle runs return at once.
 """
 
 import argparse
+import importlib
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from prototab import __version__
-from prototab.cli import diff, generate, init, recover, release
-from prototab.cli.faults import print_faults
-from prototab.diagnostics import UserError
 
-_COMMANDS = {
-    "init": init,
-    "generate": generate,
-    "diff": diff,
-    "recover": recover,
-    "release": release,
-}
+_COMMANDS = ("init", "generate", "diff", "recover", "release")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Runs a command, and gives its exit status. `arguments.directory` is the project's folder."""
-    arguments = _parser().parse_args(argv)
+    words = sys.argv[1:] if argv is None else argv
+    arguments = _parser([name for name in _COMMANDS if name in words] or _COMMANDS).parse_args(
+        words
+    )
     try:
-        status: int = _COMMANDS[arguments.command].run(arguments)
+        status: int = arguments.run(arguments)
         return status
-    except (UserError, OSError) as error:
-        print_faults(arguments.directory, error)
-        return 1
     except KeyboardInterrupt:
         return 130
+    except Exception as error:
+        from prototab.cli.faults import report
+
+        report(arguments.directory, error)
+        return 1
 
 
-def _parser() -> argparse.ArgumentParser:
+def _parser(names: Sequence[str]) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="prototab",
         description="Typed Python packages and table converters from protobuf schemas.",
     )
     parser.add_argument("--version", action="version", version=f"prototab {__version__}")
     _add_directory(parser, default=Path())
-    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for name, module in _COMMANDS.items():
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name in names:
+        module = importlib.import_module(f"prototab.cli.{name}")
         command = commands.add_parser(name, help=module.HELP, description=module.HELP)
+        command.set_defaults(run=module.run)
         _add_directory(command, default=argparse.SUPPRESS)
         module.add_arguments(command)
     return parser

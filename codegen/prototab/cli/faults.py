@@ -12,11 +12,13 @@ _CONTEXT = 120
 """How many characters of a long line are shown on each side of the fault."""
 
 
-def print_faults(root: Path, error: UserError | OSError) -> None:
-    """`root` is the folder that the faults' paths start at."""
+def report(root: Path, error: Exception) -> None:
+    """Prints the user's faults, whose paths start at `root`. Any other error is raised again."""
     if isinstance(error, OSError):
         place = f"{error.filename}: " if error.filename else ""
         error = fault(None, f"{place}{error.strerror or error}")
+    if not isinstance(error, UserError):
+        raise error
     for diagnostic in error.diagnostics:
         print(_format(root, diagnostic), file=sys.stderr)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from prototab import fingerprint
-from prototab.cli.faults import print_faults
+from prototab.cli.faults import report
 from prototab.config import load_config
 from prototab.diagnostics import UserError
 
@@ -20,8 +20,8 @@ def watch(root: Path, work: Callable[[], int]) -> NoReturn:
         seen = _state(root)
         try:
             work()
-        except (UserError, OSError) as error:
-            print_faults(root, error)
+        except Exception as error:
+            report(root, error)
         print("watching for changes; Ctrl-C stops", flush=True)
         while _state(root) == seen:
             time.sleep(_PAUSE_SECONDS)
@@ -29,7 +29,7 @@ def watch(root: Path, work: Callable[[], int]) -> NoReturn:
 
 def _state(root: Path) -> object:
     try:
-        return fingerprint.of_sources(load_config(root))
+        return fingerprint.of_sources(root, fingerprint.layout(load_config(root)))
     except UserError as error:
         return error.diagnostics
     except OSError as error:

@@ -7,6 +7,7 @@ from prototab.emit.templates import render
 from prototab.model.names import proto_module
 from prototab.model.schema import Schema
 from prototab.model.tools import Project
+from prototab.resources import TEMPLATES
 
 SPEC_SCHEMA = "spec.schema.json"
 _EXTRAS = {
@@ -39,11 +40,15 @@ def emit_distribution(project: Project) -> dict[str, str]:
         "example_folder": folder,
         "example_module": module,
     }
-    return {
+    files = {
         "pyproject.toml": render("distribution/pyproject.toml.jinja", **context),
         "README.md": render("distribution/README.md.jinja", **context),
         f"{config.package}/py.typed": "",
     }
+    if project.tools:
+        # A stored copy, because the text that pydantic gives varies with its version.
+        files[SPEC_SCHEMA] = (TEMPLATES / SPEC_SCHEMA).read_text("utf-8")
+    return files
 
 
 def _has_services(schema: Schema) -> bool:

@@ -1,11 +1,11 @@
 """Finds how the disk differs from the generated files."""
 
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from prototab.diagnostics import Faults
-from prototab.files import walk
+from prototab.files import modules, walk
 from prototab.model.config import Config
 from prototab.output import manifest, places
 from prototab.resources import NOTICE
@@ -40,15 +40,16 @@ def compare(config: Config, generated: Mapping[str, bytes]) -> Changes:
         found = places.read(config, name)
         if found is None:
             missing.append(name)
-            if obstacle := _obstacle(config, name, orphans):
-                faults.add(None, f"{places.shown(config, obstacle)} is in the way", hint)
         elif found != data:
             stale.append(name)
             if name not in written and not _looks_generated(config, name, found):
                 shown = places.shown(config, name)
                 faults.add(None, f"will not overwrite {shown}: prototab did not write it", hint)
+    for name in _obstacles(config, missing, orphans):
+        faults.add(None, f"{places.shown(config, name)} is in the way", hint)
     faults.raise_any()
-    strays = [name for name in modules_on_disk(config) if name not in files and name not in orphans]
+    on_disk = modules(places.folder(config), config.package)
+    strays = [name for name in on_disk if name not in files and name not in orphans]
     return Changes(
         files,
         tuple(missing),
@@ -57,11 +58,6 @@ def compare(config: Config, generated: Mapping[str, bytes]) -> Changes:
         tuple(strays),
         interim_manifest=manifest.encode(orphans | wanted),
     )
-
-
-def modules_on_disk(config: Config) -> list[str]:
-    names = walk(places.locate(config, config.package))
-    return [f"{config.package}/{name}" for name in names if name.endswith((".py", ".pyi"))]
 
 
 def _may_remove(config: Config, name: str, digest: str) -> bool:
@@ -80,12 +76,16 @@ def _looks_generated(config: Config, name: str, found: bytes) -> bool:
     return name == manifest.NAME or NOTICE.partition(".")[0].encode() in found[:300]
 
 
-def _obstacle(config: Config, name: str, orphans: Collection[str]) -> str | None:
-    """A folder where the file belongs, or a file where one of its folders does."""
-    if (path := places.locate(config, name)).is_dir():
-        inside = [f"{name}/{one}" for one in walk(path, hidden=True)]
-        return None if inside and all(one in orphans for one in inside) else name
-    while name := name.rpartition("/")[0]:
+def _obstacles(config: Config, missing: Iterable[str], orphans: Collection[str]) -> Iterator[str]:
+    """Folders where a file belongs, and files where a folder does."""
+    folders = set()
+    for name in missing:
+        if (path := places.locate(config, name)).is_dir():
+            inside = [f"{name}/{one}" for one in walk(path, hidden=True)]
+            if not inside or not all(one in orphans for one in inside):
+                yield name
+        while name := name.rpartition("/")[0]:
+            folders.add(name)
+    for name in sorted(folders):
         if places.locate(config, name).is_file() and name not in orphans:
-            return name
-    return None
+            yield name

@@ -13,8 +13,12 @@ def tidy(file: FileDescriptorProto) -> None:
     """
     spelt_out = set()
     for location in file.source_code_info.location:
-        if location.path[-1:] == [FieldDescriptorProto.JSON_NAME_FIELD_NUMBER]:
-            spelt_out.add(tuple(location.path[:-1]))
+        path = location.path
+        # A declaration's path has an even length; those of its parts, such as its name, do not.
+        if len(path) % 2 and len(path) > 1:
+            if path[-1] == FieldDescriptorProto.JSON_NAME_FIELD_NUMBER:
+                spelt_out.add(tuple(path[:-1]))
+            continue
         # upb gives bytes for a proto2 string that is not UTF-8.
         for name in ("leading_comments", "trailing_comments"):
             if isinstance(comment := getattr(location, name), bytes):
@@ -23,6 +27,6 @@ def tidy(file: FileDescriptorProto) -> None:
             if isinstance(comment, bytes):
                 location.leading_detached_comments[index] = decode(comment)
     if file.HasField("source_code_info"):
-        for path, field in fields(file):
-            if path not in spelt_out:
+        for place, field in fields(file):
+            if place not in spelt_out:
                 field.ClearField("json_name")

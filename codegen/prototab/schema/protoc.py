@@ -12,12 +12,14 @@ from google.protobuf.descriptor_pb2 import FileDescriptorProto, FileDescriptorSe
 
 from prototab.diagnostics import Diagnostic, UserError
 from prototab.schema.complaints import diagnose
-from prototab.schema.sources import Tree
+from prototab.schema.sources import GRPC_TOOLS, Tree
 
 # A process of its own, because protoc writes straight to standard error and may abort.
+_PYTHON = (sys.executable, "-P", "-S", "-c")
 _PROTOC = (
-    "import os, sys; from grpc_tools._protoc_compiler import run_main;"
-    "sys.exit(run_main([b'protoc', os.fsencode(sys.argv[1])]))"
+    "import os, sys; sys.path.append(sys.argv[1]);"
+    "from grpc_tools._protoc_compiler import run_main;"
+    "sys.exit(run_main([b'protoc', os.fsencode(sys.argv[2])]))"
 )
 
 
@@ -41,7 +43,7 @@ class Protoc:
         arguments += [*options, *(str(self._sources / name) for name in inputs)]
         (self.scratch / "arguments").write_bytes(os.fsencode("\n".join(arguments)))
         done = subprocess.run(
-            [sys.executable, "-P", "-c", _PROTOC, f"@{self.scratch / 'arguments'}"],
+            [*_PYTHON, _PROTOC, str(GRPC_TOOLS.parent), f"@{self.scratch / 'arguments'}"],
             cwd=folder,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,

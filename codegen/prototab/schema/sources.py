@@ -1,6 +1,5 @@
 """Finds a project's `.proto` files, and the files that they import."""
 
-import importlib.util
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,9 +7,14 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+import grpc_tools
+
 from prototab.diagnostics import Faults, Position
 from prototab.files import clean_bytes, decode, walk
 from prototab.schema.installed import WELL_KNOWN, Installation, Installed
+
+GRPC_TOOLS = Path(grpc_tools.__file__).parent
+"""Holds protoc, and the sources of the well-known types."""
 
 # Comments and other strings are matched only to step over them.
 _IMPORT = re.compile(
@@ -82,7 +86,7 @@ def find_tree(
     others = [root / name for name in (*skip, *include)]
     found = [name for name in walk(root / folder, others) if name.lower().endswith(".proto")]
     inputs = [name for name in found if not _is_excluded(name, exclude)]
-    bundled = _bundled_protos()
+    bundled = str(GRPC_TOOLS / "_proto")
     for name in inputs:
         read(name, Path(bundled if name in WELL_KNOWN else folder, name))
 
@@ -110,13 +114,6 @@ def find_tree(
         read(name := pending.pop(), Path(bundled, name))
         pending.extend(imported for imported, _ in sources[name].imports())
     return Tree(tuple(inputs), sources, installed, tuple(sorted({*found} - {*inputs})))
-
-
-def _bundled_protos() -> str:
-    """The folder of the well-known types that come with protoc."""
-    spec = importlib.util.find_spec("grpc_tools")
-    assert spec is not None and spec.origin is not None
-    return os.path.join(os.path.dirname(spec.origin), "_proto")
 
 
 def _is_excluded(name: str, globs: Sequence[str]) -> bool:

@@ -1,0 +1,53 @@
+"""Generates in memory, then writes the result or compares it with the disk."""
+
+import sys
+from pathlib import Path
+
+from prototab import fingerprint, output
+from prototab.config import load_config
+from prototab.model.config import Config
+from prototab.pipeline import generate_all, load_project
+
+_STRAY = "was not generated, but would ship with the package; move or delete it"
+
+
+def update(root: Path) -> int:
+    with output.locked(root):
+        config = load_config(root)
+        layout = fingerprint.layout(config)
+        sources = fingerprint.of_sources(config.root, layout)
+        # A plugin can read anything, and the settings may have changed since they were read.
+        repeatable = not config.plugins and load_config(root) == config
+        changes = _compare(config)
+        output.apply(config, changes)
+        if repeatable:
+            fingerprint.remember(config.root, layout, sources, changes.files)
+    for name in changes.strays:
+        print(f"{output.shown(config, name)}: warning: this file {_STRAY}", file=sys.stderr)
+    written, removed = len(changes.missing) + len(changes.stale), len(changes.orphans)
+    done = f": {written} written, {removed} removed" if written or removed else " is up to date"
+    print(config.output + done)
+    return 0
+
+
+def check(root: Path) -> int:
+    with output.locked(root):
+        config = load_config(root)
+        changes = _compare(config)
+    findings = [
+        *((name, "is missing") for name in changes.missing),
+        *((name, "is out of date") for name in changes.stale),
+        *((name, "is no longer generated") for name in changes.orphans),
+    ]
+    for name, finding in sorted(findings + [(name, _STRAY) for name in changes.strays]):
+        print(f"{output.shown(config, name)}: error: this file {finding}", file=sys.stderr)
+    if findings:
+        print("    hint: run `prototab generate`", file=sys.stderr)
+    if findings or changes.strays:
+        return 1
+    print(f"{config.output} is up to date")
+    return 0
+
+
+def _compare(config: Config) -> output.Changes:
+    return output.compare(config, generate_all(load_project(config)))
