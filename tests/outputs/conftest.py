@@ -1,15 +1,19 @@
 import contextlib
 import io
+import os
 
 import pytest
 from google.protobuf import text_format
 
-from support.depot import SAMPLE, depot_project
-from support.projects import Result
+from support.depot import PACKAGE, SAMPLE, depot_project
+from support.projects import Project, Result
 
 
 @pytest.fixture(scope="session")
 def depot(tmp_path_factory):
+    # Where prototab itself cannot be installed, the conformance tests generate it beforehand.
+    if root := os.environ.get("PROTOTAB_GENERATED_DEPOT"):
+        return Project(root, package=PACKAGE)
     return depot_project(tmp_path_factory.mktemp("depot"))
 
 

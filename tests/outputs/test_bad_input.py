@@ -47,7 +47,6 @@ BAD = {
     "wrong in JSON": (lambda raw: b'{"items": [{"count": "x"}]}', "no depot.Stock in JSON"),
     "JSON Lines": (lambda raw: b'{"site": "a"}\n{"site": "b"}\n', "a list of JSON records"),
     "Chrome trace": (lambda raw: b'{"site":"a","traceEvents":[{"ph":"X"}]}', "a Chrome trace"),
-    "deep": (lambda raw: nested(2000), "nested deeper"),
     "deep text": (lambda raw: b"items{" + b"part{" * 9999 + b"}" * 10000, "nested deeper"),
     "deep JSON": (
         lambda raw: b'{"items":[' + b'{"part":' * 150 + b"{}" + b"}" * 150 + b"]}",
@@ -73,8 +72,11 @@ def test_bad_files(package, stock, cli, save, sample, kind):
     assert os.path.getsize("old.json") == 4
 
 
-def test_nesting_within_the_limit(stock):
+def test_nesting(package, stock):
     assert len(stock.tables(nested(90))["items"].rows) == 1
+    # Older protobufs do not say why they fail.
+    with pytest.raises(package.ConversionError, match="nested deeper|no valid depot.Stock"):
+        stock.to_json(nested(2000))
 
 
 def test_objects_of_another_type(depot, package, stock, pb):

@@ -85,3 +85,8 @@ def test_the_notebook_view_is_short_and_escaped(stock, pb):
     assert "1,000 rows, 8 columns" in view and "<th>Units in stock</th>" in view
     assert view.count("&lt;/script&gt;&lt;img src=x&gt;") == 1 + 20
     assert view in tables._repr_html_() and "<img" not in tables._repr_html_()
+
+
+def test_the_package_is_strictly_typed_for_the_oldest_python(depot):
+    result = depot.mypy("--python-version=3.10", "-p", depot.package)
+    assert result.returncode == 0, result.stdout

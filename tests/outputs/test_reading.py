@@ -124,7 +124,10 @@ def test_a_known_field_counts_even_at_its_default(stock, text):
 def test_newer_values_of_a_closed_enum(package):
     quote = b"\x09" + struct.pack("<d", 1.5)
     raw = quote + b"\x10\x07" + b"\x1a\x02\x01\x07" + b"\x22\x05\x0a\x01a\x10\x07"
-    assert package.tool("quotes").tables(raw)["quotes"].rows == [(1.5,)]
+    text = 'quote: 1.5 trend: FLAT history: [UP, FLAT, 7] peers { key: "a" value: FLAT }'
+    as_dict = {"quote": 1.5, "trend": "FLAT", "history": ["UP", "FLAT"], "peers": {"a": "FLAT"}}
+    for data in raw, text, json.dumps(as_dict):
+        assert package.tool("quotes").tables(data)["quotes"].rows == [(1.5,)]
 
 
 @pytest.mark.parametrize("spell", [binary, as_text, as_json])

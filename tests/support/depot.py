@@ -2,6 +2,7 @@
 
 from support.projects import Project
 
+PACKAGE = "depot_tables"
 HOSTILE = "</script><img src=x>"
 
 _MESSAGES = """
@@ -146,7 +147,7 @@ _HELPERS = """
     import re
     import struct
 
-    from PACKAGE.protos.depot_pb2 import Item, Stock
+    from depot_tables.protos.depot_pb2 import Item, Stock
 
 
     def read_tally(data: bytes) -> Stock:
@@ -170,6 +171,5 @@ items { name: "écrou 螺母" count: 45 weight: 1 serial: 8 kind: PART seen_at {
 
 
 def depot_project(root):
-    project = Project(root, FILES, config='pool = "private"\nhelpers = "specs/helpers.py"')
-    project.write({"specs/helpers.py": _HELPERS.replace("PACKAGE", project.package)})
-    return project.generate()
+    config = 'pool = "private"\nhelpers = "specs/helpers.py"'
+    return Project(root, {**FILES, "specs/helpers.py": _HELPERS}, PACKAGE, config).generate()

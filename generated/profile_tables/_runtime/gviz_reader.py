@@ -1,6 +1,6 @@
 """Reads gviz tables that another program wrote."""
 
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 from typing import Any
 
 import orjson
@@ -65,4 +65,4 @@ def _text(value: object) -> str:
 def _moment(text: str) -> datetime:
     parts = [int(part) for part in text.removeprefix("Date(").removesuffix(")").split(",")]
     year, month, day, hour, minute, second, milli = [*parts, 0, 0, 0, 0][:7]
-    return datetime(year, month + 1, day, hour, minute, second, milli * 1000, UTC)
+    return datetime(year, month + 1, day, hour, minute, second, milli * 1000, timezone.utc)

@@ -85,7 +85,7 @@ def _from_json(value: object, message: Message, strict: bool) -> bool:
     # A schema of traces can share a few names with the trace that is made from it.
     converted = _is_chrome_trace(value)
     try:
-        json_format.ParseDict(value, message, not (strict or converted), _pool_for(message))
+        _parse_dict(value, message, strict or converted)
     except (json_format.Error, TypeError, AttributeError, LookupError, OverflowError) as error:
         if converted:
             raise ValueError(f"the input is a Chrome trace already, and no {name}") from error
@@ -95,6 +95,43 @@ def _from_json(value: object, message: Message, strict: bool) -> bool:
     fields = message.DESCRIPTOR.fields
     named = any(field.name in value or field.json_name in value for field in fields)
     return named or not value or bool(message.ListFields())
+
+
+def _parse_dict(value: dict[str, Any], message: Message, strict: bool) -> None:
+    try:
+        json_format.ParseDict(value, message, not strict, _pool_for(message))
+    except json_format.ParseError as error:
+        # Older protobufs skip unknown fields, but not unknown enum values.
+        if strict or "Invalid enum value" not in str(error):
+            raise
+        known = _without_new_enum_values(value, message.DESCRIPTOR)
+        message.Clear()
+        json_format.ParseDict(known, message, True, _pool_for(message))
+
+
+def _without_new_enum_values(value: Any, descriptor: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    fields = {name: field for field in descriptor.fields for name in (field.name, field.json_name)}
+    return {
+        key: _known_part(item, fields[key]) if key in fields else item
+        for key, item in value.items()
+    }
+
+
+def _known_part(value: Any, field: Any) -> Any:
+    """None, which leaves the field unset, for the name of an enum value that the schema lacks."""
+    inner = field.message_type
+    if isinstance(value, list):
+        return [part for item in value if (part := _known_part(item, field)) is not None]
+    if inner and inner.GetOptions().map_entry and isinstance(value, dict):
+        pairs = (
+            (key, _known_part(item, inner.fields_by_name["value"])) for key, item in value.items()
+        )
+        return {key: item for key, item in pairs if item is not None}
+    if field.enum_type and isinstance(value, str) and value.isidentifier():
+        return value if value in field.enum_type.values_by_name else None
+    return _without_new_enum_values(value, inner) if inner else value
 
 
 def _is_chrome_trace(value: dict[str, Any]) -> bool:
