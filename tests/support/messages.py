@@ -1,6 +1,7 @@
 """A Hypothesis strategy for messages of any type, full of the values that break converters."""
 
 import math
+from random import Random
 
 from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message_factory import GetMessageClass
@@ -35,14 +36,17 @@ def messages(draw, message_type, *, payloads=None, words=()):
     Hypothesis picks the size and some values, and a seeded generator places them. A draw for
     each field would be slow on wide messages, and would leave most of their fields empty.
     """
-    random = draw(st.randoms(use_true_random=True))
+    longest = draw(st.integers(1, 4))
+    floats = draw(st.lists(st.floats(), max_size=3))
+    texts = draw(st.lists(st.text(max_size=20), max_size=3))
+    # Hypothesis often changes one draw and keeps the rest, so all of them go into the seed.
+    random = Random(ascii((draw(st.integers()), longest, floats, texts)))
     filler = _Filler(
         random=random,
-        # Left to Hypothesis, a third of the messages would be empty.
         density=random.choice([0.0, 0.3, 0.5, 0.7, 0.8, 0.9, 0.9, 0.95, 0.95, 1.0, 1.0, 1.0]),
-        longest=draw(st.integers(1, 4)),
-        floats=FLOATS + NOT_FINITE + draw(st.lists(st.floats(), max_size=3)),
-        texts=TEXTS + draw(st.lists(st.text(max_size=20), max_size=3)),
+        longest=longest,
+        floats=FLOATS + NOT_FINITE + floats,
+        texts=TEXTS + texts,
         words=[*words, "a", "b"],
         payloads=payloads or {},
     )
