@@ -32,7 +32,11 @@ def parse(forms: Sequence[Form], utf8: bytes, many: bool, strict: bool) -> list[
         text = utf8.decode()
     except UnicodeDecodeError as error:
         line = utf8.count(b"\n", 0, error.start) + 1
-        raise ValueError(f"line {line} of the input is not UTF-8; save it as UTF-8") from error
+        # Damaged binary data with no control characters arrives here too.
+        raise ValueError(
+            f"the input is not a valid {forms[0].name}; if it is text, "
+            f"line {line} is not UTF-8; save it as UTF-8"
+        ) from error
     if not _JSON_START.match(text):
         message = _first_fit(forms, partial(_from_text_format, text), strict)
         return [message] if message.ListFields() or not many else []
