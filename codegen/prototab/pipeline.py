@@ -63,7 +63,8 @@ def _emit_code(project: Project) -> dict[str, bytes]:
     files |= {Path(name).name: read_text(config.root / name) for name in config.license_files}
     files |= {f"{config.package}/{path}": text for path, text in package.items()}
     encoded = {path: text.encode() for path, text in files.items()}
-    return encoded | emit_project_templates(project, files)
+    taken = [*files, f"{config.package}/{stored.FILE_NAME}"]
+    return encoded | emit_project_templates(project, taken)
 
 
 def generate_all(project: Project) -> dict[str, bytes]:

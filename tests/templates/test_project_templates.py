@@ -1,6 +1,11 @@
 """A project's own templates, on a project that has nothing to do with profilers."""
 
+import re
+import zipfile
+
 import pytest
+
+from support.projects import REPOSITORY
 
 PROTO = """
 syntax = "proto3";
@@ -11,6 +16,31 @@ message Bed {
   map<string, string> notes = 2;
 }
 """
+SPECS = {
+    "heights.yaml": """
+        tool: heights
+        formerly: [sizes]
+        doc: How tall each plant is.
+        input: garden.Bed
+        files: ["*.bed.pb"]
+        meta: {owner: 'Plot "B"', rank: 2}
+        tables:
+          plants:
+            doc: A plant.
+            rows: for plant in msg.plants
+            columns:
+              name: plant.name
+              height: {label: Height (m), value: plant.height, doc: Above the soil.}
+            properties:
+              count: len(msg.plants)
+        """,
+    "weather.yaml": "tool: weather\nmeta: {source: [sky]}\n",
+}
+MANUAL = (REPOSITORY / "docs" / "templates.md").read_text(encoding="utf-8")
+
+
+def example(language):
+    return re.search(f"```{language}\n(.*?)```", MANUAL, re.DOTALL)[1]
 
 
 @pytest.fixture
@@ -56,6 +86,38 @@ def test_partials_and_litter_are_not_written(garden):
     assert added(project, "a.txt") == f"<{project.package}>".encode()
     names = {path.name for path in project.output.rglob("*")}
     assert not names & {"partials", ".DS_Store", "a.txt.jinja~", "a.pyc"}
+
+
+def test_templates_see_the_tools(garden, golden):
+    template = """\
+    {% for tool in tools %}
+    {{ [tool.name, tool.formerly, tool.doc, tool.files, tool.meta] | literal }}
+    {{ [tool.spec, tool.input, tool.module, tool.has_trace] | literal }}
+    {% for table in tool.tables %}
+      {{ [table.name, table.doc, table.properties] | literal }}
+    {% for column in table.columns %}
+        {{ [column.id, column.label, column.type, column.doc] | literal }}
+    {% endfor %}
+    {% endfor %}
+    {% endfor %}
+    """
+    project = garden({"tools.txt.jinja": template}, SPECS, package="plots").generate()
+    golden("templates/tools.txt", added(project, "tools.txt").decode())
+
+
+def test_the_manuals_catalogue(garden):
+    project = garden({"catalogue.py.jinja": example("jinja")}, SPECS).generate()
+    assert project.load("catalogue").OWNERS == {"heights": 'Plot "B"', "weather": "nobody"}
+
+
+def test_the_manuals_extension_of_the_command_line(garden):
+    project = garden({"_cli_extension.py": example("python")}, SPECS).generate()
+    bed = project.load("protos.garden.bed_pb2").Bed(plants=[{"name": "leek", "height": 0.5}])
+    with zipfile.ZipFile(project.root / "beds.zip", "w") as archive:
+        archive.writestr("north", bed.SerializeToString())
+    arguments = "convert beds.zip --tool heights --option member=north --format csv".split()
+    result = project.python("-m", project.package, *arguments)
+    assert result.stdout == "name,Height (m)\nleek,0.5\n", result.stderr
 
 
 def test_templates_see_the_messages(garden):
@@ -106,7 +168,8 @@ FAULTS = {
     "unclosed.txt.jinja": "{% if tools %}\n",
 }
 CLASHES = dict.fromkeys(
-    ["__init__.py.jinja", "__init__.pyi", "Protos.py", "py.typed/x", "twice", "twice.jinja"], ""
+    ["__init__.py.jinja", "__init__.pyi", "Protos.py", "py.typed/x", "twice", "twice.jinja"]
+    + ["contract.json", "tool.py"], ""
 )
 
 

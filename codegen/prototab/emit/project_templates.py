@@ -18,12 +18,23 @@ from prototab.diagnostics import Faults, Position, UserError, fault, suggest
 from prototab.emit import escape, view
 from prototab.emit.templates import OPTIONS
 from prototab.files import clean_bytes, read_text, walk
+from prototab.model.config import Config
 from prototab.model.tools import Project
 from prototab.resources import NOTICE
 
 _SUFFIXES = (".jinja", ".jinja2", ".j2")
 _PARTIALS = "partials/"
 _PYTHON = (".py", ".pyi")
+
+
+def extends_command_line(config: Config) -> bool:
+    if config.templates is None:
+        return False
+    return "_cli_extension.py" in map(_target, walk(config.root / config.templates))
+
+
+def _target(name: str) -> str:
+    return name.rpartition(".")[0] if name.lower().endswith(_SUFFIXES) else name
 
 
 def emit_project_templates(project: Project, generated: Iterable[str]) -> dict[str, bytes]:
@@ -47,10 +58,12 @@ def emit_project_templates(project: Project, generated: Iterable[str]) -> dict[s
         if name.startswith(_PARTIALS):
             continue
         with faults.collect():
-            is_template = name.lower().endswith(_SUFFIXES)
-            target = name.rpartition(".")[0] if is_template else name
-            target = f"{config.package}/{target}"
+            is_template = _target(name) != name
+            target = f"{config.package}/{_target(name)}"
             places.claim(target, folder.shown(name))
+            if hidden := re.fullmatch(r"(tool|gviz_response)(/.*)?\.py", _target(name)):
+                message = f"importing this would hide the package's function `{hidden[1]}`"
+                raise fault(Position(folder.shown(name)), message, "give it another name")
             data = renderer.render(name) if is_template else (folder.path / name).read_bytes()
             if target.endswith(_PYTHON):
                 data = clean_bytes(data)

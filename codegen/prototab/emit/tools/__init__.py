@@ -1,5 +1,6 @@
 """Emits a package's tools, its top modules and its support code."""
 
+from prototab.emit.project_templates import extends_command_line
 from prototab.emit.templates import render
 from prototab.emit.tools.module import emit_tool, exported_names
 from prototab.files import walk
@@ -14,7 +15,9 @@ def emit_tools(project: Project) -> dict[str, str]:
     tools = [tool for tool in project.tools if tool.input]
     files = {
         "__init__.py": render("__init__.py.jinja", config=config, tools=tools),
-        "__main__.py": render("__main__.py.jinja", config=config),
+        "__main__.py": render(
+            "__main__.py.jinja", config=config, extended=extends_command_line(config)
+        ),
         "tools/__init__.py": render("tools/__init__.py.jinja"),
     }
     for tool in tools:
