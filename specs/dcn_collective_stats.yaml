@@ -2,6 +2,7 @@ tool: dcn_collective_stats
 doc: Collectives that cross the data centre network, and how much time each has to spare.
 input: tensorboard_plugin_profile.DcnSlackAnalysis
 files: ["*dcn_collective_stats.pb"]
+meta: {hosts: all, options: {host_name: null}, host_option: host_name}
 
 tables:
   collectives:

@@ -3,6 +3,7 @@ formerly: [tensorflow_stats]
 doc: Time by framework op, on the device and on the host.
 input: tensorflow.profiler.TfStatsDatabase
 files: ["*tensorflow_stats.pb"]
+meta: {hosts: all}
 
 tables:
   with_idle:

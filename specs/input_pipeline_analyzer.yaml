@@ -2,6 +2,7 @@ tool: input_pipeline_analyzer
 doc: Where the time of each step goes, and whether the input holds it up.
 input: tensorflow.profiler.InputPipelineAnalysisResult
 files: ["*input_pipeline.pb"]
+meta: {hosts: all}
 
 tables:
   steps: {use: step_table(msg), when: not msg.tag}

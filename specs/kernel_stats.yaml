@@ -2,6 +2,7 @@ tool: kernel_stats
 doc: Time and launch settings of GPU kernels.
 input: tensorflow.profiler.KernelStatsDb
 files: ["*kernel_stats.pb"]
+meta: {hosts: all}
 
 tables:
   kernels:

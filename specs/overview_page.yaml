@@ -2,6 +2,7 @@ tool: overview_page
 doc: The summary of a profile, with its top ops, step times, machines and advice.
 input: tensorflow.profiler.OverviewPage
 files: ["*overview_page.pb"]
+meta: {hosts: only_all}
 
 # The profiler's page finds its seven tables by position.
 tables:

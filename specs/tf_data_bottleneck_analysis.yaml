@@ -2,6 +2,7 @@ tool: tf_data_bottleneck_analysis
 doc: Latency of tf.data input pipelines, and the iterators that cause it.
 input: tensorflow.profiler.CombinedTfDataStats
 files: ["*tf_data_stats.pb"]
+meta: {hosts: only_all}
 
 tables:
   graph:

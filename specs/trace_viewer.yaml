@@ -2,6 +2,7 @@ tool: trace_viewer
 doc: The timeline of a profile, as a Chrome trace.
 input: tensorboard_plugin_profile.Trace
 files: ["*.trace"]
+meta: {hosts: one}
 
 trace:
   display_unit: ns

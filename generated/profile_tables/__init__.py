@@ -49,6 +49,18 @@ TOOLS = _registry.Registry(
             formerly=[],
         ),
         _registry.Entry(
+            "log_memory",
+            module="log_memory",
+            files=["*log_memory.log"],
+            formerly=[],
+        ),
+        _registry.Entry(
+            "op_performance",
+            module="op_performance",
+            files=["*op_performance.pb"],
+            formerly=[],
+        ),
+        _registry.Entry(
             "overview_page",
             module="overview_page",
             files=["*overview_page.pb"],
@@ -61,6 +73,12 @@ TOOLS = _registry.Registry(
             formerly=[],
         ),
         _registry.Entry(
+            "step_stats",
+            module="step_stats",
+            files=["*step_stats.pb", "*run_metadata.pb"],
+            formerly=[],
+        ),
+        _registry.Entry(
             "tf_data_bottleneck_analysis",
             module="tf_data_bottleneck_analysis",
             files=["*tf_data_stats.pb"],
@@ -70,6 +88,12 @@ TOOLS = _registry.Registry(
             "trace_viewer",
             module="trace_viewer",
             files=["*.trace"],
+            formerly=[],
+        ),
+        _registry.Entry(
+            "xplane",
+            module="xplane",
+            files=["*xplane.pb"],
             formerly=[],
         ),
     ],

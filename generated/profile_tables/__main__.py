@@ -3,12 +3,12 @@
 
 import sys
 
-from . import TOOLS
+from . import TOOLS, _cli_extension
 from ._runtime.cli import run
 
 
 def main() -> int:
-    return run(TOOLS, "profile-tables")
+    return run(TOOLS, "profile-tables", extension=_cli_extension)
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ PROTOS = sorted(
     for path in (REPOSITORY / "protos").rglob("*.proto")
 )
 XPLANE = PurePosixPath("profiler/xplane.proto")
+MEMORY_LOG = PurePosixPath("profiler/memory_log.proto")  # The project's own.
 CONFIG = PurePosixPath("tensorflow/core/protobuf/config.proto")
 
 PRINT_DESCRIPTORS = """
@@ -57,7 +58,7 @@ def fields(file):
 
 def test_the_plugins_files():
     theirs = plugin_files(PLUGIN_2_19)
-    assert {path for path in PROTOS if path.parts[0] == "profiler"} == {*theirs, XPLANE}
+    assert {path for path in PROTOS if path.parts[0] == "profiler"} == {*theirs, XPLANE, MEMORY_LOG}
     for path, file in theirs.items():
         assert definitions(our_file(path)) == definitions(file)
 

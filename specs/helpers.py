@@ -1,0 +1,175 @@
+"""What no table can express: reading a log, and calculations that carry state along."""
+
+import contextlib
+import heapq
+import re
+from collections import Counter
+from collections.abc import Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from google.protobuf import text_format
+
+from profile_tables.protos.profiler.memory_log_pb2 import MemoryLog
+from profile_tables.protos.tensorflow.core.framework.tensor_description_pb2 import TensorDescription
+from profile_tables.protos.tensorflow.core.framework.types_pb2 import DataType
+
+_RECORD = re.compile(r"__LOG_MEMORY__ +MemoryLog(Step|Tensor|Raw)(\w*) *\{(?: goo.gle\S*)?(.*\})?")
+_DATED = re.compile(r"(\d{4}-\d\d-\d\d \d\d:\d\d:\d\d)(?:\.(\d{1,6}))?\d*: [IWEF] ")
+_COUNTED = re.compile(r"[IWEF]0000 00:00:(\d{1,11})\.(\d{6}) ")
+# Text format refuses a type from a newer release.
+_NEWER_TYPE = re.compile(rf"(?<= tensor \{{ )dtype: (?!(?:{'|'.join(DataType.keys())})\b)DT_\w+")
+
+
+def read_memory_log(data: bytes) -> MemoryLog:
+    """Picks the records from among other lines. Only the last record may be cut short."""
+    log = MemoryLog()
+    text = data.decode(errors="replace")
+    # A progress bar's carriage returns do not end a line.
+    for number, line in enumerate(text.split("\n" if "\n" in text else "\r"), 1):
+        if not (found := _RECORD.search(line)):
+            continue
+        if log.cut_off_line:
+            raise ValueError(f"the record on line {log.cut_off_line} is damaged; delete that line")
+        kind = "_".join(filter(None, found.group(1, 2))).lower()
+        record = log.records.add(line=number, time_us=_time_us(line[: found.start()]))
+        try:
+            body = _NEWER_TYPE.sub("", found[3] or "")
+            text_format.Parse(f"{kind} {{{body}", record, allow_unknown_field=True)
+        except (text_format.ParseError, RecursionError):
+            log.cut_off_line = number
+        if log.cut_off_line or not record.WhichOneof("kind"):
+            del log.records[-1]
+    if data.strip() and not (log.records or log.cut_off_line):
+        raise ValueError(
+            "the input has no __LOG_MEMORY__ records; TensorFlow writes them to standard error "
+            "when TF_CPP_VMODULE=log_memory=2 is set"
+        )
+    return log
+
+
+def _time_us(prefix: str) -> int | None:
+    if found := _COUNTED.search(prefix):
+        return int(found[1] + found[2])
+    if found := _DATED.search(prefix):
+        with contextlib.suppress(ValueError):
+            seconds = int(datetime.fromisoformat(f"{found[1]}+00:00").timestamp())
+            return seconds * 10**6 + int((found[2] or "").ljust(6, "0"))
+    return None
+
+
+class MemoryEvent(NamedTuple):
+    line: int
+    time_us: int | None
+    kind: str
+    step_id: int | None = None
+    kernel: str | None = None
+    allocator: str | None = None
+    allocation_id: int | None = None
+    size: int | None = None
+    tensor: TensorDescription | None = None
+    live_bytes: int | None = None
+    freed_line: int | None = None
+
+
+def replay_memory_log(log: MemoryLog) -> list[MemoryEvent]:
+    """Matches each free with the latest live allocation of its id, and counts live bytes."""
+    events: list[MemoryEvent] = []
+    totals: Counter[str] = Counter()
+    # An id is not unique: it may be used again, and some allocators give only 0.
+    live: dict[tuple[str, int], dict[int, int]] = {}
+
+    def free(index: int, line: int) -> MemoryEvent:
+        events[index] = made = events[index]._replace(freed_line=line)
+        totals[made.allocator or ""] -= made.size or 0
+        return made
+
+    for record in log.records:
+        if not (kind := record.WhichOneof("kind")):
+            continue
+        body, line = getattr(record, kind), record.line
+        if getattr(body, "deferred", False):  # It is logged again when it takes place.
+            kind += "_deferred"
+        head = (line, record.time_us if record.HasField("time_us") else None, kind)
+        if kind == "step":
+            events.append(MemoryEvent(*head, body.step_id, body.handle))
+            continue
+        tensor = getattr(body, "tensor", None)
+        buffer = body if tensor is None else tensor.allocation_description
+        allocator, number = buffer.allocator_name, buffer.allocation_id
+        kernel = getattr(body, "kernel_name", None) or getattr(body, "operation", None)
+        size = getattr(body, "num_bytes", None)
+        if tensor is not None:
+            size = buffer.allocated_bytes or buffer.requested_bytes
+        holders = live.setdefault((allocator, number), {})
+        if kind.endswith("_allocation"):
+            address = buffer.ptr or -len(events)
+            if address in holders:  # Its last holder is gone, though the log does not say so.
+                free(holders.pop(address), line)
+            if allocator:  # An empty tensor has no buffer.
+                holders[address] = len(events)
+                totals[allocator] += size or 0
+        elif kind.endswith("_deallocation") and holders:
+            made = free(holders.popitem()[1], line)
+            kernel, size, tensor = made.kernel, made.size, made.tensor
+        step, level = getattr(body, "step_id", None), totals[allocator] if allocator else None
+        events.append(
+            MemoryEvent(*head, step, kernel, allocator or None, number, size, tensor, level)
+        )
+    return events
+
+
+def live_bytes(changes: Sequence[tuple[int, str, int]]) -> list[tuple[int, str, int]]:
+    """Each (time, node, change in bytes) in order of time, with the sum of the changes so far."""
+    total, ordered = 0, sorted(changes, key=lambda change: change[0])
+    return [(time, node, total := total + size) for time, node, size in ordered]
+
+
+def _in_order(spans: Sequence[tuple[int | None, int]]) -> list[tuple[int, int, int]]:
+    """The (start, end, index) of each (start, duration) that has a start, outer spans first."""
+    keys = sorted((start, -max(n, 0), i) for i, (start, n) in enumerate(spans) if start is not None)
+    return [(start, start - negated, index) for start, negated, index in keys]
+
+
+def self_times(spans: Sequence[tuple[int | None, int]]) -> list[int]:
+    """For each (start, duration), the time that no span nested in it covers."""
+    own = [duration for _, duration in spans]
+    covered = [start or 0 for start, _ in spans]
+    around: list[tuple[int, int]] = []
+    for start, end, index in _in_order(spans):
+        while around and around[-1][0] < end:
+            around.pop()
+        if around:
+            parent = around[-1][1]
+            own[parent] -= max(end - max(start, covered[parent]), 0)
+            covered[parent] = max(end, covered[parent])
+        around.append((end, index))
+    return own
+
+
+def lanes(spans: Sequence[tuple[int | None, int]]) -> list[int]:
+    """For each (start, duration), the lowest lane in which it meets no other span."""
+    found = [0] * len(spans)
+    busy: list[tuple[int, int]] = []
+    idle: list[int] = []
+    for start, end, index in _in_order(spans):
+        while busy and busy[0][0] < start:
+            heapq.heappush(idle, heapq.heappop(busy)[1])
+        found[index] = heapq.heappop(idle) if idle else len(busy)
+        heapq.heappush(busy, (end, found[index]))
+    return found
+
+
+def nested_lanes(spans: Sequence[tuple[int | None, int]]) -> list[int]:
+    """As `lanes`, but all spans that nest properly share lane 0."""
+    crossing: list[int] = []
+    ends: list[int] = []
+    for start, end, index in _in_order(spans):
+        while ends and ends[-1] <= start:
+            ends.pop()
+        if ends and ends[-1] < end:
+            crossing.append(index)
+        else:
+            ends.append(end)
+    others = dict(zip(crossing, lanes([spans[index] for index in crossing]), strict=True))
+    return [others.get(index, -1) + 1 for index in range(len(spans))]

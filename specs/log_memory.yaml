@@ -1,0 +1,77 @@
+tool: log_memory
+doc: Allocations and frees, from the `__LOG_MEMORY__` lines of a TensorFlow log.
+input: profile_tables.MemoryLog
+reader: read_memory_log
+files: ["*log_memory.log"]
+meta: {backend: false}
+
+let:
+  events: replay_memory_log(msg)
+  origin: min(event.time_us for event in events)
+  allocators: groups((coalesce(e.allocator, ""), e) for e in events if e.allocator)
+  peak_bytes: "{allocator: max(e.live_bytes for e in own) for allocator, own in allocators}"
+  peaks: "{name: [e for e in own if e.live_bytes == peak_bytes[name]][0] for name, own in allocators}"
+
+tables:
+  events:
+    doc: A record of the log.
+    rows: for event in events
+    columns:
+      line: event.line
+      time: timestamp(event.time_us / 1e6)
+      seconds: (event.time_us - origin) / 1e6
+      kind: event.kind
+      step_id: event.step_id
+      # For a step, its handle. For a free, the kernel that allocated.
+      kernel: event.kernel
+      allocator: event.allocator
+      allocation_id: event.allocation_id
+      bytes: event.size
+      live_bytes: event.live_bytes
+      dtype: dtype_text(event.tensor.dtype)
+      shape: shape_text(event.tensor.shape)
+    properties:
+      cut_off_line: msg.cut_off_line or None
+    chart:
+      - {kind: line, x: seconds, y: [live_bytes], by: allocator, title: Memory over time}
+      - {kind: line, x: line, y: [live_bytes], by: allocator, title: Memory along the log}
+  allocators:
+    doc: An allocator, the one with the highest peak first.
+    rows: for allocator, own in allocators
+    let:
+      peak: peaks[allocator]
+      sizes: (e.size for e in own if e.kind.endswith("_allocation"))
+      frees: (e for e in own if e.kind.endswith("_deallocation"))
+    columns:
+      allocator: allocator
+      peak_bytes: peak.live_bytes
+      live_bytes: own[-1].live_bytes
+      peak_time: timestamp(peak.time_us / 1e6)
+      peak_line: peak.line
+      peak_step_id: peak.step_id
+      peak_kernel: peak.kernel
+      allocations: len(sizes)
+      total_bytes: sum(sizes)
+      frees: len(frees)
+      unmatched_frees: len([free for free in frees if free.size is None])
+    order_by: peak_bytes desc
+  kernels:
+    doc: What one kernel took from one allocator, the most first.
+    rows: >-
+      for allocator, own in allocators
+      for kernel, made in groups((e.kernel, e) for e in own if e.kind.endswith("_allocation"))
+    let:
+      peak_line: peaks[allocator].line
+      largest: max(e.size for e in made)
+      tensor: "[e.tensor for e in made if e.size == largest][0]"
+    columns:
+      kernel: kernel
+      allocator: allocator
+      allocations: len(made)
+      total_bytes: sum(e.size for e in made)
+      largest_bytes: largest
+      largest_shape: shape_text(tensor.shape)
+      at_peak_bytes: sum(e.size for e in made if e.line <= peak_line and not e.freed_line <= peak_line)
+      live_bytes: sum(e.size for e in made if e.freed_line is None)
+    order_by: total_bytes desc
+    chart: {kind: bar, x: kernel, y: [total_bytes], limit: 20, title: Kernels that allocate most}

@@ -1,0 +1,127 @@
+tool: step_stats
+doc: The time and memory that each node took in one traced `Session.run`.
+input: tensorflow.StepStats
+inside: [RunMetadata.step_stats]
+files: ["*step_stats.pb", "*run_metadata.pb"]
+meta: {backend: false}
+
+let:
+  origin: min(node.all_start_micros for device in msg.dev_stats for node in device.node_stats)
+  # An allocator may serve several devices, but each task has its own.
+  uses: >-
+    [(device.device.rpartition("/")[0], node.node_name, use)
+    for device in msg.dev_stats for node in device.node_stats for use in node.memory]
+  several_tasks: len(groups((task, 0) for task, _, _ in uses)) > 1
+  allocators: >-
+    groups((f"{task} {use.allocator_name}" if several_tasks else use.allocator_name, (node, use))
+    for task, node, use in uses)
+  levels: >-
+    {allocator: live_bytes([(record.alloc_micros, node, record.alloc_bytes)
+    for node, use in users for record in use.allocation_records]) for allocator, users in allocators}
+
+tables:
+  nodes:
+    doc: One run of a node, or of a GPU kernel.
+    rows: for device in msg.dev_stats for node in device.node_stats
+    let:
+      outputs: (output.tensor_description for output in node.output)
+      stats: node.memory_stats
+    columns:
+      device: device.device
+      node: node.node_name
+      op: node_and_op(device.device, node)[1]
+      start_us: node.all_start_micros - origin
+      duration_us: node.all_end_rel_micros
+      compute_us: node.op_end_rel_micros - node.op_start_rel_micros
+      duration_ns: node.all_end_rel_nanos if node.all_start_nanos else None
+      thread_id: node.thread_id
+      allocated_bytes: sum(use.total_bytes for use in node.memory)
+      peak_bytes: sum(use.peak_bytes for use in node.memory)
+      temp_bytes: stats.temp_memory_size + stats.device_temp_memory_size
+      persistent_bytes: stats.persistent_memory_size + stats.device_persistent_memory_size
+      output_bytes: sum(tensor.allocation_description.requested_bytes for tensor in outputs)
+      outputs: join((f"{dtype_text(t.dtype)}{shape_text(t.shape)}" for t in outputs), ", ")
+    properties:
+      first_start_us: origin
+  ops:
+    doc: All nodes of one op type on one device, the slowest first.
+    rows: >-
+      for device, runs in groups((d.device, n) for d in msg.dev_stats for n in d.node_stats)
+      for op, nodes in groups((node_and_op(device, node)[1], node) for node in runs)
+    let:
+      device_us: sum(node.all_end_rel_micros for node in runs)
+      total: sum(node.all_end_rel_micros for node in nodes)
+      slowest: max((node.all_end_rel_micros, node.node_name) for node in nodes)
+    columns:
+      device: device
+      op: op
+      count: len(nodes)
+      total_us: total
+      percent: 100 * total / device_us
+      mean_us: total / len(nodes)
+      max_us: slowest[0]
+      slowest_node: slowest[1]
+      allocated_bytes: sum(use.total_bytes for node in nodes for use in node.memory)
+    order_by: total_us desc
+    chart: {kind: bar, x: op, y: [total_us], by: device, limit: 20, title: Slowest ops}
+  allocators:
+    doc: An allocator, the one with the highest peak first.
+    rows: for allocator, users in allocators
+    let:
+      peak: max(live for _, _, live in levels[allocator])
+      at_peak: "[(time, node) for time, node, live in levels[allocator] if live == peak][0]"
+      largest: max((use.total_bytes, node) for node, use in users)
+    columns:
+      allocator: allocator
+      peak_bytes: coalesce(peak, max(use.peak_bytes for _, use in users))
+      peak_us: at_peak[0] - origin
+      peak_node: at_peak[1]
+      in_use_bytes: max(use.allocator_bytes_in_use for _, use in users) or None
+      total_bytes: sum(use.total_bytes for _, use in users)
+      largest_node: largest[1]
+      largest_bytes: largest[0]
+    order_by: peak_bytes desc
+  memory:
+    doc: What an allocator holds for this step, after an allocation or a free.
+    rows: for allocator, steps in levels.items() for time, node, live in steps
+    columns:
+      allocator: allocator
+      time_us: time - origin
+      live_bytes: live
+      node: node
+    chart: {kind: line, x: time_us, y: [live_bytes], by: allocator, title: Memory over time}
+
+trace:
+  processes:
+    - pid: 0
+      name: {text: Allocators}
+      counters:
+        rows: for allocator, steps in levels.items() for time, _, live in steps
+        name: allocator
+        start: time
+        args: {bytes: live}
+    - rows: for pid, device in enumerate(msg.dev_stats, 1)
+      pid: pid
+      name: device.device
+      events:
+        rows: for node, lane in zip(device.node_stats, lanes(spans))
+        let:
+          spans: ((n.all_start_micros, n.all_end_rel_micros) for n in device.node_stats)
+          named: node_and_op(device.device, node)
+        tid: lane
+        name: named[1]
+        category: {text: Op}
+        start: node.all_start_micros
+        duration: node.all_end_rel_micros
+        args: {name: "named[0]", op: "named[1]", label: node.timeline_label}
+
+functions:
+  node_and_op:
+    doc: From a node's label `name = Op(...)`, or a GPU kernel's `kernel@@name:Op#...` or name.
+    args: {device: str, node: NodeExecStats}
+    let:
+      call: node.timeline_label.rpartition(" = ")[2] if " = " in node.timeline_label else ""
+      op: node.node_name if node.node_name == "RecvTensor" else call.partition("(")[0]
+      kernel: (node.timeline_label.partition("@@")[2] or node.node_name).partition("#")[0].split(":")
+      on_gpu: ("/stream:" in device or "/memcpy" in device)
+    value: (kernel[0], kernel[1] or "unknown") if on_gpu else (node.node_name, op or "unknown")
