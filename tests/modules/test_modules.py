@@ -142,6 +142,28 @@ def test_installed_imports_in_a_private_pool(project):
     assert "googleapis-common-protos" in metadata(made)["dependencies"]
 
 
+def test_an_installed_release_may_gain_imports(project):
+    def install(**bodies):
+        made.write({f"site/{name}.proto": proto(body, "lib") for name, body in bodies.items()})
+        protoc = ("-m", "grpc_tools.protoc", "-Isite", "--python_out=site")
+        made.python(*protoc, *(f"{name}.proto" for name in bodies), check=True)
+
+    files = {
+        "protos/a.proto": proto('import "lib.proto"; message A { lib.Lib lib = 1; }'),
+        "site/some_lib-1.0.dist-info/METADATA": "Name: some-lib\nVersion: 1.0\n",
+        "site/some_lib-1.0.dist-info/RECORD": "lib_pb2.py,,\n",
+    }
+    made = project(files, "demo", 'pool = "private"\ninclude = ["site"]')
+    install(lib="message Lib {}")
+    assert "some-lib" in metadata(made.generate())["dependencies"]
+    install(
+        more="message More { int32 n = 1; }",
+        lib='import "more.proto"; message Lib { More more = 1; }',
+    )
+    code = "import sys; sys.path.append('site'); from demo.protos.a_pb2 import A; print(A().lib.more.n)"
+    assert run(made, code) == "0"
+
+
 def test_include_root_without_python_modules_is_generated_as_far_as_imported(project):
     files = {
         "protos/a.proto": proto('import "lib/used.proto"; message A { lib.Used used = 1; }'),

@@ -1,6 +1,7 @@
 """`prototab generate`."""
 
 import argparse
+import gc
 
 from prototab import fingerprint
 
@@ -22,6 +23,8 @@ def run(arguments: argparse.Namespace) -> int:
         if not arguments.check and (folder := fingerprint.current_output(root)):
             print(f"{folder} is up to date")
             return 0
+        # Generating makes many objects and little garbage.
+        gc.set_threshold(100_000)
         from prototab.cli import updating
 
         return updating.check(root) if arguments.check else updating.update(root)

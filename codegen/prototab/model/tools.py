@@ -1,13 +1,18 @@
 """Checked specs: all that is needed to emit a tool."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from prototab.model.code import Binding, Clause, Expression, For, If, Variable
 from prototab.model.config import Config
 from prototab.model.schema import Schema
-from prototab.model.types import MessageType
+
+# Slow to import, and of no use to a project without specs.
+if TYPE_CHECKING:
+    from prototab.model.code import Binding, Clause, Expression, For, If, Variable
+    from prototab.model.types import MessageType
 
 GvizType = Literal["number", "string", "boolean", "datetime"]
 Kind = Literal["int", "uint", "float", "bool", "str", "datetime"]
@@ -114,7 +119,7 @@ class TraceSection:
     bindings: tuple[Binding, ...]
     loop: tuple[Clause, ...]
     fields: tuple[tuple[str, Expression], ...]
-    children: tuple["TraceSection", ...]
+    children: tuple[TraceSection, ...]
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 from prototab.emit.project_templates import extends_command_line
 from prototab.emit.templates import render
-from prototab.emit.tools.module import emit_tool, exported_names
 from prototab.files import walk
 from prototab.model.names import identifier
 from prototab.model.tools import Project
@@ -21,6 +20,9 @@ def emit_tools(project: Project) -> dict[str, str]:
         "tools/__init__.py": render("tools/__init__.py.jinja"),
     }
     for tool in tools:
+        # Slow to import, and of no use to a project without specs.
+        from prototab.emit.tools.module import emit_tool, exported_names
+
         files[f"tools/{tool.module}.py"] = emit_tool(config.package, tool)
         for former in tool.formerly:
             files[f"tools/{identifier(former)}.py"] = render(

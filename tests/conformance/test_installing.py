@@ -1,0 +1,74 @@
+"""Both distributions install outside the checkout, from a wheel and from a git URL."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from conformance.environments import find_python, uv
+from support.projects import REPOSITORY
+from support.trees import snapshot
+
+OUTSIDE = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+
+
+def run(*command, cwd):
+    done = subprocess.run(command, cwd=cwd, env=OUTSIDE, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def clone(tmp_path_factory):
+    """A repository with the working tree's files, committed or not."""
+    folder = tmp_path_factory.mktemp("clone")
+    for name in run("git", "ls-files", "-zco", "--exclude-standard", cwd=REPOSITORY).split("\0"):
+        if (REPOSITORY / name).is_file():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(REPOSITORY / name, folder / name)
+    git = ("git", "-c", "user.name=test", "-c", "user.email=test@example.com")
+    for arguments in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "--message=copy"]):
+        run(*git, *arguments, cwd=folder)
+    return folder
+
+
+def install(tmp_path, clone, way, python, subdirectory=""):
+    """The `bin` folder of a new environment that has the distribution."""
+    if way == "wheel":
+        # This builds the wheel from the sdist, so both must be complete.
+        uv("build", "--python", sys.executable, "--out-dir", tmp_path, clone / subdirectory)
+        (source,) = tmp_path.glob("*.whl")
+    else:
+        source = f"git+{clone.as_uri()}" + (subdirectory and f"#subdirectory={subdirectory}")
+    uv("venv", "--python", find_python(python), tmp_path / "env")
+    uv("pip", "install", "--python", tmp_path / "env", source)
+    return tmp_path / "env" / "bin"
+
+
+@pytest.mark.parametrize(("way", "python"), [("wheel", "3.13"), ("git", "3.12")])
+def test_prototab(tmp_path, clone, way, python):
+    programs = install(tmp_path, clone, way, python)
+    run(programs / "prototab", "init", "x", cwd=tmp_path)
+    run(programs / "prototab", "generate", cwd=tmp_path / "x")
+    uv("pip", "install", "--python", tmp_path / "env", tmp_path / "x" / "generated")
+    convert = ("convert", "x/samples/example.ledger.pb", "--table", "regions", "--format", "csv")
+    table = run(programs / "x-tables", *convert, cwd=tmp_path)
+    assert table.replace('"', "").split() == ["Region,Orders", "north,2", "south,1"]
+    # Another Python, in another place, gives the committed output byte for byte.
+    run(programs / "prototab", "generate", "--check", cwd=clone)
+
+
+@pytest.mark.parametrize(("way", "python"), [("wheel", "3.10"), ("git", "3.13")])
+def test_profile_tables(tmp_path, clone, way, python):
+    programs = install(tmp_path, clone, way, python, "generated")
+    listed = json.loads(uv("pip", "list", "--format=json", "--python", tmp_path / "env"))
+    assert {one["name"] for one in listed} == {"orjson", "profile-tables", "protobuf"}
+    (installed,) = (tmp_path / "env").glob("lib/*/site-packages/profile_tables")
+    assert snapshot(installed) == snapshot(clone / "generated" / "profile_tables")
+
+    (tmp_path / "host.kernel_stats.pb").write_bytes(b"\n\x06\n\x04gemm")
+    convert = ("convert", "host.kernel_stats.pb", "--format", "csv")
+    assert "gemm" in run(programs / "profile-tables", *convert, cwd=tmp_path)
