@@ -45,6 +45,13 @@ def awkward(tmp_path_factory):
     }
 
 
+@each(RUNTIMES)
+@each_implementation
+def test_the_bundled_package_passes_its_tests(environment, implementation):
+    arguments = ("-m", "pytest", "-q", "-p", "no:cacheprovider", "tests/profiler")
+    run(environment, implementation, *arguments, path=[GENERATED], cwd=REPOSITORY)
+
+
 @each([OLDEST, *RUNTIMES])
 @each_implementation
 def test_awkward_tree(awkward, environment, implementation):

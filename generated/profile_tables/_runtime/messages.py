@@ -52,6 +52,20 @@ def define(
         pure_python.complete(file, register_extensions=_VERSION < (4, 25))
 
 
+def borrow(pool: Any, installed: Any) -> bytes:
+    """The descriptor of an installed file, for a private pool.
+
+    The installed release may import files that the package was not generated with.
+    """
+    for imported in installed.dependencies:
+        try:
+            pool.FindFileByName(imported.name)
+        except KeyError:
+            define({"__name__": __name__}, pool, borrow(pool, imported))
+    descriptor: bytes = installed.serialized_pb
+    return descriptor
+
+
 def _exports(module: ModuleType) -> dict[str, Any]:
     return {name: value for name, value in vars(module).items() if not name.startswith("_")}
 

@@ -9,5 +9,5 @@ from google.protobuf import any_pb2 as _any_pb2
 _messages.define(
     globals(),
     _POOL,
-    _any_pb2.DESCRIPTOR.serialized_pb,
+    _messages.borrow(_POOL, _any_pb2.DESCRIPTOR),
 )
