@@ -83,7 +83,14 @@ def _message_class(descriptor: Any, module: str, qualified_name: str) -> Any:
         made.DESCRIPTOR = descriptor  # An enum value of this name has replaced it.
     if descriptor.file.pool is descriptor_pool.Default():
         symbol_database.Default().RegisterMessage(made)
+    elif _PURE_PYTHON and descriptor.full_name == "google.protobuf.Any":
+        made.__eq__ = _same_payload
     return made
+
+
+def _same_payload(self: Any, other: Any) -> bool:
+    # The usual method looks the payload's type up in the default pool, and raises KeyError.
+    return type(other) is type(self) and self.ListFields() == other.ListFields()
 
 
 def _reduce(self: Any) -> tuple[object, ...]:
