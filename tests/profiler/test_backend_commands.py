@@ -9,10 +9,10 @@ import sys
 from pathlib import Path
 
 import pytest
-from profiler.inputs import parse
 
 import profile_tables
 from profile_tables.tools import kernel_stats
+from profiler.inputs import parse
 
 PLUGIN = "tensorboard_plugin_profile.convert._pywrap_profiler_plugin"
 XPROF = "xprof.convert._pywrap_profiler_plugin"

@@ -4,10 +4,10 @@ import gzip
 import json
 
 import pytest
-from profiler.inputs import INPUTS, SAMPLES, read_sample
 
 from profile_tables import TOOLS, ConversionError
 from profile_tables import raw_to_tool_data as convert
+from profiler.inputs import INPUTS, SAMPLES, read_sample
 
 PROTOS = {tool: message.SerializeToString() for tool, message in map(read_sample, SAMPLES)}
 TABLE_TOOLS = sorted(INPUTS.keys() - {"trace_viewer"})

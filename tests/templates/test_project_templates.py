@@ -169,7 +169,8 @@ FAULTS = {
 }
 CLASHES = dict.fromkeys(
     ["__init__.py.jinja", "__init__.pyi", "Protos.py", "py.typed/x", "twice", "twice.jinja"]
-    + ["contract.json", "tool.py"], ""
+    + ["contract.json", "tool.py"],
+    "",
 )
 
 

@@ -139,7 +139,7 @@ def within(value: c.Expression, bounds: t.IntType) -> c.Expression:
             failures.append(
                 c.Binary(t.BOOL, ">", again if failures else first, integer(bounds.high))
             )
-        narrowed = t.IntType(max(low, bounds.low), min(high, bounds.high))
+        narrowed = t.IntType(*(min(max(end, bounds.low), bounds.high) for end in (low, high)))
         return guard(failures, replace(again, type=narrowed))
 
     return passing_null(check, value)

@@ -59,7 +59,10 @@ def find_field(message: Descriptor, name: str) -> FieldDescriptor:
     if name in fields:
         return fields[name]
     if name in message.oneofs_by_name:
-        raise Misuse(f"`{name}` is a oneof", "read one of its fields, or ask `which(...)` is set")
+        raise Misuse(
+            f"`{name}` is a oneof",
+            "read one of its fields, or ask `which(...)` for the one that is set",
+        )
     raise Misuse(f"`{message.full_name}` has no field `{name}`", suggest(name, fields))
 
 

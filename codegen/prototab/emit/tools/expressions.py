@@ -56,6 +56,7 @@ class ExpressionWriter:
     ) -> None:
         """`extracted` gathers the name and code of each function that had to be split off."""
         self.module, self.extracted, self.names = module, extracted, names
+        self._read: set[c.Variable] = set()
 
     def write(self, node: c.Expression, at_least: int = _CONDITIONAL) -> w.Doc:
         """Code to stand inside brackets."""
@@ -64,6 +65,7 @@ class ExpressionWriter:
 
     def standalone(self, node: c.Expression) -> w.Doc:
         """Code to stand in a statement."""
+        self._read |= used_variables(node)
         doc, precedence = self._write(node)
         return doc if precedence == _ATOM else w.bracketed_if_broken(doc)
 
@@ -86,6 +88,8 @@ class ExpressionWriter:
                 return self._text([text])
             case c.Constant(_, int(number) | float(number)) if not isinstance(number, bool):
                 return _number(number), _SIGN if number < 0 else _ATOM
+            case c.Assign(_, variable, value) if variable not in self._read:
+                return self._write(value)
             case c.Unary(_, "not", operand):
                 return ["not ", self.write(operand, _NOT)], _NOT
             case c.Unary(_, operator, operand):

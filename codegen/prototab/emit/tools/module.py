@@ -15,6 +15,7 @@ from prototab.model import types as t
 from prototab.model.tools import Input, Table, TableGroup, Tool
 
 _FUNCTIONS = ("tables", "to_csv", "to_json", "to_trace", "write_csv", "write_json", "write_trace")
+_MOST_OVERLOADS = 48
 
 
 def exported_names(tool: Tool) -> list[str]:
@@ -74,8 +75,14 @@ def _reachable(root: object, seen: set[c.Function]) -> Iterator[object]:
 
 
 def _overzealous_checks(nodes: list[object]) -> list[str]:
-    """mypy's complaints about code that is sound, but says more than it needs to."""
-    return ["redundant-cast"] * any(isinstance(node, c.Typed) for node in nodes)
+    """What mypy may complain of in code that is sound, such as a comparison of two literals."""
+    operators = {node.operator for node in nodes if isinstance(node, c.Binary)}
+    applies = {
+        "comparison-overlap": bool(operators & {"==", "!=", "in", "not in"}),
+        "performance-limit": sum(isinstance(node, Table) for node in nodes) > _MOST_OVERLOADS,
+        "redundant-cast": any(isinstance(node, c.Typed) for node in nodes),
+    }
+    return [check for check, needed_here in applies.items() if needed_here]
 
 
 def _literals(values: list[str]) -> list[w.Doc]:

@@ -127,7 +127,8 @@ def _sample(message: Message) -> list[Message]:
             if isinstance(value, Message):
                 inner = [value] if part.HasField(name) else []
             elif isinstance(value, Mapping):
-                inner = [value[key] for key in islice(value, 1)]
+                # A proto2 key that is not UTF-8 comes as bytes, and cannot be looked up.
+                inner = [value[key] for key in islice(value, 1) if not isinstance(key, bytes)]
             else:
                 # A field with the name of a method cannot be reached.
                 inner = [] if callable(value) else value[:2]

@@ -1,0 +1,93 @@
+"""Whatever a spec calls things, the generated code works, and its text stays text."""
+
+import json
+
+import pytest
+
+from support.projects import REPOSITORY
+
+NASTY = 'a "b" \'c\' """ \\ \\n {d} }{ %s # \u2028é\nimport os\\'
+IDS = ["count", "index", "class", "Total time", "95th", "_x", "int", "str", "datetime", "é", NASTY]
+ATTRIBUTES = ("count", "index", "class_", "Total_time", "column_95th", "column_x", "int", "str")
+TEXT = NASTY.replace("{", "{{").replace("}", "}}")
+SPEC = {
+    "tool": "3d-class",
+    "formerly": ['old "one"'],
+    "doc": NASTY,
+    "input": "weather.Station",
+    "files": [NASTY],
+    "tables": {
+        NASTY: {
+            "doc": NASTY,
+            "rows": "for groups, (len, station_pb2) in enumerate(zip(msg.tags, msg.visits))",
+            "let": {"records": "groups + 1", "_slots": "cells", "cells": "records", "str": "len"},
+            "columns": {
+                **{id_: {"value": "_slots", "label": NASTY, "doc": NASTY} for id_ in IDS},
+                "text": {"text": TEXT + "{str}{msg.offsets.get('#\"', 1)}", "role": NASTY},
+                "when": "station_pb2",
+                "size": "len(str(groups(enumerate(len))[0][0]))",
+            },
+            "properties": {NASTY: {"html": TEXT + "{msg.name}"}},
+        },
+        "tables": {"columns": {"a": "trace(1)"}},
+    },
+    "functions": {"trace": {"doc": NASTY, "args": {"int": "int"}, "value": "int"}},
+}
+
+
+@pytest.fixture(scope="module")
+def awkward(sample):
+    files = {"specs/o'd \"d\\.yaml": json.dumps(SPEC, indent=1)}
+    return sample("weather", files, specs=False).generate()
+
+
+def test_names_and_text_come_out_as_written(awkward):
+    tool = awkward.load().tool("3d-class")
+    table = tool.tables('name: "<&>" tags: "t" visits {}')[NASTY]
+    assert table.rows[0]._fields[: len(ATTRIBUTES)] == ATTRIBUTES
+    assert (table.rows[0].count, table.rows[0].text) == (1, NASTY + "t1")
+    assert table.description[: len(IDS)] == [(id_, "number", NASTY) for id_ in IDS]
+    assert table.description[len(IDS)][3] == {"role": NASTY}
+    assert table.properties == {NASTY: NASTY + "&lt;&amp;&gt;"}
+    assert tool.__doc__.strip() == NASTY
+
+
+def test_mypy_and_ruff_accept_the_code(awkward):
+    result = awkward.mypy()
+    assert result.returncode == 0, result.stdout
+    tools = awkward.output / awkward.package / "tools"
+    result = awkward.python("-m", "ruff", "check", "--config", REPOSITORY / "pyproject.toml", tools)
+    assert result.returncode == 0, result.stdout
+
+
+def test_yaml_scalars_stay_text_and_aliases_work(sample):
+    spec = """\
+        tool: plain
+        input: weather.Station
+        tables:
+          t:
+            columns:
+              no: &first {label: no, value: 1.10}
+              1.10: {<<: *first, label: 1.10}
+              null: {label: "# of ~", text: "on"}   # A comment.
+              typed: {value: '"12.5"', type: number}
+              empty: {value: None, type: datetime}
+        """
+    project = sample("weather", {"specs/Plain.YML": spec}, specs=False).generate()
+    table = project.load("tools.plain").tables(b"")["t"]
+    assert [column[::2] for column in table.description[:3]] == [
+        ("no", "no"),
+        ("1.10", "1.10"),
+        ("null", "# of ~"),
+    ]
+    assert table.rows == [(1.1, 1.1, "on", 12.5, None)]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_spec_as_windows_saves_it(sample, encoding):
+    clean = sample("weather", package="same").generate()
+    saved = sample("weather", package="same")
+    for path in (saved.root / "specs").iterdir():
+        path.write_bytes(path.read_text().replace("\n", "\r\n").encode(encoding))
+    module = "same/tools/climate.py"
+    assert (saved.generate().output / module).read_bytes() == (clean.output / module).read_bytes()
