@@ -118,6 +118,7 @@ _COMMON = (
 )
 
 PLUGIN_2_15 = Environment("plugin-2.15", ("tensorboard-plugin-profile==2.15.2", *_COMMON))
+PLUGIN_2_15_0 = Environment("plugin-2.15.0", ("tensorboard-plugin-profile==2.15.0", *_COMMON))
 PLUGIN_2_19 = Environment(
     "plugin-2.19", ("tensorboard-plugin-profile==2.19.0", "etils[epath]==1.12.2", *_COMMON)
 )

@@ -7,9 +7,9 @@ import json
 import subprocess
 from pathlib import Path
 
-from conformance.environments import PLUGIN_2_15, PLUGIN_2_19
+from conformance.environments import PLUGIN_2_15, PLUGIN_2_15_0, PLUGIN_2_19
 
-_ENVIRONMENTS = {"2.15.2": PLUGIN_2_15, "2.19.0": PLUGIN_2_19}
+_ENVIRONMENTS = {"2.15.0": PLUGIN_2_15_0, "2.15.2": PLUGIN_2_15, "2.19.0": PLUGIN_2_19}
 
 
 class PluginError(Exception):

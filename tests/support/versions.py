@@ -1,6 +1,7 @@
 """What the tests of diff, recover and release share."""
 
 import json
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -8,7 +9,7 @@ from pathlib import Path
 
 from google.protobuf.descriptor_pb2 import FileDescriptorSet
 
-from support.projects import prototab
+from support.projects import REPOSITORY, Project, prototab
 
 
 def diff(*arguments):
@@ -56,3 +57,10 @@ def compiled(folder, *options):
     target = folder.with_name(f"{folder.name}.binpb")
     protoc(folder, f"-o{target}", *options)
     return {file.name: file for file in FileDescriptorSet.FromString(target.read_bytes()).file}
+
+
+def plugin_project(root, version):
+    """The project that stands for tensorboard-plugin-profile 2.15.0 or 2.15.2."""
+    for layer in ("both", version):
+        shutil.copytree(REPOSITORY / "tests/versions/plugin_2_15" / layer, root, dirs_exist_ok=True)
+    return Project(root, package="plugin_tables")

@@ -1,7 +1,9 @@
 """Changes to a tool's tables, columns and properties. Positions count: gviz clients use them."""
 
 import difflib
-from collections.abc import Iterator, Sequence
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from prototab.model.contract import Change, ColumnContract, PropertyContract, TableContract
 from prototab.model.rules import change
@@ -10,15 +12,43 @@ from prototab.model.rules import change
 def table_changes(
     tool: str, old: Sequence[TableContract], new: Sequence[TableContract]
 ) -> Iterator[Change]:
+    old = _with_gaps_named_as(old, new)
     before, after = {table.name: table for table in old}, {table.name: table for table in new}
     # A table that joins a repeating group comes before that group's next round.
     groups = {table.group for table in new if table.group and table.name in before}
     repeating = {table.name: table.group for table in new if table.group in groups}
     yield from _position_changes("table", tool, list(before), list(after), repeating)
+    yield from _regroupings(tool, old, after)
     for name, table in after.items():
         if name in before:
             is_last = table is new[-1] and not table.group
             yield from _table_changes(f"{tool}.{name}", before[name], table, is_last)
+
+
+def _regroupings(
+    tool: str, old: Sequence[TableContract], after: Mapping[str, TableContract]
+) -> Iterator[Change]:
+    """A group's name is never shown, but which tables take turns in it decides their order."""
+    repeating = [table for table in old if table.group and table.name in after]
+    for first, second in itertools.pairwise(repeating):
+        groups = after[first.name].group, after[second.name].group
+        if all(groups) and (first.group == second.group) != (groups[0] == groups[1]):
+            message = (
+                f"{'now' if groups[0] == groups[1] else 'no longer'} repeats with {first.name}"
+            )
+            yield change("table-reordered", f"{tool}.{second.name}", message)
+
+
+def _with_gaps_named_as(
+    old: Sequence[TableContract], new: Sequence[TableContract]
+) -> list[TableContract]:
+    """A table without columns only keeps a place, so its name is no promise."""
+    old_names, new_names = ({table.name for table in tables} for tables in (old, new))
+    named = list(old)
+    for index, (gap, table) in enumerate(zip(old, new, strict=False)):
+        if not gap.columns and gap.name not in new_names and table.name not in old_names:
+            named[index] = replace(gap, name=table.name)
+    return named
 
 
 def wording_changes(
@@ -71,15 +101,20 @@ def _condition_changes(
 def _table_changes(
     subject: str, old: TableContract, new: TableContract, is_last: bool
 ) -> Iterator[Change]:
-    if old.group != new.group:
+    if bool(old.group) != bool(new.group):
         message = f"now repeats with {new.group}" if new.group else "no longer repeats"
         yield change("table-presence-changed", subject, message)
+    if new.columns and not old.columns:
+        if new.conditional and not new.placeholder and not is_last:
+            yield change("table-presence-changed", subject, "no longer always keeps its place")
+        yield change("table-added", subject, "table added in a place that was kept empty")
+        return
     if old.placeholder != new.placeholder and old.conditional and new.conditional:
         message = f"{'now' if new.placeholder else 'no longer'} keeps its place when dropped"
         yield change("table-presence-changed", subject, message)
     moves_others = not (is_last or old.placeholder)
     yield from _condition_changes("table", subject, old.conditional, new.conditional, moves_others)
-    if old.columns and old.row_class != new.row_class:
+    if new.columns and old.row_class != new.row_class:
         message = f"row class renamed from {old.row_class} to {new.row_class}"
         yield change("row-name-changed", subject, message)
     yield from wording_changes(subject, (old.doc, new.doc), (old.source, new.source))
@@ -101,14 +136,15 @@ def _column_changes(
         python = (old.type, old.series) != (new.type, new.series)
         message = f"changed from {_type(old)} to {_type(new)}"
         yield change("column-retyped", subject, message, python=python)
-    elif old.kind != new.kind:
-        yield change("expression-changed", subject, f"gives {new.kind} in place of {old.kind}")
     yield from _condition_changes("column", subject, old.conditional, new.conditional, not is_last)
     if old.attribute != new.attribute:
         message = f"row attribute renamed from {old.attribute} to {new.attribute}"
         yield change("row-name-changed", subject, message)
     if old.label != new.label:
         yield change("label-changed", subject, f'label changed from "{old.label}" to "{new.label}"')
+    if old.type == new.type and old.kind != new.kind:
+        yield change("expression-changed", subject, f"now gives {new.kind}, not {old.kind}")
+        old = replace(old, source=new.source)
     yield from wording_changes(subject, (old.doc, new.doc), (old.source, new.source))
 
 

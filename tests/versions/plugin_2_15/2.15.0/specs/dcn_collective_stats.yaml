@@ -1,0 +1,16 @@
+tool: dcn_collective_stats
+doc: Collectives that cross the data centre network, and how much time each has to spare.
+input: tensorboard_plugin_profile.DcnSlackAnalysis
+files: ["*dcn_collective_stats.pb"]
+
+tables:
+  collectives:
+    rows: for op in msg.dcn_slack_summary
+    columns:
+      dcnCollectiveName: {label: DCN Collective Name, value: op.rendezvous}
+      recvOpName: {label: Recv Op Name, value: op.recv_op_name}
+      sendOpName: {label: Send Op Name, value: op.send_op_name}
+      slackTime: {label: Slack Time (ms), value: op.slack_us / 1000}
+      observedDuration: {label: Observed Duration (ms), value: op.observed_duration_us / 1000}
+      stallDuration: {label: Stall Duration (ms), value: op.stall_duration_us / 1000}
+      occurrences: {label: Occurrences, value: op.occurrences}

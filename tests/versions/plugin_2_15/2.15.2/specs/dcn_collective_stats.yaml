@@ -1,0 +1,21 @@
+tool: dcn_collective_stats
+doc: Collectives that cross the data centre network, and how much time each has to spare.
+input: tensorboard_plugin_profile.DcnSlackAnalysis
+files: ["*dcn_collective_stats.pb"]
+
+tables:
+  collectives:
+    rows: for op in msg.dcn_slack_summary
+    columns:
+      dcnCollectiveName: {label: DCN Collective Name, value: op.rendezvous}
+      recvOpName: {label: Recv Op Name, value: op.recv_op_name}
+      sendOpName: {label: Send Op Name, value: op.send_op_name}
+      slackTime: {label: Slack Time (ms), value: op.slack_us / 1000}
+      observedDuration: {label: Observed Duration (ms), value: op.observed_duration_us / 1000}
+      stallDuration: {label: Stall Duration (ms), value: op.stall_duration_us / 1000}
+      occurrences: {label: Occurrences, value: op.occurrences}
+      totalStallDuration: {label: Aggregated Total Stall (ms), value: op.stall_duration_us * op.occurrences / 1000}
+      dataTransmittedSize: {label: Data Transmitted Size, value: byte_size(op.bytes_transmitted_over_network)}
+      requiredBandwidth:
+        label: Required Bandwidth (Gbps)
+        value: op.bytes_transmitted_over_network / op.slack_us * (8e-9 / 1e-6) if op.slack_us else 2.0 ** 63

@@ -1,0 +1,231 @@
+"""A before-and-after pair for each rule about tools, and that every rule has one."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from prototab.model.rules import RULES
+from support.projects import Project
+from support.schema_pairs import PAIRS as SCHEMA_PAIRS
+from support.versions import diff, summary, write_files
+
+PROTO = """
+    syntax = "proto3";
+    package demo;
+    message M { int32 n = 1; string s = 2; bool on = 3; repeated int32 ns = 4; }
+    message Other { M m = 1; int32 n = 2; }
+"""
+ONE = {"columns": {"a": "msg.n"}}
+SOMETIMES = {**ONE, "when": "msg.on"}
+TRACE = {"events": {"pid": "0", "tid": "0", "name": "msg.s", "start": "msg.n"}}
+N, WHEN = "msg.n", {"value": "msg.n", "when": "msg.on"}
+SERIES = {"each": "for n in msg.ns", "id": "{n}", "value": "n"}
+
+
+def tool(name="T", **keys):
+    """A spec; `T` stands for the name of the pair's tool."""
+    return {"tool": name, "input": "demo.M", "tables": {"t": ONE}, **keys}
+
+
+def tables(**entries):
+    return tool(tables=entries)
+
+
+def group(**entries):
+    return {"each": "for n in msg.ns", "key": "str(n)", "tables": entries}
+
+
+def columns(**cells):
+    return tables(t={"columns": cells})
+
+
+def properties(**cells):
+    return tables(t={**ONE, "properties": cells})
+
+
+DECLARED = {"tool": "T", "meta": {"a": "b"}}
+PAIRS = [
+    # Names
+    ([], tool(), "tool-added T"),
+    (tool(), [], "tool-removed T python tables"),
+    (tool(), tool("T_new", formerly=["T"]), "tool-renamed T_new"),
+    (tool(), tool("T_new"), "tool-removed T python tables", "tool-added T_new"),
+    (tool(formerly=["T_old"]), tool(), "tool-removed T_old python tables"),
+    (tool(), tool(formerly=["T_old"]), "tool-added T_old"),
+    (
+        tool(formerly=["T_old"]),
+        tool("T_new", formerly=["T"]),
+        "tool-renamed T_new",
+        "tool-removed T_old python tables",
+    ),
+    (tool(formerly=["T_old"]), tool("T_old", formerly=["T"]), "tool-renamed T_old"),
+    (
+        tool(),
+        tool("T_new", formerly=["T"], tables={"u": ONE}),
+        "tool-renamed T_new",
+        "table-removed T_new.t python tables",
+        "table-added T_new.u",
+    ),
+    (
+        tool(formerly=["T_old"]),
+        [tool(), tool("T_old", input="demo.Other")],
+        "tool-added T_old",
+        "tool-input-changed T_old python tables",
+    ),
+    (DECLARED, [], "tool-removed T python tables"),
+    # Tools
+    (DECLARED, {**DECLARED, "meta": {"a": "c"}}, "expression-changed T"),
+    (DECLARED, tool(meta={"a": "b"}), "tool-extended T", "table-added T.t"),
+    (tool(), tool(input="demo.Other"), "tool-input-changed T python tables"),
+    (tool(files=["*.T"]), tool(), "tool-input-changed T tables"),
+    (tool(), tool(inside=["demo.Other.m"]), "tool-extended T"),
+    (tool(), tool(json="table"), "tool-output-changed T tables"),
+    (tool(trace=TRACE), tool(), "tool-output-changed T python tables", "expression-changed T"),
+    (tool(), tool(doc="Why."), "doc-changed T"),
+    (tool(let={"x": "1"}), tool(let={"x": "2"}), "expression-changed T"),
+    # Tables
+    (tables(t=ONE), tables(t=ONE, u=ONE), "table-added T.u"),
+    (tables(t=ONE), tables(u=ONE, t=ONE), "table-inserted T.u tables"),
+    (tables(t=ONE, u=ONE), tables(t=ONE), "table-removed T.u python tables"),
+    (tables(t=ONE, u=ONE, v=ONE), tables(v=ONE, t=ONE, u=ONE), "table-reordered T.v tables"),
+    (tables(g=group(t=ONE)), tables(g=group(t=ONE, u=ONE)), "table-inserted T.u tables"),
+    (tables(g=group(t=ONE)), tables(g=group(t=ONE), u=ONE), "table-added T.u"),
+    (
+        tables(g=group(t=ONE, u=ONE)),
+        tables(g=group(t=ONE), h=group(u=ONE)),
+        "table-reordered T.u tables",
+    ),
+    (tables(g=group(t=ONE)), tables(h=group(t=ONE))),
+    (tool(), tables(g=group(t=ONE)), "table-presence-changed T.t tables", "expression-changed T.t"),
+    (tool(), tables(t=SOMETIMES), "table-presence-changed T.t tables", "expression-changed T.t"),
+    (tables(t=SOMETIMES), tool(), "table-added T.t", "expression-changed T.t"),
+    (
+        tables(t={**SOMETIMES, "placeholder": True}),
+        tables(t=SOMETIMES),
+        "table-presence-changed T.t tables",
+    ),
+    (
+        tables(t={"placeholder": True}, u=ONE),
+        tables(t={**SOMETIMES, "placeholder": True}, u=ONE),
+        "table-added T.t",
+    ),
+    (tables(t={"placeholder": True}, u=ONE), tables(v=ONE, u=ONE), "table-added T.v"),
+    (
+        tables(t=ONE, u=ONE),
+        tables(t={"placeholder": True}, u=ONE),
+        "column-removed T.t.a python tables",
+    ),
+    (tool(), tables(t={**ONE, "limit": 5}), "expression-changed T.t"),
+    # Columns
+    (columns(a=N), columns(a=N, b=N), "column-added T.t.b"),
+    (columns(a=N), columns(b=N, a=N), "column-inserted T.t.b tables"),
+    (columns(a=N, b=N), columns(b=N), "column-removed T.t.a python tables"),
+    (columns(a=N, b=N, c=N), columns(b=N, c=N, a=N), "column-reordered T.t.a tables"),
+    (
+        columns(a=N),
+        columns(a="msg.s"),
+        "column-retyped T.t.a python tables",
+        "expression-changed T.t.a",
+    ),
+    (columns(a=N), columns(a={"value": N, "role": "tooltip"}), "column-retyped T.t.a tables"),
+    (
+        columns(a=N),
+        columns(a=SERIES),
+        "column-retyped T.t.a python tables",
+        "expression-changed T.t.a",
+    ),
+    (
+        columns(a=N),
+        columns(a=WHEN),
+        "column-presence-changed T.t.a tables",
+        "expression-changed T.t.a",
+    ),
+    (
+        columns(a=WHEN, b=N),
+        columns(a=N, b=N),
+        "column-presence-changed T.t.a tables",
+        "expression-changed T.t.a",
+    ),
+    (columns(a=N), columns(a={"value": N, "label": "A"}), "label-changed T.t.a"),
+    (columns(a=N), columns(a={"value": N, "doc": "Why."}), "doc-changed T.t.a"),
+    (columns(a=N), columns(a="msg.n / 100"), "expression-changed T.t.a"),
+    (columns(a=N), columns(a={"value": N})),
+    # Properties
+    (properties(p=N), properties(q=N, p=N), "property-added T.t.q"),
+    (properties(p=N), tool(), "property-removed T.t.p tables"),
+    (properties(p=N), properties(p=WHEN), "property-removed T.t.p tables"),
+    (properties(p=N), properties(p="msg.s"), "property-retyped T.t.p tables"),
+    (properties(p=N), properties(p="msg.n + 1"), "expression-changed T.t.p"),
+]
+# These have pairs of their own: below, in test_diff_command.py and in test_reading.py.
+OTHER_RULES = {
+    "row-name-changed",
+    "python-package-renamed",
+    "pool-changed",
+    "code-changed",
+    "module-renamed",
+}
+FORMAT_1 = Path(__file__).parent / "format_1"
+
+
+@pytest.fixture(scope="module")
+def sides(tmp_path_factory):
+    """All pairs in two projects, in which pair `n` has the tool `t<n>`."""
+    made = [
+        Project(tmp_path_factory.mktemp("side"), {"protos/m.proto": PROTO}, "demo") for _ in "ab"
+    ]
+    for number, pair in enumerate(PAIRS):
+        for project, side in zip(made, pair, strict=False):
+            for index, spec in enumerate(side if isinstance(side, list) else [side]):
+                text = re.sub(r"\bT(?=\b|_)", f"t{number}", json.dumps(spec))
+                project.write({f"specs/{number}_{index}.yaml": text})
+    return made
+
+
+@pytest.fixture(scope="module")
+def found(sides):
+    return summary(diff(*(side.root for side in sides)))
+
+
+@pytest.mark.parametrize("number", range(len(PAIRS)))
+def test_pair(found, number):
+    name = re.compile(rf" t{number}(?!\d)")
+    assert [name.sub(" T", line) for line in found if name.search(line)] == sorted(
+        PAIRS[number][2:]
+    )
+
+
+def test_equal_inputs_are_silent(sides):
+    for side in sides:
+        assert diff(side.generate().output, side.root) == {"bump": "none", "changes": []}
+
+
+def test_with_tables_on_one_side_only_schemas_are_compared(sides, tmp_path):
+    protos = write_files(tmp_path, {"m.proto": PROTO.replace("int32 n = 2;", "")})
+    result = sides[0].run("diff", protos, "--format", "json")
+    assert summary(json.loads(result.out)) == ["field-added demo.Other.n"]
+    note = "only the working tree has tables, so only the schemas were compared"
+    assert note in result.err and note in sides[0].run("diff", protos).out
+
+
+def test_a_record_of_format_1_opens():
+    """The record is frozen: if it stops opening, so do the releases of every project."""
+    report = diff("-C", FORMAT_1, "1.0.0")
+    assert summary(report) == ["column-added notes.notes.stars", "field-added demo.Note.stars"]
+
+
+def test_names_in_rows(tmp_path):
+    """Another prototab could spell them in another way."""
+    record = FORMAT_1 / "releases/1.0.0/contract.json"
+    text = record.read_text().replace("NotesRow", "Row").replace('"class_"', '"klass"')
+    assert summary(diff(write_files(tmp_path, {"old.json": text}) / "old.json", record)) == [
+        "row-name-changed notes.notes python",
+        "row-name-changed notes.notes.class python",
+    ]
+
+
+def test_every_rule_has_a_pair():
+    expected = [*(pair.changes for pair in SCHEMA_PAIRS), *(pair[2:] for pair in PAIRS)]
+    assert {line.split()[0] for lines in expected for line in lines} | OTHER_RULES == set(RULES)
