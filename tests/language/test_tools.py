@@ -108,7 +108,7 @@ def test_asking_for_a_table_that_is_not_there(weather, climate, station):
 def test_bad_bytes_name_the_tool_and_the_cause(weather, climate, station):
     error = weather.load().ConversionError
     assert issubclass(error, ValueError)
-    with pytest.raises(error, match="climate: .*weather.Station"):
+    with pytest.raises(error, match="climate: the input is truncated"):
         climate.to_json(b"\x0a\x05\x00")
     corrupt = type(station)(mast={"type_url": "x/weather.Mast", "value": b"\xff"})
     with pytest.raises(error, match="climate: an Any holds a corrupt weather.Mast"):

@@ -150,7 +150,7 @@ def _byte_size(count: int) -> str:
         ],
     )
     return (
-        format(
+        (
             ""
             if (
                 value_3 := (
@@ -162,7 +162,7 @@ def _byte_size(count: int) -> str:
                 else str(count)
             )
             is None
-            else value_3,
+            else value_3
         )
         + f" {'' if (value_4 := item_at(units, power_)) is None else value_4}"
     )

@@ -56,8 +56,8 @@ def insert(value: c.Expression, conversion: str, format_: c.Expression, html: bo
         made = c.Insert(build.runtime("text.escape_html", t.STR, concatenate([made])), "")
     if failures:
         shown = concatenate([made]) if made.format else made.value
-        nullable = build.guard(failures, shown)
-        made = c.Insert(build.or_else(nullable, build.text(""), t.STR), "")
+        either = t.STR if isinstance(shown.type, t.StrType) else t.NEVER
+        made = c.Insert(build.or_else(build.guard(failures, shown), build.text(""), either), "")
     return made
 
 
@@ -73,8 +73,6 @@ def concatenate(parts: Iterable[str | c.Insert]) -> c.Expression:
             return build.text("")
         case [str(only)]:
             return build.text(only)
-        case [c.Insert(c.Conditional() as value, "")]:
-            return c.Text(t.STR, tuple(merged))  # One side may be a number.
         case [c.Insert(value, "")] if isinstance(value.type, t.StrType):
             return replace(value, type=t.STR)
     return c.Text(t.STR, tuple(merged))

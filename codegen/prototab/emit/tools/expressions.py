@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from prototab.emit.escape import literal
 from prototab.emit.tools import wrapping as w
 from prototab.emit.tools.names import LocalNames, ModuleNames
-from prototab.emit.tools.strings import write_text
+from prototab.emit.tools.strings import Insert, write_text
 from prototab.model import code as c
 from prototab.model import types as t
 
@@ -224,12 +224,17 @@ class ExpressionWriter:
         return [self.extracted[clause.items][0], w.listed("(", arguments, ")")]
 
     def _text(self, parts: Sequence[str | c.Insert]) -> _Written:
-        written = [
-            part if isinstance(part, str) else (self.write(part.value), part.format)
-            for part in parts
-        ]
+        written = [part if isinstance(part, str) else self._insert(part) for part in parts]
         doc = write_text(written)
         return doc, _SUM if isinstance(doc, w.Group) else _ATOM
+
+    def _insert(self, insert: c.Insert) -> Insert:
+        code, precedence = self._write(insert.value)
+        term: w.Doc = code if precedence >= _SUM else w.enclosed("(", code, ")")
+        if insert.format or not isinstance(insert.value.type, t.StrType):
+            arguments = [code, literal(insert.format)] if insert.format else [code]
+            term = ["format", w.listed("(", arguments, ")")]
+        return Insert(w.flat(code), insert.format, term)
 
 
 _ITEM = c.Variable("item", t.NEVER)

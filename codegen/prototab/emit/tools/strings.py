@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from prototab.emit.escape import literal, string_body
 from prototab.emit.tools import wrapping as w
@@ -13,19 +14,27 @@ class _Field(str):
     """An insert of an f-string, with its braces."""
 
 
-def write_text(parts: Iterable[str | tuple[w.Doc, str]]) -> w.Doc:
-    """An insert is its code and its format. One that no f-string can hold is joined with `+`."""
+class Insert(NamedTuple):
+    code: str
+    format: str
+    term: w.Doc
+    """The same as an operand of `+`, for where no f-string can hold it."""
+
+
+def write_text(parts: Iterable[str | Insert]) -> w.Doc:
     terms: list[w.Doc] = []
     run: list[str] = []
     for part in parts:
         if isinstance(part, str):
             run.append(part)
             continue
-        doc, spec = part
-        code = w.flat(doc)
-        if len(code) > _LONGEST_LITERAL or re.search(r"^\{|['\\#]", code) or _is_odd(spec):
-            arguments = [doc, literal(spec)] if spec else [doc]
-            terms += [*_literals(run), ["format", w.listed("(", arguments, ")")]]
+        code, spec, term = part
+        if (
+            len(code) > _LONGEST_LITERAL
+            or re.search(r"""^\{|['\\#]|\bf"(?=.*\{)""", code)
+            or _is_odd(spec)
+        ):
+            terms += [*_literals(run), term]
             run = []
         else:
             code = code.replace('"', "'")
