@@ -25,7 +25,10 @@ message Order {
   enum State { OPEN = 0; PAID = 1; }
   State state = 1;  // Where it stands.
   google.protobuf.Timestamp placed_at = 2;
+  /** By product. */
   map<string, int32> counts = 3;
+  /// In cents.
+  int64 total = 4;  //
 }
 service Till { rpc Pay(Order) returns (stream Order); }
 """

@@ -16,6 +16,7 @@ from prototab.model import declarations
 from prototab.model.schema import ProtoFile
 
 _LINTER_COMMENT = re.compile(r"  # (noqa: Y015|type: ignore\[.*\])$")
+_COMMENT_MARGIN = re.compile(r"^/* ?", re.MULTILINE)
 # Only protoc's own gRPC modules have these.
 _ABSENT = {"GRPC_GENERATED_VERSION: str", "GRPC_VERSION: str"}
 
@@ -74,7 +75,7 @@ class StubWriter(PkgWriter):
     def file_comment(self) -> str:
         places = ("PACKAGE", "SYNTAX", "EDITION")
         paths = ([getattr(self.fd, f"{place}_FIELD_NUMBER")] for place in places)
-        return "\n".join(next(filter(None, map(self._get_comments, paths)), []))
+        return next(filter(None, map(self._comment, paths)), "")
 
     def write_enums(
         self,
@@ -116,11 +117,23 @@ class StubWriter(PkgWriter):
         if not keyword.iskeyword(line.partition(":")[0]) and line not in _ABSENT:
             self.lines.append(self.indent + line if line else "")
 
+    def _comment(self, path: Iterable[int]) -> str:
+        location = self.source_code_info_by_scl.get(tuple(path))
+        if location is None:
+            return ""
+        detached = location.leading_detached_comments[-1:]
+        blocks = (*detached, location.leading_comments, location.trailing_comments)
+        # protoc keeps the last character of `/**` and `///`.
+        texts = (_COMMENT_MARGIN.sub("", block.removeprefix("*")).strip() for block in blocks)
+        return "\n\n".join(filter(None, texts))
+
+    def _has_comments(self, scl: list[int]) -> bool:
+        return bool(self._comment(scl))
+
     def _write_comments(self, scl: list[int]) -> bool:
-        if has_comments := self._has_comments(scl):
-            text = "\n".join(self._get_comments(scl))
+        if text := self._comment(scl):
             self.lines.append(self.indent + escape.docstring(text, len(self.indent)))
-        return has_comments
+        return bool(text)
 
 
 def _spell(path: Iterable[str]) -> str:

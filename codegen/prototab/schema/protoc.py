@@ -9,10 +9,16 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from google.protobuf.descriptor_pb2 import FileDescriptorProto, FileDescriptorSet
+from google.protobuf.message import DecodeError
 
-from prototab.diagnostics import Diagnostic, UserError
+from prototab.diagnostics import Diagnostic, UserError, fault
 from prototab.schema.complaints import diagnose
 from prototab.schema.sources import GRPC_TOOLS, Tree
+
+RESERVED_OPTIONS = range(1151, 1155)
+RESERVED_OPTIONS_HINT = (
+    "field options 1151 to 1154 are registered to mypy-protobuf; use numbers from 50000 up"
+)
 
 # A process of its own, because protoc writes straight to standard error and may abort.
 _PYTHON = (sys.executable, "-P", "-S", "-c")
@@ -80,4 +86,8 @@ def compile_tree(tree: Tree) -> list[FileDescriptorProto]:
             remaining = [name for name in remaining if name not in failed]
         if faults:
             raise UserError(*faults)
-        return list(FileDescriptorSet.FromString(compiled.read_bytes()).file)
+        try:
+            return list(FileDescriptorSet.FromString(compiled.read_bytes()).file)
+        except DecodeError:
+            message = "cannot read protoc's result: messages nest too deeply, or an option clashes"
+            raise fault(None, message, RESERVED_OPTIONS_HINT) from None
