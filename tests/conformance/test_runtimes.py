@@ -29,6 +29,15 @@ def each(environments):
     return pytest.mark.parametrize("environment", environments, ids=lambda one: one.name)
 
 
+@pytest.fixture(scope="module", autouse=True)
+def _keep_bytecode(tmp_path_factory):
+    """The same modules are imported many times, and must not litter the environments."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+        patch.setenv("PYTHONPYCACHEPREFIX", str(tmp_path_factory.mktemp("bytecode")))
+        yield
+
+
 def run(environment, implementation, *arguments, path, **options):
     variables = environment.variables(path)
     variables["PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION"] = implementation

@@ -85,6 +85,7 @@ CONFIGS = {
     "stdlib-package": "[tool]\nprototab.package = 'json'\n",
     "no-table": "[project]\nname = 'x'\n",
     "syntax": '[tool.prototab]\npackage = "x"\nprotos = "my\\protos"\n',
+    "no-break-space": "[tool.prototab]\npackage\xa0= 'x'\n",
     "cut-short": "[tool.prototab]\ninclude = [\n",
     "output-is-project": "[tool.prototab]\npackage = 'x'\noutput = '.'\n",
     "output-is-parent": "[tool.prototab]\npackage = 'x'\noutput = 'a/../..'\n",

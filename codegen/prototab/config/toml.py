@@ -16,6 +16,11 @@ _STATEMENT = re.compile(
     rf"""|^[ \t]*(?:\[\[?[ \t]*(?P<table>{_KEY})[ \t]*\]|(?P<key>{_KEY})[ \t]*=)""",
     re.MULTILINE | re.DOTALL,
 )
+_TRAPS = {
+    "\\": "write paths with `/`",
+    "\N{NO-BREAK SPACE}": "this line holds a no-break space; use an ordinary one",
+    "\N{LEFT DOUBLE QUOTATION MARK}": "use straight quotes",
+}
 _INIT = "`prototab init .` starts a project here; `-C DIR` works on another folder"
 
 
@@ -26,7 +31,8 @@ def parse(text: str) -> dict[str, object]:
         message, _, place = str(error).rpartition(" (at ")
         numbers = [int(number) for number in re.findall(r"\d+", place)]
         position = Position(FILE, *numbers or [text.rstrip().count("\n") + 1, 1])
-        hint = "write paths with `/`" if "\\" in text.split("\n")[position.line - 1] else ""
+        line = text.split("\n")[position.line - 1]
+        hint = next((hint for char, hint in _TRAPS.items() if char in line), "")
         raise fault(position, f"not valid TOML: {message[:1].lower()}{message[1:]}", hint) from None
 
 

@@ -107,7 +107,7 @@ def _has_clashes(proto: FileDescriptorProto) -> bool:
         names = declarations.attributes(scope)
         names += [f"{one.name.upper()}_FIELD_NUMBER" for _, one in declarations.own_fields(scope)]
         names += [f"_{enum.name}" for enum in scope.enum_type]
-        names += ["mro", *(["DESCRIPTOR", "MYPY"] if scope is proto else _CLASS_ATTRIBUTES)]
+        names += ["mro", *(["DESCRIPTOR"] if scope is proto else _CLASS_ATTRIBUTES)]
         if len(set(names)) < len(names):
             return True
     return False
