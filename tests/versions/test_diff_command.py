@@ -47,8 +47,9 @@ def test_git_revisions(nested, tmp_path):
     assert git(tmp_path, "status", "--short", "--ignored") == status
 
 
-def test_an_unchanged_revision_is_equal(nested, tmp_path):
+def test_an_unchanged_revision_is_equal_also_in_a_hook(nested, tmp_path, monkeypatch):
     commit(tmp_path)
+    monkeypatch.setenv("GIT_DIR", str(tmp_path / ".git"))
     assert diff("-C", nested.root, "HEAD")["bump"] == "none"
 
 
@@ -105,6 +106,10 @@ def test_a_descriptor_set_with_its_imports(tmp_path):
     assert diff("-C", made.root, whole.with_suffix(".binpb"), whole)["bump"] == "none"
 
 
+def test_a_project_equals_its_folder_of_protos(nested):
+    assert diff("-C", nested.root, "protos")["bump"] == "none"
+
+
 def test_the_package_and_its_pool(project):
     files = {"protos/base.proto": BASE % ""}
     old = project(files, package="old")
@@ -114,10 +119,7 @@ def test_the_package_and_its_pool(project):
     assert summary(diff(old.root, project(files, package="old", config="").root)) == [
         "pool-changed old python"
     ]
-    commented = project({"protos/base.proto": "// Why.\n" + BASE % "\n// On.\n"}, package="old")
-    commented.write(
-        {"pyproject.toml": (old.root / "pyproject.toml").read_text() + 'license = "MIT"'}
-    )
+    commented = project({"protos/base.proto": "// Why.\n" + BASE % ""}, package="old")
     assert summary(diff(old.root, commented.root)) == ["code-changed old"]
 
 

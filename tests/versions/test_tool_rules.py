@@ -9,7 +9,7 @@ import pytest
 from prototab.model.rules import RULES
 from support.projects import Project
 from support.schema_pairs import PAIRS as SCHEMA_PAIRS
-from support.versions import diff, summary, write_files
+from support.versions import diff, read_files, summary, write_files, write_wheel
 
 PROTO = """
     syntax = "proto3";
@@ -208,6 +208,19 @@ def test_with_tables_on_one_side_only_schemas_are_compared(sides, tmp_path):
     assert summary(json.loads(result.out)) == ["field-added demo.Other.n"]
     note = "only the working tree has tables, so only the schemas were compared"
     assert note in result.err and note in sides[0].run("diff", protos).out
+
+
+def test_which_contract_speaks_for_an_archive(sides, tmp_path):
+    files = read_files(sides[0].generate().output)
+    record = {
+        "releases/1.0.0/contract.json": (FORMAT_1 / "releases/1.0.0/contract.json").read_bytes()
+    }
+    checkout = write_wheel(tmp_path / "checkout.zip", files | record)
+    assert "Note" not in sides[0].run("diff", checkout).out
+    larger = write_wheel(
+        tmp_path / "larger.whl", files | {"m_pb2.py": files["demo/protos/m_pb2.py"]}
+    )
+    assert "only the working tree has tables" in sides[0].run("diff", larger).out
 
 
 def test_a_record_of_format_1_opens():

@@ -51,12 +51,12 @@ def _with_gaps_named_as(
     return named
 
 
-def wording_changes(
-    subject: str, docs: tuple[str, str], sources: tuple[str, str]
+def _wording_changes(
+    subject: str, old: TableContract | ColumnContract, new: TableContract | ColumnContract
 ) -> Iterator[Change]:
-    if docs[0] != docs[1]:
+    if old.doc != new.doc:
         yield change("doc-changed", subject, "doc changed")
-    if sources[0] != sources[1]:
+    if old.source != new.source:
         yield change("expression-changed", subject, "computed in another way")
 
 
@@ -117,7 +117,7 @@ def _table_changes(
     if new.columns and old.row_class != new.row_class:
         message = f"row class renamed from {old.row_class} to {new.row_class}"
         yield change("row-name-changed", subject, message)
-    yield from wording_changes(subject, (old.doc, new.doc), (old.source, new.source))
+    yield from _wording_changes(subject, old, new)
 
     before = {column.id: column for column in old.columns}
     ids = [column.id for column in new.columns]
@@ -145,7 +145,7 @@ def _column_changes(
     if old.type == new.type and old.kind != new.kind:
         yield change("expression-changed", subject, f"now gives {new.kind}, not {old.kind}")
         old = replace(old, source=new.source)
-    yield from wording_changes(subject, (old.doc, new.doc), (old.source, new.source))
+    yield from _wording_changes(subject, old, new)
 
 
 def _type(column: ColumnContract) -> str:

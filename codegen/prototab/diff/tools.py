@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from prototab.diff.tables import table_changes, wording_changes
+from prototab.diff.tables import table_changes
 from prototab.model.contract import Change, ToolContract
 from prototab.model.rules import change
 
@@ -54,7 +54,10 @@ def _pair_changes(old: ToolContract, new: ToolContract) -> Iterator[Change]:
         yield change("tool-input-changed", subject, f"no longer takes {what}", python=False)
     for what in after - before:
         yield change("tool-extended", subject, f"now takes {what}")
-    yield from wording_changes(subject, (old.doc, new.doc), (old.source, new.source))
+    if old.doc != new.doc:
+        yield change("doc-changed", subject, "doc changed")
+    if old.source != new.source:
+        yield change("expression-changed", subject, "its let, reader, trace or meta changed")
     yield from table_changes(subject, old.tables, new.tables)
 
 

@@ -13,7 +13,11 @@ _LINK = b"120000"
 
 def _git(folder: Path, *arguments: str, given: bytes = b"") -> subprocess.CompletedProcess[bytes]:
     command = ["git", "-C", str(folder), "--literal-pathspecs", *arguments]
-    return subprocess.run(command, input=given, capture_output=True)
+    variables = dict(os.environ)
+    # Hooks get only GIT_DIR, with which git would take any folder for the top of the work tree.
+    if "GIT_WORK_TREE" not in variables:
+        variables.pop("GIT_DIR", None)
+    return subprocess.run(command, input=given, capture_output=True, env=variables)
 
 
 def find_commit(folder: Path, name: str) -> str | None:

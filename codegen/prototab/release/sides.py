@@ -55,12 +55,13 @@ def compare_sides(root: Path, old_name: str | None, new_name: str | None) -> Rep
 
 
 def _own_files(side: Source, other: Source) -> Source:
-    """What the other side imports without owning it, a descriptor set does not own either."""
-    if not side.may_hold_imports:
+    """Sources of different kinds disagree on whether an imported file is their own."""
+    same_kind = bool(side.contract.package) == bool(other.contract.package)
+    if same_kind and not side.may_hold_imports:
         return side
     owned = {file.name for file in other.contract.files}
     imported = {name for file in other.contract.files for name in imported_by(file)}
-    return without_imports(side, imported - owned)
+    return without_imports(side, imported, keep=owned)
 
 
 def find(root: Path, name: str, prefer_python: bool = False) -> Source:

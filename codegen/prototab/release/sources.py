@@ -1,6 +1,6 @@
 """Reads a contract from a project, a folder, an archive or a file."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -99,16 +99,17 @@ def _from_python(members: Mapping[str, bytes]) -> Source | None:
         ]
         for module in modules
     }
+    # A contract speaks only for the modules beside it: not for a larger package that vendors
+    # ours, and not if it is the record of an earlier release.
     contracts = [
-        name
+        data
         for name, data in members.items()
-        if name.rpartition("/")[2] == stored.FILE_NAME and stored.is_contract(data)
+        if name.rpartition("/")[2] == stored.FILE_NAME
+        and stored.is_contract(data)
+        and all(module.path.startswith(name.removesuffix(stored.FILE_NAME)) for module in modules)
     ]
     if len(contracts) == 1:
-        home = contracts[0].removesuffix(stored.FILE_NAME)
-        # A package of ours that is vendored in a larger one does not speak for all of it.
-        if all(module.path.startswith(home) for module in modules):
-            return Source(stored.load(members[contracts[0]]), stubs=stubs)
+        return Source(stored.load(contracts[0]), stubs=stubs)
     if not modules:
         return None
     # Only in a wheel does a path tell the name that a module is imported by.
@@ -160,11 +161,11 @@ def _from_set(files: Sequence[FileDescriptorProto]) -> Source:
     return without_imports(source, bundled) if len(bundled) < len(unique) else source
 
 
-def without_imports(source: Source, names: Iterable[str]) -> Source:
+def without_imports(source: Source, names: Iterable[str], keep: Container[str] = ()) -> Source:
     """Leaves these files, and those that they import, out of the source's contract."""
     files = {file.name: file for file in source.contract.files}
     waiting = list(names)
     while waiting:
-        if (file := files.pop(waiting.pop(), None)) is not None:
-            waiting += imported_by(file)
-    return replace(source, contract=Contract(tuple(files.values())))
+        if (name := waiting.pop()) in files and name not in keep:
+            waiting += imported_by(files.pop(name))
+    return replace(source, contract=replace(source.contract, files=tuple(files.values())))

@@ -212,7 +212,7 @@ class _Layout:
         comment = self._comment(qualify(scope, field.name))
         ending = f"= {field.number}{self._bracket(field, scope, self._field_settings(field))}"
         type_name = field.type_name.removeprefix(".")
-        message = self._defined.get(type_name)
+        message = self._defined.get(type_name) if type_name.rpartition(".")[0] == scope else None
         declares = frozenset([type_name])
         if isinstance(message, DescriptorProto) and message.options.map_entry:
             key, value = (self._type(part, type_name) for part in message.field)
