@@ -11,7 +11,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "source",
         metavar="SOURCE",
-        help="a wheel, an sdist, a folder, a _pb2.py or .pyc file, or anything else that diff takes",
+        help="a wheel, an sdist, a folder, a _pb2.py or .pyc file, or whatever else diff takes",
     )
     parser.add_argument(
         "-o", "--output", metavar="DIR", type=Path, required=True, help="the folder to write to"

@@ -41,9 +41,8 @@ def run(arguments: argparse.Namespace) -> int:
         archives = [] if arguments.dry_run else make_release(plan)
     if plan.since:
         show(as_text(plan.comparison, f"From {plan.since} to {plan.version}") + "\n")
-    print(
-        f"{'Would release' if arguments.dry_run else 'Released'} {config.distribution} {plan.version}"
-    )
+    verb = "Would release" if arguments.dry_run else "Released"
+    print(f"{verb} {config.distribution} {plan.version}")
     for path in archives:
         print(f"  {path}")
     return 0
