@@ -11,20 +11,23 @@ let:
 tables:
   events:
     doc: An event. One that sums up several occurrences has no start.
+    lazy: true
     rows: for plane in msg.planes for line in plane.lines for event in line.events
     let:
       plane_name: plane.name
       names: event_names(plane)
       line_name: name_of(line)
       base: line_start(line, epoch_ns)
+      offset: event.offset_ps
     columns:
       plane: plane_name
       line: line_name
       name: names.get(event.metadata_id, "")
-      start_ps: None if event.num_occurrences else base + event.offset_ps
+      start_ps: base + offset if offset or not event.num_occurrences else None
       duration_ps: event.duration_ps
   ops:
     doc: All events of one name on one line, by their self time, which leaves out nested events.
+    lazy: true
     rows: >-
       for plane in msg.planes
       for line_name, lines in groups((name_of(line), line) for line in plane.lines)
@@ -60,6 +63,7 @@ tables:
       epoch_ns: epoch_ns
   stats:
     doc: A named value of one event, of all events of a name (no line), or of a plane (no name).
+    lazy: true
     rows: >-
       for plane in msg.planes
       for line_name, name, start, stats in [(None, None, None, plane.stats)] + of_names + of_events
@@ -93,8 +97,8 @@ trace:
     # Viewers drop events that overlap without nesting, so those get further threads.
     threads:
       rows: >-
-        for tid, (line, events) in enumerate(((line, events) for line in plane.lines
-        for _, events in groups(zip(nested_lanes(spans(line)), line.events))), 1)
+        for tid, (line, events) in enumerate(((whole, lane) for whole in plane.lines
+        for _, lane in groups(zip(nested_lanes(spans(whole)), whole.events))), 1)
       let:
         base: line_start(line, epoch_ns)
       tid: tid

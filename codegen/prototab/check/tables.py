@@ -76,6 +76,7 @@ def _check_table(library: Library, scope: Scope, name: Scalar, shape: shapes.Tab
         if row_class.isidentifier() and row_class != "Row"
         else f"Table{row_class}",
         placeholder=shape.placeholder,
+        lazy=shape.lazy,
     )
 
 

@@ -97,6 +97,7 @@ class Table:
     """The name and file of the layout that it uses, as words for a reader."""
     source: str
     """The spec's words for its rows, names, order and condition."""
+    lazy: bool = False
 
 
 @dataclass(frozen=True)
