@@ -45,6 +45,7 @@ def levels(*lines):
         LOG.replace("\n", "\r\n").encode("utf-16"),
         gzip.compress(LOG.encode()),
         LOG.rstrip().encode(),
+        LOG.replace(" ", "\xa0").encode(),
         LOG.replace("Epoch", "Époque").encode("latin-1"),
         LOG.replace("2024-", " 1/9 [=>..]\b\b\b\r2024-").encode(),
         re.sub(r"(?m)^(.+)$", "[worker 1] \x1b[32m\\1\x1b[0m", LOG).encode(),
@@ -53,7 +54,17 @@ def levels(*lines):
         LOG.replace("{ step_id", "{ goo.gle/debugonly  newer { a: 1 } step_id").encode(),
     ],
     ids=[
-        *("CRLF", "CR", "BOM", "UTF-16", "gzip", "no last newline", "Latin-1", "progress bar"),
+        *(
+            "CRLF",
+            "CR",
+            "BOM",
+            "UTF-16",
+            "gzip",
+            "no last newline",
+            "pasted",
+            "Latin-1",
+            "progress bar",
+        ),
         *("launcher", "mention", "newer record", "newer fields"),
     ],
 )
@@ -103,8 +114,8 @@ def test_a_type_from_a_newer_release_is_null():
 
 
 def test_names_may_hold_anything():
-    record = r'__LOG_MEMORY__ MemoryLogStep { handle: "} dtype: DT_X \"caf\303\251\"" }'
-    assert tables(record)["events"].rows[0].kernel == '} dtype: DT_X "café"'
+    record = r'__LOG_MEMORY__ MemoryLogStep { handle: "} step_id: 4 dtype: DT_X \"caf\303\251\"" }'
+    assert tables(record)["events"].rows[0].kernel == '} step_id: 4 dtype: DT_X "café"'
 
 
 def test_an_id_that_is_used_again():
