@@ -1,6 +1,7 @@
 """What no table can express: reading a log, and calculations that carry state along."""
 
 import contextlib
+import functools
 import heapq
 import re
 from collections import Counter
@@ -10,11 +11,12 @@ from typing import NamedTuple
 
 from google.protobuf import text_format
 
-from profile_tables.protos.profiler.memory_log_pb2 import MemoryLog
+from profile_tables.protos.profiler.memory_log_pb2 import MemoryLog, MemoryLogRecord
 from profile_tables.protos.tensorflow.core.framework.tensor_description_pb2 import TensorDescription
 from profile_tables.protos.tensorflow.core.framework.types_pb2 import DataType
 
 _RECORD = re.compile(r"__LOG_MEMORY__ +MemoryLog(Step|Tensor|Raw)(\w*) *\{(?: goo.gle\S*)?(.*\})?")
+_IDS = re.compile(r'("(?:[^"\\]|\\.)*")| (step_id|allocation_id|ptr): (-?\d+)(?= )')
 _DATED = re.compile(r"(\d{4}-\d\d-\d\d \d\d:\d\d:\d\d)(?:\.(\d{1,6}))?\d*: [IWEF] ")
 _COUNTED = re.compile(r"[IWEF]0000 00:00:(\d{1,11})\.(\d{6}) ")
 # Text format refuses a type from a newer release.
@@ -23,29 +25,41 @@ _NEWER_TYPE = re.compile(rf"(?<= tensor \{{ )dtype: (?!(?:{'|'.join(DataType.key
 
 def read_memory_log(data: bytes) -> MemoryLog:
     """Picks the records from among other lines. Only the last record may be cut short."""
-    log = MemoryLog()
-    text = data.decode(errors="replace")
+    log, parse = MemoryLog(), functools.lru_cache(2**16)(_parse)
+    text = data.decode(errors="replace").replace("\xa0", " ")
     # A progress bar's carriage returns do not end a line.
     for number, line in enumerate(text.split("\n" if "\n" in text else "\r"), 1):
         if not (found := _RECORD.search(line)):
             continue
         if log.cut_off_line:
             raise ValueError(f"the record on line {log.cut_off_line} is damaged; delete that line")
-        kind = "_".join(filter(None, found.group(1, 2))).lower()
-        record = log.records.add(line=number, time_us=_time_us(line[: found.start()]))
+        kind, body = "_".join(filter(None, found.group(1, 2))).lower(), found[3] or ""
+        if kind not in MemoryLogRecord.DESCRIPTOR.fields_by_name:
+            continue
+        record = MemoryLogRecord(line=number, time_us=_time_us(line[: found.start()]))
         try:
-            body = _NEWER_TYPE.sub("", found[3] or "")
-            text_format.Parse(f"{kind} {{{body}", record, allow_unknown_field=True)
-        except (text_format.ParseError, RecursionError):
+            # Parsing text is slow, and each step repeats the last one's records but for their ids.
+            record.MergeFrom(parse(kind, _IDS.sub(r"\1", body)))
+            for _, name, digits in _IDS.findall(body):
+                owner = getattr(record, kind)
+                if name in ("allocation_id", "ptr") and hasattr(owner, "tensor"):
+                    owner = owner.tensor.allocation_description
+                if hasattr(owner, name):
+                    setattr(owner, name, int(digits))
+            log.records.append(record)
+        except (text_format.ParseError, ValueError, RecursionError):
             log.cut_off_line = number
-        if log.cut_off_line or not record.WhichOneof("kind"):
-            del log.records[-1]
     if data.strip() and not (log.records or log.cut_off_line):
         raise ValueError(
             "the input has no __LOG_MEMORY__ records; TensorFlow writes them to standard error "
             "when TF_CPP_VMODULE=log_memory=2 is set"
         )
     return log
+
+
+def _parse(kind: str, body: str) -> MemoryLogRecord:
+    text = f"{kind} {{{_NEWER_TYPE.sub('', body)}"
+    return text_format.Parse(text, MemoryLogRecord(), allow_unknown_field=True)
 
 
 def _time_us(prefix: str) -> int | None:
@@ -85,7 +99,7 @@ def replay_memory_log(log: MemoryLog) -> list[MemoryEvent]:
         return made
 
     for record in log.records:
-        if not (kind := record.WhichOneof("kind")):
+        if not (kind := str(record.WhichOneof("kind") or "")):
             continue
         body, line = getattr(record, kind), record.line
         if getattr(body, "deferred", False):  # It is logged again when it takes place.

@@ -1,6 +1,8 @@
 """The functions that every tool offers, on top of its generated loops."""
 
+import copy
 import importlib
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Generic, Literal, Protocol, TypeVar
@@ -53,8 +55,17 @@ class Converter(Generic[_Tables]):
     def tables(self, data: Data) -> _Tables:
         """The tables by name, with typed rows."""
         with self.naming_the_tool():
-            sources = self.sources(read(self.input, data))
-            return self._tables_class((source.name, Table(source)) for source in sources)
+            message = read(self.input, data)
+            parsed_here = isinstance(data, (bytes, bytearray, memoryview, str, os.PathLike))
+            if not parsed_here and any(shape.lazy for shape in self.shapes):
+                message = copy.deepcopy(message)  # The caller may change it meanwhile.
+            return self._tables_class(
+                (source.name, Table(source, self._compute)) for source in self.sources(message)
+            )
+
+    def _compute(self, source: Source) -> Source:
+        with self.naming_the_tool():
+            return source.computed()
 
     def to_json(self, data: Data) -> str:
         """The tool's JSON: gviz tables, or a Chrome trace if that is what its spec says."""

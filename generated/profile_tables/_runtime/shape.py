@@ -53,6 +53,7 @@ class Shape(NamedTuple):
     order_by: Sequence[SortKey] = ()
     limit: int | None = None
     charts: Sequence[Chart] = ()
+    lazy: bool = False
 
 
 def describe(columns: Sequence[Column]) -> Description:

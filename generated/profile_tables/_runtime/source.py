@@ -1,9 +1,10 @@
 """A table that has not been computed yet, so that it can be streamed."""
 
 import copy
+import gc
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
-from itertools import islice
+from itertools import islice, repeat, starmap
 from operator import itemgetter
 from typing import Any, Final, TypeVar
 
@@ -57,7 +58,7 @@ class Source:
         ids = [column.id for column in self.shape.columns]
         for column, descending in reversed(self.shape.order_by):
             records = sort_by(records, itemgetter(ids.index(column)), descending)
-        return islice(records, self.shape.limit)
+        return iter(records) if self.shape.limit is None else islice(records, self.shape.limit)
 
     def values(self) -> Iterator[Record]:
         """For each row, the values of `columns`."""
@@ -87,8 +88,17 @@ class Source:
         """The same table, no longer tied to its message."""
         made = copy.copy(self)
         made.shape = self.shape._replace(order_by=(), limit=None)
-        made._records, made.fill = list(self.records()).__iter__, None
+        records = self.records()
+        if not any(column.formatted for column in self.shape.columns):
+            # Rows serve as records, which saves holding each twice.
+            records = self.as_rows(records)
+        made._records, made.fill = _gather(records).__iter__, None
         return made
+
+    def as_rows(self, records: Iterable[Record]) -> Iterator[Record]:
+        """Values of the shape's columns, as instances of its row class."""
+        # This is quicker than `map`, which would build each call's arguments anew.
+        return starmap(tuple.__new__, zip(repeat(self.shape.row_class), records))
 
     def _flatten(self, record: Sequence[Any]) -> Record:
         cells: list[Any] = []
@@ -130,6 +140,17 @@ def chunks(items: Iterable[_T], size: int = 256) -> Iterator[list[_T]]:
     iterator = iter(items)
     while chunk := list(islice(iterator, size)):
         yield chunk
+
+
+def _gather(records: Iterable[Record]) -> list[Record]:
+    """Records hold no cycles, and the collector would walk the growing list again and again."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return list(records)
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def _expand(columns: list[Column], series: Mapping[str, Sequence[tuple[str, str]]]) -> list[Column]:

@@ -1,6 +1,7 @@
 """Computed tables, as users get them."""
 
-from functools import cached_property, partial
+from collections.abc import Callable
+from functools import cached_property
 from typing import Any, Generic, NoReturn, TypeVar, cast
 
 from . import dataframes
@@ -16,26 +17,37 @@ Row = TypeVar("Row", bound=tuple[Any, ...], covariant=True)
 class Table(Generic[Row]):
     """One table of a tool."""
 
-    def __init__(self, source: Source) -> None:
-        self._source = source.computed()
+    def __init__(self, source: Source, compute: Callable[[Source], Source]) -> None:
+        """`compute` runs the source's loop: now or, for a lazy table, when its rows are needed."""
+        self._head = source if source.shape.lazy else compute(source)
+        self._compute = compute if source.shape.lazy else None
+
+    @property
+    def _source(self) -> Source:
+        if compute := self._compute:
+            self._head, self._compute = compute(self._head), None
+        return self._head
+
+    def __getstate__(self) -> dict[str, object]:
+        return {"_head": self._source, "_compute": None}
 
     @property
     def name(self) -> str:
-        return self._source.name
+        return self._head.name
 
     @cached_property
     def rows(self) -> list[Row]:
         """Named tuples of plain values. A column that was dropped is None."""
-        shape = self._source.shape
-        records = self._source.records()
-        if any(column.formatted for column in shape.columns):
-            records = (record[: len(shape.columns)] for record in records)
-        return cast("list[Row]", list(map(partial(tuple.__new__, shape.row_class), records)))
+        source = self._source
+        columns, records = source.shape.columns, source.records()
+        if any(column.formatted for column in columns):
+            records = source.as_rows(record[: len(columns)] for record in records)
+        return cast("list[Row]", list(records))
 
     @property
     def description(self) -> Description:
         """The first argument of `gviz_api.DataTable`."""
-        return describe(self._source.columns)
+        return describe(self._head.columns)
 
     @property
     def gviz_rows(self) -> list[list[Any]]:
@@ -44,7 +56,7 @@ class Table(Generic[Row]):
 
     @property
     def properties(self) -> dict[str, PropertyValue]:
-        return self._source.properties
+        return self._head.properties
 
     def to_json(self) -> str:
         """One gviz table."""

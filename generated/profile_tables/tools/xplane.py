@@ -56,6 +56,7 @@ _EVENTS = Shape(
         Column("duration_ps", "duration_ps", "int"),
     ],
     doc="An event. One that sums up several occurrences has no start.",
+    lazy=True,
 )
 
 
@@ -68,11 +69,12 @@ def _events(msg: xplane_pb2.XSpace, epoch_ns: int | None) -> Source:
                 line_name = _name_of(line)
                 base = _line_start(line, epoch_ns)
                 for event in line.events:
+                    offset = event.offset_ps
                     yield (
                         plane_name,
                         line_name,
                         "" if (value := names.get(event.metadata_id)) is None else value,
-                        None if event.num_occurrences else base + event.offset_ps,
+                        base + offset if offset or not event.num_occurrences else None,
                         event.duration_ps,
                     )
 
@@ -85,12 +87,15 @@ def _events(msg: xplane_pb2.XSpace, epoch_ns: int | None) -> Source:
                 line_name = _name_of(line)
                 base = _line_start(line, epoch_ns)
                 for event in line.events:
+                    offset = event.offset_ps
                     plane_cell["v"] = plane_name
                     line_cell["v"] = line_name
                     name_cell["v"] = (
                         "" if (value := names.get(event.metadata_id)) is None else value
                     )
-                    start_ps_cell["v"] = None if event.num_occurrences else base + event.offset_ps
+                    start_ps_cell["v"] = (
+                        base + offset if offset or not event.num_occurrences else None
+                    )
                     duration_ps_cell["v"] = event.duration_ps
                     yield
 
@@ -128,6 +133,7 @@ _OPS = Shape(
     charts=[
         Chart("bar", x="name", y=("self_ps",), title="Top ops by self time", by="plane", limit=20),
     ],
+    lazy=True,
 )
 
 
@@ -239,6 +245,7 @@ _STATS = Shape(
         Column("value", "value", "str", nullable=True),
     ],
     doc="A named value of one event, of all events of a name (no line), or of a plane (no name).",
+    lazy=True,
 )
 
 
@@ -332,10 +339,10 @@ def _trace(msg: xplane_pb2.XSpace) -> Iterator[bytes]:
                 yield from trace.process(pid=pid, name=plane.name, sort_index=pid)
                 for tid, (line, events) in enumerate(
                     (
-                        (line, events)
-                        for line in plane.lines
-                        for _, events in groups(
-                            zip(_helpers.nested_lanes(_spans(line)), line.events, strict=False)
+                        (whole, lane)
+                        for whole in plane.lines
+                        for _, lane in groups(
+                            zip(_helpers.nested_lanes(_spans(whole)), whole.events, strict=False)
                         )
                     ),
                     1,
