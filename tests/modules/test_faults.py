@@ -5,10 +5,6 @@ import pytest
 from support.projects import prototab
 from support.trees import proto
 
-OPTION = """\
-import "google/protobuf/descriptor.proto";
-extend google.protobuf.FieldOptions { string unit = %d; }
-%s"""
 PROTOS = {
     "protoc": {
         "a.proto": proto("message A {\n\tint32 x = 1\n}"),
@@ -41,9 +37,6 @@ PROTOS = {
         "rpc_pb2_grpc/x.proto": proto(""),
         "POOL/x.proto": proto(""),
     },
-    "unreadable": {
-        "option.proto": proto(OPTION % (1154, 'message A { int32 a = 1 [(unit) = "kg"]; }')),
-    },
     "names": {
         "a.proto": proto(
             "message DESCRIPTOR {}\n"
@@ -53,7 +46,6 @@ PROTOS = {
         "b.proto": proto(
             "message B { optional int32 a_b = 1; optional int32 aB = 2; }", syntax="proto2"
         ),
-        "option.proto": proto(OPTION % (1151, "")),
         "copy/empty.proto": proto("message Empty {}", "google.protobuf"),
         "c.proto": proto('import "google/api/annotations.proto";'),
         "google/api/http.proto": proto("message HttpRule {}", "google.api"),

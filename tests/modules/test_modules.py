@@ -145,23 +145,36 @@ def test_installed_imports_in_a_private_pool(project):
     assert "googleapis-common-protos" in metadata(made)["dependencies"]
 
 
-def test_an_installed_release_may_gain_imports(project):
-    def install(**bodies):
-        made.write({f"site/{name}.proto": proto(body, "lib") for name, body in bodies.items()})
-        protoc = ("-m", "grpc_tools.protoc", "-Isite", "--python_out=site")
-        made.python(*protoc, *(f"{name}.proto" for name in bodies), check=True)
+USES_A_LIBRARY = {
+    "protos/a.proto": proto('import "lib/lib.proto"; message A { lib.Lib lib = 1; }'),
+    "site/some_lib-1.0.dist-info/METADATA": "Name: some-lib\nVersion: 1.0\n",
+    "site/some_lib-1.0.dist-info/RECORD": "lib/lib_pb2.py,,\n",
+}
 
-    files = {
-        "protos/a.proto": proto('import "lib.proto"; message A { lib.Lib lib = 1; }'),
-        "site/some_lib-1.0.dist-info/METADATA": "Name: some-lib\nVersion: 1.0\n",
-        "site/some_lib-1.0.dist-info/RECORD": "lib_pb2.py,,\n",
-    }
-    made = project(files, "demo", 'pool = "private"\ninclude = ["site"]')
-    install(lib="message Lib {}")
+
+def install(made, **bodies):
+    """Puts protoc's own modules into `site/lib`."""
+    made.write({f"site/lib/{name}.proto": proto(body, "lib") for name, body in bodies.items()})
+    protoc = ("-m", "grpc_tools.protoc", "-Isite", "--python_out=site", "--pyi_out=site")
+    made.python(*protoc, *(f"lib/{name}.proto" for name in bodies), check=True)
+
+
+def test_a_typed_library_keeps_its_own_types(project):
+    made = project({**USES_A_LIBRARY, "site/lib/py.typed": ""}, "demo", 'include = ["site"]')
+    install(made, lib="message Lib {}")
+    stub = (made.generate().output / "demo/protos/a_pb2.pyi").read_text()
+    assert "\nfrom lib import lib_pb2 as _lib_pb2\n" in stub
+    assert not (made.output / "demo/_installed").exists()
+
+
+def test_an_installed_release_may_gain_imports(project):
+    made = project(USES_A_LIBRARY, "demo", 'pool = "private"\ninclude = ["site"]')
+    install(made, lib="message Lib {}")
     assert "some-lib" in metadata(made.generate())["dependencies"]
     install(
+        made,
         more="message More { int32 n = 1; }",
-        lib='import "more.proto"; message Lib { More more = 1; }',
+        lib='import "lib/more.proto"; message Lib { More more = 1; }',
     )
     code = "import sys; sys.path.append('site'); from demo.protos.a_pb2 import A; print(A().lib.more.n)"
     assert run(made, code) == "0"

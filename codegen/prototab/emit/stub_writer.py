@@ -7,11 +7,15 @@ import keyword
 import re
 from collections.abc import Callable, Iterable
 
-from google.protobuf.descriptor_pb2 import EnumDescriptorProto, FileDescriptorProto
-from mypy_protobuf.main import Descriptors, PkgWriter
+from google.protobuf.descriptor_pb2 import (
+    EnumDescriptorProto,
+    FieldDescriptorProto,
+    FileDescriptorProto,
+)
 
 from prototab.emit import escape
 from prototab.emit.aliases import ModuleImports
+from prototab.emit.stub_library import Descriptors, PkgWriter, without_options
 from prototab.model import declarations
 from prototab.model.schema import ProtoFile
 
@@ -90,6 +94,9 @@ class StubWriter(PkgWriter):
         if path[0] in self._inner_names:
             prefix = f"Global___{prefix}"
         super().write_enums(enums, prefix, scl_prefix, file_deprecated)
+
+    def python_type(self, field: FieldDescriptorProto, generic_container: bool = False) -> str:
+        return super().python_type(without_options(field), generic_container)
 
     def _import(self, path: str, name: str) -> str:
         if path == "warnings":

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from google.protobuf.compiler.plugin_pb2 import CodeGeneratorRequest
 from google.protobuf.descriptor_pb2 import FileDescriptorProto
-from mypy_protobuf.main import Descriptors
 
 from prototab.emit.aliases import ModuleImport
+from prototab.emit.stub_library import Descriptors
 from prototab.emit.stub_writer import StubWriter
 from prototab.emit.templates import render
 from prototab.model import declarations
@@ -36,7 +36,9 @@ class Stubs:
             CodeGeneratorRequest(proto_file=[file.descriptor for file in schema.files])
         )
         self._stock = {
-            file.module: file.installed for file in schema.files if file.requirement and not private
+            file.module: file.installed
+            for file in schema.files
+            if not private and file.installed not in (None, file.module)
         }
 
     def locate(self, full_name: str) -> tuple[ProtoFile, list[str]]:

@@ -14,7 +14,6 @@ from prototab.model.declarations import SourcePath
 from prototab.model.names import identifier
 from prototab.model.schema import ProtoFile, without_source_info
 from prototab.schema.installed import WELL_KNOWN, stock_module
-from prototab.schema.protoc import RESERVED_OPTIONS, RESERVED_OPTIONS_HINT
 from prototab.schema.sources import Tree
 
 # A message whose member hides one of these could not be read or written.
@@ -34,7 +33,6 @@ def check_importable(config: Config, files: Sequence[ProtoFile], tree: Tree) -> 
     for file in ours:
         for path, message, hint in _unusable_names(file.descriptor):
             faults.add(_position(file.descriptor, (*path, _NAME), tree), message, hint)
-        _check_options(file.descriptor, tree, faults)
         _check_copy(file.descriptor, tree, faults)
     _check_loading(config, files, tree, faults)
     faults.raise_any()
@@ -108,19 +106,6 @@ class _Reserved:
     """Has the special names that a module or a message class relies on."""
 
     __slots__ = ("__dict__", "__all__", "__path__", "__spec__", "__getattr__", "__setstate__")
-
-
-def _check_options(file: FileDescriptorProto, tree: Tree, faults: Faults) -> None:
-    if "google/protobuf/descriptor.proto" in file.dependency and file.package != "mypy_protobuf":
-        for path, field in declarations.fields(file):
-            if (
-                field.extendee == ".google.protobuf.FieldOptions"
-                and field.number in RESERVED_OPTIONS
-            ):
-                position = _position(file, (*path, field.NUMBER_FIELD_NUMBER), tree)
-                faults.add(
-                    position, f"option number {field.number} is taken", RESERVED_OPTIONS_HINT
-                )
 
 
 def _check_copy(file: FileDescriptorProto, tree: Tree, faults: Faults) -> None:

@@ -44,6 +44,8 @@ class Installed:
     descriptor: FileDescriptorProto
     distribution: str | None
     """None if no module has the name that protoc would give it."""
+    typed: bool
+    """Whether mypy reads the module's own stub."""
 
 
 def stock_module(name: str) -> str:
@@ -61,7 +63,7 @@ class Installation:
 
     def offers(self, name: str) -> bool:
         """Whether a module for this `.proto` file is installed. If so, `load` will read it."""
-        if offered := self._distribution(name) is not None:
+        if offered := self._find(name) is not None:
             self._wanted.append(stock_module(name))
         return offered
 
@@ -79,15 +81,22 @@ class Installation:
             modules = ", ".join(sorted(self._wanted))
             hint = "install a release that loads, or copy its .proto files into the project"
             raise fault(None, f"cannot import the installed {modules}: {cause}", hint)
+        files = json.loads(done.stdout.splitlines()[-1])
         return {
-            name: Installed(
-                FileDescriptorProto.FromString(bytes.fromhex(data)), self._distribution(name)
-            )
-            for name, data in sorted(json.loads(done.stdout.splitlines()[-1]).items())
-            if name not in WELL_KNOWN
+            name: self._describe(FileDescriptorProto.FromString(bytes.fromhex(files[name])))
+            for name in sorted(files.keys() - WELL_KNOWN)
         }
 
-    def _distribution(self, name: str) -> str | None:
+    def _describe(self, descriptor: FileDescriptorProto) -> Installed:
+        if (found := self._find(descriptor.name)) is None:
+            return Installed(descriptor, None, typed=False)
+        folder, file = found
+        marked = any(Path(folder, parent, "py.typed").exists() for parent in Path(file).parents)
+        typed = marked and Path(folder, f"{file}i").exists()
+        return Installed(descriptor, self._owners[folder][file], typed)
+
+    def _find(self, name: str) -> tuple[str, str] | None:
+        """The folder that a file's module is installed in, and the module's path there."""
         if name.startswith("google/protobuf/"):
             return None  # Older protobuf releases lack the modules beyond WELL_KNOWN.
         file = stock_module(name).replace(".", "/") + ".py"
@@ -96,7 +105,7 @@ class Installation:
                 if folder not in self._owners:
                     self._owners[folder] = _message_modules(folder)
                 if file in self._owners[folder]:
-                    return self._owners[folder][file]
+                    return folder, file
         return None
 
 

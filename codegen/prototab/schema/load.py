@@ -81,9 +81,10 @@ def _place(descriptor: FileDescriptorProto, tree: Tree, config: Config) -> Proto
         return ProtoFile(tree.installed[name].descriptor, module, owned=False)
     descriptor.ClearField("source_code_info")
     if config.pool == "default":
-        # Few distributions mark their modules as typed, so a private module adds the types.
-        typed = f"{config.package}._installed.{identifier(name.removesuffix('.proto'))}"
-        module = stock_module(name) if name in WELL_KNOWN else typed
+        # For a distribution that is not marked as typed, a private module adds the types.
+        stand_in = f"{config.package}._installed.{identifier(name.removesuffix('.proto'))}"
+        typed = name in WELL_KNOWN or tree.installed[name].typed
+        module = stock_module(name) if typed else stand_in
     return ProtoFile(
         descriptor,
         module,

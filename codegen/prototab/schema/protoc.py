@@ -15,11 +15,6 @@ from prototab.diagnostics import Diagnostic, UserError, fault
 from prototab.schema.complaints import diagnose
 from prototab.schema.sources import GRPC_TOOLS, Tree
 
-RESERVED_OPTIONS = range(1151, 1155)
-RESERVED_OPTIONS_HINT = (
-    "field options 1151 to 1154 are registered to mypy-protobuf; use numbers from 50000 up"
-)
-
 # A process of its own, because protoc writes straight to standard error and may abort.
 _PYTHON = (sys.executable, "-P", "-S", "-c")
 _PROTOC = (
@@ -88,6 +83,5 @@ def compile_tree(tree: Tree) -> list[FileDescriptorProto]:
             raise UserError(*faults)
         try:
             return list(FileDescriptorSet.FromString(compiled.read_bytes()).file)
-        except DecodeError:
-            message = "cannot read protoc's result: messages nest too deeply, or an option clashes"
-            raise fault(None, message, RESERVED_OPTIONS_HINT) from None
+        except DecodeError as error:
+            raise fault(None, f"protobuf for Python cannot read these protos: {error}") from None
