@@ -30,6 +30,12 @@ def test_nothing_is_wider_than_the_terminal(cli, save, pb, width):
     assert "end" in result.out
 
 
+def test_the_column_that_is_sorted_by_stays_in_sight(cli, save, sample):
+    file = save("stock.pb", sample)
+    assert str(2**53 + 1) not in cli("convert", file, width=60).out
+    assert str(2**53 + 1) in cli("convert", file, "--sort=shelf", width=60).out
+
+
 def test_hidden_rows_are_counted(cli, save, pb):
     file = save("stock.pb", pb.Stock(items=[pb.Item(name="nut")] * 1234))
 
