@@ -34,7 +34,7 @@ BAD = {
     "gzip twice": (lambda raw: gzip.compress(gzip.compress(raw)), "with gzip twice"),
     "saved as text": (lambda raw: raw.decode(errors="replace").encode(), "full of U+FFFD"),
     "saved as UTF-16": (lambda raw: raw.decode("cp437").encode("utf-16"), "was saved as text"),
-    "Latin-1": (lambda raw: '\nsite: "Zürich"'.encode("latin-1"), "line 2 of the input is not UTF"),
+    "Latin-1": (lambda raw: '\nsite: "Zürich"'.encode("latin-1"), "line 2 is not UTF-8"),
     "pointer": (lambda raw: POINTER, "Git LFS pointer"),
     "pointer with CRLF": (lambda raw: POINTER.replace(b"\n", b"\r\n"), "Git LFS pointer"),
     "web page": (lambda raw: b"\n<!DOCTYPE html>\n<html>", "a web page"),
@@ -105,6 +105,11 @@ def test_objects_of_another_type(depot, package, stock, pb):
 def test_bad_streams(package, data, cause):
     with pytest.raises(package.ConversionError, match=cause):
         package.tool("moves").to_json(data)
+
+
+def test_a_reader_that_trips_over_bad_data(package):
+    with pytest.raises(package.ConversionError, match="^framed: read_frame cannot read the input"):
+        package.tool("framed").to_json(b"\x01")
 
 
 def test_a_pointer_never_reaches_a_reader(package):

@@ -5,6 +5,7 @@ import gzip
 import io
 import json
 import os
+import signal
 import stat
 import subprocess
 import sys
@@ -155,6 +156,33 @@ def test_a_write_that_fails_leaves_the_old_output(depot, save, file):
     assert result.returncode == 1
     assert result.stderr == "error: cannot write old.json: File too large\n"
     assert sorted(os.listdir()) == [file, "old.json"] and Path("old.json").read_bytes() == b"kept"
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs signals")
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_command_that_is_stopped_leaves_nothing(depot, tmp_path, stop):
+    with subprocess.Popen(
+        [
+            sys.executable,
+            "-m",
+            depot.package,
+            "convert",
+            "-",
+            "--tool=stock",
+            "-o",
+            tmp_path / "a.csv",
+        ],
+        cwd=depot.output,
+        stdin=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        # It reads more than a pipe holds only once it has begun to write.
+        process.stdin.write(bytes(2**22))
+        assert os.listdir(tmp_path)
+        process.send_signal(stop)
+        assert (process.communicate()[1], process.returncode) == (b"", 128 + stop)
+    assert not os.listdir(tmp_path)
 
 
 def test_standard_input_and_a_closed_pipe(depot, pb):

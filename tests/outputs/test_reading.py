@@ -121,6 +121,11 @@ def test_a_known_field_counts_even_at_its_default(stock, text):
     assert items(stock, text) == []
 
 
+def test_json_with_python_s_bare_infinity(stock):
+    data = json.dumps({"items": [{"weight": float("-inf")}]})
+    assert stock.tables(data)["items"].rows[0].weight == float("-inf")
+
+
 def test_newer_values_of_a_closed_enum(package):
     quote = b"\x09" + struct.pack("<d", 1.5)
     raw = quote + b"\x10\x07" + b"\x1a\x02\x01\x07" + b"\x22\x05\x0a\x01a\x10\x07"
