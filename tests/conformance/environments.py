@@ -131,3 +131,18 @@ TENSORFLOW = Environment(
 _CURRENT = ("orjson==3.10.18", "protobuf==6.33.5")
 XPROF = Environment("xprof", ("xprof==2.24.4", *_CURRENT))
 JAX = Environment("jax", ("jax==0.10.2", "jaxlib==0.10.2", *_CURRENT))
+
+# Every extra of a generated package, the libraries that take its tables, and a browser's driver.
+EXTRAS = Environment(
+    "extras",
+    (
+        "dask[distributed]==2026.11.0",
+        "duckdb==2.0.1",
+        "pandas==3.1.2",
+        "playwright==1.66.1",
+        "plotly==7.3.0",
+        "polars==2.2.0",
+        "pyarrow==27.0.0",
+        *_CURRENT,
+    ),
+)

@@ -1,0 +1,73 @@
+"""The examples of the pages on generated packages, run on real profiles."""
+
+import json
+import re
+import shutil
+
+import pytest
+from pyarrow import dataset, parquet
+
+from support.projects import REPOSITORY
+
+
+def examples(page, language):
+    text = (REPOSITORY / "docs" / page).read_text(encoding="utf-8")
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", text)
+
+
+@pytest.fixture
+def folder(profiles, tmp_path):
+    for run, name in enumerate(["keras_cpu", "gpu_input_bound", "nvidia_gpu", "cpu_2020"], 1):
+        shutil.copytree(profiles / name, tmp_path / f"logs/run{run}", copy_function=shutil.copyfile)
+        (tmp_path / f"logs/run{run}").chmod(0o755)
+    return tmp_path
+
+
+def test_commands(installed, folder):
+    (commands,) = examples("convert.md", "sh")
+    result = installed.run("bash", "-e", "-c", commands, cwd=folder)
+    assert (result.returncode, result.stderr) == (0, "")
+    assert "worker.0.example: kernel_stats" in result.stdout
+    assert json.loads((folder / "trace.json").read_bytes())["traceEvents"]
+    sources = parquet.read_table(folder / "ops.parquet")["source"].unique().to_pylist()
+    assert sources == [
+        "logs/run1/host.tensorflow_stats.pb",
+        "logs/run2/localhost.tensorflow_stats.pb",
+        "logs/run4/host.tensorflow_stats.pb",
+    ]
+
+
+def test_the_api_and_the_data_source(installed, folder):
+    request = 'print(application({"QUERY_STRING": "tqx=out%3Acsv%3B"}, print)[0][:16])'
+    script = "\n".join([*examples("package.md", "python"), request])
+    _, error, headers, body = installed.python("-c", script, cwd=folder).splitlines()
+    assert error.startswith("kernel_stats: the input is truncated: ")
+    assert "text/csv" in headers and body == "b'Rank,Host/device'"
+
+
+def test_pandas_polars_and_duckdb(installed, folder):
+    check = """
+rows = [row[: len(ops.description)] for row in ops.rows]
+assert rows and rows == polars.DataFrame(ops).rows() == duckdb.sql("from ops").fetchall()
+empty = framework_op_stats.tables(b"")["without_idle"]
+assert polars.DataFrame(empty).schema == polars.DataFrame(ops).schema
+assert duckdb.sql("from empty").types == duckdb.sql("from ops").types
+"""
+    installed.python("-c", examples("dataframes.md", "python")[0] + check, cwd=folder)
+
+
+def test_the_dask_recipe(installed, folder):
+    (folder / "logs/cut.tensorflow_stats.pb").write_bytes(b"\x22\x09\x08")
+    (folder / "logs/empty.tensorflow_stats.pb").touch()
+    gpu = 'device_type: "GPU" without_idle { tf_stats_record { gpu_tensorcore_utilization: 1 } }'
+    (folder / "logs/gpu.tensorflow_stats.pb").write_text(gpu)
+    (folder / "recipe.py").write_text(examples("dataframes.md", "python")[1])
+    (printed,) = installed.python("recipe.py", cwd=folder).splitlines()
+    assert "cut.tensorflow_stats.pb: framework_op_stats: the input is truncated" in printed
+
+    installed.convert(folder / "logs", "--table=without_idle", "-o", folder / "all.parquet")
+    expected = parquet.read_table(folder / "all.parquet")
+    written = dataset.dataset(folder / "ops").to_table()
+    order = [(column, "ascending") for column in ("source", "rank", "operation")]
+    assert written.sort_by(order).to_pydict() == expected.sort_by(order).to_pydict()
+    assert 0 < written["gpu_tensorcore_utilization"].null_count < len(written)
