@@ -21,6 +21,7 @@ class Frame(NamedTuple):
     """The column that names each row's file, if there are many."""
     left_out: int = 0
     """How many more rows there were before a limit."""
+    sorted_by: Sequence[str] = ()
 
     def source(self) -> Source:
         shape = Shape(self.name, tuple, self.columns)
@@ -55,7 +56,7 @@ class Frame(NamedTuple):
         ids, records = [column.id for column in self.columns], self.records
         for column, descending in reversed(keys):
             records = sort_by(records, itemgetter(ids.index(column)), descending)
-        return self._replace(records=records)
+        return self._replace(records=records, sorted_by=[key.column for key in keys])
 
 
 def frame_of(source: Source) -> Frame:

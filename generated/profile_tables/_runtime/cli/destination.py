@@ -1,10 +1,11 @@
 """Writes output whole, or not at all."""
 
 import os
+import signal
 import stat
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 
 from .console import CommandError
 
@@ -52,7 +53,7 @@ def _replace(chunks: Iterable[bytes], output: str) -> None:
     target = os.path.realpath(output)
     draft = os.path.join(os.path.dirname(target), f".{os.urandom(6).hex()}.tmp")
     try:
-        with open(draft, "xb") as file:
+        with _unwinding_on_termination(), open(draft, "xb") as file:
             with suppress(FileNotFoundError):
                 os.chmod(draft, stat.S_IMODE(os.stat(target).st_mode))
             file.writelines(chunks)
@@ -64,6 +65,16 @@ def _replace(chunks: Iterable[bytes], output: str) -> None:
     finally:
         with suppress(OSError):
             os.unlink(draft)
+
+
+@contextmanager
+def _unwinding_on_termination() -> Iterator[None]:
+    """So that a job that is stopped, as by a time limit, leaves no draft behind."""
+    with ExitStack() as stack:
+        with suppress(ValueError):  # Only the main thread may handle signals.
+            before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+            stack.callback(signal.signal, signal.SIGTERM, before)
+        yield
 
 
 def _gzipped(chunks: Iterable[bytes]) -> Iterator[bytes]:

@@ -1,6 +1,7 @@
 """Which tool reads which files, and converting many of them in parallel."""
 
 import os
+import signal
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -167,6 +168,4 @@ def _cores() -> int:
 
 
 def _end_quietly_on_interrupt() -> None:
-    import signal
-
     signal.signal(signal.SIGINT, signal.SIG_DFL)

@@ -16,14 +16,13 @@ from .options import Options
 _GAP = "  "
 _ROWS_OF_ONE_TABLE, _ROWS_OF_EACH_TABLE = 20, 10
 _NARROWEST_TEXT = 24
-_HEADER_LINES = 3
+_MOST_LINES = 3
 
 
 class _Cells(NamedTuple):
     column: Column
     texts: list[str]
     width: int
-    """What it takes to show everything."""
 
 
 def render(frames: Sequence[Frame], options: Options, terminal: bool) -> bytes:
@@ -31,37 +30,51 @@ def render(frames: Sequence[Frame], options: Options, terminal: bool) -> bytes:
     most = None
     if terminal and options.limit is None:
         most = _ROWS_OF_ONE_TABLE if len(frames) == 1 else _ROWS_OF_EACH_TABLE
-    blocks = ["\n".join(_table(frame, width, most, bool(options.columns))) for frame in frames]
+    blocks = ["\n".join(_table(frame, options, width, most)) for frame in frames]
     text = "\n\n".join(blocks or ["This input gives no tables."]) + "\n"
     return for_standard_output(text) if terminal else text.encode()
 
 
-def _table(frame: Frame, width: int | None, most: int | None, chosen: bool) -> Iterator[str]:
+def _table(frame: Frame, options: Options, width: int | None, most: int | None) -> Iterator[str]:
     total = len(frame.records) + frame.left_out
-    yield _cut(
-        printable(frame.name + (f": {counted(total, 'row')}" if frame.columns else "")), width
-    )
-    for name, value in () if chosen else frame.properties.items():
-        if text := cell_text(value):
-            yield _cut(printable(f"  {name}: {_number(value) or text}"), width)
-    records = frame.records[:most]
-    shown = frame._replace(records=records)
+    yield from _prose(frame.name + (f": {counted(total, 'row')}" if frame.columns else ""), width)
+    for name, value in () if options.columns else frame.properties.items():
+        if text := _aligned_numbers([value])[0] if isinstance(value, float) else cell_text(value):
+            yield from _prose(f"  {name}: {text}", width)
+    shown = frame._replace(records=frame.records[:most])
     columns = [
         _cells(column, shown.texts(column) or shown.values(column))
         for column in frame.columns
         # A column with a role annotates a chart.
-        if chosen or not column.role
+        if options.columns or not column.role
     ]
-    widths = _fit(columns, width)
-    if columns:
-        yield from _grid(columns[: len(widths)], widths)
-    notes = []
-    if total > len(records) and columns:
-        notes.append(f"{counted(total - len(records), 'more row')} (--limit {total} shows all)")
-    if hidden := [cells.column.id for cells in columns[len(widths) :]]:
-        notes.append(f"{counted(len(hidden), 'more column')} (--columns): {', '.join(hidden)}")
-    for note in notes:
-        yield _cut(printable(f"… {note}"), width)
+    if not columns:
+        return
+    fitted = _fit(columns if options.columns else _by_interest(columns, frame), width)
+    yield from _grid([fitted[c.column.id] for c in columns if c.column.id in fitted])
+    if rows := total - len(shown.records):
+        yield from _prose(f"… {counted(rows, 'more row')} (--limit {total} shows all)", width)
+    if hidden := [cells.column.id for cells in columns if cells.column.id not in fitted]:
+        note = f"… {counted(len(hidden), 'more column')} (--columns): {', '.join(hidden)}"
+        yield from _prose(note, width)
+
+
+def _prose(text: str, width: int | None) -> list[str]:
+    if width is None:
+        return [printable(text)]
+    indent = " " * min(4, width // 4)
+    lines = textwrap.wrap(
+        printable(text), width, subsequent_indent=indent, max_lines=_MOST_LINES, placeholder="…"
+    )
+    return [_cut(line, width) for line in lines]
+
+
+def _by_interest(columns: Sequence[_Cells], frame: Frame) -> list[_Cells]:
+    """After the first column, those that the rows were sorted by or that a chart draws."""
+    first = [columns[0].column.id, *frame.sorted_by]
+    for chart in frame.charts[:1]:
+        first += [chart.x, *chart.y]
+    return sorted(columns, key=lambda cells: [*first, cells.column.id].index(cells.column.id))
 
 
 def _cells(column: Column, values: Sequence[object]) -> _Cells:
@@ -72,13 +85,9 @@ def _cells(column: Column, values: Sequence[object]) -> _Cells:
     label = printable(column.label)
     longest_word = max(map(_width, label.split()), default=1)
     width = max(longest_word, *map(_width, texts), 1)
-    while len(_wrap(label, width)) > _HEADER_LINES:
+    while len(_wrap(label, width)) > _MOST_LINES:
         width += 1
     return _Cells(column, texts, width)
-
-
-def _number(value: object) -> str:
-    return _aligned_numbers([value])[0] if isinstance(value, float) else ""
 
 
 def _aligned_numbers(values: Sequence[object]) -> list[str]:
@@ -91,19 +100,17 @@ def _aligned_numbers(values: Sequence[object]) -> list[str]:
 
     def spell(value: object) -> str:
         if not isinstance(value, float):
-            return cell_text(value) + (
-                "." + "0" * decimals if decimals and value is not None else ""
-            )
+            return "" if value is None else f"{value}.{'0' * decimals}".rstrip(".")
         out_of_reach = abs(value) >= 1e15 or (value and not round(value, decimals))
         return f"{value:.3g}" if out_of_reach else f"{value:.{decimals}f}"
 
     return [spell(value) for value in values]
 
 
-def _fit(columns: Sequence[_Cells], width: int | None) -> list[int]:
-    """The widths of as many columns as fit. Only text is cut, and the longest first."""
+def _fit(columns: Sequence[_Cells], width: int | None) -> dict[str, _Cells]:
+    """As many columns as fit, by id, with the widths that they get. Only text is cut."""
     if width is None:
-        return [cells.width for cells in columns]
+        return {cells.column.id: cells for cells in columns}
     widths: list[int] = []
     for cells in columns:
         least = min(cells.width, _NARROWEST_TEXT) if cells.column.kind == "str" else cells.width
@@ -111,24 +118,20 @@ def _fit(columns: Sequence[_Cells], width: int | None) -> list[int]:
             break
         widths.append(min(least, width))
     for _ in range(width - sum(widths) - len(_GAP) * (len(widths) - 1)):
-        short = [at for at, given in enumerate(widths) if given < columns[at].width]
-        if short:
+        if short := [at for at, given in enumerate(widths) if given < columns[at].width]:
             widths[min(short, key=widths.__getitem__)] += 1
-    return widths
+    return {c.column.id: c._replace(width=w) for c, w in zip(columns, widths, strict=False)}
 
 
-def _grid(columns: Sequence[_Cells], widths: Sequence[int]) -> Iterator[str]:
-    labels = [
-        _wrap(printable(cells.column.label), width)
-        for cells, width in zip(columns, widths, strict=True)
-    ]
+def _grid(columns: Sequence[_Cells]) -> Iterator[str]:
+    labels = [_wrap(printable(cells.column.label), cells.width) for cells in columns]
     height = max(map(len, labels))
     stacks = [
         [
-            _pad(text, width, right=cells.column.type == "number")
-            for text in [*[""] * (height - len(label)), *label, "-" * width, *cells.texts]
+            _pad(text, width, right=column.type == "number")
+            for text in [*[""] * (height - len(label)), *label, "-" * width, *texts]
         ]
-        for cells, label, width in zip(columns, labels, widths, strict=True)
+        for (column, texts, width), label in zip(columns, labels, strict=True)
     ]
     return (_GAP.join(line).rstrip() for line in zip(*stacks, strict=True))
 
@@ -146,8 +149,8 @@ def _pad(text: str, width: int, right: bool) -> str:
     return padding + text if right else text + padding
 
 
-def _cut(text: str, width: int | None) -> str:
-    return text if width is None or _width(text) <= width else _take(text, width - 1) + "…"
+def _cut(text: str, width: int) -> str:
+    return text if _width(text) <= width else _take(text, width - 1) + "…"
 
 
 def _take(text: str, width: int) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from google.protobuf.message import DecodeError, Message
+from google.protobuf.message import Message
 
 from . import binary, content
 from .content import Readable
@@ -80,7 +80,7 @@ def _decode(input_: Input, raw: bytes) -> list[Message]:
         if content.encoding_of(raw):
             return _disguised(input_, raw) or _from_text(input_, raw)
         return _from_binary(input_, raw)
-    except (ValueError, DecodeError) as error:
+    except ValueError as error:
         if cause := content.what_else(raw):
             raise ValueError(cause) from error
         raise
@@ -96,11 +96,19 @@ def _disguised(input_: Input, raw: bytes) -> list[Message] | None:
 
 def _from_binary(input_: Input, raw: bytes, exact: bool = False) -> list[Message]:
     if input_.reader:
-        result = input_.reader(raw)
-        return list(result) if input_.many else [result]
+        return _from_reader(input_.reader, raw, input_.many)
     if input_.many:
         return binary.parse_stream(input_.forms[0], raw, exact)
     return [binary.parse(input_.forms, raw, exact)]
+
+
+def _from_reader(reader: Callable[[bytes], Any], raw: bytes, many: bool) -> list[Message]:
+    try:
+        return list(reader(raw)) if many else [reader(raw)]
+    except (ValueError, MemoryError):
+        raise
+    except Exception as error:  # Bad data can make a reader fail in any way.
+        raise ValueError(f"{reader.__name__} cannot read the input: {error!r}") from error
 
 
 def _from_text(input_: Input, raw: bytes) -> list[Message]:
@@ -129,16 +137,16 @@ def _from_text(input_: Input, raw: bytes) -> list[Message]:
 def _first_with_data(*attempts: Callable[[], list[Message]]) -> list[Message]:
     """Unless a later way of reading gives data, the first one's result or error stands."""
     first, *others = attempts
-    outcome: list[Message] | Exception
+    outcome: list[Message] | ValueError
     try:
         if has_data(outcome := first()):
             return outcome
-    except Exception as error:  # A reader of a binary format may fail in any way on text.
+    except ValueError as error:
         outcome = error
     for attempt in others:
-        with suppress(Exception):
+        with suppress(ValueError):
             if has_data(found := attempt()):
                 return found
-    if isinstance(outcome, Exception):
+    if isinstance(outcome, ValueError):
         raise outcome
     return outcome

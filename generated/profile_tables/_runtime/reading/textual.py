@@ -68,7 +68,8 @@ def _first_fit(forms: Sequence[Form], parser: _Parser, strict: bool) -> Message:
 
 def _json_records(text: str) -> Iterator[object]:
     """Objects that follow one another, as in JSON Lines, or stand in a list."""
-    decoder, at = json.JSONDecoder(), 0
+    # Python writes NaN and Infinity bare, where proto JSON has them in quotes.
+    decoder, at = json.JSONDecoder(parse_constant=str), 0
     while True:
         space = _SPACE.match(text, at)
         if space is None or space.end() == len(text):

@@ -19,6 +19,7 @@ const numberAt = (column, row) => (column.values[row] === null ? null : Number(c
 function addChart(parent, table, chart) {
   const column = (id) => table.columns.find((candidate) => candidate.id === id);
   const parts = { x: column(chart.x), ys: chart.y.map(column), by: column(chart.by) };
+  if (chart.kind === "scatter") parts.name = namingColumn(table);
   const figure = add(parent, "figure");
   const caption = add(figure, "figcaption", chart.title);
   const area = add(figure, "div");
@@ -33,6 +34,8 @@ function addChart(parent, table, chart) {
     if (choice) rows = rows.filter((row) => origin.values[row] === files[choice.selectedIndex]);
     const { traces, layout, notes } = plot(chart, parts, rows.slice(0, chart.limit ?? undefined));
     note.textContent = notes.join(" ");
+    area.hidden = !traces.length;
+    if (area.hidden) return;
     area.style.height = `${layout.height}px`;
     Plotly.react(area, traces, layout, {
       responsive: true,
@@ -48,19 +51,39 @@ function addChart(parent, table, chart) {
   return draw;
 }
 
-function plot(chart, { x, ys, by }, rows) {
+// The text column that best tells the rows apart.
+function namingColumn(table) {
+  const variety = (column) => new Set(column.values.slice(0, 1000)).size;
+  const texts = table.columns.filter((column) => column.type === "string");
+  return texts.sort((a, b) => variety(b) - variety(a))[0];
+}
+
+function plot(chart, { x, ys, by, name }, rows) {
   const notes = [];
+  const onLogAxes = [...(chart.log_x ? [x] : []), ...(chart.log_y ? ys : [])];
+  const onLog = (row) => (column) => !onLogAxes.includes(column) || numberAt(column, row) > 0;
+  rows = rows.filter((row) => ys.some((y) => y.values[row] !== null));
+  const drawable = rows.filter((row) => onLog(row)(x) && ys.some(onLog(row)));
+  if (drawable.length < rows.length) {
+    notes.push(`Rows that a log axis cannot show: ${count(rows.length - drawable.length)}.`);
+    rows = drawable;
+  }
   const bars = chart.kind.endsWith("bar");
   const named = x.type === "string" || x.type === "boolean";
-  // Names read best down the side; numbers in a text column, such as steps, along the bottom.
-  const sideways = bars && named && rows.some((row) => Number.isNaN(Number(x.values[row])));
+  // Names read best down the side; a numbered sequence, such as steps, along the bottom.
+  const stem = (row) => cellText(x, row).replace(/[\d.]+$/, "");
+  const sideways = bars && named && (rows.length < 2 || new Set(rows.map(stem)).size > 1);
   if (sideways && rows.length > MOST_NAMED_BARS) {
     notes.push(`The first ${MOST_NAMED_BARS} of ${count(rows.length)} rows are drawn.`);
     rows = rows.slice(0, MOST_NAMED_BARS);
   }
-  const { places, names } = named ? categories(x, rows, bars && !by) : {};
+  const { places, names } = named ? categories(x, by, rows, bars) : {};
   const placeOf = (row) =>
     named ? places.get(row) : x.type === "number" ? numberAt(x, row) : x.values[row];
+  if (!named && (!bars || rows.length > MOST_BARS)) {
+    rows = rows.filter((row) => placeOf(row) !== null);
+    rows.sort((a, b) => (placeOf(a) < placeOf(b) ? -1 : placeOf(a) > placeOf(b) ? 1 : 0));
+  }
   const dense = bars && rows.length > MOST_BARS;
   let groups = groupsOf(rows, by);
   if (groups.length > MOST_SERIES) {
@@ -69,7 +92,7 @@ function plot(chart, { x, ys, by }, rows) {
   }
   if (rows.length > MOST_POINTS) {
     const share = Math.floor(MOST_POINTS / groups.length);
-    groups = groups.map(([name, own]) => [name, thinned(chart, own, placeOf, ys, share)]);
+    groups = groups.map(([group, own]) => [group, thinned(chart, own, ys, share)]);
     const kept = groups.reduce((sum, [, own]) => sum + own.length, 0);
     notes.push(`${count(kept)} of ${count(rows.length)} rows are drawn, with the extremes kept.`);
   }
@@ -78,11 +101,11 @@ function plot(chart, { x, ys, by }, rows) {
       const label = by ? (ys.length > 1 ? `${group}: ${y.label}` : group) : y.label;
       const [along, across] = [own.map(placeOf), own.map((row) => numberAt(y, row))];
       return {
-        ...style(chart, dense),
+        ...style(chart, dense, own.length),
         ...(sideways ? { x: across, y: along, orientation: "h" } : { x: along, y: across }),
         name: asText(shortened(label, 60)),
         hoverinfo: "text",
-        hovertext: own.map((row) => hover([x, by, y], row)),
+        hovertext: own.map((row) => hover([name, by, x, y], row)),
       };
     }),
   );
@@ -103,18 +126,20 @@ function plot(chart, { x, ys, by }, rows) {
   return { traces, layout, notes };
 }
 
-function style(chart, dense) {
+function style(chart, dense, points) {
   if (chart.kind === "scatter") return { mode: "markers", marker: { size: 8, opacity: 0.75 } };
-  if (chart.kind === "line") return { mode: "lines", line: { width: 1.5 } };
+  // A line of one point would not show.
+  if (chart.kind === "line") return { mode: points > 50 ? "lines" : "lines+markers" };
   if (!dense) return { type: "bar" };
   // Bars this thin would be slow to draw, and look like an area anyway.
   const filling = chart.kind === "stacked_bar" ? { stackgroup: "all" } : { fill: "tozeroy" };
-  return { mode: "lines", line: { width: 0.5, shape: "hvh" }, ...filling };
+  return { mode: "lines", line: { width: 0, shape: "hvh" }, ...filling };
 }
 
 function axis(label, log) {
   const title = { text: asText(label) };
-  return { title, automargin: true, exponentformat: "SI", ...(log && { type: "log" }) };
+  const scale = log && { type: "log", minorloglabels: "complete", nticks: 6 };
+  return { title, automargin: true, exponentformat: "SI", ...scale };
 }
 
 function nameAxis(names, sideways) {
@@ -125,13 +150,16 @@ function nameAxis(names, sideways) {
   return { tickvals, ticktext, automargin: true, zeroline: false, showgrid: false, ...direction };
 }
 
-// Gives names places along an axis. With `apart`, rows of one name do not share a place.
-function categories(column, rows, apart) {
-  const places = new Map(), known = new Map(), names = [];
+// Gives names places along an axis. With `apart`, a name that repeats in a series gets another.
+function categories(column, by, rows, apart) {
+  const places = new Map(), known = new Map(), repeats = new Map(), names = [];
   for (const row of rows) {
     const name = cellText(column, row);
-    if (apart || !known.has(name)) known.set(name, names.push(name) - 1);
-    places.set(row, known.get(name));
+    const inSeries = JSON.stringify([name, by?.values[row]]);
+    repeats.set(inSeries, apart ? (repeats.get(inSeries) ?? 0) + 1 : 1);
+    const key = `${repeats.get(inSeries)} ${name}`;
+    if (!known.has(key)) known.set(key, names.push(name) - 1);
+    places.set(row, known.get(key));
   }
   return { places, names };
 }
@@ -147,9 +175,8 @@ function groupsOf(rows, by) {
 }
 
 // About `most` of the rows: the lowest and highest of each stretch, so that peaks stay.
-function thinned(chart, rows, placeOf, ys, most) {
+function thinned(chart, rows, ys, most) {
   if (rows.length <= most) return rows;
-  if (chart.kind === "scatter") rows = rows.slice().sort((a, b) => (placeOf(a) < placeOf(b) ? -1 : 1));
   const heights = ys.map((y) => (row) => numberAt(y, row) ?? 0);
   const total = (row) => heights.reduce((sum, height) => sum + height(row), 0);
   const measures = chart.kind === "stacked_bar" ? [total] : heights;
@@ -167,5 +194,5 @@ function thinned(chart, rows, placeOf, ys, most) {
 
 function hover(columns, row) {
   const line = (column) => asText(`${column.label}: ${shortened(cellText(column, row), 120)}`);
-  return columns.filter(Boolean).map(line).join("<br>");
+  return [...new Set(columns)].filter(Boolean).map(line).join("<br>");
 }

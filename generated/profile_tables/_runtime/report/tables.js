@@ -99,6 +99,7 @@ function showRows(section, table, redrawCharts) {
 
   for (const column of columns) {
     const header = add(find("thead tr"), "th", "", column.type);
+    header.style.minWidth = `${Math.ceil(column.label.length / 2)}ch`;
     add(header, "button", column.label).title = column.id;
     header.onclick = () => {
       const descending = order?.column === column ? !order.descending : column.type === "number";
