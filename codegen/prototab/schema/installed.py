@@ -113,9 +113,10 @@ def _message_modules(folder: str) -> dict[str, str]:
     """The distribution of each `_pb2.py` file that is installed in `folder`."""
     from importlib.metadata import distributions
 
-    owners: dict[str, str] = {}
+    claims = []
     for distribution in distributions(path=[folder]):
         record = (distribution.read_text("RECORD") or "").splitlines()
         if files := [line.partition(",")[0] for line in record if "_pb2.py," in line]:
-            owners |= dict.fromkeys(files, distribution.name)
-    return owners
+            claims.append((distribution.name, files))
+    # Some distributions ship others' modules too; the first by name wins, on every machine.
+    return {file: name for name, files in sorted(claims, reverse=True) for file in files}
