@@ -20,6 +20,9 @@ lint: $(READY)
 conformance: $(READY)
 	$(BIN)/pytest -q tests/conformance $(ARGS)
 
+bench: $(READY)
+	PYTHONPATH=generated:tests $(BIN)/python benchmarks/run.py $(ARGS)
+
 release: $(READY)
 	$(BIN)/prototab release $(ARGS)
 

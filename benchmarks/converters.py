@@ -1,0 +1,140 @@
+"""Times the generated converters beside their peers, in one process, from bytes.
+
+`run.py` starts each part in an environment that has the peer.
+"""
+
+import csv
+import io
+import json
+import sys
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from floors import FLOORS
+from timing import cpu_seconds, in_turn, ratios, report, spread
+
+from profile_tables import TOOLS
+
+TARGETS = {
+    ("framework_op_stats", "json"): 11.0,
+    ("framework_op_stats", "csv"): 6.0,
+    ("kernel_stats", "json"): 7.0,
+    ("kernel_stats", "csv"): 5.0,
+    ("input_pipeline_analyzer", "json"): 6.5,
+    ("trace_viewer", "json"): 3.3,
+}
+
+
+def _timed(rounds: int, *rivals: Callable[[], object]) -> list[list[float]]:
+    return in_turn([partial(cpu_seconds, rival) for rival in rivals], rounds)
+
+
+def _require_equal(work: str, ours: object, theirs: object) -> None:
+    if ours != theirs or not ours:
+        sys.exit(f"{work}: the outputs differ")
+
+
+def _parsed(text: str, format_: str) -> object:
+    """Only the spelling of a number may differ."""
+    if format_ == "json":
+        return json.loads(text)
+
+    def value(cell: str) -> object:
+        try:
+            return float(cell)
+        except ValueError:
+            return cell
+
+    return [list(map(value, row)) for row in csv.reader(io.StringIO(text, newline=""))]
+
+
+def _report_floor(ours: list[float], floor: list[float]) -> None:
+    print(f"  {'':<34} {spread(ratios(ours, floor), 'x')} its floor", flush=True)
+
+
+def plugin(inputs: Path, rounds: int) -> None:
+    from reference import CONVERTERS
+
+    for (tool, format_), target in TARGETS.items():
+        data, work = (inputs / tool).read_bytes(), f"{tool}, {format_.upper()}"
+        ours = partial(getattr(TOOLS[tool], f"to_{format_}"), data)
+        theirs = partial(CONVERTERS[tool, format_], data)
+        _require_equal(work, _parsed(ours(), format_), _parsed(theirs(), format_))
+        floors = [partial(FLOORS[tool], data)] if format_ == "json" else []
+        our_times, their_times, *floor_times = _timed(rounds, ours, theirs, *floors)
+        report(work, our_times, their_times, target)
+        for times in floor_times:
+            _report_floor(our_times, times)
+
+
+def jax(inputs: Path, rounds: int) -> None:
+    from jax.profiler import ProfileData
+
+    data = (inputs / "xplane").read_bytes()
+
+    def ours() -> list[tuple[str, float, float]]:
+        return TOOLS["xplane"].tables(data)["events"].rows
+
+    def theirs() -> list[tuple[str, str, str, float, float]]:
+        return [
+            (plane_name, line_name, event.name, event.start_ns, event.duration_ns)
+            for plane in ProfileData.from_serialized_xspace(data).planes
+            for plane_name in [plane.name]
+            for line in plane.lines
+            for line_name in [line.name]
+            for event in line.events
+        ]
+
+    # ProfileData cuts times down to whole nanoseconds.
+    in_ns = [(*row[:3], row[3] // 1000, row[4] // 1000) for row in ours()]
+    _require_equal("xplane", in_ns, [(*row[:3], int(row[3]), int(row[4])) for row in theirs()])
+    our_times, their_times, floor = _timed(rounds, ours, theirs, partial(FLOORS["xplane"], data))
+    report("xplane events, ProfileData", our_times, their_times, 1.0)
+    _report_floor(our_times, floor)
+
+
+def arrow(inputs: Path, rounds: int) -> None:
+    import protarrow
+    import ptars
+    from tensorboard_plugin_profile.protobuf import tf_stats_pb2
+
+    database = tf_stats_pb2.TfStatsDatabase.FromString((inputs / "framework_op_stats").read_bytes())
+    database.ClearField("without_idle")
+    data, record = database.SerializeToString(), tf_stats_pb2.TfStatsRecord
+    # ptars reads only a list of encoded records, so it is handed them ready.
+    encoded = [item.SerializeToString() for item in database.with_idle.tf_stats_record]
+    handler = ptars.HandlerPool([record.DESCRIPTOR.file]).get_for_message(record.DESCRIPTOR)
+
+    def ours() -> object:
+        return TOOLS["framework_op_stats"].tables(data)["with_idle"].to_arrow()
+
+    def by_protarrow() -> object:
+        records = tf_stats_pb2.TfStatsDatabase.FromString(data).with_idle.tf_stats_record
+        return protarrow.messages_to_table(records, record)
+
+    def by_ptars() -> object:
+        return handler.list_to_record_batch(encoded)
+
+    def columns(table: object) -> list[str]:
+        return sorted(repr(column.to_pylist()) for column in table.columns)
+
+    for peer in (by_protarrow, by_ptars):
+        _require_equal(peer.__name__, columns(ours()), columns(peer()))
+    our_times, protarrow_times, ptars_times = _timed(rounds, ours, by_protarrow, by_ptars)
+    report("to_arrow, protarrow", our_times, protarrow_times, 2.0)
+    report("to_arrow, ptars", our_times, ptars_times, None)
+
+
+def growth(inputs: Path, rounds: int) -> None:
+    works = {f"{tool}, JSON": (tool, TOOLS[tool].to_json) for tool in FLOORS if tool != "xplane"}
+    works["xplane ops: groups, sums, sort"] = "xplane", partial(TOOLS["xplane"].to_csv, table="ops")
+    for work, (tool, convert) in works.items():
+        sizes = [(inputs / name).read_bytes() for name in (f"{tool}.tenth", tool)]
+        small, large = _timed(rounds, *(partial(convert, data) for data in sizes))
+        print(f"  {work:<34} time {spread(ratios(large, small), 'x')}", flush=True)
+
+
+if __name__ == "__main__":
+    part = {part.__name__: part for part in (plugin, jax, arrow, growth)}[sys.argv[1]]
+    part(Path(sys.argv[2]), int(sys.argv[3]))

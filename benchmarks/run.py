@@ -1,0 +1,116 @@
+"""Runs the benchmarks. Each peer gets an environment of its own, which the first run installs."""
+
+import argparse
+import json
+import resource
+import subprocess
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import generator
+import inputs
+from timing import in_turn, ratios, report, spread
+
+from conformance.environments import JAX, PLUGIN_2_15, TENSORFLOW, Environment
+
+HERE = Path(__file__).parent
+ARROW = Environment(
+    "arrow-peers",
+    ("protarrow==0.16.0", "ptars==0.0.25", "pyarrow==27.0.0", *PLUGIN_2_15.requirements),
+)
+_WITH_TENSORFLOW = """
+import sys
+from tensorboard_plugin_profile.convert import raw_to_tool_data
+data = open(sys.argv[1], "rb").read()
+print(raw_to_tool_data.tool_proto_to_tool_data(data, "kernel_stats", {"tqx": ""})[0])
+"""
+
+
+class Benchmarks:
+    def __init__(self, scratch: Path, rounds: int) -> None:
+        self.scratch, self.rounds = scratch, rounds
+        self._made = False
+
+    def converters(self) -> None:
+        print("CPU seconds from bytes, against tensorboard-plugin-profile 2.15.2")
+        self._converter_part(PLUGIN_2_15, "plugin")
+
+    def peers(self) -> None:
+        print("CPU seconds from bytes, against other libraries")
+        self._converter_part(JAX, "jax")
+        self._converter_part(ARROW, "arrow")
+
+    def memory(self) -> None:
+        print("Growth of peak memory while writing JSON, against the plugin")
+        for tool, target in (("framework_op_stats", 10.0), ("trace_viewer", 2.0)):
+            sides = [partial(self._mebibytes, side, tool, tool) for side in ("ours", "theirs")]
+            report(tool, *in_turn(sides, self.rounds // 2 + 1), target, "MiB")
+
+    def growth(self) -> None:
+        print("At ten times the size")
+        self._converter_part(PLUGIN_2_15, "growth")
+        for tool in inputs.TOOLS:
+            sizes = [partial(self._mebibytes, "ours", tool, n) for n in (f"{tool}.tenth", tool)]
+            small, large = in_turn(sizes, self.rounds // 2 + 1)
+            print(f"  {tool + ', JSON':<34} memory {spread(ratios(large, small), 'x')}", flush=True)
+
+    def startup(self) -> None:
+        print("CPU seconds of a whole process on a small file, against the plugin with TensorFlow")
+        path = self.scratch / "small.kernel_stats.pb"
+        path.write_bytes(inputs.make("kernel_stats", 0.001))
+        commands = [("-m", "profile_tables", "convert", "--format=json"), ("-c", _WITH_TENSORFLOW)]
+        ours, theirs = (json.loads(self._run(TENSORFLOW, *command, path)) for command in commands)
+        if ours != theirs:
+            sys.exit("startup: the outputs differ")
+        sides = [partial(self._process_seconds, *command, path) for command in commands]
+        report("kernel_stats, 50 rows", *in_turn(sides, self.rounds), 20.0)
+
+    def generator(self) -> None:
+        generator.measure(self.scratch, self.rounds)
+
+    def _inputs(self) -> Path:
+        for tool in () if self._made else inputs.TOOLS:
+            (self.scratch / tool).write_bytes(inputs.make(tool))
+            (self.scratch / f"{tool}.tenth").write_bytes(inputs.make(tool, 0.1))
+        self._made = True
+        return self.scratch
+
+    def _run(self, environment: Environment, *arguments: object) -> str:
+        # Both sides get to keep their bytecode, as they would after `pip install`.
+        variables = environment.variables([HERE.parent / "generated"]) | {
+            "PYTHONDONTWRITEBYTECODE": "",
+            "PYTHONPYCACHEPREFIX": str(self.scratch / "bytecode"),
+        }
+        return environment.run(*arguments, env=variables)
+
+    def _converter_part(self, environment: Environment, part: str) -> None:
+        command = [environment.python, HERE / "converters.py", part, self._inputs(), str(self.rounds)]
+        subprocess.run(command, env=environment.variables([HERE.parent / "generated"]), check=True)
+
+    def _mebibytes(self, side: str, tool: str, name: str) -> float:
+        return float(self._run(PLUGIN_2_15, HERE / "memory.py", side, tool, self._inputs() / name))
+
+    def _process_seconds(self, *arguments: object) -> float:
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        self._run(TENSORFLOW, *arguments)
+        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def main() -> None:
+    parts = ["converters", "peers", "memory", "growth", "startup", "generator"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=parts, action="append")
+    parser.add_argument("--rounds", type=int, default=5)
+    arguments = parser.parse_args()
+    sys.stdout.reconfigure(line_buffering=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        benchmarks = Benchmarks(Path(scratch), arguments.rounds)
+        for part in arguments.only or parts:
+            getattr(benchmarks, part)()
+
+
+if __name__ == "__main__":
+    main()
