@@ -128,6 +128,10 @@ CASES = {
     "f'{msg.latitude:.{len(msg.tags)}f} {msg.name!r} {{}} {1 if msg.active else 0.5:.3}'": (
         "56.80 'Ben Nevis' {} 1.0"
     ),
+    "f'{1:.1f}% {msg.offsets[\"b\"]:.1f} {True:.0f} {msg.latitude:.2e} {msg.name} {None} %s'": (
+        "1.0% nan 1 5.68e+01 Ben Nevis  %s"
+    ),
+    "join(msg.counts, ', ') + join(msg.counts[1:], ',') + join(msg.counts[:0], '')": "3, 0, -20,-2",
     "[len for len, l in zip(msg.counts, msg.tags) if l][0] + len(msg.tags)": 5,
     "'\\'\"\\\\\\n' + f'{msg.name.replace(\" \", \"#\")}'": "'\"\\\nBen#Nevis",
 }

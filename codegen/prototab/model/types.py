@@ -98,6 +98,7 @@ INT32 = IntType(-(2**31), 2**31 - 1)
 UINT32 = IntType(0, 2**32 - 1)
 INT64 = IntType(-(2**63), 2**63 - 1)
 UINT64 = IntType(0, 2**64 - 1)
+FIELD_INTEGERS = (INT32, UINT32, INT64, UINT64)
 COUNT = IntType(0, 2**48)
 """A length or a position."""
 INT = IntType(-(2**192), 2**192)

@@ -3,11 +3,15 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+import orjson
+
 from .gviz import dumps
 from .source import chunks
 
 Event = dict[str, Any] | None
 """None for one that lacks its place or its time, and is left out."""
+# Copying a dict is quicker than building one, and these keys are already sorted.
+_SPAN = {"args": None, "dur": 0, "name": "", "ph": "X", "pid": 0, "tid": 0, "ts": 0}
 
 
 def process(pid: int | None, name: str | None = None, sort_index: int | None = None) -> list[Event]:
@@ -33,13 +37,17 @@ def event(
 ) -> Event:
     if pid is None or tid is None or start is None:
         return None
-    made: dict[str, Any]
+    made: dict[str, Any] = _SPAN.copy()
+    made["name"], made["pid"], made["tid"], made["ts"] = name or "", pid, tid, start
     if duration is None:
-        made = {"ph": "i", "pid": pid, "tid": tid, "name": name or "", "ts": start, "s": "t"}
+        del made["dur"]
+        made["ph"], made["s"] = "i", "t"
     else:
-        made = {"ph": "X", "pid": pid, "tid": tid, "name": name or "", "ts": start, "dur": duration}
+        made["dur"] = duration
     if args:
         made["args"] = args
+    else:
+        del made["args"]
     if category:
         made["cat"] = category
     return made
@@ -70,7 +78,8 @@ def encode_trace(
     comma = b""
     # Few enough dicts live at once that the collector does not run.
     for chunk in chunks(filter(None, events), 128):
-        yield comma + dumps(chunk)[1:-1]
+        # Sorted, since protobuf's maps have another order in each process.
+        yield comma + dumps(chunk, orjson.OPT_SORT_KEYS)[1:-1]
         comma = b","
     yield comma + b"{}]}" if trailing_placeholder else b"]}"
 

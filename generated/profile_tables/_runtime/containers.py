@@ -41,7 +41,11 @@ def map_items(entries: Mapping[_Key, _T]) -> list[tuple[_Key, _T]]:
 
 
 def map_dict(entries: Mapping[Any, _T]) -> dict[Any, _T]:
-    return {key: entries[key] for key in sorted(entries)}
+    """In no fixed order. A plain loop is the quickest way through a protobuf map."""
+    copy = {}
+    for key in entries:
+        copy[key] = entries[key]
+    return copy
 
 
 def groups(pairs: Iterable[tuple[_Key, _T]]) -> list[tuple[_Key, list[_T]]]:

@@ -82,11 +82,11 @@ def unpack(packed: _Packed, class_: type[_M]) -> _M | None:
 
 def unpack_all(items: Iterable[_Packed], class_: type[_M]) -> Iterator[_M]:
     name = class_.DESCRIPTOR.full_name
-    suffix = f"/{name}"
+    usual, parse = f"type.googleapis.com/{name}", class_.FromString
     try:
         for packed in items:
             url = packed.type_url
-            if url.endswith(suffix) or url == name:
-                yield class_.FromString(packed.value)
+            if url == usual or url.rpartition("/")[2] == name:
+                yield parse(packed.value)
     except (DecodeError, UnicodeDecodeError) as error:
         raise ValueError(f"an Any holds a corrupt {name}: {error}") from error

@@ -26,12 +26,12 @@ def gviz_date(moment: datetime | None) -> str | None:
     return f"Date({','.join(map(str, parts))})"
 
 
-def dumps(value: object) -> bytes:
+def dumps(value: object, option: int | None = None) -> bytes:
     """JSON with null for NaN and infinities, and with integers of any size."""
     try:
-        return orjson.dumps(value)
+        return orjson.dumps(value, option=option)
     except TypeError:
-        return orjson.dumps(_spell_integers(value))
+        return orjson.dumps(_spell_integers(value), option=option)
 
 
 def encode_table(source: Source) -> Iterator[bytes]:

@@ -78,18 +78,22 @@ _COLLECTIVES = Shape(
 def _collectives(msg: dcn_slack_analysis_pb2.DcnSlackAnalysis) -> Source:
     def records() -> Iterator[Record]:
         for op in msg.dcn_slack_summary:
+            slack_us = op.slack_us
+            stall_duration_us = op.stall_duration_us
+            occurrences = op.occurrences
+            bytes_transmitted_over_network = op.bytes_transmitted_over_network
             yield (
                 op.rendezvous,
                 op.recv_op_name,
                 op.send_op_name,
-                op.slack_us / 1000,
+                slack_us / 1000,
                 op.observed_duration_us / 1000,
-                op.stall_duration_us / 1000,
-                op.occurrences,
-                op.stall_duration_us * op.occurrences / 1000,
-                _byte_size(op.bytes_transmitted_over_network),
-                op.bytes_transmitted_over_network / op.slack_us * (8e-09 / 1e-06)
-                if op.slack_us
+                stall_duration_us / 1000,
+                occurrences,
+                stall_duration_us * occurrences / 1000,
+                _byte_size(bytes_transmitted_over_network),
+                bytes_transmitted_over_network / slack_us * (8e-09 / 1e-06)
+                if slack_us
                 else power(2.0, 63),
             )
 
@@ -107,18 +111,22 @@ def _collectives(msg: dcn_slack_analysis_pb2.DcnSlackAnalysis) -> Source:
             requiredBandwidth_cell,
         ) = cells
         for op in msg.dcn_slack_summary:
+            slack_us = op.slack_us
+            stall_duration_us = op.stall_duration_us
+            occurrences = op.occurrences
+            bytes_transmitted_over_network = op.bytes_transmitted_over_network
             dcnCollectiveName_cell["v"] = op.rendezvous
             recvOpName_cell["v"] = op.recv_op_name
             sendOpName_cell["v"] = op.send_op_name
-            slackTime_cell["v"] = op.slack_us / 1000
+            slackTime_cell["v"] = slack_us / 1000
             observedDuration_cell["v"] = op.observed_duration_us / 1000
-            stallDuration_cell["v"] = op.stall_duration_us / 1000
-            occurrences_cell["v"] = op.occurrences
-            totalStallDuration_cell["v"] = op.stall_duration_us * op.occurrences / 1000
-            dataTransmittedSize_cell["v"] = _byte_size(op.bytes_transmitted_over_network)
+            stallDuration_cell["v"] = stall_duration_us / 1000
+            occurrences_cell["v"] = occurrences
+            totalStallDuration_cell["v"] = stall_duration_us * occurrences / 1000
+            dataTransmittedSize_cell["v"] = _byte_size(bytes_transmitted_over_network)
             requiredBandwidth_cell["v"] = (
-                op.bytes_transmitted_over_network / op.slack_us * (8e-09 / 1e-06)
-                if op.slack_us
+                bytes_transmitted_over_network / slack_us * (8e-09 / 1e-06)
+                if slack_us
                 else power(2.0, 63)
             )
             yield

@@ -258,13 +258,14 @@ def _batches(
             ("Aggregated", stats.aggregated_batch_detail, f"{stats.batch_throughput:.1f}"),
         ]:
             size = batch.batch_size_after_padding
+            padding_amount = batch.padding_amount
             yield (
                 label,
                 "N/A",
                 (batch.end_time_ps - batch.start_time_ps) / 1_000_000_000.0,
-                batch.padding_amount,
+                padding_amount,
                 size,
-                (size - batch.padding_amount) / size if size else None,
+                (size - padding_amount) / size if size else None,
                 batch.batch_delay_ps / 1_000_000_000.0,
                 throughput,
             )
@@ -293,12 +294,13 @@ def _batches(
             ("Aggregated", stats.aggregated_batch_detail, f"{stats.batch_throughput:.1f}"),
         ]:
             size = batch.batch_size_after_padding
+            padding_amount = batch.padding_amount
             percentile_cell["v"] = label
             batch_id_cell["v"] = "N/A"
             latency_cell["v"] = (batch.end_time_ps - batch.start_time_ps) / 1_000_000_000.0
-            padding_amount_cell["v"] = batch.padding_amount
+            padding_amount_cell["v"] = padding_amount
             batch_size_after_padding_cell["v"] = size
-            batching_efficiency_cell["v"] = (size - batch.padding_amount) / size if size else None
+            batching_efficiency_cell["v"] = (size - padding_amount) / size if size else None
             batch_delay_ms_cell["v"] = batch.batch_delay_ps / 1_000_000_000.0
             throughput_cell["v"] = throughput
             yield

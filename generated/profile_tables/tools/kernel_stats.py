@@ -9,6 +9,7 @@ from .._runtime.reading import Input
 from .._runtime.shape import Chart, Column, Shape
 from .._runtime.source import Cell, Record, Slot, Source
 from .._runtime.table import Table, TablesByName
+from .._runtime.text import join_integers
 from ..protos.profiler import kernel_stats_pb2
 
 __all__ = [
@@ -84,22 +85,22 @@ _KERNELS = Shape(
 def _kernels(msg: kernel_stats_pb2.KernelStatsDb) -> Source:
     def records() -> Iterator[Record]:
         for rank, kernel in enumerate(msg.reports, 1):
+            occurrences = kernel.occurrences
+            total_duration_ns = kernel.total_duration_ns
             yield (
                 rank,
                 kernel.name,
                 kernel.registers_per_thread,
                 kernel.static_shmem_bytes + kernel.dynamic_shmem_bytes,
-                ",".join(map(str, kernel.block_dim[:3])),
-                ",".join(map(str, kernel.grid_dim[:3])),
+                join_integers(kernel.block_dim[:3], ","),
+                join_integers(kernel.grid_dim[:3], ","),
                 kernel.occupancy_pct,
                 kernel.is_op_tensor_core_eligible,
                 kernel.is_kernel_using_tensor_core,
                 kernel.op_name,
-                kernel.occurrences,
-                kernel.total_duration_ns / 1000,
-                kernel.total_duration_ns / kernel.occurrences / 1000
-                if kernel.occurrences
-                else None,
+                occurrences,
+                total_duration_ns / 1000,
+                total_duration_ns / occurrences / 1000 if occurrences else None,
                 kernel.min_duration_ns / 1000,
                 kernel.max_duration_ns / 1000,
             )
@@ -123,20 +124,22 @@ def _kernels(msg: kernel_stats_pb2.KernelStatsDb) -> Source:
             max_duration_us_cell,
         ) = cells
         for rank, kernel in enumerate(msg.reports, 1):
+            occurrences = kernel.occurrences
+            total_duration_ns = kernel.total_duration_ns
             rank_cell["v"] = rank
             kernel_name_cell["v"] = kernel.name
             registers_per_thread_cell["v"] = kernel.registers_per_thread
             shmem_bytes_cell["v"] = kernel.static_shmem_bytes + kernel.dynamic_shmem_bytes
-            block_dim_cell["v"] = ",".join(map(str, kernel.block_dim[:3]))
-            grid_dim_cell["v"] = ",".join(map(str, kernel.grid_dim[:3]))
+            block_dim_cell["v"] = join_integers(kernel.block_dim[:3], ",")
+            grid_dim_cell["v"] = join_integers(kernel.grid_dim[:3], ",")
             occupancy_pct_cell["v"] = kernel.occupancy_pct
             is_op_tensor_core_eligible_cell["v"] = kernel.is_op_tensor_core_eligible
             is_kernel_using_tensor_core_cell["v"] = kernel.is_kernel_using_tensor_core
             op_name_cell["v"] = kernel.op_name
-            occurrences_cell["v"] = kernel.occurrences
-            total_duration_us_cell["v"] = kernel.total_duration_ns / 1000
+            occurrences_cell["v"] = occurrences
+            total_duration_us_cell["v"] = total_duration_ns / 1000
             avg_duration_us_cell["v"] = (
-                kernel.total_duration_ns / kernel.occurrences / 1000 if kernel.occurrences else None
+                total_duration_ns / occurrences / 1000 if occurrences else None
             )
             min_duration_us_cell["v"] = kernel.min_duration_ns / 1000
             max_duration_us_cell["v"] = kernel.max_duration_ns / 1000

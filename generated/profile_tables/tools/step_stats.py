@@ -151,10 +151,11 @@ def _nodes(msg: step_stats_pb2.StepStats, origin: int | None) -> Source:
                     output.tensor_description for output in node.output
                 ]
                 stats = node.memory_stats
+                device_2 = device.device
                 yield (
-                    device.device,
+                    device_2,
                     node.node_name,
-                    _node_and_op(device.device, node)[1],
+                    _node_and_op(device_2, node)[1],
                     None if origin is None else node.all_start_micros - origin,
                     node.all_end_rel_micros,
                     node.op_end_rel_micros - node.op_start_rel_micros,
@@ -195,9 +196,10 @@ def _nodes(msg: step_stats_pb2.StepStats, origin: int | None) -> Source:
                     output.tensor_description for output in node.output
                 ]
                 stats = node.memory_stats
-                device_cell["v"] = device.device
+                device_2 = device.device
+                device_cell["v"] = device_2
                 node_cell["v"] = node.node_name
-                op_cell["v"] = _node_and_op(device.device, node)[1]
+                op_cell["v"] = _node_and_op(device_2, node)[1]
                 start_us_cell["v"] = None if origin is None else node.all_start_micros - origin
                 duration_us_cell["v"] = node.all_end_rel_micros
                 compute_us_cell["v"] = node.op_end_rel_micros - node.op_start_rel_micros

@@ -35,12 +35,13 @@ def _trace(msg: trace_events_pb2.Trace) -> Iterator[bytes]:
                     pid=device_id, tid=resource_id, name=resource.name, sort_index=resource_id
                 )
         for event in msg.trace_events:
+            duration_ps = event.duration_ps
             yield trace.event(
                 pid=event.device_id,
                 tid=event.resource_id,
                 name=event.name,
                 start=event.timestamp_ps / 1_000_000.0,
-                duration=event.duration_ps / 1_000_000.0 if event.duration_ps else None,
+                duration=duration_ps / 1_000_000.0 if duration_ps else None,
                 args=map_dict(event.args),
             )
 

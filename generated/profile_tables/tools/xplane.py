@@ -353,17 +353,18 @@ def _trace(msg: xplane_pb2.XSpace) -> Iterator[bytes]:
                     )
                     for event in events:
                         if not event.num_occurrences:
+                            metadata_id = event.metadata_id
                             yield trace.event(
                                 pid=pid,
                                 tid=tid,
-                                name=(
-                                    "" if (value := names.get(event.metadata_id)) is None else value
-                                ),
+                                name="" if (value := names.get(metadata_id)) is None else value,
                                 start=(base + event.offset_ps) / 1_000_000.0,
                                 duration=event.duration_ps / 1_000_000.0,
                                 args={
                                     name: value_2
-                                    for name, value_2 in _each_name(shared, event, texts)
+                                    for name, value_2 in _each_name(
+                                        shared, metadata_id, event, texts
+                                    )
                                     if value_2 is not None
                                 },
                             )
@@ -431,11 +432,12 @@ def _stat_text(stat: xplane_pb2.XStat, texts: Mapping[int, str]) -> str | None:
 
 def _each_name(
     shared: Mapping[int, Sequence[tuple[str, str | None]]],
+    metadata_id: int,
     event: xplane_pb2.XEvent,
     texts: Mapping[int, str],
 ) -> Iterable[tuple[str, str | None]]:
     return [
-        *(cast("Sequence[Any]", []) if (value := shared.get(event.metadata_id)) is None else value),
+        *(cast("Sequence[Any]", []) if (value := shared.get(metadata_id)) is None else value),
         *_named_stats(event.stats, texts),
     ]
 

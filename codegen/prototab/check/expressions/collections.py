@@ -107,7 +107,7 @@ def map_key(entries: c.Expression, key: c.Expression) -> c.Expression:
             enum_literal(written, key.type)
     if wanted != t.NEVER and not is_assignable(t.required(key.type), wanted):
         raise Misuse(f"the keys of this map are {describe(wanted)}, not {describe(key.type)}")
-    is_field = wanted in (t.INT32, t.UINT32, t.INT64, t.UINT64)
+    is_field = wanted in t.FIELD_INTEGERS
     return build.within(key, wanted) if is_field and isinstance(wanted, t.IntType) else key
 
 

@@ -345,6 +345,9 @@ def _coalesce(*values: c.Expression) -> c.Expression:
 def _join(values: c.Expression, separator: c.Expression) -> c.Expression:
     separator = expect(separator, t.STR, "the separator of `join`")
     items, type_ = _present(values)
+    field = values.base if isinstance(values, c.Slice) else values
+    if isinstance(field, c.Attribute) and collections.item_type(field) in t.FIELD_INTEGERS:
+        return build.runtime("text.join_integers", t.STR, values, separator)
     if not isinstance(type_, t.StrType):
         if is_number(type_):
             as_str = c.Global(t.NEVER, "builtins", "str")

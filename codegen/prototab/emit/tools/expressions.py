@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from prototab.emit.escape import literal
 from prototab.emit.tools import wrapping as w
 from prototab.emit.tools.names import LocalNames, ModuleNames
-from prototab.emit.tools.strings import Insert, write_text
+from prototab.emit.tools.strings import Insert, suits_percent, write_text, write_with_percent
 from prototab.model import code as c
 from prototab.model import types as t
 
@@ -225,6 +225,9 @@ class ExpressionWriter:
 
     def _text(self, parts: Sequence[str | c.Insert]) -> _Written:
         written = [part if isinstance(part, str) else self._insert(part) for part in parts]
+        if suits_percent(written):
+            self.module.lints_off.add("UP031")
+            return write_with_percent(written), _PRODUCT
         doc = write_text(written)
         return doc, _SUM if isinstance(doc, w.Group) else _ATOM
 
@@ -234,7 +237,7 @@ class ExpressionWriter:
         if insert.format or not isinstance(insert.value.type, t.StrType):
             arguments = [code, literal(insert.format)] if insert.format else [code]
             term = ["format", w.listed("(", arguments, ")")]
-        return Insert(w.flat(code), insert.format, term)
+        return Insert(code, insert.format, term)
 
 
 _ITEM = c.Variable("item", t.NEVER)

@@ -62,6 +62,7 @@ def emit_tool(package: str, tool: Tool) -> str:
         tool=tool,
         imports=module.import_blocks(),
         body=body,
+        lints_off=sorted(module.lints_off),
         unchecked=_overzealous_checks(nodes),
     )
 

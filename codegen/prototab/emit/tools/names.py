@@ -46,6 +46,7 @@ class ModuleNames:
     def __init__(self, package: str, called: Iterable[str]) -> None:
         self.reserved = {*f"{_BUILTINS} {_SCAFFOLD} {_AMBIGUOUS}".split(), *_STANDARD, *called}
         self.enums: dict[t.EnumType, str] = {}
+        self.lints_off: set[str] = set()
         self._package = package
         self._private = {"_helpers", "_builtins", "_datetime", "_CONVERTER", "_slots", "_trace"}
         self.functions: dict[c.Function, str] = {}

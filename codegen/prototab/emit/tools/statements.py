@@ -59,8 +59,7 @@ class Body:
                     self.bind(clause)
                     continue
                 case c.For(target, items):
-                    written = self.writer.standalone(items)
-                    self.add(f"for {self.writer.target(target, used)} in ", written, ":")
+                    self.say(f"for {self.writer.target(target, used)} in ", items, ":")
                 case c.If(condition):
                     self.say("if ", condition, ":")
             self._indent += 4

@@ -1,7 +1,7 @@
 """Writes text with inserts, within what Python 3.10 allows in an f-string."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from prototab.emit.escape import literal, string_body
@@ -15,7 +15,7 @@ class _Field(str):
 
 
 class Insert(NamedTuple):
-    code: str
+    code: w.Doc
     format: str
     term: w.Doc
     """The same as an operand of `+`, for where no f-string can hold it."""
@@ -28,7 +28,7 @@ def write_text(parts: Iterable[str | Insert]) -> w.Doc:
         if isinstance(part, str):
             run.append(part)
             continue
-        code, spec, term = part
+        code, spec, term = w.flat(part.code), part.format, part.term
         if (
             len(code) > _LONGEST_LITERAL
             or re.search(r"""^\{|['\\#]|\bf"(?=.*\{)""", code)
@@ -41,6 +41,21 @@ def write_text(parts: Iterable[str | Insert]) -> w.Doc:
             run.append(_Field(f"{{{code}:{spec}}}" if spec else f"{{{code}}}"))
     first, *rest = [*terms, *_literals(run)] or ['""']
     return w.chain([first, *(["+ ", term] for term in rest)]) if rest else first
+
+
+def suits_percent(parts: Sequence[str | Insert]) -> bool:
+    """`%` formats floats a third quicker than an f-string does, which tells when there are many."""
+    formats = [part.format for part in parts if isinstance(part, Insert) and part.format]
+    return len(formats) >= 4 and all(re.fullmatch(r"\.\d+[efg]", spec) for spec in formats)
+
+
+def write_with_percent(parts: Sequence[str | Insert]) -> w.Doc:
+    pattern = "".join(
+        part.replace("%", "%%") if isinstance(part, str) else f"%{part.format or 's'}"
+        for part in parts
+    )
+    values = [part.code for part in parts if isinstance(part, Insert)]
+    return w.chain([*_literals([pattern]), ["% ", w.listed("(", values, ")", line_each=True)]])
 
 
 def _is_odd(spec: str) -> bool:

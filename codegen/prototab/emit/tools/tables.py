@@ -7,6 +7,7 @@ from prototab.emit.escape import literal
 from prototab.emit.tools import wrapping as w
 from prototab.emit.tools.expressions import ExpressionWriter, free_variables
 from prototab.emit.tools.names import ModuleNames
+from prototab.emit.tools.reuse import reuse_reads
 from prototab.emit.tools.statements import Body, needed
 from prototab.model import code as c
 from prototab.model import types as t
@@ -58,10 +59,11 @@ def write_table(writer: ExpressionWriter, table: Table) -> TableCode:
             )
     body.bind(*(binding for binding in bindings if binding not in first))
     prelude = body.take()
-    records = _records(body.inner(), loop, columns)
+    loop, cells = reuse_reads(loop, columns)
+    records = _records(body.inner(), loop, cells)
     # Sorting and limits need the records, and a series has no fixed cells.
     direct = not (table.order_by or table.limit is not None or any(col.series for col in columns))
-    fill = _fill(body.inner(), loop, columns) if direct and loop else ""
+    fill = _fill(body.inner(), loop, cells) if direct and loop else ""
     functions: list[w.Doc] = [shape_name, "records", *(["fill"] if fill else [])]
     arguments = [*functions, *_source_keywords(writer, table, columns)]
     body.add(f"return {module.runtime('source.Source')}", w.listed("(", arguments, ")"))

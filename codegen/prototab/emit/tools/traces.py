@@ -1,6 +1,9 @@
 """Writes the function that streams a tool's Chrome trace."""
 
+from dataclasses import replace
+
 from prototab.emit.tools.expressions import ExpressionWriter
+from prototab.emit.tools.reuse import reuse_reads
 from prototab.emit.tools.statements import Body, needed
 from prototab.model import code as c
 from prototab.model import types as t
@@ -49,6 +52,8 @@ def _used(section: TraceSection) -> tuple[object, ...]:
 
 
 def _write_section(body: Body, section: TraceSection) -> None:
+    loop, fields = reuse_reads(section.loop, section.fields)
+    section = replace(section, loop=loop, fields=fields)
     with body.under((*section.bindings, *section.loop), _inside(section)):
         if section.kind in ("event", "counter"):
             body.say("yield ", c.Call(t.NEVER, _runtime(section.kind), (), section.fields))
