@@ -1,21 +1,18 @@
-"""Times `prototab generate` against bare protoc with mypy-protobuf, and at growing sizes.
+"""Times `prototab generate` against bare protoc with mypy-protobuf."""
 
-Run it with the development environment's Python. The first run installs TensorFlow, for its protos.
-"""
-
-import argparse
 import os
 import shutil
-import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Mapping
 from pathlib import Path
 
+from timing import spread
+
+from conformance.real_trees import tensorflow
+
 SCRIPTS = Path(sys.executable).parent
-TESTS = Path(__file__).parents[1] / "tests"
 TARGETS = {"cold": 2.0, "unchanged": 0.5}
 
 
@@ -70,34 +67,12 @@ class Folder:
 
 def framework_protos() -> dict[str, bytes]:
     """TensorFlow's core/framework, and the one file elsewhere that it imports."""
-    sys.path.insert(0, str(TESTS))
-    from conformance.real_trees import tensorflow
-
     wanted = ("tensorflow/core/framework/", "tsl/protobuf/histogram.proto")
     return {name: data for name, data in tensorflow().items() if name.startswith(wanted)}
 
 
-def synthetic_protos(count: int) -> dict[str, bytes]:
-    """Files of five messages with ten commented fields; each file imports an earlier one."""
-
-    def name(number: int) -> str:
-        return f"part{number // 25}/file{number}.proto"
-
-    def text(number: int) -> str:
-        fields = "".join(f"  // Field {n}.\n  int64 field_{n} = {n};\n" for n in range(1, 10))
-        fields += f"  p{number // 2}.M0 parent = 10;\n"
-        messages = "".join(f"message M{n} {{\n{fields}}}\n" for n in range(5))
-        imports = f'import "{name(number // 2)}";\n' if number else ""
-        return f'syntax = "proto3";\npackage p{number};\n{imports}{messages}'
-
-    return {name(number): text(number).encode() for number in range(count)}
-
-
-def spread(values: list[float], unit: str) -> str:
-    return f"{statistics.median(values):.2f}{unit} ({min(values):.2f} to {max(values):.2f})"
-
-
-def compare(folder: Folder, rounds: int) -> None:
+def measure(scratch: Path, rounds: int) -> None:
+    folder = Folder(scratch / "tensorflow", framework_protos())
     folder.check_agreement()
     runs = [(folder.bare(), folder.cold(), folder.unchanged()) for _ in range(rounds)]
     print(f"TensorFlow's core/framework, {len(folder.names)} files; wall time, median (range)")
@@ -106,25 +81,3 @@ def compare(folder: Folder, rounds: int) -> None:
         seconds = spread([run[column] for run in runs], " s")
         ratio = spread([run[column] / run[0] for run in runs], "x")
         print(f"  prototab, {kind:<16} {seconds}  {ratio}, target at most {target}x")
-
-
-def scale(small: Folder, large: Folder, rounds: int) -> None:
-    print(f"From {len(small.names)} to {len(large.names)} synthetic files")
-    for kind in TARGETS:
-        runs = [(getattr(small, kind)(), getattr(large, kind)()) for _ in range(rounds)]
-        seconds = " to ".join(f"{statistics.median(one):.2f} s" for one in zip(*runs, strict=True))
-        print(f"  prototab, {kind:<16} {seconds}  {spread([b / a for a, b in runs], 'x')}")
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=9)
-    rounds = parser.parse_args().rounds
-    with tempfile.TemporaryDirectory() as scratch:
-        compare(Folder(Path(scratch, "tensorflow"), framework_protos()), rounds)
-        sizes = [Folder(Path(scratch, str(n)), synthetic_protos(n)) for n in (100, 1000)]
-        scale(sizes[0], sizes[1], max(1, rounds // 3))
-
-
-if __name__ == "__main__":
-    main()

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import generator
 import inputs
+import scaling
 from timing import in_turn, ratios, report, spread
 
 from conformance.environments import JAX, PLUGIN_2_15, TENSORFLOW, Environment
@@ -68,7 +69,10 @@ class Benchmarks:
         report("kernel_stats, 50 rows", *in_turn(sides, self.rounds), 20.0)
 
     def generator(self) -> None:
-        generator.measure(self.scratch, self.rounds)
+        generator.measure(self.scratch, 2 * self.rounds - 1)
+
+    def scaling(self) -> None:
+        scaling.measure(self.scratch, self.rounds // 2 + 1)
 
     def _inputs(self) -> Path:
         for tool in () if self._made else inputs.TOOLS:
@@ -86,7 +90,13 @@ class Benchmarks:
         return environment.run(*arguments, env=variables)
 
     def _converter_part(self, environment: Environment, part: str) -> None:
-        command = [environment.python, HERE / "converters.py", part, self._inputs(), str(self.rounds)]
+        command = [
+            environment.python,
+            HERE / "converters.py",
+            part,
+            self._inputs(),
+            str(self.rounds),
+        ]
         subprocess.run(command, env=environment.variables([HERE.parent / "generated"]), check=True)
 
     def _mebibytes(self, side: str, tool: str, name: str) -> float:
@@ -100,7 +110,7 @@ class Benchmarks:
 
 
 def main() -> None:
-    parts = ["converters", "peers", "memory", "growth", "startup", "generator"]
+    parts = ["converters", "peers", "memory", "growth", "startup", "generator", "scaling"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts, action="append")
     parser.add_argument("--rounds", type=int, default=5)

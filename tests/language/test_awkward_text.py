@@ -29,9 +29,12 @@ SPEC = {
             },
             "properties": {NASTY: {"html": TEXT + "{msg.name}"}},
         },
-        "tables": {"columns": {"a": "trace(1)"}},
+        "tables": {"columns": {"a": "trace(1)", "b": "mean(2)"}},
     },
-    "functions": {"trace": {"doc": NASTY, "args": {"int": "int"}, "value": "int"}},
+    "functions": {
+        "trace": {"doc": NASTY, "args": {"int": "int"}, "value": "int"},
+        "mean": {"args": {"x": "int"}, "value": "-x"},
+    },
 }
 
 
@@ -49,6 +52,7 @@ def test_names_and_text_come_out_as_written(awkward):
     assert table.description[: len(IDS)] == [(id_, "number", NASTY) for id_ in IDS]
     assert table.description[len(IDS)][3] == {"role": NASTY}
     assert table.properties == {NASTY: NASTY + "&lt;&amp;&gt;"}
+    assert tool.tables(b"")["tables"].rows == [(1, -2)]
     assert tool.__doc__.strip() == NASTY
 
 

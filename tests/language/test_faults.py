@@ -104,7 +104,7 @@ CASES = {
               Total time: 1
               Total-time: 2
             """)
-        + "\n  T: {columns: {a: 1}}\nfunctions: {f: 1, len: 2}",
+        + "\n  T: {columns: {a: 1}}\nfunctions: {f: 1, has: 2}",
         "b.yaml": "tool: other\nformerly: [probe]\nmeta: {a: 1}\nfunctions: {f: 1}",
     },
     "recursion": table("let: {a: b + 1, b: a, c: c}\ncolumns: {x: a + even(1)}")

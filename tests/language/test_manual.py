@@ -1,9 +1,8 @@
 """The examples of docs/specs.md, run as they stand."""
 
 import json
-import re
 
-from support.projects import REPOSITORY
+from support.manual import examples
 
 LEDGER = """
 currency: "EUR" notes {lines: "closed on Monday"}
@@ -14,9 +13,7 @@ orders {id: 3 region: "east" state: PAID}
 
 
 def test_the_examples_work(project):
-    page = (REPOSITORY / "docs" / "specs.md").read_text()
-    (proto,) = re.findall(r"```proto\n(.*?)```", page, re.DOTALL)
-    specs = re.findall(r"```yaml\n(.*?)```", page, re.DOTALL)
+    (proto,), specs = examples("docs/specs.md", "proto"), examples("docs/specs.md", "yaml")
     files = {f"specs/{n}.yaml": spec for n, spec in enumerate(specs)}
     tools = project({"protos/ledger.proto": proto, **files}).generate().load().TOOLS
     assert list(tools) == ["packing", "regions", "sales"]

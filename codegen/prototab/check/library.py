@@ -10,7 +10,7 @@ from prototab.check.annotations import declared_type
 from prototab.check.blocks import check_block, check_name, lost_names
 from prototab.check.catalog import Catalog
 from prototab.check.cells import check_value
-from prototab.check.expressions.checker import BUILT_IN
+from prototab.check.expressions.checker import BUILT_IN, SPECIAL_FORMS
 from prototab.check.helpers import HelperFile
 from prototab.check.scope import Parameter, Scope, Signature, Unavailable
 from prototab.check.typing_rules import Misuse
@@ -66,6 +66,10 @@ class Library:
                 self._check_is_free(name, "function")
                 self.functions[name] = Definition(name, function, scope)
 
+    def defines(self, name: str) -> bool:
+        """Such a function comes before the language's own, so that adding one breaks no spec."""
+        return name in self.functions or bool(self.helpers and name in self.helpers.functions)
+
     def function(self, name: str) -> Signature:
         if name in self.functions:
             return self._signature(self.functions[name])
@@ -107,9 +111,7 @@ class Library:
 
     def _check_is_free(self, name: Scalar, what: str) -> None:
         check_name(name, f"a {what}")
-        hint = "the language has a function of that name" * (
-            name in BUILT_IN and what == "function"
-        )
+        hint = "that name is part of the language" if name in SPECIAL_FORMS else ""
         if other := self.functions.get(name) or self.layouts.get(name):
             hint = f"first defined at {other.name.position}"
         elif self.helpers and name in self.helpers.functions:

@@ -39,6 +39,8 @@ class Signature:
 
 
 class Callables(Protocol):
+    def defines(self, name: str) -> bool: ...
+
     def function(self, name: str) -> Signature:
         """Raises Misuse if there is none."""
 

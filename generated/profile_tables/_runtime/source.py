@@ -144,13 +144,13 @@ def chunks(items: Iterable[_T], size: int = 256) -> Iterator[list[_T]]:
 
 def _gather(records: Iterable[Record]) -> list[Record]:
     """Records hold no cycles, and the collector would walk the growing list again and again."""
-    collecting = gc.isenabled()
+    if not gc.isenabled():
+        return list(records)  # Perhaps another thread paused it, and will turn it on again.
     gc.disable()
     try:
         return list(records)
     finally:
-        if collecting:
-            gc.enable()
+        gc.enable()
 
 
 def _expand(columns: list[Column], series: Mapping[str, Sequence[tuple[str, str]]]) -> list[Column]:

@@ -32,7 +32,8 @@ from prototab.diagnostics import UserError, suggest
 from prototab.model import code as c
 from prototab.model import types as t
 
-BUILT_IN = (*FUNCTIONS, "has", "which", "unpack", "default")
+SPECIAL_FORMS = ("has", "which", "unpack", "default")
+BUILT_IN = (*FUNCTIONS, *SPECIAL_FORMS)
 _SYMBOLS: dict[type[ast.AST], str] = {
     **{ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//"},
     **{ast.Mod: "%", ast.Pow: "**", ast.LShift: "<<", ast.RShift: ">>", ast.MatMult: "@"},
@@ -302,7 +303,7 @@ class Checker:
                 return self._ask(name, node)
             case ast.Name("unpack" | "default" as name):
                 return self._with_message_class(name, node)
-            case ast.Name(name) if name in FUNCTIONS:
+            case ast.Name(name) if name in FUNCTIONS and not self.scope.callables.defines(name):
                 return FUNCTIONS[name](*self.arguments(node))
             case ast.Name(name):
                 return arguments.call(self.scope.callables.function(name), *self.arguments(node))

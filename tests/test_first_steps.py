@@ -1,0 +1,51 @@
+"""The README and docs/getting-started.md, followed as they are written."""
+
+import os
+import re
+import shlex
+import subprocess
+import sys
+
+from support.manual import blocks, examples
+from support.projects import REPOSITORY, Project, prototab
+
+
+def test_the_readme_spec_gives_its_table(tmp_path):
+    prototab("init", tmp_path)
+    (spec,), (table,) = examples("README.md", "yaml"), examples("README.md", "text")
+    project = Project(tmp_path, {"specs/regions.yaml": spec}, "shop_tables").generate()
+    arguments = ["convert", "samples/example.ledger.pb", "--tool=regions", "--format=text"]
+    assert project.python("-m", "shop_tables", *arguments).stdout.endswith(table)
+
+
+def as_shell(language, text):
+    if language == "python":
+        return f"python -c {shlex.quote(text)}\n"
+    if language != "diff":
+        return text if language == "sh" else ""
+    edits = re.findall(r"--- (.*)\n (.*)\n\+(.*)\n", text)
+    edit = "import sys; p, a, b = sys.argv[1:]; t = open(p).read(); open(p, 'w').write(t.replace(a, a + chr(10) + b))"
+    return "".join(shlex.join(["python", "-c", edit, *change]) + "\n" for change in edits)
+
+
+def test_getting_started(tmp_path):
+    script = "".join(as_shell(*block) for block in blocks("docs/getting-started.md"))
+    path = {"PATH": os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])}
+    done = subprocess.run(
+        ["sh", "-ec", script], cwd=tmp_path, env=os.environ | path, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    assert examples("docs/getting-started.md", "text")[-1] in done.stdout
+
+
+def test_links_lead_somewhere():
+    for page in [REPOSITORY / "README.md", *REPOSITORY.glob("docs/*.md")]:
+        for file, anchor in re.findall(r"\]\((?!http)([^)#\s]*)#?([^)\s]*)\)", page.read_text()):
+            target = page.parent / file if file else page
+            assert target.exists(), f"{page.name} links to {file}"
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+                anchors = [
+                    re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings
+                ]
+                assert anchor in anchors, f"{page.name} links to {file}#{anchor}"
