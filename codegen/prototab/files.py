@@ -2,8 +2,9 @@
 
 import codecs
 import os
+import re
 from collections.abc import Collection, Iterator
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 _NEVER_SOURCES = {".git", "__pycache__", "node_modules"}
 
@@ -25,6 +26,15 @@ def decode(data: bytes) -> str:
 
 def read_text(path: Path) -> str:
     return decode(clean_bytes(path.read_bytes()))
+
+
+def is_plain_relative(name: str) -> bool:
+    """Whether a path from elsewhere stays below the folder that it is joined to, on any system."""
+    return not (
+        {"", ".", ".."} & set(name.split("/"))
+        or re.search(r"[\\\x00-\x1f]", name)
+        or PureWindowsPath(name).drive
+    )
 
 
 def walk(folder: Path, skip: Collection[Path] = (), hidden: bool = False) -> Iterator[str]:

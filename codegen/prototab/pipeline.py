@@ -11,8 +11,8 @@ from prototab.diagnostics import Faults, fault
 from prototab.emit.changes import changelog
 from prototab.emit.distribution import emit_distribution
 from prototab.emit.modules import emit_modules
+from prototab.emit.package import emit_package
 from prototab.emit.project_templates import emit_project_templates
-from prototab.emit.tools import emit_tools
 from prototab.files import read_text
 from prototab.model.config import Config
 from prototab.model.contract import Contract
@@ -58,7 +58,7 @@ def contract(project: Project) -> Contract:
 
 def _emit_code(project: Project) -> dict[str, bytes]:
     config = project.config
-    package = emit_modules(config, project.schema) | emit_tools(project)
+    package = emit_modules(config, project.schema) | emit_package(project)
     files = emit_distribution(project)
     files |= {Path(name).name: read_text(config.root / name) for name in config.license_files}
     files |= {f"{config.package}/{path}": text for path, text in package.items()}

@@ -1,1 +1,1 @@
-"""Versions of a project and of other packages: finding them, recovering them, and releasing."""
+"""Picks the next version, records it, and builds its archives."""

@@ -15,9 +15,9 @@ from prototab.emit.changes import release_notes
 from prototab.model.config import RELEASES, Config
 from prototab.model.contract import Bump, Comparison
 from prototab.model.tools import Project
+from prototab.output.undoing import all_or_nothing
 from prototab.release.building import build
 from prototab.release.versions import final, raised, with_version
-from prototab.release.writing import all_or_nothing
 
 DIST = "dist"
 

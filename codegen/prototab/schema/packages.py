@@ -6,12 +6,12 @@ import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath, PureWindowsPath
+from pathlib import Path, PurePosixPath
 
 from google.protobuf.descriptor_pb2 import FileDescriptorProto
 
 from prototab.diagnostics import UserError
-from prototab.files import clean_bytes
+from prototab.files import clean_bytes, is_plain_relative
 from prototab.model.descriptors import imported_by
 from prototab.schema.archives import read_file
 from prototab.schema.embedded import embedded_descriptor
@@ -63,15 +63,6 @@ def _preference(module: Module) -> tuple[bool, int, str]:
     """A copy at the path that protoc gives it, else the least deep: vendored ones are deeper."""
     expected = stock_module(module.descriptor.name).replace(".", "/")
     return not f"/{module.path}".endswith(f"/{expected}"), module.path.count("/"), module.path
-
-
-def is_plain_relative(name: str) -> bool:
-    """Whether a path from elsewhere stays below the folder that it is joined to, on any system."""
-    return not (
-        {"", ".", ".."} & set(name.split("/"))
-        or re.search(r"[\\\x00-\x1f]", name)
-        or PureWindowsPath(name).drive
-    )
 
 
 def compile_sources(sources: Mapping[str, bytes]) -> list[tuple[FileDescriptorProto, bool]]:

@@ -9,8 +9,8 @@ from prototab.config.settings import read_settings
 from prototab.config.toml import FILE, read_table
 from prototab.diagnostics import UserError, fault
 from prototab.files import walk
-from prototab.release.git import Snapshot
-from prototab.release.sources import Source, read_project, read_protos
+from prototab.sides.git import Snapshot
+from prototab.sides.sources import Source, read_project, read_protos
 
 
 def read_revision(root: Path, commit: str, name: str) -> Source:

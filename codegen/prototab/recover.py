@@ -6,12 +6,12 @@ from pathlib import Path
 
 from prototab.diagnostics import Faults
 from prototab.emit.proto.printer import Printer
-from prototab.files import clean_bytes
+from prototab.files import clean_bytes, is_plain_relative
 from prototab.model.descriptors import imported_by
-from prototab.release.sides import find
-from prototab.release.writing import all_or_nothing
+from prototab.output.undoing import all_or_nothing
 from prototab.schema import comments
-from prototab.schema.packages import find_imports, is_plain_relative
+from prototab.schema.packages import find_imports
+from prototab.sides.finding import find
 
 _SHOWN = 5
 

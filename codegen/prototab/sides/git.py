@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from prototab.diagnostics import fault
-from prototab.schema.packages import is_plain_relative
+from prototab.files import is_plain_relative
 
 _LINK = b"120000"
 

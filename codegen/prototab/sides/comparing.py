@@ -1,20 +1,15 @@
-"""Works out what a name on the command line stands for, and compares two such sides."""
+"""Compares two sides."""
 
-import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from prototab.config import find_config, load_config
-from prototab.contract.records import Record, parse_version, records
-from prototab.diagnostics import fault
+from prototab.contract.records import records
 from prototab.diff.compare import compare
 from prototab.model.contract import Comparison
 from prototab.model.descriptors import imported_by
-from prototab.release.git import find_commit
-from prototab.release.revisions import read_revision
-from prototab.release.sources import Source, read_path, read_project, without_imports
-
-_KINDS = {"git": "git revision", "release": "released version"}
+from prototab.sides.finding import find
+from prototab.sides.sources import Source, read_project, without_imports
 
 
 @dataclass(frozen=True)
@@ -62,37 +57,3 @@ def _own_files(side: Source, other: Source) -> Source:
     owned = {file.name for file in other.contract.files}
     imported = {name for file in other.contract.files for name in imported_by(file)}
     return without_imports(side, imported, keep=owned)
-
-
-def find(root: Path, name: str, prefer_python: bool = False) -> Source:
-    """A path, a released version or a git revision, tried in that order."""
-    kind, colon, bare = name.partition(":")
-    if not colon or kind not in _KINDS:
-        kind, bare = "", name
-    path = root / name if name and not kind and os.path.exists(root / name) else None
-    record = _find_record(root, bare) if kind != "git" else None
-    commit = find_commit(root, bare) if kind != "release" else None
-
-    if path:
-        config = find_config(root) if path.is_dir() else None
-        include = [config.root / folder for folder in config.include] if config else []
-        source = read_path(path if root == Path() else path.absolute(), include, prefer_python)
-    elif record:
-        source = Source(record.contract())
-    elif commit:
-        return read_revision(root, commit, bare)
-    else:
-        what = _KINDS.get(kind, "file, folder, released version or git revision")
-        versions = ", ".join(str(each.version) for each in records(root)[-8:])
-        hint = f"the latest releases are {versions}" if versions and kind != "git" else ""
-        raise fault(None, f"found no {what} named `{bare}`", hint)
-    if others := [f"release:{bare}"] * bool(path and record) + [f"git:{bare}"] * bool(commit):
-        chosen = "path" if path else "release"
-        note = f"{name} was read as a {chosen}; it could also mean {' or '.join(others)}"
-        return replace(source, notes=(*source.notes, note))
-    return source
-
-
-def _find_record(root: Path, name: str) -> Record | None:
-    version = parse_version(name)
-    return next((record for record in records(root) if record.version == version), None)
