@@ -15,6 +15,7 @@ from floors import FLOORS
 from timing import cpu_seconds, in_turn, ratios, report, spread
 
 from profile_tables import TOOLS
+from profile_tables.protos.profiler import tf_stats_pb2
 
 TARGETS = {
     ("framework_op_stats", "json"): 11.0,
@@ -97,7 +98,6 @@ def jax(inputs: Path, rounds: int) -> None:
 def arrow(inputs: Path, rounds: int) -> None:
     import protarrow
     import ptars
-    from tensorboard_plugin_profile.protobuf import tf_stats_pb2
 
     database = tf_stats_pb2.TfStatsDatabase.FromString((inputs / "framework_op_stats").read_bytes())
     database.ClearField("without_idle")

@@ -19,13 +19,13 @@ from conformance.environments import JAX, PLUGIN_2_15, TENSORFLOW, Environment
 HERE = Path(__file__).parent
 ARROW = Environment(
     "arrow-peers",
-    ("protarrow==0.16.0", "ptars==0.0.25", "pyarrow==27.0.0", *PLUGIN_2_15.requirements),
+    ("protarrow==0.16.0", "ptars==0.0.25", "pyarrow==27.0.0", "protobuf==6.33.5", "orjson==3.10.18"),
 )
 _WITH_TENSORFLOW = """
 import sys
 from tensorboard_plugin_profile.convert import raw_to_tool_data
 data = open(sys.argv[1], "rb").read()
-print(raw_to_tool_data.tool_proto_to_tool_data(data, "kernel_stats", {"tqx": ""})[0])
+print(raw_to_tool_data.tool_proto_to_tool_data(data, "kernel_stats", {}))
 """
 
 

@@ -142,6 +142,8 @@ class Input:
     """The helper that parses the input's bytes."""
     inside: tuple[tuple[MessageType, str], ...]
     """Other messages that hold the input, each with the field that does."""
+    batched: tuple[tuple[str, ...], ...] = ()
+    """The paths of the repeated fields that can be parsed a batch at a time."""
 
 
 @dataclass(frozen=True)

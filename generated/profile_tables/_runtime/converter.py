@@ -69,7 +69,7 @@ class Converter(Generic[_Tables]):
 
     def to_json(self, data: Data) -> str:
         """The tool's JSON: gviz tables, or a Chrome trace if that is what its spec says."""
-        return _text(self.json_chunks(data))
+        return _text(self.json_chunks(data, in_batches=False))
 
     def write_json(self, data: Data, file: BinaryFile) -> None:
         """Streams what `to_json` gives to a binary file."""
@@ -81,7 +81,7 @@ class Converter(Generic[_Tables]):
 
         Unless `raw`, text that a spreadsheet would run as a formula gets a leading `'`.
         """
-        return "".join(self.csv_chunks(data, table, raw))
+        return "".join(self.csv_chunks(data, table, raw, in_batches=False))
 
     def write_csv(
         self, data: Data, file: BinaryFile, table: str | None = None, *, raw: bool = False
@@ -92,7 +92,7 @@ class Converter(Generic[_Tables]):
 
     def to_trace(self, data: Data) -> str:
         """Chrome trace JSON, which Perfetto opens."""
-        return _text(self.trace_chunks(data))
+        return _text(self.trace_chunks(data, in_batches=False))
 
     def write_trace(self, data: Data, file: BinaryFile) -> None:
         """Streams what `to_trace` gives to a binary file."""
@@ -123,12 +123,13 @@ class Converter(Generic[_Tables]):
             raise ValueError("this input gives no tables")
         raise ValueError(f"no table {table!r} for this input; it has: {', '.join(names)}")
 
-    def json_chunks(self, data: Data) -> Iterator[bytes]:
+    def json_chunks(self, data: Data, in_batches: bool = True) -> Iterator[bytes]:
         if self.json == "trace":
-            yield from self.trace_chunks(data)
+            yield from self.trace_chunks(data, in_batches)
             return
         with self.naming_the_tool():
-            slots = [slot for slot in self._slots(read(self.input, data)) if slot is not None]
+            message = read(self.input, data, in_batches)
+            slots = [slot for slot in self._slots(message) if slot is not None]
             if self.json == "table":
                 yield from _encode_slot(slots[0]) if slots else [b"{}"]
                 return
@@ -139,15 +140,17 @@ class Converter(Generic[_Tables]):
                 yield from _encode_slot(slot)
             yield b"]"
 
-    def csv_chunks(self, data: Data, table: str | None, raw: bool) -> Iterator[str]:
+    def csv_chunks(
+        self, data: Data, table: str | None, raw: bool, in_batches: bool = True
+    ) -> Iterator[str]:
         with self.naming_the_tool():
-            yield from encode_csv(self.source(read(self.input, data), table), raw)
+            yield from encode_csv(self.source(read(self.input, data, in_batches), table), raw)
 
-    def trace_chunks(self, data: Data) -> Iterator[bytes]:
+    def trace_chunks(self, data: Data, in_batches: bool = True) -> Iterator[bytes]:
         with self.naming_the_tool():
             if self.trace is None:
                 raise ValueError("it gives tables, and no trace")
-            yield from self.trace(read(self.input, data))
+            yield from self.trace(read(self.input, data, in_batches))
 
     @contextmanager
     def naming_the_tool(self) -> Iterator[None]:

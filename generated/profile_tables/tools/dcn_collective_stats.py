@@ -191,7 +191,7 @@ class Tables(TablesByName):
 _CONVERTER = Converter(
     __name__,
     NAME,
-    Input(dcn_slack_analysis_pb2.DcnSlackAnalysis),
+    Input(dcn_slack_analysis_pb2.DcnSlackAnalysis, batched=[("dcn_slack_summary",)]),
     Tables,
     shapes=[_COLLECTIVES],
     slots=_slots,

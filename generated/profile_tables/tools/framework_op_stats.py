@@ -289,7 +289,10 @@ class Tables(TablesByName):
 _CONVERTER = Converter(
     __name__,
     NAME,
-    Input(tf_stats_pb2.TfStatsDatabase),
+    Input(
+        tf_stats_pb2.TfStatsDatabase,
+        batched=[("with_idle", "tf_stats_record"), ("without_idle", "tf_stats_record")],
+    ),
     Tables,
     shapes=[_WITH_IDLE, _WITHOUT_IDLE],
     slots=_slots,

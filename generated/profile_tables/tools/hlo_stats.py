@@ -214,7 +214,7 @@ class Tables(TablesByName):
 _CONVERTER = Converter(
     __name__,
     NAME,
-    Input(hlo_stats_pb2.HloStatsDatabase),
+    Input(hlo_stats_pb2.HloStatsDatabase, batched=[("hlo_stats_record",)]),
     Tables,
     shapes=[_OPS],
     slots=_slots,

@@ -707,7 +707,7 @@ class Tables(TablesByName):
 _CONVERTER = Converter(
     __name__,
     NAME,
-    Input(input_pipeline_pb2.InputPipelineAnalysisResult),
+    Input(input_pipeline_pb2.InputPipelineAnalysisResult, batched=[("input_op_details",)]),
     Tables,
     shapes=[_STEPS, _TPU_STEPS, _MAX_INFEED_CORES, _INPUT_OPS, _RECOMMENDATIONS, _DIAGNOSTICS],
     slots=_slots,

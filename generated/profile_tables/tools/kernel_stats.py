@@ -167,7 +167,7 @@ class Tables(TablesByName):
 _CONVERTER = Converter(
     __name__,
     NAME,
-    Input(kernel_stats_pb2.KernelStatsDb),
+    Input(kernel_stats_pb2.KernelStatsDb, batched=[("reports",)]),
     Tables,
     shapes=[_KERNELS],
     slots=_slots,

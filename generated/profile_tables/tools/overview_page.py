@@ -876,7 +876,10 @@ class Tables(TablesByName):
 _CONVERTER = Converter(
     __name__,
     NAME,
-    Input(overview_page_pb2.OverviewPage),
+    Input(
+        overview_page_pb2.OverviewPage,
+        batched=[("analysis", "top_device_ops"), ("run_environment", "host_dependent_job_info")],
+    ),
     Tables,
     shapes=[
         _TOP_OPS,

@@ -278,7 +278,7 @@ class Tables(TablesByName):
 _CONVERTER = Converter(
     __name__,
     NAME,
-    Input(tf_data_stats_pb2.CombinedTfDataStats),
+    Input(tf_data_stats_pb2.CombinedTfDataStats, batched=[("bottleneck_analysis",)]),
     Tables,
     shapes=[_GRAPH, _SUMMARY, _BOTTLENECKS],
     slots=_slots,

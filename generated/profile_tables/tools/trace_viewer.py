@@ -57,7 +57,7 @@ class Tables(TablesByName):
 _CONVERTER = Converter(
     __name__,
     NAME,
-    Input(trace_events_pb2.Trace),
+    Input(trace_events_pb2.Trace, batched=[("trace_events",)]),
     Tables,
     trace=_trace,
     json="trace",

@@ -163,6 +163,8 @@ def _write_converter(
             for message, field in input_.inside
         ]
         reads.append(["inside=", w.listed("[", containers, "]")])
+    if input_.batched:
+        reads.append(["batched=", w.listed("[", [literal(path) for path in input_.batched], "]")])
     arguments: list[w.Doc] = [
         "__name__",
         "NAME",

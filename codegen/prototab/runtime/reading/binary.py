@@ -16,7 +16,7 @@ MAX_RECORDS = 10_000_000
 _SAMPLED_MESSAGES = 64
 _SAMPLED_RECORDS = 8
 
-_VARINT, _FIXED64, _LENGTH, _FIXED32 = 0, 1, 2, 5
+_VARINT, _FIXED64, LENGTH, _FIXED32 = 0, 1, 2, 5
 _WIRE_TYPES = {
     FieldDescriptor.TYPE_DOUBLE: _FIXED64,
     FieldDescriptor.TYPE_FIXED64: _FIXED64,
@@ -24,9 +24,9 @@ _WIRE_TYPES = {
     FieldDescriptor.TYPE_FLOAT: _FIXED32,
     FieldDescriptor.TYPE_FIXED32: _FIXED32,
     FieldDescriptor.TYPE_SFIXED32: _FIXED32,
-    FieldDescriptor.TYPE_STRING: _LENGTH,
-    FieldDescriptor.TYPE_BYTES: _LENGTH,
-    FieldDescriptor.TYPE_MESSAGE: _LENGTH,
+    FieldDescriptor.TYPE_STRING: LENGTH,
+    FieldDescriptor.TYPE_BYTES: LENGTH,
+    FieldDescriptor.TYPE_MESSAGE: LENGTH,
 }
 
 
@@ -62,7 +62,7 @@ def _records(raw: bytes) -> Iterator[tuple[int, int]]:
     while end < size:
         length, start = raw[end], end + 1
         if length > 127:
-            length, start = _varint(raw, end)
+            length, start = varint(raw, end)
         end = start + length
         if end > size:
             raise ValueError("the input is truncated, or no stream of length-delimited records")
@@ -113,7 +113,7 @@ def _may_be_new_enum_value(field: Any, wire_type: int) -> bool:
     """A value that a closed enum lacks is kept among the unknown fields; in a map, its entry."""
     if field.message_type and field.message_type.GetOptions().map_entry:
         field = field.message_type.fields_by_name["value"]
-    return field.enum_type is not None and wire_type in (_VARINT, _LENGTH)
+    return field.enum_type is not None and wire_type in (_VARINT, LENGTH)
 
 
 def _sample(message: Message) -> list[Message]:
@@ -164,22 +164,30 @@ def _ends_early(form: Form, raw: bytes) -> bool:
     known = form.message.DESCRIPTOR.fields_by_number
     at, recognised = 0, False
     while at < len(raw):
-        tag, at = _varint(raw, at)
+        try:
+            tag, at = field_end(raw, at)
+        except ValueError:
+            return False
         field, wire_type = known.get(tag >> 3), tag & 7
-        if tag < 8 or (field and wire_type not in (_LENGTH, _WIRE_TYPES.get(field.type, _VARINT))):
+        if field and wire_type not in (LENGTH, _WIRE_TYPES.get(field.type, _VARINT)):
             return False
         recognised = recognised or field is not None
-        if wire_type in (_VARINT, _LENGTH):
-            value, at = _varint(raw, at)
-            at += value if wire_type == _LENGTH else 0
-        elif wire_type in (_FIXED32, _FIXED64):
-            at += 4 if wire_type == _FIXED32 else 8
-        else:
-            return False
     return recognised and at > len(raw)
 
 
-def _varint(raw: bytes, at: int) -> tuple[int, int]:
+def field_end(raw: bytes, at: int) -> tuple[int, int]:
+    """The tag of the field at `at`, and the position after it. A group is a ValueError."""
+    tag, at = varint(raw, at)
+    wire_type = tag & 7
+    if tag >= 8 and wire_type in (_VARINT, LENGTH):
+        value, at = varint(raw, at)
+        return tag, at + value if wire_type == LENGTH else at
+    if tag >= 8 and wire_type in (_FIXED32, _FIXED64):
+        return tag, at + (4 if wire_type == _FIXED32 else 8)
+    raise ValueError("not a plain field")
+
+
+def varint(raw: bytes, at: int) -> tuple[int, int]:
     """The value and the position after it, which is past the end if it is cut short."""
     value = 0
     for count, byte in enumerate(raw[at : at + 10]):

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from google.protobuf.message import Message
 
-from . import binary, content
+from . import batches, binary, content
 from .content import Readable
 from .forms import Form, adopt, has_data
 
@@ -24,6 +24,8 @@ class Input(NamedTuple):
     """A helper that parses the bytes, and raises ValueError if it cannot."""
     inside: Sequence[tuple[type[Message], str]] = ()
     """Other messages that hold the input, each with the field that does."""
+    batched: Sequence[Sequence[str]] = ()
+    """The paths of the repeated fields that the tool only loops over."""
 
     @property
     def forms(self) -> list[Form]:
@@ -31,10 +33,13 @@ class Input(NamedTuple):
         return [Form(self.message), *(Form(*pair) for pair in self.inside if not self.many)]
 
 
-def read(input_: Input, data: Data) -> Any:
-    """The message, or a list of them. A ValueError names the cause of a failure."""
+def read(input_: Input, data: Data, in_batches: bool = False) -> Any:
+    """The message, or a list of them. A ValueError names the cause of a failure.
+
+    `in_batches` saves memory and costs time. The result is then only good for the tool's loops.
+    """
     try:
-        messages = _messages(input_, data)
+        messages = _messages(input_ if in_batches else input_._replace(batched=()), data)
     except RecursionError:
         raise ValueError(binary.TOO_DEEP) from None
     return messages if input_.many else messages[0]
@@ -99,6 +104,9 @@ def _from_binary(input_: Input, raw: bytes, exact: bool = False) -> list[Message
         return _from_reader(input_.reader, raw, input_.many)
     if input_.many:
         return binary.parse_stream(input_.forms[0], raw, exact)
+    if input_.batched and len(raw) >= batches.WORTH_IT and not exact:
+        if view := batches.parse(input_.forms[0], input_.batched, raw):
+            return [view]
     return [binary.parse(input_.forms, raw, exact)]
 
 

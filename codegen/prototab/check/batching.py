@@ -1,0 +1,72 @@
+"""Finds the repeated fields that a tool only loops over, once. Those can be parsed in batches."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from prototab.check.catalog import Catalog
+from prototab.model import code as c
+from prototab.model import types as t
+from prototab.model.tools import Input, Table, Tool
+
+_Path = tuple[str, ...]
+_ONE_PASS = ("enumerate", "fields.unpack_all")
+
+
+def batched_fields(catalog: Catalog, tool: Tool, input_: Input) -> tuple[_Path, ...]:
+    """Each as the names of the fields that lead to it from the input."""
+    if input_.many or input_.reader or input_.inside:
+        return ()
+    aliases: dict[c.Variable, _Path] = {input_.variable: ()}
+
+    def path_of(node: object) -> _Path | None:
+        if isinstance(node, c.Attribute) and (base := path_of(node.base)) is not None:
+            return (*base, node.name)
+        return aliases.get(node.variable) if isinstance(node, c.Ref) else None
+
+    # How often each value is used for more than reading a field of it, or giving it a name.
+    uses: Counter[_Path | None] = Counter()
+    for node in c.walk((tool.bindings, tool.entries, tool.trace)):
+        uses[path_of(node)] += 1
+        match node:
+            case c.Attribute(_, c.Expression(t.MessageType()) as base):
+                uses[path_of(base)] -= 1
+            case c.Binding(variable, c.Expression(t.MessageType()) as value):
+                if (path := path_of(value)) is not None:
+                    aliases[variable] = path
+                    uses[path] -= 1
+    return tuple(
+        path
+        for path in map(path_of, _outermost_loops(tool))
+        if path
+        and uses[path] == 1
+        and not any(uses[path[:length]] for length in range(len(path)))
+        and _holds_plain_messages(catalog, input_.message, path)
+    )
+
+
+def _outermost_loops(tool: Tool) -> Iterator[c.Expression]:
+    tables = [entry for entry in tool.entries if isinstance(entry, Table)]
+    sections = tool.trace.sections if tool.trace else ()
+    for loop in [*(table.loop for table in tables), *(section.loop for section in sections)]:
+        if loop and isinstance(loop[0], c.For):
+            items = loop[0].items
+            while True:
+                match items:
+                    case c.Call(_, c.Global(_, _, name), [inner, *_]) if name in _ONE_PASS:
+                        items = inner
+                    case _:
+                        break
+            yield items
+
+
+def _holds_plain_messages(catalog: Catalog, message: t.MessageType, path: _Path) -> bool:
+    """Groups are encoded in another way, and a later member of a oneof would clear the field."""
+    descriptor = catalog.descriptor(message)
+    for name in path:
+        field = descriptor.fields_by_name.get(name)
+        if not (field and field.message_type and field.type == field.TYPE_MESSAGE):
+            return False
+        if field.containing_oneof:
+            return False
+        descriptor = field.message_type
+    return True
