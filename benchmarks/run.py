@@ -19,7 +19,13 @@ from conformance.environments import JAX, PLUGIN_2_15, TENSORFLOW, Environment
 HERE = Path(__file__).parent
 ARROW = Environment(
     "arrow-peers",
-    ("protarrow==0.16.0", "ptars==0.0.25", "pyarrow==27.0.0", "protobuf==6.33.5", "orjson==3.10.18"),
+    (
+        "protarrow==0.16.0",
+        "ptars==0.0.25",
+        "pyarrow==27.0.0",
+        "protobuf==6.33.5",
+        "orjson==3.10.18",
+    ),
 )
 _WITH_TENSORFLOW = """
 import sys

@@ -81,11 +81,17 @@ class Faults:
             raise UserError(*self._found)
 
 
+def nearest(name: str, valid: Iterable[str]) -> str | None:
+    """The valid name that `name` may be a misspelling of."""
+    by_folded = {candidate.casefold(): candidate for candidate in valid}
+    near = difflib.get_close_matches(name.casefold(), by_folded, n=1)
+    return by_folded[near[0]] if near else None
+
+
 def suggest(name: str, valid: Iterable[str]) -> str:
     """A hint with the valid name nearest to `name`, or else with the first few of them."""
     names = list(dict.fromkeys(valid))
-    by_folded = {candidate.casefold(): candidate for candidate in names}
-    if near := difflib.get_close_matches(name.casefold(), by_folded, n=1):
-        return f"did you mean `{by_folded[near[0]]}`?"
+    if (near := nearest(name, names)) is not None:
+        return f"did you mean `{near}`?"
     shown = ", ".join(f"`{candidate}`" for candidate in names[:8])
     return f"choose from {shown}{', ...' if len(names) > 8 else ''}" if names else ""

@@ -63,8 +63,8 @@ def _settings_to_add(root: Path, package: str | None) -> bytes:
     except UserError as error:
         (problem,) = error.diagnostics
         raise fault(None, problem.message, problem.hint) from None
-    gap = "" if not text else "\n" if text.endswith("\n") else "\n\n"
-    addition = (gap + starter.settings(package)).encode()
+    gap = "\n" if text.endswith("\n") else "\n\n"
+    addition = ((gap if text else "") + starter.settings(package)).encode()
     try:
         toml.parse(text + decode(addition))
         data.decode()

@@ -109,9 +109,8 @@ class _Builder:
                 with self._faults.collect():
                     value = Checker(parsed, self._scope).value(parsed.tree)
                     found = c.Variable(str(name), value.type)
-                    (self.clauses if self._depths[name] else self.bindings).append(
-                        c.Binding(found, value)
-                    )
+                    placed = self.clauses if self._depths[name] else self.bindings
+                    placed.append(c.Binding(found, value))
                 self._scope = self._scope.with_names({name: found})
         return self._scope
 

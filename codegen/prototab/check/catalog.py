@@ -8,6 +8,7 @@ from google.protobuf.descriptor import Descriptor, EnumDescriptor, FieldDescript
 from prototab.check.typing_rules import Misuse
 from prototab.diagnostics import suggest
 from prototab.model import types as t
+from prototab.model.descriptors import named_messages, qualify
 from prototab.model.schema import Schema
 
 _PLAIN_TYPES: dict[int, t.Type] = {
@@ -51,7 +52,7 @@ class Catalog:
         """What `module.path` is in Python."""
         for file in self._files.values():
             if file.module == module:
-                return self._find(f"{file.descriptor.package}.{path}".removeprefix("."))
+                return self._find(qualify(file.descriptor.package, path))
         return None
 
     def message(self, descriptor: Descriptor) -> t.MessageType:
@@ -95,14 +96,11 @@ class Catalog:
 
     @cached_property
     def _names(self) -> list[str]:
-        """The project's own come first."""
-        files = sorted(self._files.values(), key=lambda file: not file.owned)
-        pending = [
-            (f"{file.descriptor.package}.".lstrip("."), message)
-            for file in files
-            for message in file.descriptor.message_type
+        """The least nested come first, and of those the project's own."""
+        found = [
+            (name.count("."), not file.owned, qualify(file.descriptor.package, name))
+            for file in self._files.values()
+            for name, _ in named_messages(file.descriptor, "")
         ]
-        for prefix, message in pending:
-            nested = [inner for inner in message.nested_type if not inner.options.map_entry]
-            pending += [(f"{prefix}{message.name}.", inner) for inner in nested]
-        return [prefix + message.name for prefix, message in pending]
+        found.sort(key=lambda entry: entry[:2])
+        return [full_name for _, _, full_name in found]

@@ -54,7 +54,7 @@ def check_text(scope: Scope, shape: shapes.Value | Scalar) -> c.Expression:
     checker = Checker(parsed, scope)
     with checker.at(parsed.tree):
         return text.concatenate(
-            [text.insert(checker.value(parsed.tree), "", build.text(""), False)]
+            [text.insert(checker.value(parsed.tree), "", build.text(""), html=False)]
         )
 
 

@@ -76,14 +76,14 @@ def check_charts(
             continue
         charts.append(
             Chart(
-                shape.kind,
-                str(shape.x),
-                tuple(map(str, shape.y)),
-                str(shape.title or ""),
-                shape.by and str(shape.by),
-                shape.log_x,
-                shape.log_y,
-                shape.limit,
+                kind=shape.kind,
+                x=str(shape.x),
+                y=tuple(map(str, shape.y)),
+                title=str(shape.title or ""),
+                by=shape.by and str(shape.by),
+                log_x=shape.log_x,
+                log_y=shape.log_y,
+                limit=shape.limit,
             )
         )
     return tuple(charts)
@@ -125,17 +125,22 @@ def _check_column(block: Block, id_: Scalar, shape: shapes.Column) -> Column:
         with faults.collect():
             formatted = check_text(scope, shape.formatted)
     value = check_cell(scope, shape)
+    type_, kind = kind_of(value.type)
+    source_keys = [*CELL_KEYS, "formatted", "each", "id"]
+    if series:
+        source_keys.append("label")  # Only a series computes its labels.
     return Column(
-        str(id_),
-        str(id_ if shape.label is None or series else shape.label),
-        *kind_of(value.type),
-        attribute_name(id_),
-        value,
-        formatted,
-        when and as_bool(when),
-        shape.role and str(shape.role),
-        str(shape.doc or ""),
-        series,
-        shape.source(*CELL_KEYS, "formatted", "each", "id", *["label"] * bool(series)),
+        id=str(id_),
+        label=str(id_ if shape.label is None or series else shape.label),
+        type=type_,
+        kind=kind,
+        attribute=attribute_name(id_),
+        value=value,
+        formatted=formatted,
+        when=when and as_bool(when),
+        role=shape.role and str(shape.role),
+        doc=str(shape.doc or ""),
+        series=series,
+        source=shape.source(*source_keys),
         html=(shape.formatted or shape).html is not None,
     )

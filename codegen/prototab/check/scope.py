@@ -68,22 +68,22 @@ class Scope:
                 return self.assuming(operand, not holds)
             case (c.Binary(_, "and", left, right), True) | (c.Binary(_, "or", left, right), False):
                 return self.assuming(left, holds).assuming(right, holds)
-            case (c.Binary(_, "is not", c.Ref(_, variable)), True) | (
-                c.Binary(_, "is", c.Ref(_, variable)),
-                False,
-            ):
-                return replace(self, not_null=self.not_null | {variable})
-            case (c.Binary(_, ">" | "<" | "!=", value, c.Constant(_, 0)), True) | (
-                c.Binary(_, "==" | "<=" | ">=", value, c.Constant(_, 0)),
-                False,
-            ):
+            case c.Binary(_, "is not", c.Ref(_, variable)), True:
+                return self._with_not_null(variable)
+            case c.Binary(_, "is", c.Ref(_, variable)), False:
+                return self._with_not_null(variable)
+            case c.Binary(_, ">" | "<" | "!=", value, c.Constant(_, 0)), True:
+                return self._with_not_zero(value)
+            case c.Binary(_, "==" | "<=" | ">=", value, c.Constant(_, 0)), False:
                 return self._with_not_zero(value)
             case c.Ref(_, variable), True:
-                known = replace(self, not_null=self.not_null | {variable})
-                return known._with_not_zero(condition)
+                return self._with_not_null(variable)._with_not_zero(condition)
             case _, True:
                 return self._with_not_zero(condition)
         return self
+
+    def _with_not_null(self, variable: c.Variable) -> "Scope":
+        return replace(self, not_null=self.not_null | {variable})
 
     def _with_not_zero(self, value: c.Expression) -> "Scope":
         plain = replace(value, type=t.required(value.type))

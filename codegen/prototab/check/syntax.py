@@ -190,7 +190,10 @@ def _scan_insert(scalar: Scalar, start: int, end: int) -> _Insert:
         if depth == 0 and (text in (":", "}") or (text == "!" and scalar[at + 1 : at + 2] != "=")):
             code_end = at
             break
-        depth = max(0, depth + (text in _CLOSERS) - (text in _CLOSERS.values()))
+        if text in _CLOSERS:
+            depth += 1
+        elif text in _CLOSERS.values() and depth:
+            depth -= 1
     rest = re.compile(r"(?:![sra])?(?::((?:[^{}]|\{[^{}]*\})*))?\}")
     if code_end is None or not (tail := rest.match(scalar, code_end, end)):
         hint = "write `{{` for a brace; inside an f-string, use the other kind of quotes"

@@ -50,8 +50,9 @@ def check_entry(
     tables = []
     for inner_name, inner in shape.tables.items():
         with scope.faults.collect():
-            for key in inner.written("each", "key", "tables")[:1]:
-                raise fault(key.position, "`each` does not nest", "add a `for` to the outer one")
+            if keys := inner.written("each", "key", "tables"):
+                hint = "add a `for` to the outer one"
+                raise fault(keys[0].position, "`each` does not nest", hint)
             tables.append(_check_table(library, block.row, inner_name, inner))
     if not (shape.each and shape.key and shape.tables):
         raise shape.missing(name.position, "tables for each item need `each`, `key` and `tables`")
@@ -70,14 +71,10 @@ def check_layout(library: Library, layout: Definition[shapes.Layout]) -> None:
 def _check_table(library: Library, scope: Scope, name: Scalar, shape: shapes.Table) -> Table:
     words = re.split(r"_+", identifier(name))
     row_class = "".join(word[:1].upper() + word[1:] for word in words) + "Row"
-    return replace(
-        _check_body(library, scope, name, shape).table,
-        row_class=row_class
-        if row_class.isidentifier() and row_class != "Row"
-        else f"Table{row_class}",
-        placeholder=shape.placeholder,
-        lazy=shape.lazy,
-    )
+    if row_class == "Row" or not row_class.isidentifier():
+        row_class = f"Table{row_class}"
+    table = _check_body(library, scope, name, shape).table
+    return replace(table, row_class=row_class, placeholder=shape.placeholder, lazy=shape.lazy)
 
 
 def _check_body(library: Library, scope: Scope, name: Scalar, shape: shapes.TableBody) -> _Checked:
@@ -97,7 +94,7 @@ def _check_body(library: Library, scope: Scope, name: Scalar, shape: shapes.Tabl
     else:
         for key in shape.written("rename"):
             faults.add(key.position, "`rename` goes with `use`")
-        base = Table("", "", "", None, False, (), block.loop, (), (), (), None, (), None, "")
+        base = Table(str(name), loop=block.loop)
         columns = check_columns(block, shape.columns)
         is_gap = isinstance(shape, shapes.Table) and shape.placeholder
         if not columns and not (is_gap and not shape.written("rows", "properties")):

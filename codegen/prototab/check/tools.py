@@ -126,7 +126,8 @@ def _check_entries(
     first_with: dict[str, str] = {}
     for name, shape in spec.tables.items():
         with scope.faults.collect():
-            entries.append(entry := check_entry(library, scope, name, shape))
+            entry = check_entry(library, scope, name, shape)
+            entries.append(entry)
             written = {str(key): key for key in shape.tables or [name]}
             for table in entry.tables if isinstance(entry, TableGroup) else [entry]:
                 if other := first_with.get(table.row_class):

@@ -82,7 +82,8 @@ def _section(
     if shape.written(*_SECTIONS):
         for name, value in inner_place.items():
             if not isinstance(value, c.Ref | c.Constant):
-                loop.append(c.Binding(variable := c.Variable(name, value.type), value))
+                variable = c.Variable(name, value.type)
+                loop.append(c.Binding(variable, value))
                 fields[name] = inner_place[name] = build.ref(variable)
     children = tuple(_sections(block.row, shape, inner_place))
     return TraceSection(kind, block.bindings, tuple(loop), tuple(fields.items()), children)
@@ -125,15 +126,14 @@ def _as_dict(entries: c.Expression) -> c.Expression:
                 return build.runtime("containers.map_dict", _ARGUMENTS, entries)
             pair = t.TupleType((key, item))
             return _as_dict(build.runtime("containers.map_items", t.ListType(pair), entries))
-        case t.ListType(t.TupleType([key, item], nullable=False)) if all(
-            map(is_scalar, (key, item))
-        ):
+        case t.ListType(t.TupleType([key, item], nullable=False)) if _are_plain(key, item):
             name, value = c.Variable("name", key), c.Variable("value", item)
             clauses: list[c.For | c.If] = [c.For((name, value), collections.iterator(entries))]
             known = [
                 c.negate(build.is_null(build.ref(v))) for v in (name, value) if v.type.nullable
             ]
-            clauses += [c.If(build.joined("and", known))] if known else []
+            if known:
+                clauses.append(c.If(build.joined("and", known)))
             shown = _plain(c.Ref(t.required(item), value))
             label = text.as_text(c.Ref(t.required(key), name))
             return c.Comprehension(_ARGUMENTS, shown, tuple(clauses), label)
@@ -141,6 +141,10 @@ def _as_dict(entries: c.Expression) -> c.Expression:
         f"`args` cannot be {describe(entries.type)}",
         "give a map of plain values, or a list of `(name, value)` pairs",
     )
+
+
+def _are_plain(*types: t.Type) -> bool:
+    return all(map(is_scalar, types))
 
 
 def _is_json(type_: t.Type) -> bool:

@@ -18,9 +18,9 @@ _COMMANDS = ("init", "generate", "diff", "recover", "release")
 def main(argv: Sequence[str] | None = None) -> int:
     """Runs a command, and gives its exit status. `arguments.directory` is the project's folder."""
     words = sys.argv[1:] if argv is None else argv
-    arguments = _parser([name for name in _COMMANDS if name in words] or _COMMANDS).parse_args(
-        words
-    )
+    # Only a command that is named has to be imported.
+    named = [name for name in _COMMANDS if name in words]
+    arguments = _parser(named or _COMMANDS).parse_args(words)
     try:
         status: int = arguments.run(arguments)
         return status

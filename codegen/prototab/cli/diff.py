@@ -41,9 +41,9 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         render = changes.as_text if arguments.format == "text" else changes.as_markdown
         show(render(report.comparison, report.title, report.notes))
-    return int(
-        bool(arguments.fail_on) and report.comparison.bump >= Bump[arguments.fail_on.upper()]
-    )
+    if arguments.fail_on and report.comparison.bump >= Bump[arguments.fail_on.upper()]:
+        return 1
+    return 0
 
 
 def show(text: str) -> None:

@@ -29,8 +29,10 @@ def parse(text: str) -> dict[str, object]:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         message, _, place = str(error).rpartition(" (at ")
-        numbers = [int(number) for number in re.findall(r"\d+", place)]
-        position = Position(FILE, *numbers or [text.rstrip().count("\n") + 1, 1])
+        if found := re.match(r"line (\d+), column (\d+)", place):
+            position = Position(FILE, int(found[1]), int(found[2]))
+        else:  # at the end of the document
+            position = Position(FILE, text.rstrip().count("\n") + 1)
         line = text.split("\n")[position.line - 1]
         hint = next((hint for char, hint in _TRAPS.items() if char in line), "")
         raise fault(position, f"not valid TOML: {message[:1].lower()}{message[1:]}", hint) from None

@@ -3,6 +3,7 @@
 import codecs
 import struct
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 from google.protobuf.descriptor_pb2 import DescriptorProto
 
@@ -37,6 +38,12 @@ _WIDENINGS = [
     (_UINT64, _UINT64),
     ({"float"}, {"double"}),
 ]
+
+
+class _Breaks(NamedTuple):
+    wire: bool
+    json: bool
+    python: bool
 
 
 def member_changes(
@@ -120,8 +127,8 @@ def _type_changes(subject: str, old: Field, new: Field, renames: Renames) -> Ite
         yield change("field-type-changed", subject, message, wire=wire, json=json, python=python)
 
 
-def _type_breaks(old: Field, new: Field, renames: Renames) -> tuple[bool, bool, bool]:
-    """Whether the step from one type to the other breaks the wire, JSON and Python."""
+def _type_breaks(old: Field, new: Field, renames: Renames) -> _Breaks:
+    """What the step from one type to the other breaks."""
     same_name = renames.get(old.type_name, old.type_name) == new.type_name
     if same_name and old.map_entry and new.map_entry:
         key, value = (
@@ -130,17 +137,17 @@ def _type_breaks(old: Field, new: Field, renames: Renames) -> tuple[bool, bool, 
                 old.map_entry.proto.field, new.map_entry.proto.field, strict=True
             )
         )
-        return key[0] or value[0], key[1] or value[1], key[2] or value[2]
+        return _Breaks(key.wire or value.wire, key.json or value.json, key.python or value.python)
     if old.kind == new.kind:
         differs = not same_name and not (old.kind == "enum" and _is_moved_enum(old, new))
-        return differs, differs, not same_name and old.type != new.type
+        return _Breaks(wire=differs, json=differs, python=not same_name and old.type != new.type)
     kinds = {old.kind, new.kind}
     wire = (old.kind, new.kind) != ("string", "bytes") and not any(
         kinds <= group for group in _SAME_ON_THE_WIRE
     )
     widens = any(old.kind in narrow and new.kind in wide for narrow, wide in _WIDENINGS)
     same_class = same_name and kinds == {"message", "group"}
-    return wire, kinds not in _SAME_IN_JSON, not (widens or same_class)
+    return _Breaks(wire=wire, json=kinds not in _SAME_IN_JSON, python=not (widens or same_class))
 
 
 def _is_moved_enum(old: Field, new: Field) -> bool:
@@ -207,4 +214,6 @@ def _default_text(field: Field) -> str:
         return repr(field.proto.default_value)
     if field.proto.default_value:
         return field.proto.default_value
-    return field.enum.value[0].name if field.enum else "false" if field.kind == "bool" else "0"
+    if field.enum:
+        return field.enum.value[0].name
+    return "false" if field.kind == "bool" else "0"

@@ -14,7 +14,13 @@ from google.protobuf.descriptor_pb2 import (
     FileDescriptorProto,
 )
 
-from prototab.model.descriptors import Definition, definitions, type_keyword
+from prototab.model.descriptors import (
+    Definition,
+    definitions,
+    is_in_oneof,
+    public_imports,
+    type_keyword,
+)
 
 _D = TypeVar("_D", bound=Definition, covariant=True)
 
@@ -89,7 +95,7 @@ class Index:
             if (current := waiting.pop()) not in found:
                 found.add(current)
                 if file := self.files.get(current):
-                    waiting += [file.dependency[index] for index in file.public_dependency]
+                    waiting += public_imports(file)
         return found
 
 
@@ -160,7 +166,6 @@ class Field:
     def oneof(self) -> str:
         """Its oneof's name, unless that only stands for proto3's `optional`."""
         message = self.owner.proto
-        in_oneof = self.proto.HasField("oneof_index") and not self.proto.proto3_optional
-        if in_oneof and isinstance(message, DescriptorProto):
+        if is_in_oneof(self.proto) and isinstance(message, DescriptorProto):
             return message.oneof_decl[self.proto.oneof_index].name
         return ""

@@ -20,7 +20,7 @@ from prototab.diff.options import option_changes
 from prototab.diff.ranges import extension_range_changes, reservation_changes
 from prototab.diff.services import method_changes
 from prototab.model.contract import Change
-from prototab.model.descriptors import Definition, qualify
+from prototab.model.descriptors import Definition, public_imports, qualify
 from prototab.model.rules import change
 
 _NOUNS = {
@@ -46,7 +46,7 @@ def _file_changes(old: FileDescriptorProto, new: FileDescriptorProto) -> Iterato
     if old.package != new.package:
         message = f"package changed from {old.package or 'none'} to {new.package or 'none'}"
         yield change("package-changed", old.name, message)
-    before, after = ({file.dependency[i] for i in file.public_dependency} for file in (old, new))
+    before, after = set(public_imports(old)), set(public_imports(new))
     for name in before - after:
         yield change("public-import-removed", old.name, f"no longer re-exports {name}")
     for name in after - before:
@@ -129,7 +129,8 @@ def _pair_changes(old: Symbol[Any], new: Symbol[Any], renames: Renames) -> Itera
         case EnumDescriptorProto():
             yield from value_changes(subject, old.proto, new.proto)
             yield from _type_changes(old, new)
-            if old.features.enum_type != new.features.enum_type == FeatureSet.CLOSED:
+            closed = FeatureSet.CLOSED
+            if new.features.enum_type == closed and old.features.enum_type != closed:
                 yield change("enum-closed", subject, "changed from open to closed")
     yield from option_changes(subject, old.proto, new.proto)
 
@@ -137,5 +138,6 @@ def _pair_changes(old: Symbol[Any], new: Symbol[Any], renames: Renames) -> Itera
 def _type_changes(old: Symbol[Any], new: Symbol[Any]) -> Iterator[Change]:
     """What messages and enums have in common."""
     yield from reservation_changes(old.name, old.proto, new.proto)
-    if old.features.json_format != new.features.json_format == FeatureSet.LEGACY_BEST_EFFORT:
+    best_effort = FeatureSet.LEGACY_BEST_EFFORT
+    if new.features.json_format == best_effort and old.features.json_format != best_effort:
         yield change("json-support-dropped", old.name, "JSON support is now best effort")

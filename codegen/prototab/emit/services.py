@@ -8,6 +8,7 @@ from google.protobuf.descriptor_pb2 import MethodDescriptorProto, ServiceDescrip
 from prototab.emit.aliases import ModuleImports
 from prototab.emit.stubs import Stubs
 from prototab.emit.templates import render
+from prototab.model.descriptors import qualify
 from prototab.model.names import identifier
 from prototab.model.schema import ProtoFile
 
@@ -52,7 +53,7 @@ def emit_services(file: ProtoFile, stubs: Stubs) -> str:
         )
 
     def service(proto: ServiceDescriptorProto) -> _Service:
-        full_name = f"{file.descriptor.package}.{proto.name}".lstrip(".")
+        full_name = qualify(file.descriptor.package, proto.name)
         return _Service(full_name, identifier(proto.name), [*map(method, proto.method)])
 
     services = [*map(service, file.descriptor.service)]

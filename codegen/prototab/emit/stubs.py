@@ -11,6 +11,7 @@ from prototab.emit.stub_library import Descriptors
 from prototab.emit.stub_writer import StubWriter
 from prototab.emit.templates import render
 from prototab.model import declarations
+from prototab.model.descriptors import public_imports
 from prototab.model.names import identifier
 from prototab.model.schema import ProtoFile, Schema
 
@@ -74,8 +75,8 @@ class Stubs:
     def _exports(self, proto: FileDescriptorProto) -> dict[str, str]:
         """The names that `import public` brings in, each with its module."""
         exports: dict[str, str] = {}
-        for index in proto.public_dependency:
-            file = self._files[proto.dependency[index]]
+        for imported in public_imports(proto):
+            file = self._files[imported]
             exports |= self._exports(file.descriptor)
             for name in declarations.attributes(file.descriptor):
                 if not name.startswith("_") and name != "DESCRIPTOR":

@@ -1,4 +1,4 @@
-"""Small facts about descriptors, for the stages that store, compare and print them."""
+"""Small facts about descriptors, for every stage that reads them."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -36,6 +36,13 @@ def definitions(
         yield qualify(scope, definition.name), definition
 
 
+def named_messages(file: FileDescriptorProto, scope: str) -> Iterator[tuple[str, DescriptorProto]]:
+    """As `definitions`, but only the messages, and without the entries of maps."""
+    for name, definition in definitions(file, scope):
+        if isinstance(definition, DescriptorProto) and not definition.options.map_entry:
+            yield name, definition
+
+
 def nested_messages(parent: FileDescriptorProto | DescriptorProto) -> list[DescriptorProto]:
     if isinstance(parent, FileDescriptorProto):
         return list(parent.message_type)
@@ -44,6 +51,15 @@ def nested_messages(parent: FileDescriptorProto | DescriptorProto) -> list[Descr
 
 def imported_by(file: FileDescriptorProto) -> list[str]:
     return [*file.dependency, *file.option_dependency]
+
+
+def public_imports(file: FileDescriptorProto) -> list[str]:
+    return [file.dependency[index] for index in file.public_dependency]
+
+
+def is_in_oneof(field: FieldDescriptorProto) -> bool:
+    """Whether it is in a oneof that was written, and not one that stands for `optional`."""
+    return field.HasField("oneof_index") and not field.proto3_optional
 
 
 def default_json_name(name: str) -> str:

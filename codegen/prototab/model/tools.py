@@ -80,22 +80,22 @@ class Chart:
 @dataclass(frozen=True)
 class Table:
     name: str
-    row_class: str
-    doc: str
-    when: Expression | None
-    placeholder: bool
+    row_class: str = ""
+    doc: str = ""
+    when: Expression | None = None
+    placeholder: bool = False
     """Whether `{}` keeps its place in the JSON list when it is dropped or has no columns."""
-    bindings: tuple[Binding, ...]
+    bindings: tuple[Binding, ...] = ()
     """Computed once."""
-    loop: tuple[Clause, ...]
-    columns: tuple[Column, ...]
-    properties: tuple[Property, ...]
-    order_by: tuple[SortKey, ...]
-    limit: int | None
-    charts: tuple[Chart, ...]
-    layout: str | None
+    loop: tuple[Clause, ...] = ()
+    columns: tuple[Column, ...] = ()
+    properties: tuple[Property, ...] = ()
+    order_by: tuple[SortKey, ...] = ()
+    limit: int | None = None
+    charts: tuple[Chart, ...] = ()
+    layout: str | None = None
     """The name and file of the layout that it uses, as words for a reader."""
-    source: str
+    source: str = ""
     """The spec's words for its rows, names, order and condition."""
     lazy: bool = False
 

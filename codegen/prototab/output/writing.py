@@ -46,7 +46,8 @@ def apply(config: Config, changes: Changes) -> None:
         staging.mkdir(parents=True)
         moves = []
         for index, (name, data) in enumerate([*opening, *steps]):
-            (staged := staging / str(index)).write_bytes(data)
+            staged = staging / str(index)
+            staged.write_bytes(data)
             moves.append((staged, places.locate(config, name)))
         _move(moves[: len(opening)])
         for name in changes.orphans:

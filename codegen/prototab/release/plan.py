@@ -64,7 +64,7 @@ def plan_release(config: Config, asked: Version | None) -> Plan:
 
 def _refuse_stale(config: Config, changes: output.Changes) -> None:
     if names := sorted({*changes.missing, *changes.stale, *changes.orphans, *changes.strays}):
-        more = f" and {len(names) - 1} more" if names[1:] else ""
+        more = f" and {len(names) - 1} more" if len(names) > 1 else ""
         message = f"{config.output} is stale: {output.shown(config, names[-1])}{more}"
         raise fault(None, message, "run `prototab generate`, and review what it changes")
 

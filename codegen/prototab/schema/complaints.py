@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from prototab.diagnostics import Diagnostic, Position, suggest
+from prototab.diagnostics import Diagnostic, Position, nearest, suggest
 from prototab.files import decode
 from prototab.schema.installed import WELL_KNOWN
 from prototab.schema.sources import Tree
@@ -59,18 +59,20 @@ def _missing_import(name: str, tree: Tree) -> tuple[str, str]:
     base = name.replace("\\", "/").rpartition("/")[2].casefold()
     known = [*tree.inputs, *sorted(WELL_KNOWN)]
     if same := [other for other in known if other.rpartition("/")[2].casefold() == base]:
-        hint = f"imports start at the `protos` folder; {_nearest(name, same) or suggest('', same)}"
+        hint = f"imports start at the `protos` folder; {_did_you_mean(name, same) or suggest('', same)}"
     elif name.startswith(_GOOGLEAPIS):
         hint = "run `pip install googleapis-common-protos` where prototab is installed"
-    return f'cannot find the import "{name}"', hint if same else _typo(name, known) or hint
+    if not same:
+        hint = _typo(name, known) or hint
+    return f'cannot find the import "{name}"', hint
 
 
 def _typo(name: str, known: Iterable[str]) -> str:
     folder, _, file = name.rpartition("/")
     siblings = [other for other in known if other.rpartition("/")[0] == folder]
     stems = {other.rpartition("/")[2].rpartition(".")[0]: other for other in siblings}
-    near = re.search(r"`(.*)`", _nearest(file.removesuffix(".proto"), stems))
-    return f"did you mean `{stems[near[1]]}`?" if near else ""
+    near = nearest(file.removesuffix(".proto"), stems)
+    return "" if near is None else f"did you mean `{stems[near]}`?"
 
 
 def _undefined_name(name: str, file: str, tree: Tree) -> str:
@@ -89,9 +91,9 @@ def _undefined_name(name: str, file: str, tree: Tree) -> str:
             add = "name it with its package" if path in visible else f'add `import "{path}";`'
             return f"{path} has a `{last}`: {add}"
     near = [scope + dot + one for path in sorted(visible) for one in declared.get(path, ())]
-    return _nearest(name, near + _SCALARS)
+    return _did_you_mean(name, near + _SCALARS)
 
 
-def _nearest(name: str, valid: Iterable[str]) -> str:
-    hint = suggest(name, valid)
-    return hint if hint.endswith("?") else ""
+def _did_you_mean(name: str, valid: Iterable[str]) -> str:
+    near = nearest(name, valid)
+    return "" if near is None else f"did you mean `{near}`?"

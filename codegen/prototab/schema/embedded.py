@@ -49,7 +49,8 @@ def _looks_like_a_file(data: bytes) -> bool:
     start = _START.match(data)
     if start is None:
         return False
-    length = ord(start[2]) << 7 | ord(start[1]) & 0x7F if start[1] else ord(start[2])
+    low, high = start.groups()  # The name's length, as a varint of one or two bytes.
+    length = ord(high) * 128 + ord(low) - 128 if low else ord(high)
     return data[start.end() :][:length].lower().endswith((b".proto", b".protodevel"))
 
 

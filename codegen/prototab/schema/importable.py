@@ -52,12 +52,14 @@ def _check_paths(config: Config, files: Sequence[ProtoFile], tree: Tree, faults:
     pool = f"{config.package}.protos.POOL"
     claims: dict[str, tuple[str, bool, str]] = {}
     for file in sorted(files, key=lambda file: (file.owned, file.descriptor.name)):
+        if file.module == file.installed:
+            continue
         name = file.descriptor.name
         wanted = [(file.module, False)]
         if file.owned and file.descriptor.service:
             wanted.append((f"{file.module}_grpc", False))
         wanted += [(file.module[: dot.start()], True) for dot in re.finditer(r"\.", file.module)]
-        for module, is_folder in wanted if file.module != file.installed else ():
+        for module, is_folder in wanted:
             first, first_is_folder, other = claims.setdefault(
                 module.casefold(), (module, is_folder, name)
             )

@@ -92,7 +92,8 @@ def _import_root(sources: Mapping[str, bytes]) -> str:
     for path in map(PurePosixPath, sources):
         for folder in path.parents:
             holding[str(folder)] += 1
-            votes[str(folder)] += str(path.relative_to(folder)) in imported
+            if str(path.relative_to(folder)) in imported:
+                votes[str(folder)] += 1
     return max(holding, key=lambda folder: (votes[folder], holding[folder], len(folder.strip("."))))
 
 
@@ -119,7 +120,8 @@ def _find_import(name: str, roots: Sequence[Path]) -> FileDescriptorProto | None
             if path.is_file():
                 return embedded_descriptor(read_file(path), compiled=False)
         if re.fullmatch(r"google/protobuf/\w+\.proto", name):  # protoc has some that Python lacks
-            return compile_sources({"importer.proto": f'import "{name}";'.encode()})[-2][0]
+            compiled = compile_sources({"importer.proto": f'import "{name}";'.encode()})
+            return next(file for file, _ in compiled if file.name == name)
     except (OSError, ValueError, UserError):
         pass  # as good as absent
     return None

@@ -111,7 +111,8 @@ def find_tree(
     for file in installed.values():
         pending.extend(name for name in file.descriptor.dependency if name in WELL_KNOWN)
     while pending:
-        read(name := pending.pop(), Path(bundled, name))
+        name = pending.pop()
+        read(name, Path(bundled, name))
         pending.extend(imported for imported, _ in sources[name].imports())
     return Tree(tuple(inputs), sources, installed, tuple(sorted({*found} - {*inputs})))
 

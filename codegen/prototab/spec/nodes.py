@@ -67,8 +67,12 @@ class Scalar(str):
             escape = _ESCAPE.match(text, index) if self.style == '"' else None
             if not (escape[1] in "ntr \n" if escape else text[index].isspace()):
                 yield index
-            doubled = self.style == "'" and text.startswith("''", index)
-            index = escape.end() if escape else index + 1 + doubled
+            if escape:
+                index = escape.end()
+            elif self.style == "'" and text.startswith("''", index):
+                index += 2
+            else:
+                index += 1
 
 
 class Items(list["Node"]):

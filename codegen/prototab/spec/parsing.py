@@ -44,7 +44,7 @@ def _report_and_mend(path: str, text: str, error: yaml.MarkedYAMLError, faults: 
         suspects.append(error.context_mark.index)
     for suspect in suspects:
         start = text.rfind("\n", 0, suspect) + 1
-        end = text.find("\n", suspect) % (len(text) + 1)
+        end = suspect + len(text[suspect:].partition("\n")[0])
         entry = _ENTRY.match(text, start, end)
         if entry and suspect >= entry.start("value") and (trap := _trap(entry["value"])):
             faults.add(Span(path, text, suspect, suspect).position(), message, trap)

@@ -44,14 +44,14 @@ def unary(symbol: str, operand: c.Expression) -> c.Expression:
 
 
 def binary(
-    symbol: str, left: c.Expression, right: c.Expression, right_is_zero: bool = True
+    symbol: str, left: c.Expression, right: c.Expression, right_may_be_zero: bool = True
 ) -> c.Expression:
-    """Neither operand is null. `right_is_zero` is whether it may be."""
+    """Neither operand is null."""
     if not (is_number(left.type) and is_number(right.type)):
         return _non_numeric(symbol, left, right)
     if symbol == "**":
         return _power(left, right)
-    if symbol in ("/", "//", "%") and right_is_zero:
+    if symbol in ("/", "//", "%") and right_may_be_zero:
         right = build.truthy(right, "divisor")
     elif symbol in ("<<", ">>"):
         right = build.within(right, _SHIFT)
@@ -98,7 +98,10 @@ def _power(base: c.Expression, exponent: c.Expression) -> c.Expression:
     if (largest.bit_length() - 1) * b.high > 512 or b.high > 512:
         return build.runtime("arithmetic.int_power", t.optional(FLOAT_SIZED), base, exponent)
     high = largest**b.high
-    result = t.IntType(a.low**b.low if a.low > 0 else 0 if a.low == 0 else -high, high)
+    if a.low > 0:
+        result = t.IntType(a.low**b.low, high)
+    else:
+        result = t.IntType(0 if a.low == 0 else -high, high)
     raised = c.Binary(result, "**", base, exponent)
     # mypy knows that the result is an int only for a small, literal exponent.
     small = isinstance(exponent, c.Constant) and exponent.type != t.BOOL and b.high <= 25

@@ -165,4 +165,4 @@ def _outline(type_: t.Type) -> str:
             name = ""
         case _:
             name = type(type_).__name__
-    return name and f"{name}{'?' * type_.nullable}"
+    return f"{name}?" if name and type_.nullable else name

@@ -230,9 +230,9 @@ class Checker:
         nullable = any(part.type.nullable for part in parts)
         return replace(build.joined("and", parts), type=t.optional(t.BOOL, nullable))
 
-    def _choose(self, condition: c.Expression, *sides: ast.expr) -> c.Expression:
-        then = self.assuming(condition).value(sides[0])
-        otherwise = self.assuming(condition, False).value(sides[1])
+    def _choose(self, condition: c.Expression, yes: ast.expr, no: ast.expr) -> c.Expression:
+        then = self.assuming(condition).value(yes)
+        otherwise = self.assuming(condition, holds=False).value(no)
         result = common_type([then.type, otherwise.type], "both sides of `if ... else`")
         if otherwise == build.NONE:
             return build.guard([c.negate(condition)], then)
@@ -287,8 +287,12 @@ class Checker:
                 raise Misuse("a loop variable must be a name, or a tuple of names")
             items = members(type_)
             if items is None or len(items) != len(node.elts):
-                hint = "for a map's keys and values, loop over its `.items()`" * (items is None)
-                raise Misuse(f"cannot unpack {describe(type_)} into {len(node.elts)} names", hint)
+                raise Misuse(
+                    f"cannot unpack {describe(type_)} into {len(node.elts)} names",
+                    "for a map's keys and values, loop over its `.items()`"
+                    if items is None
+                    else "",
+                )
             if type_.nullable:
                 raise Misuse("cannot unpack an item that may be null")
         return tuple(self._target(*pair, names) for pair in zip(node.elts, items, strict=True))
@@ -323,8 +327,9 @@ class Checker:
 
     def _with_message_class(self, function: str, node: ast.Call) -> c.Expression:
         usage = "unpack(any, Message)" if function == "unpack" else "default(Message)"
+        count = 2 if function == "unpack" else 1
         name = dotted_name(node.args[-1]) if node.args else None
-        if not name or node.keywords or len(node.args) != usage.count(",") + 1:
+        if not name or node.keywords or len(node.args) != count:
             raise Misuse(f"wrong arguments for `{function}`", f"call it as `{usage}`")
         catalog = self.scope.catalog
         with self.at(node.args[-1]):

@@ -154,8 +154,6 @@ def _convert_one(container: Converted, found: c.Expression) -> c.Expression:
 def _is_first_or_last_piece(base: c.Expression, key: c.Expression) -> bool:
     """Splitting at a separator always gives a piece."""
     match base, key:
-        case c.Call(_, c.Attribute(_, _, "split" | "rsplit"), [separator, *_]), c.Constant(
-            _, 0 | -1
-        ):
-            return separator != build.NONE
+        case c.Call(_, c.Attribute(_, _, method), [separator, *_]), c.Constant(_, 0 | -1):
+            return method in ("split", "rsplit") and separator != build.NONE
     return False

@@ -4,12 +4,11 @@ This is a public contract, described in docs/templates.md: names may be added, b
 """
 
 import copy
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from google.protobuf.descriptor_pb2 import DescriptorProto
-
 from prototab.model import tools as model
+from prototab.model.descriptors import named_messages
 
 
 @dataclass(frozen=True)
@@ -86,16 +85,6 @@ def _messages(project: model.Project) -> Iterator[Message]:
     for file in project.schema.files:
         if file.owned:
             descriptor = file.descriptor
-            for name, message in _named(descriptor.package, descriptor.message_type):
+            for name, message in named_messages(descriptor, descriptor.package):
                 fields = tuple(field.name for field in message.field)
                 yield Message(name, descriptor.name, file.module, fields)
-
-
-def _named(
-    scope: str, messages: Iterable[DescriptorProto]
-) -> Iterator[tuple[str, DescriptorProto]]:
-    for message in messages:
-        if not message.options.map_entry:
-            name = f"{scope}.{message.name}".lstrip(".")
-            yield name, message
-            yield from _named(name, message.nested_type)

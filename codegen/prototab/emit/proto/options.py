@@ -9,7 +9,7 @@ from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.descriptor_pb2 import FieldDescriptorProto, FileDescriptorProto
 from google.protobuf.message import DecodeError, Message
 
-from prototab.model.descriptors import definitions, imported_by, unknown_fields
+from prototab.model.descriptors import definitions, imported_by, public_imports, unknown_fields
 
 
 def quoted(value: str | bytes) -> str:
@@ -45,8 +45,7 @@ class OptionPools:
         while waiting:
             if (name := waiting.pop()) in self._files and name not in visible:
                 visible.add(name)
-                imported = self._files[name]
-                waiting += [imported.dependency[index] for index in imported.public_dependency]
+                waiting += public_imports(self._files[name])
         key = frozenset(visible & self._defining)
         if key not in self._pools:
             self._pools[key] = pool = descriptor_pool.DescriptorPool()

@@ -28,6 +28,7 @@ from prototab.model.descriptors import (
     default_json_name,
     definitions,
     imported_by,
+    is_in_oneof,
     nested_messages,
     qualify,
     type_keyword,
@@ -79,8 +80,13 @@ def _paragraphs(parts: Iterable[Lines]) -> Lines:
 
 def _listed(parts: Iterable[Lines]) -> Lines:
     """As `_paragraphs`, but parts of one line stay together."""
-    runs = itertools.groupby(parts, key=lambda part: len(part) == 1 or id(part))
-    return _paragraphs([line for part in run for line in part] for _, run in runs)
+    paragraphs: list[Lines] = []
+    for is_one_line, run in itertools.groupby(parts, key=lambda part: len(part) == 1):
+        if is_one_line:
+            paragraphs.append([line for (line,) in run])
+        else:
+            paragraphs += run
+    return _paragraphs(paragraphs)
 
 
 def _block(head: str, body: Lines) -> Lines:
@@ -162,8 +168,7 @@ class _Layout:
 
     def _message_body(self, message: DescriptorProto, name: str) -> Lines:
         def oneof_index(field: FieldDescriptorProto) -> int | None:
-            in_oneof = field.HasField("oneof_index") and not field.proto3_optional
-            return field.oneof_index if in_oneof else None
+            return field.oneof_index if is_in_oneof(field) else None
 
         members = []
         for index, run in itertools.groupby(message.field, key=oneof_index):
@@ -281,8 +286,12 @@ class _Layout:
         return [*self._comment(name), *_block(f"service {service.name}", body)]
 
     def _method(self, method: MethodDescriptorProto, scope: str) -> Lines:
-        request = "stream " * method.client_streaming + self._spell(method.input_type, scope)
-        response = "stream " * method.server_streaming + self._spell(method.output_type, scope)
+        def side(type_name: str, streaming: bool) -> str:
+            name = self._spell(type_name, scope)
+            return f"stream {name}" if streaming else name
+
+        request = side(method.input_type, method.client_streaming)
+        response = side(method.output_type, method.server_streaming)
         head = f"rpc {method.name}({request}) returns ({response})"
         has_body = method.HasField("options")
         lines = _block(head, self._option_lines(method, scope)) if has_body else [f"{head};"]
