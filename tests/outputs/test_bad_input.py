@@ -1,10 +1,12 @@
 """Bad input gets one message that names its cause, and no output."""
 
+import bz2
 import gzip
 import io
 import json
 import os
 import sys
+import tarfile
 import zlib
 
 import pytest
@@ -26,19 +28,29 @@ def nested(depth):
 
 BAD = {
     "cut": (lambda raw: raw[:-5], "is truncated"),
+    "cut after a tag": (lambda raw: b"\x0a", "is truncated: it ends inside"),
+    "cut in a length": (lambda raw: b"\x0a\xff", "is truncated: it ends inside"),
+    "cut where it is printable": (lambda raw: b'"J\n!type.goo', "is truncated: it ends inside"),
     "cut gzip": (lambda raw: gzip.compress(raw)[:-9], "is truncated"),
     "cut JSON": (lambda raw: b'{"items": [{"name": "bo', "is truncated JSON"),
-    "cut text": (lambda raw: SAMPLE.encode()[:40], "in text format: 2:"),
+    "cut text": (
+        lambda raw: SAMPLE.encode()[:40],
+        "truncated, or no depot.Stock in text format: 2:",
+    ),
+    "prose": (lambda raw: b"Not Found", "input is no depot.Stock in text format: 1:"),
     "cut UTF-16": (lambda raw: SAMPLE.encode("utf-16")[:-1], "damaged utf-16 text"),
     "damaged gzip": (lambda raw: gzip.compress(raw)[:-8] + bytes(8), "gzip stream is damaged"),
     "gzip twice": (lambda raw: gzip.compress(gzip.compress(raw)), "with gzip twice"),
     "saved as text": (lambda raw: raw.decode(errors="replace").encode(), "full of U+FFFD"),
     "saved as UTF-16": (lambda raw: raw.decode("cp437").encode("utf-16"), "was saved as text"),
+    "read as Latin-1": (lambda raw: raw.decode("latin-1").encode(), "was saved as text"),
     "Latin-1": (lambda raw: '\nsite: "Zürich"'.encode("latin-1"), "line 2 is not UTF-8"),
     "pointer": (lambda raw: POINTER, "Git LFS pointer"),
     "pointer with CRLF": (lambda raw: POINTER.replace(b"\n", b"\r\n"), "Git LFS pointer"),
     "web page": (lambda raw: b"\n<!DOCTYPE html>\n<html>", "a web page"),
     "zip": (lambda raw: b"PK\x03\x04" + raw, "a zip archive"),
+    "bzip2": (lambda raw: bz2.compress(raw, 1), "with bzip2"),
+    "tar": (lambda raw: gzip.compress(tarfile.TarInfo("stock.pb").tobuf() + raw), "a tar archive"),
     "wrong wire type": (lambda raw: raw + b"\x10\x01", "depot.Stock.items holds another type"),
     "wrong inside": (lambda raw: b"\x12\x02\x08\x01", "depot.Item.name holds another type"),
     "no known field": (lambda raw: b"\xa0\x06\x01", "has none of its fields"),
@@ -70,6 +82,18 @@ def test_bad_files(package, stock, cli, save, sample, kind):
         assert cli("convert", "stock.pb", *output) == (1, "", f"stock.pb: error: {raised.value}\n")
     assert sorted(os.listdir()) == ["old.json", "stock.pb"]
     assert os.path.getsize("old.json") == 4
+
+
+def test_a_message_does_not_pass_for_a_proto2_string(package, pb):
+    def with_symbol(value):
+        return b"\x2a" + bytes([len(value)]) + value
+
+    quotes, item = package.tool("quotes"), pb.Item(name="nut", count=200).SerializeToString()
+    with pytest.raises(package.ConversionError, match="market.Stock.symbol holds a message"):
+        quotes.to_json(with_symbol(item))
+    # Beside another field, or if it is just in another encoding, a bad string is let through.
+    for raw in with_symbol(item) + b"\x10\x01", with_symbol(b"Z\xfcrich"), with_symbol(b"h\xe9a"):
+        assert len(quotes.tables(raw)["quotes"].rows) == 1
 
 
 def test_nesting(package, stock):

@@ -51,6 +51,7 @@ FILES = {
           optional Trend trend = 2;
           repeated Trend history = 3 [packed = true];
           map<string, Trend> peers = 4;
+          optional string symbol = 5;
         }
     """,
     "specs/stock.yaml": """

@@ -7,15 +7,18 @@ import io
 import json
 import os
 import pty
+from contextlib import suppress
 
 import pytest
 from google.protobuf import json_format, text_format
+from google.protobuf.empty_pb2 import Empty
+from google.protobuf.message import DecodeError
 from pyarrow import parquet
 
 import profile_tables
 from profile_tables.protos.profiler import input_pipeline_pb2
 
-MOST_ACCEPTED_BY_ANOTHER_TOOL = 0.07
+MOST_ACCEPTED_BY_ANOTHER_TOOL = 0.03
 
 
 def owners(path):
@@ -48,6 +51,12 @@ def test_damaged_copies_of_every_file(profiles):
         if raw:
             with pytest.raises(profile_tables.ConversionError, match="truncated"):
                 tool.to_json(raw[:-1])
+            for size in range(1, 9):
+                with suppress(DecodeError):  # It may end between two fields.
+                    Empty.FromString(raw[:size])
+                    continue
+                with pytest.raises(profile_tables.ConversionError, match="truncated"):
+                    tool.to_json(raw[:size])
             with pytest.raises(profile_tables.ConversionError, match=r"U\+FFFD"):
                 tool.to_json(raw.decode(errors="replace").encode())
 
