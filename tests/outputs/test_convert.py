@@ -276,3 +276,18 @@ def test_progress_is_for_a_terminal(cli, runs):
 def test_a_name_that_is_not_utf_8(cli, save, sample):
     save(os.fsdecode(b"old/caf\xe9.stock.pb"), sample)
     assert rows(cli("convert", "old", "--format=csv"))[1][0] == "old/caf\ufffd.stock.pb"
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["stock (1).pb", "stock(2).pb.gz", "stock.pb (1).gz", "stock - Copy.pb", "stock copy 2.pb"],
+)
+def test_a_second_copy_implies_its_tool_but_is_not_counted_twice(cli, save, sample, name):
+    assert cli("convert", save(name, sample)) == cli("convert", save("stock.pb", sample))
+    assert name not in cli("convert", ".", "--format=csv").out
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+def test_a_full_device_is_no_fault_of_the_input(cli, save, sample):
+    result = cli("convert", save("stock.pb", sample), "--format=csv", "-o", "/dev/full")
+    assert result == (1, "", "error: cannot write /dev/full: No space left on device\n")

@@ -80,4 +80,4 @@ def test_options_and_errors(extended):
 
 def test_list_includes_its_tools(extended):
     assert "map\n  A plan of the site.\n" in extended("list").out
-    assert "  c: audit, map, stock, timeline\n" in extended("list", "logs").out
+    assert "  c: timeline; derived: audit, map, stock\n" in extended("list", "logs").out

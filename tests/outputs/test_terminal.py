@@ -36,6 +36,12 @@ def test_the_column_that_is_sorted_by_stays_in_sight(cli, save, sample):
     assert str(2**53 + 1) in cli("convert", file, "--sort=shelf", width=60).out
 
 
+def test_text_is_cut_harder_if_every_column_then_fits(cli, save, pb):
+    file = save("stock.pb", pb.Stock(items=[pb.Item(name="n" * 50, count=12345)]))
+    out = cli("convert", file, "--columns=name,count", width=20).out
+    assert out.splitlines()[-1] == "nnnnnn…nnnnnn  12345"
+
+
 def test_hidden_rows_are_counted(cli, save, pb):
     file = save("stock.pb", pb.Stock(items=[pb.Item(name="nut")] * 1234))
 
@@ -104,3 +110,23 @@ def test_list_shows_runs_newest_first(cli, save):
         "error: no file in logs/c has a name that implies a tool\n",
     )
     assert cli("list", "absent") == (1, "", "error: absent does not exist\n")
+
+
+def test_tables_with_the_same_columns_show_the_same_ones(depot, monkeypatch):
+    shape, options = depot.load("_runtime.shape"), depot.load("_runtime.cli.options").Options
+    columns = [shape.Column(name, name, "int") for name in "abcd"]
+    plain = depot.load("_runtime.frame").Frame("t", columns, [(10**8,) * 4], {})
+    charted = plain._replace(charts=[shape.Chart("bar", "a", ("d",))])
+    monkeypatch.setenv("COLUMNS", "20")
+    text = depot.load("_runtime.cli.terminal").render(
+        [plain, charted], options(*[None] * len(options._fields)), terminal=True
+    )
+    assert re.findall(r"(?m)^ +a +(\w)$", text.decode()) == ["d", "d"]
+
+
+def test_a_terminal_is_told_that_csv_holds_one_table(cli, save, sample):
+    file = save("stock.pb", sample)
+    note = "note: only the first table is written; --table chooses from: items, volumes\n"
+    assert cli("convert", file, "-o", "out.csv", width=80).err.endswith(note)
+    assert cli("convert", file, "-o", "out.csv").err == ""
+    assert cli("convert", file, "-o", "out.csv", "--table=items", width=80).err == ""
