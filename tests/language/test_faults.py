@@ -28,6 +28,7 @@ CASES = {
         '{text: "é {msg.spare.modle}"}',
         ">-\n    1 +\n    len(msg.tag)",
     ),
+    "habits": columns("count(msg.tags)", "AVG([1, 2])", "msg.from.name"),
     "unknown_enum_value": columns(
         'msg.forecast["a"] == "RAINY"',
         'msg.readings[0].sky in ["RAIN", "clear"]',

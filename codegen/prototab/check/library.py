@@ -21,6 +21,7 @@ from prototab.spec import shapes
 from prototab.spec.nodes import Scalar
 
 _Shape = TypeVar("_Shape", shapes.Function, shapes.Layout)
+_FROM_SQL = {"count": "len", "avg": "mean", "average": "mean", "ifnull": "coalesce"}
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,8 @@ class Library:
             raise Misuse(f"`{name}` is a layout, not a function", "a table takes it with `use`")
         self.stop_if_unreadable(name)
         known = [*self.functions, *helpers, *BUILT_IN]
-        raise Misuse(f"unknown function `{name}`", suggest(name, known))
+        hint = suggest(_FROM_SQL.get(name.lower(), name), known)
+        raise Misuse(f"unknown function `{name}`", hint)
 
     def layout(self, name: str) -> Definition[shapes.Layout]:
         if name in self.layouts:

@@ -4,6 +4,7 @@ In the trees that come out, each node's `col_offset` is its offset in the YAML s
 """
 
 import ast
+import keyword
 import re
 import warnings
 from collections.abc import Iterator
@@ -110,7 +111,8 @@ def _parse(scalar: Scalar, start: int, end: int, opener: str = "(") -> ast.expr:
             tree = ast.parse(source, mode="eval", feature_version=(3, 10)).body
     except SyntaxError as error:
         at = offset(error.lineno or 1, (error.offset or 1) - 1)
-        raise _syntax_fault(scalar, at, re.split(r"\. | \(|; ", error.msg)[0]) from None
+        problem = re.split(r"\. | \(|; ", error.msg)[0]
+        raise _syntax_fault(scalar, at, problem, _keyword_hint(scalar, at)) from None
     except (ValueError, RecursionError, MemoryError):
         raise _syntax_fault(scalar, start, "Python cannot read it") from None
     pending: list[tuple[ast.AST, int]] = [(tree, 0)]
@@ -127,6 +129,13 @@ def _parse(scalar: Scalar, start: int, end: int, opener: str = "(") -> ast.expr:
             node.col_offset = offset(node.lineno, column)
         pending += [(child, depth + 1) for child in ast.iter_child_nodes(node)]
     return tree
+
+
+def _keyword_hint(scalar: Scalar, at: int) -> str:
+    field = re.compile(r"(?<=\.)\w+").match(scalar, at)
+    if field and keyword.iskeyword(field[0]):
+        return f"a field named like a Python keyword is written `{field[0]}_`"
+    return ""
 
 
 def _check_tokens(scalar: Scalar, start: int, end: int) -> None:

@@ -18,6 +18,8 @@ _BINARY = re.compile(r"\.(pb|binpb|bin|protobuf)\Z")
 _SAME_MESSAGE = re.compile(r"(\.pb)?\.(binpb|pbtxt|txtpb|textproto|textpb|prototxt)\Z|\.pb\.txt\Z")
 # Output is saved under such names too, so in a folder they count only if nothing else does.
 _PERHAPS = re.compile(r"(\.pb)?\.(json|jsonl|ndjson|txt)\Z")
+# What browsers and file managers add to the name of a second copy.
+_COPY = re.compile(r"( ?\(\d+\)|( -)? copy( \d+)?)(?=\.[^.]+\Z|\Z)")
 
 
 class Match(NamedTuple):
@@ -101,6 +103,8 @@ class Catalog:
 def _match(tool: str, pattern: str, name: str, loosely: bool) -> Match | None:
     pattern = unicodedata.normalize("NFC", pattern).lower()
     unpacked = name.lower().removesuffix(".gz")
+    if loosely:
+        unpacked = _COPY.sub("", unpacked)
     candidates = [(name.lower(), pattern), (unpacked, pattern)]
     stem, recoded = _SAME_MESSAGE.subn("", unpacked)
     if loosely and not recoded:

@@ -1,6 +1,7 @@
 """The `convert` command."""
 
 import os
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 
 from ..dataframes import require
@@ -31,7 +32,16 @@ def convert(catalog: Catalog, options: Options) -> int:
         done = _convert_one(catalog, jobs[0], format_, options)
     else:
         done = _convert_many(catalog, jobs, format_ or _default_format(options), options)
+    if done and format_ and _needs_only_first_table(format_, options) and not options.table:
+        _note_other_tables(catalog, jobs[0])
     return 0 if done and not failures else 1
+
+
+def _note_other_tables(catalog: Catalog, job: Job) -> None:
+    converter = catalog.converter(job.tool)
+    if converter and len(converter.shapes) > 1 and sys.stderr.isatty():
+        names = ", ".join(shape.name for shape in converter.shapes)
+        report("note", f"only the first table is written; --table chooses from: {names}")
 
 
 def _check_usage(format_: str | None, options: Options) -> None:

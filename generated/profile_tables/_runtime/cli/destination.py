@@ -12,14 +12,16 @@ from .console import CommandError
 
 def write(chunks: Iterable[bytes], output: str | None) -> None:
     if output is None or output == "-":
-        _write_standard_output(list(chunks))
+        complete = list(chunks)
+        with _blaming("the output"):
+            _write_standard_output(complete)
         return
     if output.lower().endswith(".gz"):
         chunks = _gzipped(chunks)
     if os.path.exists(output) and not os.path.isfile(output):
         # A device or a named pipe cannot be replaced.
         complete = list(chunks)
-        with open(output, "wb") as file:
+        with _blaming(output), open(output, "wb") as file:
             file.writelines(complete)
     else:
         _replace(chunks, output)
@@ -41,6 +43,17 @@ def check(output: str | None, inputs: Iterable[str | os.PathLike[str]]) -> None:
 
 def for_standard_output(text: str) -> bytes:
     return text.encode(sys.stdout.encoding or "utf-8", errors="replace")
+
+
+@contextmanager
+def _blaming(output: str) -> Iterator[None]:
+    """So that a full disk is not reported as a fault of the input."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise CommandError(f"cannot write {output}: {error.strerror}") from error
 
 
 def _write_standard_output(chunks: list[bytes]) -> None:

@@ -30,13 +30,15 @@ def list_runs(catalog: Catalog, folder: Path) -> int:
         problem = "is not a folder" if folder.exists() else "does not exist"
         raise CommandError(f"{path_text(folder)} {problem}")
     runs: dict[Path, dict[str, set[str]]] = {}
+    derived: dict[tuple[Path, str], set[str]] = {}
     changed: dict[Path, float] = {}
     for path, matches in catalog.find(folder).items():
         with suppress(OSError):  # A link may be broken.
             changed[path.parent] = max(changed.get(path.parent, 0), path.stat().st_mtime)
             host = matches[0].host if matches else path.stem
             tools = runs.setdefault(path.parent, {}).setdefault(host, set())
-            tools.update([match.tool for match in matches], catalog.extended(path))
+            tools.update(match.tool for match in matches)
+            derived.setdefault((path.parent, host), set()).update(catalog.extended(path))
     if not runs:
         raise CommandError(f"no file in {path_text(folder)} has a name that implies a tool")
     blocks = []
@@ -46,7 +48,10 @@ def list_runs(catalog: Catalog, folder: Path) -> int:
         moment = datetime.fromtimestamp(changed[run])
         lines = [f"{printable(path_text(name))}  ({moment:%Y-%m-%d %H:%M})"]
         for host, tools in sorted(runs[run].items()):
-            lines += _wrap(f"{path_text(host) or '(no host)'}: {', '.join(sorted(tools))}")
+            parts = [", ".join(sorted(tools))] if tools else []
+            if others := derived[run, host] - tools:
+                parts.append(f"derived: {', '.join(sorted(others))}")
+            lines += _wrap(f"{path_text(host) or '(no host)'}: {'; '.join(parts)}")
         blocks.append("\n".join(lines))
     return _print(blocks)
 

@@ -15,7 +15,7 @@ from .options import Options
 
 _GAP = "  "
 _ROWS_OF_ONE_TABLE, _ROWS_OF_EACH_TABLE = 20, 10
-_NARROWEST_TEXT = 24
+_NARROW_TEXT, _NARROWEST_TEXT = 24, 12
 _MOST_LINES = 3
 
 
@@ -30,9 +30,15 @@ def render(frames: Sequence[Frame], options: Options, terminal: bool) -> bytes:
     most = None
     if terminal and options.limit is None:
         most = _ROWS_OF_ONE_TABLE if len(frames) == 1 else _ROWS_OF_EACH_TABLE
-    blocks = ["\n".join(_table(frame, options, width, most)) for frame in frames]
+    blocks = ["\n".join(_table(_charted(frame, frames), options, width, most)) for frame in frames]
     text = "\n\n".join(blocks or ["This input gives no tables."]) + "\n"
     return for_standard_output(text) if terminal else text.encode()
+
+
+def _charted(frame: Frame, frames: Sequence[Frame]) -> Frame:
+    """Tables with the same columns show the same ones, though only one may have a chart."""
+    alike = (other.charts for other in frames if other.charts and other.columns == frame.columns)
+    return frame._replace(charts=frame.charts or next(alike, ()))
 
 
 def _table(frame: Frame, options: Options, width: int | None, most: int | None) -> Iterator[str]:
@@ -111,16 +117,25 @@ def _fit(columns: Sequence[_Cells], width: int | None) -> dict[str, _Cells]:
     """As many columns as fit, by id, with the widths that they get. Only text is cut."""
     if width is None:
         return {cells.column.id: cells for cells in columns}
-    widths: list[int] = []
-    for cells in columns:
-        least = min(cells.width, _NARROWEST_TEXT) if cells.column.kind == "str" else cells.width
-        if widths and sum(widths) + len(_GAP) * len(widths) + least > width:
-            break
-        widths.append(min(least, width))
+    # Text is cut harder if that spares hiding any column.
+    widths = _least_widths(columns, width, _NARROWEST_TEXT)
+    if len(widths) < len(columns):
+        widths = _least_widths(columns, width, _NARROW_TEXT)
     for _ in range(width - sum(widths) - len(_GAP) * (len(widths) - 1)):
         if short := [at for at, given in enumerate(widths) if given < columns[at].width]:
             widths[min(short, key=widths.__getitem__)] += 1
     return {c.column.id: c._replace(width=w) for c, w in zip(columns, widths, strict=False)}
+
+
+def _least_widths(columns: Sequence[_Cells], width: int, for_text: int) -> list[int]:
+    """Of the first columns, as far as they fit."""
+    widths: list[int] = []
+    for cells in columns:
+        least = min(cells.width, for_text) if cells.column.kind == "str" else cells.width
+        if widths and sum(widths) + len(_GAP) * len(widths) + least > width:
+            break
+        widths.append(min(least, width))
+    return widths
 
 
 def _grid(columns: Sequence[_Cells]) -> Iterator[str]:

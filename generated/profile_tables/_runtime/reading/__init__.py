@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple
 
 from google.protobuf.message import Message
@@ -130,7 +131,12 @@ def _from_text(input_: Input, raw: bytes) -> list[Message]:
 
     content.refuse_pointer(raw)
     if not input_.reader:
-        return _first_with_data(lambda: as_message(strict=False), as_binary)
+        as_text = partial(as_message, strict=False)
+        # A short piece of a binary file may have no byte that gives it away. A lone line feed is
+        # the first byte of most messages.
+        if not content.starts_like_text(raw) or (raw == b"\n" and not input_.many):
+            return _first_with_data(as_binary, as_text)
+        return _first_with_data(as_text, as_binary)
     # A log may pass for text format with unknown fields, so that comes after the reader.
     with suppress(ValueError):
         if has_data(messages := as_message(strict=True)):

@@ -9,6 +9,7 @@ from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import DecodeError, Message
 from google.protobuf.unknown_fields import UnknownFieldSet
 
+from .content import encoding_of
 from .forms import Form, NoKnownField, parse_records
 
 TOO_DEEP = "the input's messages are nested deeper than the limit of 100 levels"
@@ -104,9 +105,28 @@ def _checked(form: Form, raw: bytes) -> Message:
                 raise ValueError(
                     f"the input is no {form.name}: {field.full_name} holds another type of value"
                 )
-    if len(UnknownFieldSet(message)) and not message.ListFields():
+    fields = message.ListFields()
+    if not fields and len(UnknownFieldSet(message)):
         raise NoKnownField(form)
+    if fields and all(_is_message_in_string(field, value) for field, value in fields):
+        raise ValueError(
+            f"the input is no {form.name}: {fields[0][0].full_name} holds a message, not text"
+        )
     return message
+
+
+def _is_message_in_string(field: Any, value: Any) -> bool:
+    """Proto2 lets a string that is not UTF-8 pass, as bytes, so it takes any message."""
+    if field.type != FieldDescriptor.TYPE_STRING or not isinstance(value, bytes):
+        return False
+    from google.protobuf.empty_pb2 import Empty
+
+    try:
+        Empty.FromString(value)
+    except DecodeError:
+        return False
+    # Text in another encoding can parse too, by chance.
+    return encoding_of(value) is None
 
 
 def _may_be_new_enum_value(field: Any, wire_type: int) -> bool:

@@ -29,7 +29,7 @@ _OTHER_FORMATS = {
     b"PK\x03\x04": "a zip archive; unpack it first",
     b"\x28\xb5\x2f\xfd": "compressed with zstd; unpack it first",
     b"\xfd7zXZ\x00": "compressed with xz; unpack it first",
-    b"BZh9": "compressed with bzip2; unpack it first",
+    **{b"BZh%d" % level: "compressed with bzip2; unpack it first" for level in range(1, 10)},
     b"PAR1": "a Parquet file",
 }
 
@@ -102,6 +102,14 @@ def encoding_of(raw: bytes) -> str | None:
     return None
 
 
+def starts_like_text(raw: bytes) -> bool:
+    """Whether a word, JSON or nothing follows the blank lines and comments at the start."""
+    if encoding_of(raw) != "utf-8":
+        return True
+    start = re.sub(rb"#.*", b"", raw[:_HEAD]).lstrip(b" \t\r\n")
+    return re.match(rb"\Z|[{\[]|\w+\s*[:{<]|[A-Za-z_]\w+\s", start) is not None
+
+
 def to_utf8(raw: bytes) -> bytes:
     encoding = encoding_of(raw)
     if encoding in (None, "utf-8", "utf-8-sig"):
@@ -122,10 +130,13 @@ def what_else(raw: bytes) -> str | None:
     for start, what in _OTHER_FORMATS.items():
         if raw.startswith(start):
             return f"the input is {what}"
+    if raw[257:262] == b"ustar":
+        return "the input is a tar archive; unpack it first"
     text = _head_text(raw)
     if text.lstrip().lower().startswith(("<!doctype html", "<html")):
         return "the input is a web page; download the raw file"
-    recoded = encoding_of(raw) in _BOMS.values()
+    # Bytes that were read as Latin-1 become control characters that no real text has.
+    recoded = encoding_of(raw) in _BOMS.values() or len(re.findall("[\x80-\x9f]", text)) > 2
     if (recoded or "\ufffd" in text) and _CONTROL.search(text.encode()):
         sign = " (it is full of U+FFFD)" if "\ufffd" in text else ""
         return f"the input is a binary file that was saved as text{sign}; get the original"

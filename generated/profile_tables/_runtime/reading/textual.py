@@ -160,7 +160,8 @@ def _from_text_format(text: str, message: Message, strict: bool) -> bool:
             _parser_that_skips_new_enum_values(options).ParseLines(text.split("\n"), message)
     except (text_format.Error, TypeError) as error:
         name = message.DESCRIPTOR.full_name
-        raise ValueError(f"the input is no {name} in text format: {_brief(error)}") from error
+        cut = "truncated, or " if text.count("{") > text.count("}") else ""
+        raise ValueError(f"the input is {cut}no {name} in text format: {_brief(error)}") from error
     if message.ListFields():
         return True
     # A field that is set to its default leaves no trace in the message.
