@@ -10,8 +10,10 @@ import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
-from floors import FLOORS
+from floors import FLOORS, OP_FIELDS
+from google.protobuf import descriptor_pb2, message_factory
 from timing import cpu_seconds, in_turn, ratios, report, spread
 
 from profile_tables import TOOLS
@@ -74,7 +76,7 @@ def jax(inputs: Path, rounds: int) -> None:
 
     data = (inputs / "xplane").read_bytes()
 
-    def ours() -> list[tuple[str, float, float]]:
+    def ours() -> list[Any]:
         return TOOLS["xplane"].tables(data)["events"].rows
 
     def theirs() -> list[tuple[str, str, str, float, float]]:
@@ -95,29 +97,39 @@ def jax(inputs: Path, rounds: int) -> None:
     _report_floor(our_times, floor)
 
 
+def _with_only_shown_fields() -> Any:
+    """The class of op stats for peers that convert every field, so that all do the same work."""
+    file = descriptor_pb2.FileDescriptorProto.FromString(tf_stats_pb2.DESCRIPTOR.serialized_pb)
+    (record,) = (message for message in file.message_type if message.name == "TfStatsRecord")
+    shown = [field for field in record.field if field.name in OP_FIELDS]
+    record.CopyFrom(descriptor_pb2.DescriptorProto(name=record.name, field=shown))
+    return message_factory.GetMessages([file])[tf_stats_pb2.TfStatsDatabase.DESCRIPTOR.full_name]
+
+
 def arrow(inputs: Path, rounds: int) -> None:
     import protarrow
     import ptars
 
-    database = tf_stats_pb2.TfStatsDatabase.FromString((inputs / "framework_op_stats").read_bytes())
+    database_class = _with_only_shown_fields()
+    database = database_class.FromString((inputs / "framework_op_stats").read_bytes())
     database.ClearField("without_idle")
-    data, record = database.SerializeToString(), tf_stats_pb2.TfStatsRecord
+    data, record = database.SerializeToString(), type(database.with_idle.tf_stats_record[0])
     # ptars reads only a list of encoded records, so it is handed them ready.
     encoded = [item.SerializeToString() for item in database.with_idle.tf_stats_record]
     handler = ptars.HandlerPool([record.DESCRIPTOR.file]).get_for_message(record.DESCRIPTOR)
 
-    def ours() -> object:
+    def ours() -> Any:
         return TOOLS["framework_op_stats"].tables(data)["with_idle"].to_arrow()
 
-    def by_protarrow() -> object:
-        records = tf_stats_pb2.TfStatsDatabase.FromString(data).with_idle.tf_stats_record
+    def by_protarrow() -> Any:
+        records = database_class.FromString(data).with_idle.tf_stats_record
         return protarrow.messages_to_table(records, record)
 
-    def by_ptars() -> object:
+    def by_ptars() -> Any:
         return handler.list_to_record_batch(encoded)
 
-    def columns(table: object) -> list[str]:
-        return sorted(repr(column.to_pylist()) for column in table.columns)
+    def columns(table: Any) -> list[list[object]]:
+        return [column.to_pylist() for column in table.columns]
 
     for peer in (by_protarrow, by_ptars):
         _require_equal(peer.__name__, columns(ours()), columns(peer()))

@@ -1,4 +1,4 @@
-"""The least that any Python converter must do: parse, and read each field once."""
+"""The least that any Python converter must do: parse, and read each field that it shows once."""
 
 from collections import deque
 from collections.abc import Callable, Iterable
@@ -13,6 +13,13 @@ from profile_tables.protos.profiler import (
     xplane_pb2,
 )
 
+OP_FIELDS = [
+    field.name
+    for field in tf_stats_pb2.TfStatsRecord.DESCRIPTOR.fields
+    if field.number <= 13 or field.name == "gpu_tensorcore_utilization"
+]
+"""Those that the table of op stats shows."""
+
 
 def _read(messages: Iterable[Any], class_: Any, *without: str) -> None:
     names = [field.name for field in class_.DESCRIPTOR.fields if field.name not in without]
@@ -22,7 +29,7 @@ def _read(messages: Iterable[Any], class_: Any, *without: str) -> None:
 def _op_stats(data: bytes) -> None:
     database = tf_stats_pb2.TfStatsDatabase.FromString(data)
     for table in (database.with_idle, database.without_idle):
-        _read(table.tf_stats_record, tf_stats_pb2.TfStatsRecord)
+        deque(map(attrgetter(*OP_FIELDS), table.tf_stats_record), maxlen=0)
 
 
 def _kernels(data: bytes) -> None:

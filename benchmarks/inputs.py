@@ -32,7 +32,8 @@ def _name(chance: Random) -> str:
 
 def _fill_doubles(chance: Random, message: Message) -> None:
     for field in message.DESCRIPTOR.fields:
-        if field.type == field.TYPE_DOUBLE:
+        # Op stats have gained fields since the plugin's 2.15.2, whose last is number 19.
+        if field.type == field.TYPE_DOUBLE and field.number <= 19:
             setattr(message, field.name, chance.lognormvariate(1, 2))
 
 

@@ -73,7 +73,7 @@ def _events(msg: xplane_pb2.XSpace, epoch_ns: int | None) -> Source:
                     yield (
                         plane_name,
                         line_name,
-                        "" if (value := names.get(event.metadata_id)) is None else value,
+                        names.get(event.metadata_id, ""),
                         base + offset if offset or not event.num_occurrences else None,
                         event.duration_ps,
                     )
@@ -90,9 +90,7 @@ def _events(msg: xplane_pb2.XSpace, epoch_ns: int | None) -> Source:
                     offset = event.offset_ps
                     plane_cell["v"] = plane_name
                     line_cell["v"] = line_name
-                    name_cell["v"] = (
-                        "" if (value := names.get(event.metadata_id)) is None else value
-                    )
+                    name_cell["v"] = names.get(event.metadata_id, "")
                     start_ps_cell["v"] = (
                         base + offset if offset or not event.num_occurrences else None
                     )
@@ -143,7 +141,7 @@ def _ops(msg: xplane_pb2.XSpace) -> Source:
             names: Mapping[int, str] = _event_names(plane)
             for line_name, lines in groups((_name_of(line), line) for line in plane.lines):
                 for name, times in groups(
-                    ("" if (value := names.get(event.metadata_id)) is None else value, (event, own))
+                    (names.get(event.metadata_id, ""), (event, own))
                     for line in lines
                     for event, own in zip(
                         line.events, _helpers.self_times(_spans(line)), strict=False
@@ -260,7 +258,7 @@ def _stats(msg: xplane_pb2.XSpace, epoch_ns: int | None) -> Source:
             of_events: Sequence[tuple[str, str, int | None, Sequence[xplane_pb2.XStat]]] = [
                 (
                     _name_of(line),
-                    "" if (value := names.get(e.metadata_id)) is None else value,
+                    names.get(e.metadata_id, ""),
                     None if start is None else _line_start(line, epoch_ns) + start,
                     e.stats,
                 )
@@ -272,8 +270,8 @@ def _stats(msg: xplane_pb2.XSpace, epoch_ns: int | None) -> Source:
                 "Sequence[tuple[str | None, str | None, int | None, Sequence[xplane_pb2.XStat]]]",
                 [(None, None, None, plane.stats), *of_names, *of_events],
             ):
-                for stat, value_2 in _named_stats(stats, texts):
-                    yield (plane.name, line_name, name, start, stat, value_2)
+                for stat, value in _named_stats(stats, texts):
+                    yield (plane.name, line_name, name, start, stat, value)
 
     def fill(cells: list[Cell]) -> Iterator[None]:
         plane_cell, line_cell, name_cell, start_ps_cell, stat_cell, value_cell = cells
@@ -286,7 +284,7 @@ def _stats(msg: xplane_pb2.XSpace, epoch_ns: int | None) -> Source:
             of_events: Sequence[tuple[str, str, int | None, Sequence[xplane_pb2.XStat]]] = [
                 (
                     _name_of(line),
-                    "" if (value := names.get(e.metadata_id)) is None else value,
+                    names.get(e.metadata_id, ""),
                     None if start is None else _line_start(line, epoch_ns) + start,
                     e.stats,
                 )
@@ -298,13 +296,13 @@ def _stats(msg: xplane_pb2.XSpace, epoch_ns: int | None) -> Source:
                 "Sequence[tuple[str | None, str | None, int | None, Sequence[xplane_pb2.XStat]]]",
                 [(None, None, None, plane.stats), *of_names, *of_events],
             ):
-                for stat, value_2 in _named_stats(stats, texts):
+                for stat, value in _named_stats(stats, texts):
                     plane_cell["v"] = plane.name
                     line_cell["v"] = line_name
                     name_cell["v"] = name
                     start_ps_cell["v"] = start
                     stat_cell["v"] = stat
-                    value_cell["v"] = value_2
+                    value_cell["v"] = value
                     yield
 
     return Source(_STATS, records, fill)
@@ -357,15 +355,13 @@ def _trace(msg: xplane_pb2.XSpace) -> Iterator[bytes]:
                             yield trace.event(
                                 pid=pid,
                                 tid=tid,
-                                name="" if (value := names.get(metadata_id)) is None else value,
+                                name=names.get(metadata_id, ""),
                                 start=(base + event.offset_ps) / 1_000_000.0,
                                 duration=event.duration_ps / 1_000_000.0,
                                 args={
-                                    name: value_2
-                                    for name, value_2 in _each_name(
-                                        shared, metadata_id, event, texts
-                                    )
-                                    if value_2 is not None
+                                    name: value
+                                    for name, value in _each_name(shared, metadata_id, event, texts)
+                                    if value is not None
                                 },
                             )
 

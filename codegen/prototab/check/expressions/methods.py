@@ -1,6 +1,7 @@
 """The methods of text, bytes and maps."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from prototab.check.expressions import arithmetic, build, collections
@@ -122,4 +123,10 @@ def _map_method(
         item = type_.value if name == "values" else t.TupleType((type_.key, type_.value))
         return build.runtime(f"containers.map_{name}", t.ListType(item), base)
     found = collections.lookup(base, given["key"])
-    return FUNCTIONS["coalesce"]([found, given["default"]], {}) if "default" in given else found
+    if "default" not in given:
+        return found
+    either = FUNCTIONS["coalesce"]([found, given["default"]], {})
+    match found, given["default"]:
+        case c.Call(_, _, [key]), c.Constant() as default if not type_.value.nullable:
+            return replace(found, type=either.type, arguments=(key, default))
+    return either
