@@ -91,7 +91,7 @@ def tool_proto_to_tool_data(tool_proto: bytes, tool: str, params: Mapping[str, A
     """A tool's JSON or CSV from its serialized proto; empty for an unknown tool."""
     found = BY_NAME.get(tool.rstrip("^@#"))
     if found is None:
-        _logger.warning("%s is not a known tool", tool)
+        _logger.warning("there is no tool named %s", tool)
         return ""
     data = backend.unpacked(tool_proto, found.name) if tool.endswith("#") else tool_proto
     return _convert(found, data, params or {})[0]

@@ -6,9 +6,9 @@ import zipfile
 
 import pytest
 from google.protobuf.descriptor_pb2 import FileDescriptorProto
-from prototab.schema.descriptors import fields
 
 from conformance.environments import PLUGIN_2_15, PLUGIN_2_19, TENSORFLOW, find_python, wheel
+from prototab.model.declarations import fields
 from support.projects import prototab
 from support.versions import compiled, diff, summary, write_files
 

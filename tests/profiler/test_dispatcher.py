@@ -136,7 +136,7 @@ def test_tools_for_one_host_refuse_several(tool):
 def test_unknown_tools_give_no_data(caplog):
     assert serve("nothing", b"")[0] == serve("step_stats", b"")[0] == (None, JSON)
     assert convert.tool_proto_to_tool_data(b"", "nothing", {}) == ""
-    assert "nothing is not a known tool" in caplog.text
+    assert "there is no tool named nothing" in caplog.text
 
 
 def test_a_log_that_starts_like_json_is_still_converted():

@@ -88,7 +88,7 @@ def _item(change: Change) -> str:
 def _breaks(changes: Iterable[Change]) -> str:
     broken = {audience for change in changes for audience in change.breaks}
     names = ", ".join(audience for audience in get_args(Audience) if audience in broken)
-    return names and f"breaks {names}"
+    return f"breaks {names}" if names else ""
 
 
 def _summary(comparison: Comparison) -> str:

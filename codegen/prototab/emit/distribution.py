@@ -6,7 +6,7 @@ from prototab import __version__
 from prototab.emit.templates import render
 from prototab.model.names import proto_module
 from prototab.model.schema import Schema
-from prototab.model.tools import Project
+from prototab.model.tools import Project, Tool
 from prototab.resources import TEMPLATES
 
 SPEC_SCHEMA = "spec.schema.json"
@@ -20,7 +20,7 @@ _EXTRAS = {
 def emit_distribution(project: Project) -> dict[str, str]:
     """Paths are relative to the output folder."""
     config, schema = project.config, project.schema
-    tools = [tool for tool in project.tools if tool.input]
+    tools = [_readme_entry(tool) for tool in project.tools if tool.input]
     example = min(file.descriptor.name for file in schema.files if file.owned or file.vendored)
     folder, _, module = proto_module(config.package, example).rpartition(".")
     stubs = ["types-grpcio", "types-protobuf"] if _has_services(schema) else ["types-protobuf"]
@@ -49,6 +49,15 @@ def emit_distribution(project: Project) -> dict[str, str]:
         # A stored copy, because the text that pydantic gives varies with its version.
         files[SPEC_SCHEMA] = (TEMPLATES / SPEC_SCHEMA).read_text("utf-8")
     return files
+
+
+def _readme_entry(tool: Tool) -> dict[str, object]:
+    return {
+        "name": tool.name,
+        "module": tool.module,
+        "summary": tool.doc.partition("\n\n")[0],
+        "tables": [table.name for table in tool.tables],
+    }
 
 
 def _has_services(schema: Schema) -> bool:

@@ -59,12 +59,16 @@ def _module(config: Config, file: ProtoFile, files: Mapping[str, ProtoFile]) -> 
     aliases = [imports.alias(files[name].module) for name in descriptor.dependency]
     public = [aliases[index] for index in descriptor.public_dependency]
     stock = imports.alias(file.installed) if file.installed else None
+    # The others are imported only so that their files are in the pool.
+    statements = [
+        one.statement if one.alias in (*public, stock) else f"{one.statement}  # noqa: F401"
+        for one in imports.used()
+    ]
     return render(
         "protos/module.py.jinja",
         package=config.package,
         name=descriptor.name,
-        imports=imports.used(),
-        used=[*public, stock],
+        imports=statements,
         public=public,
         stock=stock,
         descriptor=[] if stock else _lines(without_source_info(descriptor).SerializeToString()),

@@ -12,8 +12,9 @@ def emit_package(project: Project) -> dict[str, str]:
     """By their paths in the package."""
     config = project.config
     tools = [tool for tool in project.tools if tool.input]
+    doc = config.description or "Typed protobuf messages, and tools that turn them into tables."
     files = {
-        "__init__.py": render("__init__.py.jinja", config=config, tools=tools),
+        "__init__.py": render("__init__.py.jinja", doc=doc, tools=tools),
         "__main__.py": render(
             "__main__.py.jinja", config=config, extended=extends_command_line(config)
         ),

@@ -26,7 +26,7 @@ def starter_files(config: Config, sample: bytes | None) -> dict[str, bytes]:
     makefile = render(
         "init/Makefile.jinja",
         package=config.package,
-        output=shlex.quote(config.output),
+        output=shlex.quote(config.output).replace("$", "$$"),
         sample=sample and SAMPLE,
     )
     files = {

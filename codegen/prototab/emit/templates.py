@@ -1,5 +1,6 @@
 """Finds and renders Jinja templates."""
 
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -15,22 +16,22 @@ OPTIONS: dict[str, Any] = {
     "keep_trailing_newline": True,
     "auto_reload": False,
 }
+PYTHON_FILTERS: dict[str, Callable[..., str]] = {
+    "literal": escape.literal,
+    "docstring": escape.docstring,
+    "comment": escape.comment,
+}
 
 
-def environment(loader: jinja2.BaseLoader) -> jinja2.Environment:
+@cache
+def _environment() -> jinja2.Environment:
     """Strict, and with the filters that keep users' text as text."""
-    made = jinja2.Environment(loader=loader, **OPTIONS)
-    made.filters.update(literal=escape.literal, docstring=escape.docstring, comment=escape.comment)
-    made.filters.update(toml=escape.toml, markdown=escape.markdown)
+    made = jinja2.Environment(loader=jinja2.FileSystemLoader(TEMPLATES), **OPTIONS)
+    made.filters.update(PYTHON_FILTERS, toml=escape.toml, markdown=escape.markdown)
     made.globals.update(notice=NOTICE)
     return made
 
 
-@cache
-def _package_environment() -> jinja2.Environment:
-    return environment(jinja2.FileSystemLoader(TEMPLATES))
-
-
 def render(template: str, /, **context: object) -> str:
     """Renders one of `templates/package/`."""
-    return _package_environment().get_template(template).render(context)
+    return _environment().get_template(template).render(context)

@@ -15,16 +15,16 @@ class Rule:
     reason: str
 
 
-def _major(id: str, breaks: str, reason: str) -> Rule:
-    return Rule(id, Bump.MAJOR, cast(tuple[Audience, ...], tuple(breaks.split())), reason)
+def _major(id_: str, breaks: str, reason: str) -> Rule:
+    return Rule(id_, Bump.MAJOR, cast(tuple[Audience, ...], tuple(breaks.split())), reason)
 
 
-def _minor(id: str, reason: str) -> Rule:
-    return Rule(id, Bump.MINOR, (), reason)
+def _minor(id_: str, reason: str) -> Rule:
+    return Rule(id_, Bump.MINOR, (), reason)
 
 
-def _patch(id: str, reason: str) -> Rule:
-    return Rule(id, Bump.PATCH, (), reason)
+def _patch(id_: str, reason: str) -> Rule:
+    return Rule(id_, Bump.PATCH, (), reason)
 
 
 _ALL = "wire json python"

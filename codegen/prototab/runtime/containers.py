@@ -1,5 +1,6 @@
 """Reading lists and maps, with null for what is not there."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
@@ -60,7 +61,7 @@ def float_groups(pairs: Iterable[tuple[_Key, _T]]) -> list[tuple[_Key, list[_T]]
     return groups((_one_nan(key), item) for key, item in pairs)
 
 
-def _one_nan(key: Any, nan: float = float("nan")) -> Any:
+def _one_nan(key: Any) -> Any:
     if isinstance(key, tuple):
         return tuple(map(_one_nan, key))
-    return nan if key != key else key
+    return math.nan if key != key else key

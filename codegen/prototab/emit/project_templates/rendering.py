@@ -12,7 +12,7 @@ from jinja2.sandbox import SandboxedEnvironment
 from prototab.diagnostics import Position, UserError, fault, suggest
 from prototab.emit import escape
 from prototab.emit.project_templates import view
-from prototab.emit.templates import OPTIONS
+from prototab.emit.templates import OPTIONS, PYTHON_FILTERS
 from prototab.files import read_text, walk
 from prototab.resources import NOTICE
 
@@ -43,9 +43,7 @@ class Renderer:
         # The sandbox keeps templates to the view.
         self._environment = SandboxedEnvironment(loader=folder, **OPTIONS)
         self._environment.globals.update(self._variables)
-        self._environment.filters.update(
-            literal=_literal, docstring=escape.docstring, comment=escape.comment
-        )
+        self._environment.filters.update(PYTHON_FILTERS, literal=_literal)
         # Output is deterministic.
         del self._environment.filters["random"], self._environment.globals["lipsum"]
 

@@ -1,60 +1,51 @@
 """Writes checked expressions as Python 3.10."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from prototab.emit.escape import literal
 from prototab.emit.tools import wrapping as w
 from prototab.emit.tools.names import LocalNames, ModuleNames
 from prototab.emit.tools.strings import Insert, suits_percent, write_text, write_with_percent
+from prototab.emit.tools.variables import free_variables, used_variables, variables_in
 from prototab.model import code as c
 from prototab.model import types as t
 
-_CONDITIONAL, _OR, _AND, _NOT, _COMPARISON, *_, _SUM, _PRODUCT, _SIGN, _POWER, _ATOM = range(14)
-_PRECEDENCE = {
-    "or": _OR,
-    "and": _AND,
-    **dict.fromkeys(
-        ("==", "!=", "<", "<=", ">", ">=", "in", "not in", "is", "is not"), _COMPARISON
-    ),
-    **{"|": 5, "^": 6, "&": 7, "<<": 8, ">>": 8, "+": _SUM, "-": _SUM, "**": _POWER},
-    **dict.fromkeys(("*", "/", "//", "%"), _PRODUCT),
+_CONDITIONAL, _OR, _AND, _NOT, _COMPARISON = range(5)
+_BIT_OR, _BIT_XOR, _BIT_AND, _SHIFT, _SUM, _PRODUCT, _SIGN, _POWER, _ATOM = range(5, 14)
+_OPERATORS = {
+    _OR: ("or",),
+    _AND: ("and",),
+    _COMPARISON: ("==", "!=", "<", "<=", ">", ">=", "in", "not in", "is", "is not"),
+    _BIT_OR: ("|",),
+    _BIT_XOR: ("^",),
+    _BIT_AND: ("&",),
+    _SHIFT: ("<<", ">>"),
+    _SUM: ("+", "-"),
+    _PRODUCT: ("*", "/", "//", "%"),
+    _POWER: ("**",),
 }
+_PRECEDENCE = {symbol: level for level, symbols in _OPERATORS.items() for symbol in symbols}
+_ITEM = c.Variable("item", t.NEVER)
 _Written = tuple[w.Doc, int]
 """Code, and how tightly it binds."""
 
 
-def variables_in(target: c.Target) -> Iterator[c.Variable]:
-    return (node for node in c.walk(target) if isinstance(node, c.Variable))
+class Extracted(NamedTuple):
+    """A function that computes what a comprehension loops over."""
 
-
-def free_variables(*nodes: object) -> dict[c.Variable, t.Type]:
-    """What the code takes from around it, in order of use, with the type that it expects."""
-    bound: set[c.Variable] = set()
-    used: dict[c.Variable, t.Type] = {}
-    for node in c.walk(nodes):
-        match node:
-            case c.Ref(type_, variable):
-                nullable = type_.nullable or used.get(variable, type_).nullable
-                used[variable] = t.optional(t.required(variable.type), nullable)
-            case c.For(target):
-                bound.update(variables_in(target))
-            case c.Binding(variable) | c.Assign(_, variable):
-                bound.add(variable)
-    return {variable: type_ for variable, type_ in used.items() if variable not in bound}
-
-
-def used_variables(*nodes: object) -> set[c.Variable]:
-    return {node.variable for node in c.walk(nodes) if isinstance(node, c.Ref)}
+    name: str
+    code: str
 
 
 class ExpressionWriter:
     """Writes the expressions of one function."""
 
     def __init__(
-        self, module: ModuleNames, extracted: dict[c.Expression, tuple[str, str]], names: LocalNames
+        self, module: ModuleNames, extracted: dict[c.Expression, Extracted], names: LocalNames
     ) -> None:
-        """`extracted` gathers the name and code of each function that had to be split off."""
+        """`extracted` gathers the functions that had to be split off."""
         self.module, self.extracted, self.names = module, extracted, names
         self._read: set[c.Variable] = set()
 
@@ -72,8 +63,10 @@ class ExpressionWriter:
     def target(self, target: c.Target, used: set[c.Variable], nested: bool = False) -> str:
         if isinstance(target, c.Variable):
             return self.names.declare(target) if target in used else "_"
-        inside = ", ".join(self.target(item, used, True) for item in target)
-        return f"({inside}{',' * (len(target) == 1)})" if nested or len(target) < 2 else inside
+        inside = ", ".join(self.target(item, used, nested=True) for item in target)
+        if len(target) == 1:
+            return f"({inside},)"
+        return f"({inside})" if nested or not target else inside
 
     def signature(self, name: str, parameters: dict[c.Variable, t.Type], result: str) -> str:
         declared: list[w.Doc] = [
@@ -150,9 +143,12 @@ class ExpressionWriter:
                     [self.write(key, _OR), ": ", self.standalone(value)] for key, value in pairs
                 ]
                 return w.listed("{", entries, "}", line_each=True)
-            case c.Comprehension(key=key, lazy=lazy):
-                opener, closer = ("{", "}") if key else ("(", ")") if lazy else ("[", "]")
-                return w.enclosed(opener, self._comprehension(node), closer)
+            case c.Comprehension(key=c.Expression()):
+                return w.enclosed("{", self._comprehension(node), "}")
+            case c.Comprehension(lazy=True):
+                return w.enclosed("(", self._comprehension(node), ")")
+            case c.Comprehension():
+                return w.enclosed("[", self._comprehension(node), "]")
         raise TypeError(f"no way to write {node}")
 
     def _operands(self, node: c.Binary) -> list[w.Doc]:
@@ -219,9 +215,9 @@ class ExpressionWriter:
             item = self.module.annotation(_type_of(clause.target))
             head = inner.signature(name, parameters, f"{self.module.standard('Iterable')}[{item}]")
             body = w.wrap(["return ", inner.standalone(clause.items)], 4)
-            self.extracted[clause.items] = name, f"{head}\n{body}"
+            self.extracted[clause.items] = Extracted(name, f"{head}\n{body}")
         arguments: list[w.Doc] = [self.names[variable] for variable in parameters]
-        return [self.extracted[clause.items][0], w.listed("(", arguments, ")")]
+        return [self.extracted[clause.items].name, w.listed("(", arguments, ")")]
 
     def _text(self, parts: Sequence[str | c.Insert]) -> _Written:
         written = [part if isinstance(part, str) else self._insert(part) for part in parts]
@@ -240,17 +236,14 @@ class ExpressionWriter:
         return Insert(code, insert.format, term)
 
 
-_ITEM = c.Variable("item", t.NEVER)
-
-
 def _assigns(node: c.Expression) -> bool:
     return any(isinstance(inner, c.Assign) for inner in c.walk(node))
 
 
 def _type_of(target: c.Target) -> t.Type:
-    return (
-        target.type if isinstance(target, c.Variable) else t.TupleType(tuple(map(_type_of, target)))
-    )
+    if isinstance(target, c.Variable):
+        return target.type
+    return t.TupleType(tuple(map(_type_of, target)))
 
 
 def _number(number: float) -> str:

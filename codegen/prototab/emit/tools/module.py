@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterator
 from prototab.emit.escape import literal
 from prototab.emit.templates import render
 from prototab.emit.tools import wrapping as w
-from prototab.emit.tools.expressions import ExpressionWriter
+from prototab.emit.tools.expressions import ExpressionWriter, Extracted
 from prototab.emit.tools.names import LocalNames, ModuleNames
-from prototab.emit.tools.statements import Body, needed
+from prototab.emit.tools.statements import Body
 from prototab.emit.tools.tables import TableCode, write_table
 from prototab.emit.tools.traces import write_trace
+from prototab.emit.tools.variables import needed
 from prototab.model import code as c
 from prototab.model import types as t
 from prototab.model.tools import Input, Table, TableGroup, Tool
@@ -28,7 +29,7 @@ def emit_tool(package: str, tool: Tool) -> str:
     nodes = list(_reachable(tool, set()))
     called = (node.name.rpartition(".")[2] for node in nodes if isinstance(node, c.Global))
     module = ModuleNames(package, called)
-    extracted: dict[c.Expression, tuple[str, str]] = {}
+    extracted: dict[c.Expression, Extracted] = {}
 
     def writer() -> ExpressionWriter:
         return ExpressionWriter(module, extracted, LocalNames(module))
@@ -42,11 +43,11 @@ def emit_tool(package: str, tool: Tool) -> str:
     context = {
         "tool": tool,
         "exported": w.wrap(
-            ["__all__ = ", w.listed("[", _literals(exported_names(tool)), "]", True)]
+            ["__all__ = ", w.listed("[", _literals(exported_names(tool)), "]", line_each=True)]
         ),
         "enums": [_write_enum(module, enum, name) for enum, name in module.enums.items()],
         "functions": functions,
-        "extracted": [code for _, code in extracted.values()],
+        "extracted": [function.code for function in extracted.values()],
         "tables": list(tables.values()),
         "named_tables": named,
         "slots": slots,
@@ -60,6 +61,7 @@ def emit_tool(package: str, tool: Tool) -> str:
     return render(
         "tools/module.py.jinja",
         tool=tool,
+        doc=tool.doc or f"The tool `{tool.name}`.",
         imports=module.import_blocks(),
         body=body,
         lints_off=sorted(module.lints_off),
@@ -105,12 +107,13 @@ def _write_functions(
     while written < len(module.functions):
         function, name = list(module.functions.items())[written]
         written += 1
-        body = Body(writer := new_writer())
+        writer = new_writer()
+        body = Body(writer)
         parameters = {variable: variable.type for variable in function.parameters}
         head = writer.signature(name, parameters, module.annotation(function.value.type))
         with body.under(function.bindings, function.value):
             body.say("return ", function.value)
-        yield {"head": head, "body": body.take(), "doc": function.doc, "spec": function.spec}
+        yield {"head": head, "body": body.take(), "doc": function.doc or f"From {function.spec}."}
 
 
 def _write_slots(

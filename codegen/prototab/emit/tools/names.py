@@ -126,12 +126,19 @@ class ModuleNames:
 
     def import_blocks(self) -> list[str]:
         """The standard library, other distributions, and the package itself, as isort has them."""
-        blocks = [sorted(self._whole_modules), [], []]
+        standard = sorted(self._whole_modules)
+        others: list[str] = []
+        own: list[str] = []
         for module in sorted(self._imports, key=_natural):
             names = sorted(self._imports[module], key=_member_order)
-            block = 0 if module in _STANDARD.values() else 2 if module.startswith(".") else 1
-            blocks[block] += _import_statements(module, names)
-        return ["\n".join(block) for block in blocks if block]
+            statements = _import_statements(module, names)
+            if module in _STANDARD.values():
+                standard += statements
+            elif module.startswith("."):
+                own += statements
+            else:
+                others += statements
+        return ["\n".join(block) for block in (standard, others, own) if block]
 
     def _module(self, module: str) -> str:
         if module not in self._aliases:
@@ -189,8 +196,9 @@ def _natural(name: str) -> list[str]:
     return [part.zfill(9) if part.isdigit() else part for part in re.split(r"(\d+)", name.lower())]
 
 
-def _member_order(name: str) -> tuple[int, list[str]]:
-    return (0 if name.isupper() else 1 if name[0].isupper() else 2), _natural(name)
+def _member_order(name: str) -> tuple[bool, bool, list[str]]:
+    """Constants, then classes, then the rest."""
+    return not name.isupper(), not name[0].isupper(), _natural(name)
 
 
 def _import_statements(module: str, names: list[str]) -> Iterator[str]:

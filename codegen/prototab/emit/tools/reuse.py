@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import fields, is_dataclass, replace
 from typing import Any, TypeVar
 
-from prototab.emit.tools.expressions import variables_in
+from prototab.emit.tools.variables import variables_in
 from prototab.model import code as c
 from prototab.model import types as t
 

@@ -2,26 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import TypeVar
 
 from prototab.emit.tools import wrapping as w
-from prototab.emit.tools.expressions import ExpressionWriter, used_variables
+from prototab.emit.tools.expressions import ExpressionWriter
 from prototab.emit.tools.names import LocalNames
+from prototab.emit.tools.variables import needed, used_variables
 from prototab.model import code as c
 from prototab.model import types as t
-
-_Clause = TypeVar("_Clause", bound=c.Clause)
-
-
-def needed(clauses: Sequence[_Clause], *uses: object) -> tuple[_Clause, ...]:
-    """The clauses without the named values that neither they nor `uses` need."""
-    live = used_variables(*uses)
-    kept = []
-    for clause in reversed(clauses):
-        if not isinstance(clause, c.Binding) or clause.variable in live:
-            kept.append(clause)
-            live |= used_variables(clause)
-    return tuple(reversed(kept))
 
 
 class Body:

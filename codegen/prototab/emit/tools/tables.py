@@ -5,10 +5,11 @@ from dataclasses import dataclass, fields, replace
 
 from prototab.emit.escape import literal
 from prototab.emit.tools import wrapping as w
-from prototab.emit.tools.expressions import ExpressionWriter, free_variables
+from prototab.emit.tools.expressions import ExpressionWriter
 from prototab.emit.tools.names import ModuleNames
 from prototab.emit.tools.reuse import reuse_reads
-from prototab.emit.tools.statements import Body, needed
+from prototab.emit.tools.statements import Body
+from prototab.emit.tools.variables import free_variables, needed
 from prototab.model import code as c
 from prototab.model import types as t
 from prototab.model.tools import Chart, Column, Table
@@ -26,6 +27,7 @@ class Field:
 @dataclass(frozen=True)
 class TableCode:
     table: Table
+    row_doc: str
     fields: list[Field]
     shape_name: str
     shape: str
@@ -68,17 +70,18 @@ def write_table(writer: ExpressionWriter, table: Table) -> TableCode:
     arguments = [*functions, *_source_keywords(writer, table, columns)]
     body.add(f"return {module.runtime('source.Source')}", w.listed("(", arguments, ")"))
     return TableCode(
-        table,
-        [_field(module, column, table) for column in table.columns],
-        shape_name,
-        w.wrap([f"{shape_name} = ", _shape(module, table)]),
-        function_name,
-        tuple(parameters),
-        head,
-        prelude,
-        records,
-        fill,
-        body.take(),
+        table=table,
+        row_doc=table.doc or f"A row of `{table.name}`.",
+        fields=[_field(module, column, table) for column in table.columns],
+        shape_name=shape_name,
+        shape=w.wrap([f"{shape_name} = ", _shape(module, table)]),
+        function_name=function_name,
+        parameters=tuple(parameters),
+        head=head,
+        prelude=prelude,
+        records=records,
+        fill=fill,
+        result=body.take(),
     )
 
 
@@ -165,21 +168,23 @@ def _field(module: ModuleNames, column: Column, table: Table) -> Field:
     annotation = spelt("int" if column.kind == "uint" else column.kind)
     nullable = column.value.type.nullable
     if column.series:
-        annotation = f"{spelt('tuple')}[{annotation}{' | None' * nullable}, ...]"
+        item = f"{annotation} | None" if nullable else annotation
+        annotation = f"{spelt('tuple')}[{item}, ...]"
     if column.when or (nullable and not column.series):
         annotation += " | None"
-    ignore = "  # type: ignore[assignment]" * (column.attribute in _TUPLE_METHODS)
+    ignore = "  # type: ignore[assignment]" if column.attribute in _TUPLE_METHODS else ""
     return Field(f"{column.attribute}: {annotation}{ignore}", column.doc)
 
 
 def _construct(class_: str, arguments: list[w.Doc], **keywords: object) -> w.Doc:
     """Leaves out the keywords that have their defaults."""
-    given = {name: value for name, value in keywords.items() if value or type(value) is int}
-    written: list[w.Doc] = [
-        [f"{name}=", w.listed("[", value, "]", True) if isinstance(value, list) else literal(value)]
-        for name, value in given.items()
-    ]
-    return [class_, w.listed("(", [*arguments, *written], ")")]
+    written = list(arguments)
+    for name, value in keywords.items():
+        if value and isinstance(value, list):
+            written.append([f"{name}=", w.listed("[", value, "]", line_each=True)])
+        elif value or type(value) is int:  # A limit of 0 is no default.
+            written.append([f"{name}=", literal(value)])
+    return [class_, w.listed("(", written, ")")]
 
 
 def _chart(module: ModuleNames, chart: Chart) -> w.Doc:

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from prototab.emit.tools.expressions import ExpressionWriter
 from prototab.emit.tools.reuse import reuse_reads
-from prototab.emit.tools.statements import Body, needed
+from prototab.emit.tools.statements import Body
+from prototab.emit.tools.variables import needed
 from prototab.model import code as c
 from prototab.model import types as t
 from prototab.model.tools import Input, Tool, Trace, TraceSection
@@ -55,9 +56,7 @@ def _write_section(body: Body, section: TraceSection) -> None:
     loop, fields = reuse_reads(section.loop, section.fields)
     section = replace(section, loop=loop, fields=fields)
     with body.under((*section.bindings, *section.loop), _inside(section)):
-        if section.kind in ("event", "counter"):
-            body.say("yield ", c.Call(t.NEVER, _runtime(section.kind), (), section.fields))
-        else:
-            body.say("yield from ", c.Call(t.NEVER, _runtime(section.kind), (), section.fields))
+        made = c.Call(t.NEVER, _runtime(section.kind), (), section.fields)
+        body.say("yield " if section.kind in ("event", "counter") else "yield from ", made)
         for child in section.children:
             _write_section(body, child)

@@ -1,5 +1,6 @@
 """Tables as aligned text. For a terminal they are cut to fit, with a note of what is hidden."""
 
+import math
 import shutil
 import textwrap
 import unicodedata
@@ -44,7 +45,8 @@ def _charted(frame: Frame, frames: Sequence[Frame]) -> Frame:
 def _table(frame: Frame, options: Options, width: int | None, most: int | None) -> Iterator[str]:
     total = len(frame.records) + frame.left_out
     yield from _prose(frame.name + (f": {counted(total, 'row')}" if frame.columns else ""), width)
-    for name, value in () if options.columns else frame.properties.items():
+    properties = {} if options.columns else frame.properties
+    for name, value in properties.items():
         if text := _aligned_numbers([value])[0] if isinstance(value, float) else cell_text(value):
             yield from _prose(f"  {name}: {text}", width)
     shown = frame._replace(records=frame.records[:most])
@@ -80,7 +82,11 @@ def _by_interest(columns: Sequence[_Cells], frame: Frame) -> list[_Cells]:
     first = [columns[0].column.id, *frame.sorted_by]
     for chart in frame.charts[:1]:
         first += [chart.x, *chart.y]
-    return sorted(columns, key=lambda cells: [*first, cells.column.id].index(cells.column.id))
+
+    def rank(cells: _Cells) -> int:
+        return first.index(cells.column.id) if cells.column.id in first else len(first)
+
+    return sorted(columns, key=rank)
 
 
 def _cells(column: Column, values: Sequence[object]) -> _Cells:
@@ -98,7 +104,7 @@ def _cells(column: Column, values: Sequence[object]) -> _Cells:
 
 def _aligned_numbers(values: Sequence[object]) -> list[str]:
     """Floats share their number of decimals, so that the points line up."""
-    floats = [abs(v) for v in values if isinstance(v, float) and v - v == 0]
+    floats = [abs(v) for v in values if isinstance(v, float) and math.isfinite(v)]
     largest = max(floats, default=0)
     decimals = 4 if largest < 10 else 3 if largest < 1000 else 1
     while decimals and all(round(v, decimals - 1) == round(v, decimals) for v in floats):
@@ -179,7 +185,5 @@ def _take(text: str, width: int) -> str:
 def _width(text: str) -> int:
     if text.isascii():
         return len(text)
-    return sum(
-        0 if unicodedata.combining(letter) else 1 + (unicodedata.east_asian_width(letter) in "WF")
-        for letter in text
-    )
+    letters = (letter for letter in text if not unicodedata.combining(letter))
+    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in letters)

@@ -83,12 +83,14 @@ def _best_fit(forms: Sequence[Form], raw: bytes) -> tuple[Form, Message]:
         except ValueError as error:
             errors.append(error)
             continue
-        fits.append((sum(map(_oddities, _sample(message))), form, message))
-        if not fits[-1][0]:
-            break
+        oddities = sum(map(_oddities, _sample(message)))
+        if not oddities:
+            return form, message
+        fits.append((oddities, form, message))
     if not fits:
         raise errors[0]
-    return min(fits, key=lambda fit: fit[0])[1:]
+    _, form, message = min(fits, key=lambda fit: fit[0])
+    return form, message
 
 
 def _checked(form: Form, raw: bytes) -> Message:
@@ -167,7 +169,8 @@ def _oddities(message: Message) -> int:
     for field, value in message.ListFields():
         if field.type == FieldDescriptor.TYPE_STRING:
             for text in [value] if isinstance(value, (str, bytes)) else value[:1]:
-                odd += isinstance(text, bytes) or not text[:64].isprintable()
+                if isinstance(text, bytes) or not text[:64].isprintable():
+                    odd += 1
     return odd
 
 

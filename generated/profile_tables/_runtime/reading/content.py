@@ -14,6 +14,7 @@ _KEPT_WHILE_COUNTING = 2**27
 # Real data shrinks far less. This spares unpacking gigabytes of padding only to refuse them.
 _MAX_RATIO, _ANY_RATIO_UP_TO = 400, 2**28
 _HEAD = 1024
+_GZIP = b"\x1f\x8b\x08"
 
 _BOMS = {
     codecs.BOM_UTF8: "utf-8-sig",
@@ -25,7 +26,7 @@ _BOMS = {
 # Tabs, line ends and the escapes that colour a log are at home in text.
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _OTHER_FORMATS = {
-    b"\x1f\x8b\x08": "compressed with gzip twice; unpack it first",
+    _GZIP: "compressed with gzip twice; unpack it first",
     b"PK\x03\x04": "a zip archive; unpack it first",
     b"\x28\xb5\x2f\xfd": "compressed with zstd; unpack it first",
     b"\xfd7zXZ\x00": "compressed with xz; unpack it first",
@@ -55,7 +56,7 @@ def load(data: object) -> bytes | None:
 
 
 def is_gzip(raw: bytes) -> bool:
-    return raw.startswith(b"\x1f\x8b\x08")
+    return raw.startswith(_GZIP)
 
 
 def gunzip(raw: bytes) -> bytes:
