@@ -111,6 +111,8 @@ class _Builder:
                     found = c.Variable(str(name), value.type)
                     placed = self.clauses if self._depths[name] else self.bindings
                     placed.append(c.Binding(found, value))
+                    if self._depths[name]:
+                        self._scope = replace(self._scope, varying=self._scope.varying | {found})
                 self._scope = self._scope.with_names({name: found})
         return self._scope
 

@@ -55,6 +55,8 @@ class Scope:
     names: Mapping[str, c.Variable | Unavailable] = field(default_factory=dict)
     not_null: frozenset[c.Variable] = frozenset()
     not_zero: frozenset[c.Expression] = frozenset()
+    varying: frozenset[c.Variable] = frozenset()
+    """The variables that the innermost loop changes."""
     incomplete: bool = False
     """Whether a fault hid some names, so that an unknown one is no news."""
 

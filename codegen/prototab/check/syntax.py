@@ -69,6 +69,10 @@ def free_names(node: ast.AST, bound: frozenset[str] = frozenset()) -> Iterator[s
                 yield from free_names(condition, bound)
         for result in [node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt]:
             yield from free_names(result, bound)
+    elif isinstance(node, ast.Call) and dotted_name(node.func) in ("unpack", "default"):
+        # The last argument names a message.
+        for argument in node.args[:-1]:
+            yield from free_names(argument, bound)
     else:
         for child in ast.iter_child_nodes(node):
             # Functions have names of their own.

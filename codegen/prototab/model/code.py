@@ -134,6 +134,16 @@ class Lazy(Expression):
 
 
 @dataclass(frozen=True)
+class Invariant(Expression):
+    """A costly value that its loop does not change, and that is safe to compute before it."""
+
+    name: str
+    source: str
+    """Equal for values that the spec writes alike."""
+    value: Expression
+
+
+@dataclass(frozen=True)
 class Typed(Expression):
     """A value that is stated to have its type, where mypy would infer another."""
 
@@ -232,3 +242,13 @@ def walk(node: object) -> Iterator[object]:
         if not isinstance(node, Function):
             for member in fields(node):
                 yield from walk(getattr(node, member.name))
+
+
+def reachable(root: object, seen: set[Function] | None = None) -> Iterator[object]:
+    """As `walk`, and through the functions that are called."""
+    seen = set() if seen is None else seen
+    for node in walk(root):
+        yield node
+        if isinstance(node, Function) and node not in seen:
+            seen.add(node)
+            yield from reachable((node.bindings, node.value), seen)

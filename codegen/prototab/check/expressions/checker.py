@@ -12,6 +12,7 @@ from prototab.check.expressions import (
     collections,
     comparisons,
     fields,
+    invariants,
     text,
 )
 from prototab.check.expressions.functions import FUNCTIONS
@@ -77,7 +78,11 @@ class Checker:
 
     def value(self, node: ast.expr) -> c.Expression:
         with self.at(node):
-            return fields.plain_value(self.scope.catalog, self._stored(node))
+            value = fields.plain_value(self.scope.catalog, self._stored(node))
+        if not invariants.is_worth_moving(self.scope, node, value):
+            return value
+        before_the_loop = replace(self.scope, varying=frozenset(), not_zero=frozenset())
+        return invariants.marked(node, replace(self, scope=before_the_loop).value(node))
 
     def condition(self, node: ast.expr) -> c.Expression:
         """Lowers to something that is only good for its truth."""
@@ -98,7 +103,8 @@ class Checker:
             items, item = collections.loop_items(self.value(loop.iter))
         names: dict[str, c.Variable] = {}
         target = self._target(loop.target, item, names)
-        return c.For(target, items), replace(self, scope=self.scope.with_names(names))
+        inside = replace(self.scope.with_names(names), varying=frozenset(names.values()))
+        return c.For(target, items), replace(self, scope=inside)
 
     def assuming(self, condition: c.Expression, holds: bool = True) -> "Checker":
         return replace(self, scope=self.scope.assuming(condition, holds))

@@ -1,14 +1,14 @@
 """Writes checked expressions as Python 3.10."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from prototab.emit.escape import literal
 from prototab.emit.tools import wrapping as w
 from prototab.emit.tools.names import LocalNames, ModuleNames
 from prototab.emit.tools.strings import Insert, suits_percent, write_text, write_with_percent
-from prototab.emit.tools.variables import free_variables, used_variables, variables_in
+from prototab.emit.tools.variables import free_variables, identity, used_variables, variables_in
 from prototab.model import code as c
 from prototab.model import types as t
 
@@ -47,6 +47,8 @@ class ExpressionWriter:
     ) -> None:
         """`extracted` gathers the functions that had to be split off."""
         self.module, self.extracted, self.names = module, extracted, names
+        self.computed: dict[Hashable, c.Variable] = {}
+        """The invariants that have a variable at this point, by their identity."""
         self._read: set[c.Variable] = set()
 
     def write(self, node: c.Expression, at_least: int = _CONDITIONAL) -> w.Doc:
@@ -83,6 +85,9 @@ class ExpressionWriter:
                 return _number(number), _SIGN if number < 0 else _ATOM
             case c.Assign(_, variable, value) if variable not in self._read:
                 return self._write(value)
+            case c.Invariant(value=value):
+                ready = self.computed.get(identity(node))
+                return (self.names[ready], _ATOM) if ready else self._write(value)
             case c.Unary(_, "not", operand):
                 return ["not ", self.write(operand, _NOT)], _NOT
             case c.Unary(_, operator, operand):
@@ -199,12 +204,15 @@ class ExpressionWriter:
                     continue
                 items = (
                     self._extract(clause)
-                    if _assigns(clause.items)
+                    if _assigns(clause.items) and not self._is_computed(clause.items)
                     else self.write(clause.items, _OR)
                 )
                 clauses.append([f"for {self.target(clause.target, used)} in ", items])
             key: w.Doc = [self.write(node.key, _OR), ": "] if node.key else ""
             return w.chain([[key, self.write(node.element)], *clauses])
+
+    def _is_computed(self, node: c.Expression) -> bool:
+        return isinstance(node, c.Invariant) and identity(node) in self.computed
 
     def _extract(self, clause: c.For) -> w.Doc:
         """Python allows no `:=` in what a comprehension loops over, so a function takes it."""

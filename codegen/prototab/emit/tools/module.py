@@ -26,7 +26,7 @@ def exported_names(tool: Tool) -> list[str]:
 
 def emit_tool(package: str, tool: Tool) -> str:
     assert tool.input
-    nodes = list(_reachable(tool, set()))
+    nodes = list(c.reachable(tool))
     called = (node.name.rpartition(".")[2] for node in nodes if isinstance(node, c.Global))
     module = ModuleNames(package, called)
     extracted: dict[c.Expression, Extracted] = {}
@@ -67,14 +67,6 @@ def emit_tool(package: str, tool: Tool) -> str:
         lints_off=sorted(module.lints_off),
         unchecked=_overzealous_checks(nodes),
     )
-
-
-def _reachable(root: object, seen: set[c.Function]) -> Iterator[object]:
-    for node in c.walk(root):
-        yield node
-        if isinstance(node, c.Function) and node not in seen:
-            seen.add(node)
-            yield from _reachable((node.bindings, node.value), seen)
 
 
 def _overzealous_checks(nodes: list[object]) -> list[str]:

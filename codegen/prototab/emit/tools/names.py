@@ -166,6 +166,9 @@ class LocalNames:
     def __getitem__(self, variable: c.Variable) -> str:
         return self._names[variable]
 
+    def __contains__(self, variable: c.Variable) -> bool:
+        return variable in self._names
+
     def declare(self, variable: c.Variable) -> str:
         return self._declare(variable, self._in_use)
 

@@ -11,6 +11,7 @@ from prototab.model import types as t
 _Cells = TypeVar("_Cells")
 _Read = tuple[c.Variable, str]
 _PLAIN = t.BoolType | t.IntType | t.FloatType | t.StrType
+_LEFT_ALONE = type | t.Type | c.Variable | c.Function | c.Invariant
 
 
 def reuse_reads(loop: tuple[c.Clause, ...], cells: _Cells) -> tuple[tuple[c.Clause, ...], _Cells]:
@@ -38,7 +39,7 @@ def _substitute(node: Any, bindings: dict[_Read, c.Binding]) -> Any:
         return c.Ref(node.type, bindings[read].variable)
     if isinstance(node, tuple):
         return tuple(_substitute(item, bindings) for item in node)
-    if not is_dataclass(node) or isinstance(node, type | t.Type | c.Variable | c.Function):
+    if not is_dataclass(node) or isinstance(node, _LEFT_ALONE):
         return node
     inner = {field.name: _substitute(getattr(node, field.name), bindings) for field in fields(node)}
     return replace(node, **inner)

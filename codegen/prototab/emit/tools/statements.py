@@ -6,7 +6,13 @@ from contextlib import contextmanager
 from prototab.emit.tools import wrapping as w
 from prototab.emit.tools.expressions import ExpressionWriter
 from prototab.emit.tools.names import LocalNames
-from prototab.emit.tools.variables import needed, used_variables
+from prototab.emit.tools.variables import (
+    bound_variables,
+    free_variables,
+    identity,
+    needed,
+    used_variables,
+)
 from prototab.model import code as c
 from prototab.model import types as t
 
@@ -32,6 +38,7 @@ class Body:
         self._lines.append(w.wrap(list(pieces), self._indent))
 
     def say(self, opening: str, value: c.Expression, closing: str = "") -> None:
+        self.compute_invariants(value)
         self.add(opening, self.writer.standalone(value), closing)
 
     @contextmanager
@@ -39,24 +46,37 @@ class Body:
         """What is added in the block stands inside the clauses, and needs only `uses`."""
         kept = needed(clauses, *uses)
         used = used_variables(kept, *uses)
-        outer = self._indent
-        for clause in kept:
+        outer, computed = self._indent, dict(self.writer.computed)
+        for position, clause in enumerate(kept):
             match clause:
                 case c.Binding():
                     self.bind(clause)
                     continue
                 case c.For(target, items):
+                    self.compute_invariants(kept[position:], *uses)
                     self.say(f"for {self.writer.target(target, used)} in ", items, ":")
                 case c.If(condition):
                     self.say("if ", condition, ":")
             self._indent += 4
         yield
-        self._indent = outer
+        self._indent, self.writer.computed = outer, computed
+
+    def compute_invariants(self, *ahead: object) -> None:
+        """Names those invariants of the code ahead that can be computed at this point."""
+        writer, later = self.writer, bound_variables(*ahead)
+        for node in c.walk(ahead):
+            if not isinstance(node, c.Invariant) or identity(node) in writer.computed:
+                continue
+            if all(needs in writer.names and needs not in later for needs in free_variables(node)):
+                variable = c.Variable(node.name, node.value.type)
+                self.bind(c.Binding(variable, node.value))
+                writer.computed[identity(node)] = variable
 
     def bind(self, *bindings: c.Binding) -> None:
         names = self.writer.names
         for binding in bindings:
             variable, value = binding.variable, binding.value
+            self.compute_invariants(value)
             if isinstance(value, c.Ref) and value.variable.type == variable.type:
                 names.alias(variable, value.variable)
                 continue

@@ -60,6 +60,7 @@ def write_table(writer: ExpressionWriter, table: Table) -> TableCode:
                 f"return {module.runtime('source.PLACEHOLDER') if table.placeholder else None}"
             )
     body.bind(*(binding for binding in bindings if binding not in first))
+    body.compute_invariants(table.properties)
     prelude = body.take()
     loop, cells = reuse_reads(loop, columns)
     records = _records(body.inner(), loop, cells)

@@ -1,6 +1,6 @@
 """Which variables code binds and uses."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import TypeVar
 
 from prototab.model import code as c
@@ -13,20 +13,31 @@ def variables_in(target: c.Target) -> Iterator[c.Variable]:
     return (node for node in c.walk(target) if isinstance(node, c.Variable))
 
 
-def free_variables(*nodes: object) -> dict[c.Variable, t.Type]:
-    """What the code takes from around it, in order of use, with the type that it expects."""
+def bound_variables(*nodes: object) -> set[c.Variable]:
     bound: set[c.Variable] = set()
-    used: dict[c.Variable, t.Type] = {}
     for node in c.walk(nodes):
         match node:
-            case c.Ref(type_, variable):
-                nullable = type_.nullable or used.get(variable, type_).nullable
-                used[variable] = t.optional(t.required(variable.type), nullable)
             case c.For(target):
                 bound.update(variables_in(target))
             case c.Binding(variable) | c.Assign(_, variable):
                 bound.add(variable)
-    return {variable: type_ for variable, type_ in used.items() if variable not in bound}
+    return bound
+
+
+def free_variables(*nodes: object) -> dict[c.Variable, t.Type]:
+    """What the code takes from around it, in order of use, with the type that it expects."""
+    bound = bound_variables(*nodes)
+    used: dict[c.Variable, t.Type] = {}
+    for node in c.walk(nodes):
+        if isinstance(node, c.Ref) and (variable := node.variable) not in bound:
+            nullable = node.type.nullable or used.get(variable, node.type).nullable
+            used[variable] = t.optional(t.required(variable.type), nullable)
+    return used
+
+
+def identity(invariant: c.Invariant) -> Hashable:
+    """Equal for invariants that have the same value."""
+    return invariant.source, *free_variables(invariant)
 
 
 def used_variables(*nodes: object) -> set[c.Variable]:
