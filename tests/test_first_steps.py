@@ -1,12 +1,9 @@
 """The README and docs/getting-started.md, followed as they are written."""
 
-import os
 import re
 import shlex
-import subprocess
-import sys
 
-from support.manual import blocks, examples
+from support.manual import blocks, examples, run_shell
 from support.projects import REPOSITORY, Project, prototab
 
 
@@ -30,12 +27,7 @@ def as_shell(language, text):
 
 def test_getting_started(tmp_path):
     script = "".join(as_shell(*block) for block in blocks("docs/getting-started.md"))
-    path = {"PATH": os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])}
-    done = subprocess.run(
-        ["sh", "-ec", script], cwd=tmp_path, env=os.environ | path, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stderr
-    assert examples("docs/getting-started.md", "text")[-1] in done.stdout
+    assert examples("docs/getting-started.md", "text")[-1] in run_shell(script, tmp_path)
 
 
 def test_links_lead_somewhere():

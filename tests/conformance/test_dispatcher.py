@@ -1,7 +1,5 @@
 """The dispatcher stands in for the plugin's, on each kind of real backend."""
 
-import csv
-import io
 import json
 import shutil
 from pathlib import Path
@@ -12,6 +10,8 @@ from conformance.environments import PLUGIN_2_19, TENSORFLOW, XPROF
 from conformance.plugin_corrections import expected_json
 from profile_tables import raw_to_tool_data
 from profiler.inputs import INPUTS
+from support.manual import examples
+from support.outputs import read_csv
 from support.projects import REPOSITORY
 
 SCRIPTS = Path(__file__).parent / "scripts"
@@ -51,10 +51,6 @@ def copy_run(shared_data, run, folder):
     return sorted(folder.iterdir())
 
 
-def rows_of(text):
-    return list(csv.reader(io.StringIO(text, newline="")))
-
-
 def parsed(answer):
     """The answer with its JSON parsed, where NaN is null as in ours."""
     if answer["type"] != "application/json" or not answer["body"]:
@@ -75,7 +71,8 @@ def served(shared_data, tmp_path_factory):
     tags = {"cpu": UNLISTED, "hosts": UNLISTED}
     # This backend can draw only the TPU profile's HLO, whose tables differ on purpose.
     only = {"tpu": ["graph_viewer^", "memory_viewer^"], "refused": []}
-    further = json.dumps({"tags": tags, "only": only, "queries": QUERIES})
+    (switch,) = examples("docs/profiler-dispatcher.md", "python")
+    further = json.dumps({"tags": tags, "only": only, "queries": QUERIES, "switch": switch})
     return json.loads(TENSORFLOW.run(SCRIPTS / "plugin_routes.py", logdir, further, path=GENERATED))
 
 
@@ -106,11 +103,11 @@ def test_the_pages_export_gives_csv(served):
         answer = ours[f"csv {tag}"]
         json_answer = parsed(ours[f"hosts {tag.replace('tensorflow', 'framework_op')} ALL_HOSTS"])
         assert (answer["status"], answer["type"]) == (200, "text/csv")
-        header, *rows = rows_of(answer["body"])
+        header, *rows = read_csv(answer["body"])
         assert header == [column["label"] for column in json_answer["body"][0]["cols"]]
         assert len(rows) == len(json_answer["body"][0]["rows"]) > 0
     # Here the plugin itself sets the content type.
-    texts = [[row[1:4] for row in rows_of(side["csv file"]["body"])] for side in (ours, theirs)]
+    texts = [[row[1:4] for row in read_csv(side["csv file"]["body"])] for side in (ours, theirs)]
     assert texts[0] == texts[1]
 
 

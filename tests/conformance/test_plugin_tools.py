@@ -1,7 +1,5 @@
 """The tools give what the plugin's converters give, but for the faults that we correct."""
 
-import csv
-import io
 import json
 import math
 
@@ -15,6 +13,7 @@ from conformance import plugin
 from conformance.plugin_corrections import expected_json
 from profiler.faults import FAULTS, FORMULAS, KERNELS_NAMED_LIKE_FORMULAS, SLOW_PIPELINE, Raises
 from profiler.inputs import INPUTS, SAMPLES, parse, random_input, read_sample
+from support.outputs import read_csv
 
 FILES = {
     "framework_op_stats": "*tensorflow_stats.pb",
@@ -143,10 +142,6 @@ def as_data_table(table):
     description = [(column["id"], column["type"], column["label"]) for column in table["cols"]]
     rows = [[cell and cell["v"] for cell in row["c"]] for row in table["rows"]]
     return gviz_api.DataTable(description, rows)
-
-
-def read_csv(text):
-    return list(csv.reader(io.StringIO(text, newline="")))
 
 
 def csv_values(text, columns, parse_number=json.loads):

@@ -64,8 +64,9 @@ def test_stubs_pass_where_only_protobuf_has_types(project):
         if pin.split("==")[0] in ("mypy", "orjson", "protobuf", "types-protobuf")
     ]
     made = project(snapshot(AWKWARD), "awkward").generate()
-    Environment("bare-mypy", tuple(wanted)).run(
+    said = Environment("bare-mypy", tuple(wanted)).run(
         *("-m", "mypy", "--strict", "--python-version=3.10", "-p", "awkward"),
         cwd=made.root,
         env=os.environ | {"MYPYPATH": "generated"},
     )
+    assert said.startswith("Success")

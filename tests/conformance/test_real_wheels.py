@@ -9,8 +9,8 @@ from google.protobuf.descriptor_pb2 import FileDescriptorProto
 
 from conformance.environments import PLUGIN_2_15, PLUGIN_2_19, TENSORFLOW, find_python, wheel
 from prototab.model.declarations import fields
-from support.projects import prototab
-from support.versions import compiled, diff, summary, write_files
+from support.trees import write_files
+from support.versions import compiled, diff, recover, summary
 
 PLUGIN = "tensorboard-plugin-profile"
 STEP_STATS = "tensorboard/compat/proto/step_stats_pb2.py"
@@ -33,12 +33,6 @@ def imported_descriptors(environment, members):
 def modules_of(path):
     with zipfile.ZipFile(path) as archive:
         return [name for name in archive.namelist() if name.endswith("_pb2.py")]
-
-
-def recover(source, folder):
-    result = prototab("recover", source, "-o", folder)
-    assert result.status == 0, result.err
-    return folder
 
 
 def assert_compiles_to(folder, expected):
@@ -78,14 +72,16 @@ def test_a_removed_field():
 def test_a_whole_wheel_is_recovered(tmp_path, environment, name, version):
     path = wheel(name, version)
     expected = imported_descriptors(environment, modules_of(path))
-    folder = recover(path, tmp_path / "protos")
+    folder = tmp_path / "protos"
+    recover(path, folder)
     assert len(list(folder.rglob("*.proto"))) == len(expected)
     assert_compiles_to(folder, expected)
 
 
 def test_the_oldest_generated_code_is_recovered(tmp_path):
     path = wheel(PLUGIN, "2.8.0")
-    folder = recover(path, tmp_path / "protos")
+    folder = tmp_path / "protos"
+    recover(path, folder)
     assert len(compiled(folder)) == len(modules_of(path))
     assert diff(path, folder) == {"bump": "none", "changes": []}
 
@@ -97,7 +93,8 @@ def test_one_module_as_bytecode(tmp_path, python):
         source = write_files(tmp_path, {"source.py": archive.read(STEP_STATS)}) / "source.py"
     script = "import py_compile, sys; py_compile.compile(*sys.argv[1:], doraise=True)"
     subprocess.run([find_python(python), "-c", script, source, tmp_path / "m.pyc"], check=True)
-    folder = recover(path, tmp_path / "protos")
+    folder = tmp_path / "protos"
+    recover(path, folder)
     (folder / STEP_STATS.replace("_pb2.py", ".proto")).unlink()
     recover(tmp_path / "m.pyc", folder)
     assert_compiles_to(folder, imported_descriptors(TENSORFLOW, [STEP_STATS]))
@@ -107,7 +104,8 @@ def test_one_module_of_tensorflow_and_a_renamed_field(tmp_path):
     path, member = wheel("tensorflow-cpu", "2.15.1"), "tensorflow/core/framework/log_memory_pb2.py"
     with zipfile.ZipFile(path) as archive:
         write_files(tmp_path, {"log_memory_pb2.py": archive.read(member)})
-    folder = recover(path, tmp_path / "protos")
+    folder = tmp_path / "protos"
+    recover(path, folder)
     (folder / member.replace("_pb2.py", ".proto")).unlink()
     recover(tmp_path / "log_memory_pb2.py", folder)
     assert_compiles_to(folder, imported_descriptors(TENSORFLOW, [member]))

@@ -11,14 +11,11 @@ import pytest
 from conformance.environments import JAX, TENSORFLOW
 from profile_tables.protos.tensorflow.core.grappler.costs import op_performance_data_pb2
 from profile_tables.tools import log_memory, op_performance, step_stats, xplane
+from support.outputs import slices
 from support.projects import REPOSITORY
 
 SCRIPTS = Path(__file__).parent / "scripts"
 GPU_SAMPLE = REPOSITORY / "tests/profiler/records/step_stats.textproto"
-
-
-def slices(trace):
-    return [event for event in json.loads(trace)["traceEvents"] if event["ph"] == "X"]
 
 
 def op_events(trace):

@@ -58,7 +58,8 @@ def awkward(tmp_path_factory):
 @each_implementation
 def test_the_bundled_package_passes_its_tests(environment, implementation):
     arguments = ("-m", "pytest", "-q", "-p", "no:cacheprovider", "tests/profiler")
-    run(environment, implementation, *arguments, path=[GENERATED], cwd=REPOSITORY)
+    said = run(environment, implementation, *arguments, path=[GENERATED], cwd=REPOSITORY)
+    assert " passed" in said
 
 
 @each([OLDEST, *RUNTIMES])

@@ -4,7 +4,13 @@ import json
 import random
 import textwrap
 
+import jsonschema
 import pytest
+import yaml
+
+from prototab.spec import json_schema
+from support.projects import REPOSITORY
+from support.trees import read_files
 
 HEAD = "tool: probe\ninput: weather.Station\n"
 
@@ -193,17 +199,13 @@ def test_message(sample, golden, case):
 
 def test_a_failed_run_reports_protos_and_specs_and_keeps_the_output(sample):
     project = sample("weather").generate()
-
-    def output():
-        return {path: path.read_bytes() for path in project.output.rglob("*") if path.is_file()}
-
-    before = output()
+    before = read_files(project.output)
     project.write({"protos/bad.proto": "message {", "specs/bad.yaml": "tol: bad"})
     result = project.run("generate")
     assert result.status == 1
     assert "protos/bad.proto:1:9: error:" in result.err
     assert "specs/bad.yaml:1:1: error: unknown key `tol`" in result.err
-    assert output() == before
+    assert read_files(project.output) == before
 
 
 def test_damaged_specs_give_faults_or_working_code(sample):
@@ -228,12 +230,6 @@ def test_damaged_specs_give_faults_or_working_code(sample):
 
 
 def test_the_json_schema_describes_real_specs():
-    import jsonschema
-    import yaml
-
-    from prototab.spec import json_schema
-    from support.projects import REPOSITORY
-
     validator = jsonschema.Draft202012Validator(json.loads(json.dumps(json_schema())))
     paths = [*REPOSITORY.glob("specs/*.yaml"), *REPOSITORY.glob("tests/projects/*/specs/*.yaml")]
     for path in paths:

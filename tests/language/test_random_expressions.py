@@ -99,7 +99,7 @@ def expression(chance, type_, depth, variables, quoted=False):
     if depth == 0 or chance.random() < 0.15:
         own = [name for name, other in variables.items() if other == type_]
         return chance.choice(own if own and chance.random() < 0.7 else LEAVES[type_])
-    general = FOR_ANY_TYPE + FOR_PLAIN_TYPES * (type_ in ("int", "float", "str", "bool"))
+    general = FOR_ANY_TYPE + (FOR_PLAIN_TYPES if type_ in ("int", "float", "str", "bool") else [])
     rules = general if chance.random() < 0.2 else RULES[type_]
     rule = chance.choice([rule for rule in rules if not (quoted and '"' in rule)])
 

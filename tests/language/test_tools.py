@@ -12,6 +12,7 @@ import pytest
 from hypothesis import given
 
 from support.messages import messages
+from support.outputs import strict_json
 
 STATION = """
 name: "Ben Nevis" serial: 7 active: false tags: ["wet", "=peak"] visits {seconds: 1706702400}
@@ -47,10 +48,6 @@ def station(weather):
     return text_format.Parse(STATION, empty, descriptor_pool=weather.load("protos").POOL)
 
 
-def strict(text):
-    return json.loads(text, parse_constant=pytest.fail)
-
-
 def one_line_each(items):
     return "".join(json.dumps(item, ensure_ascii=False) + "\n" for item in items)
 
@@ -62,7 +59,7 @@ def test_source(weather, golden, module):
 
 
 def test_json_and_csv(climate, station, golden):
-    golden("language/climate.jsonl", one_line_each(strict(climate.to_json(station))))
+    golden("language/climate.jsonl", one_line_each(strict_json(climate.to_json(station))))
     sheets = [climate.to_csv(station, name) for name in climate.tables(station)]
     golden("language/climate.csv", "\r\n".join(sheets))
 
@@ -78,7 +75,7 @@ def test_a_table_and_a_column_for_each_item(weather, station):
 
 
 def test_trace(weather, station, golden):
-    trace = strict(weather.load("tools.network").to_trace([station]))
+    trace = strict_json(weather.load("tools.network").to_trace([station]))
     golden("language/network.jsonl", one_line_each([*trace.pop("traceEvents"), trace]))
 
 
@@ -139,18 +136,18 @@ def test_all_outputs_agree_on_random_messages(weather, climate, station):
     @given(messages(type(station)))
     def agree(message):
         try:
-            listed = strict(climate.to_json(message))
+            listed = strict_json(climate.to_json(message))
         except weather.load().ConversionError as error:
             assert "corrupt" in str(error)
             return
         tables = climate.tables(message)
         assert [table for table in listed if table] == [
-            strict(t.to_json()) for t in tables.values()
+            strict_json(t.to_json()) for t in tables.values()
         ]
         for name, table in [*tables.items(), *network.tables([message]).items()]:
             theirs = gviz_api.DataTable(table.description, table.gviz_rows, table.properties)
             ours = table.to_json().replace('{"v":null}', "null")
-            assert strict(ours)["rows"] == json.loads(theirs.ToJSon())["rows"]
+            assert strict_json(ours)["rows"] == json.loads(theirs.ToJSon())["rows"]
             sheet = table.to_csv(raw=True)
             if "\0" not in sheet or sys.version_info >= (3, 11):
                 parsed = list(csv.reader(io.StringIO(sheet, newline="")))
@@ -161,8 +158,8 @@ def test_all_outputs_agree_on_random_messages(weather, climate, station):
                 climate.write_csv(message, file := io.BytesIO(), name, raw=True)
                 assert file.getvalue().decode() == sheet
         climate.write_json(message, file := io.BytesIO())
-        assert strict(file.getvalue()) == listed
-        assert "traceEvents" in strict(network.to_trace([message]))
+        assert strict_json(file.getvalue()) == listed
+        assert "traceEvents" in strict_json(network.to_trace([message]))
 
     agree()
 
@@ -174,7 +171,7 @@ def test_threads_do_not_mix_rows(climate, station):
 
     inputs = [many(n) for n in range(8)]
     expected = [climate.to_json(data) for data in inputs]
-    assert len(strict(expected[0])[0]["rows"]) == 700
+    assert len(strict_json(expected[0])[0]["rows"]) == 700
     interval = sys.getswitchinterval()
     sys.setswitchinterval(1e-5)
     try:
@@ -189,7 +186,7 @@ def test_proto2_with_invalid_text(library):
     copies = b"\x2a\x06\x0a\x02A\xff\x10\x05"
     books = library.load("tools.books")
     assert books.tables(book + copies)["books"].rows == [("A\ufffd", 100, True, "\ufffd & b", 5)]
-    assert list(strict(books.to_json(b""))) == ["cols", "rows"]
+    assert list(strict_json(books.to_json(b""))) == ["cols", "rows"]
 
 
 def test_a_message_that_holds_the_input(library):

@@ -1,25 +1,34 @@
 """The examples in docs/configuration.md and docs/messages.md."""
 
 import os
-import subprocess
-import sys
 
-from support.manual import examples
-from support.projects import Project, prototab
+import yaml
+
+from support.manual import examples, run_shell
+from support.projects import REPOSITORY, Project, prototab
 from support.trees import proto
 
 
 def test_settings(project):
     (settings,) = examples("docs/configuration.md", "toml")
     protos = {"protos/a.proto": proto(""), "protos/a_test.proto": "broken"}
-    project({"pyproject.toml": settings, **protos}).generate()
+    made = project({"pyproject.toml": settings, **protos}).generate()
+    assert [path.name for path in made.output.rglob("*_pb2.py")] == ["a_pb2.py"]
+    assert 'version = "1.4.0"' in (made.output / "pyproject.toml").read_text()
+
+
+def test_the_lines_for_editors_and_for_pre_commit(tmp_path):
+    first_line, settings = examples("docs/configuration.md", "yaml")
+    prototab("init", tmp_path)
+    assert (tmp_path / "specs/sales.yaml").read_text().startswith(first_line)
+    (hook,) = yaml.safe_load(settings)["repos"][0]["hooks"]
+    defined = yaml.safe_load((REPOSITORY / ".pre-commit-hooks.yaml").read_text())
+    assert hook["id"] in [one["id"] for one in defined]
 
 
 def test_first_steps_and_a_fault(tmp_path):
     (commands,) = examples("docs/configuration.md", "sh")
-    path = {"PATH": os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])}
-    shown = subprocess.check_output(["sh", "-ec", commands], cwd=tmp_path, env=os.environ | path)
-    assert b"north" in shown
+    assert "north" in run_shell(commands, tmp_path)
 
     ledger = tmp_path / "shop/protos/shop/ledger.proto"
     ledger.write_text(ledger.read_text().replace("repeated Order", "repeated Ordr"))

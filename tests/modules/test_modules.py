@@ -243,7 +243,7 @@ def test_protobuf_floor_is_declared_and_checked(project, text, config, floor):
 def test_metadata_comes_from_the_configuration(project):
     config = r"""
         version = "2.1.0"
-        description = 'TablesByName of "sales" \ refunds'
+        description = 'Tables of "sales" \ refunds'
         license = "mit"
         license_files = ["legal/LICENSE.txt"]
         authors = ["Shop Team <shop@example.com>", {name = "Till Team"}]
@@ -257,7 +257,7 @@ def test_metadata_comes_from_the_configuration(project):
         >= {
             "name": "shop-tables",
             "version": "2.1.0",
-            "description": 'TablesByName of "sales" \\ refunds',
+            "description": 'Tables of "sales" \\ refunds',
             "license": "MIT",
             "license-files": ["LICENSE.txt"],
             "authors": [{"name": "Shop Team", "email": "shop@example.com"}, {"name": "Till Team"}],

@@ -44,7 +44,8 @@ def test_unchanged_files_are_not_touched(made):
 
     before = stamps()
     made.write({"protos/a.proto": proto("message A { int32 n = 1; }")})
-    after = made.generate() and stamps()
+    made.generate()
+    after = stamps()
     assert {path.name for path in before if before[path] != after[path]} == {
         "a_pb2.py",
         "a_pb2.pyi",

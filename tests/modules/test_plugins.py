@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from support.manual import examples
 from support.projects import Project
 from support.trees import proto, snapshot
 
@@ -64,6 +65,12 @@ def test_an_edited_file_outside_the_output_is_not_removed(configure):
 def test_path_and_built_in_plugins(configure):
     made = configure("plugins.other.path = 'bin/protoc-gen-note'\nplugins.pyi = {}").generate()
     assert (made.output / "other/a.proto.txt").exists() and (made.output / "pyi/a_pb2.pyi").exists()
+
+
+def test_the_manuals_settings(configure):
+    (settings,) = examples("docs/messages.md", "toml")
+    made = configure(settings + 'path = "bin/protoc-gen-note"').generate()
+    assert (made.output / "go/a.proto.txt").read_text() == "paths=source_relative!"
 
 
 def test_faults(configure, golden):

@@ -3,7 +3,6 @@
 import csv
 import importlib
 import io
-import json
 import sys
 
 import pytest
@@ -14,10 +13,7 @@ import profile_tables
 from profile_tables import TOOLS, ConversionError
 from profile_tables.tools import framework_op_stats, input_pipeline_analyzer
 from profiler.inputs import INPUTS, SAMPLES, parse, random_input, read_sample
-
-
-def strict_json(text):
-    return json.loads(text, parse_constant=lambda word: pytest.fail(f"{word} is not JSON"))
+from support.outputs import strict_json
 
 
 def check_every_output(tool, data):

@@ -13,11 +13,11 @@ import pytest
 import profile_tables
 from profile_tables.tools import kernel_stats
 from profiler.inputs import parse
+from support.manual import examples
 
 PLUGIN = "tensorboard_plugin_profile.convert._pywrap_profiler_plugin"
 XPROF = "xprof.convert._pywrap_profiler_plugin"
 TENSORFLOW = "tensorflow.python.profiler.internal._pywrap_profiler"
-MANUAL = Path(__file__).parents[2] / "docs" / "profiler-dispatcher.md"
 
 # Like the real ones, it logs to the descriptor and writes beside its input.
 BACKEND = """
@@ -160,7 +160,7 @@ def test_xspaces_in_memory_with_one_name_stay_apart_and_give_their_modules(machi
 
 
 def test_the_manuals_commands(machine):
-    commands = [line for line in MANUAL.read_text().splitlines() if line.startswith("python -m")]
+    commands = "".join(examples("docs/profiler-dispatcher.md", "sh")).splitlines()
     assert commands
     for command in commands:
         for name in "a.xplane.pb", "b.xplane.pb":

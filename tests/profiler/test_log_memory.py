@@ -54,18 +54,8 @@ def levels(*lines):
         LOG.replace("{ step_id", "{ goo.gle/debugonly  newer { a: 1 } step_id").encode(),
     ],
     ids=[
-        *(
-            "CRLF",
-            "CR",
-            "BOM",
-            "UTF-16",
-            "gzip",
-            "no last newline",
-            "pasted",
-            "Latin-1",
-            "progress bar",
-        ),
-        *("launcher", "mention", "newer record", "newer fields"),
+        *("CRLF", "CR", "BOM", "UTF-16", "gzip", "no last newline", "pasted", "Latin-1"),
+        *("progress bar", "launcher", "mention", "newer record", "newer fields"),
     ],
 )
 def test_the_same_log_gives_the_same_tables(saved):

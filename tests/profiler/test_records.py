@@ -20,14 +20,12 @@ from profile_tables.protos.profiler.xplane_pb2 import XSpace
 from profile_tables.protos.tensorflow.core.framework.step_stats_pb2 import StepStats
 from profile_tables.protos.tensorflow.core.protobuf.config_pb2 import RunMetadata
 from profile_tables.tools import op_performance, step_stats, xplane
+from support.manual import examples, read_page
+from support.outputs import slices
 
 SAMPLES = {path.stem: path for path in sorted((Path(__file__).parent / "records").iterdir())}
-MANUAL = (Path(__file__).parents[2] / "docs" / "profiler-records.md").read_text(encoding="utf-8")
+MANUAL = "docs/profiler-records.md"
 SPANS = st.lists(st.tuples(st.integers(0, 20), st.integers(0, 12)), max_size=12)
-
-
-def slices(trace):
-    return [event for event in json.loads(trace)["traceEvents"] if event["ph"] == "X"]
 
 
 def one_line(spans, timestamp_ns=0, unit=1):
@@ -153,21 +151,21 @@ def test_times_since_1970_keep_their_picoseconds():
 
 
 def test_the_manuals_list_of_tables():
-    rows = re.findall(r"^\| `(\w+)` \| `\*.*?` \| (.*) \| \w+ \|$", MANUAL, re.MULTILINE)
+    rows = re.findall(r"^\| `(\w+)` \| `\*.*?` \| (.*) \| \w+ \|$", read_page(MANUAL), re.MULTILINE)
     listed = {tool: re.findall(r"`(\w+)`", tables) for tool, tables in rows}
     assert listed == {tool: list(TOOLS[tool].DESCRIPTIONS) for tool in SAMPLES}
 
 
 def test_the_manuals_example(capsys):
     stats = text_format.Parse(SAMPLES["step_stats"].read_text(), StepStats())
-    (example,) = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)
+    (example,) = examples(MANUAL, "python")
     exec(example, {"run_metadata": RunMetadata(step_stats=stats)})
     assert capsys.readouterr().out == "Conv2D 96 conv:Conv2D\n"
 
 
-@pytest.mark.parametrize("command", re.findall(r"^python (-m .*)$", MANUAL, re.MULTILINE))
+@pytest.mark.parametrize("command", "".join(examples(MANUAL, "sh")).splitlines())
 def test_the_manuals_commands(command, tmp_path):
-    arguments = command.split()
+    arguments = command.removeprefix("python ").split()
     (tool,) = (name for name in SAMPLES if name in arguments[3])
     shutil.copyfile(SAMPLES[tool], tmp_path / arguments[3])
     variables = {**os.environ, "PYTHONPATH": str(Path(profile_tables.__file__).parents[1])}

@@ -11,6 +11,8 @@ import textwrap
 from pathlib import Path
 from typing import NamedTuple
 
+from support.trees import write_files
+
 REPOSITORY = Path(__file__).parents[2]
 _NUMBERS = itertools.count()
 
@@ -45,11 +47,11 @@ class Project:
         self.write(dict(files))
 
     def write(self, files):
-        for name, content in files.items():
-            path = self.root / name
-            path.parent.mkdir(parents=True, exist_ok=True)
-            data = content if isinstance(content, bytes) else textwrap.dedent(content).encode()
-            path.write_bytes(data)
+        """Text is dedented; bytes are written as they are."""
+        texts = {
+            name: textwrap.dedent(text) for name, text in files.items() if isinstance(text, str)
+        }
+        write_files(self.root, files | texts)
 
     def run(self, *arguments):
         return prototab("-C", self.root, *arguments)

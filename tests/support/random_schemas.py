@@ -159,11 +159,8 @@ def _render_values(schema, holder):
     members = _values(schema, holder)
     has_alias = len({member.number for member in members}) < len(members)
     values = "".join(f"{member.name} = {member.number}; " for member in members)
-    return (
-        "option allow_alias = true; " * has_alias
-        + values
-        + _render_reserved(schema, holder, members)
-    )
+    option = "option allow_alias = true; " if has_alias else ""
+    return option + values + _render_reserved(schema, holder, members)
 
 
 def _render_fields(schema, holder):
@@ -186,7 +183,8 @@ def _render_field(schema, member, is_extension=False):
     is_message = type_ in ("A", "B", "group")
     if type_ == "group" and (label == "map" or not is_proto2):
         type_ = "B"
-        options += ["features.message_encoding = DELIMITED"] * (is_edition and label != "map")
+        if is_edition and label != "map":
+            options.append("features.message_encoding = DELIMITED")
     implicit = label == "" and not is_proto2 and not is_message
     if is_edition and (implicit or label == "required"):
         options.append(f"features.field_presence = {'IMPLICIT' if implicit else 'LEGACY_REQUIRED'}")
@@ -202,8 +200,10 @@ def _render_field(schema, member, is_extension=False):
         prefix = label
     elif label.startswith("oneof") or is_edition:
         prefix = ""
+    elif is_proto2:
+        prefix = label or "optional"
     else:
-        prefix = (label or "optional") if is_proto2 else "optional" * bool(label)
+        prefix = "optional" if label else ""
     ending = f"= {member.number}" + (f" [{', '.join(options)}]" if options else "")
     if type_ == "group":
         return f"{prefix} group {member.name.capitalize()} {ending} {{}}\n"

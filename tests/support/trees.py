@@ -5,13 +5,23 @@ from pathlib import Path
 AWKWARD = Path(__file__).parents[1] / "projects" / "awkward"
 
 
-def snapshot(folder):
-    """Every file below a folder, by its relative path, without bytecode."""
-    return {
-        path.relative_to(folder).as_posix(): path.read_bytes()
-        for path in sorted(Path(folder).rglob("*"))
-        if path.is_file() and "__pycache__" not in path.parts
-    }
+def write_files(root, files):
+    for name, content in files.items():
+        path = Path(root, name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return Path(root)
+
+
+def read_files(root):
+    """Every file below a folder, by its relative path."""
+    paths = (path for path in sorted(Path(root).rglob("*")) if path.is_file())
+    return {path.relative_to(root).as_posix(): path.read_bytes() for path in paths}
+
+
+def snapshot(root):
+    """As `read_files`, without bytecode."""
+    return {name: data for name, data in read_files(root).items() if "__pycache__/" not in name}
 
 
 def proto(body, package="shop", syntax="proto3"):

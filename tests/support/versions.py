@@ -5,7 +5,6 @@ import shutil
 import subprocess
 import sys
 import zipfile
-from pathlib import Path
 
 from google.protobuf.descriptor_pb2 import FileDescriptorSet
 
@@ -19,22 +18,15 @@ def diff(*arguments):
     return json.loads(result.out)
 
 
+def recover(source, folder):
+    result = prototab("recover", source, "-o", folder)
+    assert result.status == 0, result.err
+    return result
+
+
 def summary(report):
     """Each change as `rule subject breaks...`."""
     return sorted(" ".join([c["rule"], c["subject"], *c["breaks"]]) for c in report["changes"])
-
-
-def write_files(root, files):
-    for name, content in files.items():
-        path = Path(root, name)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    return Path(root)
-
-
-def read_files(root):
-    paths = (path for path in Path(root).rglob("*") if path.is_file())
-    return {path.relative_to(root).as_posix(): path.read_bytes() for path in paths}
 
 
 def write_wheel(path, files):

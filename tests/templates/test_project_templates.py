@@ -1,11 +1,11 @@
 """A project's own templates, on a project that has nothing to do with profilers."""
 
-import re
+import runpy
 import zipfile
 
 import pytest
 
-from support.projects import REPOSITORY
+from support.manual import examples
 
 PROTO = """
 syntax = "proto3";
@@ -36,11 +36,7 @@ SPECS = {
         """,
     "weather.yaml": "tool: weather\nmeta: {source: [sky]}\n",
 }
-MANUAL = (REPOSITORY / "docs" / "templates.md").read_text(encoding="utf-8")
-
-
-def example(language):
-    return re.search(f"```{language}\n(.*?)```", MANUAL, re.DOTALL)[1]
+MANUAL = "docs/templates.md"
 
 
 @pytest.fixture
@@ -106,12 +102,16 @@ def test_templates_see_the_tools(garden, golden):
 
 
 def test_the_manuals_catalogue(garden):
-    project = garden({"catalogue.py.jinja": example("jinja")}, SPECS).generate()
-    assert project.load("catalogue").OWNERS == {"heights": 'Plot "B"', "weather": "nobody"}
+    (settings,), (template,) = examples(MANUAL, "toml"), examples(MANUAL, "jinja")
+    project = garden({"catalogue.py.jinja": template}, SPECS, package="shop_tables")
+    project.write({"pyproject.toml": settings})
+    catalogue = runpy.run_path(project.generate().output / "shop_tables/catalogue.py")
+    assert catalogue["OWNERS"] == {"heights": 'Plot "B"', "weather": "nobody"}
 
 
 def test_the_manuals_extension_of_the_command_line(garden):
-    project = garden({"_cli_extension.py": example("python")}, SPECS).generate()
+    (extension,) = examples(MANUAL, "python")
+    project = garden({"_cli_extension.py": extension}, SPECS).generate()
     bed = project.load("protos.garden.bed_pb2").Bed(plants=[{"name": "leek", "height": 0.5}])
     with zipfile.ZipFile(project.root / "beds.zip", "w") as archive:
         archive.writestr("north", bed.SerializeToString())

@@ -6,7 +6,8 @@ import subprocess
 import pytest
 
 from support.projects import Project, prototab
-from support.versions import compiled, diff, read_files, summary, write_files
+from support.trees import read_files, write_files
+from support.versions import compiled, diff, summary
 
 NOTE = 'syntax = "proto3"; package demo; import "base.proto"; message Note { Base base = 1; %s }'
 BASE = 'syntax = "proto3"; package demo; message Base { %s }'

@@ -5,19 +5,16 @@ import shutil
 
 from prototab.model.rules import RULES
 from prototab.schema import archives
+from support.manual import examples, read_page
 from support.projects import REPOSITORY, prototab
 from support.versions import diff
 
-PAGE = (REPOSITORY / "docs/versions.md").read_text("utf-8")
+PAGE = "docs/versions.md"
 EXAMPLE = REPOSITORY / "tests/versions/format_1"
 
 
-def block(language):
-    return re.search(rf"```{language}\n(.*?)```", PAGE, re.DOTALL)[1]
-
-
 def test_the_rules():
-    assert re.findall(r"^\| `.*` \| (?:major|minor|patch) .*", PAGE, re.MULTILINE) == [
+    assert re.findall(r"^\| `.*` \| (?:major|minor|patch) .*", read_page(PAGE), re.MULTILINE) == [
         f"| `{rule.id}` | {rule.bump} | {', '.join(rule.breaks)} | {rule.reason} |"
         for rule in RULES.values()
     ]
@@ -25,23 +22,25 @@ def test_the_rules():
 
 def test_the_limits():
     sizes = (archives.MAX_FILE_BYTES, archives.MAX_TOTAL_BYTES, archives.MAX_TAR_BYTES)
-    assert re.findall(r"\| ([\d,]+(?: MiB)?) \|$", PAGE, re.MULTILINE) == [
+    assert re.findall(r"\| ([\d,]+(?: MiB)?) \|$", read_page(PAGE), re.MULTILINE) == [
         *(f"{size // archives.MIB} MiB" for size in sizes),
         f"{archives.MAX_ENTRIES:,}",
     ]
 
 
-def test_the_session(tmp_path):
+def test_the_transcript(tmp_path):
     root = shutil.copytree(EXAMPLE, tmp_path / "notes", ignore=shutil.ignore_patterns("releases"))
     edited = {path: path.read_text() for path in root.glob("*s/note*")}
     for path, text in edited.items():
         path.write_text(re.sub(r".*stars.*\n", "", text))
     prototab("-C", root, "generate")
-    session = f"$ prototab release\n{prototab('-C', root, 'release').out}"
+    transcript = f"$ prototab release\n{prototab('-C', root, 'release').out}"
     for path, text in edited.items():
         path.write_text(text)
-    session += f"$ # Add a field and a column.\n$ prototab diff\n{prototab('-C', root, 'diff').out}"
-    assert session == block("console")
+    transcript += (
+        f"$ # Add a field and a column.\n$ prototab diff\n{prototab('-C', root, 'diff').out}"
+    )
+    assert [transcript] == examples(PAGE, "console")
 
 
 def test_the_waiver(tmp_path):
@@ -49,5 +48,5 @@ def test_the_waiver(tmp_path):
     spec, settings = root / "specs/notes.yaml", root / "pyproject.toml"
     spec.write_text(re.sub(r".*class:.*\n", "", spec.read_text()))
     assert diff("-C", root)["bump"] == "major"
-    settings.write_text(settings.read_text() + block("toml"))
+    settings.write_text(settings.read_text() + examples(PAGE, "toml")[0])
     assert diff("-C", root)["bump"] == "minor"

@@ -15,7 +15,8 @@ from hypothesis import strategies as st
 from prototab.schema import archives
 from prototab.schema.embedded import embedded_descriptor
 from support.projects import prototab
-from support.versions import compiled, diff, protoc, summary, write_files, write_wheel
+from support.trees import write_files
+from support.versions import compiled, diff, protoc, summary, write_wheel
 
 BYTECODE = Path(__file__).parent / "bytecode"
 NOTE = """

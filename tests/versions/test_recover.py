@@ -8,7 +8,8 @@ from google.protobuf.descriptor_pb2 import FileDescriptorProto, FileDescriptorSe
 from support.projects import prototab
 from support.random_schemas import edited_pair
 from support.schema_pairs import write_sides
-from support.versions import compiled, protoc, read_files, write_files
+from support.trees import read_files, write_files
+from support.versions import compiled, protoc, recover
 
 STUB_OPTIONS = [
     option
@@ -18,12 +19,6 @@ STUB_OPTIONS = [
         f"--{name}_out=quiet:.",
     )
 ]
-
-
-def recover(source, folder):
-    result = prototab("recover", source, "-o", folder)
-    assert result.status == 0, result.err
-    return result
 
 
 @pytest.fixture(scope="module")

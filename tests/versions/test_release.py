@@ -9,7 +9,8 @@ from packaging.version import Version
 from prototab import output
 from prototab.release import plan
 from prototab.release.versions import with_version
-from support.versions import diff, read_files, summary
+from support.trees import read_files
+from support.versions import diff, summary
 
 NOTE = 'syntax = "proto3"; package demo; message Note { %s }'
 FIRST = "string text = 1;"

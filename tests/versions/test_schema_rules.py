@@ -3,7 +3,8 @@ import pytest
 from prototab.model.rules import RULES
 from support.random_schemas import edited_pair
 from support.schema_pairs import PAIRS, changes_by_case, write_sides
-from support.versions import compiled, diff, summary, write_files
+from support.trees import write_files
+from support.versions import compiled, diff, summary
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,8 @@ import pytest
 from prototab.model.rules import RULES
 from support.projects import Project
 from support.schema_pairs import PAIRS as SCHEMA_PAIRS
-from support.versions import diff, read_files, summary, write_files, write_wheel
+from support.trees import read_files, write_files
+from support.versions import diff, summary, write_wheel
 
 PROTO = """
     syntax = "proto3";

@@ -7,12 +7,7 @@ import shutil
 import pytest
 from pyarrow import dataset, parquet
 
-from support.projects import REPOSITORY
-
-
-def examples(page, language):
-    text = (REPOSITORY / "docs" / page).read_text(encoding="utf-8")
-    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", text)
+from support.manual import examples
 
 
 @pytest.fixture
@@ -24,7 +19,7 @@ def folder(profiles, tmp_path):
 
 
 def test_commands(installed, folder):
-    (commands,) = examples("convert.md", "sh")
+    (commands,) = examples("docs/convert.md", "sh")
     result = installed.run("bash", "-e", "-c", commands, cwd=folder)
     assert (result.returncode, result.stderr) == (0, "")
     assert "worker.0.example: kernel_stats" in result.stdout
@@ -37,9 +32,17 @@ def test_commands(installed, folder):
     ]
 
 
+def test_the_readmes_commands(installed, folder):
+    (block,) = (text for text in examples("README.md", "sh") if "profile-tables" in text)
+    commands = re.sub(r"(?m)^pip install .*", "", block)  # The fixture has done that.
+    result = installed.run("bash", "-e", "-c", commands, cwd=folder / "logs/run1")
+    assert (result.returncode, result.stderr) == (0, "")
+    assert result.stdout and (folder / "logs/run1/report.html").stat().st_size
+
+
 def test_the_api_and_the_data_source(installed, folder):
     request = 'print(application({"QUERY_STRING": "tqx=out%3Acsv%3B"}, print)[0][:16])'
-    script = "\n".join([*examples("package.md", "python"), request])
+    script = "\n".join([*examples("docs/package.md", "python"), request])
     _, error, headers, body = installed.python("-c", script, cwd=folder).splitlines()
     assert error.startswith("kernel_stats: the input is truncated: ")
     assert "text/csv" in headers and body == "b'Rank,Host/device'"
@@ -53,7 +56,7 @@ empty = framework_op_stats.tables(b"")["without_idle"]
 assert polars.DataFrame(empty).schema == polars.DataFrame(ops).schema
 assert duckdb.sql("from empty").types == duckdb.sql("from ops").types
 """
-    installed.python("-c", examples("dataframes.md", "python")[0] + check, cwd=folder)
+    installed.python("-c", examples("docs/dataframes.md", "python")[0] + check, cwd=folder)
 
 
 def test_the_dask_recipe(installed, folder):
@@ -61,7 +64,7 @@ def test_the_dask_recipe(installed, folder):
     (folder / "logs/empty.tensorflow_stats.pb").touch()
     gpu = 'device_type: "GPU" without_idle { tf_stats_record { gpu_tensorcore_utilization: 1 } }'
     (folder / "logs/gpu.tensorflow_stats.pb").write_text(gpu)
-    (folder / "recipe.py").write_text(examples("dataframes.md", "python")[1])
+    (folder / "recipe.py").write_text(examples("docs/dataframes.md", "python")[1])
     (printed,) = installed.python("recipe.py", cwd=folder).splitlines()
     assert "cut.tensorflow_stats.pb: framework_op_stats: the input is truncated" in printed
 

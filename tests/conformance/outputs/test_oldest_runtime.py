@@ -9,15 +9,8 @@ def test_inputs_and_commands(depot, implementation):
     oldest = RUNTIMES[0]
     files = ["reading", "bad_input", "terminal", "extension", "report"]
     said = oldest.run(
-        *(
-            "-m",
-            "pytest",
-            "-q",
-            "-p",
-            "no:cacheprovider",
-            "-k",
-            "not another_library and not memory_cap",
-        ),
+        *("-m", "pytest", "-q", "-p", "no:cacheprovider"),
+        *("-k", "not another_library and not memory_cap"),
         *(f"tests/outputs/test_{name}.py" for name in files),
         cwd=REPOSITORY,
         env={

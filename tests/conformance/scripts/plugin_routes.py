@@ -52,15 +52,13 @@ def main(logdir, further):
     _pywrap_profiler.xspace_to_tools_data = recorded
     from tensorboard_plugin_profile import profile_plugin
 
-    from profile_tables import raw_to_tool_data
-
     context = SimpleNamespace(
         logdir=logdir,
         data_provider=SimpleNamespace(list_runs=lambda *args, **kwargs: []),
         flags=SimpleNamespace(master_tpu_unsecure_channel=""),
     )
     theirs = crawl(profile_plugin.ProfilePlugin(context), further)
-    profile_plugin.convert = raw_to_tool_data
+    exec(further["switch"], {})  # The manual's lines that put our dispatcher in place.
     ours = crawl(profile_plugin.ProfilePlugin(context), further)
     print(json.dumps({"theirs": theirs, "ours": ours}))
 
