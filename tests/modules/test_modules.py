@@ -37,6 +37,7 @@ BILL = proto(
     import "google/longrunning/operations.proto";
     import "google/type/money.proto";
     message Bill { google.type.Money total = 1; google.longrunning.Operation job = 2; }
+    service Billing { rpc Send(Bill) returns (google.longrunning.Operation); }
     """
 )
 
@@ -127,6 +128,7 @@ def test_installed_imports_stay_stock_and_are_required(project):
     assert run(made, code) == "True True"
     assert metadata(made)["dependencies"] == [
         "googleapis-common-protos",
+        "grpcio>=1.49",
         "orjson>=3.9",
         "protobuf>=4.21",
     ]
