@@ -169,6 +169,13 @@ def test_a_module_that_moves_between_wheels(tmp_path):
     assert summary(diff(old, new)) == ["module-renamed note.proto python"]
 
 
+def test_a_project_equals_the_wheel_that_its_protos_came_from(project, tmp_path):
+    wheel = write_wheel(tmp_path / "x.whl", {"x/note_pb2.py": module()})
+    made = project()
+    assert made.run("recover", wheel, "-o", "protos").status == 0
+    assert diff(wheel, made.root) == diff(made.root, wheel) == NOTHING
+
+
 def test_faults_name_their_cause(tmp_path):
     pyc = (BYTECODE / "3.12.pyc").read_bytes()
     wheel = write_wheel(tmp_path / "x.whl", {"note_pb2.py": module()}).read_bytes()

@@ -33,6 +33,8 @@ def _package_changes(old: Contract, new: Contract) -> Iterator[Change]:
             message = f"package renamed to {new.package.name}"
             yield change("python-package-renamed", old.package.name, message)
             return
+    elif old.package or new.package:
+        return  # Another's package never has our module names, so only the schemas count.
     for name, module in old.modules.items():
         if new.modules.get(name, module) != module:
             message = f"module renamed from {module} to {new.modules[name]}"
