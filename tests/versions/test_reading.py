@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import shutil
 import tarfile
 import zipfile
 from pathlib import Path
@@ -174,6 +175,13 @@ def test_a_project_equals_the_wheel_that_its_protos_came_from(project, tmp_path)
     made = project()
     assert made.run("recover", wheel, "-o", "protos").status == 0
     assert diff(wheel, made.root) == diff(made.root, wheel) == NOTHING
+
+
+def test_an_unpacked_wheel_is_read_like_the_wheel(tmp_path):
+    files = {"x/note_pb2.py": module(), "x/note.proto": NOTE, "x/note.in.proto": NOTE}
+    wheel = write_wheel(tmp_path / "x.whl", files)
+    shutil.unpack_archive(wheel, tmp_path / "site", "zip")
+    assert diff(wheel, tmp_path / "site") == NOTHING
 
 
 def test_faults_name_their_cause(tmp_path):

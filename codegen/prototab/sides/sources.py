@@ -1,5 +1,6 @@
 """Reads a contract from a project, a folder, an archive or a file."""
 
+import re
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -75,10 +76,16 @@ def _is_wanted(name: str) -> bool:
     )
 
 
+def _is_wheel(members: Iterable[str]) -> bool:
+    """Packed, unpacked or installed."""
+    return any(re.fullmatch(r"[^/]+\.dist-info/WHEEL", name) for name in members)
+
+
 def _read_collection(path: Path, include: Sequence[Path], prefer_python: bool) -> Source:
     members = archives.read_members(path, _is_wanted)
     protos = {name: data for name, data in members.items() if name.lower().endswith(".proto")}
-    is_proto_folder = bool(protos) and path.is_dir()
+    # A wheel's .proto files are extras, which need not compile together.
+    is_proto_folder = bool(protos) and path.is_dir() and not _is_wheel(members)
     if (prefer_python or not is_proto_folder) and (source := _from_python(members)):
         return source
     if is_proto_folder:
@@ -113,7 +120,7 @@ def _from_python(members: Mapping[str, bytes]) -> Source | None:
     if not modules:
         return None
     # Only in a wheel does a path tell the name that a module is imported by.
-    is_wheel = any(name.endswith(".dist-info/WHEEL") for name in members)
+    is_wheel = _is_wheel(members)
     names = {module.descriptor.name: _import_name(module.path) for module in modules if is_wheel}
     files = tuple(module.descriptor for module in modules)
     return Source(Contract(files, names), stubs=stubs, notes=tuple(notes))
