@@ -169,6 +169,22 @@ def test_a_typed_library_keeps_its_own_types(project):
     assert not (made.output / "demo/_installed").exists()
 
 
+def test_a_library_of_another_environment_need_not_run_here(project):
+    files = {**USES_A_LIBRARY, "site/lib/__init__.py": "import built_for_another_python"}
+    made = project(files, "demo", 'include = ["site"]')
+    install(made, lib="message Lib {}")
+    assert "some-lib" in metadata(made.generate())["dependencies"]
+
+
+def test_a_library_s_module_of_another_file_name_gives_way_to_the_source(project):
+    files = {**USES_A_LIBRARY, "site/lib/lib.proto": proto("message Lib { int32 n = 1; }", "lib")}
+    made = project(files, "demo", 'include = ["site"]')
+    protoc = ("-m", "grpc_tools.protoc", "-Isite/lib", "--python_out=site/lib", "lib.proto")
+    made.python(*protoc, check=True)
+    assert "some-lib" not in metadata(made.generate())["dependencies"]
+    assert run(made, "from demo.protos.a_pb2 import A; print(A().lib.n)") == "0"
+
+
 def test_an_installed_release_may_gain_imports(project):
     made = project(USES_A_LIBRARY, "demo", 'pool = "private"\ninclude = ["site"]')
     install(made, lib="message Lib {}")

@@ -11,6 +11,7 @@ from pathlib import Path
 from google.protobuf.descriptor_pb2 import FileDescriptorProto
 
 from prototab.diagnostics import fault
+from prototab.schema.embedded import embedded_descriptor
 
 WELL_KNOWN = frozenset(
     f"google/protobuf/{name}.proto"
@@ -23,9 +24,23 @@ WELL_KNOWN = frozenset(
 
 # Runs in a process of its own, so that nothing is added to this one's descriptor pool.
 _DUMP_DESCRIPTORS = """
-import contextlib, importlib, json, sys
+import contextlib, importlib, importlib.machinery, json, os, sys
 roots, modules = json.load(sys.stdin)
-sys.path.extend(roots)
+own = set(map(os.path.realpath, sys.path))
+foreign = [root for root in map(os.path.realpath, roots) if root not in own]
+sys.path.extend(foreign)
+
+class EmptyPackages:
+    # Another environment's packages may not run here, and message modules do not need them to.
+    def find_spec(name, path, target=None):
+        found = importlib.machinery.PathFinder.find_spec(name, path)
+        inits = [os.path.join(root, *name.split("."), "__init__.py") for root in foreign]
+        if found and found.origin in inits:
+            empty = importlib.machinery.ModuleSpec(name, None, is_package=True)
+            empty.submodule_search_locations = found.submodule_search_locations
+            return empty
+
+sys.meta_path.insert(sys.meta_path.index(importlib.machinery.PathFinder), EmptyPackages)
 with contextlib.redirect_stdout(sys.stderr):
     pending = [importlib.import_module(module).DESCRIPTOR for module in modules]
 files = {}
@@ -63,9 +78,11 @@ class Installation:
 
     def offers(self, name: str) -> bool:
         """Whether a module for this `.proto` file is installed. If so, `load` will read it."""
-        if offered := self._find(name) is not None:
-            self._wanted.append(stock_module(name))
-        return offered
+        found = self._find(name)
+        if found is None or _defines_another_file(Path(*found), name):
+            return False
+        self._wanted.append(stock_module(name))
+        return True
 
     def load(self) -> dict[str, Installed]:
         """The offered files and all that they import, but for the well-known types."""
@@ -107,6 +124,15 @@ class Installation:
                 if file in self._owners[folder]:
                     return folder, file
         return None
+
+
+def _defines_another_file(module: Path, name: str) -> bool:
+    """As when `lib/a_pb2.py` was compiled from `a.proto`. One that re-exports defines none."""
+    try:
+        file = embedded_descriptor(module.read_bytes(), compiled=False)
+    except ValueError:
+        return False  # Importing it will tell.
+    return file is not None and file.name != name
 
 
 def _message_modules(folder: str) -> dict[str, str]:
