@@ -46,6 +46,17 @@ def properties(**cells):
     return tables(t={**ONE, "properties": cells})
 
 
+def calling(factor, doc="Scales."):
+    inner = {"args": {"n": "int"}, "value": f"n * {factor}", "doc": doc}
+    outer = {"args": {"n": "int"}, "value": "T_inner(n) + 1"}
+    table = {"columns": {"a": "T_outer(msg.n)", "b": N}, "properties": {"p": "T_inner(1)", "q": N}}
+    return tool(
+        functions={"T_inner": inner, "T_outer": outer},
+        let={"x": "T_inner(2)"},
+        tables={"t": table, "u": {**ONE, "rows": "for n in msg.ns if T_outer(n)"}, "v": ONE},
+    )
+
+
 DECLARED = {"tool": "T", "meta": {"a": "b"}}
 PAIRS = [
     # Names
@@ -159,6 +170,9 @@ PAIRS = [
     (properties(p=N), properties(p=WHEN), "property-removed T.t.p tables"),
     (properties(p=N), properties(p="msg.s"), "property-retyped T.t.p tables"),
     (properties(p=N), properties(p="msg.n + 1"), "expression-changed T.t.p"),
+    # Functions
+    (calling(2), calling(3), *(f"expression-changed T{at}" for at in ("", ".t.a", ".t.p", ".u"))),
+    (calling(2), calling(2, doc="Doubles.")),
 ]
 # These have pairs of their own: below, in test_diff_command.py and in test_reading.py.
 OTHER_RULES = {
@@ -201,6 +215,13 @@ def test_pair(found, number):
 def test_equal_inputs_are_silent(sides):
     for side in sides:
         assert diff(side.generate().output, side.root) == {"bump": "none", "changes": []}
+
+
+def test_an_expression_that_is_only_spelt_another_way_is_no_change(tmp_path):
+    for side, value in (("old", "msg.n+1"), ("new", "(msg.n + 1)")):
+        files = {"protos/m.proto": PROTO, "specs/t.yaml": json.dumps(columns(a=value))}
+        Project(tmp_path / side, files, "demo")
+    assert diff(tmp_path / "old", tmp_path / "new") == {"bump": "none", "changes": []}
 
 
 def test_with_tables_on_one_side_only_schemas_are_compared(sides, tmp_path):

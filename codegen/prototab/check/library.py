@@ -141,8 +141,9 @@ def _check_function(definition: Definition[shapes.Function]) -> Signature:
     value = check_value(block.row, shape)
     if len(variables) != len(shape.args) or scope.incomplete:
         raise UserError()
+    source = shape.source("args", "let", "value", "text", "html")
     function = c.Function(
-        str(name), shape.doc or "", name.span.path, tuple(variables), block.bindings, value
+        str(name), shape.doc or "", name.span.path, tuple(variables), block.bindings, value, source
     )
     parameters = tuple(Parameter(variable.name, variable.type) for variable in variables)
     return Signature(name, parameters, value.type, c.FunctionRef(t.NEVER, function))

@@ -62,6 +62,7 @@ def _tool(tool: Tool) -> ToolContract:
         doc=tool.doc,
         source="\n".join(filter(None, sources)),
         tables=tuple(_tables(tool)),
+        functions=_functions(tool.bindings, tool.trace),
     )
 
 
@@ -74,6 +75,7 @@ def _tables(tool: Tool) -> Iterator[TableContract]:
 
 
 def _table(table: Table, group: TableGroup | None) -> TableContract:
+    repetition = group and (group.bindings, group.loop, group.key)
     return TableContract(
         name=table.name,
         row_class=table.row_class,
@@ -84,9 +86,10 @@ def _table(table: Table, group: TableGroup | None) -> TableContract:
         source=f"{group.source}\n{table.source}" if group else table.source,
         columns=tuple(map(_column, table.columns)),
         properties=tuple(
-            PropertyContract(each.name, each.type, each.conditional, each.source)
+            PropertyContract(each.name, each.type, each.conditional, each.source, _functions(each))
             for each in table.properties
         ),
+        functions=_functions(table.when, table.bindings, table.loop, repetition),
     )
 
 
@@ -102,4 +105,19 @@ def _column(column: Column) -> ColumnContract:
         conditional=column.when is not None,
         doc=column.doc,
         source=column.source,
+        functions=_functions(column),
     )
+
+
+def _functions(*nodes: object) -> tuple[str, ...]:
+    # Slow to import, and of no use to a project without specs.
+    from prototab.model.code import Function, walk
+
+    digests: dict[str, str] = {}
+    waiting = [*nodes]
+    while waiting:
+        for node in walk(waiting.pop()):
+            if isinstance(node, Function) and node.name not in digests:
+                digests[node.name] = hashlib.sha256(node.source.encode()).hexdigest()[:12]
+                waiting += [node.bindings, node.value]
+    return tuple(f"{name} {digest}" for name, digest in sorted(digests.items()))

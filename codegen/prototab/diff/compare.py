@@ -13,8 +13,11 @@ from prototab.model.rules import change
 
 def compare(old: Contract, new: Contract, waivers: Sequence[Waiver] = ()) -> Comparison:
     found = {*schema_changes(Index(old.files), Index(new.files)), *_package_changes(old, new)}
-    if not found and old.package and new.package and old.package.code != new.package.code:
-        found = {change("code-changed", new.package.name, "only the generated code changed")}
+    if old.package and new.package:
+        if old.package.code == new.package.code:  # so an expression was at most spelt another way
+            found = {each for each in found if each.rule != "expression-changed"}
+        elif not found:
+            found = {change("code-changed", new.package.name, "only the generated code changed")}
     reasons = {(waiver.rule, waiver.subject): waiver.reason for waiver in waivers}
     matched = {(each.rule, each.subject) for each in found}
     return Comparison(

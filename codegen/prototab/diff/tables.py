@@ -58,6 +58,15 @@ def _wording_changes(
         yield change("doc-changed", subject, "doc changed")
     if old.source != new.source:
         yield change("expression-changed", subject, "computed in another way")
+    else:
+        yield from function_changes(subject, old.functions, new.functions)
+
+
+def function_changes(subject: str, old: Sequence[str], new: Sequence[str]) -> Iterator[Change]:
+    """Looks at those of both sides: another is called only if one of them changed too."""
+    before, after = (dict(entry.partition(" ")[::2] for entry in side) for side in (old, new))
+    if edited := [name for name, digest in before.items() if after.get(name, digest) != digest]:
+        yield change("expression-changed", subject, f"calls {', '.join(edited)}, which changed")
 
 
 def _position_changes(
@@ -144,7 +153,7 @@ def _column_changes(
         yield change("label-changed", subject, f'label changed from "{old.label}" to "{new.label}"')
     if old.type == new.type and old.kind != new.kind:
         yield change("expression-changed", subject, f"now gives {new.kind}, not {old.kind}")
-        old = replace(old, source=new.source)
+        old = replace(old, source=new.source, functions=new.functions)
     yield from _wording_changes(subject, old, new)
 
 
@@ -166,7 +175,9 @@ def _property_changes(
             yield change("property-retyped", subject, message)
         elif kept.conditional and not before.conditional:
             yield change("property-removed", subject, "property now dropped for some inputs")
-        elif kept != before:
+        elif (kept.source, kept.conditional) != (before.source, before.conditional):
             yield change("expression-changed", subject, "property computed in another way")
+        else:
+            yield from function_changes(subject, before.functions, kept.functions)
     for name in after:
         yield change("property-added", f"{table}.{name}", "property added")

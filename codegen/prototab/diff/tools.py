@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from prototab.diff.tables import table_changes
+from prototab.diff.tables import function_changes, table_changes
 from prototab.model.contract import Change, ToolContract
 from prototab.model.rules import change
 
@@ -58,6 +58,8 @@ def _pair_changes(old: ToolContract, new: ToolContract) -> Iterator[Change]:
         yield change("doc-changed", subject, "doc changed")
     if old.source != new.source:
         yield change("expression-changed", subject, "its let, reader, trace or meta changed")
+    else:
+        yield from function_changes(subject, old.functions, new.functions)
     yield from table_changes(subject, old.tables, new.tables)
 
 

@@ -56,6 +56,8 @@ class Function:
     parameters: tuple[Variable, ...]
     bindings: tuple[Binding, ...]
     value: Expression
+    source: str
+    """The spec's words for it, to tell whether they changed."""
 
 
 @dataclass(frozen=True)

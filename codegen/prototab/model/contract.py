@@ -22,6 +22,8 @@ class ColumnContract:
     conditional: bool
     doc: str
     source: str
+    functions: tuple[str, ...] = ()
+    """The spec functions that it calls, also through others, each as `name digest`."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class PropertyContract:
     type: str
     conditional: bool
     source: str
+    functions: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,7 @@ class TableContract:
     source: str
     columns: tuple[ColumnContract, ...]
     properties: tuple[PropertyContract, ...]
+    functions: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -59,6 +63,7 @@ class ToolContract:
     doc: str
     source: str
     tables: tuple[TableContract, ...]
+    functions: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
