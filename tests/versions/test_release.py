@@ -131,6 +131,9 @@ def test_refusals(released):
     made.write({"protos/note.proto": NOTE % EDITS["major"]})
     assert "generated is stale" in refusal(made)
     made.generate()
+    (stray := made.output / made.package / "mine.py").touch()
+    assert f"not generated: generated/{made.package}/mine.py" in refusal(made)
+    stray.unlink()
     assert "needs at least 2.0.0" in refusal(made, "--version", "1.10.0")
     assert "the last release is 1.9.0" in refusal(made, "--version", "1.9")
     assert made.run("release", "--version", "next").status == 2

@@ -63,10 +63,14 @@ def plan_release(config: Config, asked: Version | None) -> Plan:
 
 
 def _refuse_stale(config: Config, changes: output.Changes) -> None:
-    if names := sorted({*changes.missing, *changes.stale, *changes.orphans, *changes.strays}):
+    if names := sorted({*changes.missing, *changes.stale, *changes.orphans}):
         more = f" and {len(names) - 1} more" if len(names) > 1 else ""
         message = f"{config.output} is stale: {output.shown(config, names[-1])}{more}"
         raise fault(None, message, "run `prototab generate`, and review what it changes")
+    if changes.strays:
+        names = [output.shown(config, name) for name in changes.strays]
+        message = f"the package holds modules that were not generated: {', '.join(names)}"
+        raise fault(None, message, "move or delete them")
 
 
 def _least_version(last: Record, finals: Sequence[Record], bump: Bump) -> Version:
