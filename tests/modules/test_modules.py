@@ -185,6 +185,14 @@ def test_a_library_s_module_of_another_file_name_gives_way_to_the_source(project
     assert run(made, "from demo.protos.a_pb2 import A; print(A().lib.n)") == "0"
 
 
+def test_a_module_that_cannot_load_is_refused_with_its_cause(project):
+    module = r"raise TypeError('Made by too old a protoc.\n\nMore information elsewhere.')"
+    made = project({**USES_A_LIBRARY, "site/lib/lib_pb2.py": module}, "demo", 'include = ["site"]')
+    result = made.run("generate")
+    assert result.status == 1
+    assert "installed lib.lib_pb2: TypeError: Made by too old a protoc.\n" in result.err
+
+
 def test_an_installed_release_may_gain_imports(project):
     made = project(USES_A_LIBRARY, "demo", 'pool = "private"\ninclude = ["site"]')
     install(made, lib="message Lib {}")

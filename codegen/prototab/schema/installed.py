@@ -41,8 +41,11 @@ class EmptyPackages:
             return empty
 
 sys.meta_path.insert(sys.meta_path.index(importlib.machinery.PathFinder), EmptyPackages)
-with contextlib.redirect_stdout(sys.stderr):
-    pending = [importlib.import_module(module).DESCRIPTOR for module in modules]
+try:
+    with contextlib.redirect_stdout(sys.stderr):
+        pending = [importlib.import_module(module).DESCRIPTOR for module in modules]
+except Exception as error:
+    sys.exit(f"{type(error).__name__}: {str(error).strip()}".splitlines()[0])
 files = {}
 while pending:
     file = pending.pop()
