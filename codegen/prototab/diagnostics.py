@@ -59,9 +59,6 @@ class Faults:
     def __init__(self) -> None:
         self._found: list[Diagnostic] = []
 
-    def __len__(self) -> int:
-        return len(self._found)
-
     def extend(self, error: UserError) -> None:
         self._found.extend(error.diagnostics)
 

@@ -3,6 +3,7 @@
 import codecs
 import pickle
 import re
+import textwrap
 
 import pytest
 import tomllib
@@ -47,7 +48,7 @@ def metadata(made):
 
 
 def run(made, code):
-    done = made.python("-c", code)
+    done = made.python("-c", textwrap.dedent(code))
     assert done.returncode == 0, done.stderr
     return done.stdout.strip()
 
@@ -119,7 +120,7 @@ def test_exclude(project, glob):
 
 def test_installed_imports_stay_stock_and_are_required(project):
     made = project({"protos/bill.proto": BILL}, "demo", "").generate()
-    code = """if True:
+    code = """
         from demo.protos.bill_pb2 import Bill
         from google.longrunning.operations_pb2 import Operation
         from google.type.money_pb2 import Money
@@ -220,7 +221,7 @@ def test_copies_of_well_known_types_give_way_to_the_stock_ones(project):
     copy = proto("message Timestamp { int64 seconds = 1; }", "google.protobuf")
     files = {"protos/ledger.proto": LEDGER, "protos/google/protobuf/timestamp.proto": copy}
     made = project(files, "demo", "").generate()
-    code = """if True:
+    code = """
         from demo.protos import ledger_pb2
         from demo.protos.google.protobuf.timestamp_pb2 import Timestamp
         print(type(ledger_pb2.Order().placed_at) is Timestamp, Timestamp.__module__)
@@ -234,7 +235,7 @@ def test_loads_beside_protoc_s_own_module_in_the_default_pool(project, order):
     made = project({"protos/a.proto": proto(body)}, "demo", "").generate()
     made.python("-m", "grpc_tools.protoc", "-Iprotos", "--python_out=.", "a.proto", check=True)
     modules = {"ours": "demo.protos.a_pb2 as ours", "stock": "a_pb2 as stock"}
-    code = f"""if True:
+    code = f"""
         import pickle, {", ".join(modules[name] for name in order.split(", "))}
         message = ours.A(a_b=1)
         message.MergeFrom(stock.A(c_d=2))

@@ -45,17 +45,8 @@ def check_order(faults: Faults, columns: Columns, written: list[Scalar]) -> tupl
     keys = []
     for scalar in written:
         for piece in re.finditer(r"(?:^|(?<=,))\s*([^,]*)", scalar):
-            name, words = piece[1].strip(), piece[1].rsplit(None, 1)
-            directed = name not in columns and len(words) == 2
-            if directed and words[1].lower() in ("asc", "desc"):
-                name = words[0]
-            elif directed and words[0] in columns:
-                position = scalar.position_at(piece.start(1) + piece[1].rindex(words[1]))
-                faults.add(position, f"unknown direction `{words[1]}`", "use `asc` or `desc`")
-                continue
             with faults.collect():
-                _find(columns, name, scalar, piece.start(1))
-                keys.append(SortKey(name, directed and words[1].lower() == "desc"))
+                keys.append(_sort_key(columns, piece[1], scalar, piece.start(1)))
     return tuple(keys)
 
 
@@ -87,6 +78,20 @@ def check_charts(
             )
         )
     return tuple(charts)
+
+
+def _sort_key(columns: Columns, text: str, written: Scalar, offset: int) -> SortKey:
+    """`text` is an id, which may hold spaces, and perhaps a direction."""
+    name, words, descending = text.strip(), text.rsplit(None, 1), False
+    if name not in columns and len(words) == 2:
+        start, direction = words
+        if direction.lower() in ("asc", "desc"):
+            name, descending = start, direction.lower() == "desc"
+        elif start in columns:
+            position = written.position_at(offset + text.rindex(direction))
+            raise fault(position, f"unknown direction `{direction}`", "use `asc` or `desc`")
+    _find(columns, name, written, offset)
+    return SortKey(name, descending)
 
 
 def _find(columns: Columns, name: str, written: Scalar, offset: int = 0) -> Column:

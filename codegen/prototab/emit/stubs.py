@@ -16,13 +16,12 @@ from prototab.model.names import identifier
 from prototab.model.schema import ProtoFile, Schema
 
 # What a stub's classes inherit or declare, besides the names in the proto.
-_CLASS_ATTRIBUTES = {
-    *("ByteSize", "Clear", "ClearExtension", "ClearField", "CopyFrom", "DESCRIPTOR"),
-    *("DiscardUnknownFields", "Extensions", "FindInitializationErrors", "FromString"),
-    *("HasExtension", "HasField", "IsInitialized", "ListFields", "MergeFrom", "MergeFromString"),
-    *("ParseFromString", "RegisterExtension", "SerializePartialToString", "SerializeToString"),
-    *("SetInParent", "UnknownFields", "WhichOneof", "_ClearFieldArgType", "_HasFieldArgType"),
-}
+_CLASS_ATTRIBUTES = """
+    ByteSize Clear ClearExtension ClearField CopyFrom DESCRIPTOR DiscardUnknownFields Extensions
+    FindInitializationErrors FromString HasExtension HasField IsInitialized ListFields MergeFrom
+    MergeFromString ParseFromString RegisterExtension SerializePartialToString SerializeToString
+    SetInParent UnknownFields WhichOneof _ClearFieldArgType _HasFieldArgType
+""".split()
 _CLASH_ERRORS = ("assignment", "misc", "no-redef", "override")
 # An async stub overrides its sync twin, and the types of grpc itself may not be installed.
 _GRPC_ERRORS = (*_CLASH_ERRORS, "import", "overload-cannot-match", "type-arg")

@@ -18,8 +18,11 @@ from prototab.schema.sources import Tree
 
 # A message whose member hides one of these could not be read or written.
 _ESSENTIAL = {
-    *("FromString", "MergeFromString", "ParseFromString"),
-    *("SerializePartialToString", "SerializeToString"),
+    "FromString",
+    "MergeFromString",
+    "ParseFromString",
+    "SerializePartialToString",
+    "SerializeToString",
 }
 _NAME = 1
 """The field number of `name`, in every kind of declaration."""

@@ -13,13 +13,11 @@ from google.protobuf.descriptor_pb2 import FileDescriptorProto
 from prototab.diagnostics import fault
 from prototab.schema.embedded import embedded_descriptor
 
-WELL_KNOWN = frozenset(
-    f"google/protobuf/{name}.proto"
-    for name in (
-        *("any", "api", "compiler/plugin", "descriptor", "duration", "empty", "field_mask"),
-        *("source_context", "struct", "timestamp", "type", "wrappers"),
-    )
-)
+_WELL_KNOWN_STEMS = """
+    any api compiler/plugin descriptor duration empty field_mask source_context struct timestamp
+    type wrappers
+""".split()
+WELL_KNOWN = frozenset(f"google/protobuf/{stem}.proto" for stem in _WELL_KNOWN_STEMS)
 """The files that every supported protobuf release has a module for."""
 
 # Runs in a process of its own, so that nothing is added to this one's descriptor pool.
