@@ -11,7 +11,6 @@ let:
 tables:
   events:
     doc: An event. One that sums up several occurrences has no start.
-    lazy: true
     rows: for plane in msg.planes for line in plane.lines for event in line.events
     let:
       plane_name: plane.name
@@ -27,7 +26,6 @@ tables:
       duration_ps: event.duration_ps
   ops:
     doc: All events of one name on one line, by their self time, which leaves out nested events.
-    lazy: true
     rows: >-
       for plane in msg.planes
       for line_name, lines in groups((name_of(line), line) for line in plane.lines)
@@ -63,7 +61,6 @@ tables:
       epoch_ns: epoch_ns
   stats:
     doc: A named value of one event, of all events of a name (no line), or of a plane (no name).
-    lazy: true
     rows: >-
       for plane in msg.planes
       for line_name, name, start, stats in [(None, None, None, plane.stats)] + of_names + of_events

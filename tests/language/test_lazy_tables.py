@@ -17,7 +17,6 @@ FILES = {
           count:
             columns: {n: len(msg.beans)}
           weights:
-            lazy: true
             rows: for bean in msg.beans
             columns: {grams: weigh(bean)}
             order_by: grams desc

@@ -110,6 +110,8 @@ def test_bad_bytes_name_the_tool_and_the_cause(weather, climate, station):
     corrupt = type(station)(mast={"type_url": "x/weather.Mast", "value": b"\xff"})
     with pytest.raises(error, match="climate: an Any holds a corrupt weather.Mast"):
         climate.to_json(corrupt)
+    with pytest.raises(error, match="corrupt weather.Sensor"):
+        climate.tables(type(station)(parts=[{"type_url": "x/weather.Sensor", "value": b"\xff"}]))
 
 
 def test_tools_by_current_and_former_names(weather, climate):

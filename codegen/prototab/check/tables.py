@@ -74,7 +74,11 @@ def _check_table(library: Library, scope: Scope, name: Scalar, shape: shapes.Tab
     if row_class == "Row" or not row_class.isidentifier():
         row_class = f"Table{row_class}"
     table = _check_body(library, scope, name, shape).table
-    return replace(table, row_class=row_class, placeholder=shape.placeholder, lazy=shape.lazy)
+    unpacks = any(
+        isinstance(node, c.Global) and node.name.startswith("fields.unpack")
+        for node in c.reachable((table.loop, table.columns))
+    )
+    return replace(table, row_class=row_class, placeholder=shape.placeholder, unpacks=unpacks)
 
 
 def _check_body(library: Library, scope: Scope, name: Scalar, shape: shapes.TableBody) -> _Checked:

@@ -97,7 +97,8 @@ class Table:
     """The name and file of the layout that it uses, as words for a reader."""
     source: str = ""
     """The spec's words for its rows, names, order and condition."""
-    lazy: bool = False
+    unpacks: bool = False
+    """Whether its rows open an `Any`, and so may meet a corrupt one."""
 
 
 @dataclass(frozen=True)

@@ -53,7 +53,8 @@ class Shape(NamedTuple):
     order_by: Sequence[SortKey] = ()
     limit: int | None = None
     charts: Sequence[Chart] = ()
-    lazy: bool = False
+    unpacks: bool = False
+    """Whether its rows open an `Any`. They are then computed at once, to report a corrupt one."""
 
 
 def describe(columns: Sequence[Column]) -> Description:

@@ -40,6 +40,8 @@ class Source:
         self.name = shape.name
         self.fill = fill
         self._records = records
+        self.rows: list[Record] = []
+        """Instances of the row class, in a source that has been computed."""
         self.properties = {
             name: value for name, value in (properties or {}).items() if value is not None
         }
@@ -88,17 +90,18 @@ class Source:
         """The same table, no longer tied to its message."""
         made = copy.copy(self)
         made.shape = self.shape._replace(order_by=(), limit=None)
-        records = self.records()
-        if not any(column.formatted for column in self.shape.columns):
+        if any(column.formatted for column in self.shape.columns):
+            records = _gather(self.records())
+            made.rows = self._as_rows(record[: len(self.shape.columns)] for record in records)
+        else:
             # Rows serve as records, which saves holding each twice.
-            records = self.as_rows(records)
-        made._records, made.fill = _gather(records).__iter__, None
+            made.rows = records = self._as_rows(self.records())
+        made._records, made.fill = records.__iter__, None
         return made
 
-    def as_rows(self, records: Iterable[Record]) -> Iterator[Record]:
-        """Values of the shape's columns, as instances of its row class."""
+    def _as_rows(self, records: Iterable[Record]) -> list[Record]:
         # This is quicker than `map`, which would build each call's arguments anew.
-        return starmap(tuple.__new__, zip(repeat(self.shape.row_class), records))
+        return _gather(starmap(tuple.__new__, zip(repeat(self.shape.row_class), records)))
 
     def _flatten(self, record: Sequence[Any]) -> Record:
         cells: list[Any] = []

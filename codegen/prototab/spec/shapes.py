@@ -122,8 +122,6 @@ class Table(TableBody):
 
     placeholder: Flag = False
     """Keeps the place of a dropped table in the JSON list, as `{}`."""
-    lazy: Flag = False
-    """Makes `tables()` leave its rows until they are first used."""
     each: Code | None = None
     """`for ... if ...`: repeats `tables` for each item."""
     key: Value | None = None

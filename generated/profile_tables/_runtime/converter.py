@@ -57,15 +57,12 @@ class Converter(Generic[_Tables]):
         with self.naming_the_tool():
             message = read(self.input, data)
             parsed_here = isinstance(data, (bytes, bytearray, memoryview, str, os.PathLike))
-            if not parsed_here and any(shape.lazy for shape in self.shapes):
-                message = copy.deepcopy(message)  # The caller may change it meanwhile.
+            if not parsed_here:
+                message = copy.deepcopy(message)  # The caller may change it before rows are read.
             return self._tables_class(
-                (source.name, Table(source, self._compute)) for source in self.sources(message)
+                (source.name, Table(source, self.naming_the_tool))
+                for source in self.sources(message)
             )
-
-    def _compute(self, source: Source) -> Source:
-        with self.naming_the_tool():
-            return source.computed()
 
     def to_json(self, data: Data) -> str:
         """The tool's JSON: gviz tables, or a Chrome trace if that is what its spec says."""

@@ -1,13 +1,14 @@
 """Tables as Arrow and pandas, built a column at a time."""
 
 import importlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from .markup import cell_text
 from .shape import Column
-from .source import Source
+from .source import Record, Source, chunks
 
+_INTEGERS = ("int", "uint")
 _INTEGER_RANGES = {"int64": range(-(2**63), 2**63), "uint64": range(2**64)}
 
 
@@ -25,7 +26,7 @@ def require(module: str, extra: str) -> Any:
 
 def to_arrow(source: Source) -> Any:
     arrow = require("pyarrow", "arrow")
-    arrays = [_arrow_array(arrow, column, values) for column, values in _columns(source)]
+    arrays = _arrow_arrays(arrow, source)
     fields = [
         arrow.field(column.id, array.type, metadata={"label": column.label})
         for column, array in zip(source.columns, arrays, strict=True)
@@ -45,18 +46,32 @@ def to_pandas(source: Source) -> Any:
     return pandas.DataFrame(
         {
             column.id: _pandas_array(pandas, numpy, column, values)
-            for column, values in _columns(source)
+            for column, values in _columns(source, source.values())
         }
     )
 
 
-def _columns(source: Source) -> list[tuple[Column, Sequence[Any]]]:
+def _columns(source: Source, rows: Iterable[Record]) -> list[tuple[Column, Sequence[Any]]]:
     # Slicing one flat list is quicker than transposing the rows.
     cells: list[Any] = []
-    for row in source.values():
+    for row in rows:
         cells += row
     width = len(source.columns)
     return [(column, cells[at::width]) for at, column in enumerate(source.columns)]
+
+
+def _arrow_arrays(arrow: Any, source: Source) -> list[Any]:
+    """A chunk at a time, but for integers, whose type depends on all their values."""
+    pieces: list[list[Any]] = [[] for _ in source.columns]
+    for rows in chunks(source.values(), 512):
+        for piece, (column, values) in zip(pieces, _columns(source, rows), strict=True):
+            piece += values if column.kind in _INTEGERS else [_arrow_array(arrow, column, values)]
+    return [
+        _arrow_array(arrow, column, piece)
+        if column.kind in _INTEGERS or not piece
+        else arrow.concat_arrays(piece)
+        for column, piece in zip(source.columns, pieces, strict=True)
+    ]
 
 
 def _arrow_array(arrow: Any, column: Column, values: Sequence[Any]) -> Any:

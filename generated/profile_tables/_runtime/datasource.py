@@ -40,7 +40,7 @@ def gviz_response(table: Table[Any], tqx: str | None = None) -> Response:
 
     A request that cannot be served gets the protocol's error response, not an exception.
     """
-    request, source = parse_tqx(tqx), table._source
+    request, source = parse_tqx(tqx), table._compute()
     if not re.fullmatch(_HANDLER, request.handler, re.ASCII):
         safe = request._replace(handler=_DEFAULT_HANDLER)
         return _error(safe, "invalid_request", "responseHandler must be the name of a function")

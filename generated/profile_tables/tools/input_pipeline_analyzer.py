@@ -79,6 +79,7 @@ _STEPS = Shape(
             title="Step time (ms)",
         ),
     ],
+    unpacks=True,
 )
 
 
@@ -313,6 +314,7 @@ _TPU_STEPS = Shape(
             title="Step time (ms)",
         ),
     ],
+    unpacks=True,
 )
 
 
@@ -479,6 +481,7 @@ _MAX_INFEED_CORES = Shape(
     MaxInfeedCoresRow,
     [Column("index", "Index", "str"), Column("steps", "steps", "str", series=True)],
     doc="The TPU core that waited longest for input, with a column for each step.",
+    unpacks=True,
 )
 
 

@@ -166,6 +166,7 @@ _STEPS = Shape(
             title="Step time (ms)",
         ),
     ],
+    unpacks=True,
 )
 
 
@@ -407,6 +408,7 @@ _TPU_STEPS = Shape(
             title="Step time (ms)",
         ),
     ],
+    unpacks=True,
 )
 
 

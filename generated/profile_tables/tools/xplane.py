@@ -56,7 +56,6 @@ _EVENTS = Shape(
         Column("duration_ps", "duration_ps", "int"),
     ],
     doc="An event. One that sums up several occurrences has no start.",
-    lazy=True,
 )
 
 
@@ -131,7 +130,6 @@ _OPS = Shape(
     charts=[
         Chart("bar", x="name", y=("self_ps",), title="Top ops by self time", by="plane", limit=20),
     ],
-    lazy=True,
 )
 
 
@@ -243,7 +241,6 @@ _STATS = Shape(
         Column("value", "value", "str", nullable=True),
     ],
     doc="A named value of one event, of all events of a name (no line), or of a plane (no name).",
-    lazy=True,
 )
 
 

@@ -219,5 +219,5 @@ def _shape(module: ModuleNames, table: Table) -> w.Doc:
         order_by=order_by,
         limit=table.limit,
         charts=[_chart(module, chart) for chart in table.charts],
-        lazy=table.lazy,
+        unpacks=table.unpacks,
     )
