@@ -113,6 +113,7 @@ def arrow(inputs: Path, rounds: int) -> None:
     database_class = _with_only_shown_fields()
     database = database_class.FromString((inputs / "framework_op_stats").read_bytes())
     database.ClearField("without_idle")
+    database.DiscardUnknownFields()
     data, record = database.SerializeToString(), type(database.with_idle.tf_stats_record[0])
     # ptars reads only a list of encoded records, so it is handed them ready.
     encoded = [item.SerializeToString() for item in database.with_idle.tf_stats_record]
