@@ -63,7 +63,7 @@ CASES = {
           - {kind: pie, x: name, y: height}
           - {kind: line}
         """),
-    "unknown_name": columns("mgs.name", "summ(msg.counts)", "true", '"Total time"', '"km"'),
+    "unknown_name": columns("mgs.name", "summ(msg.counts)", "not true", '"Total time"', '"km"'),
     "unknown_layout": {
         "a.yaml": table("use: tags_tabel(msg)"),
         "b.yaml": "layouts:\n  tags_table: {args: {s: weather.Station}, columns: {a: s.nme}}",
@@ -86,6 +86,21 @@ CASES = {
         "len(groups(msg.tags))",
         "{value: msg.name, type: datetime}",
     ),
+    "misleading": table("""
+        columns:
+          a: msg.active and "on" or "off"
+          b: {value: msg.altitude, formatted: "{msg.altitude:,} m"}
+          c: len({reading for reading in msg.readings})
+          d: default(google.protobuf.Empty)
+          e: '"\\ud800"'
+          f: {text: "\\ud800"}
+        """)
+    + "\nfiles: [*.pb]\nfunctions: {f: {args: {a: repeated Reading}, value: 1}}",
+    "too_deep": {
+        "a.yaml": columns("abs(" * 25 + "1" + ")" * 25, " or ".join(["msg.active"] * 2000)),
+        "b.yaml": "functions:\n  f:\n    value: v0\n    let:\n"
+        + "".join(f"      v{n}: v{n + 1}\n" for n in range(102)),
+    },
     "wrong_arguments": columns(
         "len()",
         "round(1, 2, 3)",
@@ -161,6 +176,7 @@ CASES = {
     "yaml_comment": columns(
         'msg.name + " #" + msg.name',
         "\n    text: Station #{msg.serial}",
+        "\n    label: Station #\n    value: msg.serial",
         "\n    label: # of tags\n    value: len(msg.tags)",
     ),
     "yaml_quote": columns('"yes" if msg.active else "no"', "msg.nam"),

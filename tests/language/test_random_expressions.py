@@ -39,6 +39,7 @@ RULES = {
         *("<sensor>.drift", "<reading>.sensor", "<str>.find(<str>)", "int(<bool>)"),
         "sum(<int x:int> for x in <ints> if <bool x:int>)",
         "(<int>, <str>)[0]",
+        "len({<str x:int> for x in <ints>})",
     ],
     "float": [
         *(f"(<float> {symbol} <float>)" for symbol in ("+", "-", "*", "/", "%")),
@@ -143,4 +144,75 @@ def test_values_agree_with_the_interpreter(compiled):
 
 def test_the_code_passes_strict_mypy(compiled):
     result = compiled[1].mypy()
+    assert result.returncode == 0, result.stdout
+
+
+def random_table(chance, name):
+    """A table's part of a spec, and a comprehension that gives its rows."""
+    lets, variables, clauses, rows = {}, {}, [], []
+
+    def draw(type_, names=variables):
+        return expression(chance, type_, chance.randint(0, 3), names)
+
+    def let(variable):
+        type_ = chance.choice(list(LEAVES))
+        lets[variable] = draw(type_)
+        clauses.append(f"for {variable} in [{lets[variable]}]")
+        variables[variable] = type_
+
+    let("once")
+    for variable, items, item in [("a", "readings", "reading"), ("b", "ints", "int")]:
+        rows.append(f"for {variable} in {draw(items)}")
+        clauses.append(rows[-1])
+        variables[variable] = item
+        let(f"per_{variable}")
+        if chance.random() < 0.5:
+            rows.append(
+                f"if {chance.choice([draw('bool'), variable + ' != None', 'once != None'])}"
+            )
+            clauses.append(rows[-1])
+    cells = [draw(type_) for type_ in ("int", "float", "str", "bool")]
+    argument, result = f"{draw('int')} % 1000", draw("float", {"p": "int"})
+    called = f"[None if p == None else {result} for p in [{argument}]][0]"
+    columns = {f"c{n}": cell for n, cell in enumerate([*cells, f"f_{name}(msg, {argument})"])}
+    body = {"rows": " ".join(rows), "let": dict(reversed(lets.items())), "columns": columns}
+    function = {"args": {"msg": "Station", "p": "int"}, "value": result}
+    return body, function, f"[({', '.join([*cells, called])}) {' '.join(clauses)}]"
+
+
+@pytest.fixture(scope="module")
+def tabled(sample):
+    chance = random.Random(SEED)
+    spec = {"tool": "probe", "input": "weather.Station", "tables": {}, "functions": {}}
+    spec["layouts"], texts = {}, []
+    for number in range(30):
+        name = f"t{number}"
+        body, spec["functions"][f"f_{name}"], text = random_table(chance, name)
+        if number % 2:
+            spec["layouts"][name] = {"args": {"msg": "Station"}, **body}
+            body = {"use": f"{name}(msg)"}
+        spec["tables"][name] = body
+        texts.append(text)
+    files = {"specs/probe.yaml": json.dumps(spec, indent=1)}
+    return texts, sample("weather", files, specs=False).generate()
+
+
+def test_rows_agree_with_the_interpreter(tabled):
+    texts, project = tabled
+    probe = project.load("tools.probe")
+
+    @settings(max_examples=20)
+    @given(messages(project.load("protos.weather.station_pb2").Station))
+    def agree(station):
+        tables = probe.tables(station).values()
+        for text, table in zip(texts, tables, strict=True):
+            for row, expected in zip(table.rows, evaluate(text, station), strict=True):
+                assert all(map(same, row, expected)), text
+        assert probe.to_json(station) == f"[{','.join(table.to_json() for table in tables)}]"
+
+    agree()
+
+
+def test_the_tables_pass_strict_mypy(tabled):
+    result = tabled[1].mypy()
     assert result.returncode == 0, result.stdout

@@ -175,6 +175,8 @@ def _value(node, names):
             return list(map(of, items))
         case ast.ListComp(element, loops) | ast.GeneratorExp(element, loops):
             return [_value(element, inner) for inner in _scopes(loops, names)]
+        case ast.SetComp(element, loops):
+            return _sorted({_value(element, inner) for inner in _scopes(loops, names)})
         case ast.JoinedStr(parts):
             return "".join(map(of, parts))
         case ast.FormattedValue(inserted, _, spec):

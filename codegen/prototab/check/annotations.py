@@ -1,6 +1,7 @@
 """Reads type annotations: those of a spec's `args`, and those of helpers."""
 
 import ast
+import re
 from collections.abc import Callable
 
 from prototab.check.catalog import Catalog
@@ -8,7 +9,7 @@ from prototab.check.expressions import fields
 from prototab.check.scope import Scope
 from prototab.check.syntax import dotted_name, parse_expression
 from prototab.check.typing_rules import Misuse
-from prototab.diagnostics import suggest
+from prototab.diagnostics import fault, suggest
 from prototab.model import code as c
 from prototab.model import types as t
 from prototab.spec.nodes import Scalar
@@ -63,11 +64,15 @@ def read_annotation(node: ast.expr, resolve: Callable[[str], t.Type]) -> t.Type:
 
 def declared_type(scope: Scope, written: Scalar) -> t.Type:
     """The type of an argument in a spec."""
-    parsed = parse_expression(written)
     try:
-        return read_annotation(parsed.tree, lambda name: _resolve(scope, name))
+        if re.match(r"repeated\s|map\s*<", written):
+            raise Misuse(f"`{written}` is not a type", "write `list[T]` or `dict[K, V]`")
+        # Python could not read a leading dot, or a part that is a keyword.
+        is_name = re.fullmatch(r"[\w.]+", written)
+        tree = ast.Name(str(written)) if is_name else parse_expression(written).tree
+        return read_annotation(tree, lambda name: _resolve(scope, name))
     except Misuse as misuse:
-        raise parsed.fault(ast.Pass(), misuse.message, misuse.hint) from None
+        raise fault(written.position_at(0), misuse.message, misuse.hint) from None
 
 
 def value_type(catalog: Catalog, type_: t.Type) -> t.Type:
@@ -79,7 +84,7 @@ def value_type(catalog: Catalog, type_: t.Type) -> t.Type:
 
 def _resolve(scope: Scope, name: str) -> t.Type:
     try:
-        return value_type(scope.catalog, scope.catalog.resolve(name, scope.package))
+        return value_type(scope.catalog, scope.catalog.resolve(name, *scope.packages))
     except Misuse:
         other_names = {"string": "str", "number": "float", "double": "float", "boolean": "bool"}
         hint = suggest(other_names.get(name, name), PLAIN_TYPES)

@@ -17,6 +17,7 @@ from prototab.spec.nodes import Scalar
 
 # Python compiles at most 20 nested blocks, and a trace nests three loops of these.
 _MOST_LOOPS = 6
+_LONGEST_CHAIN = 100
 _PER_ROW = Unavailable("changes from row to row, so it cannot be used here")
 
 
@@ -134,6 +135,11 @@ class _Builder:
         """How many loops must have started before the value can be computed."""
         if name not in self._pending or name in self._depths:
             return self._depths.get(name, 0)
+        if len(path) > _LONGEST_CHAIN:
+            message = f"`{name}` ends a chain of over {_LONGEST_CHAIN} values"
+            position = self._pending.pop(name).scalar.position
+            self._faults.add(position, message, "write each value after those that it uses")
+            return 0
         if name in path:
             cycle = " -> ".join([*path[path.index(name) :], name])
             position = self._pending.pop(name).scalar.position

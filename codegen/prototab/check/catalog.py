@@ -1,6 +1,8 @@
 """The messages and enums that specs can name."""
 
+import difflib
 from functools import cached_property
+from keyword import iskeyword
 
 from google.protobuf import descriptor_pool
 from google.protobuf.descriptor import Descriptor, EnumDescriptor, FieldDescriptor
@@ -36,17 +38,36 @@ class Catalog:
         found: Descriptor = self._pool.FindMessageTypeByName(message.full_name)
         return found
 
-    def resolve(self, name: str, package: str) -> t.MessageType | t.EnumType:
-        """Looks in the package, then in each one around it, as protoc does."""
-        scopes = package.split(".") if package and not name.startswith(".") else []
-        for depth in range(len(scopes), -1, -1):
-            if found := self._find(".".join([*scopes[:depth], name.removeprefix(".")])):
-                return found
+    def resolve(self, name: str, *packages: str) -> t.MessageType | t.EnumType:
+        """A full name, or one that is relative to any of the packages."""
+        if "" in packages and (in_full := self._resolve(name, "")):
+            return in_full
+        found = {self._resolve(name, package) for package in packages}
+        match sorted(filter(None, found), key=lambda type_: type_.full_name):
+            case [only]:
+                return only
+            case [first, second, *_]:
+                message = f"`{name}` may be `{first.full_name}` or `{second.full_name}`"
+                raise Misuse(message, "write the full name")
         names = self._names
         ends_alike = [full for full in names if f".{full}".endswith(f".{name}")]
-        relative = [full.removeprefix(f"{package}.") for full in names]
+        relative = [full.removeprefix(f"{package}.") for package in packages for full in names]
         hint = f"did you mean `{ends_alike[0]}`?" if ends_alike else suggest(name, names + relative)
+        if name.startswith("google.") and not difflib.get_close_matches(name, names, 1, 0.95):
+            hint = "one of your protos must import the file that defines it"
         raise Misuse(f"unknown message `{name}`", hint)
+
+    def _resolve(self, name: str, package: str) -> t.MessageType | t.EnumType | None:
+        """Looks in the package, then in each one around it, as protoc does."""
+        scopes = package.split(".") if package and not name.startswith(".") else []
+        parts = name.removeprefix(".").split(".")
+        # An expression spells a keyword with `_` after it.
+        bare = [part[:-1] if part[-1:] == "_" and iskeyword(part[:-1]) else part for part in parts]
+        for depth in range(len(scopes), -1, -1):
+            for spelling in (parts, bare):
+                if found := self._find(".".join([*scopes[:depth], *spelling])):
+                    return found
+        return None
 
     def in_module(self, module: str, path: str) -> t.MessageType | t.EnumType | None:
         """What `module.path` is in Python."""

@@ -56,8 +56,8 @@ class Library:
         self._signatures: dict[str, Signature | None] = {}
         self._entered: list[str] = []
 
-    def add(self, spec: shapes.Spec, package: str) -> None:
-        scope = replace(self.scope, package=package)
+    def add(self, spec: shapes.Spec, packages: tuple[str, ...]) -> None:
+        scope = replace(self.scope, packages=packages)
         for name, layout in spec.layouts.items():
             with scope.faults.collect():
                 self._check_is_free(name, "layout")

@@ -50,7 +50,7 @@ class Scope:
     catalog: Catalog
     callables: Callables
     faults: Faults
-    package: str = ""
+    packages: tuple[str, ...] = ()
     """Where relative message names are looked up."""
     names: Mapping[str, c.Variable | Unavailable] = field(default_factory=dict)
     not_null: frozenset[c.Variable] = frozenset()

@@ -13,9 +13,13 @@ from dataclasses import dataclass
 from prototab.diagnostics import UserError, fault
 from prototab.spec.nodes import Scalar
 
+Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 _DEEPEST = 100
+_MOST_BRACKETS = 24
+"""Null handling adds brackets of its own, and Python reads only so many."""
 _STRING = r"""(?P<quote>'''|\"\"\"|'|")(?P<body>(?:\\.|(?!(?P=quote))[^\\])*)(?P=quote)"""
 _TOKEN = re.compile(rf"(?P<prefix>\b[A-Za-z]{{1,2}})?{_STRING}|.", re.DOTALL)
+_TEXT_WITH_INSERT = re.compile(r"""[^"']*\{[A-Za-z_][\w.]*(:[^\s{}]+)?\}[^"']*""")
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _QUOTES_HINT = (
     "YAML removed the quotes around this value: for fixed text write `{text: ...}`, or two kinds"
@@ -38,7 +42,13 @@ class Parsed:
 
 
 def parse_expression(scalar: Scalar) -> Parsed:
-    return Parsed(scalar, _parse(scalar, 0, len(scalar)))
+    try:
+        return Parsed(scalar, _parse(scalar, 0, len(scalar)))
+    except UserError:
+        if _TEXT_WITH_INSERT.fullmatch(scalar):
+            message = "expected an expression, found text with inserts"
+            raise fault(scalar.position, message, "write it under `text`") from None
+        raise
 
 
 def parse_loop(scalar: Scalar) -> tuple[Parsed, list[ast.comprehension]]:
@@ -61,7 +71,7 @@ def free_names(node: ast.AST, bound: frozenset[str] = frozenset()) -> Iterator[s
     if isinstance(node, ast.Name):
         if node.id not in bound:
             yield node.id
-    elif isinstance(node, ast.ListComp | ast.GeneratorExp | ast.DictComp):
+    elif isinstance(node, Comprehension):
         for loop in node.generators:
             yield from free_names(loop.iter, bound)
             bound = bound.union(free_names(loop.target))
@@ -98,6 +108,11 @@ def _syntax_fault(scalar: Scalar, offset: int, problem: str, hint: str = "") -> 
     return fault(scalar.position_at(offset), f"invalid expression: {problem}", hint)
 
 
+def _too_deep(scalar: Scalar, offset: int) -> UserError:
+    problem = "it is too long, or nests too deeply"
+    return _syntax_fault(scalar, offset, problem, "name its parts with `let`")
+
+
 def _parse(scalar: Scalar, start: int, end: int, opener: str = "(") -> ast.expr:
     if not scalar[start:end].strip():
         raise _syntax_fault(scalar, start, "it is empty")
@@ -122,7 +137,7 @@ def _parse(scalar: Scalar, start: int, end: int, opener: str = "(") -> ast.expr:
     pending: list[tuple[ast.AST, int]] = [(tree, 0)]
     for node, depth in pending:
         if depth > _DEEPEST:
-            raise _syntax_fault(scalar, start, "it nests too deeply", "name its parts with `let`")
+            raise _too_deep(scalar, start)
         if isinstance(node, ast.Attribute):
             # A fault in `a.b` is about `b`.
             node.lineno = node.end_lineno or 1
@@ -131,7 +146,10 @@ def _parse(scalar: Scalar, start: int, end: int, opener: str = "(") -> ast.expr:
             line = lines[min(node.lineno, len(lines)) - 1].encode()
             column = len(line[: node.col_offset].decode(errors="ignore"))
             node.col_offset = offset(node.lineno, column)
-        pending += [(child, depth + 1) for child in ast.iter_child_nodes(node)]
+        children = list(ast.iter_child_nodes(node))
+        # These become nested pairs, which cost less than other nesting.
+        pairs = len(children) // 5 if isinstance(node, ast.BoolOp | ast.Compare | ast.Call) else 0
+        pending += [(child, depth + 1 + pairs) for child in children]
     return tree
 
 
@@ -155,6 +173,8 @@ def _check_tokens(scalar: Scalar, start: int, end: int) -> None:
             raise _syntax_fault(scalar, at, "it cannot hold a comment")
         elif text in _CLOSERS:
             opened.append(at)
+            if len(opened) > _MOST_BRACKETS:
+                raise _too_deep(scalar, at)
         elif text in _CLOSERS.values() and not (opened and _CLOSERS[scalar[opened.pop()]] == text):
             raise _syntax_fault(scalar, at, f"this `{text}` closes nothing")
     if opened:

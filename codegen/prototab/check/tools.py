@@ -40,8 +40,9 @@ def check_project(config: Config, schema: Schema, specs: Specs, faults: Faults) 
             unreadable += f" {helpers.text}" if helpers else ""
     library = Library(catalog, faults, helper_file, unreadable)
     packages = {path: _package(catalog, spec) for path, spec in specs.by_path.items()}
+    of_all_tools = tuple(sorted(set(packages.values())))
     for path, spec in specs.by_path.items():
-        library.add(spec, packages[path])
+        library.add(spec, (packages[path],) if spec.input else of_all_tools)
     for name in library.functions:
         with faults.collect():
             library.function(name)
@@ -77,7 +78,7 @@ def _package(catalog: Catalog, spec: shapes.Spec) -> str:
 
 
 def _check_tool(library: Library, spec: shapes.Spec, first_key: Scalar, package: str) -> Tool:
-    scope = replace(library.scope, package=package).with_names({"msg": Unavailable()})
+    scope = replace(library.scope, packages=(package,)).with_names({"msg": Unavailable()})
     faults, position = scope.faults, (spec.tool or first_key).position
     input_ = trace = None
     if spec.written("input"):

@@ -44,9 +44,11 @@ def int_power(base: int, exponent: int) -> int | None:
 
 def power(base: float, exponent: float) -> float | None:
     try:
-        return math.pow(base, exponent)
+        rough = math.pow(base, exponent)
     except (ValueError, OverflowError):
         return None
+    whole = isinstance(base, int) and isinstance(exponent, int) and exponent >= 0
+    return base**exponent if whole and abs(rough) <= _SCALE else rough
 
 
 def exact_sum(numbers: Iterable[float]) -> float:

@@ -17,6 +17,17 @@ def item_at(items: Sequence[_T], index: int) -> _T | None:
     return items[index] if -size <= index < size else None
 
 
+def has_key(entries: Mapping[int, object], key: int) -> bool:
+    try:
+        return key in entries
+    except ValueError:  # A protobuf map refuses a number that its keys cannot hold.
+        return False
+
+
+def entry_at(entries: Mapping[int, _T], key: int) -> _T | None:
+    return entries[key] if has_key(entries, key) else None
+
+
 def present(values: Iterable[_T | None]) -> Iterator[_T]:
     return (value for value in values if value is not None)
 
@@ -59,6 +70,10 @@ def groups(pairs: Iterable[tuple[_Key, _T]]) -> list[tuple[_Key, list[_T]]]:
 def float_groups(pairs: Iterable[tuple[_Key, _T]]) -> list[tuple[_Key, list[_T]]]:
     """As `groups`, for keys that may hold NaN, which equals nothing but its own object."""
     return groups((_one_nan(key), item) for key, item in pairs)
+
+
+def distinct(values: Iterable[_Key]) -> list[_Key]:
+    return ordered(dict.fromkeys(map(_one_nan, set(values))))
 
 
 def _one_nan(key: Any) -> Any:

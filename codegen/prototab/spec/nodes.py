@@ -84,3 +84,11 @@ class Entries(dict[Scalar, "Node"]):
 
 
 Node = Scalar | Items | Entries
+
+
+def whole_characters(text: str) -> str | None:
+    """Joins the pairs of escapes that JSON writes for an emoji. None if half a pair is left."""
+    try:
+        return text.encode("utf-16", "surrogatepass").decode("utf-16")
+    except UnicodeDecodeError:
+        return None

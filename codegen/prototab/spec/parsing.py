@@ -5,7 +5,7 @@ import re
 import yaml
 
 from prototab.diagnostics import Faults, fault
-from prototab.spec.nodes import Entries, Items, Node, Scalar, Span
+from prototab.spec.nodes import Entries, Items, Node, Scalar, Span, whole_characters
 
 _MOST_NODES = 200_000
 _REPORTED = "!!reported"
@@ -19,7 +19,9 @@ def parse_yaml(path: str, text: str, faults: Faults) -> Node | None:
     while True:
         try:
             root = yaml.compose(text, Loader=yaml.BaseLoader)
-            return None if root is None else _Converter(path, text, faults).convert(root)
+            if root is None or root.start_mark.index == root.end_mark.index:
+                return None
+            return _Converter(path, text, faults).convert(root)
         except yaml.MarkedYAMLError as error:
             text = _report_and_mend(path, text, error, faults)
         except yaml.reader.ReaderError as error:
@@ -65,6 +67,8 @@ def _trap(value: str) -> str:
             "inside `{...}`, YAML reads commas, brackets, `: ` and a leading quote as its own:"
             " put quotes around each value that holds one"
         )
+    if re.match(r"\[(.*,)?\s*\*[^\]]*\]\s*$", value):
+        return "in YAML, an item cannot start with `*`: put quotes around each item"
     if value[0] in "[{":
         return f"in YAML, a leading `{value[0]}` starts a list or a mapping: {QUOTE_IT}"
     if value[0] in "%@`*&|>?,-":
@@ -89,7 +93,10 @@ class _Converter:
             self._faults.add(span.position(), f"unknown tag `{node.tag}`", hint)
             return Scalar("", span, reported=True)
         if isinstance(node, yaml.ScalarNode):
-            return Scalar(node.value, span, node.style or "", node.tag.endswith(":reported"))
+            if (text := whole_characters(node.value)) is None:
+                self._faults.add(span.position(), "an escape here is half of a character")
+                return Scalar("", span, reported=True)
+            return Scalar(text, span, node.style or "", node.tag.endswith(":reported"))
         if isinstance(node, yaml.MappingNode):
             return self._entries(node)
         items = Items(self.convert(item) for item in node.value)

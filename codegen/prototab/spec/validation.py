@@ -26,6 +26,8 @@ from prototab.spec.parsing import QUOTE_IT
 
 _T = TypeVar("_T")
 _SCALAR_SCHEMA = WithJsonSchema({"type": ["string", "number", "boolean"]})
+_MAY_BE_EMPTY = ("let", "properties", "layouts", "functions", "args", "rename", "meta")
+"""As they are when their entries are commented out."""
 _COMMENT_HINT = f"in YAML, ` #` starts a comment: {QUOTE_IT}"
 
 
@@ -54,8 +56,8 @@ def _scalar(node: Node) -> Scalar:
 
 def _words(node: Node) -> Scalar:
     text = _scalar(node)
-    # `# note` is surely a comment; `#1` and `# {n}` were meant as part of the text.
-    if re.match(r"#[^\s#]|#[^`]*\{", text.comment):
+    # `# note` is surely a comment; `#1`, `# {n}` and a lone `#` were meant as part of the text.
+    if re.match(r"#\s*$|#[^\s#]|#[^`]*\{", text.comment):
         position = text.span.position(text.span.text.index("#", text.span.end))
         raise _Rejected(fault(position, "the text is cut short here", _COMMENT_HINT))
     return text
@@ -175,7 +177,8 @@ class Shape(BaseModel):
         keys = [field.alias or name for name, field in cls.model_fields.items()]
         for key, value in node.items():
             if key in keys:
-                entries[key] = value
+                if not (key in _MAY_BE_EMPTY and _is_blank(value)):
+                    entries[key] = value
                 continue
             hint = suggest(key, keys)
             if cls.shorthand and _opens_braces(key.span) and (value == "" or key.style):
@@ -196,6 +199,10 @@ class Shape(BaseModel):
         if cls.shorthand:
             handler.resolve_ref_schema(made)["type"] = ["object", "string", "number", "boolean"]
         return made
+
+
+def _is_blank(node: Node) -> bool:
+    return isinstance(node, Scalar) and not (node or node.style or node.reported)
 
 
 def _opens_braces(span: Span) -> bool:

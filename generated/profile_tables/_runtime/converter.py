@@ -4,7 +4,7 @@ import copy
 import importlib
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, Generic, Literal, Protocol, TypeVar
 
 from google.protobuf.message import DecodeError
@@ -18,6 +18,10 @@ from .source import Placeholder, Slot, Source, unique_name
 from .table import Table, TablesByName
 
 _Tables = TypeVar("_Tables", bound=TablesByName, covariant=True)
+
+
+class NoTables(ValueError):
+    """The `when` of each table is false."""
 
 
 class BinaryFile(Protocol):
@@ -74,7 +78,7 @@ class Converter(Generic[_Tables]):
             file.write(chunk)
 
     def to_csv(self, data: Data, table: str | None = None, *, raw: bool = False) -> str:
-        """The first table, or the one named, as CSV.
+        """The first table, or the one named, as CSV. Empty if the input gives no tables.
 
         Unless `raw`, text that a spreadsheet would run as a formula gets a leading `'`.
         """
@@ -116,9 +120,9 @@ class Converter(Generic[_Tables]):
             names.append(source.name)
         if not self.shapes:
             raise ValueError("it gives a trace, and no tables")
-        if not names:
-            raise ValueError("this input gives no tables")
-        raise ValueError(f"no table {table!r} for this input; it has: {', '.join(names)}")
+        if table is None:
+            raise NoTables("this input gives no tables")
+        raise ValueError(f"no table {table!r} for this input; it has: {', '.join(names) or 'none'}")
 
     def json_chunks(self, data: Data, in_batches: bool = True) -> Iterator[bytes]:
         if self.json == "trace":
@@ -141,7 +145,9 @@ class Converter(Generic[_Tables]):
         self, data: Data, table: str | None, raw: bool, in_batches: bool = True
     ) -> Iterator[str]:
         with self.naming_the_tool():
-            yield from encode_csv(self.source(read(self.input, data, in_batches), table), raw)
+            message = read(self.input, data, in_batches)
+            with suppress(NoTables):
+                yield from encode_csv(self.source(message, table), raw)
 
     def trace_chunks(self, data: Data, in_batches: bool = True) -> Iterator[bytes]:
         with self.naming_the_tool():
@@ -156,7 +162,7 @@ class Converter(Generic[_Tables]):
             yield
         except ConversionError:
             raise
-        except (ValueError, DecodeError) as error:
+        except (ValueError, OverflowError, DecodeError) as error:
             raise ConversionError(f"{self.name}: {error}") from error
 
 

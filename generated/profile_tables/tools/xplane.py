@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast, overload
 
 from .. import _helpers
 from .._runtime import trace
-from .._runtime.containers import groups, map_items, map_values
+from .._runtime.containers import entry_at, groups, map_items, map_values
 from .._runtime.converter import Converter
 from .._runtime.reading import Input
 from .._runtime.shape import Chart, Column, Shape, SortKey
@@ -400,7 +400,9 @@ def _named_stats(
     stats: Sequence[xplane_pb2.XStat], texts: Mapping[int, str]
 ) -> Sequence[tuple[str, str | None]]:
     """From specs/xplane.yaml."""
-    return [(texts.get(s.metadata_id) or str(s.metadata_id), _stat_text(s, texts)) for s in stats]
+    return [
+        (entry_at(texts, s.metadata_id) or str(s.metadata_id), _stat_text(s, texts)) for s in stats
+    ]
 
 
 def _stat_text(stat: xplane_pb2.XStat, texts: Mapping[int, str]) -> str | None:
@@ -411,7 +413,7 @@ def _stat_text(stat: xplane_pb2.XStat, texts: Mapping[int, str]) -> str | None:
         if kind == "int64_value"
         else str(stat.uint64_value)
         if kind == "uint64_value"
-        else texts.get(stat.ref_value)
+        else entry_at(texts, stat.ref_value)
         if kind == "ref_value"
         else stat.str_value
         if kind == "str_value"

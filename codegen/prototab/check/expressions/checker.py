@@ -18,7 +18,7 @@ from prototab.check.expressions import (
 from prototab.check.expressions.functions import FUNCTIONS
 from prototab.check.expressions.methods import call_method
 from prototab.check.scope import Scope, Unavailable
-from prototab.check.syntax import Parsed, dotted_name
+from prototab.check.syntax import Comprehension, Parsed, dotted_name
 from prototab.check.typing_rules import (
     FLOAT_SIZED,
     Misuse,
@@ -32,6 +32,7 @@ from prototab.check.typing_rules import (
 from prototab.diagnostics import UserError, suggest
 from prototab.model import code as c
 from prototab.model import types as t
+from prototab.spec.nodes import whole_characters
 
 SPECIAL_FORMS = ("has", "which", "unpack", "default")
 BUILT_IN = (*FUNCTIONS, *SPECIAL_FORMS)
@@ -66,21 +67,19 @@ _SYMBOLS: dict[type[ast.AST], str] = {
     ast.IsNot: "is not",
 }
 _OUTSIDE_THE_SUBSET: dict[type[ast.AST], tuple[str, str]] = {
-    ast.Lambda: ("`lambda`", "define it under `functions`"),
+    ast.Lambda: ("`lambda`", "use a comprehension or `functions`; to sort, `(key, item)` pairs"),
     ast.NamedExpr: ("`:=`", "name the value under `let`"),
     ast.Set: ("a set", "use a list or a tuple"),
-    ast.SetComp: ("a set", "for distinct values, take the keys of `groups`"),
     ast.Starred: ("`*`", "join lists with `+`"),
     ast.Await: ("`await`", ""),
     ast.Yield: ("`yield`", ""),
     ast.YieldFrom: ("`yield`", ""),
 }
-_YAML_WORDS = {"true": "True", "false": "False", "null": "None"}
+_YAML_WORDS = {"true": True, "false": False, "null": None}
 _CONSTANT_TYPES: dict[type, t.Type] = {
     type(None): t.NULL,
     bool: t.BOOL,
     float: t.FLOAT,
-    str: t.STR,
     bytes: t.BYTES,
 }
 
@@ -184,6 +183,8 @@ class Checker:
                 return build.typed(c.ListOf(listed, values), types)
             case ast.Dict():
                 return self._dict(node)
+            case ast.SetComp():
+                return collections.distinct(self._comprehension(node))
             case ast.ListComp() | ast.GeneratorExp() | ast.DictComp():
                 return self._comprehension(node)
         what, hint = _OUTSIDE_THE_SUBSET.get(type(node), ("this", ""))
@@ -201,6 +202,8 @@ class Checker:
         if found or self.scope.incomplete:
             raise UserError()
         if name in _YAML_WORDS:
+            if self.parsed.scalar == name and not self.parsed.scalar.style:
+                return _constant(_YAML_WORDS[name])
             raise Misuse(f"unknown name `{name}`", f"did you mean `{_YAML_WORDS[name]}`?")
         hint = self.parsed.quotes_hint() or suggest(name, self.scope.names)
         raise Misuse(f"unknown name `{name}`", hint)
@@ -229,6 +232,8 @@ class Checker:
         checker = self
         for operand in operands:
             yield checker, operand
+            if operand is operands[-1]:
+                return
             if isinstance(operand, ast.Name | ast.Attribute | ast.Compare):
                 checker = checker.assuming(
                     checker.condition(operand), isinstance(operator, ast.And)
@@ -241,6 +246,9 @@ class Checker:
             comparisons.truth(result)
             left = t.required(result.type) if symbol == "or" else result.type
             if unify(left, right.type) is None and t.BOOL in map(t.required, (left, right.type)):
+                if isinstance(right, c.Constant | c.Text) and t.required(left) == t.BOOL:
+                    message = f"`{symbol}` joins a condition and {describe(right.type)}"
+                    raise Misuse(message, "to choose a value, write `a if condition else b`")
                 return comparisons.as_bool(self.condition(node))
             both = common_type([left, right.type], f"both sides of `{symbol}`")
             result = c.Binary(both, symbol, result, right)
@@ -262,6 +270,9 @@ class Checker:
         then = self.assuming(condition).value(yes)
         otherwise = self.assuming(condition, holds=False).value(no)
         result = common_type([then.type, otherwise.type], "both sides of `if ... else`")
+        if isinstance(condition, c.Constant):
+            # mypy would not look at the other side, and so would infer another type.
+            return c.Typed(result, then if condition.value else otherwise)
         if otherwise == build.NONE:
             return build.guard([c.negate(condition)], then)
         return c.Conditional(result, condition, then, otherwise)
@@ -270,7 +281,7 @@ class Checker:
         parts: list[str | c.Insert] = []
         for part in node.values if isinstance(node, ast.JoinedStr) else [node]:
             if isinstance(part, ast.Constant):
-                parts.append(str(part.value))
+                parts.append(_whole(str(part.value)))
             elif isinstance(part, ast.FormattedValue):
                 value, format_ = self.value(part.value), self._text(part.format_spec)
                 conversion = chr(part.conversion) if part.conversion > 0 else ""
@@ -288,7 +299,7 @@ class Checker:
         made = c.DictOf(_map_type(key, value), tuple(zip(keys, values, strict=True)))
         return build.typed(made, [t.TupleType((k.type, v.type)) for k, v in made.items])
 
-    def _comprehension(self, node: ast.ListComp | ast.GeneratorExp | ast.DictComp) -> c.Expression:
+    def _comprehension(self, node: Comprehension) -> c.Expression:
         checker = self
         clauses: list[c.For | c.If] = []
         for loop in node.generators:
@@ -361,7 +372,7 @@ class Checker:
             raise Misuse(f"wrong arguments for `{function}`", f"call it as `{usage}`")
         catalog = self.scope.catalog
         with self.at(node.args[-1]):
-            message = catalog.resolve(name, self.scope.package)
+            message = catalog.resolve(name, *self.scope.packages)
             if not isinstance(message, t.MessageType):
                 raise Misuse(f"{describe(message)} is an enum, not a message")
         if function == "default":
@@ -376,9 +387,17 @@ def _constant(value: object) -> c.Expression:
         if value > FLOAT_SIZED.high:
             raise Misuse("this number is too large")
         return build.integer(value)
-    if not (value is None or isinstance(value, bool | float | str | bytes)):
+    if isinstance(value, str):
+        return build.text(_whole(value))
+    if not (value is None or isinstance(value, bool | float | bytes)):
         raise Misuse(f"`{value}` is not part of the expression language")
     return c.Constant(_CONSTANT_TYPES[type(value)], value)
+
+
+def _whole(written: str) -> str:
+    if (whole := whole_characters(written)) is None:
+        raise Misuse("an escape here is half of a character")
+    return whole
 
 
 def _map_type(key: t.Type, value: t.Type) -> t.MapType:

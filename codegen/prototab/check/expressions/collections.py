@@ -8,8 +8,10 @@ from prototab.check.typing_rules import (
     Misuse,
     common_type,
     describe,
+    fits,
     integer_bounds,
     is_assignable,
+    is_key,
     members,
 )
 from prototab.diagnostics import suggest
@@ -48,6 +50,13 @@ def loop_items(value: c.Expression) -> tuple[c.Expression, t.Type]:
     items = build.passing_null(iterator, value)
     listed = t.ListType(item_type(value))
     return build.or_else(items, c.TupleOf(t.TupleType(()), ()), listed), listed.item
+
+
+def distinct(values: c.Expression) -> c.Expression:
+    """A set is a sorted list, so that its order is the same on every run."""
+    if not is_key(item := item_type(values)):
+        raise Misuse(f"a set holds plain values or tuples of them, not {describe(item)}")
+    return build.runtime("containers.distinct", values.type, iterator(values))
 
 
 def stored(value: c.Expression, keys: bool = False) -> c.Expression:
@@ -91,9 +100,20 @@ def lookup(entries: c.Expression, key: c.Expression) -> c.Expression:
         return _convert_one(entries, lookup(entries.stored, key))
     assert isinstance(entries.type, t.MapType)
     value = t.optional(entries.type.value)
-    return build.passing_null(
-        lambda plain: build.method(entries, "get", value, plain), map_key(entries, key)
-    )
+
+    def get(plain: c.Expression) -> c.Expression:
+        if has_unknown_range(entries):
+            return build.runtime("containers.entry_at", value, entries, plain)
+        return build.method(entries, "get", value, plain)
+
+    return build.passing_null(get, map_key(entries, key))
+
+
+def has_unknown_range(entries: c.Expression) -> bool:
+    """Whether it may be a protobuf map whose type, as an argument's, hides which keys it takes."""
+    assert isinstance(entries.type, t.MapType)
+    key = entries.type.key
+    return isinstance(key, t.IntType) and key not in t.FIELD_INTEGERS and fits(t.INT32, key)
 
 
 def map_key(entries: c.Expression, key: c.Expression) -> c.Expression:

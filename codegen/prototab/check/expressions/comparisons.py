@@ -79,6 +79,8 @@ def _equals(left: c.Expression, right: c.Expression) -> c.Expression:
         right = collections.enum_literal(right, left.type)
     elif isinstance(right.type, t.EnumType):
         left = collections.enum_literal(left, right.type)
+    if isinstance(left, c.Constant) and isinstance(right, c.Constant):
+        return build.boolean(left.value == right.value)
     return c.Binary(t.BOOL, "==", _as_python(left), _as_python(right))
 
 
@@ -109,6 +111,8 @@ def _ordered(symbol: str, left: c.Expression, right: c.Expression) -> c.Expressi
 
 def _contains(container: c.Expression, item: c.Expression) -> c.Expression:
     def test(plain: c.Expression) -> c.Expression:
+        if isinstance(container.type, t.MapType) and collections.has_unknown_range(container):
+            return build.runtime("containers.has_key", t.BOOL, container, plain)
         return c.Binary(t.BOOL, "in", plain, container)
 
     if item == build.NONE and isinstance(container.type, t.MapType | t.StrType | t.BytesType):

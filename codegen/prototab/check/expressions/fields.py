@@ -3,7 +3,7 @@
 import keyword
 from dataclasses import dataclass, replace
 
-from google.protobuf.descriptor import Descriptor, FieldDescriptor
+from google.protobuf.descriptor import Descriptor, FieldDescriptor, OneofDescriptor
 
 from prototab.check.catalog import Catalog
 from prototab.check.expressions import build
@@ -58,7 +58,7 @@ def find_field(message: Descriptor, name: str) -> FieldDescriptor:
     }
     if name in fields:
         return fields[name]
-    if name in message.oneofs_by_name:
+    if name in _oneofs(message):
         raise Misuse(
             f"`{name}` is a oneof",
             "read one of its fields, or ask `which(...)` for the one that is set",
@@ -68,8 +68,8 @@ def find_field(message: Descriptor, name: str) -> FieldDescriptor:
 
 def has(catalog: Catalog, base: c.Expression, name: str) -> c.Expression:
     message = _message_of(catalog, base, "has")
-    if name in message.oneofs_by_name:
-        return build.method(base, "HasField", t.BOOL, build.text(name))
+    if oneof := _oneofs(message).get(name):
+        return build.method(base, "HasField", t.BOOL, build.text(oneof.name))
     field = find_field(message, name)
     if field.has_presence:
         return build.method(base, "HasField", t.BOOL, build.text(field.name))
@@ -78,7 +78,7 @@ def has(catalog: Catalog, base: c.Expression, name: str) -> c.Expression:
 
 def which(catalog: Catalog, base: c.Expression, name: str) -> c.Expression:
     message = _message_of(catalog, base, "which")
-    oneofs = {_spelling(oneof.name, message): oneof for oneof in message.oneofs}
+    oneofs = _oneofs(message)
     if name not in oneofs:
         raise Misuse(f"`{message.full_name}` has no oneof `{name}`", suggest(name, oneofs))
     oneof = oneofs[name]
@@ -124,6 +124,10 @@ def _message_of(catalog: Catalog, base: c.Expression, function: str) -> Descript
     if not isinstance(base.type, t.MessageType):
         raise Misuse(f"`{function}` asks a message, not {describe(base.type)}")
     return catalog.descriptor(base.type)
+
+
+def _oneofs(message: Descriptor) -> dict[str, OneofDescriptor]:
+    return {_spelling(oneof.name, message): oneof for oneof in message.oneofs}
 
 
 def _spelling(name: str, message: Descriptor) -> str:

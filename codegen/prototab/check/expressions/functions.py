@@ -28,7 +28,6 @@ from prototab.model import code as c
 from prototab.model import types as t
 
 _Lowering = Callable[..., c.Expression]
-_LENGTHS = t.IntType(-(2**50), 2**50)
 _FALSE = build.boolean(False)
 
 
@@ -300,15 +299,19 @@ def _range(*bounds: c.Expression) -> c.Expression:
     ends = [integer_bounds(bound.type) or t.INT for bound in checked[:2]] + [t.IntType(0, 0)]
     item = t.IntType(min(end.low for end in ends), max(end.high for end in ends))
     # A field of 32 bits can ask for billions of items; a length only for as many as there are.
-    from_lengths = all(fits(end, arithmetic.SIZE) or 2**40 < end.high for end in ends)
+    from_lengths = all(fits(end, arithmetic.SIZE) or _is_about_a_length(end) for end in ends)
 
     def numbers(*plain: c.Expression) -> c.Expression:
-        if from_lengths and fits(item, _LENGTHS):
+        if from_lengths:
             return _lazy(build.builtin("range", t.ListType(item), *plain))
         result = t.ListType(item, nullable=True)
         return build.passing_null(_lazy, build.runtime("containers.bounded_range", result, *plain))
 
     return build.passing_null(numbers, *checked)
+
+
+def _is_about_a_length(bounds: t.IntType) -> bool:
+    return max(abs(bounds.low), abs(bounds.high - t.COUNT.high)) < 1024
 
 
 @_function("timestamp")

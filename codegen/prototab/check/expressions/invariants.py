@@ -22,7 +22,9 @@ _NAMES = {
 
 def is_worth_moving(scope: Scope, node: ast.expr, value: c.Expression) -> bool:
     """`value` is what `node` lowers to."""
-    if not (scope.varying and isinstance(node, ast.Call | ast.ListComp | ast.DictComp)):
+    if not (
+        scope.varying and isinstance(node, ast.Call | ast.ListComp | ast.SetComp | ast.DictComp)
+    ):
         return False
     for name in free_names(node):
         found = scope.names.get(name)
