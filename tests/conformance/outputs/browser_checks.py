@@ -24,6 +24,8 @@ def has_charts(page):
     assert figures, page.url
     for figure in figures:
         drawn(figure)
+        # A row with nothing to draw, such as a log's record of a step, starts no series.
+        assert "(none)" not in figure.locator(".legendtext").all_text_contents()
 
 
 def small_table(page):
