@@ -10,6 +10,7 @@ import tarfile
 import zlib
 
 import pytest
+from google.protobuf.internal import api_implementation
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -84,6 +85,7 @@ def test_bad_files(package, stock, cli, save, sample, kind):
     assert os.path.getsize("old.json") == 4
 
 
+@pytest.mark.skipif(api_implementation.Type() == "python", reason="it refuses every bad string")
 def test_a_message_does_not_pass_for_a_proto2_string(package, pb):
     def with_symbol(value):
         return b"\x2a" + bytes([len(value)]) + value
