@@ -109,6 +109,8 @@ CASES = {
     # Python's own.
     "join(msg.offsets, '') + join(msg.sensors.keys(), '')": "abc-12",
     "msg.serial * msg.serial": (2**64 - 1) ** 2,
+    "1 if msg.latitude > 0 and msg.tags[0] and [n for n in msg.counts] else 2": 1,
+    "len([n for n in (msg.counts if 1 // 0 else None)])": 0,
     "10 ** msg.counts[0]": 1000,
     "10 ** msg.counts[2]": 0.01,
     "join({n * n > 0 for n in msg.counts}, ' ')": "False True",

@@ -63,7 +63,17 @@ def joined(operator: str, conditions: list[c.Expression]) -> c.Expression:
         boolean = left.type == right.type == t.BOOL
         return c.Binary(t.BOOL if boolean else t.NEVER, operator, left, right)
 
-    return reduce(join, conditions)
+    return reduce(join, map(_beside_others, conditions)) if conditions[1:] else conditions[0]
+
+
+def _beside_others(condition: c.Expression) -> c.Expression:
+    """mypy takes the left side of `and` or `or` for a hint at a generic type on the right."""
+    match condition:
+        case c.Call(_, c.Global(_, _, "len")) | c.Expression(t.BoolType(nullable=False)):
+            return condition
+        case c.Call(_, c.Global()) | c.Comprehension() | c.ListOf() | c.Lazy() | c.Conditional():
+            return builtin("bool", t.BOOL, condition)
+    return condition
 
 
 def share(value: c.Expression, name: str = "value") -> tuple[c.Expression, c.Expression]:

@@ -76,8 +76,20 @@ def _overzealous_checks(nodes: list[object]) -> list[str]:
         "comparison-overlap": bool(operators & {"==", "!=", "in", "not in"}),
         "performance-limit": sum(isinstance(node, Table) for node in nodes) > _MOST_OVERLOADS,
         "redundant-cast": any(isinstance(node, c.Typed) for node in nodes),
+        "var-annotated": any(map(_has_fixed_condition, nodes)),
     }
     return [check for check, needed_here in applies.items() if needed_here]
+
+
+def _has_fixed_condition(node: object) -> bool:
+    """mypy skips the branch that is never taken, and may then find no type for a loop's items."""
+    match node:
+        case c.Conditional(_, c.Constant() | c.Unary(_, "not", c.Constant())):
+            return True
+        case c.Binary(_, "and" | "or", left, right) if node.type in (t.BOOL, t.NEVER):
+            sides = [side.operand if isinstance(side, c.Unary) else side for side in (left, right)]
+            return any(isinstance(side, c.Constant) for side in sides)
+    return False
 
 
 def _literals(values: list[str]) -> list[w.Doc]:
