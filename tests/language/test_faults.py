@@ -194,6 +194,7 @@ CASES = {
         "b.yaml": columns("twice() + thrice()", "thrice()"),
         "c.yaml": "tool: c\n\tinput: x",
         "d.yaml": "tool: d\n---\ntool: e",
+        "e.yaml": "tool:\N{NO-BREAK SPACE}e\ninput: weather.Station",
     },
     "helpers": {
         "helpers.py": "def a(x): ...\ndef b(x: set[int]) -> int: ...\ndef c(x: int) -> int: ...",

@@ -41,6 +41,9 @@ def _report_and_mend(path: str, text: str, error: yaml.MarkedYAMLError, faults: 
         raise fault(position, "a spec is one YAML document", "give each tool a file of its own")
     if text[index : index + 1] == "\t":
         raise fault(position, "YAML allows no tab here", "use spaces")
+    if pasted := re.search(r"(?m)^ *(?:[\w-]+:)?(\xa0)", text):
+        position = Span(path, text, *pasted.span(1)).position()
+        raise fault(position, "YAML does not take a no-break space for a space", "type it anew")
     suspects = [index]
     if error.context_mark and "block mapping" not in (error.context or ""):
         suspects.append(error.context_mark.index)
