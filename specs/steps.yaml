@@ -3,16 +3,14 @@
 layouts:
   step_table:
     doc: Each step on a CPU or GPU, with its milliseconds by activity.
-    args: {analysis: tensorflow.profiler.InputPipelineAnalysisResult}
-    rows: for step in unpack(analysis.step_details, tensorflow.profiler.PerGenericStepDetails)
+    args: {analysis: InputPipelineAnalysisResult}
+    rows: for step in unpack(analysis.step_details, PerGenericStepDetails)
     let:
       input_ms: step.host_wait_input_ms + step.host_to_device_ms
-      times: >-
-        coalesce(unpack(analysis.step_time_breakdown, tensorflow.profiler.GenericStepTimeBreakdown),
-        default(tensorflow.profiler.GenericStepTimeBreakdown))
+      times: coalesce(unpack(analysis.step_time_breakdown, GenericStepTimeBreakdown), default(GenericStepTimeBreakdown))
       verdict: >-
-        coalesce(unpack(analysis.recommendation.bottleneck_analysis, tensorflow.profiler.BottleneckAnalysis),
-        default(tensorflow.profiler.BottleneckAnalysis))
+        coalesce(unpack(analysis.recommendation.bottleneck_analysis, BottleneckAnalysis),
+        default(BottleneckAnalysis))
     columns:
       stepnum: {label: Step number, value: step.step_name}
       deviceComputeTimeMs: {label: Device compute, value: step.device_compute_ms}
@@ -79,8 +77,8 @@ layouts:
 
   tpu_step_table:
     doc: Each step on a TPU, with its milliseconds by activity.
-    args: {analysis: tensorflow.profiler.InputPipelineAnalysisResult}
-    rows: for step in unpack(analysis.step_details, tensorflow.profiler.PerTpuStepDetails)
+    args: {analysis: InputPipelineAnalysisResult}
+    rows: for step in unpack(analysis.step_details, PerTpuStepDetails)
     let:
       compute_ms: step.tc_compute_time_ms + step.scv0_compute_time_ms
       input_ms: step.tc_infeed_time_ms + step.scv0_infeed_time_ms
@@ -88,10 +86,10 @@ layouts:
       total_ms: compute_ms + input_ms + reduce_ms + step.tc_outfeed_time_ms + step.tc_idle_time_ms
       # What the analysis lacks is null, which leaves its properties out.
       times: >-
-        unpack(analysis.step_time_breakdown, tensorflow.profiler.TpuStepTimeBreakdown)
+        unpack(analysis.step_time_breakdown, TpuStepTimeBreakdown)
         if has(analysis.step_time_breakdown.type_url) else None
       verdict: >-
-        unpack(analysis.recommendation.bottleneck_analysis, tensorflow.profiler.TpuBottleneckAnalysis)
+        unpack(analysis.recommendation.bottleneck_analysis, TpuBottleneckAnalysis)
         if has(analysis.recommendation.bottleneck_analysis.type_url) else None
       sparse: >-
         times.sparse_core_step_summary if times.sparse_core_step_summary.sc_step_time_ms_summary.minimum > 0 else None

@@ -49,14 +49,15 @@ def _outermost_loops(tool: Tool) -> Iterator[c.Expression]:
     sections = tool.trace.sections if tool.trace else ()
     for loop in [*(table.loop for table in tables), *(section.loop for section in sections)]:
         if loop and isinstance(loop[0], c.For):
-            items = loop[0].items
-            while True:
-                match items:
-                    case c.Call(_, c.Global(_, _, name), [inner, *_]) if name in _ONE_PASS:
-                        items = inner
-                    case _:
-                        break
-            yield items
+            yield _passed_over(loop[0].items)
+
+
+def _passed_over(items: c.Expression) -> c.Expression:
+    """What a loop reads, behind the calls that go through it once."""
+    match items:
+        case c.Call(_, c.Global(_, _, name), [inner, *_]) if name in _ONE_PASS:
+            return _passed_over(inner)
+    return items
 
 
 def _holds_plain_messages(catalog: Catalog, message: t.MessageType, path: _Path) -> bool:

@@ -63,7 +63,9 @@ def joined(operator: str, conditions: list[c.Expression]) -> c.Expression:
         boolean = left.type == right.type == t.BOOL
         return c.Binary(t.BOOL if boolean else t.NEVER, operator, left, right)
 
-    return reduce(join, map(_beside_others, conditions)) if conditions[1:] else conditions[0]
+    if len(conditions) == 1:
+        return conditions[0]
+    return reduce(join, map(_beside_others, conditions))
 
 
 def _beside_others(condition: c.Expression) -> c.Expression:

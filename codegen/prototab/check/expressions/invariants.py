@@ -7,6 +7,7 @@ from prototab.check.syntax import free_names
 from prototab.model import code as c
 from prototab.model import types as t
 
+_CANDIDATES = ast.Call | ast.ListComp | ast.SetComp | ast.DictComp
 _QUICK = ("len", "bool", "containers.item_at", "containers.entry_at", "containers.has_key")
 _MAY_RAISE = ("fields.unpack", "fields.unpack_all")
 _NAMES = {
@@ -22,9 +23,7 @@ _NAMES = {
 
 def is_worth_moving(scope: Scope, node: ast.expr, value: c.Expression) -> bool:
     """`value` is what `node` lowers to."""
-    if not (
-        scope.varying and isinstance(node, ast.Call | ast.ListComp | ast.SetComp | ast.DictComp)
-    ):
+    if not (scope.varying and isinstance(node, _CANDIDATES)):
         return False
     for name in free_names(node):
         found = scope.names.get(name)
