@@ -12,6 +12,13 @@ from generator import SCRIPTS, Folder
 from timing import ratios, spread
 
 _SPEC = "tool: tool{n}\ninput: p{n}.M0\ntables:\n  values:\n    columns:\n"
+# A child's peak memory starts at its parent's size, so a small process launches it.
+_LAUNCHER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+"""
 
 
 def _protos(count: int) -> dict[str, bytes]:
@@ -63,12 +70,11 @@ class _Project:
         """The output; and the CPU seconds and peak MiB, with protoc's."""
         command = [SCRIPTS / "prototab", "-C", self._root, *arguments]
         variables = os.environ | {"PROTOTAB_CACHE_DIR": str(self._root / "cache")}
-        with subprocess.Popen(command, stdout=subprocess.PIPE, env=variables) as process:
-            output = process.stdout.read()
-            _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            sys.exit(f"prototab {arguments[0]} failed")
-        return output, (usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+        launched = [sys.executable, "-c", _LAUNCHER, *command]
+        output = subprocess.check_output(launched, env=variables)
+        output, _, cost = output.rstrip().rpartition(b"\n")
+        seconds, mebibytes = map(float, cost.split())
+        return output, (seconds, mebibytes)
 
 
 def measure(scratch: Path, rounds: int) -> None:
