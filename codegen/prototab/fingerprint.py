@@ -105,7 +105,7 @@ def _distributions(folder: str) -> list[str]:
     try:
         return sorted(name for name in os.listdir(folder or ".") if name.endswith("-info"))
     except OSError:
-        return ["(missing)"]
+        return []
 
 
 def _read(path: str) -> bytes | None:

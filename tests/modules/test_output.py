@@ -143,8 +143,8 @@ def test_with_nothing_to_do_nothing_slow_is_imported(project):
         "import sys; from prototab.cli import main; main(['generate']);"
         "print(sorted({'google.protobuf', 'jinja2', 'pydantic', 'yaml'} & set(sys.modules)))"
     )
-    assert "jinja2" in made.python("-c", code, env=None).stdout
-    assert made.python("-c", code, env=None).stdout == "generated is up to date\n[]\n"
+    assert "jinja2" in made.python("-c", code).stdout
+    assert made.python("-c", code).stdout == "generated is up to date\n[]\n"
 
 
 def test_a_full_disk_leaves_the_output_as_it_was(made, monkeypatch):
