@@ -253,3 +253,12 @@ def test_the_json_schema_describes_real_specs():
         validator.validate(yaml.safe_load(path.read_text()))
     assert paths
     assert not validator.is_valid({"tool": "t", "tables": {"t": {"colums": {}}}})
+
+
+def test_a_long_chain_of_functions(sample):
+    calls = [f"  f{n}: f{n + 1}() + 1\n" for n in range(60)] + ["  f60: 0\n"]
+    head = columns("f0()") + "\nfunctions:\n"
+    project = sample("weather", {"specs/probe.yaml": head + "".join(calls)}, specs=False)
+    assert "`f16` is more than 16 calls deep" in project.run("generate").err
+    project.write({"specs/probe.yaml": head + "".join(reversed(calls))})
+    assert project.generate().load("tools.probe").tables(b"")["t"].rows == [(60,)]

@@ -20,6 +20,7 @@ from prototab.model import types as t
 from prototab.spec import shapes
 from prototab.spec.nodes import Scalar
 
+_DEEPEST = 16
 _Shape = TypeVar("_Shape", shapes.Function, shapes.Layout)
 _FROM_SQL = {"count": "len", "avg": "mean", "average": "mean", "ifnull": "coalesce"}
 
@@ -105,6 +106,9 @@ class Library:
             cycle = [*cycle[cycle.index(first) :], *cycle[: cycle.index(first)], first]
             position = (self.functions.get(first) or self.layouts[first]).name.position
             raise fault(position, f"`{first}` is recursive: {' -> '.join(cycle)}")
+        if len(self._entered) >= _DEEPEST:
+            message = f"`{name}` is more than {_DEEPEST} calls deep"
+            raise fault(name.position, message, "define it before the functions that call it")
         self._entered.append(name)
         try:
             yield

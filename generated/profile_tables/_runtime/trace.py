@@ -10,8 +10,6 @@ from .source import chunks
 
 Event = dict[str, Any] | None
 """None for one that lacks its place or its time, and is left out."""
-# Copying a dict is quicker than building one, and these keys are already sorted.
-_SPAN = {"args": None, "dur": 0, "name": "", "ph": "X", "pid": 0, "tid": 0, "ts": 0}
 
 
 def process(pid: int | None, name: str | None = None, sort_index: int | None = None) -> list[Event]:
@@ -37,16 +35,20 @@ def event(
 ) -> Event:
     if pid is None or tid is None or start is None:
         return None
-    made: dict[str, Any] = _SPAN.copy()
-    made["name"], made["pid"], made["tid"], made["ts"] = name or "", pid, tid, start
+    # The keys are in order, which makes sorting them cheap.
+    made: dict[str, Any] = {
+        "args": args,
+        "dur": duration,
+        "name": name or "",
+        "ph": "X",
+        "pid": pid,
+        "tid": tid,
+        "ts": start,
+    }
     if duration is None:
         del made["dur"]
         made["ph"], made["s"] = "i", "t"
-    else:
-        made["dur"] = duration
-    if args:
-        made["args"] = args
-    else:
+    if not args:
         del made["args"]
     if category:
         made["cat"] = category
@@ -79,7 +81,8 @@ def encode_trace(
     # Few enough dicts live at once that the collector does not run.
     for chunk in chunks(filter(None, events), 128):
         # Sorted, since protobuf's maps have another order in each process.
-        yield comma + dumps(chunk, orjson.OPT_SORT_KEYS)[1:-1]
+        yield comma
+        yield dumps(chunk, orjson.OPT_SORT_KEYS)[1:-1]
         comma = b","
     yield comma + b"{}]}" if trailing_placeholder else b"]}"
 

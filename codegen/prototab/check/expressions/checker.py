@@ -17,6 +17,7 @@ from prototab.check.expressions import (
 )
 from prototab.check.expressions.functions import FUNCTIONS
 from prototab.check.expressions.methods import call_method
+from prototab.check.expressions.subset import OUTSIDE_THE_SUBSET, SYMBOLS
 from prototab.check.scope import Scope, Unavailable
 from prototab.check.syntax import Comprehension, Parsed, dotted_name
 from prototab.check.typing_rules import (
@@ -36,45 +37,6 @@ from prototab.spec.nodes import whole_characters
 
 SPECIAL_FORMS = ("has", "which", "unpack", "default")
 BUILT_IN = (*FUNCTIONS, *SPECIAL_FORMS)
-_SYMBOLS: dict[type[ast.AST], str] = {
-    ast.Add: "+",
-    ast.Sub: "-",
-    ast.Mult: "*",
-    ast.Div: "/",
-    ast.FloorDiv: "//",
-    ast.Mod: "%",
-    ast.Pow: "**",
-    ast.LShift: "<<",
-    ast.RShift: ">>",
-    ast.MatMult: "@",
-    ast.BitAnd: "&",
-    ast.BitOr: "|",
-    ast.BitXor: "^",
-    ast.UAdd: "+",
-    ast.USub: "-",
-    ast.Invert: "~",
-    ast.And: "and",
-    ast.Or: "or",
-    ast.Eq: "==",
-    ast.NotEq: "!=",
-    ast.Lt: "<",
-    ast.LtE: "<=",
-    ast.Gt: ">",
-    ast.GtE: ">=",
-    ast.In: "in",
-    ast.NotIn: "not in",
-    ast.Is: "is",
-    ast.IsNot: "is not",
-}
-_OUTSIDE_THE_SUBSET: dict[type[ast.AST], tuple[str, str]] = {
-    ast.Lambda: ("`lambda`", "use a comprehension or `functions`; to sort, `(key, item)` pairs"),
-    ast.NamedExpr: ("`:=`", "name the value under `let`"),
-    ast.Set: ("a set", "use a list or a tuple"),
-    ast.Starred: ("`*`", "join lists with `+`"),
-    ast.Await: ("`await`", ""),
-    ast.Yield: ("`yield`", ""),
-    ast.YieldFrom: ("`yield`", ""),
-}
 _YAML_WORDS = {"true": True, "false": False, "null": None}
 _CONSTANT_TYPES: dict[type, t.Type] = {
     type(None): t.NULL,
@@ -110,7 +72,7 @@ class Checker:
         match node:
             case ast.BoolOp(operator, operands):
                 parts = [checker.condition(n) for checker, n in self._operands(operator, operands)]
-                return build.joined(_SYMBOLS[type(operator)], parts)
+                return build.joined(SYMBOLS[type(operator)], parts)
             case ast.UnaryOp(ast.Not(), operand):
                 return c.negate(self.condition(operand))
         with self.at(node):
@@ -159,12 +121,12 @@ class Checker:
             case ast.UnaryOp(ast.Not(), _):
                 return comparisons.as_bool(self.condition(node))
             case ast.UnaryOp(operator, operand):
-                symbol = _SYMBOLS[type(operator)]
+                symbol = SYMBOLS[type(operator)]
                 return build.passing_null(
                     lambda x: arithmetic.unary(symbol, x), self.value(operand)
                 )
             case ast.BinOp(left, operator, right):
-                return self._binary(_SYMBOLS[type(operator)], self.value(left), self.value(right))
+                return self._binary(SYMBOLS[type(operator)], self.value(left), self.value(right))
             case ast.BoolOp():
                 return self._boolean(node)
             case ast.Compare():
@@ -187,7 +149,7 @@ class Checker:
                 return collections.distinct(self._comprehension(node))
             case ast.ListComp() | ast.GeneratorExp() | ast.DictComp():
                 return self._comprehension(node)
-        what, hint = _OUTSIDE_THE_SUBSET.get(type(node), ("this", ""))
+        what, hint = OUTSIDE_THE_SUBSET.get(type(node), ("this", ""))
         raise Misuse(f"{what} is not part of the expression language", hint)
 
     def _name(self, name: str) -> c.Expression:
@@ -240,7 +202,7 @@ class Checker:
                 )
 
     def _boolean(self, node: ast.BoolOp) -> c.Expression:
-        symbol = _SYMBOLS[type(node.op)]
+        symbol = SYMBOLS[type(node.op)]
         result, *rest = [checker.value(n) for checker, n in self._operands(node.op, node.values)]
         for right in rest:
             comparisons.truth(result)
@@ -259,7 +221,7 @@ class Checker:
         lefts = [node.left, *node.comparators]
         for left, operator, right in zip(lefts, node.ops, node.comparators, strict=False):
             with self.at(left if isinstance(left, ast.Constant) else right):
-                symbol = _SYMBOLS[type(operator)]
+                symbol = SYMBOLS[type(operator)]
                 parts.append(comparisons.compare(symbol, self.value(left), self.value(right)))
         if len(parts) == 1:
             return parts[0]
