@@ -78,8 +78,8 @@ def encode_trace(
         yield b',"metadata":' + dumps(without_nulls(metadata))
     yield b',"traceEvents":['
     comma = b""
-    # Few enough dicts live at once that the collector does not run.
-    for chunk in chunks(filter(None, events), 128):
+    # Few enough dicts live at once that Python reuses them, and the collector does not run.
+    for chunk in chunks(filter(None, events), 32):
         # Sorted, since protobuf's maps have another order in each process.
         yield comma
         yield dumps(chunk, orjson.OPT_SORT_KEYS)[1:-1]
