@@ -2,10 +2,9 @@
 
 import binascii
 import re
-from collections.abc import Sequence
 from datetime import datetime
 
-import orjson
+from orjson import dumps
 
 _HUGE_WIDTH = re.compile(r"\d{5}")
 
@@ -43,10 +42,9 @@ def format_or_empty(value: object, spec: str) -> str:
         return ""
 
 
-def join_integers(numbers: Sequence[int], separator: str) -> str:
-    """For a repeated field. orjson spells its items in half the time that `str` takes."""
-    text = orjson.dumps(numbers if type(numbers) is list else list(numbers[:]))[1:-1].decode()
-    return text if separator == "," else text.replace(",", separator)
+def with_commas(numbers: list[int]) -> str:
+    """orjson spells integers of up to 64 bits in half the time that `str` takes."""
+    return dumps(numbers)[1:-1].decode()
 
 
 def parse_int(text: str) -> int | None:

@@ -9,7 +9,7 @@ from .._runtime.reading import Input
 from .._runtime.shape import Chart, Column, Shape
 from .._runtime.source import Cell, Record, Slot, Source
 from .._runtime.table import Table, TablesByName
-from .._runtime.text import join_integers
+from .._runtime.text import with_commas
 from ..protos.profiler import kernel_stats_pb2
 
 __all__ = [
@@ -92,8 +92,8 @@ def _kernels(msg: kernel_stats_pb2.KernelStatsDb) -> Source:
                 kernel.name,
                 kernel.registers_per_thread,
                 kernel.static_shmem_bytes + kernel.dynamic_shmem_bytes,
-                join_integers(kernel.block_dim[:3], ","),
-                join_integers(kernel.grid_dim[:3], ","),
+                with_commas(kernel.block_dim[:3]),
+                with_commas(kernel.grid_dim[:3]),
                 kernel.occupancy_pct,
                 kernel.is_op_tensor_core_eligible,
                 kernel.is_kernel_using_tensor_core,
@@ -130,8 +130,8 @@ def _kernels(msg: kernel_stats_pb2.KernelStatsDb) -> Source:
             kernel_name_cell["v"] = kernel.name
             registers_per_thread_cell["v"] = kernel.registers_per_thread
             shmem_bytes_cell["v"] = kernel.static_shmem_bytes + kernel.dynamic_shmem_bytes
-            block_dim_cell["v"] = join_integers(kernel.block_dim[:3], ",")
-            grid_dim_cell["v"] = join_integers(kernel.grid_dim[:3], ",")
+            block_dim_cell["v"] = with_commas(kernel.block_dim[:3])
+            grid_dim_cell["v"] = with_commas(kernel.grid_dim[:3])
             occupancy_pct_cell["v"] = kernel.occupancy_pct
             is_op_tensor_core_eligible_cell["v"] = kernel.is_op_tensor_core_eligible
             is_kernel_using_tensor_core_cell["v"] = kernel.is_kernel_using_tensor_core

@@ -350,7 +350,13 @@ def _join(values: c.Expression, separator: c.Expression) -> c.Expression:
     items, type_ = _present(values)
     field = values.base if isinstance(values, c.Slice) else values
     if isinstance(field, c.Attribute) and collections.item_type(field) in t.FIELD_INTEGERS:
-        return build.runtime("text.join_integers", t.STR, values, separator)
+        # A slice of a repeated field is a plain list.
+        listed = c.Slice(values.type, field, (None, None, None)) if field is values else values
+        joined = build.runtime("text.with_commas", t.STR, listed)
+        comma = build.text(",")
+        if separator == comma:
+            return joined
+        return build.method(joined, "replace", t.STR, comma, separator)
     if not isinstance(type_, t.StrType):
         if is_number(type_):
             as_str = c.Global(t.NEVER, "builtins", "str")
