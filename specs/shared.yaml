@@ -18,5 +18,7 @@ functions:
     let:
       size: float(count)
       units: '["Byte" if abs(count) == 1 else "Bytes", "KB", "MB", "GB", "TB", "PB", "EB"]'
-      power: len([n for n in range(1, len(units)) if abs(size) >= 1000 ** n])
-    text: "{str(1000 * size / 1000 ** (power + 1)) if power else str(count)} {units[power]}"
+      steps: sum(abs(size) >= limit for limit in [1e3, 1e6, 1e9, 1e12, 1e15, 1e18])
+      scaled: 1000 * size / 1000 ** (steps + 1)
+      unit: units[steps]
+    value: f"{scaled} {unit}" if steps else f"{count} {unit}"

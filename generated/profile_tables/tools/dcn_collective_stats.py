@@ -5,7 +5,7 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
 
-from .._runtime.arithmetic import int_power, power
+from .._runtime.arithmetic import int_power
 from .._runtime.containers import item_at
 from .._runtime.converter import Converter
 from .._runtime.reading import Input
@@ -43,7 +43,7 @@ class CollectivesRow(NamedTuple):
     occurrences: int
     totalStallDuration: float
     dataTransmittedSize: str
-    requiredBandwidth: float | None
+    requiredBandwidth: float
     """What would move the data within the slack time. With no slack it is 2 ** 63."""
 
 
@@ -60,7 +60,7 @@ _COLLECTIVES = Shape(
         Column("occurrences", "Occurrences", "uint"),
         Column("totalStallDuration", "Aggregated Total Stall (ms)", "float"),
         Column("dataTransmittedSize", "Data Transmitted Size", "str"),
-        Column("requiredBandwidth", "Required Bandwidth (Gbps)", "float", nullable=True),
+        Column("requiredBandwidth", "Required Bandwidth (Gbps)", "float"),
     ],
     doc="Each collective, with its averages.",
     charts=[
@@ -94,7 +94,7 @@ def _collectives(msg: dcn_slack_analysis_pb2.DcnSlackAnalysis) -> Source:
                 _byte_size(bytes_transmitted_over_network),
                 bytes_transmitted_over_network / slack_us * (8e-09 / 1e-06)
                 if slack_us
-                else power(2.0, 63),
+                else float(int(2 ** 63)),
             )
 
     def fill(cells: list[Cell]) -> Iterator[None]:
@@ -127,7 +127,7 @@ def _collectives(msg: dcn_slack_analysis_pb2.DcnSlackAnalysis) -> Source:
             requiredBandwidth_cell["v"] = (
                 bytes_transmitted_over_network / slack_us * (8e-09 / 1e-06)
                 if slack_us
-                else power(2.0, 63)
+                else float(int(2 ** 63))
             )
             yield
 
@@ -150,29 +150,25 @@ def _byte_size(count: int) -> str:
         "PB",
         "EB",
     ]
-    power_ = len(
-        [
-            n
-            for n in range(1, len(units))
-            if (value := int_power(1000, n)) is not None and abs(size) >= value
-        ],
+    steps = sum(
+        abs(size) >= limit
+        for limit in [
+            1000.0,
+            1_000_000.0,
+            1_000_000_000.0,
+            1_000_000_000_000.0,
+            1_000_000_000_000_000.0,
+            1e+18,
+        ]
     )
+    scaled = (
+        None if (value := int_power(1000, steps + 1)) is None or not value else 1000 * size / value
+    )
+    unit = item_at(units, steps)
     return (
-        (
-            ""
-            if (
-                value_3 := (
-                    None
-                    if (value_2 := int_power(1000, power_ + 1)) is None or not value_2
-                    else str(1000 * size / value_2)
-                )
-                if power_
-                else str(count)
-            )
-            is None
-            else value_3
-        )
-        + f" {'' if (value_4 := item_at(units, power_)) is None else value_4}"
+        f"{'' if scaled is None else scaled} {'' if unit is None else unit}"
+        if steps
+        else f"{count} {'' if unit is None else unit}"
     )
 
 
