@@ -73,6 +73,14 @@ CONFIGS = {
         [tool.prototab.plugins.go]
         option = []
     """,
+    "spec-settings": """\
+        [tool.prototab]
+        package = "x"
+        format = "2"
+        imports = ["onnx"]
+        hex_fields = ["trace-id"]
+    """,
+    "newer-format": "[tool.prototab]\npackage = 'x'\nformat = 3\nnew_key = 1\n",
     "missing-package": "[tool.prototab]\nversion = 'one'\n",
     "stdlib-package": "[tool]\nprototab.package = 'json'\n",
     "no-table": "[project]\nname = 'x'\n",

@@ -7,8 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from prototab.diagnostics import Faults, Position, suggest
-from prototab.model.config import Author, Config, Plugin, Waiver
+from prototab.diagnostics import Faults, Position, fault, suggest
+from prototab.model.config import NEWEST_FORMAT, Author, Config, Plugin, Waiver
 from prototab.model.names import identifier
 
 # A generated package with one of these names would hide a module that it needs.
@@ -42,6 +42,10 @@ def read_settings(
                 faults.add(position, f"`{prefix}{key}` {invalid.problem}", invalid.hint)
         return settings
 
+    # A newer format may have settings that this release would call unknown.
+    if isinstance(newer := table.get("format"), int) and newer > NEWEST_FORMAT:
+        message = f"this project has format {newer}, and this prototab reads up to {NEWEST_FORMAT}"
+        raise fault(blank.position("format"), message, "upgrade prototab")
     settings = read("", table, _SETTINGS)
     if "package" not in table:
         faults.add(blank.position(), "`package` is missing", 'add `package = "my_tables"`')
@@ -100,6 +104,27 @@ def _version(value: object) -> str:
     except InvalidVersion:
         raise _Invalid("is not a version number", 'write it like "1.4.0"') from None
     return _text(value).strip()
+
+
+def _format(value: object) -> int:
+    if type(value) is not int or value < 1:
+        raise _Invalid("must be 1 or 2", "leave out the quotes" if isinstance(value, str) else "")
+    return value
+
+
+def _proto_file(value: object) -> str:
+    if not _path(value).endswith(".proto"):
+        hint = 'write it as a proto would import it, like "onnx/onnx-ml.proto"'
+        raise _Invalid(f"is not a .proto file: `{value}`", hint)
+    return _path(value)
+
+
+def _field_name(value: object) -> str:
+    name = _text(value).removeprefix(".")
+    if not re.fullmatch(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)*", name, re.ASCII):
+        hint = 'write it like "trace_id" or "shop.Span.trace_id"'
+        raise _Invalid(f"is not the name of a field: `{value}`", hint)
+    return name
 
 
 def _pool(value: object) -> str:
@@ -175,11 +200,14 @@ _PLUGIN: _Readers = {"out": _path, "options": _list_of(_line), "path": _path}
 _SETTINGS: _Readers = {
     "package": _package,
     "version": _version,
+    "format": _format,
     "protos": _path,
     "specs": _path,
     "output": _path,
     "include": _list_of(_path),
     "exclude": _list_of(_path),
+    "imports": _list_of(_proto_file),
+    "hex_fields": _list_of(_field_name),
     "pool": _pool,
     "helpers": _path,
     "templates": _path,

@@ -9,6 +9,7 @@ from prototab.diagnostics import Position
 
 RELEASES = "releases"
 """The project's folder of release records."""
+NEWEST_FORMAT = 2
 
 
 @dataclass(frozen=True)
@@ -44,11 +45,17 @@ class Config:
     root: Path
     package: str
     version: str = "0.1.0"
+    format: int = 1
+    """The format of the specs that name none."""
     protos: str = "protos"
     specs: str = "specs"
     output: str = "generated"
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
+    imports: tuple[str, ...] = ()
+    """Proto files of installed distributions, which specs may use."""
+    hex_fields: tuple[str, ...] = ()
+    """The bytes fields, by name or full name, that are hex in text."""
     pool: Literal["default", "private"] = "default"
     helpers: str | None = None
     templates: str | None = None
