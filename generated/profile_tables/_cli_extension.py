@@ -25,6 +25,10 @@ def tools_for(path: Path) -> Sequence[str]:
     return [tool.name for tool in _FROM_XSPACE] if is_xspace else []
 
 
+def can_run(tool: str) -> bool:
+    return backend.can_make(tool)
+
+
 def prepare(tool: str, paths: Sequence[Path], options: Mapping[str, str]) -> bytes | Finished:
     found = BY_NAME[tool]
     chosen = {name: value for name, value in found.options.items() if value is not None}
@@ -41,6 +45,8 @@ def prepare(tool: str, paths: Sequence[Path], options: Mapping[str, str]) -> byt
             data = backend.ask(installed, copies, found, chosen or None)
     if not found.is_finished(data):
         return data
+    if not data.strip():
+        raise ConversionError(f"{found.name}: the backend gave nothing for this profile")
     return Finished(data, "html" if found.content_type_for(chosen) == "text/html" else "json")
 
 

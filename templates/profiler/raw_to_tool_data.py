@@ -15,7 +15,7 @@ from ._dispatch.table import BY_NAME
 from ._dispatch.tool import ALL_HOSTS, Tool
 from ._runtime.datasource import parse_tqx
 from ._runtime.delimited import encode_csv
-from ._runtime.gviz_reader import decode_tables
+from ._runtime.gviz_reader import decode_tables, first_table
 
 __all__ = [
     "process_raw_trace",
@@ -141,7 +141,7 @@ def _convert(tool: Tool, data: bytes, params: Mapping[str, Any]) -> tuple[str, s
         return (converter.to_csv(data), "text/csv") if as_csv else (converter.to_json(data), _JSON)
     if not as_csv:
         return data.decode(errors="replace"), _JSON
-    for table in decode_tables(data):
-        if table.columns:
-            return "".join(encode_csv(table.source())), "text/csv"
+    shapes = TOOLS._converter(tool.name).shapes
+    if table := first_table(list(decode_tables(data, shapes).values()), shapes):
+        return "".join(encode_csv(table.source())), "text/csv"
     raise ConversionError(f"{tool.name}: the backend's result has no table to write as CSV")

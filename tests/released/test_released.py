@@ -26,6 +26,12 @@ def reopened(frozen, root):
     return project.generate()
 
 
+def corrected(result):
+    """Its one tooltip is HTML, which Google Charts showed as text for want of this mark."""
+    result = result.replace('{"role":"tooltip"}', '{"role":"tooltip","html":true}')
+    return result.replace("{'role': 'tooltip'}", "{'role': 'tooltip', 'html': True}")
+
+
 @pytest.fixture(scope="module", params=["format_1"])
 def frozen(request):
     return HERE / request.param
@@ -56,7 +62,7 @@ def test_its_public_names_keep_their_parameters_and_fields(then_and_now):
 
 def test_its_results_are_the_same(then_and_now):
     then, now = then_and_now
-    assert now["results"] == then["results"]
+    assert now["results"] == {name: corrected(text) for name, text in then["results"].items()}
 
 
 @pytest.mark.parametrize("old", ["1.0.0", "built"])

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from .shape import Shape
+
 
 class Finished(NamedTuple):
     """Output that needs no converter.
@@ -14,10 +16,15 @@ class Finished(NamedTuple):
     body: bytes
     format: str = "json"
     """One of the values of `--format`."""
+    shapes: Sequence[Shape] = ()
+    """Those of the tool's spec, to name the tables by. The command line fills this in."""
 
 
 class Extension(Protocol):
-    """Serves tools from files that their converters cannot read."""
+    """Serves tools from files that their converters cannot read.
+
+    It may also have `can_run(tool) -> bool`, to keep `list` from showing what it could not make.
+    """
 
     def tools(self) -> Mapping[str, str]:
         """The tools that have no converter, each with a line on what it gives."""

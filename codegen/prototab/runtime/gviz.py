@@ -60,7 +60,7 @@ def _gviz_value(value: object) -> object:
 def _header(column: Column) -> dict[str, object]:
     header: dict[str, object] = {"id": column.id, "label": column.label, "type": column.type}
     if column.role:
-        header["p"] = {"role": column.role}
+        header["p"] = column.gviz_properties
     return header
 
 

@@ -1,6 +1,6 @@
 """What is known of a table before any data is read."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 from google.protobuf.message import Message
@@ -23,7 +23,7 @@ Kind = Literal[
 
 A `float32` has already been shortened to the digits that tell it from its neighbours.
 """
-Description = list[tuple[str, str, str] | tuple[str, str, str, dict[str, str]]]
+Description = list[tuple[str, str, str] | tuple[str, str, str, dict[str, Any]]]
 
 _GVIZ_TYPES = {
     "bool": "boolean",
@@ -71,6 +71,30 @@ class Column(NamedTuple):
     def type(self) -> str:
         return _GVIZ_TYPES.get(self.kind, "number")
 
+    @property
+    def gviz_properties(self) -> dict[str, Any]:
+        """Google Charts shows a tooltip's tags as text, unless its column says that it is HTML."""
+        if self.role == "tooltip" and self.html:
+            return {"role": self.role, "html": True}
+        return {"role": self.role} if self.role else {}
+
+
+class Match(NamedTuple):
+    """A condition on a row: that a column has a value or, unless `equal`, that it has another."""
+
+    column: str
+    value: str | int | float | bool | None
+    equal: bool = True
+
+
+class Roof(NamedTuple):
+    """A limit that grows in proportion to x up to a corner, and is level from there."""
+
+    label: str
+    x: str
+    y: str
+    """The names of the properties that hold the corner."""
+
 
 class Chart(NamedTuple):
     kind: Literal["bar", "stacked_bar", "line", "scatter"]
@@ -83,6 +107,17 @@ class Chart(NamedTuple):
     log_y: bool = False
     limit: int | None = None
     """How many of the first rows to draw."""
+    top: int | None = None
+    """How many of the rows with the largest `y` to draw."""
+    where: tuple[Match, ...] = ()
+    roofs: tuple[Roof, ...] = ()
+
+
+class PropertyStyle(NamedTuple):
+    """How the terminal and the report treat a property."""
+
+    show: Literal["first", "never"] | None = None
+    html: bool = False
 
 
 class SortKey(NamedTuple):
@@ -102,12 +137,15 @@ class Shape(NamedTuple):
     """Whether its rows open an `Any`. They are then computed at once, to report a corrupt one."""
     streams: bool = False
     """Whether its rows come from one pass over the input, and nothing is kept between them."""
+    first: bool = False
+    """Whether the terminal and the report show it before the others."""
+    styles: Mapping[str, PropertyStyle] = {}
 
 
 def describe(columns: Sequence[Column]) -> Description:
     """The table description that `gviz_api.DataTable` takes."""
     return [
-        (column.id, column.type, column.label, {"role": column.role})
+        (column.id, column.type, column.label, column.gviz_properties)
         if column.role
         else (column.id, column.type, column.label)
         for column in columns

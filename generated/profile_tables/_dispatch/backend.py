@@ -1,11 +1,13 @@
 """Finds and calls the native code that turns XSpaces into a tool's data."""
 
 import importlib
+import importlib.util
 import os
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
+from importlib.machinery import PathFinder
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -18,13 +20,36 @@ Backend = Callable[..., tuple[bytes | str, bool]]
 
 XSPACE_SUFFIX = "xplane.pb"
 _MODULE_SUFFIX = ".hlo_proto.pb"
-# TensorFlow comes last: it is slow to import, and knows the fewest tools.
-_MODULES = (
-    "tensorboard_plugin_profile.convert._pywrap_profiler_plugin",
-    "xprof.convert._pywrap_profiler_plugin",
-    "tensorflow.python.profiler.internal._pywrap_profiler_plugin",
-    "tensorflow.python.profiler.internal._pywrap_profiler",
-)
+# Each with the tools that it lacks. TensorFlow comes last: it is slow to import.
+_MODULES: Mapping[str, Sequence[str]] = {
+    "tensorboard_plugin_profile.convert._pywrap_profiler_plugin": (),
+    "xprof.convert._pywrap_profiler_plugin": (
+        "dcn_collective_stats",
+        "tf_data_bottleneck_analysis",
+    ),
+    "tensorflow.python.profiler.internal._pywrap_profiler_plugin": (),
+    "tensorflow.python.profiler.internal._pywrap_profiler": (
+        "hlo_stats",
+        "inference_profile",
+        "roofline_model",
+    ),
+}
+
+
+@cache
+def can_make(tool: str) -> bool:
+    """Whether a backend is installed, and has this tool."""
+    lacking = next((tools for name, tools in _MODULES.items() if _is_installed(name)), None)
+    return lacking is not None and tool not in lacking
+
+
+def _is_installed(module: str) -> bool:
+    """Finds it without importing the packages above it, which can take seconds."""
+    top, *parts = module.split(".")
+    spec = importlib.util.find_spec(top)
+    folders = spec.submodule_search_locations if spec else None
+    inner = [os.path.join(folder, *parts[:-1]) for folder in folders or ()]
+    return PathFinder.find_spec(parts[-1], inner) is not None
 
 
 @cache

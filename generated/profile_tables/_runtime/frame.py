@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from .markup import without_markup
 from .ordering import sort_by
-from .shape import Chart, Column, Shape, SortKey
+from .shape import Chart, Column, PropertyStyle, Shape, SortKey
 from .source import PropertyValue, Record, Source
 
 
@@ -22,6 +22,16 @@ class Frame(NamedTuple):
     left_out: int = 0
     """How many more rows there were before a limit."""
     sorted_by: Sequence[str] = ()
+    first: bool = False
+    styles: Mapping[str, PropertyStyle] = {}
+    of_properties: bool = False
+    """Whether its columns are the properties in which several files differ."""
+
+    def described_by(self, shape: Shape) -> "Frame":
+        """With what a spec says of how to show it."""
+        return self._replace(
+            doc=shape.doc, charts=shape.charts, first=shape.first, styles=shape.styles
+        )
 
     def source(self) -> Source:
         shape = Shape(self.name, tuple, self.columns)
@@ -62,8 +72,7 @@ class Frame(NamedTuple):
 def frame_of(source: Source) -> Frame:
     formatted = any(column.formatted for column in source.columns)
     records = list(_with_texts_last(source) if formatted else source.values())
-    shape = source.shape
-    return Frame(source.name, source.columns, records, source.properties, shape.doc, shape.charts)
+    return Frame(source.name, source.columns, records, source.properties).described_by(source.shape)
 
 
 def concatenate(parts: Sequence[tuple[str, Frame]]) -> list[Frame]:
@@ -134,4 +143,5 @@ def _all_columns(frames: Sequence[Frame]) -> list[Column]:
 def _property_row(frame: Frame, shared: Mapping[str, PropertyValue]) -> Frame:
     own = {name: value for name, value in frame.properties.items() if name not in shared}
     columns = [_column_for(name, value) for name, value in own.items()]
-    return Frame(f"{frame.name}.properties", columns, [tuple(own.values())], {})
+    row = Frame(f"{frame.name}.properties", columns, [tuple(own.values())], {})
+    return row._replace(first=frame.first, styles=frame.styles, of_properties=True)

@@ -1,5 +1,6 @@
 """Reads gviz tables that another program wrote."""
 
+from collections.abc import Sequence
 from datetime import datetime, timezone
 from typing import Any
 
@@ -7,21 +8,57 @@ import orjson
 
 from .frame import Frame
 from .gviz import dumps
-from .shape import Column, Kind
+from .shape import Column, Kind, Shape
 from .source import unique_name
 
 
-def decode_tables(json: bytes) -> list[Frame]:
-    """The tables in a JSON list of them, or a bare one, named by position. Other JSON has none."""
+def decode_tables(json: bytes, shapes: Sequence[Shape] = ()) -> dict[str, Frame]:
+    """The tables in a JSON list of them, or a bare one, by position from 1. Other JSON has none.
+
+    Each is named and shown like the shape that it resembles, or else named by its position.
+    """
     try:
         parsed = orjson.loads(json)
     except orjson.JSONDecodeError:
-        return []
-    return [
-        _decode_table(str(position), table)
-        for position, table in enumerate(parsed if isinstance(parsed, list) else [parsed], 1)
-        if isinstance(table, dict) and isinstance(table.get("cols"), list)
-    ]
+        return {}
+    frames = {}
+    taken: dict[str, int] = {}
+    for position, table in enumerate(parsed if isinstance(parsed, list) else [parsed], 1):
+        if isinstance(table, dict) and isinstance(table.get("cols"), list):
+            frame = _decode_table(str(position), table)
+            if shape := _closest(frame, shapes, taken):
+                frame = _shown_like(frame, shape)._replace(name=unique_name(shape.name, taken))
+            if frame.columns or frame.properties:
+                frames[str(position)] = frame
+    return frames
+
+
+def first_table(frames: Sequence[Frame], shapes: Sequence[Shape]) -> Frame | None:
+    """Of those with columns, the one that the spec lists first."""
+    places = {shape.name: place for place, shape in enumerate(shapes)}
+    with_columns = (frame for frame in frames if frame.columns)
+    return min(with_columns, key=lambda frame: places.get(frame.name, len(places)), default=None)
+
+
+def _closest(frame: Frame, shapes: Sequence[Shape], taken: dict[str, int]) -> Shape | None:
+    """Of the shapes with over half of their columns in the frame. Of equals, one not yet taken."""
+    present = {column.id for column in frame.columns}
+
+    def likeness(shape: Shape) -> tuple[float, int, bool]:
+        ids = {column.id for column in shape.columns if not column.series}
+        return len(ids & present) / (len(ids) or 1), len(ids & present), shape.name not in taken
+
+    return max((shape for shape in shapes if likeness(shape)[0] > 0.5), key=likeness, default=None)
+
+
+def _shown_like(frame: Frame, shape: Shape) -> Frame:
+    """A column that the other program labels otherwise may have another unit too."""
+    declared = {(column.id, column.label, column.type): column for column in shape.columns}
+    columns = []
+    for column in frame.columns:
+        like = declared.get((column.id, column.label, column.type), column)
+        columns.append(column._replace(unit=like.unit, html=like.html and not like.formatted))
+    return frame.described_by(shape)._replace(columns=columns)
 
 
 def _decode_table(name: str, table: dict[str, Any]) -> Frame:

@@ -12,6 +12,7 @@ from typing import Any
 from ..frame import Frame
 from ..gviz import dumps
 from ..markup import cell_text, script_safe
+from ..presentation import for_people
 from ..shape import Column
 from ..text import escape_html
 
@@ -31,7 +32,23 @@ def chart_library() -> Path | None:
     return script if script.is_file() else None
 
 
-def encode_report(frames: Sequence[Frame], title: str, subtitle: str) -> Iterator[bytes]:
+class Report:
+    def __init__(
+        self,
+        frames: Sequence[Frame],
+        title: str,
+        subtitle: str,
+        failures: Sequence[tuple[str, str]] = (),
+    ) -> None:
+        self.frames, self.title, self.subtitle = for_people(frames), title, subtitle
+        lacking = any(frame.charts for frame in frames) and not chart_library()
+        self.warnings = [CHARTS_MISSING] if lacking else []
+
+    def encode(self) -> Iterator[bytes]:
+        return _encode(self.frames, self.title, self.subtitle)
+
+
+def _encode(frames: Sequence[Frame], title: str, subtitle: str) -> Iterator[bytes]:
     tables = [_table(frame) for frame in frames]
     scripts = [_asset("charts.js"), _asset("tables.js")]
     note = ""

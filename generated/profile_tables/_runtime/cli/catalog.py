@@ -42,6 +42,11 @@ class Catalog:
         """The tools that the extension serves from this file."""
         return self.extension.tools_for(path) if self.extension else ()
 
+    def can_extend(self, tool: str) -> bool:
+        """Whether the extension has what it needs to make this tool."""
+        can_run = getattr(self.extension, "can_run", None)
+        return can_run is None or bool(can_run(tool))
+
     def converter(self, tool: str) -> Converter[TablesByName] | None:
         return self.registry._converter(tool) if tool in self.registry else None
 

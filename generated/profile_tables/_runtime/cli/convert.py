@@ -31,7 +31,7 @@ def convert(catalog: Catalog, options: Options) -> int:
     if len(jobs) == 1 and (not listed or format_ == "trace" or not _has_tables(catalog, jobs[0])):
         done = _convert_one(catalog, jobs[0], format_, options)
     else:
-        done = _convert_many(catalog, jobs, format_ or _default_format(options), options)
+        done = _convert_many(catalog, jobs, format_ or _default_format(options), options, failures)
     if done and format_ and _needs_only_first_table(format_, options) and not options.table:
         _note_other_tables(catalog, jobs[0])
     return 0 if done and not failures else 1
@@ -109,7 +109,9 @@ def _streamed(work: Task | Finished, format_: str, options: Options) -> Iterable
     return None
 
 
-def _convert_many(catalog: Catalog, jobs: Sequence[Job], format_: str, options: Options) -> bool:
+def _convert_many(
+    catalog: Catalog, jobs: Sequence[Job], format_: str, options: Options, unread: Sequence[Failure]
+) -> bool:
     if format_ == "trace":
         raise CommandError(f"a trace is made from one file, and there are {len(jobs)}")
     jobs = _giving_the_tables(catalog, jobs, options)
@@ -119,11 +121,12 @@ def _convert_many(catalog: Catalog, jobs: Sequence[Job], format_: str, options: 
             f"the files are for several tools; choose with --tool: {', '.join(tools)}"
         )
     parts: dict[str, list[tuple[str, Frame]]] = {}
-    converted = 0
+    converted, failures = 0, list(unread)
     results = tables_of_each(catalog, jobs, options, _needs_only_first_table(format_, options))
     for job, result in zip(jobs, results, strict=True):
         if isinstance(result, Failure):
             report("error", result.cause, result.place)
+            failures.append(result)
             continue
         converted += 1
         for frame in result:
@@ -134,7 +137,8 @@ def _convert_many(catalog: Catalog, jobs: Sequence[Job], format_: str, options: 
             raise CommandError(f"the first tables differ; choose with --table: {', '.join(parts)}")
         frames = [frame for table in parts.values() for frame in concatenate(table)]
         subtitle = f"{converted:,} files" if len(jobs) > 1 else jobs[0].place
-        _write(_encoded(frames, format_, options, ", ".join(tools), subtitle), format_, options)
+        chunks = _encoded(frames, format_, options, ", ".join(tools), subtitle, failures)
+        _write(chunks, format_, options)
     return converted == len(jobs)
 
 
@@ -152,12 +156,17 @@ def _giving_the_tables(catalog: Catalog, jobs: Sequence[Job], options: Options) 
 
 
 def _encoded(
-    frames: Sequence[Frame], format_: str, options: Options, title: str, subtitle: str
+    frames: Sequence[Frame],
+    format_: str,
+    options: Options,
+    title: str,
+    subtitle: str,
+    failures: Sequence[Failure] = (),
 ) -> Iterator[bytes]:
     frames = select(frames, options)
     if not frames and format_ in OF_ONE_TABLE:
         raise CommandError("this input gives no tables")
-    return encode_frames(frames, format_, options, title, subtitle)
+    return encode_frames(frames, format_, options, title, subtitle, failures)
 
 
 def _write(chunks: Iterable[bytes], format_: str, options: Options) -> None:

@@ -8,6 +8,7 @@ from ..dataframes import to_parquet
 from ..delimited import encode_csv
 from ..frame import Frame
 from ..gviz import encode_table
+from ..presentation import for_people
 from .console import UsageError, report
 from .options import Options
 
@@ -38,18 +39,25 @@ def requested_format(options: Options) -> str | None:
 
 
 def encode_frames(
-    frames: Sequence[Frame], format_: str, options: Options, title: str, subtitle: str
+    frames: Sequence[Frame],
+    format_: str,
+    options: Options,
+    title: str,
+    subtitle: str,
+    failures: Sequence[tuple[str, str]] = (),
 ) -> Iterator[bytes]:
+    """`failures` are the place and the cause of each file that gave no tables."""
     if format_ == "text":
         from .terminal import render
 
-        yield render(frames, options, to_terminal(options))
+        yield render(for_people(frames), options, to_terminal(options))
     elif format_ == "html":
-        from ..report import CHARTS_MISSING, chart_library, encode_report
+        from ..report import Report
 
-        if any(frame.charts for frame in frames) and not chart_library():
-            report("warning", CHARTS_MISSING)
-        yield from encode_report(frames, title, subtitle)
+        page = Report(frames, title, subtitle, failures)
+        for warning in page.warnings:
+            report("warning", warning)
+        yield from page.encode()
     elif format_ == "csv":
         yield from (chunk.encode() for chunk in encode_csv(frames[0].source(), options.raw))
     elif format_ == "parquet":

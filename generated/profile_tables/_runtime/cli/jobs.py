@@ -13,7 +13,7 @@ from ..frame import Frame, frame_of
 from ..reading import Data, read
 from ..table import TablesByName
 from .catalog import Catalog
-from .console import CommandError, cause_of, path_text, progress
+from .console import CommandError, cause_of, path_text, progress, report
 from .options import Options
 
 STANDARD_INPUT = Path("-")
@@ -95,7 +95,7 @@ def prepare(catalog: Catalog, job: Job, options: Options) -> Task | Finished:
     if job.extended and catalog.extension:
         prepared = catalog.extension.prepare(job.tool, job.paths, dict(options.settings))
         if isinstance(prepared, Finished):
-            return prepared
+            return prepared._replace(shapes=converter.shapes) if converter else prepared
         return Task(converter, prepared) if converter else Finished(prepared)
     if converter is None:
         raise CommandError(f"{job.tool} does not read a file of this name")
@@ -105,7 +105,7 @@ def prepare(catalog: Catalog, job: Job, options: Options) -> Task | Finished:
 def tables_of(work: Task | Finished, table: str | None, first: bool = False) -> list[Frame]:
     """All tables, or only the one that is named or the first."""
     if isinstance(work, Finished):
-        return _finished_tables(work, table)
+        return _finished_tables(work, table, first)
     converter = work.converter
     with converter.naming_the_tool():
         message = read(converter.input, work.data)
@@ -114,16 +114,26 @@ def tables_of(work: Task | Finished, table: str | None, first: bool = False) -> 
         return [frame_of(source) for source in converter.sources(message)]
 
 
-def _finished_tables(finished: Finished, table: str | None) -> list[Frame]:
-    from ..gviz_reader import decode_tables
+def _finished_tables(finished: Finished, table: str | None, first: bool) -> list[Frame]:
+    """A table's position will do for its name."""
+    from ..gviz_reader import decode_tables, first_table
 
-    frames = decode_tables(finished.body) if finished.format == "json" else []
+    found = decode_tables(finished.body, finished.shapes) if finished.format == "json" else {}
+    frames = list(found.values())
     if not frames:
         raise CommandError(f"this tool gives no tables; use --format {finished.format}")
-    names = [frame.name for frame in frames]
-    if table and table not in names:
-        raise CommandError(f"no table {table!r} for this input; it has: {', '.join(names)}")
-    return [frame for frame in frames if table in (None, frame.name)]
+    if not (table or first):
+        return frames
+    by_name = found | {frame.name: frame for frame in frames}
+    chosen = by_name.get(table) if table else first_table(frames, finished.shapes)
+    names = ", ".join(frame.name for frame in frames)
+    if chosen is None:
+        wanted = repr(table) if table else "with columns"
+        raise CommandError(f"no table {wanted} for this input; it has: {names}")
+    if not chosen.records:
+        others = f"; the tables are: {names}" if len(frames) > 1 else ""
+        report("warning", f"the table {chosen.name} has no rows{others}")
+    return [chosen]
 
 
 def tables_of_each(

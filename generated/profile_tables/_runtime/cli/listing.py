@@ -19,7 +19,7 @@ def list_tools(catalog: Catalog) -> int:
     blocks += [
         "\n".join([tool, *_wrap(doc)])
         for tool, doc in catalog.other_tools().items()
-        if tool not in catalog.registry
+        if tool not in catalog.registry and catalog.can_extend(tool)
     ]
     return _print(blocks or ["This package has no tools."])
 
@@ -38,7 +38,8 @@ def list_runs(catalog: Catalog, folder: Path) -> int:
             host = matches[0].host if matches else path.stem
             tools = runs.setdefault(path.parent, {}).setdefault(host, set())
             tools.update(match.tool for match in matches)
-            derived.setdefault((path.parent, host), set()).update(catalog.extended(path))
+            possible = filter(catalog.can_extend, catalog.extended(path))
+            derived.setdefault((path.parent, host), set()).update(possible)
     if not runs:
         raise CommandError(f"no file in {path_text(folder)} has a name that implies a tool")
     blocks = []
