@@ -7,6 +7,7 @@ from google.protobuf import text_format
 
 from support.depot import PACKAGE, SAMPLE, depot_project
 from support.projects import Project, Result
+from support.zoo import zoo_project
 
 
 @pytest.fixture(scope="session")
@@ -15,6 +16,11 @@ def depot(tmp_path_factory):
     if root := os.environ.get("PROTOTAB_GENERATED_DEPOT"):
         return Project(root, package=PACKAGE)
     return depot_project(tmp_path_factory.mktemp("depot"))
+
+
+@pytest.fixture(scope="session")
+def zoo(tmp_path_factory):
+    return zoo_project(tmp_path_factory.mktemp("zoo"))
 
 
 @pytest.fixture

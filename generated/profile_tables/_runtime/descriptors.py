@@ -1,0 +1,80 @@
+"""Questions about message types, answered alike by every protobuf release and back end."""
+
+import importlib
+import pkgutil
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+from google.protobuf import descriptor_pool, message_factory
+from google.protobuf.descriptor import FieldDescriptor
+from google.protobuf.message import Message
+
+# Descriptors are typed as Any: their classes differ between upb and pure Python.
+
+_WELL_KNOWN_FILES = ("any", "duration", "empty", "field_mask", "struct", "timestamp", "wrappers")
+
+
+def is_repeated(field: Any) -> bool:
+    repeated: bool = field.is_repeated if hasattr(field, "is_repeated") else field.label == 3
+    return repeated
+
+
+def has_presence(field: Any) -> bool:
+    return bool(field.has_presence) and not is_repeated(field)
+
+
+def map_entry(field: Any) -> tuple[Any, Any] | None:
+    """The fields of the key and the value, if this is a map."""
+    entry = field.message_type
+    if entry is None or not entry.GetOptions().map_entry:
+        return None
+    return entry.fields_by_name["key"], entry.fields_by_name["value"]
+
+
+def is_wrapper(message: Any) -> bool:
+    return bool(message.file.name == "google/protobuf/wrappers.proto")
+
+
+def is_unsigned_64(field: Any) -> bool:
+    return bool(field.cpp_type == FieldDescriptor.CPPTYPE_UINT64)
+
+
+def known_fields(message: Any) -> list[Any]:
+    """Its fields and the extensions that have been imported, by number."""
+    extensions = message.file.pool.FindAllExtensions(message) if message.is_extendable else []
+    return sorted([*message.fields, *extensions], key=lambda field: field.number)
+
+
+def find_class(pool: Any, full_name: str) -> type[Message] | None:
+    """A message of this pool or package, or a well-known type, whether imported yet or not."""
+    if found := _loaded_class(pool, full_name):
+        return found
+    _import_own_messages()
+    if full_name.startswith("google.protobuf."):
+        for name in _WELL_KNOWN_FILES:
+            importlib.import_module(f"google.protobuf.{name}_pb2")
+        pool = pool if _loaded_class(pool, full_name) else descriptor_pool.Default()
+    return _loaded_class(pool, full_name)
+
+
+def _loaded_class(pool: Any, full_name: str) -> type[Message] | None:
+    try:
+        descriptor = pool.FindMessageTypeByName(full_name)
+    except (KeyError, TypeError, ValueError):
+        return None
+    factory: Any = message_factory
+    make = getattr(factory, "GetMessageClass", None) or factory.MessageFactory(pool).GetPrototype
+    made: type[Message] = getattr(descriptor, "_concrete_class", None) or make(descriptor)
+    return made
+
+
+@cache
+def _import_own_messages() -> None:
+    # A module whose types clash with an installed one's stays out.
+    with suppress(ImportError):
+        protos = importlib.import_module("..protos", __package__)
+        for module in pkgutil.walk_packages(protos.__path__, f"{protos.__name__}."):
+            if module.name.endswith("_pb2"):
+                with suppress(ImportError, TypeError):
+                    importlib.import_module(module.name)
