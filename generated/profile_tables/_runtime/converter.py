@@ -12,7 +12,7 @@ from google.protobuf.message import DecodeError
 from .delimited import encode_csv
 from .errors import ConversionError
 from .gviz import encode_table
-from .reading import Data, Input, read
+from .reading import Data, Feed, Input, read
 from .shape import Description, Shape, describe
 from .source import Placeholder, Slot, Source, unique_name
 from .table import Table, TablesByName
@@ -104,6 +104,24 @@ class Converter(Generic[_Tables]):
         """Each table's columns, those that some inputs drop included."""
         return {shape.name: describe(shape.columns) for shape in self.shapes}
 
+    def hex_fields(self, data: Data | Feed) -> frozenset[str]:
+        """The names and full names of the bytes fields that text output shows as hex."""
+        return frozenset(
+            (*self.input.hex_fields, *(data.hex_fields if isinstance(data, Feed) else ()))
+        )
+
+    def stream(
+        self, data: Data | Feed, table: str | None = None, first: bool = False, once: bool = True
+    ) -> list[Source]:
+        """All tables, or only the one that is named or the first, for use under `naming_the_tool`.
+
+        The input may be parsed only as their rows are looped over, which with `once` is done once.
+        """
+        message = read(self.input, data, in_batches=True)
+        if table or first or not self.shapes:
+            return [self.source(message, table)]
+        return list(self.sources(message))
+
     def sources(self, message: Any) -> Iterator[Source]:
         taken: dict[str, int] = {}
         for slot in self._slots(message):
@@ -124,7 +142,7 @@ class Converter(Generic[_Tables]):
             raise NoTables("this input gives no tables")
         raise ValueError(f"no table {table!r} for this input; it has: {', '.join(names) or 'none'}")
 
-    def json_chunks(self, data: Data, in_batches: bool = True) -> Iterator[bytes]:
+    def json_chunks(self, data: Data | Feed, in_batches: bool = True) -> Iterator[bytes]:
         if self.json == "trace":
             yield from self.trace_chunks(data, in_batches)
             return
@@ -142,14 +160,14 @@ class Converter(Generic[_Tables]):
             yield b"]"
 
     def csv_chunks(
-        self, data: Data, table: str | None, raw: bool, in_batches: bool = True
+        self, data: Data | Feed, table: str | None, raw: bool, in_batches: bool = True
     ) -> Iterator[str]:
         with self.naming_the_tool():
             message = read(self.input, data, in_batches)
             with suppress(NoTables):
                 yield from encode_csv(self.source(message, table), raw)
 
-    def trace_chunks(self, data: Data, in_batches: bool = True) -> Iterator[bytes]:
+    def trace_chunks(self, data: Data | Feed, in_batches: bool = True) -> Iterator[bytes]:
         with self.naming_the_tool():
             if self.trace is None:
                 raise ValueError("it gives tables, and no trace")

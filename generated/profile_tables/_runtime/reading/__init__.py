@@ -11,34 +11,17 @@ from google.protobuf.message import Message
 from . import batches, binary, content
 from .content import Readable
 from .forms import Form, adopt, has_data
+from .request import FRAMINGS, Data, Feed, Input
 
-_Content = bytes | bytearray | memoryview | str | os.PathLike[str] | Readable
-Data = _Content | Message | Iterable[_Content | Message]
-"""Bytes, a path, an open file, text or a message; for a stream of records, also many of them."""
-
-
-class Input(NamedTuple):
-    message: type[Message]
-    many: bool = False
-    """Whether the tool reads a sequence of messages."""
-    reader: Callable[[bytes], Any] | None = None
-    """A helper that parses the bytes, and raises ValueError if it cannot."""
-    inside: Sequence[tuple[type[Message], str]] = ()
-    """Other messages that hold the input, each with the field that does."""
-    batched: Sequence[Sequence[str]] = ()
-    """The paths of the repeated fields that the tool only loops over."""
-
-    @property
-    def forms(self) -> list[Form]:
-        """What one message may be. A container of many stands for the whole input instead."""
-        return [Form(self.message), *(Form(*pair) for pair in self.inside if not self.many)]
+__all__ = ["FRAMINGS", "Data", "Feed", "Input", "read"]
 
 
-def read(input_: Input, data: Data, in_batches: bool = False) -> Any:
+def read(input_: Input, data: Data | Feed, in_batches: bool = False) -> Any:
     """The message, or a list of them. A ValueError names the cause of a failure.
 
     `in_batches` saves memory and costs time. The result is then only good for the tool's loops.
     """
+    data = data.data if isinstance(data, Feed) else data
     try:
         messages = _messages(input_ if in_batches else input_._replace(batched=()), data)
     except RecursionError:
