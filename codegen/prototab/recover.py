@@ -8,10 +8,11 @@ from prototab.diagnostics import Faults
 from prototab.emit.proto.printer import Printer
 from prototab.files import clean_bytes, is_plain_relative
 from prototab.model.descriptors import imported_by
-from prototab.output.undoing import all_or_nothing
+from prototab.output.atomic import write_all
+from prototab.packages.stub_comments import from_stub
+from prototab.readers.names import find
+from prototab.readers.protos import find_imports
 from prototab.schema import comments
-from prototab.schema.packages import find_imports
-from prototab.sides.finding import find
 
 _SHOWN = 5
 
@@ -34,7 +35,7 @@ def recover(root: Path, name: str, folder: Path) -> Recovery:
     for path in own:
         found = comments.from_source_info(known[path])
         for stub in source.stubs.get(path, ()):
-            found = comments.from_stub(stub) | found
+            found = from_stub(stub) | found
         printed = printer.print(path, found)
         files[path] = printed.text.encode(errors="replace")
         if numbers := ", ".join(map(str, printed.lost_options)):
@@ -46,8 +47,8 @@ def recover(root: Path, name: str, folder: Path) -> Recovery:
     if missing := sorted(i for i in imported - set(own) if not i.startswith("google/protobuf/")):
         more = f" and {len(missing) - _SHOWN} more" if len(missing) > _SHOWN else ""
         warnings.append(f"imported, but not in {name}: {', '.join(missing[:_SHOWN])}{more}")
-    with all_or_nothing(_new_files(folder, files)):
-        return Recovery(tuple(own), tuple(warnings))
+    write_all(_new_files(folder, files).items(), folder)
+    return Recovery(tuple(own), tuple(warnings))
 
 
 def _new_files(folder: Path, files: dict[str, bytes]) -> dict[Path, bytes]:

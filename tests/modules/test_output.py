@@ -167,18 +167,19 @@ def test_a_full_disk_leaves_the_output_as_it_was(made, monkeypatch):
 
 
 @pytest.mark.parametrize("moves", [0, 1, 4, 6])
-def test_after_an_interruption_the_next_run_is_right(made, monkeypatch, moves):
+def test_an_interruption_leaves_the_output_as_it_was(made, monkeypatch, moves):
     change(made)
-    allowed = [shutil.move] * moves
+    before, replace, done = snapshot(made.output), os.replace, []
 
     def move(source, target):
-        if not allowed:
-            raise KeyboardInterrupt
-        allowed.pop()(source, target)
+        if len(done) == moves:
+            signal.raise_signal(signal.SIGINT)
+        done.append(replace(source, target))
 
     with monkeypatch.context() as patch:
-        patch.setattr(shutil, "move", move)
+        patch.setattr(os, "replace", move)
         assert made.run("generate").status == 130
+    assert snapshot(made.output) == before
     made.write({"generated/.prototab-staging/0": "left by a killed run"})
     shutil.rmtree(made.root / "protos/new")
     assert is_as_if_fresh(made.generate())

@@ -4,7 +4,7 @@ import re
 import shutil
 
 from prototab.model.rules import RULES
-from prototab.schema import archives
+from prototab.packages import archives
 from support.manual import examples, read_page
 from support.projects import REPOSITORY, prototab
 from support.versions import diff

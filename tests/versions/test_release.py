@@ -1,12 +1,12 @@
 import codecs
 import json
+import os
 import tarfile
 import zipfile
 
 import pytest
 from packaging.version import Version
 
-from prototab import output
 from prototab.release import plan
 from prototab.release.versions import with_version
 from support.trees import read_files
@@ -102,11 +102,35 @@ def test_a_failure_to_write_leaves_all_as_it_was(released, monkeypatch):
     assert "releases/1.1.0" in refusal(made)
     (made.root / "releases/1.1.0").unlink()
 
-    def full_disk(*_):
-        raise OSError(28, "No space left on device")
+    replace = os.replace
 
-    monkeypatch.setattr(output, "apply", full_disk)
-    assert "No space left" in refusal(made)
+    def failing_last(source, target):
+        if str(target).endswith("1.1.0/contract.json"):
+            raise OSError(28, "No space left on device")
+        replace(source, target)
+
+    monkeypatch.setattr(os, "replace", failing_last)
+    assert "1.1.0/contract.json: No space left" in refusal(made)
+
+
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
+def test_an_interruption_leaves_all_as_it_was(released, name):
+    made = edit(released("1.0.0"), EDITS["minor"])
+    before = read_files(made.root), sorted(made.root.rglob("*"))
+    code = f"""if True:
+        import os, signal, sys
+        from prototab.cli import main
+        from prototab.release import plan
+        def replace(source, target, replace=os.replace):
+            replace(source, target)
+            if str(target).endswith("CHANGELOG.md"):
+                signal.raise_signal(signal.{name})
+        os.replace, plan.build = replace, lambda files: {{"notes.whl": b""}}
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        sys.exit(main(["release"]))
+    """
+    assert made.python("-c", code).returncode == {"SIGINT": 130, "SIGTERM": -15}[name]
+    assert (read_files(made.root), sorted(made.root.rglob("*"))) == before
 
 
 @pytest.mark.parametrize(

@@ -28,9 +28,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    from prototab.comparison import compare_sides
     from prototab.emit import changes
     from prototab.model.contract import Bump
-    from prototab.sides.comparing import compare_sides
 
     report = compare_sides(arguments.directory, arguments.old, arguments.new)
     warn_of_unused(report.comparison.unused_waivers)

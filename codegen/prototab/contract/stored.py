@@ -12,8 +12,8 @@ from functools import cache
 from typing import Any
 
 from prototab.model.contract import Contract, PackageContract
+from prototab.packages.serialized import parse_file
 from prototab.resources import NOTICE
-from prototab.schema.serialized import parse_file
 
 FILE_NAME = "contract.json"
 FORMAT = 1

@@ -19,3 +19,8 @@ def proto_module(package: str, proto_path: str) -> str:
     *folders, file = proto_path.split("/")
     stem = file.rpartition(".")[0] or file
     return ".".join([package, "protos", *map(identifier, [*folders, f"{stem}_pb2"])])
+
+
+def stock_module(name: str) -> str:
+    """The module name that protoc's own Python output has."""
+    return name.removesuffix(".proto").replace("-", "_").replace("/", ".") + "_pb2"

@@ -4,6 +4,13 @@ from dataclasses import dataclass
 
 from google.protobuf.descriptor_pb2 import FileDescriptorProto
 
+_WELL_KNOWN_STEMS = """
+    any api compiler/plugin descriptor duration empty field_mask source_context struct timestamp
+    type wrappers
+""".split()
+WELL_KNOWN = frozenset(f"google/protobuf/{stem}.proto" for stem in _WELL_KNOWN_STEMS)
+"""The files that every supported protobuf release has a module for."""
+
 
 @dataclass(frozen=True)
 class ProtoFile:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from prototab.diagnostics import Faults
 from prototab.files import modules, walk
 from prototab.model.config import Config
-from prototab.output import manifest, places
+from prototab.output import manifest, paths
 from prototab.resources import NOTICE
 
 
@@ -37,18 +37,18 @@ def compare(config: Config, generated: Mapping[str, bytes]) -> Changes:
     faults, missing, stale = Faults(), [], []
     hint = "move it away, or choose another folder for the output"
     for name, data in files.items():
-        found = places.read(config, name)
+        found = paths.read(config, name)
         if found is None:
             missing.append(name)
         elif found != data:
             stale.append(name)
             if name not in written and not _looks_generated(config, name, found):
-                shown = places.shown(config, name)
+                shown = paths.shown(config, name)
                 faults.add(None, f"will not overwrite {shown}: prototab did not write it", hint)
     for name in _obstacles(config, missing, orphans):
-        faults.add(None, f"{places.shown(config, name)} is in the way", hint)
+        faults.add(None, f"{paths.shown(config, name)} is in the way", hint)
     faults.raise_any()
-    on_disk = modules(places.folder(config), config.package)
+    on_disk = modules(paths.folder(config), config.package)
     strays = [name for name in on_disk if name not in files and name not in orphans]
     return Changes(
         files,
@@ -61,17 +61,17 @@ def compare(config: Config, generated: Mapping[str, bytes]) -> Changes:
 
 
 def _may_remove(config: Config, name: str, digest: str) -> bool:
-    path = places.locate(config, name)
+    path = paths.locate(config, name)
     if not os.path.isfile(path):
         return False
-    inside = path.parent.resolve().is_relative_to(places.folder(config).resolve())
+    inside = path.parent.resolve().is_relative_to(paths.folder(config).resolve())
     return inside or manifest.digest(path.read_bytes()) == digest
 
 
 def _looks_generated(config: Config, name: str, found: bytes) -> bool:
     """Lets a run recover when the manifest is lost."""
     private = name == manifest.NAME or name.startswith(f"{config.package}/_")
-    if private and places.locate(config, f"{config.package}/_runtime").is_dir():
+    if private and paths.locate(config, f"{config.package}/_runtime").is_dir():
         return True
     return name == manifest.NAME or NOTICE.partition(".")[0].encode() in found[:300]
 
@@ -80,12 +80,12 @@ def _obstacles(config: Config, missing: Iterable[str], orphans: Collection[str])
     """Folders where a file belongs, and files where a folder does."""
     folders = set()
     for name in missing:
-        if (path := places.locate(config, name)).is_dir():
+        if (path := paths.locate(config, name)).is_dir():
             inside = [f"{name}/{one}" for one in walk(path, hidden=True)]
             if not inside or not all(one in orphans for one in inside):
                 yield name
         while name := name.rpartition("/")[0]:
             folders.add(name)
     for name in sorted(folders):
-        if places.locate(config, name).is_file() and name not in orphans:
+        if paths.locate(config, name).is_file() and name not in orphans:
             yield name

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from prototab.diagnostics import Position, fault
 from prototab.model.config import Config
-from prototab.output import places
+from prototab.output import paths
 
 NAME = ".prototab-files"
 _FORMAT = "# Format 1."
@@ -30,9 +30,9 @@ def encode(manifest: Manifest) -> bytes:
 
 
 def read(config: Config) -> Manifest:
-    lines = [os.fsdecode(line) for line in (places.read(config, NAME) or b"").splitlines()]
+    lines = [os.fsdecode(line) for line in (paths.read(config, NAME) or b"").splitlines()]
     if lines and lines[0].startswith("# Format ") and not lines[0].startswith(_FORMAT):
-        position = Position(places.shown(config, NAME))
+        position = Position(paths.shown(config, NAME))
         raise fault(position, "a newer prototab wrote this folder", "upgrade prototab")
     entries = (line.partition("\t") for line in lines[1:] if line)
     return {name: value for name, _, value in entries}

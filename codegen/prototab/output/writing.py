@@ -4,15 +4,13 @@ import contextlib
 import os
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from prototab.diagnostics import fault
 from prototab.model.config import Config
-from prototab.output import manifest, places
+from prototab.output import manifest, paths
+from prototab.output.atomic import STAGING, Edit, write_all
 from prototab.output.comparing import Changes
-
-_STAGING = ".prototab-staging"
 
 
 @contextlib.contextmanager
@@ -29,62 +27,17 @@ def locked(root: Path) -> Iterator[None]:
         yield
 
 
-def apply(config: Config, changes: Changes) -> None:
-    """Every file is first written aside, so that a full disk leaves the output as it was."""
-    staging = places.locate(config, _STAGING)
-    shutil.rmtree(staging, ignore_errors=True)
+def apply(config: Config, changes: Changes, also: Iterable[Edit] = ()) -> None:
+    """Brings the output up to date, and then makes the edits in `also`: all of it, or nothing."""
     changed = (*changes.missing, *changes.stale)
-    steps = [(name, changes.files[name]) for name in changed if name != manifest.NAME]
-    opening = []
+    steps: list[tuple[str, bytes | None]] = [(name, None) for name in changes.orphans]
+    steps += [(name, changes.files[name]) for name in changed if name != manifest.NAME]
     if manifest.NAME in changed:
-        # Should the run be cut short, the next one must know both the old files and the new.
-        opening = [(manifest.NAME, changes.interim_manifest)]
+        # Should the run be killed, the next one must know both the old files and the new.
+        steps.insert(0, (manifest.NAME, changes.interim_manifest))
         steps.append((manifest.NAME, changes.files[manifest.NAME]))
-    if not steps:
-        return
-    try:
-        staging.mkdir(parents=True)
-        moves = []
-        for index, (name, data) in enumerate([*opening, *steps]):
-            staged = staging / str(index)
-            staged.write_bytes(data)
-            moves.append((staged, places.locate(config, name)))
-        _move(moves[: len(opening)])
-        for name in changes.orphans:
-            _remove(places.locate(config, name))
-        _move(moves[len(opening) :])
-    except OSError as error:
-        shutil.rmtree(staging, ignore_errors=True)
-        _prune(staging.parent)
-        raise fault(None, f"cannot write to {config.output}: {error.strerror}") from None
-    finally:
-        shutil.rmtree(staging, ignore_errors=True)
-
-
-def _move(moves: list[tuple[Path, Path]]) -> None:
-    for staged, target in moves:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        # Python would take bytecode for current if size and second of writing are the same.
-        _remove_bytecode(target)
-        shutil.move(staged, target)
-
-
-def _remove(path: Path) -> None:
-    path.unlink(missing_ok=True)
-    _remove_bytecode(path)
-    _prune(path.parent)
-
-
-def _remove_bytecode(path: Path) -> None:
-    cache = path.parent / "__pycache__"
-    if path.suffix == ".py" and cache.is_dir():
-        for compiled in cache.glob(f"{path.stem}.*.pyc"):
-            compiled.unlink()
-        with contextlib.suppress(OSError):
-            cache.rmdir()
-
-
-def _prune(folder: Path) -> None:
-    """Removes a folder and its parents, for as long as they are empty."""
-    with contextlib.suppress(OSError):
-        os.removedirs(folder)
+    folder = paths.folder(config)
+    for left_over in folder.glob(f"{STAGING}*"):
+        shutil.rmtree(left_over, ignore_errors=True)
+    if edits := [*((paths.locate(config, name), data) for name, data in steps), *also]:
+        write_all(edits, folder)

@@ -15,7 +15,6 @@ from prototab.emit.changes import release_notes
 from prototab.model.config import RELEASES, Config
 from prototab.model.contract import Bump, Comparison
 from prototab.model.tools import Project
-from prototab.output.undoing import all_or_nothing
 from prototab.release.building import build
 from prototab.release.versions import final, raised, with_version
 
@@ -99,6 +98,6 @@ def make_release(plan: Plan) -> list[str]:
         f"{record}/{records.NOTES}": f"{notes}\n".encode(),
         f"{record}/{stored.FILE_NAME}": files[f"{config.package}/{stored.FILE_NAME}"],
     }
-    with all_or_nothing({config.root / name: data for name, data in written.items()}):
-        output.apply(config, changes)
+    edits = [((config.root / name).resolve(), data) for name, data in written.items()]
+    output.apply(config, changes, also=edits)
     return list(archives)

@@ -1,1 +1,1 @@
-"""Runs protoc, and reads descriptors from packages."""
+"""Finds a project's protos, and runs protoc on them."""

@@ -11,9 +11,8 @@ from prototab.diagnostics import Faults, Position
 from prototab.model import declarations
 from prototab.model.config import Config
 from prototab.model.declarations import SourcePath
-from prototab.model.names import identifier
-from prototab.model.schema import ProtoFile, without_source_info
-from prototab.schema.installed import WELL_KNOWN, stock_module
+from prototab.model.names import identifier, stock_module
+from prototab.model.schema import WELL_KNOWN, ProtoFile, without_source_info
 from prototab.schema.sources import Tree
 
 # A message whose member hides one of these could not be read or written.

@@ -10,13 +10,12 @@ from google.protobuf.descriptor_pb2 import FileDescriptorProto
 from prototab.diagnostics import Faults, fault
 from prototab.model.config import Config
 from prototab.model.declarations import fields
-from prototab.model.names import identifier, proto_module
-from prototab.model.schema import ProtoFile, Schema
+from prototab.model.names import identifier, proto_module, stock_module
+from prototab.model.schema import WELL_KNOWN, ProtoFile, Schema
 from prototab.schema.importable import check_importable
-from prototab.schema.installed import WELL_KNOWN, stock_module
+from prototab.schema.normalize import normalize
 from prototab.schema.protoc import compile_tree
 from prototab.schema.sources import Tree, find_tree
-from prototab.schema.tidying import tidy
 
 _EDITION_FLOORS = {descriptor_pb2.EDITION_2023: (5, 26), descriptor_pb2.EDITION_2024: (6, 33)}
 # The parts of descriptor.proto that protobuf 4.21 lacks.
@@ -66,7 +65,7 @@ def project_tree(config: Config) -> Tree:
 def _compile(tree: Tree) -> list[FileDescriptorProto]:
     compiled = compile_tree(tree)
     for descriptor in compiled:
-        tidy(descriptor)
+        normalize(descriptor)
     return compiled
 
 

@@ -6,7 +6,7 @@ import sysconfig
 
 from prototab.diagnostics import Faults, fault
 from prototab.model.config import Config, Plugin
-from prototab.schema.installed import WELL_KNOWN
+from prototab.model.schema import WELL_KNOWN
 from prototab.schema.load import project_tree
 from prototab.schema.protoc import Protoc, protoc_for
 

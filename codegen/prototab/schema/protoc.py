@@ -12,7 +12,7 @@ from google.protobuf.descriptor_pb2 import FileDescriptorProto, FileDescriptorSe
 from google.protobuf.message import DecodeError
 
 from prototab.diagnostics import Diagnostic, UserError, fault
-from prototab.schema.complaints import diagnose
+from prototab.schema.protoc_errors import diagnose
 from prototab.schema.sources import GRPC_TOOLS, Tree
 
 # A process of its own, because protoc writes straight to standard error and may abort.

@@ -11,7 +11,8 @@ import grpc_tools
 
 from prototab.diagnostics import Faults, Position
 from prototab.files import clean_bytes, decode, walk
-from prototab.schema.installed import WELL_KNOWN, Installation, Installed
+from prototab.model.schema import WELL_KNOWN
+from prototab.packages.installed import Installation, Installed
 
 GRPC_TOOLS = Path(grpc_tools.__file__).parent
 """Holds protoc, and the sources of the well-known types."""
@@ -25,7 +26,7 @@ _IMPORT = re.compile(
 
 
 @dataclass(frozen=True)
-class Source:
+class ProtoText:
     """A `.proto` file's text."""
 
     path: str
@@ -58,7 +59,7 @@ class Tree:
 
     inputs: tuple[str, ...]
     """The files found in the folder."""
-    sources: Mapping[str, Source]
+    sources: Mapping[str, ProtoText]
     installed: Mapping[str, Installed]
     excluded: tuple[str, ...]
 
@@ -72,14 +73,14 @@ def find_tree(
 ) -> Tree:
     """The protos in `folder` and what they import. All paths are relative to `root`."""
     faults = Faults()
-    sources: dict[str, Source] = {}
+    sources: dict[str, ProtoText] = {}
 
     def read(name: str, path: Path) -> None:
         if not name.isprintable() or "\\" in name:
             faults.add(None, f"protoc cannot take the file name {name!a}", "rename the file")
             return
         try:
-            sources[name] = Source(path.as_posix(), clean_bytes((root / path).read_bytes()))
+            sources[name] = ProtoText(path.as_posix(), clean_bytes((root / path).read_bytes()))
         except OSError as error:
             faults.add(Position(path.as_posix()), f"cannot read this file: {error.strerror}")
 

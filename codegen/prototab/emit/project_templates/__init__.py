@@ -10,7 +10,7 @@ from collections.abc import Iterable
 
 from prototab.diagnostics import Faults, Position, fault
 from prototab.emit.project_templates import view
-from prototab.emit.project_templates.places import PYTHON_SUFFIXES, Places
+from prototab.emit.project_templates.clashes import PYTHON_SUFFIXES, TakenPaths
 from prototab.emit.project_templates.rendering import Folder, Renderer
 from prototab.files import clean_bytes, walk
 from prototab.model.config import Config
@@ -44,7 +44,7 @@ def emit_project_templates(project: Project, generated: Iterable[str]) -> dict[s
         hint = 'choose a folder of its own, such as "templates"'
         raise fault(config.position("templates"), "`templates` holds the whole project", hint)
     renderer = Renderer(folder, view.variables(project))
-    places = Places(generated)
+    taken = TakenPaths(generated)
     faults = Faults()
     files = {}
     for name in folder.names:
@@ -53,7 +53,7 @@ def emit_project_templates(project: Project, generated: Iterable[str]) -> dict[s
         with faults.collect():
             is_template = _target(name) != name
             target = f"{config.package}/{_target(name)}"
-            places.claim(target, folder.shown(name))
+            taken.claim(target, folder.shown(name))
             if hidden := re.fullmatch(r"(tool|gviz_response)(/.*)?\.py", _target(name)):
                 message = f"importing this would hide the package's function `{hidden[1]}`"
                 raise fault(Position(folder.shown(name)), message, "give it another name")

@@ -1,11 +1,10 @@
-"""The schemas inside anyone's Python package, from its generated modules or its `.proto` files."""
+"""Compiles the `.proto` files of an archive, and finds the imports that a package lacks."""
 
 import re
 import sys
 import tempfile
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from google.protobuf.descriptor_pb2 import FileDescriptorProto
@@ -13,56 +12,11 @@ from google.protobuf.descriptor_pb2 import FileDescriptorProto
 from prototab.diagnostics import UserError
 from prototab.files import clean_bytes, is_plain_relative
 from prototab.model.descriptors import imported_by
-from prototab.schema.archives import read_file
-from prototab.schema.embedded import embedded_descriptor
-from prototab.schema.installed import stock_module
+from prototab.model.names import stock_module
+from prototab.packages.archives import read_file
+from prototab.packages.embedded import embedded_descriptor
 from prototab.schema.load import compile_folder
-from prototab.schema.sources import Source
-
-_MODULE = re.compile(r"(?P<stem>.*_pb2)(?:\.py|(?:\.[\w-]+)*\.pyc)", re.IGNORECASE | re.DOTALL)
-
-
-@dataclass(frozen=True)
-class Module:
-    path: str
-    """Within the package, without suffix or `__pycache__`."""
-    descriptor: FileDescriptorProto
-
-
-def module_path(member: str) -> str | None:
-    """Of a `_pb2.py` or its bytecode; None for other files."""
-    match = _MODULE.fullmatch(member)
-    return match["stem"].replace("__pycache__/", "") if match else None
-
-
-def read_modules(members: Mapping[str, bytes]) -> tuple[list[Module], list[str]]:
-    """One module for each `.proto` file, and notes on those left out. Raises ValueError."""
-    chosen: dict[str, str] = {}
-    for member in sorted(members, key=lambda name: name.lower().endswith(".pyc")):
-        if path := module_path(member):
-            chosen.setdefault(path, member)  # bytecode may be stale, so the source comes first
-    copies: dict[str, list[Module]] = defaultdict(list)
-    for path, member in chosen.items():
-        try:
-            file = embedded_descriptor(members[member], member.lower().endswith(".pyc"))
-        except ValueError as error:
-            raise ValueError(f"{member}: {error}") from None
-        if file is not None:
-            copies[file.name].append(Module(path, file))
-
-    modules, notes = [], []
-    for name, found in sorted(copies.items()):
-        best, *others = sorted(found, key=_preference)
-        modules.append(best)
-        if differing := [other.path for other in others if other.descriptor != best.descriptor]:
-            notes.append(f"{name} has differing copies: read {best.path}, not {differing[0]}")
-    return modules, notes
-
-
-def _preference(module: Module) -> tuple[bool, int, str]:
-    """A copy at the path that protoc gives it, else the least deep: vendored ones are deeper."""
-    expected = stock_module(module.descriptor.name).replace(".", "/")
-    return not f"/{module.path}".endswith(f"/{expected}"), module.path.count("/"), module.path
+from prototab.schema.sources import ProtoText
 
 
 def compile_sources(sources: Mapping[str, bytes]) -> list[tuple[FileDescriptorProto, bool]]:
@@ -85,7 +39,7 @@ def compile_sources(sources: Mapping[str, bytes]) -> list[tuple[FileDescriptorPr
 def _import_root(sources: Mapping[str, bytes]) -> str:
     """The folder that most imports start at, or else the deepest that holds all files."""
     imported = {
-        name for data in sources.values() for name, _ in Source("", clean_bytes(data)).imports()
+        name for data in sources.values() for name, _ in ProtoText("", clean_bytes(data)).imports()
     }
     votes: Counter[str] = Counter()
     holding: Counter[str] = Counter()

@@ -8,8 +8,8 @@ from prototab.contract.records import records
 from prototab.diff.compare import compare
 from prototab.model.contract import Comparison
 from prototab.model.descriptors import imported_by
-from prototab.sides.finding import find
-from prototab.sides.sources import Source, read_project, without_imports
+from prototab.readers.names import find
+from prototab.readers.paths import LoadedContract, read_project, without_imports
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ def compare_sides(root: Path, old_name: str | None, new_name: str | None) -> Rep
         old = find(root, old_name)
     elif history := records(root):
         last = history[-1].version
-        old, old_name = Source(history[-1].contract()), str(last)
+        old, old_name = LoadedContract(history[-1].contract()), str(last)
     else:
         note = "there is no release to compare with yet; `prototab release` makes the first"
         return Report("The working tree", Comparison(), (note,))
@@ -49,7 +49,7 @@ def compare_sides(root: Path, old_name: str | None, new_name: str | None) -> Rep
     return Report(f"From {old_name} to {new_name}", comparison, tuple(dict.fromkeys(notes)))
 
 
-def _own_files(side: Source, other: Source) -> Source:
+def _own_files(side: LoadedContract, other: LoadedContract) -> LoadedContract:
     """Sources of different kinds disagree on whether an imported file is their own."""
     same_kind = bool(side.contract.package) == bool(other.contract.package)
     if same_kind and not side.may_hold_imports:

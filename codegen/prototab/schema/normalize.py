@@ -6,7 +6,7 @@ from prototab.files import decode
 from prototab.model.declarations import fields
 
 
-def tidy(file: FileDescriptorProto) -> None:
+def normalize(file: FileDescriptorProto) -> None:
     """Makes comments text, and removes the JSON names that the source does not spell out.
 
     With those names, a file would clash with protoc's own module for it in the default pool.

@@ -8,7 +8,7 @@ from prototab.diagnostics import Position, fault
 PYTHON_SUFFIXES = (".py", ".pyi")
 
 
-class Places:
+class TakenPaths:
     """Tells when two files would be one on disk, or one module to Python."""
 
     def __init__(self, generated: Iterable[str]) -> None:

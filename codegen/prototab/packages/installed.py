@@ -11,14 +11,9 @@ from pathlib import Path
 from google.protobuf.descriptor_pb2 import FileDescriptorProto
 
 from prototab.diagnostics import fault
-from prototab.schema.embedded import embedded_descriptor
-
-_WELL_KNOWN_STEMS = """
-    any api compiler/plugin descriptor duration empty field_mask source_context struct timestamp
-    type wrappers
-""".split()
-WELL_KNOWN = frozenset(f"google/protobuf/{stem}.proto" for stem in _WELL_KNOWN_STEMS)
-"""The files that every supported protobuf release has a module for."""
+from prototab.model.names import stock_module
+from prototab.model.schema import WELL_KNOWN
+from prototab.packages.embedded import embedded_descriptor
 
 # Runs in a process of its own, so that nothing is added to this one's descriptor pool.
 _DUMP_DESCRIPTORS = """
@@ -62,11 +57,6 @@ class Installed:
     """None if no module has the name that protoc would give it."""
     typed: bool
     """Whether mypy reads the module's own stub."""
-
-
-def stock_module(name: str) -> str:
-    """The module name that protoc's own Python output has."""
-    return name.removesuffix(".proto").replace("-", "_").replace("/", ".") + "_pb2"
 
 
 class Installation:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from prototab.diagnostics import Diagnostic, Position, nearest, suggest
 from prototab.files import decode
-from prototab.schema.installed import WELL_KNOWN
+from prototab.model.schema import WELL_KNOWN
 from prototab.schema.sources import Tree
 
 _LINE = re.compile(r"(?P<file>.+?)(?::(?P<line>\d+):(?P<column>\d+))?: (?P<message>.*)")
@@ -21,16 +21,16 @@ _GOOGLEAPIS = tuple(f"google/{folder}/" for folder in ("api", "longrunning", "rp
 
 def diagnose(said: str, tree: Tree) -> tuple[list[Diagnostic], set[str]]:
     """The faults in protoc's output, and the files that it could not compile."""
-    complaints = [
+    errors = [
         match
         for match in map(_LINE.fullmatch, said.splitlines())
         if match and match["file"] in tree.sources and not match["message"].startswith("warning:")
     ]
-    failed = {match["file"] for match in complaints}
+    failed = {match["file"] for match in errors}
     # A file whose import failed is also said to lack every name that the import would give it.
-    deprived = {match["file"] for match in complaints if _BAD_IMPORT.fullmatch(match["message"])}
+    deprived = {match["file"] for match in errors if _BAD_IMPORT.fullmatch(match["message"])}
     faults = []
-    for match in complaints:
+    for match in errors:
         source, message, hint = tree.sources[match["file"]], match["message"], ""
         position = Position(source.path)
         if match["line"]:

@@ -7,14 +7,14 @@ from pathlib import Path
 from prototab.config import find_config
 from prototab.contract.records import Record, parse_version, records
 from prototab.diagnostics import fault
-from prototab.sides.git import find_commit
-from prototab.sides.revisions import read_revision
-from prototab.sides.sources import Source, read_path
+from prototab.readers.git import find_commit
+from prototab.readers.paths import LoadedContract, read_path
+from prototab.readers.revisions import read_revision
 
 _KINDS = {"git": "git revision", "release": "released version"}
 
 
-def find(root: Path, name: str, prefer_python: bool = False) -> Source:
+def find(root: Path, name: str, prefer_python: bool = False) -> LoadedContract:
     """A path, a released version or a git revision, tried in that order."""
     kind, colon, bare = name.partition(":")
     if not colon or kind not in _KINDS:
@@ -28,7 +28,7 @@ def find(root: Path, name: str, prefer_python: bool = False) -> Source:
         include = [config.root / folder for folder in config.include] if config else []
         source = read_path(path if root == Path() else path.absolute(), include, prefer_python)
     elif record:
-        source = Source(record.contract())
+        source = LoadedContract(record.contract())
     elif commit:
         return read_revision(root, commit, bare)
     else:

@@ -14,10 +14,12 @@ from prototab.diagnostics import UserError, fault
 from prototab.model.config import Config
 from prototab.model.contract import Contract
 from prototab.model.descriptors import imported_by
-from prototab.schema import archives, bytecode, packages
-from prototab.schema.embedded import embedded_descriptor
+from prototab.packages import archives, bytecode
+from prototab.packages.embedded import embedded_descriptor
+from prototab.packages.modules import module_path, read_modules
+from prototab.packages.serialized import parse_set
+from prototab.readers.protos import compile_sources
 from prototab.schema.load import compile_folder
-from prototab.schema.serialized import parse_set
 
 _KINDS = (
     "give a project, a folder of .proto files, a wheel, an sdist, a descriptor set,"
@@ -26,7 +28,7 @@ _KINDS = (
 
 
 @dataclass(frozen=True)
-class Source:
+class LoadedContract:
     contract: Contract
     compiled: tuple[FileDescriptorProto, ...] = ()
     """Its files with their source info, and those that they import, where it has them."""
@@ -38,17 +40,19 @@ class Source:
     """A descriptor set does not say which of its files are only imported."""
 
 
-def read_project(config: Config) -> Source:
+def read_project(config: Config) -> LoadedContract:
     project = pipeline.load_project(config)
     compiled = tuple(file.descriptor for file in project.schema.files)
-    return Source(pipeline.contract(project), compiled, config=config)
+    return LoadedContract(pipeline.contract(project), compiled, config=config)
 
 
-def read_protos(folder: Path, include: Sequence[Path] = ()) -> Source:
+def read_protos(folder: Path, include: Sequence[Path] = ()) -> LoadedContract:
     return _from_compiled(compile_folder(folder, include))
 
 
-def read_path(path: Path, include: Sequence[Path] = (), prefer_python: bool = False) -> Source:
+def read_path(
+    path: Path, include: Sequence[Path] = (), prefer_python: bool = False
+) -> LoadedContract:
     """`prefer_python` decides for a folder that holds both `.proto` files and modules."""
     try:
         if is_project(path):
@@ -71,7 +75,7 @@ def _is_wanted(name: str) -> bool:
     return (
         base == stored.FILE_NAME
         or base.endswith((".proto", "_pb2.pyi", "_pb2_grpc.pyi"))
-        or packages.module_path(base) is not None
+        or module_path(base) is not None
         or name.endswith(".dist-info/WHEEL")
     )
 
@@ -81,7 +85,7 @@ def _is_wheel(members: Iterable[str]) -> bool:
     return any(re.fullmatch(r"[^/]+\.dist-info/WHEEL", name) for name in members)
 
 
-def _read_collection(path: Path, include: Sequence[Path], prefer_python: bool) -> Source:
+def _read_collection(path: Path, include: Sequence[Path], prefer_python: bool) -> LoadedContract:
     members = archives.read_members(path, _is_wanted)
     protos = {name: data for name, data in members.items() if name.lower().endswith(".proto")}
     # A wheel's .proto files are extras, which need not compile together.
@@ -93,13 +97,13 @@ def _read_collection(path: Path, include: Sequence[Path], prefer_python: bool) -
     if not protos:
         raise fault(None, f"{path} holds no .proto files and no generated _pb2 modules", _KINDS)
     try:
-        return _from_compiled(packages.compile_sources(protos))
+        return _from_compiled(compile_sources(protos))
     except UserError as error:
         raise error.moved(lambda name: f"{path}/{name}") from None
 
 
-def _from_python(members: Mapping[str, bytes]) -> Source | None:
-    modules, notes = packages.read_modules(members)
+def _from_python(members: Mapping[str, bytes]) -> LoadedContract | None:
+    modules, notes = read_modules(members)
     stubs = {
         module.descriptor.name: [
             members[name] for name in _stub_names(module.path) if name in members
@@ -116,26 +120,26 @@ def _from_python(members: Mapping[str, bytes]) -> Source | None:
         and all(module.path.startswith(name.removesuffix(stored.FILE_NAME)) for module in modules)
     ]
     if len(contracts) == 1:
-        return Source(stored.load(contracts[0]), stubs=stubs)
+        return LoadedContract(stored.load(contracts[0]), stubs=stubs)
     if not modules:
         return None
     # Only in a wheel does a path tell the name that a module is imported by.
     is_wheel = _is_wheel(members)
     names = {module.descriptor.name: _import_name(module.path) for module in modules if is_wheel}
     files = tuple(module.descriptor for module in modules)
-    return Source(Contract(files, names), stubs=stubs, notes=tuple(notes))
+    return LoadedContract(Contract(files, names), stubs=stubs, notes=tuple(notes))
 
 
-def _stub_names(module_path: str) -> list[str]:
-    return [f"{module_path}.pyi", f"{module_path}_grpc.pyi"]
+def _stub_names(module: str) -> list[str]:
+    return [f"{module}.pyi", f"{module}_grpc.pyi"]
 
 
-def _import_name(module_path: str) -> str:
-    parts = module_path.split("/")
+def _import_name(module: str) -> str:
+    parts = module.split("/")
     return ".".join(parts[2:] if parts[0].endswith(".data") else parts)
 
 
-def _read_file(path: Path) -> Source:
+def _read_file(path: Path) -> LoadedContract:
     data = archives.read_file(path)
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     if suffix == ".proto":
@@ -147,28 +151,32 @@ def _read_file(path: Path) -> Source:
         if files := parse_set(data):
             return _from_set(files)
         if stored.is_contract(data):
-            return Source(stored.load(data))
+            return LoadedContract(stored.load(data))
     if compiled or suffix == ".py" or b"import " in data:
         if file := embedded_descriptor(data, compiled):
-            stem = packages.module_path(path.as_posix()) or path.with_suffix("").as_posix()
+            stem = module_path(path.as_posix()) or path.with_suffix("").as_posix()
             stubs = [Path(name) for name in _stub_names(stem) if Path(name).is_file()]
-            return Source(Contract((file,)), stubs={file.name: [*map(archives.read_file, stubs)]})
+            return LoadedContract(
+                Contract((file,)), stubs={file.name: [*map(archives.read_file, stubs)]}
+            )
     raise fault(None, f"found no descriptor in {path}", _KINDS)
 
 
-def _from_compiled(files: Sequence[tuple[FileDescriptorProto, bool]]) -> Source:
+def _from_compiled(files: Sequence[tuple[FileDescriptorProto, bool]]) -> LoadedContract:
     own = tuple(file for file, owned in files if owned)
-    return Source(Contract(own), tuple(file for file, _ in files))
+    return LoadedContract(Contract(own), tuple(file for file, _ in files))
 
 
-def _from_set(files: Sequence[FileDescriptorProto]) -> Source:
+def _from_set(files: Sequence[FileDescriptorProto]) -> LoadedContract:
     unique = tuple({file.name: file for file in files}.values())
     bundled = [file.name for file in unique if file.name.startswith("google/protobuf/")]
-    source = Source(Contract(unique), unique, may_hold_imports=True)
+    source = LoadedContract(Contract(unique), unique, may_hold_imports=True)
     return without_imports(source, bundled) if len(bundled) < len(unique) else source
 
 
-def without_imports(source: Source, names: Iterable[str], keep: Container[str] = ()) -> Source:
+def without_imports(
+    source: LoadedContract, names: Iterable[str], keep: Container[str] = ()
+) -> LoadedContract:
     """Leaves these files, and those that they import, out of the source's contract."""
     files = {file.name: file for file in source.contract.files}
     waiting = list(names)

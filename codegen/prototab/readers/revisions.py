@@ -9,11 +9,11 @@ from prototab.config.settings import read_settings
 from prototab.config.toml import FILE, read_table
 from prototab.diagnostics import UserError, fault
 from prototab.files import walk
-from prototab.sides.git import Snapshot
-from prototab.sides.sources import Source, read_project, read_protos
+from prototab.readers.git import Snapshot
+from prototab.readers.paths import LoadedContract, read_project, read_protos
 
 
-def read_revision(root: Path, commit: str, name: str) -> Source:
+def read_revision(root: Path, commit: str, name: str) -> LoadedContract:
     with tempfile.TemporaryDirectory(prefix="prototab-") as scratch:
         snapshot = Snapshot(root, commit, Path(scratch))
         try:
@@ -23,7 +23,7 @@ def read_revision(root: Path, commit: str, name: str) -> Source:
             raise error.moved(lambda path: f"{name}:{path.removeprefix(inside)}") from None
 
 
-def _read(root: Path, snapshot: Snapshot, name: str) -> Source:
+def _read(root: Path, snapshot: Snapshot, name: str) -> LoadedContract:
     def located(folder: str) -> str:
         """An import root that git does not hold, such as a submodule, is taken as it is now."""
         snapshot.copy([folder], ".proto")

@@ -13,8 +13,8 @@ from collections.abc import Iterable, Iterator
 from google.protobuf.descriptor_pb2 import FileDescriptorProto
 
 from prototab.files import clean_bytes
-from prototab.schema import bytecode
-from prototab.schema.serialized import parse_file
+from prototab.packages import bytecode
+from prototab.packages.serialized import parse_file
 
 # Scanned, not parsed: the oldest modules are Python 2.
 _TOKEN = re.compile(

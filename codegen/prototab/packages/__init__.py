@@ -1,0 +1,1 @@
+"""Reads descriptors out of other people's packages: archives, modules and installations."""

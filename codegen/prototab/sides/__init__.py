@@ -1,1 +1,0 @@
-"""The sides of a diff: projects, packages, releases and git revisions, each read as a contract."""
