@@ -108,7 +108,7 @@ trace:
         let:
           spans: ((n.all_start_micros, n.all_end_rel_micros) for n in device.node_stats)
           named: node_and_op(device.device, node)
-        tid: lane
+        tid: lane + 1
         name: named[1]
         category: {text: Op}
         start: node.all_start_micros

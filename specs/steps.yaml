@@ -6,13 +6,14 @@ layouts:
     args: {analysis: InputPipelineAnalysisResult}
     rows: for step in unpack(analysis.step_details, PerGenericStepDetails)
     let:
+      name: step.step_name or str(step.step_number)
       input_ms: step.host_wait_input_ms + step.host_to_device_ms
       times: coalesce(unpack(analysis.step_time_breakdown, GenericStepTimeBreakdown), default(GenericStepTimeBreakdown))
       verdict: >-
         coalesce(unpack(analysis.recommendation.bottleneck_analysis, BottleneckAnalysis),
         default(BottleneckAnalysis))
     columns:
-      stepnum: {label: Step number, value: step.step_name}
+      stepnum: {label: Step number, value: name}
       deviceComputeTimeMs: {label: Device compute, value: step.device_compute_ms}
       deviceToDeviceTimeMs: {label: Device to device, value: step.device_to_device_ms}
       deviceCollectivesTimeMs: {label: Device collectives, value: step.device_collectives_ms}
@@ -25,7 +26,7 @@ layouts:
       tooltip:
         role: tooltip
         text: |-
-          Step {step.step_name}, duration: {step.step_time_ms:.2f} ms
+          Step {name}, duration: {step.step_time_ms:.2f} ms
           -All others: {step.unknown_time_ms:.2f} ms
           -Compilation: {step.host_compile_ms:.2f} ms
           -Output: {step.output_ms:.2f} ms

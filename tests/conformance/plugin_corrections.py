@@ -51,7 +51,7 @@ def _kernel_stats(stats):
 
 
 def _input_pipeline(analysis):
-    _skip_steps_of_another_type(analysis)
+    _mend_steps(analysis)
     if not analysis.tag:
         return _ask("2.15.2", "input_pipeline_analyzer", analysis)
     tables = _ask("2.19.0", "input_pipeline_analyzer", analysis, "mended json")
@@ -60,13 +60,18 @@ def _input_pipeline(analysis):
     return tables
 
 
-def _skip_steps_of_another_type(analysis):
+def _mend_steps(analysis):
+    """Skips those of another type, and names each that has no name by its number."""
     step_type = PerTpuStepDetails if analysis.tag else PerGenericStepDetails
     _keep(analysis.step_details, lambda step: step.Is(step_type.DESCRIPTOR))
+    for packed in () if analysis.tag else analysis.step_details:
+        step = PerGenericStepDetails.FromString(packed.value)
+        step.step_name = step.step_name or str(step.step_number)
+        packed.Pack(step)
 
 
 def _overview_page(page):
-    _skip_steps_of_another_type(page.input_analysis)
+    _mend_steps(page.input_analysis)
     run = page.run_environment
     replicas, cores = run.replica_count, run.num_cores_per_replica
     if replicas > 0 and cores > 0:
@@ -190,10 +195,27 @@ def _correct_patterns(table, results, patterns):
             del table["rows"][row]
 
 
+def _trace(message):
+    """Of a device's resource 0 and the resource with the device's id, the later is renumbered."""
+    trace = _ask("2.15.2", "trace_viewer", message)
+    events, first, renumbered = [], {}, set()
+    for event in trace["traceEvents"]:
+        pid, tid = event.get("pid"), event.get("tid")
+        if pid and tid in (0, pid) and first.setdefault(pid, tid) != tid:
+            event["tid"] = 2**31 - 1
+            if pid not in renumbered and (event["ph"], event["name"]) != ("M", "thread_name"):
+                name = {"name": "thread_name", "args": {"name": f"Thread {tid}"}}
+                events.append({"ph": "M", "pid": pid, "tid": event["tid"], **name})
+            renumbered.add(pid)
+        events.append(event)
+    return {**trace, "traceEvents": events}
+
+
 _CORRECTED = {
     "inference_profile": _inference_profile,
     "input_pipeline_analyzer": _input_pipeline,
     "kernel_stats": _kernel_stats,
     "overview_page": _overview_page,
     "tf_data_bottleneck_analysis": _tf_data,
+    "trace_viewer": _trace,
 }

@@ -64,3 +64,14 @@ def test_bad_requests_get_the_protocol_s_error(package, table, tqx, reason):
     assert handler == "google.visualization.Query.setResponse"
     assert (answer["status"], answer["errors"][0]["reason"]) == ("error", reason)
     assert answer["reqId"] == '"<1>' and "table" not in answer
+
+
+@pytest.mark.parametrize(
+    "name", ["X-DataSource-Auth", "x-datasource-auth", "HTTP_X_DATASOURCE_AUTH"]
+)
+def test_the_same_origin_gets_bare_json(package, table, name):
+    for tqx in "reqId:7", "out:xml":
+        body, content_type = package.gviz_response(table, tqx, {"Host": "a", name: "a"})
+        assert json.loads(body) == call(package.gviz_response(table, tqx, {"Host": "a"}))[1]
+        assert content_type == "application/json; charset=utf-8"
+    assert package.gviz_response(table, "out:csv", {name: "a"}).body == table.to_csv().encode()

@@ -66,6 +66,20 @@ FAULTS = {
         ours=[None, 2.5],
         theirs=Raises("ZeroDivisionError"),
     ),
+    "a step with no name": Fault(
+        "input_pipeline_analyzer",
+        packed("step_details", "PerGenericStepDetails", "step_number: 4") + GENERIC_STEP,
+        column(0, "stepnum"),
+        ours=["4", "7"],
+        theirs=["", "7"],
+    ),
+    "resources that Perfetto would merge": Fault(
+        "trace_viewer",
+        "trace_events [{ device_id: 1 resource_id: 0 }, { device_id: 1 resource_id: 1 }]",
+        lambda trace: [event["tid"] for event in trace["traceEvents"] if "ts" in event],
+        ours=[0, 2**31 - 1],
+        theirs=[0, 1],
+    ),
     "a batch of size 0": Fault(
         "inference_profile",
         model("batch_details {}"),

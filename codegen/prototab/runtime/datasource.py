@@ -1,6 +1,7 @@
 """Google Charts' data source protocol, version 0.6, for any web framework."""
 
 import re
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from .delimited import encode_csv
@@ -11,12 +12,14 @@ from .table import Table
 _DEFAULT_HANDLER = "google.visualization.Query.setResponse"
 # The handler's name is run by the browser, so it may be nothing but a name.
 _HANDLER = r"[A-Za-z_$][\w$]*(\.[A-Za-z_$][\w$]*)*"
+_SAME_ORIGIN = ("x-datasource-auth", "http-x-datasource-auth")
 
 
 class Request(NamedTuple):
     out: str
     req_id: str
-    handler: str
+    handler: str | None
+    """None for bare JSON."""
 
 
 class Response(NamedTuple):
@@ -35,13 +38,21 @@ def parse_tqx(tqx: str | None) -> Request:
     )
 
 
-def gviz_response(table: Table[Any], tqx: str | None = None) -> Response:
+def gviz_response(
+    table: Table[Any], tqx: str | None = None, headers: Mapping[str, Any] | None = None
+) -> Response:
     """The body and content type that answer a request with this `tqx` parameter.
+
+    `headers` are the request's, or a WSGI environ. From a page of the same origin, Google's client
+    sends `X-DataSource-Auth`, and then takes only bare JSON.
 
     A request that cannot be served gets the protocol's error response, not an exception.
     """
     request, source = parse_tqx(tqx), table._compute()
-    if not re.fullmatch(_HANDLER, request.handler, re.ASCII):
+    names = headers.keys() if headers else ()
+    if any(name.lower().replace("_", "-") in _SAME_ORIGIN for name in names):
+        request = request._replace(handler=None)
+    if request.handler and not re.fullmatch(_HANDLER, request.handler, re.ASCII):
         safe = request._replace(handler=_DEFAULT_HANDLER)
         return _error(safe, "invalid_request", "responseHandler must be the name of a function")
     if request.out == "json":
@@ -65,5 +76,7 @@ def _error(request: Request, reason: str, message: str) -> Response:
 def _call(request: Request, members: bytes) -> Response:
     req_id = dumps(request.req_id.encode(errors="replace").decode())
     answer = script_safe(b'{"version":"0.6","reqId":%b,%b}' % (req_id, members))
+    if request.handler is None:
+        return Response(answer, "application/json; charset=utf-8")
     body = b"%b(%b);" % (request.handler.encode(), answer)
     return Response(body, "text/javascript; charset=utf-8")

@@ -198,8 +198,8 @@ def _steps(msg: overview_page_pb2.OverviewPage) -> Slot:
 
     def records() -> Iterator[Record]:
         for step in unpack_all(analysis.step_details, input_pipeline_pb2.PerGenericStepDetails):
+            name = step.step_name or str(step.step_number)
             input_ms = step.host_wait_input_ms + step.host_to_device_ms
-            step_name = step.step_name
             device_compute_ms = step.device_compute_ms
             device_to_device_ms = step.device_to_device_ms
             device_collectives_ms = step.device_collectives_ms
@@ -210,7 +210,7 @@ def _steps(msg: overview_page_pb2.OverviewPage) -> Slot:
             unknown_time_ms = step.unknown_time_ms
             step_time_ms = step.step_time_ms
             yield (
-                step_name,
+                name,
                 device_compute_ms,
                 device_to_device_ms,
                 device_collectives_ms,
@@ -231,7 +231,7 @@ def _steps(msg: overview_page_pb2.OverviewPage) -> Slot:
                 "-Device to device: %.2f ms\n"
                 "-Device compute: %.2f ms"
                 % (
-                    step_name,
+                    name,
                     step_time_ms,
                     unknown_time_ms,
                     host_compile_ms,
@@ -262,8 +262,8 @@ def _steps(msg: overview_page_pb2.OverviewPage) -> Slot:
             stepTimeMs_cell,
         ) = cells
         for step in unpack_all(analysis.step_details, input_pipeline_pb2.PerGenericStepDetails):
+            name = step.step_name or str(step.step_number)
             input_ms = step.host_wait_input_ms + step.host_to_device_ms
-            step_name = step.step_name
             device_compute_ms = step.device_compute_ms
             device_to_device_ms = step.device_to_device_ms
             device_collectives_ms = step.device_collectives_ms
@@ -273,7 +273,7 @@ def _steps(msg: overview_page_pb2.OverviewPage) -> Slot:
             host_compile_ms = step.host_compile_ms
             unknown_time_ms = step.unknown_time_ms
             step_time_ms = step.step_time_ms
-            stepnum_cell["v"] = step_name
+            stepnum_cell["v"] = name
             deviceComputeTimeMs_cell["v"] = device_compute_ms
             deviceToDeviceTimeMs_cell["v"] = device_to_device_ms
             deviceCollectivesTimeMs_cell["v"] = device_collectives_ms
@@ -295,7 +295,7 @@ def _steps(msg: overview_page_pb2.OverviewPage) -> Slot:
                 "-Device to device: %.2f ms\n"
                 "-Device compute: %.2f ms"
                 % (
-                    step_name,
+                    name,
                     step_time_ms,
                     unknown_time_ms,
                     host_compile_ms,

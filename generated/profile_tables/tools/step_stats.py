@@ -459,7 +459,7 @@ def _trace(msg: step_stats_pb2.StepStats) -> Iterator[bytes]:
                 named: tuple[str | None, str] = _node_and_op(device.device, node)
                 yield trace.event(
                     pid=pid,
-                    tid=lane,
+                    tid=lane + 1,
                     name=named[1],
                     category="Op",
                     start=node.all_start_micros,
