@@ -63,7 +63,7 @@ def gviz_response(
         text = "\ufeff" + "".join(encode_csv(source, separator="\t"))
         return Response(text.encode("utf-16-le"), "text/tab-separated-values; charset=utf-16")
     if request.out == "html":
-        page = f'<!doctype html><meta charset="utf-8">{html_table(source.columns, source.values())}'
+        page = f'<!doctype html><meta charset="utf-8">{html_table(source)}'
         return Response(page.encode(), "text/html; charset=utf-8")
     return _error(request, "not_supported", "out must be json, csv, html or tsv-excel")
 

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
+from .cells import as_text
 from .gviz import dumps
-from .source import Source, chunks
+from .source import Record, Source, pieces
 from .text import datetime_text
 
 _FORMULA_STARTS = frozenset("=+-@\t\r")
@@ -16,13 +17,18 @@ def encode_csv(source: Source, raw: bool = False, separator: str = ",") -> Itera
     guarded = frozenset() if raw else _FORMULA_STARTS
     labels = _quote([column.label for column in source.columns], guarded, separator)
     yield _lines([[label] for label in labels], separator)
+    yield from _encode_rows(as_text(source), guarded, separator)
+
+
+def _encode_rows(source: Source, guarded: frozenset[str], separator: str) -> Iterator[str]:
     runs = [
         (is_text, [position for position, _ in run])
         for is_text, run in groupby(
-            enumerate(source.columns), key=lambda pair: pair[1].kind in ("str", "datetime")
+            enumerate(source.columns), key=lambda pair: pair[1].kind in ("str", "datetime", "date")
         )
     ]
-    for chunk in chunks(source.values()):
+
+    def encode(chunk: list[Record]) -> str:
         columns = list(zip(*chunk, strict=True))
         fields: list[Sequence[str]] = []
         for is_text, positions in runs:
@@ -31,12 +37,15 @@ def encode_csv(source: Source, raw: bool = False, separator: str = ",") -> Itera
                 continue
             for position in positions:
                 column, values = source.columns[position], columns[position]
-                if column.kind == "datetime":
-                    fields.append([datetime_text(v) if v else "" for v in values])
-                else:
+                if column.kind == "str":
                     texts = [v or "" for v in values] if column.nullable else values
                     fields.append(_quote(texts, guarded, separator))
-        yield _lines(fields, separator)
+                else:
+                    spell = datetime_text if column.kind == "datetime" else str
+                    fields.append([spell(v) if v else "" for v in values])
+        return _lines(fields, separator)
+
+    return pieces(source.values(), encode, len, 256)
 
 
 def _lines(fields: list[Sequence[str]], separator: str) -> str:

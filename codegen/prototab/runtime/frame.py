@@ -1,6 +1,6 @@
 """Computed tables as plain data, to select from, join together and pass between processes."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -70,8 +70,7 @@ class Frame(NamedTuple):
 
 
 def frame_of(source: Source) -> Frame:
-    formatted = any(column.formatted for column in source.columns)
-    records = list(_with_texts_last(source) if formatted else source.values())
+    records = list(source.flat_records())
     return Frame(source.name, source.columns, records, source.properties).described_by(source.shape)
 
 
@@ -104,12 +103,6 @@ def _layout(columns: Sequence[Column]) -> list[tuple[str, bool]]:
     """What each place of a record holds: a column's value, or its formatted text."""
     values = [(column.id, False) for column in columns]
     return values + [(column.id, True) for column in columns if column.formatted]
-
-
-def _with_texts_last(source: Source) -> Iterator[Record]:
-    for row in source.formatted_values():
-        values = [cell[0] if isinstance(cell, tuple) else cell for cell in row]
-        yield (*values, *[cell[1] for cell in row if isinstance(cell, tuple)])
 
 
 def _stack(parts: Sequence[tuple[str, Frame]]) -> Frame:

@@ -1,11 +1,12 @@
 """Puts data into HTML, always as text."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from datetime import datetime
+from itertools import islice
 
-from .shape import Column
-from .source import PropertyValue, Record
+from .cells import as_text
+from .source import Source
 from .text import datetime_text, escape_html
 
 _NOTEBOOK_ROWS = 20
@@ -40,26 +41,22 @@ def script_safe(json: bytes) -> bytes:
     )
 
 
-def html_table(columns: Sequence[Column], rows: Iterable[Record]) -> str:
-    head = _row("th", [column.label for column in columns])
-    body = "".join([_row("td", row) for row in rows])
+def html_table(source: Source, most: int | None = None) -> str:
+    head = _row("th", [column.label for column in source.columns])
+    body = "".join([_row("td", row) for row in islice(as_text(source).values(), most)])
     return f"<table><thead>{head}</thead><tbody>{body}</tbody></table>"
 
 
-def notebook_view(
-    name: str,
-    columns: Sequence[Column],
-    rows: Sequence[Record],
-    properties: Mapping[str, PropertyValue],
-) -> str:
-    size = f"{counted(len(rows), 'row')}, {counted(len(columns), 'column')}"
-    if len(rows) > _NOTEBOOK_ROWS:
+def notebook_view(source: Source) -> str:
+    """Of a source that has been computed."""
+    size = f"{counted(len(source.rows), 'row')}, {counted(len(source.columns), 'column')}"
+    if len(source.rows) > _NOTEBOOK_ROWS:
         size += f"; the first {_NOTEBOOK_ROWS} rows are shown"
-    parts = [f"<p><strong>{escape_html(name)}</strong>: {size}</p>"]
-    if properties:
-        parts.append(f"<table>{''.join(_row('td', pair) for pair in properties.items())}</table>")
-    if columns:
-        parts.append(html_table(columns, rows[:_NOTEBOOK_ROWS]))
+    parts = [f"<p><strong>{escape_html(source.name)}</strong>: {size}</p>"]
+    if properties := source.properties.items():
+        parts.append(f"<table>{''.join(_row('td', pair) for pair in properties)}</table>")
+    if source.columns:
+        parts.append(html_table(source, _NOTEBOOK_ROWS))
     # Notebooks would typeset whatever stands between two dollar signs.
     return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 

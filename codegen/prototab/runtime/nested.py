@@ -26,7 +26,7 @@ def json_text(value: object, hex_fields: Collection[str] = ()) -> str:
         return _piece_by_piece(ready)
 
 
-def time_text(time: date) -> str:
+def _time_text(time: date) -> str:
     if not isinstance(time, datetime):
         return time.isoformat()
     if time.tzinfo:
@@ -46,9 +46,9 @@ def _ready(value: Any, messages: ProtoJson) -> Any:
     if isinstance(value, bytes):
         return base64(value)
     if isinstance(value, date):
-        return time_text(value)
+        return _time_text(value)
     if isinstance(value, Mapping):
-        return {_key(key, messages): _ready(value[key], messages) for key in _ordered(value)}
+        return {key_text(key): _ready(value[key], messages) for key in _ordered(value)}
     if isinstance(value, str) or not isinstance(value, Iterable):
         return value
     items = _ordered(value) if isinstance(value, (set, frozenset)) else list(value)
@@ -65,8 +65,8 @@ def _ordered(keys: Iterable[Any]) -> list[Any]:
         return sorted(keys, key=rank)
 
 
-def _key(key: object, messages: ProtoJson) -> str:
-    ready = _ready(key, messages)
+def key_text(key: object) -> str:
+    ready = key if isinstance(key, str) else _ready(key, proto_json(frozenset()))
     return ready if isinstance(ready, str) else json_text(ready)
 
 

@@ -23,6 +23,7 @@ Kind = Literal[
 
 A `float32` has already been shortened to the digits that tell it from its neighbours.
 """
+INTEGERS = ("int", "uint", "int64", "uint64")
 Description = list[tuple[str, str, str] | tuple[str, str, str, dict[str, Any]]]
 
 _GVIZ_TYPES = {
@@ -46,7 +47,13 @@ class TupleOf(NamedTuple):
     items: "tuple[CellType, ...]"
 
 
-CellType = Kind | ListOf | MapOf | TupleOf | type[Message]
+class StructOf(NamedTuple):
+    """A dict with these keys."""
+
+    fields: "tuple[tuple[str, CellType], ...]"
+
+
+CellType = Kind | ListOf | MapOf | TupleOf | StructOf | type[Message]
 """What a nested cell holds. Any value inside one may be null, but for the keys of a map."""
 
 
@@ -70,6 +77,10 @@ class Column(NamedTuple):
     @property
     def type(self) -> str:
         return _GVIZ_TYPES.get(self.kind, "number")
+
+    @property
+    def cell_type(self) -> CellType:
+        return self.nested or self.kind
 
     @property
     def gviz_properties(self) -> dict[str, Any]:

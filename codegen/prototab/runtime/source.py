@@ -2,7 +2,7 @@
 
 import copy
 import gc
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from itertools import islice, repeat, starmap
 from operator import itemgetter
@@ -17,6 +17,8 @@ Record = tuple[Any, ...]
 PropertyValue = str | int | float | bool | datetime
 
 _T = TypeVar("_T")
+_Piece = TypeVar("_Piece")
+_PIECE_BYTES = 2**20
 
 
 class Source:
@@ -25,6 +27,9 @@ class Source:
     `records` loops over the rows. `fill` is the same loop, specialised for JSON: it writes each
     row into the cells that it is given, one for each column of the shape, and yields.
     """
+
+    hex_fields: Collection[str] = ()
+    """The bytes fields that text shows in hex, by name or full name."""
 
     def __init__(
         self,
@@ -86,6 +91,30 @@ class Source:
                 cells[position] = (cells[position], text)
             yield self._flatten(cells)
 
+    def flat_records(self) -> Iterator[Record]:
+        """For each row, the values of `columns`, then the text of each formatted one."""
+        formatted = [at for at, column in enumerate(self.columns) if column.formatted]
+        if not formatted:
+            return self.values()
+
+        def texts_last(row: Record) -> Record:
+            cells = list(row)
+            for at in formatted:
+                cells[at], text = row[at]
+                cells.append(text)
+            return tuple(cells)
+
+        return map(texts_last, self.formatted_values())
+
+    def derived(
+        self, columns: Sequence[Column], records: Callable[[], Iterator[Record]]
+    ) -> "Source":
+        """The same table with other columns or rows. `records` is like `flat_records`."""
+        shape = self.shape._replace(name=self.name, columns=columns, order_by=(), limit=None)
+        made = Source(shape, records, properties=self.properties)
+        made.hex_fields = self.hex_fields
+        return made
+
     def computed(self) -> "Source":
         """The same table, no longer tied to its message."""
         made = copy.copy(self)
@@ -143,6 +172,30 @@ def chunks(items: Iterable[_T], size: int = 256) -> Iterator[list[_T]]:
     iterator = iter(items)
     while chunk := list(islice(iterator, size)):
         yield chunk
+
+
+def transposed(rows: Iterable[Record], width: int) -> list[list[Any]]:
+    # Slicing one flat list is quicker than `zip`.
+    cells: list[Any] = []
+    for row in rows:
+        cells += row
+    return [cells[at::width] for at in range(width)]
+
+
+def pieces(
+    rows: Iterable[_T], encode: Callable[[list[_T]], _Piece], size: Callable[[Any], int], most: int
+) -> Iterator[_Piece]:
+    """Encodes `most` rows at a time, or fewer while they are large, so that memory is bounded."""
+    iterator, count = iter(rows), 4
+    while chunk := list(islice(iterator, count)):
+        piece = encode(chunk)
+        count = next_count(count, size(piece), most)
+        yield piece
+
+
+def next_count(count: int, size: int, most: int) -> int:
+    """How many rows to take next, after `count` of them gave `size` bytes."""
+    return max(1, min(most, 4 * count, count * _PIECE_BYTES // (size or 1)))
 
 
 def _gather(records: Iterable[Record]) -> list[Record]:

@@ -1,10 +1,9 @@
 """Computed tables, as users get them."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
 from typing import Any, Generic, NoReturn, TypeVar, cast
 
-from . import dataframes
 from .delimited import encode_csv
 from .gviz import encode_table, gviz_rows
 from .markup import notebook_view
@@ -21,19 +20,21 @@ class Table(Generic[Row]):
     def __init__(self, source: Source, naming_the_tool: _Guard) -> None:
         """The source's loop runs under `naming_the_tool`, when its rows are first needed."""
         self._head = source
-        self._pending: _Guard | None = naming_the_tool
+        self._naming_the_tool = naming_the_tool
+        self._pending = True
         if source.shape.unpacks:
             self._compute()
 
     def _compute(self) -> Source:
-        if pending := self._pending:
-            with pending():
+        if self._pending:
+            with self._naming_the_tool():
                 self._head = self._head.computed()
-            self._pending = None
+            self._pending = False
         return self._head
 
     def __getstate__(self) -> dict[str, object]:
-        return {"_head": self._compute(), "_pending": None}
+        self._compute()
+        return vars(self)
 
     @property
     def name(self) -> str:
@@ -58,31 +59,48 @@ class Table(Generic[Row]):
     def properties(self) -> dict[str, PropertyValue]:
         return self._head.properties
 
+    # These do not compute `rows`: holding every row first would take longer than the conversion.
+
     def to_json(self) -> str:
         """One gviz table."""
-        return b"".join(encode_table(self._compute())).decode()
+        with self._naming_the_tool():
+            return b"".join(encode_table(self._head)).decode()
 
     def to_csv(self, *, raw: bool = False) -> str:
         """Unless `raw`, text that a spreadsheet would run as a formula gets a leading `'`."""
-        return "".join(encode_csv(self._compute(), raw))
+        with self._naming_the_tool():
+            return "".join(encode_csv(self._head, raw))
 
     def to_arrow(self) -> Any:
         """A `pyarrow.Table`, with the properties as the schema's metadata."""
-        # Holding every row first would take longer than the conversion.
-        with (self._pending or nullcontext)():
-            return dataframes.to_arrow(self._head)
+        from .arrow import to_arrow
+
+        with self._naming_the_tool():
+            return to_arrow(self._head)
 
     def to_pandas(self) -> Any:
         """A `pandas.DataFrame`."""
-        return dataframes.to_pandas(self._compute())
+        from .dataframes import to_pandas
+
+        with self._naming_the_tool():
+            return to_pandas(self._head)
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        """Lets Polars, DuckDB and others take the table as it is."""
-        return self.to_arrow().__arrow_c_stream__(requested_schema)
+        """Lets Polars, DuckDB and others take the table. One that streams is never held whole."""
+        if not (self._pending and self._head.shape.streams):
+            return self.to_arrow().__arrow_c_stream__(requested_schema)
+        from .arrow import arrow_reader, arrow_stream
+
+        with self._naming_the_tool():
+            schema, groups = arrow_stream(self._head)
+        return arrow_reader(schema, self._named(groups)).__arrow_c_stream__(requested_schema)
+
+    def _named(self, groups: Iterator[Any]) -> Iterator[Any]:
+        with self._naming_the_tool():
+            yield from groups
 
     def _repr_html_(self) -> str:
-        source = self._compute()
-        return notebook_view(self.name, source.columns, list(source.values()), self.properties)
+        return notebook_view(self._compute())
 
     def __repr__(self) -> str:
         return f"<Table {self.name}: {len(self.rows)} rows, {len(self._compute().columns)} columns>"

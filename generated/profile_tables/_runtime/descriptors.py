@@ -7,7 +7,6 @@ from functools import cache
 from typing import Any
 
 from google.protobuf import descriptor_pool, message_factory
-from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import Message
 
 # Descriptors are typed as Any: their classes differ between upb and pure Python.
@@ -34,10 +33,6 @@ def map_entry(field: Any) -> tuple[Any, Any] | None:
 
 def is_wrapper(message: Any) -> bool:
     return bool(message.file.name == "google/protobuf/wrappers.proto")
-
-
-def is_unsigned_64(field: Any) -> bool:
-    return bool(field.cpp_type == FieldDescriptor.CPPTYPE_UINT64)
 
 
 def known_fields(message: Any) -> list[Any]:

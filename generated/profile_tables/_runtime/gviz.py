@@ -2,24 +2,27 @@
 
 import math
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import date, datetime
 from itertools import islice
 from typing import Any
 
 import orjson
 
+from .cells import as_text
 from .shape import Column
-from .source import Cell, Source
+from .source import Cell, Source, next_count
 
 _ROWS_PER_CHUNK = 256
 # A quote inside a JSON string is escaped, so this can only match a whole cell.
 _NULL_CELL = b'{"v":null}'
 
 
-def gviz_date(moment: datetime | None) -> str | None:
+def gviz_date(moment: date | None) -> str | None:
     """Months count from 0, as in JavaScript."""
     if moment is None:
         return None
+    if not isinstance(moment, datetime):
+        return f"Date({moment.year},{moment.month - 1},{moment.day})"
     parts = [moment.year, moment.month - 1, moment.day, moment.hour, moment.minute, moment.second]
     if moment.microsecond:
         parts.append(moment.microsecond // 1000)
@@ -36,9 +39,9 @@ def dumps(value: object, option: int | None = None) -> bytes:
 
 def encode_table(source: Source) -> Iterator[bytes]:
     yield b'{"cols":' + dumps([_header(column) for column in source.columns]) + b',"rows":['
-    yield from _encode_rows(source)
+    yield from _encode_rows(as_text(source))
     properties = {
-        name: gviz_date(value) if isinstance(value, datetime) else value
+        name: gviz_date(value) if isinstance(value, date) else value
         for name, value in source.properties.items()
     }
     yield b'],"p":' + dumps(properties) + b"}" if properties else b"]}"
@@ -46,7 +49,7 @@ def encode_table(source: Source) -> Iterator[bytes]:
 
 def gviz_rows(source: Source) -> list[list[Any]]:
     """Rows for `gviz_api.DataTable`, which would write NaN as invalid JSON."""
-    return [[_gviz_value(value) for value in row] for row in source.formatted_values()]
+    return [[_gviz_value(value) for value in row] for row in as_text(source).formatted_values()]
 
 
 def _gviz_value(value: object) -> object:
@@ -77,9 +80,10 @@ def _encode_rows(source: Source) -> Iterator[bytes]:
     nullable = [cell for cell, column in zip(cells, source.columns, strict=True) if column.nullable]
     quick_dumps = orjson.dumps
     encoded: list[bytes] = []
+    count = 4
     while True:
         before = len(encoded)
-        for _ in islice(filled, _ROWS_PER_CHUNK):
+        for _ in islice(filled, count):
             try:
                 text = quick_dumps(row)
             except TypeError:
@@ -92,14 +96,16 @@ def _encode_rows(source: Source) -> Iterator[bytes]:
             encoded.append(text)
         if len(encoded) == before:
             return
-        yield b",".join(encoded)
+        chunk = b",".join(encoded)
+        count = next_count(count, len(chunk), _ROWS_PER_CHUNK)
+        yield chunk
         encoded = [b""]  # Joins to the comma that follows the last chunk.
 
 
 def _fill_from_records(source: Source, cells: list[Cell]) -> Iterator[None]:
     columns = list(zip(cells, source.columns, strict=True))
     formatted = [cell for cell, column in columns if column.formatted]
-    dates = [cell for cell, column in columns if column.kind == "datetime"]
+    dates = [cell for cell, column in columns if column.kind in ("datetime", "date")]
     for values in source.formatted_values():
         for cell, value in zip(cells, values, strict=True):
             cell["v"] = value

@@ -4,8 +4,8 @@ import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 
-from ..dataframes import require
 from ..extension import Finished
+from ..extras import require
 from ..frame import Frame, concatenate
 from . import destination
 from .catalog import Catalog

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ..dataframes import to_parquet
+from ..arrow import encode_parquet
 from ..delimited import encode_csv
 from ..frame import Frame
 from ..gviz import encode_table
@@ -61,7 +61,7 @@ def encode_frames(
     elif format_ == "csv":
         yield from (chunk.encode() for chunk in encode_csv(frames[0].source(), options.raw))
     elif format_ == "parquet":
-        yield to_parquet(frames[0].source())
+        yield from encode_parquet(frames[0].source())
     elif options.table:
         yield from encode_table(frames[0].source())
     else:

@@ -1,0 +1,24 @@
+"""Encodes tables as JSON Lines: an object for each row, by column id."""
+
+from collections.abc import Iterator
+
+import orjson
+
+from .cells import as_json
+from .gviz import dumps
+from .source import Record, Source, pieces
+
+_OPTIONS = orjson.OPT_APPEND_NEWLINE | orjson.OPT_UTC_Z
+
+
+def encode_jsonl(source: Source) -> Iterator[bytes]:
+    ids = [column.id for column in source.columns]
+
+    def encode(rows: list[Record]) -> bytes:
+        # orjson leaves each result in a buffer of some kilobytes, so none is kept for long.
+        lines = bytearray()
+        for row in rows:
+            lines += dumps(dict(zip(ids, row, strict=False)), _OPTIONS)
+        return bytes(lines)
+
+    return pieces(as_json(source).values() if ids else (), encode, len, 256)
