@@ -1,6 +1,7 @@
 """Reads the user's files as people really save them."""
 
 import codecs
+import contextlib
 import os
 import re
 from collections.abc import Collection, Iterator
@@ -61,7 +62,20 @@ def walk(folder: Path, skip: Collection[Path] = (), hidden: bool = False) -> Ite
         yield from below(top, "", {top, *map(os.path.realpath, skip)})
 
 
-def modules(folder: Path, package: str) -> list[str]:
-    """The modules and stubs of a package, by their paths from the folder that holds it."""
-    names = walk(folder / package)
-    return [f"{package}/{name}" for name in names if name.endswith((".py", ".pyi"))]
+def modules(folder: Path, package_path: str) -> list[str]:
+    """The modules and stubs of a package, by their paths from `folder`."""
+    names = walk(folder / package_path)
+    return [f"{package_path}/{name}" for name in names if name.endswith((".py", ".pyi"))]
+
+
+def read_if_present(path: str | Path) -> bytes | None:
+    # Opening a named pipe would block.
+    if os.path.isfile(path):
+        with contextlib.suppress(OSError), open(path, "rb", buffering=0) as file:
+            return file.readall()
+    return None
+
+
+def with_lf(data: bytes) -> bytes:
+    """A file as it was before a checkout gave it CRLF line ends. Binary data stays as it is."""
+    return data if b"\0" in data else data.replace(b"\r\n", b"\n")

@@ -11,20 +11,23 @@ import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from prototab import resources
-from prototab.files import modules, walk
+from prototab.files import modules, read_if_present, walk, with_lf
 
 if TYPE_CHECKING:
     from prototab.model.config import Config
+
+_NO_RECORD = (OSError, RuntimeError, ValueError, LookupError, TypeError)
 
 
 class Layout(NamedTuple):
     """Where a project's files are, so that they can be compared before its settings are read."""
 
     output: str
-    package: str
+    generated_folder: str
+    package_path: str
     files: Sequence[str]
     folders: Sequence[str]
     import_roots: Sequence[str]
@@ -35,46 +38,77 @@ def layout(config: "Config") -> Layout:
 
     return Layout(
         config.output,
-        config.package,
+        config.generated_folder,
+        config.package_path,
         files=[*filter(None, ("pyproject.toml", config.helpers, *config.license_files))],
         folders=[*filter(None, (config.specs, config.templates, RELEASES))],
-        import_roots=[config.protos, *config.include],
+        # With `imports`, the default root counts as soon as it exists.
+        import_roots=[*(config.protos or ["protos"]), *config.include],
     )
 
 
 def of_sources(root: Path, where: Layout) -> str:
-    """A digest of all that the output depends on, but for what plugins read."""
+    """A digest of all that the output depends on, but for imports and what plugins read."""
     roots = [*sys.path, *(str(root / name) for name in where.import_roots)]
     installed = [(folder, os.fsencode(" ".join(_distributions(folder)))) for folder in roots]
     files = [*_generator_files(), *_source_files(root, where)]
-    return _digest([(sys.version, b""), *installed, *((path, _read(path)) for path in files)])
+    return _digest([(sys.version, b""), *installed, *_contents(files)])
 
 
-def current_output(root: Path) -> str | None:
-    """The output folder, if the last run had these sources and its files are untouched."""
+def of_imports(root: Path) -> str:
+    """A digest of the files that the last run's imports were read from, as they are now."""
+    try:
+        return _digest(_contents(_record(root)["imported"]))
+    except _NO_RECORD:
+        return ""
+
+
+def idle_report(root: Path) -> str | None:
+    """What to print, if all that the last run read and wrote is untouched."""
     try:
         root = root.resolve()
-        record = json.loads(_record_path(root).read_bytes())
+        record = _record(root)
         where = Layout(*record["layout"])
-        if record["sources"] != of_sources(root, where):
+        if (record["sources"], record["imports"]) != (of_sources(root, where), of_imports(root)):
             return None
         folder = os.path.join(root, where.output)
-        names = sorted({*record["files"], *modules(Path(folder), where.package)})
-        found = _digest((name, _read(os.path.normpath(f"{folder}/{name}"))) for name in names)
-        return where.output if found == record["output"] else None
-    except (OSError, RuntimeError, ValueError, LookupError, TypeError):
+        names = sorted({*record["files"], *modules(Path(folder), where.package_path)})
+        found = ((name, read_if_present(os.path.normpath(f"{folder}/{name}"))) for name in names)
+        return str(record["report"]) if _of_output(found) == record["output"] else None
+    except _NO_RECORD:
         return None
 
 
-def remember(root: Path, where: Layout, sources: str, files: Mapping[str, bytes]) -> None:
-    """`sources` is the digest from before the run, which must still hold."""
-    output = _digest(sorted(files.items()))
-    record = {"layout": where, "sources": sources, "output": output, "files": [*files]}
+def remember(
+    root: Path,
+    where: Layout,
+    sources: str | None,
+    imported: Mapping[str, bytes | None],
+    files: Mapping[str, bytes],
+    report: str,
+) -> None:
+    """`sources` is the digest from before the run; None if no later run may be skipped."""
     with contextlib.suppress(OSError, RuntimeError):
-        if of_sources(root, where) == sources:
-            path = _record_path(root)
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(json.dumps(record))
+        record = {
+            "layout": where,
+            "sources": sources if sources and of_sources(root, where) == sources else None,
+            "imported": [*imported],
+            "imports": _digest(imported.items()),
+            "files": [*files],
+            "output": _of_output(sorted(files.items())),
+            "report": report,
+        }
+        path = _record_path(root)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(record))
+
+
+def _of_output(files: Iterable[tuple[str, bytes | None]]) -> str:
+    return _digest((name, data and with_lf(data)) for name, data in files)
+
+
+def _record(root: Path) -> Any:
+    return json.loads(_record_path(root.resolve()).read_bytes())
 
 
 def _record_path(root: Path) -> Path:
@@ -90,7 +124,7 @@ def _generator_files() -> Iterator[str]:
 
 
 def _source_files(root: Path, where: Layout) -> Iterator[str]:
-    skip = [root / where.output]
+    skip = [root / where.generated_folder]
     yield from (os.path.join(root, name) for name in where.files)
     for folder in (root / name for name in where.import_roots):
         for name in walk(folder, skip):
@@ -108,12 +142,8 @@ def _distributions(folder: str) -> list[str]:
         return []
 
 
-def _read(path: str) -> bytes | None:
-    # Opening a named pipe would block.
-    if os.path.isfile(path):
-        with contextlib.suppress(OSError), open(path, "rb", buffering=0) as file:
-            return file.readall()
-    return None
+def _contents(paths: Iterable[str]) -> Iterator[tuple[str, bytes | None]]:
+    return ((path, read_if_present(path)) for path in paths)
 
 
 def _digest(items: Iterable[tuple[str, bytes | None]]) -> str:

@@ -1,6 +1,7 @@
 """From a project's sources to its output, in memory."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,7 +14,8 @@ from prototab.emit.distribution import emit_distribution
 from prototab.emit.modules import emit_modules
 from prototab.emit.package import emit_package
 from prototab.emit.project_templates import emit_project_templates
-from prototab.files import read_text
+from prototab.emit.support import emit_support, support_paths
+from prototab.files import decode, with_lf
 from prototab.model.config import Config
 from prototab.model.contract import Contract
 from prototab.model.tools import Project
@@ -45,26 +47,36 @@ def _check_sources(config: Config) -> Project:
 def generate(project: Project) -> dict[str, bytes]:
     """The files of the distribution, by their paths in the output folder."""
     files = _emit_code(project)
-    promised = stored.dump(project_contract(project, files))
-    files[f"{project.config.package}/{stored.FILE_NAME}"] = promised
-    if project.changelog:
+    promised = stored.dump(_contract(project, files))
+    files[f"{project.config.package_path}/{stored.FILE_NAME}"] = promised
+    if project.changelog and project.config.has_distribution:
         files["CHANGELOG.md"] = changelog(project.changelog).encode()
     return dict(sorted(files.items()))
 
 
 def contract(project: Project) -> Contract:
-    return project_contract(project, _emit_code(project))
+    return _contract(project, _emit_code(project))
+
+
+def _contract(project: Project, files: Mapping[str, bytes]) -> Contract:
+    # A copied template has the line ends of the checkout.
+    return project_contract(project, {path: with_lf(data) for path, data in files.items()})
 
 
 def _emit_code(project: Project) -> dict[str, bytes]:
     config = project.config
     package = emit_modules(config, project.schema) | emit_package(project)
-    files = emit_distribution(project)
-    files |= {Path(name).name: read_text(config.root / name) for name in config.license_files}
-    files |= {f"{config.package}/{path}": text for path, text in package.items()}
-    encoded = {path: text.encode() for path, text in files.items()}
-    taken = [*files, f"{config.package}/{stored.FILE_NAME}"]
-    return encoded | emit_project_templates(project, taken)
+    files = emit_distribution(project) | _in_package(config, package)
+    taken = [*files, *_in_package(config, dict.fromkeys([stored.FILE_NAME, *support_paths()], ""))]
+    templated = emit_project_templates(project, taken)
+    code = [text for path, text in package.items() if path.endswith(".py")]
+    code += [decode(data) for path, data in templated.items() if path.endswith(".py")]
+    files |= _in_package(config, emit_support(code))
+    return {path: text.encode() for path, text in files.items()} | templated
+
+
+def _in_package(config: Config, files: Mapping[str, str]) -> dict[str, str]:
+    return {f"{config.package_path}/{path}": text for path, text in files.items()}
 
 
 def generate_all(project: Project) -> dict[str, bytes]:

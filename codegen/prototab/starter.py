@@ -15,7 +15,7 @@ from prototab.emit import starter
 from prototab.files import decode, read_text, walk
 from prototab.model.config import Config
 from prototab.resources import TEMPLATES
-from prototab.schema.load import compile_folder
+from prototab.schema.load import compile_folders
 
 
 @dataclass(frozen=True)
@@ -85,9 +85,9 @@ def _package_name(folder: str) -> str:
 
 
 def _has_own_protos(config: Config) -> bool:
-    folder = config.root / config.protos
-    return any(
+    return bool(config.imports) or any(
         name != starter.EXAMPLE_PROTO or read_text(folder / name) != starter.example_proto()
+        for folder in (config.root / root for root in config.protos)
         for name in walk(folder)
         if name.lower().endswith(".proto")
     )
@@ -96,7 +96,7 @@ def _has_own_protos(config: Config) -> bool:
 def _sample() -> bytes:
     folder = TEMPLATES / "init"
     pool = descriptor_pool.DescriptorPool()
-    for descriptor, _ in compile_folder(folder):
+    for descriptor, _ in compile_folders([folder]):
         pool.AddSerializedFile(descriptor.SerializeToString())
     ledger = message_factory.GetMessageClass(pool.FindMessageTypeByName("shop.Ledger"))
     return text_format.Parse(read_text(folder / "ledger.txtpb"), ledger()).SerializeToString()

@@ -4,6 +4,7 @@ import codecs
 import pickle
 import re
 import textwrap
+from importlib.metadata import version
 
 import pytest
 import tomllib
@@ -41,6 +42,7 @@ BILL = proto(
     service Billing { rpc Send(Bill) returns (google.longrunning.Operation); }
     """
 )
+GOOGLEAPIS = f"googleapis-common-protos>={version('googleapis-common-protos')}"
 
 
 def metadata(made):
@@ -128,7 +130,7 @@ def test_installed_imports_stay_stock_and_are_required(project):
     """
     assert run(made, code) == "True True"
     assert metadata(made)["dependencies"] == [
-        "googleapis-common-protos",
+        GOOGLEAPIS,
         "grpcio>=1.49",
         "orjson>=3.9",
         "protobuf>=4.21",
@@ -145,7 +147,7 @@ def test_installed_imports_in_a_private_pool(project):
     bill = made.load("protos.bill_pb2").Bill(total=money)
     assert type(bill.total) is type(money)
     assert pickle.loads(pickle.dumps(bill)).total.units == 3
-    assert "googleapis-common-protos" in metadata(made)["dependencies"]
+    assert GOOGLEAPIS in metadata(made)["dependencies"]
 
 
 USES_A_LIBRARY = {
@@ -174,7 +176,7 @@ def test_a_library_of_another_environment_need_not_run_here(project):
     files = {**USES_A_LIBRARY, "site/lib/__init__.py": "import built_for_another_python"}
     made = project(files, "demo", 'include = ["site"]')
     install(made, lib="message Lib {}")
-    assert "some-lib" in metadata(made.generate())["dependencies"]
+    assert "some-lib>=1.0" in metadata(made.generate())["dependencies"]
 
 
 def test_a_library_s_module_of_another_file_name_gives_way_to_the_source(project):
@@ -182,7 +184,7 @@ def test_a_library_s_module_of_another_file_name_gives_way_to_the_source(project
     made = project(files, "demo", 'include = ["site"]')
     protoc = ("-m", "grpc_tools.protoc", "-Isite/lib", "--python_out=site/lib", "lib.proto")
     made.python(*protoc, check=True)
-    assert "some-lib" not in metadata(made.generate())["dependencies"]
+    assert "some-lib>=1.0" not in metadata(made.generate())["dependencies"]
     assert run(made, "from demo.protos.a_pb2 import A; print(A().lib.n)") == "0"
 
 
@@ -197,7 +199,7 @@ def test_a_module_that_cannot_load_is_refused_with_its_cause(project):
 def test_an_installed_release_may_gain_imports(project):
     made = project(USES_A_LIBRARY, "demo", 'pool = "private"\ninclude = ["site"]')
     install(made, lib="message Lib {}")
-    assert "some-lib" in metadata(made.generate())["dependencies"]
+    assert "some-lib>=1.0" in metadata(made.generate())["dependencies"]
     install(
         made,
         more="message More { int32 n = 1; }",

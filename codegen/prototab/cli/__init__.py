@@ -6,6 +6,7 @@ imports the slow parts of prototab inside `run`, so that help and idle runs retu
 
 import argparse
 import importlib
+import io
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -18,6 +19,9 @@ _COMMANDS = ("init", "generate", "diff", "recover", "release")
 def main(argv: Sequence[str] | None = None) -> int:
     """Runs a command, and gives its exit status. `arguments.directory` is the project's folder."""
     words = sys.argv[1:] if argv is None else argv
+    # A path or a label may hold characters that the terminal's encoding lacks.
+    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
+        sys.stdout.reconfigure(errors="backslashreplace")
     # Only a command that is named has to be imported.
     named = [name for name in _COMMANDS if name in words]
     arguments = _parser(named or _COMMANDS).parse_args(words)

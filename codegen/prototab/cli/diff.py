@@ -37,19 +37,13 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.format == "json":
         for note in report.notes:
             print(f"prototab: note: {note}", file=sys.stderr)
-        show(changes.as_json(report.comparison))
+        sys.stdout.write(changes.as_json(report.comparison))
     else:
         render = changes.as_text if arguments.format == "text" else changes.as_markdown
-        show(render(report.comparison, report.title, report.notes))
+        sys.stdout.write(render(report.comparison, report.title, report.notes))
     if arguments.fail_on and report.comparison.bump >= Bump[arguments.fail_on.upper()]:
         return 1
     return 0
-
-
-def show(text: str) -> None:
-    """Prints a report, whose labels the terminal's encoding may lack."""
-    encoding = sys.stdout.encoding or "utf-8"
-    sys.stdout.write(text.encode(encoding, "backslashreplace").decode(encoding))
 
 
 def warn_of_unused(waivers: Iterable[Waiver]) -> None:

@@ -20,8 +20,8 @@ def run(arguments: argparse.Namespace) -> int:
 
     def work() -> int:
         # A check trusts nothing but the sources.
-        if not arguments.check and (folder := fingerprint.current_output(root)):
-            print(f"{folder} is up to date")
+        if not arguments.check and (report := fingerprint.idle_report(root)):
+            print(report)
             return 0
         # Generating makes many objects and little garbage.
         gc.set_threshold(100_000)

@@ -4,7 +4,7 @@ import argparse
 from typing import TYPE_CHECKING
 
 from prototab import output
-from prototab.cli.diff import show, warn_of_unused
+from prototab.cli.diff import warn_of_unused
 from prototab.config import load_config
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ def run(arguments: argparse.Namespace) -> int:
         warn_of_unused(plan.comparison.unused_waivers)
         archives = [] if arguments.dry_run else make_release(plan)
     if plan.since:
-        show(as_text(plan.comparison, f"From {plan.since} to {plan.version}") + "\n")
+        print(as_text(plan.comparison, f"From {plan.since} to {plan.version}"))
     verb = "Would release" if arguments.dry_run else "Released"
     print(f"{verb} {config.distribution} {plan.version}")
     for path in archives:

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from prototab import fingerprint, output
 from prototab.config import load_config
-from prototab.model.config import Config
+from prototab.emit.distribution import requirements
+from prototab.model.tools import Project
 from prototab.pipeline import generate_all, load_project
 
 _STRAY = "was not generated, but would ship with the package; move or delete it"
@@ -18,22 +19,32 @@ def update(root: Path) -> int:
         sources = fingerprint.of_sources(config.root, layout)
         # A plugin can read anything, and the settings may have changed since they were read.
         repeatable = not config.plugins and load_config(root) == config
-        changes = _compare(config)
+        project = load_project(config)
+        changes = output.compare(config, generate_all(project))
         output.apply(config, changes)
-        if repeatable:
-            fingerprint.remember(config.root, layout, sources, changes.files)
+        needs = _requirements_line(project)
+        idle = f"{config.generated_folder} is up to date{needs}"
+        known = sources if repeatable else None
+        fingerprint.remember(config.root, layout, known, project.schema.read, changes.files, idle)
     for name in changes.strays:
         print(f"{output.shown(config, name)}: warning: this file {_STRAY}", file=sys.stderr)
     written, removed = len(changes.missing) + len(changes.stale), len(changes.orphans)
-    done = f": {written} written, {removed} removed" if written or removed else " is up to date"
-    print(config.output + done)
+    done = f"{config.generated_folder}: {written} written, {removed} removed{needs}"
+    print(done if written or removed else idle)
     return 0
+
+
+def _requirements_line(project: Project) -> str:
+    """Without a distribution of its own, the package relies on that of its project."""
+    if project.config.has_distribution:
+        return ""
+    return f"\n{project.config.package} requires: {', '.join(requirements(project))}"
 
 
 def check(root: Path) -> int:
     with output.locked(root):
         config = load_config(root)
-        changes = _compare(config)
+        changes = output.compare(config, generate_all(load_project(config)))
     findings = [
         *((name, "is missing") for name in changes.missing),
         *((name, "is out of date") for name in changes.stale),
@@ -45,9 +56,5 @@ def check(root: Path) -> int:
         print("    hint: run `prototab generate`", file=sys.stderr)
     if findings or changes.strays:
         return 1
-    print(f"{config.output} is up to date")
+    print(f"{config.generated_folder} is up to date")
     return 0
-
-
-def _compare(config: Config) -> output.Changes:
-    return output.compare(config, generate_all(load_project(config)))

@@ -22,8 +22,9 @@ def watch(root: Path, work: Callable[[], int]) -> NoReturn:
             work()
         except Exception as error:
             report(root, error)
+        imports = fingerprint.of_imports(root)
         print("watching for changes; Ctrl-C stops", flush=True)
-        while _state(root) == seen:
+        while _state(root) == seen and fingerprint.of_imports(root) == imports:
             time.sleep(_PAUSE_SECONDS)
 
 

@@ -7,19 +7,22 @@ from prototab.model.config import Config
 def check_folders(config: Config) -> None:
     faults = Faults()
     sources = [
-        ("protos", config.protos),
+        *(("protos", folder) for folder in config.protos),
         ("specs", config.specs),
         ("helpers", config.helpers),
         ("templates", config.templates),
         *(("include", folder) for folder in config.include),
     ]
-    output = (config.root / config.output).resolve()
+    output = (config.root / config.generated_folder).resolve()
     hint = 'choose a folder of its own, such as "generated"'
-    position = config.position("output")
+    position, what = config.position("output"), "`output`"
+    if not config.has_distribution:
+        what = f"the package's folder {config.generated_folder}"
+        hint = f'give the package a folder of its own, such as "{config.package}.gen"'
     if config.root.is_relative_to(output):
-        faults.add(position, "`output` holds the project and its pyproject.toml", hint)
+        faults.add(position, f"{what} holds the project and its pyproject.toml", hint)
     elif output.exists() and not output.is_dir():
-        faults.add(position, f"`output` is not a folder: {config.output}", hint)
+        faults.add(position, f"`output` is not a folder: {config.generated_folder}", hint)
     else:
         for key, name in sources:
             source = None if name is None else (config.root / name).resolve()
@@ -27,7 +30,7 @@ def check_folders(config: Config) -> None:
             if source is None or config.root.is_relative_to(source):
                 continue
             if source.is_relative_to(output) or output.is_relative_to(source):
-                faults.add(position, f"`output` overlaps `{key}` ({name})", hint)
+                faults.add(position, f"{what} overlaps `{key}` ({name})", hint)
     for name in config.license_files:
         if not (config.root / name).is_file():
             faults.add(config.position("license_files"), f"the licence file {name} does not exist")

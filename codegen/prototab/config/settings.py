@@ -12,7 +12,8 @@ from prototab.model.config import NEWEST_FORMAT, Author, Config, Plugin, Waiver
 from prototab.model.names import identifier
 
 # A generated package with one of these names would hide a module that it needs.
-_NEEDED = {"google", "grpc", "orjson", "pandas", "pyarrow", "typing_extensions", "prototab"}
+_NEEDED = "google google.protobuf grpc orjson pandas pyarrow typing_extensions prototab".split()
+_PART = r"_*[A-Za-z0-9]\w*"
 _AUTHOR = re.compile(r"\s*(?P<name>[^<>]*?)\s*(?:<(?P<email>[^<>\s]+@[^<>\s]+)>)?\s*")
 
 _Readers = Mapping[str, Callable[[object], object]]
@@ -53,8 +54,26 @@ def read_settings(
     for name, values in settings.pop("plugins", {}).items():
         default: dict[str, Any] = {"out": f"{settings.get('output', blank.output)}/{name}"}
         plugins.append(Plugin(name, **default | read(f"plugins.{name}.", values, _PLUGIN)))
+    rules = _read_rules(settings.pop("rules", {}), blank, faults)
     faults.raise_any()
-    return replace(blank, **settings, plugins=tuple(plugins))
+    settings["has_distribution"] = settings.pop("distribution", True)
+    if settings.get("imports") and "protos" not in table and not (root / "protos").is_dir():
+        settings["protos"] = ()
+    return replace(blank, **settings, plugins=tuple(plugins), rules=rules)
+
+
+def _read_rules(
+    table: Mapping[str, object], config: Config, faults: Faults
+) -> tuple[tuple[str, str], ...]:
+    for rule, bump in table.items():
+        from prototab.model.rules import RULES
+
+        position = config.position(f"rules.{rule}")
+        if rule not in RULES:
+            faults.add(position, f"unknown rule `{rule}`", suggest(rule, RULES))
+        elif bump not in ("patch", "minor", "major"):
+            faults.add(position, f'`rules.{rule}` must be "patch", "minor" or "major"')
+    return tuple((rule, str(bump)) for rule, bump in table.items())
 
 
 def _text(value: object) -> str:
@@ -87,13 +106,28 @@ def _list_of(item: Callable[[object], object]) -> Callable[[object], tuple[objec
 
 
 def _package(value: object) -> str:
-    name = _text(value)
-    if not re.fullmatch(r"_*[A-Za-z0-9]\w*", name, re.ASCII) or identifier(name) != name:
-        usable = identifier(re.sub(r"\W", "_", name, flags=re.ASCII).strip("_") or "my_tables")
+    parts = _text(value).split(".")
+    if not all(re.fullmatch(_PART, part, re.ASCII) and identifier(part) == part for part in parts):
+        plain = (re.sub(r"\W", "_", part, flags=re.ASCII).strip("_") for part in parts)
+        usable = ".".join(identifier(part) for part in plain if part) or "my_tables"
         raise _Invalid("must be a name that Python can import and pip install", f"try `{usable}`")
-    if name in sys.stdlib_module_names or name in _NEEDED:
-        raise _Invalid(f"clashes with the module `{name}`", f"try `{name}_tables`")
-    return name
+    # `google` is a namespace, which any package may join.
+    top = ".".join(parts[:2]) if parts[0] == "google" else parts[0]
+    if top in sys.stdlib_module_names or top in _NEEDED:
+        raise _Invalid(f"clashes with the module `{top}`", f"try `{top}_tables`")
+    return _text(value)
+
+
+def _roots(value: object) -> tuple[object, ...]:
+    if not isinstance(value, str | list):
+        raise _Invalid("must be a path, or a list of paths")
+    return tuple(dict.fromkeys(_list_of(_path)([value] if isinstance(value, str) else value)))
+
+
+def _boolean(value: object) -> bool:
+    if not isinstance(value, bool):
+        raise _Invalid("must be true or false", "write it without quotes")
+    return value
 
 
 def _version(value: object) -> str:
@@ -178,6 +212,12 @@ def _plugins(value: object) -> dict[str, dict[str, object]]:
     return value
 
 
+def _rules(value: object) -> dict[str, object]:
+    if not isinstance(value, dict):
+        raise _Invalid("must be a table of rules and bumps", "write [tool.prototab.rules]")
+    return value
+
+
 def _waiver(value: object) -> Waiver:
     from prototab.model.rules import RULES
 
@@ -201,9 +241,10 @@ _SETTINGS: _Readers = {
     "package": _package,
     "version": _version,
     "format": _format,
-    "protos": _path,
+    "protos": _roots,
     "specs": _path,
     "output": _path,
+    "distribution": _boolean,
     "include": _list_of(_path),
     "exclude": _list_of(_path),
     "imports": _list_of(_proto_file),
@@ -219,4 +260,5 @@ _SETTINGS: _Readers = {
     "urls": _urls,
     "dependencies": _list_of(_requirement),
     "waivers": _list_of(_waiver),
+    "rules": _rules,
 }

@@ -22,11 +22,11 @@ def emit_modules(config: Config, schema: Schema) -> dict[str, str]:
     emitted = {}
     for name, file in files.items():
         if file.module == file.installed:
-            if file.vendored:
-                path = _path(proto_module(config.package, name))
+            if file.named:
+                path = _path(config, proto_module(config.package, name))
                 emitted[f"{path}.py"] = _alias(file)
             continue
-        path = _path(file.module)
+        path = _path(config, file.module)
         is_alias = file.installed and config.pool == "default"
         emitted[f"{path}.py"] = _alias(file) if is_alias else _module(config, file, files)
         emitted[f"{path}.pyi"] = stubs.messages(file)
@@ -45,8 +45,8 @@ def emit_modules(config: Config, schema: Schema) -> dict[str, str]:
     return emitted
 
 
-def _path(module: str) -> str:
-    return module.partition(".")[2].replace(".", "/")
+def _path(config: Config, module: str) -> str:
+    return module.removeprefix(f"{config.package}.").replace(".", "/")
 
 
 def _alias(file: ProtoFile) -> str:

@@ -1,23 +1,32 @@
-"""Emits a package's tools, its top modules and its support code."""
+"""Emits a package's tools and its top modules."""
 
 from prototab.emit.project_templates import extends_command_line
 from prototab.emit.templates import render
-from prototab.files import walk
 from prototab.model.names import identifier
 from prototab.model.tools import Project
-from prototab.resources import PACKAGE
+
+
+def converts_tables(project: Project) -> bool:
+    """Whether the package has `TOOLS` and a command. In format 1 every package has them."""
+    config = project.config
+    return config.format == 1 or bool(project.tools) or extends_command_line(config)
 
 
 def emit_package(project: Project) -> dict[str, str]:
     """By their paths in the package."""
     config = project.config
+    files = {"_helpers.py": project.helpers.text} if project.helpers else {}
+    if not converts_tables(project):
+        doc = config.description or "Typed protobuf messages."
+        return files | {"__init__.py": render("__init__.py.jinja", doc=doc, has_tools=False)}
     tools = [tool for tool in project.tools if tool.input]
     doc = config.description or "Typed protobuf messages, and tools that turn them into tables."
-    files = {
-        "__init__.py": render("__init__.py.jinja", doc=doc, tools=tools),
+    files |= {
+        "__init__.py": render("__init__.py.jinja", doc=doc, has_tools=True),
         "__main__.py": render(
             "__main__.py.jinja", config=config, extended=extends_command_line(config)
         ),
+        "_tool_index.py": render("_tool_index.py.jinja", tools=tools),
         "tools/__init__.py": render("tools/__init__.py.jinja"),
     }
     for tool in tools:
@@ -29,9 +38,4 @@ def emit_package(project: Project) -> dict[str, str]:
             files[f"tools/{identifier(former)}.py"] = render(
                 "tools/former.py.jinja", tool=tool, former=former, names=exported_names(tool)
             )
-    if project.helpers:
-        files["_helpers.py"] = project.helpers.text
-    runtime = PACKAGE / "runtime"
-    return files | {
-        f"_runtime/{name}": (runtime / name).read_text("utf-8") for name in walk(runtime)
-    }
+    return files

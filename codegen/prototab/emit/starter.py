@@ -4,7 +4,7 @@ import posixpath
 import shlex
 from urllib.parse import quote
 
-from prototab.emit.distribution import SPEC_SCHEMA
+from prototab.emit.distribution import spec_schema_path
 from prototab.emit.templates import render
 from prototab.model.config import Config
 from prototab.resources import TEMPLATES
@@ -35,9 +35,9 @@ def starter_files(config: Config, sample: bytes | None) -> dict[str, bytes]:
     }
     if sample is None:
         return files
-    schema = quote(posixpath.relpath(f"{config.output}/{SPEC_SCHEMA}", config.specs))
+    schema = quote(posixpath.relpath(f"{config.output}/{spec_schema_path(config)}", config.specs))
     return files | {
-        f"{config.protos}/{EXAMPLE_PROTO}": example_proto().encode(),
+        f"{config.protos[0]}/{EXAMPLE_PROTO}": example_proto().encode(),
         f"{config.specs}/sales.yaml": render("init/sales.yaml.jinja", schema=schema).encode(),
         SAMPLE: sample,
     }

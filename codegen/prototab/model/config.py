@@ -47,9 +47,11 @@ class Config:
     version: str = "0.1.0"
     format: int = 1
     """The format of the specs that name none."""
-    protos: str = "protos"
+    protos: tuple[str, ...] = ("protos",)
     specs: str = "specs"
     output: str = "generated"
+    has_distribution: bool = True
+    """The setting `distribution`. Without one, the output is the package's folder alone."""
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     imports: tuple[str, ...] = ()
@@ -67,13 +69,27 @@ class Config:
     urls: tuple[tuple[str, str], ...] = ()
     dependencies: tuple[str, ...] = ()
     waivers: tuple[Waiver, ...] = ()
+    rules: tuple[tuple[str, str], ...] = ()
+    """The rules of `diff` whose bump the project sets, each with that bump."""
     positions: Mapping[str, Position] = field(default_factory=dict, compare=False, repr=False)
     """Where each key is written, by its dotted name below `tool.prototab`."""
 
     @property
     def distribution(self) -> str:
         """The name of the generated distribution, and of its command."""
-        return self.package.strip("_").replace("_", "-")
+        return "-".join(part.strip("_") for part in self.package.split(".")).replace("_", "-")
+
+    @property
+    def package_path(self) -> str:
+        """The package's folder, from the output folder."""
+        return self.package.replace(".", "/")
+
+    @property
+    def generated_folder(self) -> str:
+        """The folder that holds only what is generated, and so no sources."""
+        if self.has_distribution:
+            return self.output
+        return Path(self.output, self.package_path).as_posix()
 
     def position(self, key: str = "") -> Position:
         """Where `key` is set, or else the nearest table around it."""

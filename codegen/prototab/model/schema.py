@@ -1,6 +1,7 @@
 """A project's compiled protos."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from google.protobuf.descriptor_pb2 import FileDescriptorProto
 
@@ -24,9 +25,9 @@ class ProtoFile:
     installed: str | None = None
     """The installed module that defines it, if the generated package does not."""
     requirement: str | None = None
-    """The distribution that holds the installed module."""
-    vendored: bool = False
-    """Whether the project keeps a copy of it, though the installed module is used."""
+    """The distribution that holds the installed module, from the release that was read."""
+    named: bool = False
+    """Whether the project holds it or lists it in `imports`. It is then found under `protos`."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,8 @@ class Schema:
     """Each file comes after those that it imports."""
     protobuf_floor: tuple[int, int] = (4, 21)
     """The oldest protobuf release that reads and writes these files correctly."""
+    read: Mapping[str, bytes | None] = field(default_factory=dict)
+    """The files behind its imports, as they were read. None stands for one that was looked for."""
 
 
 def without_source_info(file: FileDescriptorProto) -> FileDescriptorProto:

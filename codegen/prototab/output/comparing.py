@@ -1,11 +1,10 @@
 """Finds how the disk differs from the generated files."""
 
-import os
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from prototab.diagnostics import Faults
-from prototab.files import modules, walk
+from prototab.files import modules, walk, with_lf
 from prototab.model.config import Config
 from prototab.output import manifest, paths
 from prototab.resources import NOTICE
@@ -27,12 +26,12 @@ class Changes:
 
 def compare(config: Config, generated: Mapping[str, bytes]) -> Changes:
     """Raises UserError if something that prototab did not write is in the way."""
-    written, wanted = manifest.read(config), manifest.describe(generated)
-    files = {**generated, manifest.NAME: manifest.encode(wanted)}
+    written, listing = manifest.read(config), manifest.path(config)
+    files = {**generated, listing: manifest.encode(config, generated)}
     orphans = {
-        name: digest
-        for name, digest in written.items()
-        if name not in files and _may_remove(config, name, digest)
+        name: paths.read(config, name) or b""
+        for name, entry in written.items()
+        if name not in files and manifest.may_remove(config, name, entry)
     }
     faults, missing, stale = Faults(), [], []
     hint = "move it away, or choose another folder for the output"
@@ -40,7 +39,7 @@ def compare(config: Config, generated: Mapping[str, bytes]) -> Changes:
         found = paths.read(config, name)
         if found is None:
             missing.append(name)
-        elif found != data:
+        elif data not in (found, with_lf(found)):
             stale.append(name)
             if name not in written and not _looks_generated(config, name, found):
                 shown = paths.shown(config, name)
@@ -48,7 +47,7 @@ def compare(config: Config, generated: Mapping[str, bytes]) -> Changes:
     for name in _obstacles(config, missing, orphans):
         faults.add(None, f"{paths.shown(config, name)} is in the way", hint)
     faults.raise_any()
-    on_disk = modules(paths.folder(config), config.package)
+    on_disk = modules(paths.folder(config), config.package_path)
     strays = [name for name in on_disk if name not in files and name not in orphans]
     return Changes(
         files,
@@ -56,24 +55,16 @@ def compare(config: Config, generated: Mapping[str, bytes]) -> Changes:
         tuple(stale),
         tuple(orphans),
         tuple(strays),
-        interim_manifest=manifest.encode(orphans | wanted),
+        interim_manifest=manifest.encode(config, {**orphans, **generated}),
     )
-
-
-def _may_remove(config: Config, name: str, digest: str) -> bool:
-    path = paths.locate(config, name)
-    if not os.path.isfile(path):
-        return False
-    inside = path.parent.resolve().is_relative_to(paths.folder(config).resolve())
-    return inside or manifest.digest(path.read_bytes()) == digest
 
 
 def _looks_generated(config: Config, name: str, found: bytes) -> bool:
     """Lets a run recover when the manifest is lost."""
-    private = name == manifest.NAME or name.startswith(f"{config.package}/_")
-    if private and paths.locate(config, f"{config.package}/_runtime").is_dir():
+    package = config.package_path
+    if name.startswith(f"{package}/_") and paths.locate(config, f"{package}/_runtime").is_dir():
         return True
-    return name == manifest.NAME or NOTICE.partition(".")[0].encode() in found[:300]
+    return name == manifest.path(config) or NOTICE.partition(".")[0].encode() in found[:300]
 
 
 def _obstacles(config: Config, missing: Iterable[str], orphans: Collection[str]) -> Iterator[str]:

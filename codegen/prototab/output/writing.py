@@ -29,14 +29,15 @@ def locked(root: Path) -> Iterator[None]:
 
 def apply(config: Config, changes: Changes, also: Iterable[Edit] = ()) -> None:
     """Brings the output up to date, and then makes the edits in `also`: all of it, or nothing."""
+    listing = manifest.path(config)
     changed = (*changes.missing, *changes.stale)
     steps: list[tuple[str, bytes | None]] = [(name, None) for name in changes.orphans]
-    steps += [(name, changes.files[name]) for name in changed if name != manifest.NAME]
-    if manifest.NAME in changed:
+    steps += [(name, changes.files[name]) for name in changed if name != listing]
+    if listing in changed:
         # Should the run be killed, the next one must know both the old files and the new.
-        steps.insert(0, (manifest.NAME, changes.interim_manifest))
-        steps.append((manifest.NAME, changes.files[manifest.NAME]))
-    folder = paths.folder(config)
+        steps.insert(0, (listing, changes.interim_manifest))
+        steps.append((listing, changes.files[listing]))
+    folder = paths.locate(config, listing).parent
     for left_over in folder.glob(f"{STAGING}*"):
         shutil.rmtree(left_over, ignore_errors=True)
     if edits := [*((paths.locate(config, name), data) for name, data in steps), *also]:

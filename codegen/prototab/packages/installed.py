@@ -4,13 +4,14 @@ import json
 import os
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from google.protobuf.descriptor_pb2 import FileDescriptorProto
 
 from prototab.diagnostics import fault
+from prototab.files import read_if_present
 from prototab.model.names import stock_module
 from prototab.model.schema import WELL_KNOWN
 from prototab.packages.embedded import embedded_descriptor
@@ -43,18 +44,43 @@ files = {}
 while pending:
     file = pending.pop()
     if file.name not in files:
-        files[file.name] = file.serialized_pb.hex()
+        files[file.name] = {"data": file.serialized_pb.hex(), "modules": {}}
         pending.extend(file.dependencies)
+for name, module in sorted(sys.modules.items()):
+    file = name.endswith("_pb2") and getattr(module, "DESCRIPTOR", None)
+    if getattr(file, "name", None) in files:
+        files[file.name]["modules"][name] = getattr(module, "__file__", None)
 print()
 print(json.dumps(files))
 """
 
 
 @dataclass(frozen=True)
+class Module:
+    """A `_pb2.py` file that a distribution installed."""
+
+    folder: str
+    path: str
+    """From `folder`."""
+    distribution: str
+    version: str
+
+    @property
+    def name(self) -> str:
+        return self.path.removesuffix(".py").replace("/", ".")
+
+    @property
+    def requirement(self) -> str:
+        """Only this release is known to have the file. A bound cannot hold a local version."""
+        public = self.version.partition("+")[0]
+        return f"{self.distribution}>={public}" if public else self.distribution
+
+
+@dataclass(frozen=True)
 class Installed:
     descriptor: FileDescriptorProto
-    distribution: str | None
-    """None if no module has the name that protoc would give it."""
+    module: Module | None
+    """None if another module imports it under a name that prototab does not look for."""
     typed: bool
     """Whether mypy reads the module's own stub."""
 
@@ -64,76 +90,133 @@ class Installation:
 
     def __init__(self, include: Sequence[Path]) -> None:
         self._include = [str(folder) for folder in include]
-        self._wanted: list[str] = []
-        self._owners: dict[str, dict[str, str]] = {}
+        self._folders = [*sys.path, *self._include]
+        self._wanted: dict[str, Module] = {}
+        self._recorded: dict[str, dict[str, Module]] = {}
+        self.read: dict[str, bytes | None] = {}
+        """The files that decided what was found."""
 
     def offers(self, name: str) -> bool:
-        """Whether a module for this `.proto` file is installed. If so, `load` will read it."""
-        found = self._find(name)
-        if found is None or _defines_another_file(Path(*found), name):
+        """Whether a `.proto` file has a module where protoc puts it. If so, `load` reads it."""
+        module = self._at_stock_path(name)
+        if module is None or self.file_of(module) not in (name, None):
             return False
-        self._wanted.append(stock_module(name))
+        self.want(name, module)
         return True
 
-    def load(self) -> dict[str, Installed]:
-        """The offered files and all that they import, but for the well-known types."""
+    def search(self, name: str) -> list[Module]:
+        """The modules of a `.proto` file that lie elsewhere, or the one that `name` is the path of."""
+        if module := self._at_stock_path(name):
+            return [module]
+        file_name = _stock_path(name).rpartition("/")[2]
+        alike = (each for each in self.modules() if each.path.rpartition("/")[2] == file_name)
+        return [module for module in alike if self.file_of(module) == name]
+
+    def modules(self) -> list[Module]:
+        """All that Python would find."""
+        by_path: dict[str, Module] = {}
+        for folder in self._folders:
+            by_path = self._modules_in(folder) | by_path
+        return [by_path[path] for path in sorted(by_path)]
+
+    def file_of(self, module: Module) -> str | None:
+        """The name that it was compiled under. None if it re-exports, or only importing can tell."""
+        try:
+            file = embedded_descriptor(self._read(module.folder, module.path) or b"", False)
+        except ValueError:
+            return None
+        return file.name if file else None
+
+    def want(self, name: str, module: Module) -> None:
+        self._wanted[name] = module
+
+    def load(self, listed: Collection[str] = ()) -> dict[str, Installed]:
+        """The wanted files and all that they import, but for the well-known types.
+
+        What the `listed` files import is taken from the very modules that they use.
+        """
+        files, used = {}, {}
+        for name, (data, modules) in self._import_wanted():
+            files[name], used[name] = FileDescriptorProto.FromString(data), modules
+        homes = dict(self._wanted)
+        pending, seen = list(listed), set()
+        while pending:
+            if (name := pending.pop()) in files and name not in seen:
+                seen.add(name)
+                pending += files[name].dependency
+                paths = [f"{module.replace('.', '/')}.py" for module in used[name]]
+                paths.sort(key=lambda path: path != _stock_path(name))
+                if home := next(filter(None, map(self._at, paths)), None):
+                    homes.setdefault(name, home)
+        return {
+            name: self._describe(file, homes.get(name) or self._at_stock_path(name))
+            for name, file in files.items()
+        }
+
+    def _import_wanted(self) -> Iterator[tuple[str, tuple[bytes, list[str]]]]:
+        """Each file's name, with its descriptor and the modules that hold it."""
         if not self._wanted:
-            return {}
+            return
+        names = sorted(module.name for module in self._wanted.values())
         done = subprocess.run(
-            [sys.executable, "-P", "-c", _DUMP_DESCRIPTORS],
-            input=json.dumps([self._include, sorted(self._wanted)]).encode(),
+            [sys.executable, "-P", "-B", "-c", _DUMP_DESCRIPTORS],
+            input=json.dumps([self._include, names]).encode(),
             capture_output=True,
         )
         if done.returncode:
             cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-            modules = ", ".join(sorted(self._wanted))
             hint = "install a release that loads, or copy its .proto files into the project"
-            raise fault(None, f"cannot import the installed {modules}: {cause}", hint)
-        files = json.loads(done.stdout.splitlines()[-1])
-        return {
-            name: self._describe(FileDescriptorProto.FromString(bytes.fromhex(files[name])))
-            for name in sorted(files.keys() - WELL_KNOWN)
-        }
+            raise fault(None, f"cannot import the installed {', '.join(names)}: {cause}", hint)
+        for name, file in sorted(json.loads(done.stdout.splitlines()[-1]).items()):
+            if name not in WELL_KNOWN:
+                for path in filter(None, file["modules"].values()):
+                    self._read(path)
+                yield name, (bytes.fromhex(file["data"]), list(file["modules"]))
 
-    def _describe(self, descriptor: FileDescriptorProto) -> Installed:
-        if (found := self._find(descriptor.name)) is None:
+    def _describe(self, descriptor: FileDescriptorProto, module: Module | None) -> Installed:
+        if module is None:
             return Installed(descriptor, None, typed=False)
-        folder, file = found
-        marked = any(Path(folder, parent, "py.typed").exists() for parent in Path(file).parents)
-        typed = marked and Path(folder, f"{file}i").exists()
-        return Installed(descriptor, self._owners[folder][file], typed)
+        markers = (f"{parent}/py.typed" for parent in PurePosixPath(module.path).parents)
+        marked = any(self._read(module.folder, marker) is not None for marker in markers)
+        typed = marked and self._read(module.folder, f"{module.path}i") is not None
+        return Installed(descriptor, module, typed)
 
-    def _find(self, name: str) -> tuple[str, str] | None:
-        """The folder that a file's module is installed in, and the module's path there."""
-        if name.startswith("google/protobuf/"):
-            return None  # Older protobuf releases lack the modules beyond WELL_KNOWN.
-        file = stock_module(name).replace(".", "/") + ".py"
-        for folder in (*sys.path, *self._include):
-            if os.path.isfile(os.path.join(folder, file)):
-                if folder not in self._owners:
-                    self._owners[folder] = _message_modules(folder)
-                if file in self._owners[folder]:
-                    return folder, file
+    def _at_stock_path(self, name: str) -> Module | None:
+        # Older protobuf releases lack the modules beyond WELL_KNOWN.
+        return None if name.startswith("google/protobuf/") else self._at(_stock_path(name))
+
+    def _at(self, path: str) -> Module | None:
+        for folder in self._folders:
+            if self._read(folder, path) is not None and path in self._modules_in(folder):
+                return self._modules_in(folder)[path]
         return None
 
+    def _modules_in(self, folder: str) -> dict[str, Module]:
+        if folder not in self._recorded:
+            self._recorded[folder] = recorded_modules(folder)
+        return self._recorded[folder]
 
-def _defines_another_file(module: Path, name: str) -> bool:
-    """As when `lib/a_pb2.py` was compiled from `a.proto`. One that re-exports defines none."""
-    try:
-        file = embedded_descriptor(module.read_bytes(), compiled=False)
-    except ValueError:
-        return False  # Importing it will tell.
-    return file is not None and file.name != name
+    def _read(self, *parts: str) -> bytes | None:
+        path = os.path.abspath(os.path.join(*parts))
+        if path not in self.read:
+            self.read[path] = read_if_present(path)
+        return self.read[path]
 
 
-def _message_modules(folder: str) -> dict[str, str]:
-    """The distribution of each `_pb2.py` file that is installed in `folder`."""
+def _stock_path(name: str) -> str:
+    return stock_module(name).replace(".", "/") + ".py"
+
+
+def recorded_modules(folder: str) -> dict[str, Module]:
+    """The `_pb2.py` files that distributions installed in `folder`, by their paths there."""
     from importlib.metadata import distributions
 
-    claims = []
-    for distribution in distributions(path=[folder]):
-        record = (distribution.read_text("RECORD") or "").splitlines()
-        if files := [line.partition(",")[0] for line in record if "_pb2.py," in line]:
-            claims.append((distribution.name, files))
+    found = []
+    for each in distributions(path=[folder]):
+        record = (each.read_text("RECORD") or "").splitlines()
+        if paths := [line.partition(",")[0] for line in record if "_pb2.py," in line]:
+            name, version = each.name, each.version or ""
+            found += [Module(folder, path, name, version) for path in paths]
     # Some distributions ship others' modules too; the first by name wins, on every machine.
-    return {file: name for name, files in sorted(claims, reverse=True) for file in files}
+    found.sort(key=lambda module: module.distribution, reverse=True)
+    return {module.path: module for module in found}

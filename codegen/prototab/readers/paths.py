@@ -19,7 +19,7 @@ from prototab.packages.embedded import embedded_descriptor
 from prototab.packages.modules import module_path, read_modules
 from prototab.packages.serialized import parse_set
 from prototab.readers.protos import compile_sources
-from prototab.schema.load import compile_folder
+from prototab.schema.load import compile_folders
 
 _KINDS = (
     "give a project, a folder of .proto files, a wheel, an sdist, a descriptor set,"
@@ -46,8 +46,8 @@ def read_project(config: Config) -> LoadedContract:
     return LoadedContract(pipeline.contract(project), compiled, config=config)
 
 
-def read_protos(folder: Path, include: Sequence[Path] = ()) -> LoadedContract:
-    return _from_compiled(compile_folder(folder, include))
+def read_protos(folders: Sequence[Path], include: Sequence[Path] = ()) -> LoadedContract:
+    return _from_compiled(compile_folders(folders, include))
 
 
 def read_path(
@@ -93,7 +93,7 @@ def _read_collection(path: Path, include: Sequence[Path], prefer_python: bool) -
     if (prefer_python or not is_proto_folder) and (source := _from_python(members)):
         return source
     if is_proto_folder:
-        return read_protos(path, include)
+        return read_protos([path], include)
     if not protos:
         raise fault(None, f"{path} holds no .proto files and no generated _pb2 modules", _KINDS)
     try:

@@ -15,12 +15,12 @@ from prototab.model.descriptors import imported_by
 from prototab.model.names import stock_module
 from prototab.packages.archives import read_file
 from prototab.packages.embedded import embedded_descriptor
-from prototab.schema.load import compile_folder
+from prototab.schema.load import compile_folders
 from prototab.schema.sources import ProtoText
 
 
 def compile_sources(sources: Mapping[str, bytes]) -> list[tuple[FileDescriptorProto, bool]]:
-    """As `compile_folder`, for `.proto` files by their paths in an archive."""
+    """As `compile_folders`, for `.proto` files by their paths in an archive."""
     root = _import_root(sources)
     with tempfile.TemporaryDirectory(prefix="prototab-") as scratch:
         for name, data in sources.items():
@@ -29,7 +29,7 @@ def compile_sources(sources: Mapping[str, bytes]) -> list[tuple[FileDescriptorPr
             Path(scratch, name).parent.mkdir(parents=True, exist_ok=True)
             Path(scratch, name).write_bytes(data)
         try:
-            return compile_folder(Path(scratch, root))
+            return compile_folders([Path(scratch, root)])
         except UserError as error:
             raise error.moved(
                 lambda path: path.removeprefix(f"{Path(scratch).as_posix()}/")

@@ -9,8 +9,10 @@ from prototab.config.settings import read_settings
 from prototab.config.toml import FILE, read_table
 from prototab.diagnostics import UserError, fault
 from prototab.files import walk
+from prototab.model.config import Config
 from prototab.readers.git import Snapshot
 from prototab.readers.paths import LoadedContract, read_project, read_protos
+from prototab.schema.sources import proto_files
 
 
 def read_revision(root: Path, commit: str, name: str) -> LoadedContract:
@@ -31,16 +33,19 @@ def _read(root: Path, snapshot: Snapshot, name: str) -> LoadedContract:
 
     snapshot.copy([FILE])
     if is_project(snapshot.root):
+        # With `imports`, the default root counts only if it exists.
+        snapshot.copy(Config.protos, ".proto")
         config = read_settings(snapshot.root, *read_table(snapshot.root))
-        snapshot.copy([config.protos], ".proto")
+        snapshot.copy(config.protos, ".proto")
         snapshot.copy(filter(None, [config.specs, config.helpers, config.templates]))
         snapshot.copy(config.license_files)
         return read_project(replace(config, include=tuple(map(located, config.include))))
 
     # The revision is from before the project used prototab, or this is a plain tree of protos.
-    current = find_config(root)
-    protos, include = (current.protos, current.include) if current else (".", ())
-    snapshot.copy([protos], ".proto")
-    if not any(path.lower().endswith(".proto") for path in walk(snapshot.root / protos)):
+    current = find_config(root) or Config(root, "", protos=(".",))
+    snapshot.copy(current.protos, ".proto")
+    roots = tuple(folder for folder in current.protos if proto_files(snapshot.root / folder))
+    if not roots:
         raise fault(None, f"the revision {name} has no prototab project and no .proto files here")
-    return read_protos(snapshot.root / protos, [snapshot.root / located(one) for one in include])
+    include = [snapshot.root / located(folder) for folder in current.include]
+    return read_protos([snapshot.root / folder for folder in roots], include)

@@ -39,7 +39,7 @@ def plan_release(config: Config, asked: Version | None) -> Plan:
     if not history:
         return Plan(project, asked or Version(config.version), None, Comparison())
 
-    contract = stored.load(files[f"{config.package}/{stored.FILE_NAME}"])
+    contract = stored.load(files[f"{config.package_path}/{stored.FILE_NAME}"])
     last = history[-1]
     # A prerelease promises nothing, so changes count from the last final release.
     finals = [record for record in history if not record.version.is_prerelease]
@@ -89,14 +89,15 @@ def make_release(plan: Plan) -> list[str]:
     entries = (*plan.project.changelog, (config.version, notes))
     files = pipeline.generate_all(replace(plan.project, config=config, changelog=entries))
     changes = output.compare(config, files)
-    archives = {f"{DIST}/{name}": data for name, data in build(files).items()}
+    built = build(files) if config.has_distribution else {}
+    archives = {f"{DIST}/{name}": data for name, data in built.items()}
     record = f"{RELEASES}/{plan.version}"
     # The contract comes last: should the run be killed, a release without it did not happen.
     written = {
         **archives,
         FILE: with_version((config.root / FILE).read_bytes(), plan.version),
         f"{record}/{records.NOTES}": f"{notes}\n".encode(),
-        f"{record}/{stored.FILE_NAME}": files[f"{config.package}/{stored.FILE_NAME}"],
+        f"{record}/{stored.FILE_NAME}": files[f"{config.package_path}/{stored.FILE_NAME}"],
     }
     edits = [((config.root / name).resolve(), data) for name, data in written.items()]
     output.apply(config, changes, also=edits)

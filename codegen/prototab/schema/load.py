@@ -31,35 +31,37 @@ def load_schema(config: Config) -> Schema:
     tree = project_tree(config)
     files = tuple(_place(descriptor, tree, config) for descriptor in _compile(tree))
     check_importable(config, files, tree)
-    return Schema(files, _protobuf_floor(config, [file.descriptor for file in files]))
+    return Schema(files, _protobuf_floor(config, [file.descriptor for file in files]), tree.read)
 
 
-def compile_folder(
-    folder: Path, include: Sequence[Path] = ()
+def compile_folders(
+    folders: Sequence[Path], include: Sequence[Path] = ()
 ) -> list[tuple[FileDescriptorProto, bool]]:
-    """The descriptors of a plain folder of protos, each with whether the folder owns it.
+    """The descriptors of plain folders of protos, each with whether a folder owns it.
 
     Each file comes after those that it imports.
     """
-    tree = find_tree(Path(), str(folder), [str(root) for root in include])
+    roots = Config(Path(), "", protos=tuple(map(str, folders)), include=tuple(map(str, include)))
+    tree = find_tree(roots)
     owned = set(tree.inputs) - WELL_KNOWN
     return [(descriptor, descriptor.name in owned) for descriptor in _compile(tree)]
 
 
 def project_tree(config: Config) -> Tree:
     faults = Faults()
-    for key, folder in [("protos", config.protos), *(("include", one) for one in config.include)]:
-        if not (config.root / folder).is_dir():
+    for key, folders in (("protos", config.protos), ("include", config.include)):
+        for folder in (each for each in folders if not (config.root / each).is_dir()):
             hint = "paths start at the folder of pyproject.toml"
             faults.add(config.position(key), f"the `{key}` folder {folder} does not exist", hint)
     faults.raise_any()
-    tree = find_tree(config.root, config.protos, config.include, config.exclude, [config.output])
-    if tree.excluded and not tree.inputs:
+    tree = find_tree(config, skip=[config.generated_folder])
+    if tree.inputs or tree.listed:
+        return tree
+    if tree.excluded:
         raise fault(config.position("exclude"), "`exclude` leaves out every .proto file")
-    if not tree.inputs:
-        hint = "put them there, or set `protos` to their import root"
-        raise fault(config.position("protos"), f"no .proto files in {config.protos}", hint)
-    return tree
+    message = f"no .proto files in {', '.join(config.protos) or '`protos`'}"
+    hint = "put them there, or set `protos` to their import root"
+    raise fault(config.position("protos"), message, hint)
 
 
 def _compile(tree: Tree) -> list[FileDescriptorProto]:
@@ -73,25 +75,23 @@ def _place(descriptor: FileDescriptorProto, tree: Tree, config: Config) -> Proto
     """Decides which module holds a file's classes."""
     name = descriptor.name
     module = proto_module(config.package, name)
+    named = name in tree.inputs or name in tree.listed
     if name in tree.sources and name not in WELL_KNOWN:
-        return ProtoFile(descriptor, module, owned=name in tree.inputs)
-    if name in tree.installed and tree.installed[name].distribution is None:
-        # An installed module imports it under an unusual name. An equal copy has the same classes.
-        return ProtoFile(tree.installed[name].descriptor, module, owned=False)
+        return ProtoFile(descriptor, module, owned=name in tree.inputs, named=named)
+    installed, requirement, typed = stock_module(name), None, True
+    if name not in WELL_KNOWN:
+        found = tree.installed[name]
+        if found.module is None:
+            # It is imported under an unusual name. An equal copy has the same classes.
+            return ProtoFile(found.descriptor, module, owned=False)
+        installed, requirement, typed = found.module.name, found.module.requirement, found.typed
     descriptor.ClearField("source_code_info")
-    if config.pool == "default":
-        # For a distribution that is not marked as typed, a private module adds the types.
-        stand_in = f"{config.package}._installed.{identifier(name.removesuffix('.proto'))}"
-        typed = name in WELL_KNOWN or tree.installed[name].typed
-        module = stock_module(name) if typed else stand_in
-    return ProtoFile(
-        descriptor,
-        module,
-        owned=False,
-        installed=stock_module(name),
-        requirement=None if name in WELL_KNOWN else tree.installed[name].distribution,
-        vendored=name in tree.inputs,
-    )
+    if config.pool == "default" and typed:
+        module = installed
+    elif config.pool == "default" and not named:
+        # For a distribution that is not marked as typed, a module of the package adds the types.
+        module = f"{config.package}._installed.{identifier(name.removesuffix('.proto'))}"
+    return ProtoFile(descriptor, module, False, installed, requirement, named)
 
 
 def _protobuf_floor(config: Config, files: Iterable[FileDescriptorProto]) -> tuple[int, int]:

@@ -41,7 +41,7 @@ class Protoc:
     ) -> tuple[bool, str]:
         """Whether protoc succeeded, and what it said. Plugins start in `folder`."""
         arguments = [f"-I{self._sources}", f"--descriptor_set_in={self.scratch / 'installed'}"]
-        arguments += [*options, *(str(self._sources / name) for name in inputs)]
+        arguments += [*options, *map(self._argument, inputs)]
         (self.scratch / "arguments").write_bytes(os.fsencode("\n".join(arguments)))
         done = subprocess.run(
             [*_PYTHON, _PROTOC, str(GRPC_TOOLS.parent), f"@{self.scratch / 'arguments'}"],
@@ -53,6 +53,11 @@ class Protoc:
         said = done.stdout.decode(errors="replace").replace(f"{self._sources.as_posix()}/", "")
         return done.returncode == 0, said or f"protoc ended with status {done.returncode}"
 
+    def _argument(self, name: str) -> str:
+        """An installed file has no text, and is named as in its descriptor."""
+        path = self._sources / name
+        return str(path) if path.exists() else name
+
 
 @contextmanager
 def protoc_for(tree: Tree) -> Iterator[Protoc]:
@@ -62,10 +67,10 @@ def protoc_for(tree: Tree) -> Iterator[Protoc]:
 
 def compile_tree(tree: Tree) -> list[FileDescriptorProto]:
     """The descriptors of the inputs and their imports, each after those that it imports."""
-    if not tree.inputs:
+    remaining = list(dict.fromkeys([*tree.inputs, *tree.listed]))
+    if not remaining:
         return []
     faults: list[Diagnostic] = []
-    remaining = list(tree.inputs)
     with protoc_for(tree) as protoc:
         compiled = protoc.scratch / "compiled"
         options = ["--include_imports", "--include_source_info", f"--descriptor_set_out={compiled}"]

@@ -52,7 +52,7 @@ def emit_project_templates(project: Project, generated: Iterable[str]) -> dict[s
             continue
         with faults.collect():
             is_template = _target(name) != name
-            target = f"{config.package}/{_target(name)}"
+            target = f"{config.package_path}/{_target(name)}"
             taken.claim(target, folder.shown(name))
             if hidden := re.fullmatch(r"(tool|gviz_response)(/.*)?\.py", _target(name)):
                 message = f"importing this would hide the package's function `{hidden[1]}`"
