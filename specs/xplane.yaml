@@ -95,7 +95,7 @@ trace:
     threads:
       rows: >-
         for tid, (line, events) in enumerate(((whole, lane) for whole in plane.lines
-        for _, lane in groups(zip(nested_lanes(spans(whole)), whole.events))), 1)
+        for _, lane in groups(zip(nested_lanes(spans_in_ns(whole)), whole.events))), 1)
       let:
         base: line_start(line, epoch_ns)
       tid: tid
@@ -104,8 +104,8 @@ trace:
       events:
         rows: for event in events if not event.num_occurrences
         name: names.get(event.metadata_id, "")
-        start: (base + event.offset_ps) / 1e6
-        duration: event.duration_ps / 1e6
+        start: (base + event.offset_ps) // 1000 / 1000
+        duration: event.duration_ps // 1000 / 1000
         args: shared.get(event.metadata_id, []) + named_stats(event.stats, texts)
 
 functions:
@@ -118,6 +118,10 @@ functions:
   spans:
     args: {line: XLine}
     value: ((None if e.num_occurrences else e.offset_ps, e.duration_ps) for e in line.events)
+  spans_in_ns:
+    doc: Perfetto would round to nanoseconds itself, and then drop neighbours that came to overlap.
+    args: {line: XLine}
+    value: ((start // 1000, duration // 1000) for start, duration in spans(line))
   event_names:
     args: {plane: XPlane}
     value: "{id: kind.name or kind.display_name for id, kind in plane.event_metadata.items()}"

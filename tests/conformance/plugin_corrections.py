@@ -6,6 +6,7 @@ that value are then changed. All else is the plugin's own answer.
 
 import copy
 import html
+import itertools
 import json
 
 from conformance import plugin
@@ -196,17 +197,25 @@ def _correct_patterns(table, results, patterns):
 
 
 def _trace(message):
-    """Of a device's resource 0 and the resource with the device's id, the later is renumbered."""
+    """An id that Perfetto would take for another counts down from 2**31 - 1, and becomes a name."""
     trace = _ask("2.15.2", "trace_viewer", message)
-    events, first, renumbered = [], {}, set()
+    events, processes, threads = [], {}, {}
+
+    def renumber(event, key, scope, given, zero):
+        own = event[key]
+        new, spares = own not in given, itertools.count(2**31 - 1, -1)
+        taken = {id_ or zero for id_ in given.values()}
+        free = (n for n in itertools.chain([own], spares) if n < 2**32 and (n or zero) not in taken)
+        event[key] = given.setdefault(own, next(free))
+        if new and event[key] != own and (event["ph"], event["name"]) != ("M", f"{scope}_name"):
+            name = {"name": f"{scope}_name", "args": {"name": f"{scope.title()} {own}"}}
+            events.append({"ph": "M", "pid": event["pid"], key: event[key], **name})
+
     for event in trace["traceEvents"]:
-        pid, tid = event.get("pid"), event.get("tid")
-        if pid and tid in (0, pid) and first.setdefault(pid, tid) != tid:
-            event["tid"] = 2**31 - 1
-            if pid not in renumbered and (event["ph"], event["name"]) != ("M", "thread_name"):
-                name = {"name": "thread_name", "args": {"name": f"Thread {tid}"}}
-                events.append({"ph": "M", "pid": pid, "tid": event["tid"], **name})
-            renumbered.add(pid)
+        if "pid" in event:
+            renumber(event, "pid", "process", processes, 0)
+        if "tid" in event:
+            renumber(event, "tid", "thread", threads.setdefault(event["pid"], {}), event["pid"])
         events.append(event)
     return {**trace, "traceEvents": events}
 

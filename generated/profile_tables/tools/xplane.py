@@ -337,7 +337,11 @@ def _trace(msg: xplane_pb2.XSpace) -> Iterator[bytes]:
                         (whole, lane)
                         for whole in plane.lines
                         for _, lane in groups(
-                            zip(_helpers.nested_lanes(_spans(whole)), whole.events, strict=False)
+                            zip(
+                                _helpers.nested_lanes(_spans_in_ns(whole)),
+                                whole.events,
+                                strict=False,
+                            ),
                         )
                     ),
                     1,
@@ -353,8 +357,8 @@ def _trace(msg: xplane_pb2.XSpace) -> Iterator[bytes]:
                                 pid=pid,
                                 tid=tid,
                                 name=names.get(metadata_id, ""),
-                                start=(base + event.offset_ps) / 1_000_000.0,
-                                duration=event.duration_ps / 1_000_000.0,
+                                start=(base + event.offset_ps) // 1000 / 1000,
+                                duration=event.duration_ps // 1000 / 1000,
                                 args={
                                     name: value
                                     for name, value in _each_name(shared, metadata_id, event, texts)
@@ -402,6 +406,14 @@ def _named_stats(
     """From specs/xplane.yaml."""
     return [
         (entry_at(texts, s.metadata_id) or str(s.metadata_id), _stat_text(s, texts)) for s in stats
+    ]
+
+
+def _spans_in_ns(line: xplane_pb2.XLine) -> Sequence[tuple[int | None, int]]:
+    """Perfetto would round to nanoseconds itself, and then drop neighbours that came to overlap."""
+    return [
+        (None if start is None else start // 1000, duration // 1000)
+        for start, duration in _spans(line)
     ]
 
 
