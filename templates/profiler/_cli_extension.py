@@ -29,6 +29,11 @@ def can_run(tool: str) -> bool:
     return backend.can_make(tool)
 
 
+def group_of(path: Path, prefix: str) -> str:
+    """A folder is a run, and the profiler starts each file's name with its host."""
+    return prefix or "(no host)"
+
+
 def prepare(tool: str, paths: Sequence[Path], options: Mapping[str, str]) -> bytes | Finished:
     found = BY_NAME[tool]
     chosen = {name: value for name, value in found.options.items() if value is not None}

@@ -68,11 +68,12 @@ def cli(depot, package, monkeypatch):
     """Runs the package's command line in this process; with `width`, as on a terminal."""
     monkeypatch.syspath_prepend(depot.output)  # For the workers.
 
-    def run(*arguments, width=None, extension=None):
+    def run(*arguments, width=None, extension=None, survey=False):
         monkeypatch.setenv("COLUMNS", str(width or 100))
         out, err = _Stream(bool(width)), _Stream(bool(width))
         with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
-            status = depot.load("_runtime.cli").run(package.TOOLS, "depot", arguments, extension)
+            command = depot.load("_runtime.cli").run
+            status = command(package.TOOLS, "depot", arguments, extension, survey)
         return Result(status, out.buffer.getvalue().decode(), err.buffer.getvalue().decode())
 
     return run

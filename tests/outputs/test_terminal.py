@@ -85,7 +85,7 @@ def test_list_shows_the_tools(cli, golden):
     golden("outputs/list.txt", cli("list").out)
 
 
-def test_list_shows_runs_newest_first(cli, save):
+def test_list_shows_folders_newest_first(cli, save):
     files = {
         "logs/b old/w.0.example.STOCK.pb.gz": 1_600_000_000,
         "logs/b old/w.0.example.timeline": 1_600_000_000,
@@ -98,7 +98,7 @@ def test_list_shows_runs_newest_first(cli, save):
     os.symlink("..", "logs/a/loop")
     assert re.sub(r"-\d\d \d\d:\d\d", "", cli("list", "logs").out).splitlines() == [
         "a/new  (2023-11)",
-        "  (no host): stock",
+        "  stock.pb: stock",
         "",
         "b old  (2020-09)",
         "  w.0.example: stock, timeline",

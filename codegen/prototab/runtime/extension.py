@@ -23,7 +23,8 @@ class Finished(NamedTuple):
 class Extension(Protocol):
     """Serves tools from files that their converters cannot read.
 
-    It may also have `can_run(tool) -> bool`, to keep `list` from showing what it could not make.
+    For `list`, it may also have `can_run(tool) -> bool`, to hide what it could not make, and
+    `group_of(path, prefix) -> str`, to name the files that are listed together.
     """
 
     def tools(self) -> Mapping[str, str]:

@@ -136,6 +136,13 @@ class SortKey(NamedTuple):
     descending: bool = False
 
 
+class Compared(NamedTuple):
+    """How the command `compare` matches the rows of two inputs, and what it adds up."""
+
+    by: tuple[str, ...]
+    values: tuple[str, ...]
+
+
 class Shape(NamedTuple):
     name: str
     row_class: type[tuple[Any, ...]]
@@ -151,6 +158,7 @@ class Shape(NamedTuple):
     first: bool = False
     """Whether the terminal and the report show it before the others."""
     styles: Mapping[str, PropertyStyle] = {}
+    compare: Compared | None = None
 
 
 def describe(columns: Sequence[Column]) -> Description:

@@ -72,8 +72,8 @@ def encode_parquet(source: Source) -> Iterator[bytes]:
         for table in tables:
             writer.write_table(table)
             del table
-            yield from sink.taken()
-    yield from sink.taken()
+            yield sink.taken()
+    yield sink.taken()
 
 
 class _Sink:
@@ -87,9 +87,9 @@ class _Sink:
     def write(self, data: bytes) -> None:
         self._chunks.append(bytes(data))
 
-    def taken(self) -> list[bytes]:
+    def taken(self) -> bytes:
         chunks, self._chunks = self._chunks, []
-        return chunks
+        return b"".join(chunks)
 
 
 def _arrow() -> Any:

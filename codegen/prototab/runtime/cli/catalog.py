@@ -14,6 +14,7 @@ from ..registry import Registry
 from ..table import TablesByName
 from .console import CommandError, did_you_mean, report
 
+_COMPRESSED = re.compile(r"\.(gz|bz2|xz|zstd?)\Z")
 _BINARY = re.compile(r"\.(pb|binpb|bin|protobuf)\Z")
 _SAME_MESSAGE = re.compile(r"(\.pb)?\.(binpb|pbtxt|txtpb|textproto|textpb|prototxt)\Z|\.pb\.txt\Z")
 # Output is saved under such names too, so in a folder they count only if nothing else does.
@@ -24,7 +25,7 @@ _COPY = re.compile(r"( ?\(\d+\)|( -)? copy( \d+)?)(?=\.[^.]+\Z|\Z)")
 
 class Match(NamedTuple):
     tool: str
-    host: str
+    prefix: str
     """What stands before the part of the name that the pattern spells out."""
     specificity: int
 
@@ -46,6 +47,12 @@ class Catalog:
         """Whether the extension has what it needs to make this tool."""
         can_run = getattr(self.extension, "can_run", None)
         return can_run is None or bool(can_run(tool))
+
+    def group_of(self, path: Path, matches: Sequence[Match]) -> str:
+        """The name under which `list` shows this file, and others of its folder."""
+        prefix = matches[0].prefix if matches else path.stem
+        group_of = getattr(self.extension, "group_of", None)
+        return str(group_of(path, prefix)) if group_of else prefix or path.name
 
     def converter(self, tool: str) -> Converter[TablesByName] | None:
         return self.registry._converter(tool) if tool in self.registry else None
@@ -107,7 +114,7 @@ class Catalog:
 
 def _match(tool: str, pattern: str, name: str, loosely: bool) -> Match | None:
     pattern = unicodedata.normalize("NFC", pattern).lower()
-    unpacked = name.lower().removesuffix(".gz")
+    unpacked = _COMPRESSED.sub("", name.lower())
     if loosely:
         unpacked = _COPY.sub("", unpacked)
     candidates = [(name.lower(), pattern), (unpacked, pattern)]
@@ -125,7 +132,7 @@ def _match(tool: str, pattern: str, name: str, loosely: bool) -> Match | None:
 
 
 def _walk(folder: Path) -> Iterator[Path]:
-    """Follows links, as runs are often linked into a log directory. Skips hidden names."""
+    """Follows links, as data is often linked into a folder. Skips hidden names."""
 
     def warn(error: OSError) -> None:
         report("warning", error.strerror or "cannot be read", error.filename)

@@ -1,10 +1,20 @@
 """What the user is told on standard error: faults, warnings and progress."""
 
 import os
+import shutil
 import sys
-from collections.abc import Iterable
+import time
+from collections.abc import Callable, Iterable, Sequence
+
+from ..units import with_unit
 
 _ERASE_LINE = "\r\x1b[K"
+_QUIET_BYTES = 2**20
+_PROGRESS_SECONDS = 0.2
+_MOST_NAMES = 12
+_progress_is_shown = False
+Progress = Callable[[int, int | None], None]
+"""Takes how many bytes have been read, and how many there are if that is known."""
 
 
 class CommandError(Exception):
@@ -23,9 +33,37 @@ def report(level: str, message: str, place: str | None = None) -> None:
 
 
 def progress(text: str) -> None:
-    """Only a terminal gets it."""
-    if sys.stderr.isatty():
-        print(_ERASE_LINE + text, end="", file=sys.stderr, flush=True)
+    """Replaces the line of progress. Only a terminal gets it."""
+    global _progress_is_shown
+    if (text or _progress_is_shown) and sys.stderr.isatty():
+        _progress_is_shown = bool(text)
+        # A line that wraps cannot be erased.
+        line = printable(text)[: shutil.get_terminal_size().columns - 1]
+        print(_ERASE_LINE + line, end="", file=sys.stderr, flush=True)
+
+
+def throttled(tell: Progress) -> Progress:
+    """Passes on a few calls a second, and none for a small input."""
+    due = 0.0
+
+    def sometimes(read: int, size: int | None) -> None:
+        nonlocal due
+        if read >= _QUIET_BYTES and (now := time.monotonic()) >= due:
+            due = now + _PROGRESS_SECONDS
+            tell(read, size)
+
+    return sometimes
+
+
+def read_so_far(read: int, size: int | None) -> str:
+    if size:
+        return f"{100 * read // size}% of {with_unit(size, 'bytes')}"
+    return f"{with_unit(read, 'bytes')} read"
+
+
+def some_of(names: Sequence[str]) -> str:
+    more = len(names) - _MOST_NAMES
+    return ", ".join(names[:_MOST_NAMES]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def cause_of(error: BaseException, place: str | None = None) -> str:

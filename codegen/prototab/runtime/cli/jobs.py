@@ -1,19 +1,19 @@
-"""Which tool reads which files, and converting many of them in parallel."""
+"""Which tool reads which files, and the tables that each gives."""
 
-import os
-import signal
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from ..converter import Converter
 from ..extension import Finished
-from ..frame import Frame, frame_of
-from ..reading import Data, read
+from ..frame import Frame
+from ..lazy_frame import LazyFrame
+from ..reading import Feed
 from ..table import TablesByName
 from .catalog import Catalog
-from .console import CommandError, cause_of, path_text, progress, report
+from .console import CommandError, Progress, cause_of, path_text, throttled
 from .options import Options
 
 STANDARD_INPUT = Path("-")
@@ -42,7 +42,21 @@ class Task(NamedTuple):
     """A job that is ready to run, in any process if its data is a path or bytes."""
 
     converter: Converter[TablesByName]
-    data: Data
+    feed: Feed
+
+
+class Wanted(NamedTuple):
+    """Which tables of an input: all, unless one is named or only the first is needed."""
+
+    table: str | None = None
+    first: bool = False
+    twice: bool = False
+    """Whether their rows may be read more than once."""
+    among: Collection[str] | None = None
+    """The names in the spec of those to keep."""
+
+    def keeps(self, name: str) -> bool:
+        return self.among is None or name.partition(":")[0] in self.among
 
 
 def plan(catalog: Catalog, options: Options) -> list[Job | Failure]:
@@ -71,7 +85,7 @@ def _file_job(catalog: Catalog, path: Path, tool: str | None) -> Job:
 
 
 def _folder_jobs(catalog: Catalog, folder: Path, tool: str | None) -> list[Job]:
-    """A run's own files for a tool come before what the extension could make of others."""
+    """A folder's own files for a tool come before what the extension could make of others."""
     found = catalog.find(folder)
     jobs = [
         Job(tool or matches[0].tool, [path])
@@ -80,11 +94,11 @@ def _folder_jobs(catalog: Catalog, folder: Path, tool: str | None) -> list[Job]:
     ]
     if tool:
         served = {job.paths[0].parent for job in jobs}
-        runs: dict[Path, list[Path]] = {}
+        together: dict[Path, list[Path]] = {}
         for path in found:
             if path.parent not in served and tool in catalog.extended(path):
-                runs.setdefault(path.parent, []).append(path)
-        jobs += [Job(tool, paths, extended=True) for paths in runs.values()]
+                together.setdefault(path.parent, []).append(path)
+        jobs += [Job(tool, paths, extended=True) for paths in together.values()]
     if not jobs:
         raise CommandError(f"no file in this folder has a name that implies {tool or 'a tool'}")
     return jobs
@@ -96,86 +110,51 @@ def prepare(catalog: Catalog, job: Job, options: Options) -> Task | Finished:
         prepared = catalog.extension.prepare(job.tool, job.paths, dict(options.settings))
         if isinstance(prepared, Finished):
             return prepared._replace(shapes=converter.shapes) if converter else prepared
-        return Task(converter, prepared) if converter else Finished(prepared)
+        if converter is None:
+            return Finished(prepared)
+        return Task(converter, Feed(prepared, hex_fields=options.hex_fields))
     if converter is None:
         raise CommandError(f"{job.tool} does not read a file of this name")
-    return Task(converter, sys.stdin.buffer if job.paths[0] == STANDARD_INPUT else job.paths[0])
+    data = sys.stdin.buffer if job.paths[0] == STANDARD_INPUT else job.paths[0]
+    return Task(converter, Feed(data, options.framing, options.skip_bad, options.hex_fields))
 
 
-def tables_of(work: Task | Finished, table: str | None, first: bool = False) -> list[Frame]:
-    """All tables, or only the one that is named or the first."""
+def observed(
+    work: Task | Finished, warn: Callable[[str], None], progress: Progress | None
+) -> Task | Finished:
     if isinstance(work, Finished):
-        return _finished_tables(work, table, first)
-    converter = work.converter
-    with converter.naming_the_tool():
-        message = read(converter.input, work.data)
-        if table or first or not converter.shapes:
-            return [frame_of(converter.source(message, table))]
-        return [frame_of(source) for source in converter.sources(message)]
+        return work
+    feed = work.feed._replace(warn=warn, progress=progress and throttled(progress))
+    return work._replace(feed=feed)
 
 
-def _finished_tables(finished: Finished, table: str | None, first: bool) -> list[Frame]:
+@contextmanager
+def tables_of(work: Task | Finished, wanted: Wanted) -> Iterator[list[LazyFrame]]:
+    """Their rows are computed as they are read, which must be within this context."""
+    if isinstance(work, Finished):
+        frames = _finished_tables(work, wanted)
+        yield [LazyFrame.of_frame(frame) for frame in frames if wanted.keeps(frame.name)]
+        return
+    with work.converter.naming_the_tool():
+        sources = work.converter.stream(work.feed, wanted.table, wanted.first, not wanted.twice)
+        yield [LazyFrame.of_source(source) for source in sources if wanted.keeps(source.name)]
+
+
+def _finished_tables(finished: Finished, wanted: Wanted) -> list[Frame]:
     """A table's position will do for its name."""
     from ..gviz_reader import decode_tables, first_table
 
+    table = wanted.table
     found = decode_tables(finished.body, finished.shapes) if finished.format == "json" else {}
     frames = list(found.values())
     if not frames:
         raise CommandError(f"this tool gives no tables; use --format {finished.format}")
-    if not (table or first):
+    if not (table or wanted.first):
         return frames
     by_name = found | {frame.name: frame for frame in frames}
     chosen = by_name.get(table) if table else first_table(frames, finished.shapes)
     names = ", ".join(frame.name for frame in frames)
     if chosen is None:
-        wanted = repr(table) if table else "with columns"
-        raise CommandError(f"no table {wanted} for this input; it has: {names}")
-    if not chosen.records:
-        others = f"; the tables are: {names}" if len(frames) > 1 else ""
-        report("warning", f"the table {chosen.name} has no rows{others}")
+        which = repr(table) if table else "with columns"
+        raise CommandError(f"no table {which} for this input; it has: {names}")
     return [chosen]
-
-
-def tables_of_each(
-    catalog: Catalog, jobs: Sequence[Job], options: Options, first: bool
-) -> Iterator[list[Frame] | Failure]:
-    """One result for each job, in order."""
-    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-    from multiprocessing import get_context
-
-    remote = [
-        job
-        for job in jobs
-        if job.tool in catalog.registry and not job.extended and job.paths[0] != STANDARD_INPUT
-    ]
-    workers = min(options.jobs or _cores(), len(remote))
-    # Forking is unsafe once a library has started threads.
-    pool = ProcessPoolExecutor(max(workers, 1), get_context("spawn"), _end_quietly_on_interrupt)
-    try:
-        futures = {
-            id(job): pool.submit(tables_of, prepare(catalog, job, options), options.table, first)
-            for job in (remote if workers > 1 else ())
-        }
-        for done, job in enumerate(jobs):
-            progress(f"Converting: {done} of {len(jobs)} done")
-            try:
-                if id(job) in futures:
-                    yield futures.pop(id(job)).result()
-                else:
-                    yield tables_of(prepare(catalog, job, options), options.table, first)
-            except BrokenExecutor:
-                yield Failure(job.place, "a worker was killed; if memory ran out, try --jobs 1")
-            except FAULTS as error:
-                yield Failure(job.place, cause_of(error, job.place))
-    finally:
-        progress("")
-        pool.shutdown(cancel_futures=True)
-
-
-def _cores() -> int:
-    usable = getattr(os, "sched_getaffinity", None)
-    return len(usable(0)) if usable else os.cpu_count() or 1
-
-
-def _end_quietly_on_interrupt() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_DFL)

@@ -1,26 +1,31 @@
-"""What the user asks of `convert`, and the part of it that picks tables, columns and rows."""
+"""What the user asks of `convert` and `compare`."""
 
+import os
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..frame import Frame
-from ..shape import Column, SortKey
-from .console import CommandError, did_you_mean
+from ..shape import SortKey
 
 
 class Options(NamedTuple):
     inputs: Sequence[str]
-    tool: str | None
-    table: str | None
-    format: str | None
-    output: str | None
-    columns: Sequence[str] | None
-    sort: Sequence[SortKey] | None
-    limit: int | None
-    raw: bool
-    jobs: int | None
-    settings: Sequence[tuple[str, str]]
+    tool: str | None = None
+    table: str | None = None
+    format: str | None = None
+    output: str | None = None
+    columns: Sequence[str] | None = None
+    sort: Sequence[SortKey] | None = None
+    limit: int | None = None
+    raw: bool = False
+    jobs: int | None = None
+    settings: Sequence[tuple[str, str]] = ()
+    sql: str | None = None
+    framing: str | None = None
+    skip_bad: bool = False
+    hex_fields: Sequence[str] = ()
+    survey: bool = False
+    """Whether the tables were made from a schema, so that their order and number mean little."""
 
     @property
     def named_columns(self) -> list[str]:
@@ -28,7 +33,11 @@ class Options(NamedTuple):
 
     @property
     def selects(self) -> bool:
-        return bool(self.table or self.named_columns or self.limit is not None)
+        return bool(self.table or self.sql or self.named_columns or self.limit is not None)
+
+    @property
+    def to_folder(self) -> bool:
+        return (self.output or "").endswith(("/", os.sep))
 
 
 def column_names(text: str) -> list[str]:
@@ -44,41 +53,3 @@ def sort_keys(text: str) -> list[SortKey]:
         else:
             keys.append(SortKey(part.removeprefix("-"), part.startswith("-")))
     return keys
-
-
-def select(frames: Sequence[Frame], options: Options) -> list[Frame]:
-    """The tables that have every column named, each sorted and cut as asked."""
-    names = options.named_columns
-    fitting = [frame for frame in frames if all(_find(frame, name) for name in names)]
-    if frames and not fitting:
-        closest = max(frames, key=lambda frame: sum(bool(_find(frame, name)) for name in names))
-        missing = next(name for name in names if not _find(closest, name))
-        ids = [column.id for column in closest.columns]
-        raise CommandError(
-            f"no column {missing!r}{did_you_mean(missing, ids)}"
-            f" (the table {closest.name} has: {', '.join(ids) or 'none'})"
-        )
-    return [_cut(frame, options) for frame in fitting]
-
-
-def _cut(frame: Frame, options: Options) -> Frame:
-    if options.sort:
-        keys = [key._replace(column=_find(frame, key.column)[0].id) for key in options.sort]
-        frame = frame.sorted(keys)
-    if options.limit is not None:
-        left_out = max(len(frame.records) - options.limit, 0)
-        frame = frame._replace(records=frame.records[: options.limit], left_out=left_out)
-    if options.columns:
-        named = [_find(frame, name)[0] for name in options.columns]
-        origin = [column for column in frame.columns if column.id == frame.origin]
-        frame = frame.with_columns(list(dict.fromkeys([*origin, *named])))
-    return frame
-
-
-def _find(frame: Frame, name: str) -> list[Column]:
-    folded = name.casefold()
-    return [column for column in frame.columns if column.id == name] or [
-        column
-        for column in frame.columns
-        if folded in (column.id.casefold(), column.label.casefold())
-    ]

@@ -5,12 +5,13 @@ import shutil
 import textwrap
 import unicodedata
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..frame import Frame
 from ..markup import cell_text, counted
 from ..shape import Column
-from .console import printable
+from ..units import bare_label, with_unit
+from .console import printable, some_of
 from .destination import for_standard_output
 from .options import Options
 
@@ -26,12 +27,20 @@ class _Cells(NamedTuple):
     width: int
 
 
-def render(frames: Sequence[Frame], options: Options, terminal: bool) -> bytes:
+def rows_needed(options: Options, terminal: bool) -> int | None:
+    """The most that `render` shows of a table."""
+    return _ROWS_OF_ONE_TABLE if terminal and options.limit is None else None
+
+
+def render(
+    frames: Sequence[Frame], options: Options, terminal: bool, notes: Sequence[str] = ()
+) -> bytes:
     width = shutil.get_terminal_size().columns if terminal else None
     most = None
     if terminal and options.limit is None:
         most = _ROWS_OF_ONE_TABLE if len(frames) == 1 else _ROWS_OF_EACH_TABLE
     blocks = ["\n".join(_table(_charted(frame, frames), options, width, most)) for frame in frames]
+    blocks += ["\n".join(_prose(note, width)) for note in notes]
     text = "\n\n".join(blocks or ["This input gives no tables."]) + "\n"
     return for_standard_output(text) if terminal else text.encode()
 
@@ -56,11 +65,20 @@ def _table(frame: Frame, options: Options, width: int | None, most: int | None) 
         # A column with a role annotates a chart.
         if options.columns or not column.role
     ]
-    if not columns:
-        return
+    if columns:
+        yield from _body(frame, columns, options, width)
+    if frame.blank:
+        note = f"… {counted(len(frame.blank), 'empty column')} left out: {some_of(frame.blank)}"
+        yield from _prose(note, width)
+
+
+def _body(
+    frame: Frame, columns: Sequence[_Cells], options: Options, width: int | None
+) -> Iterator[str]:
+    total = len(frame.records) + frame.left_out
     fitted = _fit(columns if options.columns else _by_interest(columns, frame), width)
     yield from _grid([fitted[c.column.id] for c in columns if c.column.id in fitted])
-    if rows := total - len(shown.records):
+    if rows := total - len(columns[0].texts):
         yield from _prose(f"… {counted(rows, 'more row')} (--limit {total} shows all)", width)
     if hidden := [cells.column.id for cells in columns if cells.column.id not in fitted]:
         note = f"… {counted(len(hidden), 'more column')} (--columns): {', '.join(hidden)}"
@@ -89,11 +107,18 @@ def _by_interest(columns: Sequence[_Cells], frame: Frame) -> list[_Cells]:
     return sorted(columns, key=rank)
 
 
+def cell_texts(column: Column, values: Sequence[Any]) -> list[str]:
+    """`values` are the column's texts, if it has any."""
+    if column.type != "number" or column.formatted:
+        return [printable(cell_text(value)) for value in values]
+    if column.unit:
+        return ["" if value is None else with_unit(value, column.unit) for value in values]
+    return _aligned_numbers(values)
+
+
 def _cells(column: Column, values: Sequence[object]) -> _Cells:
-    if column.type == "number" and not column.formatted:
-        texts = _aligned_numbers(values)
-    else:
-        texts = [printable(cell_text(value)) for value in values]
+    texts = cell_texts(column, values)
+    column = column._replace(label=bare_label(column))
     label = printable(column.label)
     longest_word = max(map(_width, label.split()), default=1)
     width = max(longest_word, *map(_width, texts), 1)

@@ -25,35 +25,35 @@ def list_tools(catalog: Catalog) -> int:
     return _print(blocks or ["This package has no tools."])
 
 
-def list_runs(catalog: Catalog, folder: Path) -> int:
-    """A run is a folder with files that imply a tool."""
-    if not folder.is_dir():
-        problem = "is not a folder" if folder.exists() else "does not exist"
-        raise CommandError(f"{path_text(folder)} {problem}")
-    runs: dict[Path, dict[str, set[str]]] = {}
+def list_files(catalog: Catalog, root: Path) -> int:
+    """The folders with files that imply a tool, newest first."""
+    if not root.is_dir():
+        problem = "is not a folder" if root.exists() else "does not exist"
+        raise CommandError(f"{path_text(root)} {problem}")
+    folders: dict[Path, dict[str, set[str]]] = {}
     derived: dict[tuple[Path, str], set[str]] = {}
     changed: dict[Path, float] = {}
-    for path, matches in catalog.find(folder).items():
+    for path, matches in catalog.find(root).items():
         with suppress(OSError):  # A link may be broken.
             changed[path.parent] = max(changed.get(path.parent, 0), path.stat().st_mtime)
-            host = matches[0].host if matches else path.stem
-            tools = runs.setdefault(path.parent, {}).setdefault(host, set())
+            group = catalog.group_of(path, matches)
+            tools = folders.setdefault(path.parent, {}).setdefault(group, set())
             tools.update(match.tool for match in matches)
             possible = filter(catalog.can_extend, catalog.extended(path))
-            derived.setdefault((path.parent, host), set()).update(possible)
-    if not runs:
-        raise CommandError(f"no file in {path_text(folder)} has a name that implies a tool")
+            derived.setdefault((path.parent, group), set()).update(possible)
+    if not folders:
+        raise CommandError(f"no file in {path_text(root)} has a name that implies a tool")
     blocks = []
-    # Copied runs share their time; their names then tell, if they hold a date.
-    for run in sorted(runs, key=lambda run: (int(changed[run]), run), reverse=True):
-        name = os.path.relpath(run, folder) if run != folder else folder.resolve().name
-        moment = datetime.fromtimestamp(changed[run])
+    # Copied folders share their time; their names then tell, if they hold a date.
+    for folder in sorted(folders, key=lambda path: (int(changed[path]), path), reverse=True):
+        name = os.path.relpath(folder, root) if folder != root else root.resolve().name
+        moment = datetime.fromtimestamp(changed[folder])
         lines = [f"{printable(path_text(name))}  ({moment:%Y-%m-%d %H:%M})"]
-        for host, tools in sorted(runs[run].items()):
+        for group, tools in sorted(folders[folder].items()):
             parts = [", ".join(sorted(tools))] if tools else []
-            if others := derived[run, host] - tools:
+            if others := derived[folder, group] - tools:
                 parts.append(f"derived: {', '.join(sorted(others))}")
-            lines += _wrap(f"{path_text(host) or '(no host)'}: {'; '.join(parts)}")
+            lines += _wrap(f"{path_text(group)}: {'; '.join(parts) or 'no tool can run'}")
         blocks.append("\n".join(lines))
     return _print(blocks)
 
@@ -70,6 +70,8 @@ def _tool_lines(catalog: Catalog, tool: str) -> Iterator[str]:
         yield "  trace: --format trace"
     for shape in converter.shapes:
         yield from _wrap(f"table {shape.name}: {_columns(shape)}")
+    if compared := [shape.name for shape in converter.shapes if shape.compare]:
+        yield from _wrap(f"compare: {', '.join(compared)}")
 
 
 def _columns(shape: Shape) -> str:
