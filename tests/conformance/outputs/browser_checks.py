@@ -1,6 +1,8 @@
 """Uses reports in Chromium: `python browser_checks.py CHROMIUM CHECK PAGE...`."""
 
+import re
 import sys
+from collections import Counter
 from pathlib import Path
 
 from playwright.sync_api import expect, sync_playwright
@@ -11,6 +13,12 @@ LINK = '<a href="x">%{y}</a>'
 
 def cells(section, position):
     return section.locator(f"tbody td:nth-child({position})")
+
+
+def plotted(figure, expression):
+    """The value of a JavaScript expression of `plot`, for each panel."""
+    drawn(figure)
+    return figure.locator(".js-plotly-plot").evaluate_all(f"all => all.map(plot => {expression})")
 
 
 def drawn(figure):
@@ -61,13 +69,89 @@ def small_table(page):
     expect(drawn(bar)).to_have_count(1)
     items.get_by_role("searchbox").fill("nothing")
     expect(items.locator("output")).to_have_text("No rows (5 in all)")
+    expect(bar.locator("small")).to_have_text(
+        "The filter keeps 0 of 5 rows. Nothing is left to draw."
+    )
+
+
+def filtering(page):
+    items = page.locator("section").first
+    search, within = items.get_by_role("searchbox"), items.get_by_role("combobox")
+    search.fill("ecrou")
+    expect(cells(items, 1)).to_have_text(["écrou 螺母"])
+    search.fill("0.6667")
+    expect(cells(items, 1)).to_have_text(["Größe 3"])
+    search.fill("3")
+    expect(cells(items, 1)).to_have_count(4)
+    within.select_option(label="in Name")
+    expect(cells(items, 1)).to_have_text(["Größe 3"])
+    within.select_option(label="in kind")
+    search.fill("part")
+    totals = items.locator("tfoot td")
+    expect(totals.first).to_have_text("Total of 2 rows")
+    expect(totals.nth(1)).to_have_text("16582.5% of all")
+    expect(totals.nth(3)).to_contain_text(str(2**64 - 1 + 8))
+
+
+def going_back(page):
+    items = page.locator("section").first
+    items.get_by_role("combobox").select_option(label="in kind")
+    items.get_by_role("searchbox").fill("part")
+    expect(cells(items, 1)).to_have_count(2)
+    items.get_by_role("button", name="Name").click()
+    items.get_by_role("button", name="Name").click()
+    page.get_by_role("link", name="volumes").click()
+    page.goto("about:blank")
+    page.go_back()
+    expect(items.get_by_role("searchbox")).to_have_value("part")
+    expect(items.get_by_role("combobox")).to_have_value("kind")
+    expect(items.locator("th").first).to_have_attribute("aria-sort", "descending")
+    expect(cells(items, 1)).to_have_text(["écrou 螺母", "bolt"])
+    expect(drawn(items.locator("figure").first)).to_have_count(2)
+
+
+def on_a_phone(page):
+    has_charts(page)
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    for figure in page.locator("figure").all():
+        assert min(plotted(figure, "plot._fullLayout._size.w")) > 140
+    items = page.locator("section").first
+    name = cells(items, 1).last
+    items.locator(".scroll").evaluate("box => box.scrollLeft = 10000")
+    assert 0 <= name.bounding_box()["x"] < 30 > cells(items, 2).last.bounding_box()["x"]
+
+    opener, closed = name.get_by_role("button"), name.bounding_box()["height"]
+    opener.tap()
+    expect(opener).to_have_attribute("aria-expanded", "true")
+    assert name.bounding_box()["height"] > 2 * closed
+    assert name.locator("span").evaluate("text => text.scrollWidth <= text.clientWidth")
+    opener.focus()
+    page.keyboard.press("Enter")
+    assert name.bounding_box()["height"] == closed
+
+
+def in_the_dark(page):
+    figure = page.locator("figure").first
+    for scheme, paper in ("light", "rgb(255, 255, 255)"), ("dark", "rgb(28, 34, 43)"):
+        page.emulate_media(color_scheme=scheme)
+        expect(page.locator("section").first).to_have_css("background-color", paper)
+        expect(figure.locator(".main-svg").first).to_have_css("background-color", paper)
+
+
+def cut_by_limit(page):
+    note = page.locator("figure small").first
+    expect(note).to_contain_text(re.compile(r"--limit kept (2 of 3 rows|0 of 3 rows.*Nothing)"))
 
 
 def many_files(page):
-    bar = page.locator("figure").first
-    expect(drawn(bar)).to_have_count(3)
-    bar.get_by_role("combobox").select_option(index=1)
-    expect(drawn(bar)).to_have_count(1)
+    bar, stacked, *_ = page.locator("figure").all()
+    expect(drawn(bar)).to_have_count(4)
+    expect(bar.locator(".legendtext")).to_have_text(["0", "1"])
+    expect(stacked.locator("h3")).to_have_text(["0", "1"])
+    expect(stacked.locator(".js-plotly-plot")).to_have_count(2)
+    first, second = plotted(stacked, "plot._fullLayout.yaxis.range")
+    assert first == second and first[1] >= 120
+    expect(page.locator(".failures li")).to_contain_text(["2.stock.pb: "])
 
 
 def large_table(page):
@@ -87,6 +171,12 @@ def large_table(page):
     expect(cells(items, 1)).to_have_text(["item 54321"])
 
 
+def even_scatter(page):
+    (sample,) = plotted(page.locator("figure").nth(3), "plot.data[0].y")
+    tenths = Counter((count - 1) // 100 for count in sample)
+    assert len(tenths) == 10 and all(340 < points < 460 for points in tenths.values()), tenths
+
+
 def without_charts(page):
     expect(page.locator(".note").first).to_contain_text("pip install plotly")
     expect(page.locator("figure")).to_have_count(0)
@@ -94,18 +184,19 @@ def without_charts(page):
 
 
 def visit(browser, url, check):
-    page, requests, errors = browser.new_page(), [], []
+    phone = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
+    page, requests, errors = browser.new_page(**phone if check is on_a_phone else {}), [], []
     page.on("request", lambda request: requests.append(request.url))
     page.on("console", lambda entry: entry.type == "error" and errors.append(entry.text))
     page.on("pageerror", lambda error: errors.append(str(error)))
     page.goto(url)
     check(page)
-    assert (requests, errors) == ([url], [])
+    assert ({request.partition("#")[0] for request in requests}, errors) == ({url}, [])
     page.close()
 
 
 def main(chromium, check, *pages):
-    expect.set_options(timeout=60_000)
+    expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)
         for page in pages:

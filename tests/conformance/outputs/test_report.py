@@ -1,5 +1,6 @@
 """The report in headless Chromium."""
 
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -16,12 +17,13 @@ def browse(chromium):
 
 @pytest.fixture
 def report(depot, tmp_path):
-    def make(*inputs):
+    def make(*inputs, options=(), status=0, name="report.html"):
         files = [tmp_path / f"{number}.stock.pb" for number in range(len(inputs))]
         for file, content in zip(files, inputs, strict=True):
             file.write_bytes(content.encode() if isinstance(content, str) else content)
-        page = tmp_path / "report.html"
-        EXTRAS.run("-m", depot.package, "convert", *files, "-o", page, path=[depot.output])
+        page = tmp_path / name
+        command = [EXTRAS.python, "-m", depot.package, "convert", *files, "-o", page, *options]
+        assert subprocess.run(command, env=EXTRAS.variables([depot.output])).returncode == status
         return page
 
     return make
@@ -35,8 +37,29 @@ def test_charts_sorting_filtering_and_hostile_names(browse, report):
     browse("small_table", report(SAMPLE.replace("Zürich", HOSTILE) + more))
 
 
-def test_charts_show_one_of_many_files(browse, report):
-    browse("many_files", report(SAMPLE, 'items { name: "nut" count: 1 }'))
+def test_the_filter(browse, report):
+    browse("filtering", report(SAMPLE + 'items { name: "Größe 3" count: 32 weight: 0.666666 }'))
+
+
+@pytest.mark.parametrize("check", ["going_back", "in_the_dark", "on_a_phone"])
+def test_ways_to_read(browse, report, check):
+    browse(check, report(SAMPLE + f'items {{ name: "{"a long name/" * 20}" count: 1 weight: 1 }}'))
+
+
+def test_a_chart_says_what_limit_cut(browse, report):
+    pages = [report(SAMPLE, options=[f"--limit={n}"], name=f"{n}.html") for n in (0, 2)]
+    browse("cut_by_limit", *pages)
+
+
+def test_many_files_are_side_by_side(browse, report):
+    inputs = SAMPLE, 'items { name: "nut" count: 1 }', b"\x12\x7f\x0a"
+    browse("many_files", report(*inputs, status=1))
+
+
+def test_a_large_scatter_is_sampled_evenly(browse, report, depot):
+    items = [{"name": "a", "count": 1 + n % 1000, "weight": n + 1} for n in range(20_000)]
+    stock = depot.load("protos.depot_pb2").Stock(items=items)
+    browse("even_scatter", report(stock.SerializeToString(), options=["--table=items"]))
 
 
 def test_100_000_rows(browse, report, depot):

@@ -1,198 +1,106 @@
-// Draws the charts of the specs with Plotly, from the rows that pass a table's filter.
-"use strict";
+// A chart's figure: a panel, or one for each run, and a note of what is not drawn.
 
-const MOST_NAMED_BARS = 50;
-const MOST_BARS = 200;
-const MOST_POINTS = 4000;
-const MOST_SERIES = 30;
-const COLOURS = ["#2563c9", "#e8833a", "#2e9e6b", "#d1495b", "#8a63c7",
-                 "#8c6d52", "#e07bb5", "#77828f", "#bcb02c", "#2fb3c9"];
+const PLOT_OPTIONS = {
+  responsive: true,
+  displaylogo: false,
+  modeBarButtons: [["toImage", "zoom2d", "pan2d", "resetScale2d"]],
+};
 
-// Plotly takes some tags in any text as markup, and %{...} as a placeholder.
-const asText = (value) =>
-  String(value ?? "").replace(/[&<>%]/g, (letter) => `&#${letter.charCodeAt(0)};`);
-const shortened = (text, most) =>
-  text.length > most ? `${text.slice(0, most / 2 - 1)}…${text.slice(-most / 2)}` : text;
-const numberAt = (column, row) => (column.values[row] === null ? null : Number(column.values[row]));
-
-// Adds a figure, and returns the function that draws given rows in it.
-function addChart(parent, table, chart) {
+// Adds a figure, and returns the function that draws the rows that pass the filter in it.
+function addChart(parent, table, declared) {
   const column = (id) => table.columns.find((candidate) => candidate.id === id);
-  const parts = { x: column(chart.x), ys: chart.y.map(column), by: column(chart.by) };
-  if (chart.kind === "scatter") parts.name = namingColumn(table);
+  const chart = { ...declared, x: column(declared.x), ys: declared.y.map(column), by: column(declared.by) };
+  if (chart.kind === "scatter") chart.naming = table.naming;
+  const origin = column(table.origin), wanted = chart.where && new Set(chart.where);
   const figure = add(parent, "figure");
-  const caption = add(figure, "figcaption", chart.title);
-  const area = add(figure, "div");
+  add(figure, "figcaption", chart.title);
+  const panels = add(figure, "div", "", "panels");
   const note = add(figure, "small");
-  const origin = column(table.origin);
-  const files = origin ? [...new Set(origin.values)] : [];
-  const choice = files.length > 1 ? add(caption, "select") : null;
-  let latest = [];
-
-  function draw(rows) {
-    latest = rows;
-    if (choice) rows = rows.filter((row) => origin.values[row] === files[choice.selectedIndex]);
-    const { traces, layout, notes } = plot(chart, parts, rows.slice(0, chart.limit ?? undefined));
-    note.textContent = notes.join(" ");
-    area.hidden = !traces.length;
-    if (area.hidden) return;
-    area.style.height = `${layout.height}px`;
-    Plotly.react(area, traces, layout, {
-      responsive: true,
-      displaylogo: false,
-      modeBarButtons: [["toImage", "zoom2d", "pan2d", "resetScale2d"]],
-    });
-  }
-
-  if (choice) {
-    for (const file of files) add(choice, "option", file);
-    choice.onchange = () => draw(latest);
-  }
-  return draw;
-}
-
-// The text column that best tells the rows apart.
-function namingColumn(table) {
-  const variety = (column) => new Set(column.values.slice(0, 1000)).size;
-  const texts = table.columns.filter((column) => column.type === "string");
-  return texts.sort((a, b) => variety(b) - variety(a))[0];
-}
-
-function plot(chart, { x, ys, by, name }, rows) {
-  const notes = [];
-  const onLogAxes = [...(chart.log_x ? [x] : []), ...(chart.log_y ? ys : [])];
-  const onLog = (row) => (column) => !onLogAxes.includes(column) || numberAt(column, row) > 0;
-  rows = rows.filter((row) => ys.some((y) => y.values[row] !== null));
-  const drawable = rows.filter((row) => onLog(row)(x) && ys.some(onLog(row)));
-  if (drawable.length < rows.length) {
-    notes.push(`Rows that a log axis cannot show: ${count(rows.length - drawable.length)}.`);
-    rows = drawable;
-  }
-  const bars = chart.kind.endsWith("bar");
-  const named = x.type === "string" || x.type === "boolean";
-  // Names read best down the side; a numbered sequence, such as steps, along the bottom.
-  const stem = (row) => cellText(x, row).replace(/[\d.]+$/, "");
-  const sideways = bars && named && (rows.length < 2 || new Set(rows.map(stem)).size > 1);
-  if (sideways && rows.length > MOST_NAMED_BARS) {
-    notes.push(`The first ${MOST_NAMED_BARS} of ${count(rows.length)} rows are drawn.`);
-    rows = rows.slice(0, MOST_NAMED_BARS);
-  }
-  const { places, names } = named ? categories(x, by, rows, bars) : {};
-  const placeOf = (row) =>
-    named ? places.get(row) : x.type === "number" ? numberAt(x, row) : x.values[row];
-  if (!named && (!bars || rows.length > MOST_BARS)) {
-    rows = rows.filter((row) => placeOf(row) !== null);
-    rows.sort((a, b) => (placeOf(a) < placeOf(b) ? -1 : placeOf(a) > placeOf(b) ? 1 : 0));
-  }
-  const dense = bars && rows.length > MOST_BARS;
-  let groups = groupsOf(rows, by);
-  if (groups.length > MOST_SERIES) {
-    notes.push(`The first ${MOST_SERIES} of ${count(groups.length)} series are drawn.`);
-    groups = groups.slice(0, MOST_SERIES);
-  }
-  if (rows.length > MOST_POINTS) {
-    const share = Math.floor(MOST_POINTS / groups.length);
-    groups = groups.map(([group, own]) => [group, thinned(chart, own, ys, share)]);
-    const kept = groups.reduce((sum, [, own]) => sum + own.length, 0);
-    notes.push(`${count(kept)} of ${count(rows.length)} rows are drawn, with the extremes kept.`);
-  }
-  const traces = groups.flatMap(([group, own]) =>
-    ys.map((y) => {
-      const label = by ? (ys.length > 1 ? `${group}: ${y.label}` : group) : y.label;
-      const [along, across] = [own.map(placeOf), own.map((row) => numberAt(y, row))];
-      return {
-        ...style(chart, dense, own.length),
-        ...(sideways ? { x: across, y: along, orientation: "h" } : { x: along, y: across }),
-        name: asText(shortened(label, 60)),
-        hoverinfo: "text",
-        hovertext: own.map((row) => hover([name, by, x, y], row)),
-      };
-    }),
-  );
-  const xAxis = named ? nameAxis(names, sideways) : axis(x.label, chart.log_x);
-  if (named && !sideways) xAxis.title = { text: asText(x.label) };
-  const yAxis = axis(ys.length === 1 ? ys[0].label : "", chart.log_y);
-  const stacked = chart.kind === "stacked_bar";
-  const layout = {
-    xaxis: sideways ? yAxis : xAxis,
-    yaxis: sideways ? xAxis : yAxis,
-    height: sideways ? 90 + 20 * Math.max(names.length, 4) * (stacked ? 1 : ys.length) : 340,
-    barmode: stacked || (by && ys.length === 1) ? "relative" : "group",
-    showlegend: Boolean(by) || ys.length > 1,
-    colorway: COLOURS,
-    font: { family: "system-ui, sans-serif", size: 12 },
-    margin: { t: 24, r: 16, b: 40, l: 50 },
+  // A series keeps its colour, in every panel and whatever the filter.
+  const colours = new Map(table.runs.map((name, at) => [name, at]));
+  let added = 0;
+  const colour = (name) => {
+    if (!colours.has(name)) colours.set(name, added++);
+    return COLOURS[colours.get(name) % COLOURS.length];
   };
-  return { traces, layout, notes };
-}
 
-function style(chart, dense, points) {
-  if (chart.kind === "scatter") return { mode: "markers", marker: { size: 8, opacity: 0.75 } };
-  // A line of one point would not show.
-  if (chart.kind === "line") return { mode: points > 50 ? "lines" : "lines+markers" };
-  if (!dense) return { type: "bar" };
-  // Bars this thin would be slow to draw, and look like an area anyway.
-  const filling = chart.kind === "stacked_bar" ? { stackgroup: "all" } : { fill: "tozeroy" };
-  return { mode: "lines", line: { width: 0, shape: "hvh" }, ...filling };
-}
-
-function axis(label, log) {
-  const title = { text: asText(label) };
-  const scale = log && { type: "log", minorloglabels: "complete", nticks: 6 };
-  return { title, automargin: true, exponentformat: "SI", ...scale };
-}
-
-function nameAxis(names, sideways) {
-  const step = sideways ? 1 : Math.ceil(names.length / 20);
-  const tickvals = names.map((_, place) => place).filter((place) => place % step === 0);
-  const ticktext = tickvals.map((place) => asText(shortened(names[place], sideways ? 56 : 20)));
-  const direction = sideways && { autorange: "reversed", ticklabelstandoff: 6 };
-  return { tickvals, ticktext, automargin: true, zeroline: false, showgrid: false, ...direction };
-}
-
-// Gives names places along an axis. With `apart`, a name that repeats in a series gets another.
-function categories(column, by, rows, apart) {
-  const places = new Map(), known = new Map(), repeats = new Map(), names = [];
-  for (const row of rows) {
-    const name = cellText(column, row);
-    const inSeries = JSON.stringify([name, by?.values[row]]);
-    repeats.set(inSeries, apart ? (repeats.get(inSeries) ?? 0) + 1 : 1);
-    const key = `${repeats.get(inSeries)} ${name}`;
-    if (!known.has(key)) known.set(key, names.push(name) - 1);
-    places.set(row, known.get(key));
-  }
-  return { places, names };
-}
-
-function groupsOf(rows, by) {
-  const groups = new Map();
-  for (const row of rows) {
-    const name = by ? cellText(by, row) || "(none)" : "";
-    if (!groups.has(name)) groups.set(name, []);
-    groups.get(name).push(row);
-  }
-  return [...groups];
-}
-
-// About `most` of the rows: the lowest and highest of each stretch, so that peaks stay.
-function thinned(chart, rows, ys, most) {
-  if (rows.length <= most) return rows;
-  const heights = ys.map((y) => (row) => numberAt(y, row) ?? 0);
-  const total = (row) => heights.reduce((sum, height) => sum + height(row), 0);
-  const measures = chart.kind === "stacked_bar" ? [total] : heights;
-  const stretch = Math.ceil((2 * measures.length * rows.length) / most);
-  const kept = new Set([rows[0], rows.at(-1)]);
-  for (let start = 0; start < rows.length; start += stretch) {
-    const part = rows.slice(start, start + stretch);
-    for (const measure of measures) {
-      kept.add(part.reduce((a, b) => (measure(b) < measure(a) ? b : a)));
-      kept.add(part.reduce((a, b) => (measure(b) > measure(a) ? b : a)));
+  return function draw(kept) {
+    const notes = cutsOf(table, chart, kept);
+    let runs = groupsOf(drawable(chart, wanted ? kept.filter((row) => wanted.has(row)) : kept, notes), origin);
+    if (runs.length > MOST_RUNS) {
+      notes.push(`The first ${MOST_RUNS} of ${count(runs.length)} files are drawn; the filter chooses others.`);
+      runs = runs.slice(0, MOST_RUNS);
     }
-  }
-  return rows.filter((row) => kept.has(row));
+    const sideways = isSideways(chart, runs.map(([, rows]) => rows));
+    const parts = leading(chart, runs.map(([, rows]) => rows), sideways, notes).map((rows, at) => {
+      const file = origin?.values[runs[at][1][0]] ?? "";
+      return { name: runs[at][0], rows, roofs: new Map(chart.roofs).get(file) ?? [] };
+    });
+    if (!parts.length) notes.push("Nothing is left to draw.");
+    if (chart.roofs.length && parts.some(({ roofs }) => !roofs.length)) {
+      notes.push("The input does not give the roof's height, so none is drawn.");
+    }
+    for (const area of panels.querySelectorAll(".js-plotly-plot")) Plotly.purge(area);
+    panels.replaceChildren();
+    if (parts.length) drawPanels(panels, chart, parts, table.runs.length > 1 && origin, { sideways, colour, notes });
+    note.textContent = [...new Set(notes)].join(" ");
+  };
 }
 
-function hover(columns, row) {
-  const line = (column) => asText(`${column.label}: ${shortened(cellText(column, row), 120)}`);
-  return [...new Set(columns)].filter(Boolean).map(line).join("<br>");
+// What was taken from the table before the chart saw it.
+function cutsOf(table, chart, kept) {
+  const notes = [], filtering = kept.length < table.size;
+  const whole = count(table.size + table.overBudget + table.overLimit);
+  if (table.overLimit) {
+    notes.push(`--limit kept ${count(table.size + table.overBudget)} of ${whole} rows; the chart has only those.`);
+  }
+  // The page holds the rows that `top` draws from the whole table.
+  if (table.overBudget) {
+    const exact = chart.top && !filtering ? ", with the largest among them" : "; the chart has only those";
+    notes.push(`This page holds ${count(table.size)} of ${whole} rows${exact}.`);
+  }
+  if (filtering) notes.push(`The filter keeps ${count(kept.length)} of ${counted(table.size, "row")}.`);
+  return notes;
+}
+
+// Runs share a panel where colour is free to tell them apart. Else theirs share their axes.
+function drawPanels(panels, chart, parts, origin, view) {
+  const rows = parts.flatMap((part) => part.rows);
+  const together = chart.ys.length === 1 && !chart.roofs.length && (!chart.by || (chart.kind === "bar" && view.sideways));
+  if (origin && together) {
+    chart = { ...chart, compared: origin, kind: chart.kind.replace("stacked_", "") };
+    parts = [{ rows, roofs: [] }];
+  }
+  view.scales = { x: axisScale([chart.x], rows), y: axisScale(chart.ys, rows) };
+  if (chart.roofs.length) {
+    const xs = [...extremes(rows, heightOf([chart.x])).map((row) => numberAt(chart.x, row)), ...parts.flatMap(({ roofs }) => roofs.map(([, x]) => x))];
+    view.reach = [Math.max(Math.min(...xs) / 2, 0), Math.max(...xs) * (chart.log_x ? 4 : 1.2)];
+  }
+  const areas = parts.map(({ name }) => {
+    const panel = add(panels, "div");
+    if (origin && !together) add(panel, "h3", name);
+    return add(panel, "div");
+  });
+  parts.forEach(({ rows, roofs }, at) => {
+    const { traces, layout } = plot(chart, rows, roofs, areas[at].clientWidth, view);
+    areas[at].style.height = `${layout.height}px`;
+    Plotly.newPlot(areas[at], traces, layout, PLOT_OPTIONS);
+  });
+  if (areas.length < 2) return;
+  const shared = [view.sideways ? "xaxis" : "yaxis", ...(chart.kind === "scatter" && chart.x.type === "number" ? ["xaxis"] : [])];
+  for (const name of shared) {
+    const ends = areas.flatMap((area) => area.layout[name].range);
+    for (const area of areas) Plotly.relayout(area, { [`${name}.range`]: [Math.min(...ends), Math.max(...ends)] });
+  }
+}
+
+// The unit that suits the largest value, as its `size` in the columns' own unit and its `suffix`.
+function axisScale(columns, rows) {
+  const { unit } = columns[0];
+  if (!unit || columns.some((column) => column.unit !== unit)) return { size: 1, suffix: "" };
+  const largest = rows.reduce(
+    (most, row) => Math.max(most, ...columns.map((column) => Math.abs(numberAt(column, row)))),
+    0,
+  );
+  return unitFor(largest, unit);
 }

@@ -8,29 +8,18 @@ from collections.abc import Iterator, Sequence
 from importlib import resources
 from pathlib import Path
 from string import Template
-from typing import Any
 
 from ..frame import Frame
 from ..gviz import dumps
-from ..markup import cell_text, script_safe
-from ..presentation import for_people
-from ..shape import Column
+from ..markup import script_safe
 from ..text import escape_html
+from .content import ROW_BUDGET, page_content
 
-CHARTS_MISSING = (
+_CHARTS_MISSING = (
     "charts are left out, as plotly is not installed:"
     " run `pip install plotly`, or install this package with its `charts` extra"
 )
-_EXACT_IN_JAVASCRIPT = 2**53
-
-
-def chart_library() -> Path | None:
-    """Plotly's script. Its Python side is slow to import, and not needed."""
-    spec = importlib.util.find_spec("plotly")
-    if spec is None or spec.origin is None:
-        return None
-    script = Path(spec.origin).parent / "package_data" / "plotly.min.js"
-    return script if script.is_file() else None
+_SCRIPTS = ("cells.js", "queries.js", "points.js", "plots.js", "charts.js", "tables.js", "page.js")
 
 
 class Report:
@@ -41,33 +30,46 @@ class Report:
         subtitle: str,
         failures: Sequence[tuple[str, str]] = (),
     ) -> None:
-        self.frames, self.title, self.subtitle = for_people(frames), title, subtitle
-        lacking = any(frame.charts for frame in frames) and not chart_library()
-        self.warnings = [CHARTS_MISSING] if lacking else []
+        """`failures` are the place and the cause of each file that gave no tables."""
+        self._title, self._subtitle = title, subtitle
+        content = page_content(frames)
+        tables = content["tables"]
+        charted = any(table["charts"] for table in tables)
+        self._library = _chart_library() if charted else None
+        self.warnings = [_CHARTS_MISSING] if charted and not self._library else []
+        """What the page lacks. It says so itself too."""
+        if cuts := [
+            f"{table['overBudget']:,} of {table['name']}" for table in tables if table["overBudget"]
+        ]:
+            self.warnings.append(
+                f"a report holds at most {ROW_BUDGET:,} rows, and leaves out {', '.join(cuts)};"
+                " `--table` gives one table all the room, and other formats have every row"
+            )
+        notes = [text[0].upper() + text[1:].replace("`", "") + "." for text in self.warnings]
+        self._content = {**content, "notes": notes, "failures": list(map(tuple, failures))}
 
     def encode(self) -> Iterator[bytes]:
-        return _encode(self.frames, self.title, self.subtitle)
+        scripts = [self._library.read_text("utf-8")] if self._library else []
+        scripts.append("\n".join(['"use strict";', *map(_asset, _SCRIPTS)]))
+        page = Template(_asset("page.html")).substitute(
+            title=escape_html(self._title),
+            subtitle=escape_html(self._subtitle),
+            style=_asset("style.css"),
+            hashes=" ".join(map(_hash, scripts)),
+        )
+        yield page.encode()
+        data = script_safe(dumps(self._content))
+        yield b'<script type="application/json" id="data">%b</script>\n' % data
+        yield from (f"<script>{script}</script>\n".encode() for script in scripts)
 
 
-def _encode(frames: Sequence[Frame], title: str, subtitle: str) -> Iterator[bytes]:
-    tables = [_table(frame) for frame in frames]
-    scripts = [_asset("charts.js"), _asset("tables.js")]
-    note = ""
-    if any(table["charts"] for table in tables):
-        if library := chart_library():
-            scripts.insert(0, library.read_text("utf-8"))
-        else:
-            note = escape_html(CHARTS_MISSING.capitalize().replace("`", ""))
-    page = Template(_asset("page.html")).substitute(
-        title=escape_html(title),
-        subtitle=escape_html(subtitle),
-        note=note,
-        style=_asset("style.css"),
-        hashes=" ".join(map(_hash, scripts)),
-    )
-    yield page.encode()
-    yield b'<script type="application/json" id="data">%b</script>\n' % script_safe(dumps(tables))
-    yield from (f"<script>{script}</script>\n".encode() for script in scripts)
+def _chart_library() -> Path | None:
+    """Plotly's script. Its Python side is slow to import, and not needed."""
+    spec = importlib.util.find_spec("plotly")
+    if spec is None or spec.origin is None:
+        return None
+    script = Path(spec.origin).parent / "package_data" / "plotly.min.js"
+    return script if script.is_file() else None
 
 
 def _asset(name: str) -> str:
@@ -77,40 +79,3 @@ def _asset(name: str) -> str:
 def _hash(script: str) -> str:
     """The page lets the browser run these scripts, and nothing else."""
     return f"'sha256-{base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}'"
-
-
-def _table(frame: Frame) -> dict[str, Any]:
-    ids = {column.id for column in frame.columns}
-    return {
-        "name": frame.name,
-        "doc": frame.doc,
-        "size": len(frame.records),
-        "leftOut": frame.left_out,
-        "origin": frame.origin,
-        "properties": [
-            (name, value if isinstance(value, float) else cell_text(value))
-            for name, value in frame.properties.items()
-        ],
-        "columns": [_column(frame, column) for column in frame.columns],
-        "charts": [
-            chart._replace(y=tuple(y for y in chart.y if y in ids))._asdict()
-            for chart in frame.charts
-            if chart.x in ids and ids.intersection(chart.y)
-        ],
-    }
-
-
-def _column(frame: Frame, column: Column) -> dict[str, Any]:
-    values = frame.values(column)
-    if column.kind in ("datetime", "bool"):
-        values = [cell_text(value) or None for value in values]
-    elif column.kind in ("int", "uint"):
-        values = [str(v) if v and abs(v) > _EXACT_IN_JAVASCRIPT else v for v in values]
-    return {
-        "id": column.id,
-        "label": column.label,
-        "type": column.type,
-        "role": column.role,
-        "values": values,
-        "texts": frame.texts(column),
-    }
