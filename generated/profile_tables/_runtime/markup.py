@@ -11,6 +11,7 @@ from .source import Source
 from .text import datetime_text, escape_html
 
 _NOTEBOOK_ROWS = 20
+_LINK = r"""(?i)<a\s[^<>]*?href=["']?(https?://[^\s"'<>]+)[^<>]*>([^<]*)</a>"""
 
 
 def cell_text(value: object) -> str:
@@ -22,10 +23,11 @@ def cell_text(value: object) -> str:
 
 
 def without_markup(html: str) -> str:
-    """For markup from a spec. What it inserted from the data was escaped, and comes out as it was."""
+    """Its text, with the addresses of its links. What a spec escaped comes out as it was."""
     from html import unescape
 
-    lines = re.sub(r"(?i)<(br|/p|/div|/li|/tr)\b[^<>]*>", "\n", html)
+    linked = re.sub(_LINK, r"\2 (\1)", html)
+    lines = re.sub(r"(?i)<(br|/p|/div|/li|/tr)\b[^<>]*>", "\n", linked)
     return unescape(re.sub(r"</?[A-Za-z][^<>]*>", "", lines)).strip()
 
 
