@@ -18,6 +18,8 @@ _EXTRAS = {
     "arrow": ["pyarrow>=14"],
     "charts": ["plotly>=5.23"],
     "pandas": ["pandas>=2"],
+    "sql": ["duckdb>=1.2", "pyarrow>=14"],
+    "zstd": ["backports.zstd>=1; python_version < '3.14'"],
 }
 
 
