@@ -8,7 +8,7 @@ import pytest
 from support.projects import REPOSITORY
 
 PACKAGE = REPOSITORY / "codegen" / "prototab"
-ONLY_IN = {"jinja2": "emit", "grpc_tools": "schema", "yaml": "spec", "pydantic": "spec"}
+ONLY_IN = {"jinja2": "emit", "grpc_tools": "schema", "yaml": "spec config", "pydantic": "spec"}
 
 
 def levels():
@@ -32,7 +32,7 @@ def test_imports_point_down(top):
     level = levels()
     for path in [*PACKAGE.glob(f"{top}.py"), *PACKAGE.glob(f"{top}/**/*.py")]:
         for library, *inside in imports(path):
-            assert ONLY_IN.get(library, top) == top, f"{path} imports {library}"
+            assert top in ONLY_IN.get(library, top).split(), f"{path} imports {library}"
             if library == "prototab":
                 assert top != "runtime", f"{path} must stand alone"
                 if inside[0] not in (top, "__version__"):

@@ -38,13 +38,17 @@ def is_plain_relative(name: str) -> bool:
     )
 
 
-def walk(folder: Path, skip: Collection[Path] = (), hidden: bool = False) -> Iterator[str]:
+def walk(
+    folder: Path, skip: Collection[Path] = (), hidden: bool = False, only_readable: bool = False
+) -> Iterator[str]:
     """The files below `folder`, as relative paths, in a fixed order.
 
     Follows links. Leaves out caches, environments, the folders in `skip` and hidden names.
     """
 
     def below(path: str, prefix: str, closed: set[str]) -> Iterator[str]:
+        if only_readable and not os.access(path, os.R_OK | os.X_OK):
+            return
         with os.scandir(path) as scan:
             entries = sorted(scan, key=lambda entry: entry.name)
         for entry in entries:

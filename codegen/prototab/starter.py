@@ -3,17 +3,20 @@
 import os
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from google.protobuf import descriptor_pool, message_factory, text_format
 
 from prototab.config import load_config, toml
+from prototab.config.folders import check_folders
 from prototab.config.settings import read_settings
 from prototab.diagnostics import Position, UserError, fault
 from prototab.emit import starter
 from prototab.files import decode, read_text, walk
+from prototab.layout import Layout, find_layout
 from prototab.model.config import Config
+from prototab.output.atomic import write_all
 from prototab.resources import TEMPLATES
 from prototab.schema.load import compile_folders
 
@@ -25,53 +28,71 @@ class Started:
     kept: list[str]
     sample: str | None
     """None if the project has protos of its own, and so gets no example."""
+    buf_dependencies: tuple[str, ...]
 
 
 def start_project(root: Path, package: str | None) -> Started:
     if os.path.lexists(root) and not root.is_dir():
         raise fault(None, f"{root} is not a folder")
-    addition = _settings_to_add(root, package)
-    if addition:
-        root.mkdir(parents=True, exist_ok=True)
-        with open(root / toml.FILE, "ab") as file:
-            file.write(addition)
-    config = load_config(root)
+    path = root / toml.FILE
+    text = read_text(path) if path.exists() else ""
+    files, layout = {}, Layout()
+    if toml.find_table(toml.parse(text)) is None:
+        layout = find_layout(root)
+        settings = _settings(root, package or _package_name(root.resolve().name), layout)
+        config = _checked(root, settings)
+        files[toml.FILE] = _with_settings(path, text, settings)
+    else:
+        config = load_config(root)
     sample = None if _has_own_protos(config) else _sample()
-    added, kept = ([toml.FILE], []) if addition else ([], [toml.FILE])
+    kept = [] if files else [toml.FILE]
     for name, data in starter.starter_files(config, sample).items():
-        path = root / name
-        if os.path.lexists(path):
+        if os.path.lexists(root / name):
             kept.append(name)
         else:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(data)
-            added.append(name)
-    return Started(config, added, kept, starter.SAMPLE if sample else None)
+            files[name] = data
+    write_all([((root / name).resolve(), data) for name, data in files.items()], root.absolute())
+    example = starter.SAMPLE if sample else None
+    return Started(config, [*files], kept, example, layout.buf_dependencies)
 
 
-def _settings_to_add(root: Path, package: str | None) -> bytes:
-    """What pyproject.toml needs at its end."""
-    path = root / toml.FILE
-    data = path.read_bytes() if path.exists() else b""
-    text = read_text(path) if data else ""
-    document = toml.parse(text)
-    if toml.find_table(document) is not None:
-        return b""
-    package = package or _package_name(root.resolve().name)
+def _settings(root: Path, package: str, layout: Layout) -> dict[str, object]:
+    settings: dict[str, object] = {"package": package, "version": "0.1.0"}
+    if layout.protos not in ((), Config.protos):
+        settings["protos"] = list(layout.protos) if len(layout.protos) > 1 else layout.protos[0]
+    settings |= {
+        key: list(found) for key in ("include", "exclude") if (found := getattr(layout, key))
+    }
+    # A package inside one of the project's own must lie there, or Python would not find it.
+    top, dot, _ = package.partition(".")
+    for folder in ("src", "."):
+        if dot and top.isidentifier() and any((root / folder / top).glob("**/*.py")):
+            return settings | {"output": folder, "distribution": False}
+    return settings
+
+
+def _checked(root: Path, settings: dict[str, object]) -> Config:
     try:
-        read_settings(root, {"package": package}, {})
-    except UserError as error:
-        (problem,) = error.diagnostics
-        raise fault(None, problem.message, problem.hint) from None
+        config = read_settings(root.resolve(), settings, {})
+        check_folders(config)
+    except UserError as error:  # They are not in the file yet.
+        raise UserError(*(replace(each, position=None) for each in error.diagnostics)) from None
+    return config
+
+
+def _with_settings(path: Path, text: str, settings: dict[str, object]) -> bytes:
+    """pyproject.toml, with the table at its end."""
+    data = path.read_bytes() if path.exists() else b""
     gap = "\n" if text.endswith("\n") else "\n\n"
-    addition = ((gap if text else "") + starter.settings(package)).encode()
+    addition = ((gap if text else "") + starter.settings(settings)).encode()
     try:
         toml.parse(text + decode(addition))
         data.decode()
     except (UserError, UnicodeDecodeError):
+        package = settings["package"]
         hint = f'add [tool.prototab] with `package = "{package}"` yourself, and run this again'
         raise fault(Position(toml.FILE), "cannot add a table to this file", hint) from None
-    return addition.replace(b"\n", b"\r\n") if b"\r\n" in data else addition
+    return data + (addition.replace(b"\n", b"\r\n") if b"\r\n" in data else addition)
 
 
 def _package_name(folder: str) -> str:
@@ -85,11 +106,15 @@ def _package_name(folder: str) -> str:
 
 
 def _has_own_protos(config: Config) -> bool:
-    return bool(config.imports) or any(
-        name != starter.EXAMPLE_PROTO or read_text(folder / name) != starter.example_proto()
-        for folder in (config.root / root for root in config.protos)
-        for name in walk(folder)
-        if name.lower().endswith(".proto")
+    return (
+        bool(config.imports)
+        or not config.protos
+        or any(
+            name != starter.EXAMPLE_PROTO or read_text(folder / name) != starter.example_proto()
+            for folder in (config.root / root for root in config.protos)
+            for name in walk(folder)
+            if name.lower().endswith(".proto")
+        )
     )
 
 

@@ -15,6 +15,7 @@ from support.versions import diff
 
 BUF = Environment("buf", ("buf-bin==1.75.0",))
 RANDOM_EDITS = 2000
+BEYOND_BUF = ("enum-alias-first", "required-enum-value-added")
 
 
 def buf_findings(old, new, category):
@@ -52,6 +53,7 @@ def test_verdicts_agree(tmp_path, source):
         theirs = buf_findings(old, new, category)
         for number in range(len(cases)):
             breaking = [change for change in ours.get(number, []) if audience in change["breaks"]]
+            breaking = [change for change in breaking if change["rule"] not in BEYOND_BUF]
             verdicts[audience, bool(breaking)] += 1
             said = [change["message"] for change in breaking] or theirs.get(number)
             if bool(breaking) != (number in theirs) and not is_known(cases[number], said):

@@ -80,6 +80,16 @@ CONFIGS = {
         imports = ["onnx"]
         hex_fields = ["trace-id"]
     """,
+    "repository-settings": """\
+        [tool.prototab]
+        package = "acme.class"
+        protos = 1
+        distribution = "no"
+        [tool.prototab.rules]
+        option-change = "major"
+        doc-changed = "none"
+    """,
+    "package-holds-protos": "[tool.prototab]\npackage = 'protos'\noutput = '.'\ndistribution = false\n",
     "newer-format": "[tool.prototab]\npackage = 'x'\nformat = 3\nnew_key = 1\n",
     "missing-package": "[tool.prototab]\nversion = 'one'\n",
     "stdlib-package": "[tool]\nprototab.package = 'json'\n",

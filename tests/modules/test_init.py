@@ -2,15 +2,17 @@ import json
 import shlex
 import subprocess
 import sys
+from importlib.metadata import requires
 
 import pytest
 import tomllib
 import yaml
+from packaging.requirements import Requirement
 
 from prototab import __version__
 from prototab.spec import json_schema
 from support.projects import REPOSITORY, prototab
-from support.trees import proto, snapshot
+from support.trees import proto, snapshot, write_files
 
 
 def init(*arguments):
@@ -109,3 +111,78 @@ def test_the_new_project_converts_its_sample(tmp_path):
 def test_the_stored_json_schema_is_current(golden):
     text = json.dumps(json_schema(), indent=2, sort_keys=True) + "\n"
     golden(REPOSITORY / "templates/package/spec.schema.json", text)
+
+
+A = proto('import "base/v1/b.proto"; message A { base.v1.B b = 1; }', "shop.v1")
+B = proto("message B {}", "base.v1")
+TWO = {"proto/api/shop/v1/a.proto": A, "proto/common/base/v1/b.proto": B}
+BOTH = ["proto/api", "proto/common"]
+LAYOUTS = {
+    "buf v2": (
+        TWO
+        | {
+            "buf.yaml": "\ufeffversion: v2\r\nmodules:\r\n- path: ./proto/api/\r\n"
+            "  excludes: [proto/api/old]\r\n- path: proto/common\r\n  includes: [proto/common/base]",
+            "proto/api/old/x.proto": "broken",
+            "proto/common/drafts/deep/x.proto": "broken",
+            "elsewhere/x.proto": "broken",
+        },
+        {"protos": BOTH, "exclude": ["proto/api/old", "proto/common/drafts"]},
+    ),
+    "buf v2 without modules": ({"buf.yaml": "version: v2", "base/v1/b.proto": B}, {"protos": "."}),
+    "buf workspace": (
+        TWO
+        | {
+            "buf.work.yaml": "version: v1\ndirectories: [proto/api, proto/common]",
+            "proto/api/buf.yaml": "version: v1\nbuild: {excludes: ['old[1]']}",
+            "proto/api/old[1]/x.proto": "broken",
+        },
+        {"protos": BOTH, "exclude": ["proto/api/old[[]1]"]},
+    ),
+    "buf v1 in a folder": (
+        {"api/buf.yaml": "version: v1\nbuild:\n  excludes: [old]", "api/x/b.proto": B},
+        {"protos": "api", "exclude": ["old"]},
+    ),
+    "imports and packages": (TWO | {"build/lib/b.proto": B}, {"protos": BOTH}),
+    "from the top": (
+        {"shop/a.proto": A, "base/v1/b.proto": B, "shop/testdata/x.proto": "broken"},
+        {"protos": ".", "exclude": ["shop/testdata"]},
+    ),
+    "vendored": (
+        {"src/acme/a.proto": A, "third_party/lib/base/v1/b.proto": B},
+        {"protos": "src/acme", "include": ["third_party/lib"]},
+    ),
+    "a usual name": ({"svc/proto/v1/b.proto": B}, {"protos": "svc/proto"}),
+    "the default": ({"protos/x/base/v1/b.proto": B}, {}),
+}
+
+
+@pytest.mark.parametrize("case", LAYOUTS)
+def test_a_repository_s_protos_are_found(tmp_path, case):
+    files, expected = LAYOUTS[case]
+    init(write_files(tmp_path, files))
+    found = settings(tmp_path)["tool"]["prototab"]
+    assert {key: found[key] for key in ("protos", "include", "exclude") if key in found} == expected
+    assert {*snapshot(tmp_path)} == {*files, ".gitignore", "Makefile", "pyproject.toml"}
+    assert prototab("generate", "-C", tmp_path).status == 0
+
+
+def test_a_package_inside_the_repository_s_own_is_put_there(tmp_path):
+    init(write_files(tmp_path, TWO | {"src/acme/__init__.py": ""}), "--package", "acme.gen")
+    assert prototab("generate", "-C", tmp_path).status == 0
+    assert [path.name for path in (tmp_path / "src").iterdir()] == ["acme"]
+    assert (tmp_path / "src/acme/gen/protos/shop/v1/a_pb2.py").exists()
+
+
+@pytest.mark.parametrize("text", ["version: [", "- a", "version: v3", "version: v2\nmodules: a"])
+def test_a_faulty_buf_file_is_named(tmp_path, text):
+    result = prototab("init", write_files(tmp_path, TWO | {"buf.yaml": text}))
+    assert result.status == 1 and result.err.startswith("buf.yaml:")
+    assert not (tmp_path / "pyproject.toml").exists()
+
+
+def test_prototab_asks_for_the_protobuf_that_its_own_needs_do():
+    project = settings(REPOSITORY)["project"]
+    (ours,) = (each for each in project["dependencies"] if each.startswith("protobuf"))
+    (theirs,) = (each for each in requires("grpcio-tools") if each.startswith("protobuf"))
+    assert Requirement(ours).specifier == Requirement(theirs).specifier

@@ -5,7 +5,9 @@ import pickle
 import re
 import textwrap
 from importlib.metadata import version
+from unittest import mock
 
+import grpc
 import pytest
 import tomllib
 from hypothesis import given
@@ -297,3 +299,56 @@ def test_metadata_comes_from_the_configuration(project):
     )
     assert (made.output / "LICENSE.txt").read_text() == "Terms.\n"
     assert (made.output / "shop_tables/py.typed").exists()
+
+
+@pytest.mark.parametrize("implementation", ["upb", "python"])
+@pytest.mark.parametrize("other", ["a.proto", "copy.proto"])
+def test_a_clash_with_another_copy_points_to_a_private_pool(project, implementation, other):
+    files = {"protos/a.proto": proto("message A {}"), other: proto("message A { int32 n = 1; }")}
+    made = project(files, "demo", "").generate()
+    made.python("-m", "grpc_tools.protoc", "-I.", "--python_out=.", other, check=True)
+    code = (
+        f"import os; os.environ['PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION'] = '{implementation}';"
+        f"import {other.replace('.proto', '_pb2')}, demo.protos.a_pb2"
+    )
+    assert 'pool = "private"' in made.python("-c", code).stderr.splitlines()[-1]
+
+
+@pytest.mark.parametrize("default", ["EXPLICIT", "IMPLICIT"])
+def test_in_editions_has_field_is_typed_for_just_the_fields_that_allow_it(project, default):
+    text = f"""edition = "2023"; option features.field_presence = {default};
+        message M {{
+          int32 plain = 1; repeated int32 many = 2; map<string, M> by = 3; M inner = 4;
+          int32 implicit = 5 [features.field_presence = IMPLICIT];
+          int32 explicit = 6 [features.field_presence = EXPLICIT];
+          M group = 7 [features.message_encoding = DELIMITED]; oneof pick {{ int32 one = 8; }}
+        }}"""
+    made = project({"protos/a.proto": text}).generate()
+    stub = (made.output / made.package / "protos/a_pb2.pyi").read_text()
+    typed = re.findall(r'b"(\w+)"', re.findall(r"^    _HasFieldArgType.*", stub, re.MULTILINE)[0])
+    fields = made.load("protos.a_pb2").M.DESCRIPTOR.fields
+    assert set(typed) == {"pick", *(field.name for field in fields if field.has_presence)}
+
+
+def test_grpc_methods_are_registered_where_grpcio_can(project):
+    services = project({"protos/ledger.proto": LEDGER}).generate().load("protos.ledger_pb2_grpc")
+
+    class OldChannel:
+        def unary_unary(self, method, request_serializer, response_deserializer):
+            return "not registered"
+
+        unary_stream = unary_unary
+
+    assert services.TillStub(OldChannel()).Pay == "not registered"
+    channel = mock.create_autospec(grpc.Channel, instance=True)
+    services.TillStub(channel)
+    assert channel.unary_stream.call_args.kwargs["_registered_method"] is True
+
+    old, new = (
+        mock.Mock(["add_generic_rpc_handlers"]),
+        mock.create_autospec(grpc.Server, instance=True),
+    )
+    for server in (old, new):
+        services.add_TillServicer_to_server(services.TillServicer(), server)
+        server.add_generic_rpc_handlers.assert_called_once()
+    new.add_registered_method_handlers.assert_called_once_with("shop.Till", {"Pay": mock.ANY})

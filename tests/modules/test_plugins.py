@@ -84,3 +84,19 @@ def test_faults(configure, golden):
         assert result.status == 1 and not made.output.exists()
         reports.append(result.err)
     golden("modules/faults/plugins.txt", "".join(reports))
+
+
+def test_a_language_of_protoc_needs_a_full_protoc(project, monkeypatch):
+    made = project({"protos/a.proto": proto("")}, config="plugins.java = {}")
+    monkeypatch.setenv("PATH", str(made.root / "bin"))
+    assert "`java` is built into protoc" in made.run("generate").err
+    stand_in = f"""\
+        #!{sys.executable}
+        import sys
+        descriptors, out, name = open(sys.argv[1][1:]).read().split("\\n")
+        assert name.encode() in open(descriptors.partition("=")[2], "rb").read()
+        open(out.removeprefix("--java_out=") + "/A.java", "w").write(name)
+    """
+    made.write({"bin/protoc": stand_in})
+    (made.root / "bin/protoc").chmod(0o755)
+    assert snapshot(made.generate().output / "java") == {"A.java": b"a.proto"}

@@ -25,6 +25,12 @@ def values(before, after, *changes):
     return pair(f"enum E {{ Z = 0; {before} }}", f"enum E {{ Z = 0; {after} }}", *changes)
 
 
+def held_values(head, field, *changes):
+    """A value is added to the enum of a field."""
+    text = f"{head} message M {{ {field} }} enum E {{ Z = 0; %s }}"
+    return pair(text % "", text % "A = 1;", *changes)
+
+
 def methods(before, after, *changes):
     head = "message A {} message B {} service S"
     return pair(f"{head} {{ {before} }}", f"{head} {{ {after} }}", *changes)
@@ -40,6 +46,7 @@ P2 = 'syntax = "proto2"; package PKG;'
 ED = 'edition = "2023"; package PKG;'
 OPEN = f"{P2} message M {{ extensions 10 to 20; }}"
 ALIAS = "option allow_alias = true;"
+REQUIRED = "[features.field_presence = LEGACY_REQUIRED]"
 ALL = "wire json python"
 RPC = "rpc Get(A) returns (A)"
 
@@ -206,6 +213,16 @@ PAIRS = [
     values("A = 1;", "A = 2;", "enum-value-renumbered E.A wire json"),
     values("A = 1;", f"{ALIAS} A = 1; B = 1;", "enum-value-added E.B"),
     values(f"{ALIAS} A = 1; B = 1;", "A = 1;", "enum-value-removed E.B json python"),
+    values("A = 1;", f"{ALIAS} B = 1; A = 1;", "enum-alias-first E.A json tables"),
+    values(f"{ALIAS} A = 1; B = 1;", f"{ALIAS} B = 1; A = 1;", "enum-alias-first E.A json tables"),
+    held_values(P2, "required E e = 1;", "required-enum-value-added E.A wire json"),
+    held_values(P2, "optional E e = 1;", "enum-value-added E.A"),
+    held_values(ED, f"E e = 1 {REQUIRED};", "enum-value-added E.A"),
+    held_values(
+        f"{ED} option features.enum_type = CLOSED;",
+        f"E e = 1 {REQUIRED};",
+        "required-enum-value-added E.A wire json",
+    ),
     values("A = 1;", "A = 1 [deprecated = true];", "deprecated E.A"),
     # Methods
     methods("", f"{RPC};", "rpc-added S.Get"),

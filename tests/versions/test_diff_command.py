@@ -149,3 +149,44 @@ def test_fail_on(tmp_path):
     new = write_files(tmp_path / "new", {"a.proto": BASE % STARS})
     bumps = ("patch", "minor", "major", "huge")
     assert [prototab("diff", old, new, "--fail-on", bump).status for bump in bumps] == [1, 1, 0, 2]
+
+
+def test_a_project_raises_and_lowers_the_bumps_of_rules(project):
+    old = 'syntax = "proto3"; option go_package = "a"; message M {} message Gone {}'
+    new = 'syntax = "proto3"; option go_package = "b"; message M {}'
+    rules = '[tool.prototab.rules]\noption-changed = "major"\nmessage-removed = "minor"'
+    made = project({"old/a.proto": old, "protos/a.proto": new}, config=rules)
+    found = [(change["rule"], change["bump"]) for change in diff("-C", made.root, "old")["changes"]]
+    assert found == [("option-changed", "major"), ("message-removed", "minor")]
+
+
+def test_shared_compares_only_what_both_sides_have(tmp_path):
+    theirs = {"a/base.proto": BASE % "int32 n = 1;" + "message Theirs {} enum E { Z = 0; }"}
+    ours = {"copy.proto": BASE % "string n = 1;" + "message Ours {}"}
+    sides = [write_files(tmp_path / name, files) for name, files in (("a", theirs), ("b", ours))]
+    assert summary(diff(*sides, "--shared")) == ["field-type-changed demo.Base.n wire json python"]
+    assert "messages that both sides have: 1" in prototab("diff", *sides, "--shared").out
+    other = write_files(tmp_path / "c", {"x.proto": 'syntax = "proto3"; message X {}'})
+    assert "no message in common" in prototab("diff", sides[0], other, "--shared").err
+
+
+@pytest.mark.parametrize("settings", ["[tool.prototab\n", "[tool.prototab]\npackage = 3\n"])
+def test_broken_settings_here_do_not_stop_a_diff_of_two_others(tmp_path, settings):
+    files = {"a/base.proto": BASE % "", "b/base.proto": BASE % STARS, "pyproject.toml": settings}
+    result = prototab("-C", write_files(tmp_path, files), "diff", "a", "b")
+    assert result.status == 0 and "field-added" in result.out and "were not used" in result.err
+
+
+@pytest.mark.parametrize("old", ["HEAD", "0.1.0"])
+def test_a_change_in_an_include_root_that_is_not_compared_is_warned_of(nested, tmp_path, old):
+    unused = 'syntax = "proto3"; message Unused { %s n = 1; }'
+    write_files(tmp_path, {"vendor/unused.proto": unused % "int32"})
+    with (nested.root / "pyproject.toml").open("a") as settings:
+        settings.write("distribution = false\n")
+    assert nested.generate().run("release").status == 0
+    commit(tmp_path)
+    write_files(tmp_path, {"vendor/base.proto": BASE % STARS})
+    assert nested.run("diff", old).err == ""
+    write_files(tmp_path, {"vendor/unused.proto": unused % "string"})
+    assert "not compared: unused.proto;" in nested.run("diff", old).err
+    assert "not compared: unused.proto;" in nested.generate().run("release", "--dry-run").err

@@ -1,8 +1,10 @@
 """Descriptors out of modules, bytecode and archives."""
 
+import bz2
 import codecs
 import gzip
 import io
+import lzma
 import shutil
 import tarfile
 import zipfile
@@ -237,3 +239,26 @@ def test_limits_on_what_is_skipped(tmp_path, monkeypatch):
     with zipfile.ZipFile(tmp_path / "z.zip", "w", zipfile.ZIP_LZMA) as archive:
         archive.writestr("note_pb2.py", module())
     assert "compressed other than by deflate" in error_of(tmp_path / "z.zip")
+
+
+@pytest.mark.parametrize("damage", ["gzip", "bz2", "xz", "tar header", "zip"])
+def test_a_bad_checksum_is_refused(tmp_path, damage):
+    files = {"a.txt": "", "x/note_pb2.py": module(), "y/other_pb2.py": "# " + "x" * 40_000}
+    plain = write_sdist(tmp_path / "plain.tar", files, "w").read_bytes()
+    with zipfile.ZipFile(tmp_path / "plain.zip", "w") as archive:
+        archive.writestr("note_pb2.py", module())
+
+    def flipped(data, at):
+        return data[:at] + bytes([data[at] ^ 1]) + data[at + 1 :]
+
+    (tmp_path / "bad").write_bytes(
+        {
+            "gzip": gzip.compress(plain, 0).replace(b"Note", b"Nose"),
+            "bz2": flipped(bz2.compress(plain), -3),
+            "xz": flipped(lzma.compress(plain), -10),
+            "tar header": plain.replace(b"y/other", b"y/otter"),
+            "zip": (tmp_path / "plain.zip").read_bytes().replace(b"Note", b"Nose"),
+        }[damage]
+    )
+    result = prototab("recover", tmp_path / "bad", "-o", tmp_path / "out")
+    assert result.status == 1 and "cannot read" in result.err and not (tmp_path / "out").exists()

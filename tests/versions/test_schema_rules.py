@@ -1,10 +1,12 @@
+import sysconfig
+
 import pytest
 
 from prototab.model.rules import RULES
 from support.random_schemas import edited_pair
 from support.schema_pairs import PAIRS, changes_by_case, write_sides
 from support.trees import write_files
-from support.versions import compiled, diff, summary
+from support.versions import compiled, diff, protoc, summary
 
 
 @pytest.fixture(scope="module")
@@ -53,6 +55,47 @@ def test_custom_options_count_by_value_and_not_by_order(tmp_path):
     old = write_files(tmp_path / "old", {"a.proto": text % ("(x) = 1, (y) = 2", 1)})
     new = write_files(tmp_path / "new", {"a.proto": text % ("(y) = 2, (x) = 1", 2)})
     assert summary(diff(old, new)) == ["option-changed M.b"]
+
+
+API = """
+    syntax = "proto3";
+    import "google/api/annotations.proto";
+    import "rules.proto";
+    message M { string a = 1 [%s]; }
+    service S { rpc Get(M) returns (M) { option (google.api.http) = { %s }; } }
+"""
+RULES_PROTO = """
+    syntax = "proto2";
+    import "google/protobuf/descriptor.proto";
+    message Rules { optional int32 min_len = 1; repeated string in = 2; map<string, int32> by = 3; }
+    extend google.protobuf.FieldOptions { optional Rules rules = 50001; }
+"""
+
+
+def test_custom_options_are_shown_by_name_with_their_values(project):
+    before = API % ('(rules) = { min_len: 1 by { key: "k" value: 1 } }', 'get: "/v1/m"')
+    made = project(
+        {"protos/a.proto": before, "lib/rules.proto": RULES_PROTO}, "demo", 'include = ["lib"]'
+    )
+    stored = made.generate().output / "demo/contract.json"
+    made.write(
+        {"protos/a.proto": API % ('(rules) = { min_len: 5 in: ["x", "y"] }', 'get: "/v2/m"')}
+    )
+    assert [change["message"] for change in diff("-C", made.root, stored)["changes"]] == [
+        "option (rules).by['k'] changed from 1 to unset;"
+        ' option (rules).in changed from unset to ["x", "y"];'
+        " option (rules).min_len changed from 1 to 5",
+        'option (google.api.http).get changed from "/v1/m" to "/v2/m"',
+    ]
+
+
+def test_an_option_without_its_definition_is_shown_by_number(tmp_path):
+    for name, length in (("old", 1), ("new", 2)):
+        text = API % (f"(rules).min_len = {length}", "")
+        made = write_files(tmp_path / name, {"a.proto": text, "rules.proto": RULES_PROTO})
+        protoc(made, "--python_out=.", f"-I{sysconfig.get_path('purelib')}")
+    (change,) = diff(tmp_path / "old/a_pb2.py", tmp_path / "new/a_pb2.py")["changes"]
+    assert change["message"] == "option (50001) changed, and its definition was not found"
 
 
 def test_how_an_option_was_encoded_is_no_change(tmp_path):

@@ -18,6 +18,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = _SIDES
     parser.add_argument("old", nargs="?", metavar="OLD", help="by default, the last release")
     parser.add_argument("new", nargs="?", metavar="NEW", help="by default, the working tree")
+    parser.add_argument(
+        "--shared",
+        action="store_true",
+        help="compare only the messages that both sides have, as for a copy of another's schema",
+    )
     parser.add_argument("--format", choices=["text", "markdown", "json"], default="text")
     parser.add_argument(
         "--fail-on",
@@ -28,26 +33,31 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from prototab.comparison import compare_sides
+    from prototab.comparison import compare_versions
     from prototab.emit import changes
     from prototab.model.contract import Bump
 
-    report = compare_sides(arguments.directory, arguments.old, arguments.new)
-    warn_of_unused(report.comparison.unused_waivers)
+    report = compare_versions(arguments.directory, arguments.old, arguments.new, arguments.shared)
+    warn(report.warnings, report.comparison.unused_waivers)
     if arguments.format == "json":
         for note in report.notes:
             print(f"prototab: note: {note}", file=sys.stderr)
         sys.stdout.write(changes.as_json(report.comparison))
+    elif arguments.format == "markdown":
+        # It is read far from standard error, as in a pull request.
+        notes = (*report.notes, *report.warnings)
+        sys.stdout.write(changes.as_markdown(report.comparison, report.title, notes))
     else:
-        render = changes.as_text if arguments.format == "text" else changes.as_markdown
-        sys.stdout.write(render(report.comparison, report.title, report.notes))
+        sys.stdout.write(changes.as_text(report.comparison, report.title, report.notes))
     if arguments.fail_on and report.comparison.bump >= Bump[arguments.fail_on.upper()]:
         return 1
     return 0
 
 
-def warn_of_unused(waivers: Iterable[Waiver]) -> None:
-    for waiver in waivers:
+def warn(warnings: Iterable[str], unused: Iterable[Waiver]) -> None:
+    for warning in warnings:
+        print(f"prototab: warning: {warning}", file=sys.stderr)
+    for waiver in unused:
         print(
             f"pyproject.toml: warning: the waiver of {waiver.rule} for {waiver.subject} matches no"
             " change; correct it, or remove it",

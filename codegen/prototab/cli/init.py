@@ -23,11 +23,22 @@ def run(arguments: argparse.Namespace) -> int:
     for verb, names in (("added", started.added), ("kept ", started.kept)):
         for name in names:
             print(verb, root / name)
+    config = started.config
+    if config.protos and not started.sample:
+        print(f"\nThe protos are in {', '.join(config.protos)}.")
     print("\nNext:")
     if root != Path():
         print(f"  cd {shlex.quote(str(root))}")
+    for name in started.buf_dependencies:
+        print(f"  {_how_to_get(name)}")
     print("  prototab generate")
     if started.sample:
-        output, package = shlex.quote(started.config.output), started.config.package
+        output, package = shlex.quote(config.output), config.package
         print(f"  PYTHONPATH={output} python -m {package} convert {started.sample}")
     return 0
+
+
+def _how_to_get(buf_module: str) -> str:
+    if buf_module == "buf.build/googleapis/googleapis":
+        return "pip install googleapis-common-protos  # where prototab is installed"
+    return f'buf export {shlex.quote(buf_module)} -o third_party  # and `include = ["third_party"]`'

@@ -4,7 +4,7 @@ import argparse
 from typing import TYPE_CHECKING
 
 from prototab import output
-from prototab.cli.diff import warn_of_unused
+from prototab.cli.diff import warn
 from prototab.config import load_config
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ def run(arguments: argparse.Namespace) -> int:
     with output.locked(arguments.directory):
         config = load_config(arguments.directory)
         plan = plan_release(config, arguments.version)
-        warn_of_unused(plan.comparison.unused_waivers)
+        warn(plan.warnings, plan.comparison.unused_waivers)
         archives = [] if arguments.dry_run else make_release(plan)
     if plan.since:
         print(as_text(plan.comparison, f"From {plan.since} to {plan.version}"))

@@ -5,10 +5,11 @@ from pathlib import Path
 from prototab.config.folders import check_folders
 from prototab.config.settings import read_settings
 from prototab.config.toml import FILE, find_table, parse, read_table
+from prototab.diagnostics import UserError
 from prototab.files import read_text
 from prototab.model.config import Config
 
-__all__ = ["find_config", "is_project", "load_config"]
+__all__ = ["find_config", "is_project", "load_config", "usable_config"]
 
 
 def load_config(root: Path) -> Config:
@@ -27,3 +28,11 @@ def is_project(root: Path) -> bool:
 def find_config(root: Path) -> Config | None:
     """For commands that also work outside a project."""
     return load_config(root) if is_project(root) else None
+
+
+def usable_config(root: Path) -> Config | None:
+    """For commands that were told what to read, and only take hints from the project around them."""
+    try:
+        return find_config(root)
+    except (UserError, OSError):
+        return None

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from packaging.version import InvalidVersion, Version
 
-from prototab.contract import stored
+from prototab.contract import included, stored
 from prototab.diagnostics import Position, fault
-from prototab.files import read_text
+from prototab.files import read_if_present, read_text
 from prototab.model.config import RELEASES
 from prototab.model.contract import Contract
 
@@ -27,6 +27,9 @@ class Record:
             return stored.load((self.root / path).read_bytes())
         except (OSError, ValueError) as error:
             raise fault(Position(path), f"cannot read release {self.version}: {error}") from None
+
+    def included_files(self) -> included.Digests | None:
+        return included.load(read_if_present(self.root / self.folder / included.FILE_NAME))
 
     def notes(self) -> str:
         """Its changelog entry, which people may edit or delete."""

@@ -1,27 +1,46 @@
-"""All changes between two contracts, and what the project's waivers make of them."""
+"""All changes between two contracts, and what the project's settings make of them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
-from prototab.diff.index import Index
-from prototab.diff.schemas import schema_changes
+from prototab.diff.index import Imports, Index
+from prototab.diff.schemas import schema_changes, shared_changes, shared_messages
 from prototab.diff.tools import tool_changes
-from prototab.model.config import Waiver
+from prototab.model.config import Config
 from prototab.model.contract import Bump, Change, Comparison, Contract
 from prototab.model.rules import change
 
 
-def compare(old: Contract, new: Contract, waivers: Sequence[Waiver] = ()) -> Comparison:
-    found = {*schema_changes(Index(old.files), Index(new.files)), *_package_changes(old, new)}
+def compare(
+    old: Contract, new: Contract, imports: Imports, config: Config | None, shared: bool = False
+) -> Comparison:
+    """`config` gives the waivers and the rules' bumps. `shared` leaves out what only one side has."""
+    before, after = Index(old.files, imports), Index(new.files, imports)
+    if shared:
+        comparison = _judge({*shared_changes(before, after)}, config)
+        return replace(comparison, shared_messages=shared_messages(before, after))
+    found = {*schema_changes(before, after), *_package_changes(old, new)}
     if old.package and new.package:
         if old.package.code == new.package.code:  # so an expression was at most spelt another way
             found = {each for each in found if each.rule != "expression-changed"}
         elif not found:
             found = {change("code-changed", new.package.name, "only the generated code changed")}
+    return _judge(found, config)
+
+
+def _judge(found: Collection[Change], config: Config | None) -> Comparison:
+    waivers, bumps = (config.waivers, dict(config.rules)) if config else ((), {})
     reasons = {(waiver.rule, waiver.subject): waiver.reason for waiver in waivers}
     matched = {(each.rule, each.subject) for each in found}
+
+    def judged(each: Change) -> Change:
+        if reason := reasons.get((each.rule, each.subject)):
+            # It is still a change, so it can still be released.
+            return replace(each, bump=Bump.PATCH, waived=reason)
+        return replace(each, bump=Bump[bumps[each.rule].upper()]) if each.rule in bumps else each
+
     return Comparison(
-        _in_order(_waive(each, reasons.get((each.rule, each.subject))) for each in found),
+        _in_order(map(judged, found)),
         tuple(waiver for waiver in waivers if (waiver.rule, waiver.subject) not in matched),
     )
 
@@ -42,11 +61,6 @@ def _package_changes(old: Contract, new: Contract) -> Iterator[Change]:
         if new.modules.get(name, module) != module:
             message = f"module renamed from {module} to {new.modules[name]}"
             yield change("module-renamed", name, message)
-
-
-def _waive(found: Change, reason: str | None) -> Change:
-    # It is still a change, so it can still be released.
-    return replace(found, bump=Bump.PATCH, waived=reason) if reason else found
 
 
 def _in_order(changes: Iterable[Change]) -> tuple[Change, ...]:

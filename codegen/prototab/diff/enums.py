@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from google.protobuf.descriptor_pb2 import EnumDescriptorProto
 
+from prototab.diff.index import Symbol
 from prototab.diff.options import option_changes
 from prototab.diff.ranges import reserves, unreserved
 from prototab.model.contract import Change
@@ -11,8 +12,9 @@ from prototab.model.rules import change
 
 
 def value_changes(
-    enum: str, old: EnumDescriptorProto, new: EnumDescriptorProto
+    old_enum: Symbol[EnumDescriptorProto], new_enum: Symbol[EnumDescriptorProto]
 ) -> Iterator[Change]:
+    enum, old, new = old_enum.name, old_enum.proto, new_enum.proto
     after = {value.name: value for value in new.value}
     numbers = {value.number for value in new.value}
     old_names = {value.name for value in old.value}
@@ -29,7 +31,7 @@ def value_changes(
             if kept.number != number:
                 message = f"number changed from {number} to {kept.number}"
                 yield change("enum-value-renumbered", subject, message, wire=wire)
-            yield from option_changes(subject, value, kept)
+            yield from option_changes(subject, value, kept, old_enum, new_enum)
         elif added_at.get(number):
             successor = added.pop(added_at[number].pop(0))
             yield change("enum-value-renamed", subject, f"renamed to {successor.name}")
@@ -38,5 +40,20 @@ def value_changes(
             message = f"value {number} removed{unreserved(wire, name_free)}"
             json = wire or name_free or number in numbers
             yield change("enum-value-removed", subject, message, wire=wire, json=json)
+    shown_before, shown_after = _shown_names(old), _shown_names(new)
+    for number, name in shown_before.items():
+        if name in after and after[name].number == number and shown_after[number] != name:
+            added.pop(shown_after[number], None)
+            message = f"value {number} now shows as {shown_after[number]}, an alias put before it"
+            yield change("enum-alias-first", f"{enum}.{name}", message)
     for value in added.values():
-        yield change("enum-value-added", f"{enum}.{value.name}", f"value {value.number} added")
+        subject, message = f"{enum}.{value.name}", f"value {value.number} added"
+        if value.number not in shown_before and (field := old_enum.index.required_enums.get(enum)):
+            yield change("required-enum-value-added", subject, f"{message} ({field} is required)")
+        else:
+            yield change("enum-value-added", subject, message)
+
+
+def _shown_names(enum: EnumDescriptorProto) -> dict[int, str]:
+    """Of a number's names, JSON, text and tables show the first."""
+    return {value.number: value.name for value in reversed(enum.value)}

@@ -111,7 +111,7 @@ def field_changes(old: Field, new: Field, renames: Renames) -> Iterator[Change]:
     if not _same_default(old, new):
         message = f"default changed from {_default_text(old)} to {_default_text(new)}"
         yield change("field-default-changed", subject, message)
-    yield from option_changes(subject, old.proto, new.proto)
+    yield from option_changes(subject, old.proto, new.proto, old.owner, new.owner)
 
 
 def _json_name(field: Field) -> str:

@@ -1,7 +1,7 @@
 """One side's definitions by full name, with the features of editions resolved."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Generic, TypeVar
@@ -13,6 +13,7 @@ from google.protobuf.descriptor_pb2 import (
     FieldDescriptorProto,
     FileDescriptorProto,
 )
+from google.protobuf.message import Message
 
 from prototab.model.descriptors import (
     Definition,
@@ -20,7 +21,9 @@ from prototab.model.descriptors import (
     is_in_oneof,
     public_imports,
     type_keyword,
+    unknown_fields,
 )
+from prototab.model.options import OptionPools
 
 _D = TypeVar("_D", bound=Definition, covariant=True)
 
@@ -46,6 +49,21 @@ def _inherit(outer: FeatureSet, element: FileDescriptorProto | Definition) -> Fe
     return merged
 
 
+Imports = Callable[[Iterable[FileDescriptorProto]], Mapping[str, FileDescriptorProto]]
+"""Gives the files by name, together with as many of their imports as can be found."""
+
+
+@dataclass(frozen=True)
+class File:
+    proto: FileDescriptorProto
+    index: "Index"
+
+    def parse_options(self, options: Message) -> Message:
+        if not unknown_fields(options) and not options.HasField("features"):
+            return options
+        return self.index.option_pools.parse(options, self.proto)
+
+
 @dataclass(frozen=True)
 class Symbol(Generic[_D]):
     name: str
@@ -62,9 +80,13 @@ class Symbol(Generic[_D]):
     def is_map_entry(self) -> bool:
         return isinstance(self.proto, DescriptorProto) and self.proto.options.map_entry
 
+    def parse_options(self, options: Message) -> Message:
+        return File(self.file, self.index).parse_options(options)
+
 
 class Index:
-    def __init__(self, files: Iterable[FileDescriptorProto]) -> None:
+    def __init__(self, files: Iterable[FileDescriptorProto], imports: Imports) -> None:
+        self._imports = imports
         self.files = {file.name: file for file in files}
         # A wheel can define one name in several files.
         self._by_name: dict[str, list[Symbol[Definition]]] = defaultdict(list)
@@ -78,6 +100,25 @@ class Index:
     def __iter__(self) -> Iterator[Symbol[Definition]]:
         for symbols in self._by_name.values():
             yield from symbols
+
+    @cached_property
+    def option_pools(self) -> OptionPools:
+        return OptionPools(self._imports(self.files.values()))
+
+    @cached_property
+    def required_enums(self) -> dict[str, str]:
+        """The enums in which an unknown number leaves a required field unset, each with one such."""
+        found: dict[str, str] = {}
+        for symbol in self:
+            for proto in symbol.proto.field if isinstance(symbol.proto, DescriptorProto) else ():
+                field = Field(proto, symbol)
+                if proto.type == proto.TYPE_ENUM and field.cardinality == "required":
+                    enum = self.find(field.type_name, EnumDescriptorProto, symbol.file.name)
+                    is_closed = enum and enum.features.enum_type == FeatureSet.CLOSED
+                    # C++ and Java take any enum for closed in a proto2 field.
+                    if is_closed or symbol.file.syntax != "editions":
+                        found.setdefault(field.type_name, field.name)
+        return found
 
     def find(self, name: str, kind: type[_D], file: str = "") -> Symbol[_D] | None:
         """The definition of that name and kind: that of `file`, if several files have one."""

@@ -15,7 +15,7 @@ from google.protobuf.descriptor_pb2 import (
 
 from prototab.diff.enums import value_changes
 from prototab.diff.fields import Renames, field_changes, member_changes
-from prototab.diff.index import Field, Index, Symbol
+from prototab.diff.index import Field, File, Index, Symbol
 from prototab.diff.options import option_changes
 from prototab.diff.ranges import extension_range_changes, reservation_changes
 from prototab.diff.services import method_changes
@@ -34,7 +34,7 @@ _NOUNS = {
 def schema_changes(old: Index, new: Index) -> Iterator[Change]:
     for name, file in old.files.items():
         if name in new.files:
-            yield from _file_changes(file, new.files[name])
+            yield from _file_changes(File(file, old), File(new.files[name], new))
         else:
             yield change("file-removed", name, "file removed")
     for name in new.files.keys() - old.files.keys():
@@ -42,7 +42,22 @@ def schema_changes(old: Index, new: Index) -> Iterator[Change]:
     yield from _definition_changes(old, new)
 
 
-def _file_changes(old: FileDescriptorProto, new: FileDescriptorProto) -> Iterator[Change]:
+def shared_changes(old: Index, new: Index) -> Iterator[Change]:
+    """The changes within definitions that both sides have, in whichever files."""
+    one_sided = {f"{noun}-{verb}" for noun in _NOUNS.values() for verb in ("added", "removed")}
+    for found in _definition_changes(old, new):
+        if found.rule not in one_sided and found.rule != "definition-moved":
+            yield found
+
+
+def shared_messages(old: Index, new: Index) -> int:
+    renames = _renames(old, new)
+    names = {symbol.name for symbol in old if not symbol.is_map_entry}
+    return sum(new.find(renames.get(name, name), DescriptorProto) is not None for name in names)
+
+
+def _file_changes(old_file: File, new_file: File) -> Iterator[Change]:
+    old, new = old_file.proto, new_file.proto
     if old.package != new.package:
         message = f"package changed from {old.package or 'none'} to {new.package or 'none'}"
         yield change("package-changed", old.name, message)
@@ -53,7 +68,7 @@ def _file_changes(old: FileDescriptorProto, new: FileDescriptorProto) -> Iterato
         yield change("public-import-added", old.name, f"now re-exports {name}")
     if _syntax(old) != _syntax(new):
         yield change("option-changed", old.name, f"changed from {_syntax(old)} to {_syntax(new)}")
-    yield from option_changes(old.name, old, new)
+    yield from option_changes(old.name, old, new, old_file, new_file)
 
 
 def _syntax(file: FileDescriptorProto) -> str:
@@ -121,18 +136,18 @@ def _pair_changes(old: Symbol[Any], new: Symbol[Any], renames: Renames) -> Itera
             yield from field_changes(Field(old.proto, old), Field(new.proto, new), renames)
             return
         case ServiceDescriptorProto():
-            yield from method_changes(subject, old.proto, new.proto, renames)
+            yield from method_changes(old, new, renames)
         case DescriptorProto():
             yield from member_changes(old, new, renames)
             yield from extension_range_changes(subject, old.proto, new.proto)
             yield from _type_changes(old, new)
         case EnumDescriptorProto():
-            yield from value_changes(subject, old.proto, new.proto)
+            yield from value_changes(old, new)
             yield from _type_changes(old, new)
             closed = FeatureSet.CLOSED
             if new.features.enum_type == closed and old.features.enum_type != closed:
                 yield change("enum-closed", subject, "changed from open to closed")
-    yield from option_changes(subject, old.proto, new.proto)
+    yield from option_changes(subject, old.proto, new.proto, old, new)
 
 
 def _type_changes(old: Symbol[Any], new: Symbol[Any]) -> Iterator[Change]:

@@ -9,17 +9,18 @@ from google.protobuf.descriptor_pb2 import (
 )
 
 from prototab.diff.fields import Renames
+from prototab.diff.index import Symbol
 from prototab.diff.options import option_changes
 from prototab.model.contract import Change
 from prototab.model.rules import change
 
 
 def method_changes(
-    service: str, old: ServiceDescriptorProto, new: ServiceDescriptorProto, renames: Renames
+    old: Symbol[ServiceDescriptorProto], new: Symbol[ServiceDescriptorProto], renames: Renames
 ) -> Iterator[Change]:
-    after = {method.name: method for method in new.method}
-    for method in old.method:
-        subject = f"{service}.{method.name}"
+    after = {method.name: method for method in new.proto.method}
+    for method in old.proto.method:
+        subject = f"{old.name}.{method.name}"
         if (kept := after.pop(method.name, None)) is None:
             yield change("rpc-removed", subject, "method removed")
             continue
@@ -29,9 +30,9 @@ def method_changes(
         if _idempotency(method) != _idempotency(kept):
             message = f"idempotency changed from {_idempotency(method)} to {_idempotency(kept)}"
             yield change("rpc-idempotency-changed", subject, message)
-        yield from option_changes(subject, method, kept)
+        yield from option_changes(subject, method, kept, old, new)
     for name in after:
-        yield change("rpc-added", f"{service}.{name}", "method added")
+        yield change("rpc-added", f"{old.name}.{name}", "method added")
 
 
 def _signature(method: MethodDescriptorProto, renames: Renames) -> str:

@@ -15,6 +15,7 @@ _CHANGELOG_HEADINGS = {
     "patch": "Other changes",
     "waived": "Waived changes",
 }
+_UNSEEN = ("reservation-added", Bump.PATCH)
 
 
 def as_text(comparison: Comparison, title: str, notes: Sequence[str] = ()) -> str:
@@ -55,7 +56,7 @@ def as_json(comparison: Comparison) -> str:
 
 def release_notes(comparison: Comparison) -> str:
     """A release's entry in the changelog."""
-    visible = [change for change in comparison.changes if change.rule != "reservation-added"]
+    visible = [change for change in comparison.changes if (change.rule, change.bump) != _UNSEEN]
     sections = [
         "\n".join([f"### {_CHANGELOG_HEADINGS[heading]}", "", *map(_item, changes)])
         for heading, changes in _groups(visible)

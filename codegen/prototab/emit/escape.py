@@ -68,9 +68,9 @@ def comment(text: str) -> str:
 
 
 def toml(value: object) -> str:
-    """TOML for a string, or for lists and tables of strings."""
+    """TOML for a string, a whole number or a boolean, or for lists and tables of them."""
     match value:
-        case str():
+        case str() | int():
             return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
         case list():
             return f"[{', '.join(map(toml, value))}]"

@@ -31,7 +31,7 @@ def emit_modules(config: Config, schema: Schema) -> dict[str, str]:
         emitted[f"{path}.py"] = _alias(file) if is_alias else _module(config, file, files)
         emitted[f"{path}.pyi"] = stubs.messages(file)
         if file.owned and file.descriptor.service:
-            emitted[f"{path}_grpc.py"] = emit_services(file, stubs)
+            emitted[f"{path}_grpc.py"] = emit_services(config.package, file, stubs)
             emitted[f"{path}_grpc.pyi"] = stubs.services(file)
     for path in list(emitted):
         while path := path.rpartition("/")[0]:

@@ -31,8 +31,8 @@ class _Service:
     methods: list[_Method]
 
 
-def emit_services(file: ProtoFile, stubs: Stubs) -> str:
-    imports = ModuleImports(taken=["_grpc"])
+def emit_services(package: str, file: ProtoFile, stubs: Stubs) -> str:
+    imports = ModuleImports(taken=["_grpc", "_services"])
 
     def message_class(full_name: str) -> str:
         home, path = stubs.locate(full_name)
@@ -59,6 +59,7 @@ def emit_services(file: ProtoFile, stubs: Stubs) -> str:
     services = [*map(service, file.descriptor.service)]
     return render(
         "protos/grpc.py.jinja",
+        package=package,
         name=file.descriptor.name,
         services=services,
         imports=imports.used(),

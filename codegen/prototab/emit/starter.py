@@ -2,6 +2,7 @@
 
 import posixpath
 import shlex
+from collections.abc import Mapping
 from urllib.parse import quote
 
 from prototab.emit.distribution import spec_schema_path
@@ -13,8 +14,8 @@ EXAMPLE_PROTO = "shop/ledger.proto"
 SAMPLE = "samples/example.ledger.pb"
 
 
-def settings(package: str) -> str:
-    return render("init/table.toml.jinja", package=package)
+def settings(values: Mapping[str, object]) -> str:
+    return render("init/table.toml.jinja", settings=values)
 
 
 def example_proto() -> str:

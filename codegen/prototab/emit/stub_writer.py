@@ -3,12 +3,15 @@
 It overrides private methods, which is one reason why mypy-protobuf is pinned.
 """
 
+import copy
 import keyword
 import re
 from collections.abc import Callable, Iterable
 
 from google.protobuf.descriptor_pb2 import (
+    DescriptorProto,
     EnumDescriptorProto,
+    FeatureSet,
     FieldDescriptorProto,
     FileDescriptorProto,
 )
@@ -94,6 +97,17 @@ class StubWriter(PkgWriter):
         if path[0] in self._inner_names:
             prefix = f"Global___{prefix}"
         super().write_enums(enums, prefix, scl_prefix, file_deprecated)
+
+    def write_stringly_typed_fields(
+        self, desc: DescriptorProto, file_field_presence: FeatureSet.FieldPresence.ValueType
+    ) -> None:
+        """In editions, the library would offer `HasField` for repeated fields."""
+        if self.fd.syntax == "editions":
+            desc = copy.deepcopy(desc)
+            for field in desc.field:
+                if field.label == field.LABEL_REPEATED:
+                    field.options.features.field_presence = FeatureSet.IMPLICIT
+        super().write_stringly_typed_fields(desc, file_field_presence)
 
     def python_type(self, field: FieldDescriptorProto, generic_container: bool = False) -> str:
         return super().python_type(without_options(field), generic_container)

@@ -115,6 +115,8 @@ class Comparison:
     changes: tuple[Change, ...] = ()
     """The gravest first."""
     unused_waivers: tuple[Waiver, ...] = ()
+    shared_messages: int | None = None
+    """How many messages were compared, if only those of both sides were."""
 
     @property
     def bump(self) -> Bump:

@@ -51,6 +51,8 @@ _RULES = (
     _major("enum-value-removed", _ALL, "Code uses it, and what is not reserved can be reused."),
     _major("enum-value-renamed", "json python", "JSON and code know a value by its name."),
     _major("enum-value-renumbered", "wire json", "Old data holds it as the old number."),
+    _major("enum-alias-first", "json tables", "A number shows under the first of its names."),
+    _major("required-enum-value-added", "wire json", "To old readers, a required field is unset."),
     _major("enum-closed", "python", "Assigning a number that it lacks now raises."),
     _major("json-support-dropped", "json", "Its JSON form is now only best effort."),
     _major("reservation-removed", "wire json", "A retired number or name can be reused."),

@@ -11,7 +11,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, Self, cast
 
 MIB = 2**20
 MAX_FILE_BYTES = 64 * MIB
@@ -169,15 +169,32 @@ class _BoundedTar:
             raise _too_large("unpacked, it", MAX_TAR_BYTES)
 
 
+class _Header(tarfile.TarInfo):
+    @classmethod
+    def fromtarfile(cls, archive: tarfile.TarFile) -> Self:
+        """tarfile would take a damaged header for the end of the archive."""
+        try:
+            return super().fromtarfile(archive)
+        except tarfile.HeaderError as error:
+            if type(error).__name__ in ("EOFHeaderError", "EmptyHeaderError"):
+                raise
+            raise tarfile.ReadError(str(error)) from None
+
+
 def _tar_entries(path: Path) -> _Entries:
     def open_member(member: tarfile.TarInfo) -> IO[bytes]:
         return cast(IO[bytes], archive.extractfile(member))
 
     with (
         _decompressed(path) as stream,
-        tarfile.open(fileobj=cast(IO[bytes], _BoundedTar(stream)), mode="r:") as archive,
+        tarfile.open(
+            fileobj=(bounded := cast(IO[bytes], _BoundedTar(stream))), mode="r:", tarinfo=_Header
+        ) as archive,
     ):
         for count, member in enumerate(archive, 1):
             _check_count(count)
             if member.isfile():
                 yield member.name.removeprefix("./"), partial(open_member, member)
+        # The checksum of compressed data is checked only at its end.
+        while bounded.read(MIB):
+            pass

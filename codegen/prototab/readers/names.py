@@ -4,11 +4,11 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from prototab.config import find_config
+from prototab.config import usable_config
 from prototab.contract.records import Record, parse_version, records
 from prototab.diagnostics import fault
 from prototab.readers.git import find_commit
-from prototab.readers.paths import LoadedContract, read_path
+from prototab.readers.paths import LoadedContract, read_path, read_release
 from prototab.readers.revisions import read_revision
 
 _KINDS = {"git": "git revision", "release": "released version"}
@@ -24,11 +24,11 @@ def find(root: Path, name: str, prefer_python: bool = False) -> LoadedContract:
     commit = find_commit(root, bare) if kind != "release" else None
 
     if path:
-        config = find_config(root) if path.is_dir() else None
+        config = usable_config(root) if path.is_dir() else None
         include = [config.root / folder for folder in config.include] if config else []
         source = read_path(path if root == Path() else path.absolute(), include, prefer_python)
     elif record:
-        source = LoadedContract(record.contract())
+        source = read_release(record)
     elif commit:
         return read_revision(root, commit, bare)
     else:

@@ -9,7 +9,8 @@ from google.protobuf.descriptor_pb2 import FileDescriptorProto
 
 from prototab import pipeline
 from prototab.config import is_project, load_config
-from prototab.contract import stored
+from prototab.contract import included, stored
+from prototab.contract.records import Record
 from prototab.diagnostics import UserError, fault
 from prototab.model.config import Config
 from prototab.model.contract import Contract
@@ -38,12 +39,22 @@ class LoadedContract:
     config: Config | None = None
     may_hold_imports: bool = False
     """A descriptor set does not say which of its files are only imported."""
+    included_files: included.Digests | None = None
 
 
 def read_project(config: Config) -> LoadedContract:
     project = pipeline.load_project(config)
     compiled = tuple(file.descriptor for file in project.schema.files)
-    return LoadedContract(pipeline.contract(project), compiled, config=config)
+    return LoadedContract(
+        pipeline.contract(project),
+        compiled,
+        config=config,
+        included_files=included.of_project(config),
+    )
+
+
+def read_release(record: Record) -> LoadedContract:
+    return LoadedContract(record.contract(), included_files=record.included_files())
 
 
 def read_protos(folders: Sequence[Path], include: Sequence[Path] = ()) -> LoadedContract:

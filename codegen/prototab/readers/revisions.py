@@ -4,9 +4,10 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from prototab.config import find_config, is_project
+from prototab.config import is_project, usable_config
 from prototab.config.settings import read_settings
 from prototab.config.toml import FILE, read_table
+from prototab.contract import included
 from prototab.diagnostics import UserError, fault
 from prototab.files import walk
 from prototab.model.config import Config
@@ -42,10 +43,11 @@ def _read(root: Path, snapshot: Snapshot, name: str) -> LoadedContract:
         return read_project(replace(config, include=tuple(map(located, config.include))))
 
     # The revision is from before the project used prototab, or this is a plain tree of protos.
-    current = find_config(root) or Config(root, "", protos=(".",))
+    current = usable_config(root) or Config(root, "", protos=(".",))
     snapshot.copy(current.protos, ".proto")
     roots = tuple(folder for folder in current.protos if proto_files(snapshot.root / folder))
     if not roots:
         raise fault(None, f"the revision {name} has no prototab project and no .proto files here")
     include = [snapshot.root / located(folder) for folder in current.include]
-    return read_protos([snapshot.root / folder for folder in roots], include)
+    own = [snapshot.root / folder for folder in roots]
+    return replace(read_protos(own, include), included_files=included.of_roots(include, own))

@@ -7,7 +7,7 @@ from packaging.version import Version
 
 from prototab import output, pipeline
 from prototab.config.toml import FILE
-from prototab.contract import records, stored
+from prototab.contract import included, records, stored
 from prototab.contract.records import Record
 from prototab.diagnostics import fault
 from prototab.diff.compare import compare
@@ -15,6 +15,7 @@ from prototab.emit.changes import release_notes
 from prototab.model.config import RELEASES, Config
 from prototab.model.contract import Bump, Comparison
 from prototab.model.tools import Project
+from prototab.readers.protos import find_imports
 from prototab.release.building import build
 from prototab.release.versions import final, raised, with_version
 
@@ -28,6 +29,7 @@ class Plan:
     since: Version | None
     """The release that the changes are counted from."""
     comparison: Comparison
+    warnings: Sequence[str] = ()
 
 
 def plan_release(config: Config, asked: Version | None) -> Plan:
@@ -44,21 +46,31 @@ def plan_release(config: Config, asked: Version | None) -> Plan:
     # A prerelease promises nothing, so changes count from the last final release.
     finals = [record for record in history if not record.version.is_prerelease]
     base = finals[-1] if finals else last
-    comparison = compare(base.contract(), contract, config.waivers)
+    compiled = [file.descriptor for file in project.schema.files]
+
+    def changes_since(record: Record) -> Comparison:
+        return compare(
+            record.contract(), contract, lambda own: find_imports([*compiled, *own]), config
+        )
+
+    comparison = changes_since(base)
+    warnings = included.warnings(
+        base.included_files(), included.of_project(config), base.contract()
+    )
     least = _least_version(last, finals, comparison.bump)
     version = asked or _default_version(Version(config.version), last.version, least)
 
-    since_last = comparison if base is last else compare(last.contract(), contract)
+    since_last = comparison if base is last else changes_since(last)
     makes_final = last.version.is_prerelease and not version.is_prerelease
     if not (since_last.changes or makes_final):
-        raise fault(None, f"nothing has changed since {last.version}")
+        raise fault(None, f"nothing has changed since {last.version}", *warnings)
     if version <= last.version:
         message = f"version {version} is too low: the last release is {last.version}"
         raise fault(None, message, f"the next is {least} or higher")
     if final(version) < least:
         cause = f"a {comparison.bump} change since {base.version} needs at least {least}"
         raise fault(None, f"version {version} is too low: {cause}", "see `prototab diff`")
-    return Plan(project, version, base.version, comparison)
+    return Plan(project, version, base.version, comparison, warnings)
 
 
 def _refuse_stale(config: Config, changes: output.Changes) -> None:
@@ -92,9 +104,11 @@ def make_release(plan: Plan) -> list[str]:
     built = build(files) if config.has_distribution else {}
     archives = {f"{DIST}/{name}": data for name, data in built.items()}
     record = f"{RELEASES}/{plan.version}"
+    digests = included.of_project(config)
     # The contract comes last: should the run be killed, a release without it did not happen.
     written = {
         **archives,
+        **({f"{record}/{included.FILE_NAME}": included.dump(digests)} if digests else {}),
         FILE: with_version((config.root / FILE).read_bytes(), plan.version),
         f"{record}/{records.NOTES}": f"{notes}\n".encode(),
         f"{record}/{stored.FILE_NAME}": files[f"{config.package_path}/{stored.FILE_NAME}"],

@@ -35,8 +35,8 @@ def define(
     """
     for imported in public:
         module.update(_exports(imported))
-    file = pool.AddSerializedFile(descriptor)
     name = module["__name__"]
+    file = _add_file(pool, descriptor, name)
     for enum in file.enum_types_by_name.values():
         module[enum.name] = EnumTypeWrapper(enum)
         module.update({value.name: value.number for value in enum.values})
@@ -50,6 +50,38 @@ def define(
         from . import pure_python
 
         pure_python.complete(file, register_extensions=_VERSION < (4, 25))
+
+
+class _SchemaClash(ImportError, TypeError):
+    """Also a TypeError, which is what protobuf raises for it."""
+
+
+def _add_file(pool: Any, descriptor: bytes, module: str) -> Any:
+    try:
+        if _PURE_PYTHON:
+            _refuse_another_copy(pool, descriptor)
+        return pool.AddSerializedFile(descriptor)
+    except Exception as error:  # Pure Python has further classes for it.
+        is_clash = re.search(r"duplicate|conflict|already|both try", str(error), re.IGNORECASE)
+        if not is_clash or pool is not descriptor_pool.Default():
+            raise
+        raise _SchemaClash(
+            f"{module} clashes with another copy of its schema in this process ({error})."
+            ' To load both, generate the package with `pool = "private"` in [tool.prototab].'
+        ) from None
+
+
+def _refuse_another_copy(pool: Any, descriptor: bytes) -> None:
+    """Pure Python would silently hand out the classes of the copy that was loaded first."""
+    from google.protobuf.descriptor_pb2 import FileDescriptorProto
+
+    ours = FileDescriptorProto.FromString(descriptor)
+    try:
+        loaded = pool.FindFileByName(ours.name)
+    except KeyError:
+        return
+    if FileDescriptorProto.FromString(loaded.serialized_pb) != ours:
+        raise TypeError(f"duplicate file name {ours.name}")
 
 
 def borrow(pool: Any, installed: Any) -> bytes:

@@ -22,6 +22,7 @@ _PROTOC = (
     "from grpc_tools._protoc_compiler import run_main;"
     "sys.exit(run_main([b'protoc', os.fsencode(sys.argv[2])]))"
 )
+_WHOLE_SET = ("--include_imports", "--include_source_info")
 
 
 class Protoc:
@@ -42,9 +43,25 @@ class Protoc:
         """Whether protoc succeeded, and what it said. Plugins start in `folder`."""
         arguments = [f"-I{self._sources}", f"--descriptor_set_in={self.scratch / 'installed'}"]
         arguments += [*options, *map(self._argument, inputs)]
+        command = [*_PYTHON, _PROTOC, str(GRPC_TOOLS.parent)]
+        return self._call(command, arguments, folder)
+
+    def run_another(
+        self, program: str, options: Sequence[str], inputs: Sequence[str], folder: Path
+    ) -> tuple[bool, str]:
+        """As `run`, with another protoc. It is given descriptors, so it finds the same imports."""
+        compiled = self.scratch / "for-another"
+        succeeded, said = self.run([*_WHOLE_SET, f"--descriptor_set_out={compiled}"], inputs)
+        if not succeeded:
+            return False, said
+        return self._call([program], [f"--descriptor_set_in={compiled}", *options, *inputs], folder)
+
+    def _call(
+        self, command: Sequence[str], arguments: Sequence[str], folder: Path | None
+    ) -> tuple[bool, str]:
         (self.scratch / "arguments").write_bytes(os.fsencode("\n".join(arguments)))
         done = subprocess.run(
-            [*_PYTHON, _PROTOC, str(GRPC_TOOLS.parent), f"@{self.scratch / 'arguments'}"],
+            [*command, f"@{self.scratch / 'arguments'}"],
             cwd=folder,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
@@ -73,7 +90,7 @@ def compile_tree(tree: Tree) -> list[FileDescriptorProto]:
     faults: list[Diagnostic] = []
     with protoc_for(tree) as protoc:
         compiled = protoc.scratch / "compiled"
-        options = ["--include_imports", "--include_source_info", f"--descriptor_set_out={compiled}"]
+        options = [*_WHOLE_SET, f"--descriptor_set_out={compiled}"]
         # protoc stops at the first input with a fault, so it is run again without the bad files.
         while remaining:
             succeeded, said = protoc.run(options, remaining)

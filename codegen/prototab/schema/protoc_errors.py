@@ -62,6 +62,10 @@ def _missing_import(name: str, tree: Tree) -> tuple[str, str]:
         hint = f"imports start at the `protos` folder; {_did_you_mean(name, same) or suggest('', same)}"
     elif name.startswith(_GOOGLEAPIS):
         hint = "run `pip install googleapis-common-protos` where prototab is installed"
+    elif name.startswith("buf/validate/"):
+        hint = (
+            "run `buf export buf.build/bufbuild/protovalidate -o third_party`, and `include` that"
+        )
     if not same:
         hint = _typo(name, known) or hint
     return f'cannot find the import "{name}"', hint

@@ -18,12 +18,7 @@ from google.protobuf.descriptor_pb2 import (
 )
 
 from prototab.emit.proto.names import Names
-from prototab.emit.proto.options import (
-    OptionPools,
-    assignments,
-    quoted,
-    unknown_numbers,
-)
+from prototab.emit.proto.options import assignments, unknown_numbers
 from prototab.model.descriptors import (
     default_json_name,
     definitions,
@@ -33,6 +28,7 @@ from prototab.model.descriptors import (
     qualify,
     type_keyword,
 )
+from prototab.model.options import OptionPools, quoted
 
 Lines = list[str]
 
