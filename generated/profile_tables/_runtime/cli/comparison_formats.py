@@ -13,7 +13,7 @@ from ..lazy_frame import LazyFrame
 from ..markup import cell_text, counted
 from ..shape import Chart, Column
 from ..source import Record, unique_name
-from ..units import bare_label, with_unit
+from ..units import with_unit
 from .console import path_text
 from .formats import Heading, encode_report, to_terminal
 from .options import Options
@@ -73,7 +73,7 @@ def _texts(change: Change, value: Column) -> tuple[str, str, str, str]:
             return ""
         if value.unit:
             return with_unit(number, value.unit)
-        return f"{round(number):,}" if 1e4 <= abs(number) < 1e21 else f"{number:.4g}"
+        return f"{round(number):,}" if 1000 <= abs(number) < 1e21 else f"{number:.4g}"
 
     old, new, amount, percent = _numbers(change)
     sign = "+" if change.amount > 0 else ""
@@ -94,7 +94,7 @@ def _shown_columns(taken: dict[str, int], unit: str | None = None) -> list[Colum
 def _totals(comparisons: Sequence[Comparison]) -> Frame:
     columns = [Column("table", "Table", "str"), Column("value", "Value", "str")]
     records = [
-        (each.table, bare_label(each.value), *_numbers(each.total), *_texts(each.total, each.value))
+        (each.table, each.value.id, *_numbers(each.total), *_texts(each.total, each.value))
         for each in comparisons
     ]
     return Frame("Totals", columns + _shown_columns({}), records, {})
