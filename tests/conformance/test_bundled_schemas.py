@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 import pytest
 from google.protobuf.descriptor_pb2 import FileDescriptorProto
 
-from conformance.environments import PLUGIN_2_15, PLUGIN_2_19, TENSORFLOW
+from conformance.environments import PLUGIN_2_15, PLUGIN_2_19, TENSORFLOW, XPROF
 from support.projects import REPOSITORY
 
 PROTOS = sorted(
@@ -14,6 +14,7 @@ PROTOS = sorted(
     for path in (REPOSITORY / "protos").rglob("*.proto")
 )
 XPLANE = PurePosixPath("profiler/xplane.proto")
+TRACE = PurePosixPath("profiler/trace_events.proto")
 MEMORY_LOG = PurePosixPath("profiler/memory_log.proto")  # The project's own.
 CONFIG = PurePosixPath("tensorflow/core/protobuf/config.proto")
 
@@ -23,7 +24,8 @@ for name in sys.argv[1:]:
     print(importlib.import_module(name).DESCRIPTOR.serialized_pb.hex())
 """
 PRINT_PLUGIN_MODULES = """
-import pkgutil, tensorboard_plugin_profile.protobuf as package
+import importlib, pkgutil, sys
+package = importlib.import_module(sys.argv[1] + ".protobuf")
 print(*(module.name for module in pkgutil.iter_modules(package.__path__, package.__name__ + ".")))
 """
 
@@ -42,8 +44,8 @@ def their_files(environment, modules):
     return [FileDescriptorProto.FromString(bytes.fromhex(line)) for line in lines]
 
 
-def plugin_files(environment):
-    files = their_files(environment, environment.run("-c", PRINT_PLUGIN_MODULES).split())
+def plugin_files(environment, package="tensorboard_plugin_profile"):
+    files = their_files(environment, environment.run("-c", PRINT_PLUGIN_MODULES, package).split())
     return {PurePosixPath("profiler", PurePosixPath(file.name).name): file for file in files}
 
 
@@ -52,22 +54,39 @@ def definitions(file):
     return file.package, file.syntax, list(file.message_type), list(file.enum_type)
 
 
+def messages(file):
+    pending = [(message.name, message) for message in file.message_type]
+    for name, message in pending:
+        pending += [(f"{name}.{inner.name}", inner) for inner in message.nested_type]
+    return pending
+
+
 def fields(file):
-    return {(m.name, f.SerializeToString()) for m in file.message_type for f in m.field}
+    return {(name, field.number): field for name, m in messages(file) for field in m.field}
 
 
-def test_the_plugins_files():
-    theirs = plugin_files(PLUGIN_2_19)
-    assert {path for path in PROTOS if path.parts[0] == "profiler"} == {*theirs, XPLANE, MEMORY_LOG}
-    for path, file in theirs.items():
-        assert definitions(our_file(path)) == definitions(file)
+def test_the_plugins_fields_and_those_that_xprof_has_added():
+    plugin, xprof = plugin_files(PLUGIN_2_19), plugin_files(XPROF, "xprof")
+    xprof[TRACE] = xprof[TRACE.with_stem("trace_events_old")]
+    paths = {path for path in PROTOS if path.parts[0] == "profiler"} - {XPLANE, MEMORY_LOG}
+    assert paths >= plugin.keys()
+    for path in paths:
+        ours, old = our_file(path), plugin.get(path, xprof[path])
+        assert (ours.package, ours.syntax, ours.enum_type) == (
+            old.package,
+            old.syntax,
+            old.enum_type,
+        )
+        newer = {key: f for key, f in fields(xprof[path]).items() if key[0] in dict(messages(ours))}
+        assert fields(ours) == newer | (fields(old) if path in plugin else {}), path
 
 
 def test_the_older_plugin_has_no_other_fields():
     theirs = plugin_files(PLUGIN_2_15)
     assert theirs
     for path, file in theirs.items():
-        assert fields(our_file(path)) >= fields(file)
+        ours = fields(our_file(path))
+        assert {key: ours[key] for key in fields(file)} == fields(file)
 
 
 @pytest.fixture(scope="module")

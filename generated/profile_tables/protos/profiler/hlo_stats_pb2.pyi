@@ -10,6 +10,7 @@ from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf.internal import containers as _containers
 from google.protobuf import message as _message
+from profile_tables.protos.profiler import source_info_pb2 as _source_info_pb2
 import typing as _typing
 import typing_extensions as _typing_extensions
 
@@ -77,6 +78,11 @@ class HloStatsRecord(_message.Message):
     AUTOTUNED_FIELD_NUMBER: _builtins.int
     FLOPS_FIELD_NUMBER: _builtins.int
     BYTES_ACCESSED_FIELD_NUMBER: _builtins.int
+    FLOPS_V2_FIELD_NUMBER: _builtins.int
+    SOURCE_INFO_FIELD_NUMBER: _builtins.int
+    CORE_TYPE_FIELD_NUMBER: _builtins.int
+    PARENT_OP_NAME_FIELD_NUMBER: _builtins.int
+    VDD_ENERGY_J_FIELD_NUMBER: _builtins.int
     rank: _builtins.int
     """1 for the op with the most self time."""
     program_id: _builtins.int
@@ -119,6 +125,15 @@ class HloStatsRecord(_message.Message):
     autotuned: _builtins.bool
     flops: _builtins.int
     bytes_accessed: _builtins.int
+    flops_v2: _builtins.float
+    """Replaces `flops`, which can overflow."""
+    core_type: _builtins.str
+    """The kind of core that ran it."""
+    parent_op_name: _builtins.str
+    vdd_energy_j: _builtins.float
+    """In joules."""
+    @_builtins.property
+    def source_info(self) -> _source_info_pb2.SourceInfo: ...
     def __init__(
         self,
         *,
@@ -156,10 +171,15 @@ class HloStatsRecord(_message.Message):
         autotuned: _builtins.bool | None = ...,
         flops: _builtins.int | None = ...,
         bytes_accessed: _builtins.int | None = ...,
+        flops_v2: _builtins.float | None = ...,
+        source_info: _source_info_pb2.SourceInfo | None = ...,
+        core_type: _builtins.str | None = ...,
+        parent_op_name: _builtins.str | None = ...,
+        vdd_energy_j: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _typing.TypeAlias = _typing.Literal["autotuned", b"autotuned", "avg_self_time_in_us", b"avg_self_time_in_us", "avg_time_in_us", b"avg_time_in_us", "bottleneck_operational_intensity", b"bottleneck_operational_intensity", "bound_by", b"bound_by", "bytes_accessed", b"bytes_accessed", "cmem_read_bw", b"cmem_read_bw", "cmem_read_operational_intensity", b"cmem_read_operational_intensity", "cmem_write_bw", b"cmem_write_bw", "cmem_write_operational_intensity", b"cmem_write_operational_intensity", "cumulative_total_self_time_as_fraction", b"cumulative_total_self_time_as_fraction", "dma_stall_fraction", b"dma_stall_fraction", "flops", b"flops", "hbm_bw", b"hbm_bw", "hbm_operational_intensity", b"hbm_operational_intensity", "hlo_category", b"hlo_category", "hlo_expression", b"hlo_expression", "measured_flop_rate", b"measured_flop_rate", "measured_memory_bw", b"measured_memory_bw", "model_flop_rate", b"model_flop_rate", "occurrences", b"occurrences", "operational_intensity", b"operational_intensity", "outside_compilation", b"outside_compilation", "program_id", b"program_id", "rank", b"rank", "rematerialization", b"rematerialization", "tf_op_name", b"tf_op_name", "total_self_time_as_fraction", b"total_self_time_as_fraction", "total_self_time_in_us", b"total_self_time_in_us", "total_time_in_us", b"total_time_in_us", "vmem_read_bw", b"vmem_read_bw", "vmem_read_operational_intensity", b"vmem_read_operational_intensity", "vmem_write_bw", b"vmem_write_bw", "vmem_write_operational_intensity", b"vmem_write_operational_intensity"]
+    _HasFieldArgType: _typing.TypeAlias = _typing.Literal["autotuned", b"autotuned", "avg_self_time_in_us", b"avg_self_time_in_us", "avg_time_in_us", b"avg_time_in_us", "bottleneck_operational_intensity", b"bottleneck_operational_intensity", "bound_by", b"bound_by", "bytes_accessed", b"bytes_accessed", "cmem_read_bw", b"cmem_read_bw", "cmem_read_operational_intensity", b"cmem_read_operational_intensity", "cmem_write_bw", b"cmem_write_bw", "cmem_write_operational_intensity", b"cmem_write_operational_intensity", "core_type", b"core_type", "cumulative_total_self_time_as_fraction", b"cumulative_total_self_time_as_fraction", "dma_stall_fraction", b"dma_stall_fraction", "flops", b"flops", "flops_v2", b"flops_v2", "hbm_bw", b"hbm_bw", "hbm_operational_intensity", b"hbm_operational_intensity", "hlo_category", b"hlo_category", "hlo_expression", b"hlo_expression", "measured_flop_rate", b"measured_flop_rate", "measured_memory_bw", b"measured_memory_bw", "model_flop_rate", b"model_flop_rate", "occurrences", b"occurrences", "operational_intensity", b"operational_intensity", "outside_compilation", b"outside_compilation", "parent_op_name", b"parent_op_name", "program_id", b"program_id", "rank", b"rank", "rematerialization", b"rematerialization", "source_info", b"source_info", "tf_op_name", b"tf_op_name", "total_self_time_as_fraction", b"total_self_time_as_fraction", "total_self_time_in_us", b"total_self_time_in_us", "total_time_in_us", b"total_time_in_us", "vdd_energy_j", b"vdd_energy_j", "vmem_read_bw", b"vmem_read_bw", "vmem_read_operational_intensity", b"vmem_read_operational_intensity", "vmem_write_bw", b"vmem_write_bw", "vmem_write_operational_intensity", b"vmem_write_operational_intensity"]
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _typing.TypeAlias = _typing.Literal["autotuned", b"autotuned", "avg_self_time_in_us", b"avg_self_time_in_us", "avg_time_in_us", b"avg_time_in_us", "bottleneck_operational_intensity", b"bottleneck_operational_intensity", "bound_by", b"bound_by", "bytes_accessed", b"bytes_accessed", "cmem_read_bw", b"cmem_read_bw", "cmem_read_operational_intensity", b"cmem_read_operational_intensity", "cmem_write_bw", b"cmem_write_bw", "cmem_write_operational_intensity", b"cmem_write_operational_intensity", "cumulative_total_self_time_as_fraction", b"cumulative_total_self_time_as_fraction", "dma_stall_fraction", b"dma_stall_fraction", "flops", b"flops", "hbm_bw", b"hbm_bw", "hbm_operational_intensity", b"hbm_operational_intensity", "hlo_category", b"hlo_category", "hlo_expression", b"hlo_expression", "measured_flop_rate", b"measured_flop_rate", "measured_memory_bw", b"measured_memory_bw", "model_flop_rate", b"model_flop_rate", "occurrences", b"occurrences", "operational_intensity", b"operational_intensity", "outside_compilation", b"outside_compilation", "program_id", b"program_id", "rank", b"rank", "rematerialization", b"rematerialization", "tf_op_name", b"tf_op_name", "total_self_time_as_fraction", b"total_self_time_as_fraction", "total_self_time_in_us", b"total_self_time_in_us", "total_time_in_us", b"total_time_in_us", "vmem_read_bw", b"vmem_read_bw", "vmem_read_operational_intensity", b"vmem_read_operational_intensity", "vmem_write_bw", b"vmem_write_bw", "vmem_write_operational_intensity", b"vmem_write_operational_intensity"]
+    _ClearFieldArgType: _typing.TypeAlias = _typing.Literal["autotuned", b"autotuned", "avg_self_time_in_us", b"avg_self_time_in_us", "avg_time_in_us", b"avg_time_in_us", "bottleneck_operational_intensity", b"bottleneck_operational_intensity", "bound_by", b"bound_by", "bytes_accessed", b"bytes_accessed", "cmem_read_bw", b"cmem_read_bw", "cmem_read_operational_intensity", b"cmem_read_operational_intensity", "cmem_write_bw", b"cmem_write_bw", "cmem_write_operational_intensity", b"cmem_write_operational_intensity", "core_type", b"core_type", "cumulative_total_self_time_as_fraction", b"cumulative_total_self_time_as_fraction", "dma_stall_fraction", b"dma_stall_fraction", "flops", b"flops", "flops_v2", b"flops_v2", "hbm_bw", b"hbm_bw", "hbm_operational_intensity", b"hbm_operational_intensity", "hlo_category", b"hlo_category", "hlo_expression", b"hlo_expression", "measured_flop_rate", b"measured_flop_rate", "measured_memory_bw", b"measured_memory_bw", "model_flop_rate", b"model_flop_rate", "occurrences", b"occurrences", "operational_intensity", b"operational_intensity", "outside_compilation", b"outside_compilation", "parent_op_name", b"parent_op_name", "program_id", b"program_id", "rank", b"rank", "rematerialization", b"rematerialization", "source_info", b"source_info", "tf_op_name", b"tf_op_name", "total_self_time_as_fraction", b"total_self_time_as_fraction", "total_self_time_in_us", b"total_self_time_in_us", "total_time_in_us", b"total_time_in_us", "vdd_energy_j", b"vdd_energy_j", "vmem_read_bw", b"vmem_read_bw", "vmem_read_operational_intensity", b"vmem_read_operational_intensity", "vmem_write_bw", b"vmem_write_bw", "vmem_write_operational_intensity", b"vmem_write_operational_intensity"]
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 

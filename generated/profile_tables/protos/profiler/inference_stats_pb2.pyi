@@ -85,6 +85,7 @@ class RequestDetail(_message.Message):
     HOST_ID_FIELD_NUMBER: _builtins.int
     PERCENTILE_FIELD_NUMBER: _builtins.int
     IDLE_TIME_PS_FIELD_NUMBER: _builtins.int
+    PROGRAM_IDS_FIELD_NUMBER: _builtins.int
     request_id: _builtins.int
     model_id_index: _builtins.int
     """A position in `ModelIdDatabase.ids`."""
@@ -110,6 +111,8 @@ class RequestDetail(_message.Message):
 
     @_builtins.property
     def tensor_event_details(self) -> _containers.RepeatedCompositeFieldContainer[Global___TensorEventDetail]: ...
+    @_builtins.property
+    def program_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
     def __init__(
         self,
         *,
@@ -131,10 +134,11 @@ class RequestDetail(_message.Message):
         host_id: _builtins.int | None = ...,
         percentile: _builtins.float | None = ...,
         idle_time_ps: _builtins.float | None = ...,
+        program_ids: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing.Literal["batching_request_delay_ps", b"batching_request_delay_ps", "batching_request_size", b"batching_request_size", "device_time_ps", b"device_time_ps", "end_time_ps", b"end_time_ps", "host_batch_formation_ps", b"host_batch_formation_ps", "host_id", b"host_id", "host_postprocessing_ps", b"host_postprocessing_ps", "host_preprocessing_ps", b"host_preprocessing_ps", "host_runtime_ps", b"host_runtime_ps", "idle_time_ps", b"idle_time_ps", "model_id_index", b"model_id_index", "percentile", b"percentile", "read_from_device_time_ps", b"read_from_device_time_ps", "request_id", b"request_id", "start_time_ps", b"start_time_ps", "write_to_device_time_ps", b"write_to_device_time_ps"]
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _typing.TypeAlias = _typing.Literal["batching_request_delay_ps", b"batching_request_delay_ps", "batching_request_size", b"batching_request_size", "device_time_ps", b"device_time_ps", "end_time_ps", b"end_time_ps", "host_batch_formation_ps", b"host_batch_formation_ps", "host_id", b"host_id", "host_postprocessing_ps", b"host_postprocessing_ps", "host_preprocessing_ps", b"host_preprocessing_ps", "host_runtime_ps", b"host_runtime_ps", "idle_time_ps", b"idle_time_ps", "model_id_index", b"model_id_index", "percentile", b"percentile", "read_from_device_time_ps", b"read_from_device_time_ps", "related_batch_ids", b"related_batch_ids", "request_id", b"request_id", "start_time_ps", b"start_time_ps", "tensor_event_details", b"tensor_event_details", "write_to_device_time_ps", b"write_to_device_time_ps"]
+    _ClearFieldArgType: _typing.TypeAlias = _typing.Literal["batching_request_delay_ps", b"batching_request_delay_ps", "batching_request_size", b"batching_request_size", "device_time_ps", b"device_time_ps", "end_time_ps", b"end_time_ps", "host_batch_formation_ps", b"host_batch_formation_ps", "host_id", b"host_id", "host_postprocessing_ps", b"host_postprocessing_ps", "host_preprocessing_ps", b"host_preprocessing_ps", "host_runtime_ps", b"host_runtime_ps", "idle_time_ps", b"idle_time_ps", "model_id_index", b"model_id_index", "percentile", b"percentile", "program_ids", b"program_ids", "read_from_device_time_ps", b"read_from_device_time_ps", "related_batch_ids", b"related_batch_ids", "request_id", b"request_id", "start_time_ps", b"start_time_ps", "tensor_event_details", b"tensor_event_details", "write_to_device_time_ps", b"write_to_device_time_ps"]
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
@@ -157,6 +161,9 @@ class BatchDetail(_message.Message):
     TENSOR_EVENT_DETAIL_FIELD_NUMBER: _builtins.int
     HOST_ID_FIELD_NUMBER: _builtins.int
     PERCENTILE_FIELD_NUMBER: _builtins.int
+    DEVICE_TIME_PS_FIELD_NUMBER: _builtins.int
+    PROGRAM_IDS_FIELD_NUMBER: _builtins.int
+    BATCHING_EFFICIENCY_FIELD_NUMBER: _builtins.int
     batch_id: _builtins.int
     start_time_ps: _builtins.int
     end_time_ps: _builtins.int
@@ -170,10 +177,14 @@ class BatchDetail(_message.Message):
     host_id: _builtins.int
     percentile: _builtins.float
     """Its place among the model's batches, if it is a sample."""
+    device_time_ps: _builtins.int
+    batching_efficiency: _builtins.float
     @_builtins.property
     def related_request_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
     @_builtins.property
     def tensor_event_detail(self) -> Global___TensorEventDetail: ...
+    @_builtins.property
+    def program_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
     def __init__(
         self,
         *,
@@ -188,10 +199,13 @@ class BatchDetail(_message.Message):
         tensor_event_detail: Global___TensorEventDetail | None = ...,
         host_id: _builtins.int | None = ...,
         percentile: _builtins.float | None = ...,
+        device_time_ps: _builtins.int | None = ...,
+        program_ids: _abc.Iterable[_builtins.int] | None = ...,
+        batching_efficiency: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _typing.TypeAlias = _typing.Literal["batch_delay_ps", b"batch_delay_ps", "batch_id", b"batch_id", "batch_size_after_padding", b"batch_size_after_padding", "end_time_ps", b"end_time_ps", "host_id", b"host_id", "model_id_index", b"model_id_index", "padding_amount", b"padding_amount", "percentile", b"percentile", "start_time_ps", b"start_time_ps", "tensor_event_detail", b"tensor_event_detail"]
+    _HasFieldArgType: _typing.TypeAlias = _typing.Literal["batch_delay_ps", b"batch_delay_ps", "batch_id", b"batch_id", "batch_size_after_padding", b"batch_size_after_padding", "batching_efficiency", b"batching_efficiency", "device_time_ps", b"device_time_ps", "end_time_ps", b"end_time_ps", "host_id", b"host_id", "model_id_index", b"model_id_index", "padding_amount", b"padding_amount", "percentile", b"percentile", "start_time_ps", b"start_time_ps", "tensor_event_detail", b"tensor_event_detail"]
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _typing.TypeAlias = _typing.Literal["batch_delay_ps", b"batch_delay_ps", "batch_id", b"batch_id", "batch_size_after_padding", b"batch_size_after_padding", "end_time_ps", b"end_time_ps", "host_id", b"host_id", "model_id_index", b"model_id_index", "padding_amount", b"padding_amount", "percentile", b"percentile", "related_request_ids", b"related_request_ids", "start_time_ps", b"start_time_ps", "tensor_event_detail", b"tensor_event_detail"]
+    _ClearFieldArgType: _typing.TypeAlias = _typing.Literal["batch_delay_ps", b"batch_delay_ps", "batch_id", b"batch_id", "batch_size_after_padding", b"batch_size_after_padding", "batching_efficiency", b"batching_efficiency", "device_time_ps", b"device_time_ps", "end_time_ps", b"end_time_ps", "host_id", b"host_id", "model_id_index", b"model_id_index", "padding_amount", b"padding_amount", "percentile", b"percentile", "program_ids", b"program_ids", "related_request_ids", b"related_request_ids", "start_time_ps", b"start_time_ps", "tensor_event_detail", b"tensor_event_detail"]
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 

@@ -13,6 +13,7 @@ from google.protobuf import message as _message
 from profile_tables.protos.google.protobuf import any_pb2 as _any_pb2
 from profile_tables.protos.profiler import diagnostics_pb2 as _diagnostics_pb2
 from profile_tables.protos.profiler import input_pipeline_pb2 as _input_pipeline_pb2
+from profile_tables.protos.profiler import op_stats_pb2 as _op_stats_pb2
 from profile_tables.protos.profiler import power_metrics_pb2 as _power_metrics_pb2
 import typing as _typing
 import typing_extensions as _typing_extensions
@@ -96,6 +97,15 @@ class OverviewPageAnalysis(_message.Message):
     FW_MAX_HBM_PL2_POWER_WATTS_FIELD_NUMBER: _builtins.int
     FW_MAX_HBM_PL3_POWER_WATTS_FIELD_NUMBER: _builtins.int
     FW_MAX_HBM_PL4_POWER_WATTS_FIELD_NUMBER: _builtins.int
+    HBM_UTILIZATION_PERCENT_FIELD_NUMBER: _builtins.int
+    PROGRAM_GOODPUT_HIGH_CONFIDENCE_PERCENT_FIELD_NUMBER: _builtins.int
+    DEVICE_DUTY_CYCLE_HIGH_CONFIDENCE_PERCENT_FIELD_NUMBER: _builtins.int
+    HAS_PROGRAM_GOODPUT_FIELD_NUMBER: _builtins.int
+    IDLE_TIME_HIGH_CONFIDENCE_PS_FIELD_NUMBER: _builtins.int
+    ACTIVE_STEP_TIME_MS_AVERAGE_FIELD_NUMBER: _builtins.int
+    TC_ACTIVE_TIME_MS_AVERAGE_FIELD_NUMBER: _builtins.int
+    SC_ACTIVE_TIME_MS_AVERAGE_FIELD_NUMBER: _builtins.int
+    HARDWARE_UTILIZATION_UNAVAILABLE_FIELD_NUMBER: _builtins.int
     mxu_utilization_percent: _builtins.float
     """Use of a TPU's matrix units."""
     device_idle_time_percent: _builtins.float
@@ -130,6 +140,15 @@ class OverviewPageAnalysis(_message.Message):
     fw_max_hbm_pl2_power_watts: _builtins.float
     fw_max_hbm_pl3_power_watts: _builtins.float
     fw_max_hbm_pl4_power_watts: _builtins.float
+    hbm_utilization_percent: _builtins.float
+    program_goodput_high_confidence_percent: _builtins.float
+    device_duty_cycle_high_confidence_percent: _builtins.float
+    has_program_goodput: _builtins.bool
+    idle_time_high_confidence_ps: _builtins.float
+    active_step_time_ms_average: _builtins.float
+    tc_active_time_ms_average: _builtins.float
+    sc_active_time_ms_average: _builtins.float
+    hardware_utilization_unavailable: _builtins.bool
     @_builtins.property
     def top_device_ops(self) -> _containers.RepeatedCompositeFieldContainer[Global___OverviewTfOp]: ...
     def __init__(
@@ -165,12 +184,23 @@ class OverviewPageAnalysis(_message.Message):
         fw_max_hbm_pl2_power_watts: _builtins.float = ...,
         fw_max_hbm_pl3_power_watts: _builtins.float = ...,
         fw_max_hbm_pl4_power_watts: _builtins.float = ...,
+        hbm_utilization_percent: _builtins.float = ...,
+        program_goodput_high_confidence_percent: _builtins.float = ...,
+        device_duty_cycle_high_confidence_percent: _builtins.float = ...,
+        has_program_goodput: _builtins.bool = ...,
+        idle_time_high_confidence_ps: _builtins.float = ...,
+        active_step_time_ms_average: _builtins.float = ...,
+        tc_active_time_ms_average: _builtins.float = ...,
+        sc_active_time_ms_average: _builtins.float = ...,
+        hardware_utilization_unavailable: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
+    _HasFieldArgType: _typing.TypeAlias = _typing.Literal["_hardware_utilization_unavailable", b"_hardware_utilization_unavailable", "hardware_utilization_unavailable", b"hardware_utilization_unavailable"]
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _typing.TypeAlias = _typing.Literal["device_compute_16bit_percent", b"device_compute_16bit_percent", "device_compute_32bit_percent", b"device_compute_32bit_percent", "device_duty_cycle_percent", b"device_duty_cycle_percent", "device_idle_time_percent", b"device_idle_time_percent", "device_op_time_eager_percent", b"device_op_time_eager_percent", "device_op_time_outside_compilation_percent", b"device_op_time_outside_compilation_percent", "device_tf_op_percent", b"device_tf_op_percent", "flop_rate_utilization_relative_to_roofline_percent", b"flop_rate_utilization_relative_to_roofline_percent", "fw_max_hbm_pl1_power_watts", b"fw_max_hbm_pl1_power_watts", "fw_max_hbm_pl2_power_watts", b"fw_max_hbm_pl2_power_watts", "fw_max_hbm_pl3_power_watts", b"fw_max_hbm_pl3_power_watts", "fw_max_hbm_pl4_power_watts", b"fw_max_hbm_pl4_power_watts", "fw_max_vdd_core_pl1_power_watts", b"fw_max_vdd_core_pl1_power_watts", "fw_max_vdd_core_pl2_power_watts", b"fw_max_vdd_core_pl2_power_watts", "fw_max_vdd_core_pl3_power_watts", b"fw_max_vdd_core_pl3_power_watts", "fw_max_vdd_core_pl4_power_watts", b"fw_max_vdd_core_pl4_power_watts", "host_idle_time_percent", b"host_idle_time_percent", "host_op_time_eager_percent", b"host_op_time_eager_percent", "host_tf_op_percent", b"host_tf_op_percent", "host_trace_level", b"host_trace_level", "memory_bw_utilization_relative_to_hw_limit_percent", b"memory_bw_utilization_relative_to_hw_limit_percent", "mxu_utilization_percent", b"mxu_utilization_percent", "program_goodput_percent", b"program_goodput_percent", "remark_color", b"remark_color", "remark_text", b"remark_text", "sc_idle_time_ms_avg", b"sc_idle_time_ms_avg", "sc_infeed_time_ms_avg", b"sc_infeed_time_ms_avg", "sc_outfeed_time_ms_avg", b"sc_outfeed_time_ms_avg", "sc_step_time_ms_average", b"sc_step_time_ms_average", "top_device_ops", b"top_device_ops"]
+    _ClearFieldArgType: _typing.TypeAlias = _typing.Literal["_hardware_utilization_unavailable", b"_hardware_utilization_unavailable", "active_step_time_ms_average", b"active_step_time_ms_average", "device_compute_16bit_percent", b"device_compute_16bit_percent", "device_compute_32bit_percent", b"device_compute_32bit_percent", "device_duty_cycle_high_confidence_percent", b"device_duty_cycle_high_confidence_percent", "device_duty_cycle_percent", b"device_duty_cycle_percent", "device_idle_time_percent", b"device_idle_time_percent", "device_op_time_eager_percent", b"device_op_time_eager_percent", "device_op_time_outside_compilation_percent", b"device_op_time_outside_compilation_percent", "device_tf_op_percent", b"device_tf_op_percent", "flop_rate_utilization_relative_to_roofline_percent", b"flop_rate_utilization_relative_to_roofline_percent", "fw_max_hbm_pl1_power_watts", b"fw_max_hbm_pl1_power_watts", "fw_max_hbm_pl2_power_watts", b"fw_max_hbm_pl2_power_watts", "fw_max_hbm_pl3_power_watts", b"fw_max_hbm_pl3_power_watts", "fw_max_hbm_pl4_power_watts", b"fw_max_hbm_pl4_power_watts", "fw_max_vdd_core_pl1_power_watts", b"fw_max_vdd_core_pl1_power_watts", "fw_max_vdd_core_pl2_power_watts", b"fw_max_vdd_core_pl2_power_watts", "fw_max_vdd_core_pl3_power_watts", b"fw_max_vdd_core_pl3_power_watts", "fw_max_vdd_core_pl4_power_watts", b"fw_max_vdd_core_pl4_power_watts", "hardware_utilization_unavailable", b"hardware_utilization_unavailable", "has_program_goodput", b"has_program_goodput", "hbm_utilization_percent", b"hbm_utilization_percent", "host_idle_time_percent", b"host_idle_time_percent", "host_op_time_eager_percent", b"host_op_time_eager_percent", "host_tf_op_percent", b"host_tf_op_percent", "host_trace_level", b"host_trace_level", "idle_time_high_confidence_ps", b"idle_time_high_confidence_ps", "memory_bw_utilization_relative_to_hw_limit_percent", b"memory_bw_utilization_relative_to_hw_limit_percent", "mxu_utilization_percent", b"mxu_utilization_percent", "program_goodput_high_confidence_percent", b"program_goodput_high_confidence_percent", "program_goodput_percent", b"program_goodput_percent", "remark_color", b"remark_color", "remark_text", b"remark_text", "sc_active_time_ms_average", b"sc_active_time_ms_average", "sc_idle_time_ms_avg", b"sc_idle_time_ms_avg", "sc_infeed_time_ms_avg", b"sc_infeed_time_ms_avg", "sc_outfeed_time_ms_avg", b"sc_outfeed_time_ms_avg", "sc_step_time_ms_average", b"sc_step_time_ms_average", "tc_active_time_ms_average", b"tc_active_time_ms_average", "top_device_ops", b"top_device_ops"]
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
+    _WhichOneofReturnType__hardware_utilization_unavailable: _typing.TypeAlias = _typing.Literal["hardware_utilization_unavailable"]
+    _WhichOneofArgType__hardware_utilization_unavailable: _typing.TypeAlias = _typing.Literal["_hardware_utilization_unavailable", b"_hardware_utilization_unavailable"]
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__hardware_utilization_unavailable) -> _WhichOneofReturnType__hardware_utilization_unavailable | None: ...
 
 Global___OverviewPageAnalysis: _typing.TypeAlias = OverviewPageAnalysis
 
@@ -311,10 +341,14 @@ class OverviewPageHostIndependentJobInfo(_message.Message):
     BUILD_TIME_FIELD_NUMBER: _builtins.int
     BUILD_TARGET_FIELD_NUMBER: _builtins.int
     PROFILE_DURATION_MS_FIELD_NUMBER: _builtins.int
+    WORKSPACE_ID_FIELD_NUMBER: _builtins.int
+    SNAPSHOT_FIELD_NUMBER: _builtins.int
     change_list: _builtins.int
     build_time: _builtins.int
     build_target: _builtins.str
     profile_duration_ms: _builtins.int
+    workspace_id: _builtins.str
+    snapshot: _builtins.int
     def __init__(
         self,
         *,
@@ -322,10 +356,12 @@ class OverviewPageHostIndependentJobInfo(_message.Message):
         build_time: _builtins.int = ...,
         build_target: _builtins.str = ...,
         profile_duration_ms: _builtins.int = ...,
+        workspace_id: _builtins.str = ...,
+        snapshot: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _typing.TypeAlias = _typing.Literal["build_target", b"build_target", "build_time", b"build_time", "change_list", b"change_list", "profile_duration_ms", b"profile_duration_ms"]
+    _ClearFieldArgType: _typing.TypeAlias = _typing.Literal["build_target", b"build_target", "build_time", b"build_time", "change_list", b"change_list", "profile_duration_ms", b"profile_duration_ms", "snapshot", b"snapshot", "workspace_id", b"workspace_id"]
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
@@ -523,6 +559,7 @@ class OverviewPage(_message.Message):
     RECOMMENDATION_FIELD_NUMBER: _builtins.int
     DIAGNOSTICS_FIELD_NUMBER: _builtins.int
     INFERENCE_LATENCY_FIELD_NUMBER: _builtins.int
+    DISAGGREGATED_SERVING_LATENCY_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def run_environment(self) -> Global___OverviewPageRunEnvironment: ...
     @_builtins.property
@@ -535,6 +572,8 @@ class OverviewPage(_message.Message):
     def diagnostics(self) -> _diagnostics_pb2.Diagnostics: ...
     @_builtins.property
     def inference_latency(self) -> Global___OverviewInferenceLatency: ...
+    @_builtins.property
+    def disaggregated_serving_latency(self) -> _op_stats_pb2.DisaggregatedServingLatency: ...
     def __init__(
         self,
         *,
@@ -544,10 +583,11 @@ class OverviewPage(_message.Message):
         recommendation: Global___OverviewPageRecommendation | None = ...,
         diagnostics: _diagnostics_pb2.Diagnostics | None = ...,
         inference_latency: Global___OverviewInferenceLatency | None = ...,
+        disaggregated_serving_latency: _op_stats_pb2.DisaggregatedServingLatency | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _typing.TypeAlias = _typing.Literal["analysis", b"analysis", "diagnostics", b"diagnostics", "inference_latency", b"inference_latency", "input_analysis", b"input_analysis", "recommendation", b"recommendation", "run_environment", b"run_environment"]
+    _HasFieldArgType: _typing.TypeAlias = _typing.Literal["analysis", b"analysis", "diagnostics", b"diagnostics", "disaggregated_serving_latency", b"disaggregated_serving_latency", "inference_latency", b"inference_latency", "input_analysis", b"input_analysis", "recommendation", b"recommendation", "run_environment", b"run_environment"]
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _typing.TypeAlias = _typing.Literal["analysis", b"analysis", "diagnostics", b"diagnostics", "inference_latency", b"inference_latency", "input_analysis", b"input_analysis", "recommendation", b"recommendation", "run_environment", b"run_environment"]
+    _ClearFieldArgType: _typing.TypeAlias = _typing.Literal["analysis", b"analysis", "diagnostics", b"diagnostics", "disaggregated_serving_latency", b"disaggregated_serving_latency", "inference_latency", b"inference_latency", "input_analysis", b"input_analysis", "recommendation", b"recommendation", "run_environment", b"run_environment"]
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 

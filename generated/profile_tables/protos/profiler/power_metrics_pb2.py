@@ -8,9 +8,12 @@ from profile_tables.protos import POOL as _POOL
 _messages.define(
     globals(),
     _POOL,
-    b'\n\x1cprofiler/power_metrics.proto\x12\x13tensorflow.profiler"U\n\x15PowerComponentMetri'
-    b'cs\x12\x16\n\x0ecomponent_name\x18\x01 \x01(\t\x12\x11\n\tmax_power\x18\x02 \x01(\x01'
-    b'\x12\x11\n\tavg_power\x18\x03 \x01(\x01"[\n\x0cPowerMetrics\x12K\n\x17power_component_me'
-    b'trics\x18\x01 \x03(\x0b2*.tensorflow.profiler.PowerComponentMetricsB\x18Z\x16profiletabl'
-    b'es/profilerb\x06proto3',
+    b'\n\x1cprofiler/power_metrics.proto\x12\x13tensorflow.profiler"\x8b\x02\n\x15PowerCompone'
+    b'ntMetrics\x12\x16\n\x0ecomponent_name\x18\x01 \x01(\t\x12\x11\n\tmax_power\x18\x02 \x01('
+    b'\x01\x12\x11\n\tavg_power\x18\x03 \x01(\x01\x12"\n\x1amax_moving_avg_power_100us\x18\x04'
+    b' \x01(\x01\x12 \n\x18max_moving_avg_power_1ms\x18\x05 \x01(\x01\x12!\n\x19max_moving_avg'
+    b'_power_10ms\x18\x06 \x01(\x01\x12\x1f\n\x17max_moving_avg_power_1s\x18\t \x01(\x01\x12'
+    b'\x14\n\x0ctimescale_us\x18\x07 \x01(\r\x12\x14\n\x0csample_count\x18\x08 \x01(\x04"[\n'
+    b'\x0cPowerMetrics\x12K\n\x17power_component_metrics\x18\x01 \x03(\x0b2*.tensorflow.profil'
+    b'er.PowerComponentMetricsB\x18Z\x16profiletables/profilerb\x06proto3',
 )

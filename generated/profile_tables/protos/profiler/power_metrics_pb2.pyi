@@ -24,19 +24,38 @@ class PowerComponentMetrics(_message.Message):
     COMPONENT_NAME_FIELD_NUMBER: _builtins.int
     MAX_POWER_FIELD_NUMBER: _builtins.int
     AVG_POWER_FIELD_NUMBER: _builtins.int
+    MAX_MOVING_AVG_POWER_100US_FIELD_NUMBER: _builtins.int
+    MAX_MOVING_AVG_POWER_1MS_FIELD_NUMBER: _builtins.int
+    MAX_MOVING_AVG_POWER_10MS_FIELD_NUMBER: _builtins.int
+    MAX_MOVING_AVG_POWER_1S_FIELD_NUMBER: _builtins.int
+    TIMESCALE_US_FIELD_NUMBER: _builtins.int
+    SAMPLE_COUNT_FIELD_NUMBER: _builtins.int
     component_name: _builtins.str
     max_power: _builtins.float
     avg_power: _builtins.float
+    max_moving_avg_power_100us: _builtins.float
+    """The highest average over a window of this length."""
+    max_moving_avg_power_1ms: _builtins.float
+    max_moving_avg_power_10ms: _builtins.float
+    max_moving_avg_power_1s: _builtins.float
+    timescale_us: _builtins.int
+    sample_count: _builtins.int
     def __init__(
         self,
         *,
         component_name: _builtins.str = ...,
         max_power: _builtins.float = ...,
         avg_power: _builtins.float = ...,
+        max_moving_avg_power_100us: _builtins.float = ...,
+        max_moving_avg_power_1ms: _builtins.float = ...,
+        max_moving_avg_power_10ms: _builtins.float = ...,
+        max_moving_avg_power_1s: _builtins.float = ...,
+        timescale_us: _builtins.int = ...,
+        sample_count: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _typing.TypeAlias = _typing.Literal["avg_power", b"avg_power", "component_name", b"component_name", "max_power", b"max_power"]
+    _ClearFieldArgType: _typing.TypeAlias = _typing.Literal["avg_power", b"avg_power", "component_name", b"component_name", "max_moving_avg_power_100us", b"max_moving_avg_power_100us", "max_moving_avg_power_10ms", b"max_moving_avg_power_10ms", "max_moving_avg_power_1ms", b"max_moving_avg_power_1ms", "max_moving_avg_power_1s", b"max_moving_avg_power_1s", "max_power", b"max_power", "sample_count", b"sample_count", "timescale_us", b"timescale_us"]
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 

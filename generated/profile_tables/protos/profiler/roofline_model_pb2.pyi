@@ -12,6 +12,7 @@ from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import message as _message
 from profile_tables.protos.profiler import diagnostics_pb2 as _diagnostics_pb2
+from profile_tables.protos.profiler import source_info_pb2 as _source_info_pb2
 import typing as _typing
 import typing_extensions as _typing_extensions
 
@@ -57,6 +58,12 @@ class RooflineModelDatabase(_message.Message):
     PEAK_VMEM_WRITE_BW_FIELD_NUMBER: _builtins.int
     ROOFLINE_MODEL_RECORD_FIELD_NUMBER: _builtins.int
     DIAGNOSTICS_FIELD_NUMBER: _builtins.int
+    TIME_SCALE_MULTIPLIER_FIELD_NUMBER: _builtins.int
+    NUM_SPARSE_CORE_TILES_FIELD_NUMBER: _builtins.int
+    PEAK_SC_FLOP_RATE_FIELD_NUMBER: _builtins.int
+    PEAK_SPMEM_READ_BW_FIELD_NUMBER: _builtins.int
+    PEAK_SPMEM_WRITE_BW_FIELD_NUMBER: _builtins.int
+    SC_ROOFLINE_MODEL_RECORD_FIELD_NUMBER: _builtins.int
     device_type: _builtins.str
     megacore: _builtins.bool
     """Whether a TPU chip's cores work as one."""
@@ -69,10 +76,18 @@ class RooflineModelDatabase(_message.Message):
     peak_vmem_read_bw: _builtins.float
     peak_vmem_write_bw: _builtins.float
     """On a GPU, of shared memory and the L1 cache."""
+    time_scale_multiplier: _builtins.float
+    num_sparse_core_tiles: _builtins.int
+    """Here and below, `sc` is a TPU's SparseCore, and `spmem` its memory."""
+    peak_sc_flop_rate: _builtins.float
+    peak_spmem_read_bw: _builtins.float
+    peak_spmem_write_bw: _builtins.float
     @_builtins.property
     def roofline_model_record(self) -> _containers.RepeatedCompositeFieldContainer[Global___RooflineModelRecord]: ...
     @_builtins.property
     def diagnostics(self) -> _diagnostics_pb2.Diagnostics: ...
+    @_builtins.property
+    def sc_roofline_model_record(self) -> _containers.RepeatedCompositeFieldContainer[Global___ScRooflineModelRecord]: ...
     def __init__(
         self,
         *,
@@ -88,10 +103,16 @@ class RooflineModelDatabase(_message.Message):
         peak_vmem_write_bw: _builtins.float | None = ...,
         roofline_model_record: _abc.Iterable[Global___RooflineModelRecord] | None = ...,
         diagnostics: _diagnostics_pb2.Diagnostics | None = ...,
+        time_scale_multiplier: _builtins.float | None = ...,
+        num_sparse_core_tiles: _builtins.int | None = ...,
+        peak_sc_flop_rate: _builtins.float | None = ...,
+        peak_spmem_read_bw: _builtins.float | None = ...,
+        peak_spmem_write_bw: _builtins.float | None = ...,
+        sc_roofline_model_record: _abc.Iterable[Global___ScRooflineModelRecord] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _typing.TypeAlias = _typing.Literal["device_type", b"device_type", "diagnostics", b"diagnostics", "has_cmem", b"has_cmem", "has_merged_vmem", b"has_merged_vmem", "megacore", b"megacore", "peak_cmem_read_bw", b"peak_cmem_read_bw", "peak_cmem_write_bw", b"peak_cmem_write_bw", "peak_flop_rate", b"peak_flop_rate", "peak_hbm_bw", b"peak_hbm_bw", "peak_vmem_read_bw", b"peak_vmem_read_bw", "peak_vmem_write_bw", b"peak_vmem_write_bw"]
+    _HasFieldArgType: _typing.TypeAlias = _typing.Literal["device_type", b"device_type", "diagnostics", b"diagnostics", "has_cmem", b"has_cmem", "has_merged_vmem", b"has_merged_vmem", "megacore", b"megacore", "num_sparse_core_tiles", b"num_sparse_core_tiles", "peak_cmem_read_bw", b"peak_cmem_read_bw", "peak_cmem_write_bw", b"peak_cmem_write_bw", "peak_flop_rate", b"peak_flop_rate", "peak_hbm_bw", b"peak_hbm_bw", "peak_sc_flop_rate", b"peak_sc_flop_rate", "peak_spmem_read_bw", b"peak_spmem_read_bw", "peak_spmem_write_bw", b"peak_spmem_write_bw", "peak_vmem_read_bw", b"peak_vmem_read_bw", "peak_vmem_write_bw", b"peak_vmem_write_bw", "time_scale_multiplier", b"time_scale_multiplier"]
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _typing.TypeAlias = _typing.Literal["device_type", b"device_type", "diagnostics", b"diagnostics", "has_cmem", b"has_cmem", "has_merged_vmem", b"has_merged_vmem", "megacore", b"megacore", "peak_cmem_read_bw", b"peak_cmem_read_bw", "peak_cmem_write_bw", b"peak_cmem_write_bw", "peak_flop_rate", b"peak_flop_rate", "peak_hbm_bw", b"peak_hbm_bw", "peak_vmem_read_bw", b"peak_vmem_read_bw", "peak_vmem_write_bw", b"peak_vmem_write_bw", "roofline_model_record", b"roofline_model_record"]
+    _ClearFieldArgType: _typing.TypeAlias = _typing.Literal["device_type", b"device_type", "diagnostics", b"diagnostics", "has_cmem", b"has_cmem", "has_merged_vmem", b"has_merged_vmem", "megacore", b"megacore", "num_sparse_core_tiles", b"num_sparse_core_tiles", "peak_cmem_read_bw", b"peak_cmem_read_bw", "peak_cmem_write_bw", b"peak_cmem_write_bw", "peak_flop_rate", b"peak_flop_rate", "peak_hbm_bw", b"peak_hbm_bw", "peak_sc_flop_rate", b"peak_sc_flop_rate", "peak_spmem_read_bw", b"peak_spmem_read_bw", "peak_spmem_write_bw", b"peak_spmem_write_bw", "peak_vmem_read_bw", b"peak_vmem_read_bw", "peak_vmem_write_bw", b"peak_vmem_write_bw", "roofline_model_record", b"roofline_model_record", "sc_roofline_model_record", b"sc_roofline_model_record", "time_scale_multiplier", b"time_scale_multiplier"]
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
@@ -144,6 +165,9 @@ class RooflineModelRecord(_message.Message):
     INCLUDE_INFEED_OUTFEED_FIELD_NUMBER: _builtins.int
     FLOPS_FIELD_NUMBER: _builtins.int
     BYTES_ACCESSED_FIELD_NUMBER: _builtins.int
+    FLOPS_V2_FIELD_NUMBER: _builtins.int
+    APPLY_TIME_SCALE_MULTIPLIER_FIELD_NUMBER: _builtins.int
+    SOURCE_INFO_FIELD_NUMBER: _builtins.int
     record_type: Global___RecordType.ValueType
     step_num: _builtins.int
     """Only for `PER_STEP`."""
@@ -190,6 +214,11 @@ class RooflineModelRecord(_message.Message):
     """Whether the totals that it is measured against count infeed and outfeed ops."""
     flops: _builtins.int
     bytes_accessed: _builtins.int
+    flops_v2: _builtins.float
+    """Replaces `flops`, which can overflow."""
+    apply_time_scale_multiplier: _builtins.bool
+    @_builtins.property
+    def source_info(self) -> _source_info_pb2.SourceInfo: ...
     def __init__(
         self,
         *,
@@ -232,11 +261,135 @@ class RooflineModelRecord(_message.Message):
         include_infeed_outfeed: _builtins.bool | None = ...,
         flops: _builtins.int | None = ...,
         bytes_accessed: _builtins.int | None = ...,
+        flops_v2: _builtins.float | None = ...,
+        apply_time_scale_multiplier: _builtins.bool | None = ...,
+        source_info: _source_info_pb2.SourceInfo | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _typing.TypeAlias = _typing.Literal["avg_self_time_in_us", b"avg_self_time_in_us", "avg_time_in_us", b"avg_time_in_us", "bottleneck_operational_intensity", b"bottleneck_operational_intensity", "bound_by", b"bound_by", "bytes_accessed", b"bytes_accessed", "cmem_read_bw", b"cmem_read_bw", "cmem_read_operational_intensity", b"cmem_read_operational_intensity", "cmem_write_bw", b"cmem_write_bw", "cmem_write_operational_intensity", b"cmem_write_operational_intensity", "cumulative_total_self_time_as_fraction", b"cumulative_total_self_time_as_fraction", "dma_stall_fraction", b"dma_stall_fraction", "flop_rate_relative_to_hw_limit", b"flop_rate_relative_to_hw_limit", "flops", b"flops", "hbm_bw", b"hbm_bw", "hbm_operational_intensity", b"hbm_operational_intensity", "hlo_category", b"hlo_category", "hlo_module_id", b"hlo_module_id", "hlo_name", b"hlo_name", "include_infeed_outfeed", b"include_infeed_outfeed", "measured_flop_rate", b"measured_flop_rate", "measured_memory_bw", b"measured_memory_bw", "memory_bw_relative_to_hw_limit", b"memory_bw_relative_to_hw_limit", "model_flop_rate", b"model_flop_rate", "occurrences", b"occurrences", "operational_intensity", b"operational_intensity", "optimal_flop_rate", b"optimal_flop_rate", "rank", b"rank", "record_type", b"record_type", "roofline_efficiency", b"roofline_efficiency", "step_num", b"step_num", "total_self_time_as_fraction", b"total_self_time_as_fraction", "total_self_time_in_us", b"total_self_time_in_us", "total_time_in_percentage", b"total_time_in_percentage", "total_time_in_us", b"total_time_in_us", "total_time_per_core_in_us", b"total_time_per_core_in_us", "vmem_read_bw", b"vmem_read_bw", "vmem_read_operational_intensity", b"vmem_read_operational_intensity", "vmem_write_bw", b"vmem_write_bw", "vmem_write_operational_intensity", b"vmem_write_operational_intensity"]
+    _HasFieldArgType: _typing.TypeAlias = _typing.Literal["apply_time_scale_multiplier", b"apply_time_scale_multiplier", "avg_self_time_in_us", b"avg_self_time_in_us", "avg_time_in_us", b"avg_time_in_us", "bottleneck_operational_intensity", b"bottleneck_operational_intensity", "bound_by", b"bound_by", "bytes_accessed", b"bytes_accessed", "cmem_read_bw", b"cmem_read_bw", "cmem_read_operational_intensity", b"cmem_read_operational_intensity", "cmem_write_bw", b"cmem_write_bw", "cmem_write_operational_intensity", b"cmem_write_operational_intensity", "cumulative_total_self_time_as_fraction", b"cumulative_total_self_time_as_fraction", "dma_stall_fraction", b"dma_stall_fraction", "flop_rate_relative_to_hw_limit", b"flop_rate_relative_to_hw_limit", "flops", b"flops", "flops_v2", b"flops_v2", "hbm_bw", b"hbm_bw", "hbm_operational_intensity", b"hbm_operational_intensity", "hlo_category", b"hlo_category", "hlo_module_id", b"hlo_module_id", "hlo_name", b"hlo_name", "include_infeed_outfeed", b"include_infeed_outfeed", "measured_flop_rate", b"measured_flop_rate", "measured_memory_bw", b"measured_memory_bw", "memory_bw_relative_to_hw_limit", b"memory_bw_relative_to_hw_limit", "model_flop_rate", b"model_flop_rate", "occurrences", b"occurrences", "operational_intensity", b"operational_intensity", "optimal_flop_rate", b"optimal_flop_rate", "rank", b"rank", "record_type", b"record_type", "roofline_efficiency", b"roofline_efficiency", "source_info", b"source_info", "step_num", b"step_num", "total_self_time_as_fraction", b"total_self_time_as_fraction", "total_self_time_in_us", b"total_self_time_in_us", "total_time_in_percentage", b"total_time_in_percentage", "total_time_in_us", b"total_time_in_us", "total_time_per_core_in_us", b"total_time_per_core_in_us", "vmem_read_bw", b"vmem_read_bw", "vmem_read_operational_intensity", b"vmem_read_operational_intensity", "vmem_write_bw", b"vmem_write_bw", "vmem_write_operational_intensity", b"vmem_write_operational_intensity"]
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _typing.TypeAlias = _typing.Literal["avg_self_time_in_us", b"avg_self_time_in_us", "avg_time_in_us", b"avg_time_in_us", "bottleneck_operational_intensity", b"bottleneck_operational_intensity", "bound_by", b"bound_by", "bytes_accessed", b"bytes_accessed", "cmem_read_bw", b"cmem_read_bw", "cmem_read_operational_intensity", b"cmem_read_operational_intensity", "cmem_write_bw", b"cmem_write_bw", "cmem_write_operational_intensity", b"cmem_write_operational_intensity", "cumulative_total_self_time_as_fraction", b"cumulative_total_self_time_as_fraction", "dma_stall_fraction", b"dma_stall_fraction", "flop_rate_relative_to_hw_limit", b"flop_rate_relative_to_hw_limit", "flops", b"flops", "hbm_bw", b"hbm_bw", "hbm_operational_intensity", b"hbm_operational_intensity", "hlo_category", b"hlo_category", "hlo_module_id", b"hlo_module_id", "hlo_name", b"hlo_name", "include_infeed_outfeed", b"include_infeed_outfeed", "measured_flop_rate", b"measured_flop_rate", "measured_memory_bw", b"measured_memory_bw", "memory_bw_relative_to_hw_limit", b"memory_bw_relative_to_hw_limit", "model_flop_rate", b"model_flop_rate", "occurrences", b"occurrences", "operational_intensity", b"operational_intensity", "optimal_flop_rate", b"optimal_flop_rate", "rank", b"rank", "record_type", b"record_type", "roofline_efficiency", b"roofline_efficiency", "step_num", b"step_num", "total_self_time_as_fraction", b"total_self_time_as_fraction", "total_self_time_in_us", b"total_self_time_in_us", "total_time_in_percentage", b"total_time_in_percentage", "total_time_in_us", b"total_time_in_us", "total_time_per_core_in_us", b"total_time_per_core_in_us", "vmem_read_bw", b"vmem_read_bw", "vmem_read_operational_intensity", b"vmem_read_operational_intensity", "vmem_write_bw", b"vmem_write_bw", "vmem_write_operational_intensity", b"vmem_write_operational_intensity"]
+    _ClearFieldArgType: _typing.TypeAlias = _typing.Literal["apply_time_scale_multiplier", b"apply_time_scale_multiplier", "avg_self_time_in_us", b"avg_self_time_in_us", "avg_time_in_us", b"avg_time_in_us", "bottleneck_operational_intensity", b"bottleneck_operational_intensity", "bound_by", b"bound_by", "bytes_accessed", b"bytes_accessed", "cmem_read_bw", b"cmem_read_bw", "cmem_read_operational_intensity", b"cmem_read_operational_intensity", "cmem_write_bw", b"cmem_write_bw", "cmem_write_operational_intensity", b"cmem_write_operational_intensity", "cumulative_total_self_time_as_fraction", b"cumulative_total_self_time_as_fraction", "dma_stall_fraction", b"dma_stall_fraction", "flop_rate_relative_to_hw_limit", b"flop_rate_relative_to_hw_limit", "flops", b"flops", "flops_v2", b"flops_v2", "hbm_bw", b"hbm_bw", "hbm_operational_intensity", b"hbm_operational_intensity", "hlo_category", b"hlo_category", "hlo_module_id", b"hlo_module_id", "hlo_name", b"hlo_name", "include_infeed_outfeed", b"include_infeed_outfeed", "measured_flop_rate", b"measured_flop_rate", "measured_memory_bw", b"measured_memory_bw", "memory_bw_relative_to_hw_limit", b"memory_bw_relative_to_hw_limit", "model_flop_rate", b"model_flop_rate", "occurrences", b"occurrences", "operational_intensity", b"operational_intensity", "optimal_flop_rate", b"optimal_flop_rate", "rank", b"rank", "record_type", b"record_type", "roofline_efficiency", b"roofline_efficiency", "source_info", b"source_info", "step_num", b"step_num", "total_self_time_as_fraction", b"total_self_time_as_fraction", "total_self_time_in_us", b"total_self_time_in_us", "total_time_in_percentage", b"total_time_in_percentage", "total_time_in_us", b"total_time_in_us", "total_time_per_core_in_us", b"total_time_per_core_in_us", "vmem_read_bw", b"vmem_read_bw", "vmem_read_operational_intensity", b"vmem_read_operational_intensity", "vmem_write_bw", b"vmem_write_bw", "vmem_write_operational_intensity", b"vmem_write_operational_intensity"]
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
 Global___RooflineModelRecord: _typing.TypeAlias = RooflineModelRecord
+
+@_typing.final
+class ScRooflineModelRecord(_message.Message):
+    """As `RooflineModelRecord`, for an op on a SparseCore."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RECORD_TYPE_FIELD_NUMBER: _builtins.int
+    STEP_NUM_FIELD_NUMBER: _builtins.int
+    RANK_FIELD_NUMBER: _builtins.int
+    HLO_MODULE_ID_FIELD_NUMBER: _builtins.int
+    HLO_CATEGORY_FIELD_NUMBER: _builtins.int
+    HLO_NAME_FIELD_NUMBER: _builtins.int
+    OCCURRENCES_FIELD_NUMBER: _builtins.int
+    TOTAL_TIME_IN_US_FIELD_NUMBER: _builtins.int
+    TOTAL_TIME_PER_CORE_IN_US_FIELD_NUMBER: _builtins.int
+    TOTAL_TIME_IN_PERCENTAGE_FIELD_NUMBER: _builtins.int
+    AVG_TIME_IN_US_FIELD_NUMBER: _builtins.int
+    TOTAL_SELF_TIME_IN_US_FIELD_NUMBER: _builtins.int
+    AVG_SELF_TIME_IN_US_FIELD_NUMBER: _builtins.int
+    TOTAL_SELF_TIME_AS_FRACTION_FIELD_NUMBER: _builtins.int
+    CUMULATIVE_TOTAL_SELF_TIME_AS_FRACTION_FIELD_NUMBER: _builtins.int
+    DMA_STALL_FRACTION_FIELD_NUMBER: _builtins.int
+    MEASURED_FLOP_RATE_FIELD_NUMBER: _builtins.int
+    MODEL_FLOP_RATE_FIELD_NUMBER: _builtins.int
+    MEASURED_MEMORY_BW_FIELD_NUMBER: _builtins.int
+    HBM_BW_FIELD_NUMBER: _builtins.int
+    SPMEM_READ_BW_FIELD_NUMBER: _builtins.int
+    SPMEM_WRITE_BW_FIELD_NUMBER: _builtins.int
+    OPERATIONAL_INTENSITY_FIELD_NUMBER: _builtins.int
+    HBM_OPERATIONAL_INTENSITY_FIELD_NUMBER: _builtins.int
+    SPMEM_READ_OPERATIONAL_INTENSITY_FIELD_NUMBER: _builtins.int
+    SPMEM_WRITE_OPERATIONAL_INTENSITY_FIELD_NUMBER: _builtins.int
+    BOTTLENECK_OPERATIONAL_INTENSITY_FIELD_NUMBER: _builtins.int
+    SC_BOUND_BY_FIELD_NUMBER: _builtins.int
+    SC_ROOFLINE_EFFICIENCY_FIELD_NUMBER: _builtins.int
+    INCLUDE_INFEED_OUTFEED_FIELD_NUMBER: _builtins.int
+    SOURCE_INFO_FIELD_NUMBER: _builtins.int
+    OPTIMAL_FLOP_RATE_FIELD_NUMBER: _builtins.int
+    FLOP_RATE_RELATIVE_TO_HW_LIMIT_FIELD_NUMBER: _builtins.int
+    MEMORY_BW_RELATIVE_TO_HW_LIMIT_FIELD_NUMBER: _builtins.int
+    record_type: Global___RecordType.ValueType
+    step_num: _builtins.int
+    rank: _builtins.int
+    hlo_module_id: _builtins.int
+    hlo_category: _builtins.str
+    hlo_name: _builtins.str
+    occurrences: _builtins.int
+    total_time_in_us: _builtins.float
+    total_time_per_core_in_us: _builtins.float
+    total_time_in_percentage: _builtins.float
+    avg_time_in_us: _builtins.float
+    total_self_time_in_us: _builtins.float
+    avg_self_time_in_us: _builtins.float
+    total_self_time_as_fraction: _builtins.float
+    cumulative_total_self_time_as_fraction: _builtins.float
+    dma_stall_fraction: _builtins.float
+    measured_flop_rate: _builtins.float
+    model_flop_rate: _builtins.float
+    measured_memory_bw: _builtins.float
+    hbm_bw: _builtins.float
+    spmem_read_bw: _builtins.float
+    spmem_write_bw: _builtins.float
+    operational_intensity: _builtins.float
+    hbm_operational_intensity: _builtins.float
+    spmem_read_operational_intensity: _builtins.float
+    spmem_write_operational_intensity: _builtins.float
+    bottleneck_operational_intensity: _builtins.float
+    sc_bound_by: _builtins.str
+    sc_roofline_efficiency: _builtins.float
+    include_infeed_outfeed: _builtins.bool
+    optimal_flop_rate: _builtins.float
+    flop_rate_relative_to_hw_limit: _builtins.float
+    memory_bw_relative_to_hw_limit: _builtins.float
+    @_builtins.property
+    def source_info(self) -> _source_info_pb2.SourceInfo: ...
+    def __init__(
+        self,
+        *,
+        record_type: Global___RecordType.ValueType | None = ...,
+        step_num: _builtins.int | None = ...,
+        rank: _builtins.int | None = ...,
+        hlo_module_id: _builtins.int | None = ...,
+        hlo_category: _builtins.str | None = ...,
+        hlo_name: _builtins.str | None = ...,
+        occurrences: _builtins.int | None = ...,
+        total_time_in_us: _builtins.float | None = ...,
+        total_time_per_core_in_us: _builtins.float | None = ...,
+        total_time_in_percentage: _builtins.float | None = ...,
+        avg_time_in_us: _builtins.float | None = ...,
+        total_self_time_in_us: _builtins.float | None = ...,
+        avg_self_time_in_us: _builtins.float | None = ...,
+        total_self_time_as_fraction: _builtins.float | None = ...,
+        cumulative_total_self_time_as_fraction: _builtins.float | None = ...,
+        dma_stall_fraction: _builtins.float | None = ...,
+        measured_flop_rate: _builtins.float | None = ...,
+        model_flop_rate: _builtins.float | None = ...,
+        measured_memory_bw: _builtins.float | None = ...,
+        hbm_bw: _builtins.float | None = ...,
+        spmem_read_bw: _builtins.float | None = ...,
+        spmem_write_bw: _builtins.float | None = ...,
+        operational_intensity: _builtins.float | None = ...,
+        hbm_operational_intensity: _builtins.float | None = ...,
+        spmem_read_operational_intensity: _builtins.float | None = ...,
+        spmem_write_operational_intensity: _builtins.float | None = ...,
+        bottleneck_operational_intensity: _builtins.float | None = ...,
+        sc_bound_by: _builtins.str | None = ...,
+        sc_roofline_efficiency: _builtins.float | None = ...,
+        include_infeed_outfeed: _builtins.bool | None = ...,
+        source_info: _source_info_pb2.SourceInfo | None = ...,
+        optimal_flop_rate: _builtins.float | None = ...,
+        flop_rate_relative_to_hw_limit: _builtins.float | None = ...,
+        memory_bw_relative_to_hw_limit: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _typing.TypeAlias = _typing.Literal["avg_self_time_in_us", b"avg_self_time_in_us", "avg_time_in_us", b"avg_time_in_us", "bottleneck_operational_intensity", b"bottleneck_operational_intensity", "cumulative_total_self_time_as_fraction", b"cumulative_total_self_time_as_fraction", "dma_stall_fraction", b"dma_stall_fraction", "flop_rate_relative_to_hw_limit", b"flop_rate_relative_to_hw_limit", "hbm_bw", b"hbm_bw", "hbm_operational_intensity", b"hbm_operational_intensity", "hlo_category", b"hlo_category", "hlo_module_id", b"hlo_module_id", "hlo_name", b"hlo_name", "include_infeed_outfeed", b"include_infeed_outfeed", "measured_flop_rate", b"measured_flop_rate", "measured_memory_bw", b"measured_memory_bw", "memory_bw_relative_to_hw_limit", b"memory_bw_relative_to_hw_limit", "model_flop_rate", b"model_flop_rate", "occurrences", b"occurrences", "operational_intensity", b"operational_intensity", "optimal_flop_rate", b"optimal_flop_rate", "rank", b"rank", "record_type", b"record_type", "sc_bound_by", b"sc_bound_by", "sc_roofline_efficiency", b"sc_roofline_efficiency", "source_info", b"source_info", "spmem_read_bw", b"spmem_read_bw", "spmem_read_operational_intensity", b"spmem_read_operational_intensity", "spmem_write_bw", b"spmem_write_bw", "spmem_write_operational_intensity", b"spmem_write_operational_intensity", "step_num", b"step_num", "total_self_time_as_fraction", b"total_self_time_as_fraction", "total_self_time_in_us", b"total_self_time_in_us", "total_time_in_percentage", b"total_time_in_percentage", "total_time_in_us", b"total_time_in_us", "total_time_per_core_in_us", b"total_time_per_core_in_us"]
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _typing.TypeAlias = _typing.Literal["avg_self_time_in_us", b"avg_self_time_in_us", "avg_time_in_us", b"avg_time_in_us", "bottleneck_operational_intensity", b"bottleneck_operational_intensity", "cumulative_total_self_time_as_fraction", b"cumulative_total_self_time_as_fraction", "dma_stall_fraction", b"dma_stall_fraction", "flop_rate_relative_to_hw_limit", b"flop_rate_relative_to_hw_limit", "hbm_bw", b"hbm_bw", "hbm_operational_intensity", b"hbm_operational_intensity", "hlo_category", b"hlo_category", "hlo_module_id", b"hlo_module_id", "hlo_name", b"hlo_name", "include_infeed_outfeed", b"include_infeed_outfeed", "measured_flop_rate", b"measured_flop_rate", "measured_memory_bw", b"measured_memory_bw", "memory_bw_relative_to_hw_limit", b"memory_bw_relative_to_hw_limit", "model_flop_rate", b"model_flop_rate", "occurrences", b"occurrences", "operational_intensity", b"operational_intensity", "optimal_flop_rate", b"optimal_flop_rate", "rank", b"rank", "record_type", b"record_type", "sc_bound_by", b"sc_bound_by", "sc_roofline_efficiency", b"sc_roofline_efficiency", "source_info", b"source_info", "spmem_read_bw", b"spmem_read_bw", "spmem_read_operational_intensity", b"spmem_read_operational_intensity", "spmem_write_bw", b"spmem_write_bw", "spmem_write_operational_intensity", b"spmem_write_operational_intensity", "step_num", b"step_num", "total_self_time_as_fraction", b"total_self_time_as_fraction", "total_self_time_in_us", b"total_self_time_in_us", "total_time_in_percentage", b"total_time_in_percentage", "total_time_in_us", b"total_time_in_us", "total_time_per_core_in_us", b"total_time_per_core_in_us"]
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
+
+Global___ScRooflineModelRecord: _typing.TypeAlias = ScRooflineModelRecord

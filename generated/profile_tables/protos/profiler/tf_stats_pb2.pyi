@@ -113,6 +113,7 @@ class TfStatsRecord(_message.Message):
     VMEM_WRITE_OPERATIONAL_INTENSITY_FIELD_NUMBER: _builtins.int
     BOTTLENECK_OPERATIONAL_INTENSITY_FIELD_NUMBER: _builtins.int
     FLOPS_FIELD_NUMBER: _builtins.int
+    FLOPS_V2_FIELD_NUMBER: _builtins.int
     BYTES_ACCESSED_FIELD_NUMBER: _builtins.int
     rank: _builtins.int
     host_or_device: _builtins.str
@@ -152,6 +153,8 @@ class TfStatsRecord(_message.Message):
     vmem_write_operational_intensity: _builtins.float
     bottleneck_operational_intensity: _builtins.float
     flops: _builtins.int
+    flops_v2: _builtins.float
+    """Replaces `flops`, which can overflow."""
     bytes_accessed: _builtins.int
     def __init__(
         self,
@@ -188,11 +191,12 @@ class TfStatsRecord(_message.Message):
         vmem_write_operational_intensity: _builtins.float = ...,
         bottleneck_operational_intensity: _builtins.float = ...,
         flops: _builtins.int = ...,
+        flops_v2: _builtins.float = ...,
         bytes_accessed: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _typing.TypeAlias = _typing.Literal["avg_self_time_in_us", b"avg_self_time_in_us", "avg_time_in_us", b"avg_time_in_us", "bottleneck_operational_intensity", b"bottleneck_operational_intensity", "bound_by", b"bound_by", "bytes_accessed", b"bytes_accessed", "cmem_read_bw", b"cmem_read_bw", "cmem_read_operational_intensity", b"cmem_read_operational_intensity", "cmem_write_bw", b"cmem_write_bw", "cmem_write_operational_intensity", b"cmem_write_operational_intensity", "device_cumulative_total_self_time_as_fraction", b"device_cumulative_total_self_time_as_fraction", "device_total_self_time_as_fraction", b"device_total_self_time_as_fraction", "flops", b"flops", "gpu_tensorcore_utilization", b"gpu_tensorcore_utilization", "hbm_bw", b"hbm_bw", "hbm_operational_intensity", b"hbm_operational_intensity", "host_cumulative_total_self_time_as_fraction", b"host_cumulative_total_self_time_as_fraction", "host_or_device", b"host_or_device", "host_total_self_time_as_fraction", b"host_total_self_time_as_fraction", "is_eager", b"is_eager", "measured_flop_rate", b"measured_flop_rate", "measured_memory_bw", b"measured_memory_bw", "model_flop_rate", b"model_flop_rate", "occurrences", b"occurrences", "op_name", b"op_name", "op_type", b"op_type", "operational_intensity", b"operational_intensity", "rank", b"rank", "total_self_time_in_us", b"total_self_time_in_us", "total_time_in_us", b"total_time_in_us", "vmem_read_bw", b"vmem_read_bw", "vmem_read_operational_intensity", b"vmem_read_operational_intensity", "vmem_write_bw", b"vmem_write_bw", "vmem_write_operational_intensity", b"vmem_write_operational_intensity"]
+    _ClearFieldArgType: _typing.TypeAlias = _typing.Literal["avg_self_time_in_us", b"avg_self_time_in_us", "avg_time_in_us", b"avg_time_in_us", "bottleneck_operational_intensity", b"bottleneck_operational_intensity", "bound_by", b"bound_by", "bytes_accessed", b"bytes_accessed", "cmem_read_bw", b"cmem_read_bw", "cmem_read_operational_intensity", b"cmem_read_operational_intensity", "cmem_write_bw", b"cmem_write_bw", "cmem_write_operational_intensity", b"cmem_write_operational_intensity", "device_cumulative_total_self_time_as_fraction", b"device_cumulative_total_self_time_as_fraction", "device_total_self_time_as_fraction", b"device_total_self_time_as_fraction", "flops", b"flops", "flops_v2", b"flops_v2", "gpu_tensorcore_utilization", b"gpu_tensorcore_utilization", "hbm_bw", b"hbm_bw", "hbm_operational_intensity", b"hbm_operational_intensity", "host_cumulative_total_self_time_as_fraction", b"host_cumulative_total_self_time_as_fraction", "host_or_device", b"host_or_device", "host_total_self_time_as_fraction", b"host_total_self_time_as_fraction", "is_eager", b"is_eager", "measured_flop_rate", b"measured_flop_rate", "measured_memory_bw", b"measured_memory_bw", "model_flop_rate", b"model_flop_rate", "occurrences", b"occurrences", "op_name", b"op_name", "op_type", b"op_type", "operational_intensity", b"operational_intensity", "rank", b"rank", "total_self_time_in_us", b"total_self_time_in_us", "total_time_in_us", b"total_time_in_us", "vmem_read_bw", b"vmem_read_bw", "vmem_read_operational_intensity", b"vmem_read_operational_intensity", "vmem_write_bw", b"vmem_write_bw", "vmem_write_operational_intensity", b"vmem_write_operational_intensity"]
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 

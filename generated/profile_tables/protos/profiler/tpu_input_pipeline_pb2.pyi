@@ -41,6 +41,9 @@ class PerTpuStepDetails(_message.Message):
     SC_OUTFEED_TIME_MS_FIELD_NUMBER: _builtins.int
     SC_INFEED_TIME_MS_FIELD_NUMBER: _builtins.int
     SC_STEP_TIME_MS_FIELD_NUMBER: _builtins.int
+    TC_ACTIVE_TIME_MS_FIELD_NUMBER: _builtins.int
+    SC_ACTIVE_TIME_MS_FIELD_NUMBER: _builtins.int
+    ACTIVE_STEP_TIME_MS_FIELD_NUMBER: _builtins.int
     step_number: _builtins.int
     tc_compute_time_ms: _builtins.float
     tc_idle_time_ms: _builtins.float
@@ -64,6 +67,9 @@ class PerTpuStepDetails(_message.Message):
     sc_outfeed_time_ms: _builtins.float
     sc_infeed_time_ms: _builtins.float
     sc_step_time_ms: _builtins.float
+    tc_active_time_ms: _builtins.float
+    sc_active_time_ms: _builtins.float
+    active_step_time_ms: _builtins.float
     def __init__(
         self,
         *,
@@ -87,10 +93,13 @@ class PerTpuStepDetails(_message.Message):
         sc_outfeed_time_ms: _builtins.float = ...,
         sc_infeed_time_ms: _builtins.float = ...,
         sc_step_time_ms: _builtins.float = ...,
+        tc_active_time_ms: _builtins.float = ...,
+        sc_active_time_ms: _builtins.float = ...,
+        active_step_time_ms: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _typing.TypeAlias = _typing.Literal["all_reduce_compute_time_ms", b"all_reduce_compute_time_ms", "all_reduce_sync_time_ms", b"all_reduce_sync_time_ms", "coreid_max_infeed_time", b"coreid_max_infeed_time", "host_transfer_ms", b"host_transfer_ms", "infeed_percent_average", b"infeed_percent_average", "infeed_percent_maximum", b"infeed_percent_maximum", "infeed_percent_minimum", b"infeed_percent_minimum", "max_infeed_time_core_name", b"max_infeed_time_core_name", "sc_compute_time_ms", b"sc_compute_time_ms", "sc_idle_time_ms", b"sc_idle_time_ms", "sc_infeed_time_ms", b"sc_infeed_time_ms", "sc_outfeed_time_ms", b"sc_outfeed_time_ms", "sc_step_time_ms", b"sc_step_time_ms", "scv0_compute_time_ms", b"scv0_compute_time_ms", "scv0_infeed_time_ms", b"scv0_infeed_time_ms", "step_number", b"step_number", "tc_compute_time_ms", b"tc_compute_time_ms", "tc_idle_time_ms", b"tc_idle_time_ms", "tc_infeed_time_ms", b"tc_infeed_time_ms", "tc_outfeed_time_ms", b"tc_outfeed_time_ms"]
+    _ClearFieldArgType: _typing.TypeAlias = _typing.Literal["active_step_time_ms", b"active_step_time_ms", "all_reduce_compute_time_ms", b"all_reduce_compute_time_ms", "all_reduce_sync_time_ms", b"all_reduce_sync_time_ms", "coreid_max_infeed_time", b"coreid_max_infeed_time", "host_transfer_ms", b"host_transfer_ms", "infeed_percent_average", b"infeed_percent_average", "infeed_percent_maximum", b"infeed_percent_maximum", "infeed_percent_minimum", b"infeed_percent_minimum", "max_infeed_time_core_name", b"max_infeed_time_core_name", "sc_active_time_ms", b"sc_active_time_ms", "sc_compute_time_ms", b"sc_compute_time_ms", "sc_idle_time_ms", b"sc_idle_time_ms", "sc_infeed_time_ms", b"sc_infeed_time_ms", "sc_outfeed_time_ms", b"sc_outfeed_time_ms", "sc_step_time_ms", b"sc_step_time_ms", "scv0_compute_time_ms", b"scv0_compute_time_ms", "scv0_infeed_time_ms", b"scv0_infeed_time_ms", "step_number", b"step_number", "tc_active_time_ms", b"tc_active_time_ms", "tc_compute_time_ms", b"tc_compute_time_ms", "tc_idle_time_ms", b"tc_idle_time_ms", "tc_infeed_time_ms", b"tc_infeed_time_ms", "tc_outfeed_time_ms", b"tc_outfeed_time_ms"]
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
@@ -110,6 +119,8 @@ class TpuStepTimeBreakdown(_message.Message):
     TC_IDLE_MS_SUMMARY_FIELD_NUMBER: _builtins.int
     HOST_TRANSFER_MS_SUMMARY_FIELD_NUMBER: _builtins.int
     SPARSE_CORE_STEP_SUMMARY_FIELD_NUMBER: _builtins.int
+    TC_ACTIVE_MS_SUMMARY_FIELD_NUMBER: _builtins.int
+    ACTIVE_STEP_TIME_MS_SUMMARY_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def tc_compute_ms_summary(self) -> _input_pipeline_pb2.StepSummary: ...
     @_builtins.property
@@ -128,6 +139,10 @@ class TpuStepTimeBreakdown(_message.Message):
     def sparse_core_step_summary(self) -> Global___SparseCoreStepSummary:
         """If set, the `scv0` figures do not apply."""
 
+    @_builtins.property
+    def tc_active_ms_summary(self) -> _input_pipeline_pb2.StepSummary: ...
+    @_builtins.property
+    def active_step_time_ms_summary(self) -> _input_pipeline_pb2.StepSummary: ...
     def __init__(
         self,
         *,
@@ -139,10 +154,12 @@ class TpuStepTimeBreakdown(_message.Message):
         tc_idle_ms_summary: _input_pipeline_pb2.StepSummary | None = ...,
         host_transfer_ms_summary: _input_pipeline_pb2.StepSummary | None = ...,
         sparse_core_step_summary: Global___SparseCoreStepSummary | None = ...,
+        tc_active_ms_summary: _input_pipeline_pb2.StepSummary | None = ...,
+        active_step_time_ms_summary: _input_pipeline_pb2.StepSummary | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _typing.TypeAlias = _typing.Literal["host_transfer_ms_summary", b"host_transfer_ms_summary", "scv0_compute_ms_summary", b"scv0_compute_ms_summary", "scv0_infeed_ms_summary", b"scv0_infeed_ms_summary", "sparse_core_step_summary", b"sparse_core_step_summary", "tc_compute_ms_summary", b"tc_compute_ms_summary", "tc_idle_ms_summary", b"tc_idle_ms_summary", "tc_infeed_ms_summary", b"tc_infeed_ms_summary", "tc_outfeed_ms_summary", b"tc_outfeed_ms_summary"]
+    _HasFieldArgType: _typing.TypeAlias = _typing.Literal["active_step_time_ms_summary", b"active_step_time_ms_summary", "host_transfer_ms_summary", b"host_transfer_ms_summary", "scv0_compute_ms_summary", b"scv0_compute_ms_summary", "scv0_infeed_ms_summary", b"scv0_infeed_ms_summary", "sparse_core_step_summary", b"sparse_core_step_summary", "tc_active_ms_summary", b"tc_active_ms_summary", "tc_compute_ms_summary", b"tc_compute_ms_summary", "tc_idle_ms_summary", b"tc_idle_ms_summary", "tc_infeed_ms_summary", b"tc_infeed_ms_summary", "tc_outfeed_ms_summary", b"tc_outfeed_ms_summary"]
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _typing.TypeAlias = _typing.Literal["host_transfer_ms_summary", b"host_transfer_ms_summary", "scv0_compute_ms_summary", b"scv0_compute_ms_summary", "scv0_infeed_ms_summary", b"scv0_infeed_ms_summary", "sparse_core_step_summary", b"sparse_core_step_summary", "tc_compute_ms_summary", b"tc_compute_ms_summary", "tc_idle_ms_summary", b"tc_idle_ms_summary", "tc_infeed_ms_summary", b"tc_infeed_ms_summary", "tc_outfeed_ms_summary", b"tc_outfeed_ms_summary"]
+    _ClearFieldArgType: _typing.TypeAlias = _typing.Literal["active_step_time_ms_summary", b"active_step_time_ms_summary", "host_transfer_ms_summary", b"host_transfer_ms_summary", "scv0_compute_ms_summary", b"scv0_compute_ms_summary", "scv0_infeed_ms_summary", b"scv0_infeed_ms_summary", "sparse_core_step_summary", b"sparse_core_step_summary", "tc_active_ms_summary", b"tc_active_ms_summary", "tc_compute_ms_summary", b"tc_compute_ms_summary", "tc_idle_ms_summary", b"tc_idle_ms_summary", "tc_infeed_ms_summary", b"tc_infeed_ms_summary", "tc_outfeed_ms_summary", b"tc_outfeed_ms_summary"]
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
@@ -159,6 +176,7 @@ class SparseCoreStepSummary(_message.Message):
     SC_OUTFEED_MS_SUMMARY_FIELD_NUMBER: _builtins.int
     SC_IDLE_MS_SUMMARY_FIELD_NUMBER: _builtins.int
     SC_STEP_TIME_MS_SUMMARY_FIELD_NUMBER: _builtins.int
+    SC_ACTIVE_MS_SUMMARY_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def sc_compute_ms_summary(self) -> _input_pipeline_pb2.StepSummary: ...
     @_builtins.property
@@ -169,6 +187,8 @@ class SparseCoreStepSummary(_message.Message):
     def sc_idle_ms_summary(self) -> _input_pipeline_pb2.StepSummary: ...
     @_builtins.property
     def sc_step_time_ms_summary(self) -> _input_pipeline_pb2.StepSummary: ...
+    @_builtins.property
+    def sc_active_ms_summary(self) -> _input_pipeline_pb2.StepSummary: ...
     def __init__(
         self,
         *,
@@ -177,10 +197,11 @@ class SparseCoreStepSummary(_message.Message):
         sc_outfeed_ms_summary: _input_pipeline_pb2.StepSummary | None = ...,
         sc_idle_ms_summary: _input_pipeline_pb2.StepSummary | None = ...,
         sc_step_time_ms_summary: _input_pipeline_pb2.StepSummary | None = ...,
+        sc_active_ms_summary: _input_pipeline_pb2.StepSummary | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _typing.TypeAlias = _typing.Literal["sc_compute_ms_summary", b"sc_compute_ms_summary", "sc_idle_ms_summary", b"sc_idle_ms_summary", "sc_infeed_ms_summary", b"sc_infeed_ms_summary", "sc_outfeed_ms_summary", b"sc_outfeed_ms_summary", "sc_step_time_ms_summary", b"sc_step_time_ms_summary"]
+    _HasFieldArgType: _typing.TypeAlias = _typing.Literal["sc_active_ms_summary", b"sc_active_ms_summary", "sc_compute_ms_summary", b"sc_compute_ms_summary", "sc_idle_ms_summary", b"sc_idle_ms_summary", "sc_infeed_ms_summary", b"sc_infeed_ms_summary", "sc_outfeed_ms_summary", b"sc_outfeed_ms_summary", "sc_step_time_ms_summary", b"sc_step_time_ms_summary"]
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _typing.TypeAlias = _typing.Literal["sc_compute_ms_summary", b"sc_compute_ms_summary", "sc_idle_ms_summary", b"sc_idle_ms_summary", "sc_infeed_ms_summary", b"sc_infeed_ms_summary", "sc_outfeed_ms_summary", b"sc_outfeed_ms_summary", "sc_step_time_ms_summary", b"sc_step_time_ms_summary"]
+    _ClearFieldArgType: _typing.TypeAlias = _typing.Literal["sc_active_ms_summary", b"sc_active_ms_summary", "sc_compute_ms_summary", b"sc_compute_ms_summary", "sc_idle_ms_summary", b"sc_idle_ms_summary", "sc_infeed_ms_summary", b"sc_infeed_ms_summary", "sc_outfeed_ms_summary", b"sc_outfeed_ms_summary", "sc_step_time_ms_summary", b"sc_step_time_ms_summary"]
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
