@@ -14,7 +14,7 @@ import inputs
 import scaling
 from timing import in_turn, ratios, report, spread
 
-from conformance.environments import JAX, PLUGIN_2_15, TENSORFLOW, Environment
+from conformance.environments import EXTRAS, JAX, PLUGIN_2_15, TENSORFLOW, Environment
 
 HERE = Path(__file__).parent
 ARROW = Environment(
@@ -80,6 +80,12 @@ class Benchmarks:
     def scaling(self) -> None:
         scaling.measure(self.scratch, self.rounds // 2 + 1)
 
+    def reports(self) -> None:
+        print("Seconds until Chromium shows a report's rows and charts")
+        for tool, scale in ("framework_op_stats", 2), ("xplane", 1):
+            (self.scratch / f"{tool}.for_report").write_bytes(inputs.make(tool, scale))
+        print(self._run(EXTRAS, HERE / "reports.py", self.scratch, self.rounds), end="")
+
     def _inputs(self) -> Path:
         for tool in () if self._made else inputs.TOOLS:
             (self.scratch / tool).write_bytes(inputs.make(tool))
@@ -116,7 +122,16 @@ class Benchmarks:
 
 
 def main() -> None:
-    parts = ["converters", "peers", "memory", "growth", "startup", "generator", "scaling"]
+    parts = [
+        "converters",
+        "peers",
+        "memory",
+        "growth",
+        "startup",
+        "generator",
+        "scaling",
+        "reports",
+    ]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts, action="append")
     parser.add_argument("--rounds", type=int, default=7)

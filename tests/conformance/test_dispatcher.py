@@ -1,6 +1,7 @@
 """The dispatcher stands in for the plugin's, on each kind of real backend."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -188,3 +189,19 @@ def test_the_command_combines_hosts_and_leaves_their_folder_alone(
     assert str(properties["host_count"]) == "2"
     assert sorted(tmp_path.iterdir()) == paths
     assert [path.read_bytes() for path in paths] == before
+
+
+@pytest.mark.parametrize(("profile", "steps"), [("keras_cpu", 9), ("tpu_inference", 0)])
+def test_xprofs_tables_have_their_names(shared_data, profile, steps):
+    path = shared_data / "profiles" / profile / "host.xplane.pb"
+    command = ("-m", "profile_tables", "convert", path, "--tool=input_pipeline_analyzer")
+    header, *rows = read_csv(XPROF.run(*command, "--format=csv", path=GENERATED))
+    assert len(header) > 10 and len(rows) == steps
+    text = XPROF.run(*command, "--format=text", path=GENERATED)
+    names = set(re.findall(r"(?m)^(\w+): \d+ rows?$", text))
+    assert names >= {
+        "steps" if steps else "tpu_steps",
+        "input_ops",
+        "recommendations",
+        "diagnostics",
+    }

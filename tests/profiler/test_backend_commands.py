@@ -3,6 +3,7 @@
 import gzip
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -11,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import profile_tables
-from profile_tables.tools import kernel_stats
+from profile_tables.tools import framework_op_stats, input_pipeline_analyzer, kernel_stats
 from profiler.inputs import parse
 from support.manual import examples
 
@@ -34,7 +35,7 @@ def xspace_to_tools_data(paths, tool, options={}):
         for module in data.decode().split() or ["NO_MODULE"]:
             files[0].with_name(module + ".hlo_proto.pb").touch()
         return b"overview_page,tensorflow_stats", True
-    if tool in ("kernel_stats", "overview_page"):
+    if tool in ("kernel_stats", "overview_page", "input_pipeline_analyzer", "framework_op_stats"):
         return data, True
     seen = sorted(file.name for file in files[0].parent.glob("*.pb"))
     return json.dumps({"backend": __name__, "files": seen, **options}).encode(), True
@@ -143,6 +144,72 @@ def test_faults(machine, data, arguments, message):
     result = machine.convert({"a.xplane.pb": data}, *arguments.split())
     assert (result.returncode, result.stdout) == (1, "")
     assert message in result.stderr and len(result.stderr.splitlines()) == 1
+
+
+def finished(*tables):
+    """JSON as XProf gives it, from each table's column ids. Each has a row of those ids."""
+    made = [
+        {
+            "cols": [{"id": id_, "type": "string"} for id_ in ids],
+            "rows": [{"c": [{"v": id_} for id_ in ids]}],
+        }
+        for ids in tables
+    ]
+    return {"a.xplane.pb": json.dumps(made).encode()}
+
+
+def column_ids(tool, table):
+    return [column[0] for column in tool.DESCRIPTIONS[table]]
+
+
+@pytest.mark.parametrize("first", [[], ["index", "0", "1"]], ids=["cpu", "tpu"])
+def test_finished_tables_take_the_names_and_the_order_of_the_spec(machine, first):
+    steps = [*column_ids(input_pipeline_analyzer, "steps")[:-1], "newer"]
+    files = finished(first, steps, ["link"], ["unheard_of"])
+
+    def convert(*options):
+        return machine.convert(files, "--tool=input_pipeline_analyzer", *options)
+
+    assert convert("--format=csv").stdout.splitlines() == [",".join(steps)] * 2
+    for table in "recommendations", "3":
+        assert convert("--format=csv", "--table", table).stdout.split() == ["link", "link"]
+    names = ["max_infeed_cores"] * bool(first) + ["steps", "recommendations", "4"]
+    assert convert("--table=none").stderr.endswith(f"it has: {', '.join(names)}\n")
+
+
+def test_finished_tables_with_the_same_columns_are_named_in_turn(machine):
+    files = finished(*[column_ids(framework_op_stats, "with_idle")] * 2)
+    result = machine.convert(files, "--tool=framework_op_stats", "--table=none")
+    assert result.stderr.endswith("it has: with_idle, without_idle\n")
+
+
+def test_no_conversion_is_empty_without_a_word(machine):
+    for data in b'[{"cols": [], "rows": []}]', b'[{"cols": [{"id": "link"}], "rows": []}]':
+        result = machine.convert(
+            {"a.xplane.pb": data}, "--tool=input_pipeline_analyzer", "--format=csv"
+        )
+        assert "no tables" in result.stderr or "recommendations has no rows" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("module", "offered"),
+    [
+        (None, set()),
+        (XPROF, {"op_profile", "hlo_stats"}),
+        (TENSORFLOW, {"op_profile", "dcn_collective_stats"}),
+        (PLUGIN, {"op_profile", "hlo_stats", "dcn_collective_stats"}),
+    ],
+)
+def test_list_shows_only_what_can_run(bare, module, offered):
+    if module:
+        bare.install(module, "raise SystemExit('listing must not load a backend')")
+    (bare.run / "a.xplane.pb").touch()
+    words = set(re.findall(r"\w+", bare.python("-m", "profile_tables", "list", ".").stdout))
+    assert words & {"xplane", "op_profile", "hlo_stats", "dcn_collective_stats"} == {
+        "xplane",
+        *offered,
+    }
+    assert ("op_profile" in bare.python("-m", "profile_tables", "list").stdout) == bool(module)
 
 
 def test_tool_names(machine):

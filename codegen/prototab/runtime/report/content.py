@@ -10,6 +10,7 @@ from ..markup import cell_text
 from ..presentation import for_people, is_conclusion
 from ..shape import Chart, Column
 from ..text import parse_float
+from ..units import bare_label
 from .runs import run_names
 
 ROW_BUDGET = 200_000
@@ -185,7 +186,7 @@ def _column(frame: Frame, column: Column, names: Mapping[str, str]) -> dict[str,
         values = [cell_text(value) or None for value in values]
     return {
         "id": column.id,
-        "label": column.label,
+        "label": bare_label(column),
         "type": column.type,
         "role": column.role,
         "unit": column.unit,

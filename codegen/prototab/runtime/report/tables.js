@@ -54,13 +54,13 @@ function showRows(section, table, state, changed) {
 
   for (const column of columns) {
     const header = add(find("thead tr"), "th", "", column.classes);
-    header.style.minWidth = `${Math.ceil(heading(column).length / 2)}ch`;
-    add(header, "button", heading(column)).title = column.id;
+    header.style.minWidth = `${Math.ceil(column.label.length / 2)}ch`;
+    add(header, "button", column.label).title = column.id;
     header.onclick = () => {
       const descending = state.order === column.id ? !state.descending : column.type === "number";
       choose({ order: column.id, descending }, sort);
     };
-    add(find("select"), "option", `in ${heading(column)}`).value = column.id;
+    add(find("select"), "option", `in ${column.label}`).value = column.id;
   }
   find("input").value = state.query;
   find("select").value = named(state.within)?.id ?? "";

@@ -44,10 +44,6 @@ function withUnit(value, unit) {
   return Number(scaled.toPrecision(3)) + suffix;
 }
 
-// Cells carry their own unit, which need not be the one that the label names.
-const heading = (column) =>
-  column.unit ? column.label.replace(/ \((in )?([pnuµm]?s|bytes)\)$/i, "") : column.label;
-
 // The column that best tells the rows apart.
 function namingColumn(table) {
   const texts = table.columns.filter(

@@ -24,7 +24,7 @@ function plot(chart, rows, roofs, width, view) {
   if (!categories && (!bars || dense)) rows = sorted(rows, x, false);
   const traces = seriesOf(chart, rows, by, view.notes).flatMap(([group, own]) =>
     ys.map((y) => {
-      const label = !by ? heading(y) : ys.length > 1 ? `${group}: ${heading(y)}` : group;
+      const label = !by ? y.label : ys.length > 1 ? `${group}: ${y.label}` : group;
       const along = own.map(placeOf);
       const across = own.map((row) => (y.values[row] === null ? null : numberAt(y, row) / scales.y.size));
       return {
@@ -41,7 +41,7 @@ function plot(chart, rows, roofs, width, view) {
   traces.push(...roofs.map((roof, at) => roofTrace(roof, DASHES[at % DASHES.length], view)));
 
   const xAxis = categories ? nameAxis(categories.names, sideways, width) : axis(x, chart.log_x, scales.x);
-  if (categories && !sideways) xAxis.title = { text: asText(heading(x)) };
+  if (categories && !sideways) xAxis.title = { text: asText(x.label) };
   const yAxis = axis(ys.length === 1 ? ys[0] : null, chart.log_y, scales.y);
   const showlegend = Boolean(by) || traces.length > 1;
   const above = showlegend && width < 1.5 * NARROW;
@@ -53,7 +53,7 @@ function plot(chart, rows, roofs, width, view) {
     barmode: stacked ? "relative" : "group",
     showlegend,
     legend: {
-      title: { text: by && !chart.compared ? asText(heading(by)) : "", side: "top" },
+      title: { text: by && !chart.compared ? asText(by.label) : "", side: "top" },
       traceorder: "normal",
       ...(above && { orientation: "h", xref: "container", x: 0, yref: "container", y: 1, yanchor: "top" }),
     },
@@ -98,7 +98,7 @@ function roofTrace([label, cornerX, cornerY], dash, { scales, reach }) {
 }
 
 function axis(column, log, { suffix }) {
-  const label = column && (suffix ? heading(column).replace(/_([pnum]?s|bytes)$/, "") : column.label);
+  const label = column && (suffix ? column.label.replace(/_([pnum]?s|bytes)$/, "") : column.label);
   return {
     title: { text: asText(label) },
     automargin: true,
@@ -139,6 +139,6 @@ function categoriesOf({ kind, x, by, compared, top, ys }, rows) {
 
 function hover(columns, row, width) {
   const letters = 2 * Math.min(Math.floor(width / 18), 60);
-  const line = (column) => asText(shortened(`${heading(column)}: ${cellText(column, row)}`, letters));
+  const line = (column) => asText(shortened(`${column.label}: ${cellText(column, row)}`, letters));
   return [...new Set(columns)].filter(Boolean).map(line).join("<br>");
 }
