@@ -7,6 +7,7 @@ import shutil
 import pytest
 from pyarrow import dataset, parquet
 
+from conformance.environments import EXTRAS
 from support.manual import examples
 
 
@@ -19,10 +20,11 @@ def folder(profiles, tmp_path):
 
 
 def test_commands(installed, folder):
-    (commands,) = examples("docs/convert.md", "sh")
+    commands = "".join(examples("docs/convert.md", "sh"))
     result = installed.run("bash", "-e", "-c", commands, cwd=folder)
     assert (result.returncode, result.stderr) == (0, "")
     assert "worker.0.example: kernel_stats" in result.stdout
+    assert "result: 5 rows" in result.stdout and (folder / "tables/with_idle.parquet").is_file()
     assert json.loads((folder / "trace.json").read_bytes())["traceEvents"]
     sources = parquet.read_table(folder / "ops.parquet")["source"].unique().to_pylist()
     assert sources == [
@@ -74,3 +76,19 @@ def test_the_dask_recipe(installed, folder):
     order = [(column, "ascending") for column in ("source", "rank", "operation")]
     assert written.sort_by(order).to_pydict() == expected.sort_by(order).to_pydict()
     assert 0 < written["gpu_tensorcore_utilization"].null_count < len(written)
+
+
+def test_the_dask_recipe_on_streams(installed, depot, tmp_path):
+    pb = depot.load("protos.depot_pb2")
+    record = pb.Item(name="n" * 100, count=3).SerializeToString()
+    stream = (bytes([len(record)]) + record) * 200_000
+    (tmp_path / "logs").mkdir()
+    for name, data in ("a", stream), ("b", stream), ("cut", stream[:-1]), ("empty", b""):
+        (tmp_path / f"logs/{name}.moves").write_bytes(data)
+    recipe = examples("docs/dataframes.md", "python")[1].replace("profile_tables", depot.package)
+    recipe = re.sub(r"(TOOL, TABLE, FILES =).*", r'\1 "moves", "items", "*.moves"', recipe)
+    (tmp_path / "recipe.py").write_text(recipe)
+    printed = EXTRAS.run("recipe.py", path=[depot.output], cwd=tmp_path)
+    assert "cut.moves: " in printed and "truncated" in printed
+    assert len(list((tmp_path / "ops").iterdir())) == 3
+    assert dataset.dataset(tmp_path / "ops").to_table()["count"].to_pylist() == [3] * 400_000
