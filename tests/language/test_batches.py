@@ -62,7 +62,8 @@ def test_only_fields_that_are_just_looped_over_are_batched(log):
     assert tool._CONVERTER.input.batched == [("early", "entries"), ("late", "entries"), ("loose",)]
     data = log.load("protos.log_pb2").Log(loose=[{"text": "x" * n} for n in (0, 200, 20000, 1)])
     view = log.load("_runtime.reading").read(tool._CONVERTER.input, data.SerializeToString(), True)
-    assert [len(batch) for batch in view.loose.parsed()] == [2, 1, 1]
+    assert [len(batch.messages) for batch in view.loose.batches()] == [2, 1, 1]
+    assert (len(view.loose), view.loose[-1].text, bool(view.early.entries)) == (4, "x", False)
 
 
 def test_merged_and_damaged_inputs_read_as_they_do_whole(log):

@@ -1,6 +1,5 @@
 """Bad input gets one message that names its cause, and no output."""
 
-import bz2
 import gzip
 import io
 import json
@@ -33,6 +32,7 @@ BAD = {
     "cut in a length": (lambda raw: b"\x0a\xff", "is truncated: it ends inside"),
     "cut where it is printable": (lambda raw: b'"J\n!type.goo', "is truncated: it ends inside"),
     "cut gzip": (lambda raw: gzip.compress(raw)[:-9], "is truncated"),
+    "cut where it is a comment": (lambda raw: b"\n#" + b"x" * 18, "is truncated: it ends inside"),
     "cut JSON": (lambda raw: b'{"items": [{"name": "bo', "is truncated JSON"),
     "cut text": (
         lambda raw: SAMPLE.encode()[:40],
@@ -50,7 +50,11 @@ BAD = {
     "pointer with CRLF": (lambda raw: POINTER.replace(b"\n", b"\r\n"), "Git LFS pointer"),
     "web page": (lambda raw: b"\n<!DOCTYPE html>\n<html>", "a web page"),
     "zip": (lambda raw: b"PK\x03\x04" + raw, "a zip archive"),
-    "bzip2": (lambda raw: bz2.compress(raw, 1), "with bzip2"),
+    "Riegeli": (lambda raw: bytes.fromhex("83af70d10d884a3f") + bytes(8) + raw, "a Riegeli file"),
+    "Avro": (lambda raw: b"Obj\x01\x04\x14avro.codec" + raw, "an Avro file"),
+    "Parquet": (lambda raw: b"PAR1\x15\x04" + raw, "a Parquet file"),
+    "LZ4": (lambda raw: b"\x04\x22\x4d\x18" + raw, "with LZ4"),
+    "zeros": (lambda raw: bytes(7), "--framing"),
     "tar": (lambda raw: gzip.compress(tarfile.TarInfo("stock.pb").tobuf() + raw), "a tar archive"),
     "wrong wire type": (lambda raw: raw + b"\x10\x01", "depot.Stock.items holds another type"),
     "wrong inside": (lambda raw: b"\x12\x02\x08\x01", "depot.Item.name holds another type"),
@@ -58,7 +62,6 @@ BAD = {
     "none in JSON": (lambda raw: b'{"cols": []}', "has none of its fields"),
     "none in text": (lambda raw: b"quote: 1.5\n", "has none of its fields"),
     "wrong in JSON": (lambda raw: b'{"items": [{"count": "x"}]}', "no depot.Stock in JSON"),
-    "JSON Lines": (lambda raw: b'{"site": "a"}\n{"site": "b"}\n', "a list of JSON records"),
     "Chrome trace": (lambda raw: b'{"site":"a","traceEvents":[{"ph":"X"}]}', "a Chrome trace"),
     "deep text": (lambda raw: b"items{" + b"part{" * 9999 + b"}" * 10000, "nested deeper"),
     "deep JSON": (
@@ -110,7 +113,7 @@ def test_objects_of_another_type(depot, package, stock, pb):
         (pb.Item(), "expected a depot.Stock or a depot.Backup, and got a depot.Item"),
         (depot.load("protos.market_pb2").Stock(), "and got a market.Stock"),
         (pb.Backup(), "a depot.Backup without `stock`"),
-        ([pb.Stock()], "and got list"),
+        ({"site": "a"}, "and got dict"),
         (None, "and got NoneType"),
     ]:
         with pytest.raises(package.ConversionError, match=cause):
@@ -152,7 +155,7 @@ _JSON = st.recursive(
 )
 
 
-@pytest.mark.filterwarnings("ignore::FutureWarning")
+@pytest.mark.filterwarnings("ignore::FutureWarning", "ignore::UserWarning")
 @settings(max_examples=300)
 @given(
     st.binary()
@@ -179,7 +182,6 @@ def gzipped_zeros(mebibytes):
     [
         ("huge.stock.pb", "the input is larger than the limit of 2 GiB"),
         ("stock.pb.gz", "the input expands by more than the limit of 400 times"),
-        ("zeros.moves", "more than the limit of 10,000,000 records"),
         ("large.stock.pb", "there is not enough memory"),
     ],
 )
@@ -188,7 +190,7 @@ def test_limits_hold_under_a_memory_cap(depot, tmp_path, name, cause):
 
     path = tmp_path / name
     path.write_bytes(gzipped_zeros(4096) if name.endswith(".gz") else b"")
-    sizes = {"huge.stock.pb": 2**31, "large.stock.pb": 2**30, "zeros.moves": 11_000_000}
+    sizes = {"huge.stock.pb": 2**31, "large.stock.pb": 2**30}
     if name in sizes:
         os.truncate(path, sizes[name])
     result = depot.python(

@@ -1,6 +1,5 @@
 """The functions that every tool offers, on top of its generated loops."""
 
-import copy
 import importlib
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -12,7 +11,7 @@ from google.protobuf.message import DecodeError
 from .delimited import encode_csv
 from .errors import ConversionError
 from .gviz import encode_table
-from .reading import Data, Feed, Input, read
+from .reading import Data, Feed, Framing, Input, Records, read
 from .shape import Description, Shape, describe
 from .source import Placeholder, Slot, Source, unique_name
 from .table import Table, TablesByName
@@ -56,48 +55,83 @@ class Converter(Generic[_Tables]):
     def __reduce__(self) -> tuple[Callable[[str], "Converter[TablesByName]"], tuple[str]]:
         return converter_in, (self._module,)
 
-    def tables(self, data: Data) -> _Tables:
-        """The tables by name, with typed rows."""
+    def tables(
+        self, data: Data, *, framing: Framing | None = None, skip_bad: bool = False
+    ) -> _Tables:
+        """The tables by name, with typed rows.
+
+        `framing` says how a stream's records are set apart, if its content is not to tell. With
+        `skip_bad`, a record that cannot be read is skipped with a warning.
+        """
         with self.naming_the_tool():
-            message = read(self.input, data)
-            parsed_here = isinstance(data, (bytes, bytearray, memoryview, str, os.PathLike))
-            if not parsed_here:
-                message = copy.deepcopy(message)  # The caller may change it before rows are read.
+            # The caller may change its messages before the rows are read.
+            feed = Feed(data, framing, skip_bad, check_first=True)
+            slots = self._open(feed, in_batches=False, copies=True)[1]
             return self._tables_class(
-                (source.name, Table(source, self.naming_the_tool))
-                for source in self.sources(message)
+                (source.name, Table(source, self.naming_the_tool)) for source in _sources(slots)
             )
 
-    def to_json(self, data: Data) -> str:
+    def to_json(self, data: Data, *, framing: Framing | None = None, skip_bad: bool = False) -> str:
         """The tool's JSON: gviz tables, or a Chrome trace if that is what its spec says."""
-        return _text(self.json_chunks(data, in_batches=False))
+        return _text(self.json_chunks(Feed(data, framing, skip_bad), in_batches=False))
 
-    def write_json(self, data: Data, file: BinaryFile) -> None:
+    def write_json(
+        self,
+        data: Data,
+        file: BinaryFile,
+        *,
+        framing: Framing | None = None,
+        skip_bad: bool = False,
+    ) -> None:
         """Streams what `to_json` gives to a binary file."""
-        for chunk in self.json_chunks(data):
+        for chunk in self.json_chunks(_for_writing(data, framing, skip_bad)):
             file.write(chunk)
 
-    def to_csv(self, data: Data, table: str | None = None, *, raw: bool = False) -> str:
+    def to_csv(
+        self,
+        data: Data,
+        table: str | None = None,
+        *,
+        raw: bool = False,
+        framing: Framing | None = None,
+        skip_bad: bool = False,
+    ) -> str:
         """The first table, or the one named, as CSV. Empty if the input gives no tables.
 
         Unless `raw`, text that a spreadsheet would run as a formula gets a leading `'`.
         """
-        return "".join(self.csv_chunks(data, table, raw, in_batches=False))
+        return "".join(self.csv_chunks(Feed(data, framing, skip_bad), table, raw, in_batches=False))
 
     def write_csv(
-        self, data: Data, file: BinaryFile, table: str | None = None, *, raw: bool = False
+        self,
+        data: Data,
+        file: BinaryFile,
+        table: str | None = None,
+        *,
+        raw: bool = False,
+        framing: Framing | None = None,
+        skip_bad: bool = False,
     ) -> None:
         """Streams what `to_csv` gives to a binary file, in UTF-8."""
-        for chunk in self.csv_chunks(data, table, raw):
+        for chunk in self.csv_chunks(_for_writing(data, framing, skip_bad), table, raw):
             file.write(chunk.encode())
 
-    def to_trace(self, data: Data) -> str:
+    def to_trace(
+        self, data: Data, *, framing: Framing | None = None, skip_bad: bool = False
+    ) -> str:
         """Chrome trace JSON, which Perfetto opens."""
-        return _text(self.trace_chunks(data, in_batches=False))
+        return _text(self.trace_chunks(Feed(data, framing, skip_bad), in_batches=False))
 
-    def write_trace(self, data: Data, file: BinaryFile) -> None:
+    def write_trace(
+        self,
+        data: Data,
+        file: BinaryFile,
+        *,
+        framing: Framing | None = None,
+        skip_bad: bool = False,
+    ) -> None:
         """Streams what `to_trace` gives to a binary file."""
-        for chunk in self.trace_chunks(data):
+        for chunk in self.trace_chunks(_for_writing(data, framing, skip_bad)):
             file.write(chunk)
 
     def descriptions(self) -> dict[str, Description]:
@@ -117,38 +151,20 @@ class Converter(Generic[_Tables]):
 
         The input may be parsed only as their rows are looped over, which with `once` is done once.
         """
-        message = read(self.input, data, in_batches=True)
-        if table or first or not self.shapes:
-            return [self.source(message, table)]
-        return list(self.sources(message))
-
-    def sources(self, message: Any) -> Iterator[Source]:
-        taken: dict[str, int] = {}
-        for slot in self._slots(message):
-            if isinstance(slot, Source):
-                slot.name = unique_name(slot.name, taken)
-                yield slot
-
-    def source(self, message: Any, table: str | None) -> Source:
-        """The table of that name, or else the first."""
-        names = []
-        for source in self.sources(message):
-            if table in (None, source.name):
-                return source
-            names.append(source.name)
-        if not self.shapes:
-            raise ValueError("it gives a trace, and no tables")
-        if table is None:
-            raise NoTables("this input gives no tables")
-        raise ValueError(f"no table {table!r} for this input; it has: {', '.join(names) or 'none'}")
+        message, slots = self._open(data)
+        sources = _sources(slots)
+        chosen = [self._chosen(sources, table)] if table or first or not self.shapes else [*sources]
+        _prepare(message, chosen, once)
+        return chosen
 
     def json_chunks(self, data: Data | Feed, in_batches: bool = True) -> Iterator[bytes]:
         if self.json == "trace":
             yield from self.trace_chunks(data, in_batches)
             return
         with self.naming_the_tool():
-            message = read(self.input, data, in_batches)
-            slots = [slot for slot in self._slots(message) if slot is not None]
+            message, lazy_slots = self._open(data, in_batches)
+            slots = list(lazy_slots)[: 1 if self.json == "table" else None]
+            _prepare(message, [slot for slot in slots if isinstance(slot, Source)])
             if self.json == "table":
                 yield from _encode_slot(slots[0]) if slots else [b"{}"]
                 return
@@ -162,16 +178,43 @@ class Converter(Generic[_Tables]):
     def csv_chunks(
         self, data: Data | Feed, table: str | None, raw: bool, in_batches: bool = True
     ) -> Iterator[str]:
-        with self.naming_the_tool():
-            message = read(self.input, data, in_batches)
-            with suppress(NoTables):
-                yield from encode_csv(self.source(message, table), raw)
+        with self.naming_the_tool(), suppress(NoTables):
+            message, slots = self._open(data, in_batches)
+            source = self._chosen(_sources(slots), table)
+            _prepare(message, [source])
+            yield from encode_csv(source, raw)
 
     def trace_chunks(self, data: Data | Feed, in_batches: bool = True) -> Iterator[bytes]:
         with self.naming_the_tool():
             if self.trace is None:
                 raise ValueError("it gives tables, and no trace")
-            yield from self.trace(read(self.input, data, in_batches))
+            message = read(self.input, data, in_batches)
+            yield from self.trace(message.kept() if isinstance(message, Records) else message)
+
+    def _open(
+        self, data: Data | Feed, in_batches: bool = True, copies: bool = False
+    ) -> tuple[Any, Iterator[Source | Placeholder]]:
+        """The input, and its tables, each of which is set up only when it is reached."""
+        message = read(self.input, data, in_batches, copies)
+        if isinstance(message, Records):
+            if not any(shape.streams for shape in self.shapes):
+                message = message.kept()
+            elif isinstance(data, Feed) and data.check_first:
+                message.check()
+        return message, _showing_hex(self._slots(message), self.hex_fields(data))
+
+    def _chosen(self, sources: Iterable[Source], table: str | None) -> Source:
+        """The table of that name, or else the first."""
+        names = []
+        for source in sources:
+            if table in (None, source.name):
+                return source
+            names.append(source.name)
+        if not self.shapes:
+            raise ValueError("it gives a trace, and no tables")
+        if table is None:
+            raise NoTables("this input gives no tables")
+        raise ValueError(f"no table {table!r} for this input; it has: {', '.join(names) or 'none'}")
 
     @contextmanager
     def naming_the_tool(self) -> Iterator[None]:
@@ -187,6 +230,37 @@ class Converter(Generic[_Tables]):
 def converter_in(module: str) -> Converter[TablesByName]:
     converter: Converter[TablesByName] = importlib.import_module(module)._CONVERTER
     return converter
+
+
+def _for_writing(data: Data, framing: Framing | None, skip_bad: bool) -> Feed:
+    """What is stored is checked before anything is written. What flows may have no end."""
+    stored = isinstance(data, (bytes, bytearray, memoryview, str, os.PathLike))
+    return Feed(data, framing, skip_bad, check_first=stored)
+
+
+def _showing_hex(slots: Iterable[Slot], fields: frozenset[str]) -> Iterator[Source | Placeholder]:
+    for slot in slots:
+        if isinstance(slot, Source):
+            slot.hex_fields = fields
+        if slot is not None:
+            yield slot
+
+
+def _sources(slots: Iterable[Slot]) -> Iterator[Source]:
+    taken: dict[str, int] = {}
+    for slot in slots:
+        if isinstance(slot, Source):
+            slot.name = unique_name(slot.name, taken)
+            yield slot
+
+
+def _prepare(message: object, sources: Sequence[Source], once: bool = True) -> None:
+    """Tells a long stream what these tables will ask of it."""
+    if isinstance(message, Records):
+        if not all(source.shape.streams for source in sources):
+            message.kept()
+        elif once and len(sources) == 1:
+            message.expect_one_pass()
 
 
 def _encode_slot(slot: Source | Placeholder) -> Iterable[bytes]:

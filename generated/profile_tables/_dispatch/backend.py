@@ -12,7 +12,7 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from .. import ConversionError
-from .._runtime.reading import content
+from .._runtime.reading import appearance, compression, content
 from .tool import Tool
 
 Backend = Callable[..., tuple[bytes | str, bool]]
@@ -94,11 +94,12 @@ def ask(
 
 
 def unpacked(data: bytes | str | PurePath, tool: str) -> bytes:
-    """The bytes, or those of the file, out of gzip."""
+    """The bytes, or those of the file, decompressed."""
     try:
-        raw = content.load(data) or b""
-        content.refuse_pointer(raw)
-        return content.gunzip(raw) if content.is_gzip(raw) else raw
+        raw = (content.open_content(data) or content.of_bytes(b"")).whole()
+        appearance.refuse_pointer(raw)
+        codec = compression.codec_of(raw[:16])
+        return compression.unpacked(content.of_bytes(raw), codec).whole() if codec else raw
     except ValueError as error:
         raise ConversionError(f"{tool}: {error}") from error
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple, Protocol, cast
 
 from .converter import BinaryFile, Converter, converter_in
-from .reading import Data
+from .reading import Data, Framing
 from .shape import Description
 from .table import TablesByName
 
@@ -21,21 +21,56 @@ class Tool(Protocol):
     @property
     def DESCRIPTIONS(self) -> dict[str, Description]: ...
 
-    def tables(self, data: Data) -> TablesByName: ...
+    def tables(
+        self, data: Data, *, framing: Framing | None = None, skip_bad: bool = False
+    ) -> TablesByName: ...
 
-    def to_json(self, data: Data) -> str: ...
+    def to_json(
+        self, data: Data, *, framing: Framing | None = None, skip_bad: bool = False
+    ) -> str: ...
 
-    def write_json(self, data: Data, file: BinaryFile) -> None: ...
-
-    def to_csv(self, data: Data, table: str | None = None, *, raw: bool = False) -> str: ...
-
-    def write_csv(
-        self, data: Data, file: BinaryFile, table: str | None = None, *, raw: bool = False
+    def write_json(
+        self,
+        data: Data,
+        file: BinaryFile,
+        *,
+        framing: Framing | None = None,
+        skip_bad: bool = False,
     ) -> None: ...
 
-    def to_trace(self, data: Data) -> str: ...
+    def to_csv(
+        self,
+        data: Data,
+        table: str | None = None,
+        *,
+        raw: bool = False,
+        framing: Framing | None = None,
+        skip_bad: bool = False,
+    ) -> str: ...
 
-    def write_trace(self, data: Data, file: BinaryFile) -> None: ...
+    def write_csv(
+        self,
+        data: Data,
+        file: BinaryFile,
+        table: str | None = None,
+        *,
+        raw: bool = False,
+        framing: Framing | None = None,
+        skip_bad: bool = False,
+    ) -> None: ...
+
+    def to_trace(
+        self, data: Data, *, framing: Framing | None = None, skip_bad: bool = False
+    ) -> str: ...
+
+    def write_trace(
+        self,
+        data: Data,
+        file: BinaryFile,
+        *,
+        framing: Framing | None = None,
+        skip_bad: bool = False,
+    ) -> None: ...
 
 
 class Entry(NamedTuple):

@@ -1,149 +1,102 @@
-"""Turns what a caller passes into the message that a tool reads."""
+"""Turns what a caller passes into the message that a tool reads.
 
-import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
-from functools import partial
-from typing import Any, NamedTuple
+`content` gets at the bytes, `recognition` tells what they are, `framing` cuts them into records,
+`records` has them parsed, and `stream` and `batches` hand them to the tool's loops.
+"""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from google.protobuf.message import Message
 
-from . import batches, binary, content
-from .content import Readable
-from .forms import Form, adopt, has_data
-from .request import FRAMINGS, Data, Feed, Input
+from . import batches, binary, items, readers
+from .content import of_bytes, open_content
+from .forms import adopt, is_map, routes
+from .recognition import Recognised, recognise, stream_of
+from .request import FRAMINGS, Data, Feed, Framing, Input, Request
+from .stream import Batch, Records, Stream, sequence_of, within_limits
 
-__all__ = ["FRAMINGS", "Data", "Feed", "Input", "read"]
+__all__ = ["FRAMINGS", "Data", "Feed", "Framing", "Input", "Records", "read"]
 
 
-def read(input_: Input, data: Data | Feed, in_batches: bool = False) -> Any:
-    """The message, or a list of them. A ValueError names the cause of a failure.
+def read(input_: Input, data: Data | Feed, in_batches: bool = False, copies: bool = False) -> Any:
+    """The message, or a sequence of them. A ValueError names the cause of a failure.
 
-    `in_batches` saves memory and costs time. The result is then only good for the tool's loops.
+    A long stream comes as `Records`, and its damage shows as they are looped over. `in_batches`
+    saves memory on one long message too, and costs time. What stands in for a message is good only
+    for the tool's loops. With `copies`, the result shares no message with the caller.
     """
-    data = data.data if isinstance(data, Feed) else data
-    try:
-        messages = _messages(input_ if in_batches else input_._replace(batched=()), data)
-    except RecursionError:
-        raise ValueError(binary.TOO_DEEP) from None
-    return messages if input_.many else messages[0]
+    request = Request(input_, data if isinstance(data, Feed) else Feed(data), copies)
+    _check_hex_fields(request)
+    with binary.limiting_depth():
+        opened = _opened(request, request.feed.data)
+        if isinstance(opened, Recognised) and opened.framing == "single" and in_batches:
+            raw = opened.content.whole()
+            if (view := batches.parse(request, raw)) is not None:
+                return view
+            opened = opened._replace(content=of_bytes(raw))
+        stream = stream_of(request, opened) if isinstance(opened, Recognised) else opened
+        records = sequence_of(stream, input_.message)
+        return records if input_.many else _merged(request, records)
 
 
-def _messages(input_: Input, data: object) -> list[Message]:
-    whole = data if isinstance(data, Message) else content.load(data)
-    if whole is not None:
-        try:
-            return _from_whole(input_, whole)
-        except ValueError:
-            for container, field in input_.inside if input_.many else ():
-                with suppress(ValueError):
-                    return list(getattr(_from_whole(Input(container), whole)[0], field))
-            raise
-    if input_.many and isinstance(data, Iterable) and not isinstance(data, Mapping):
-        return [message for item in data for message in _item(input_, item)]
+def _opened(request: Request, data: object) -> Recognised | Stream:
+    input_ = request.input
+    if isinstance(data, Message):
+        message = items.copy_of(data) if request.copies else data
+        return _at_hand(adopt([*input_.forms, *input_.containers], message))
+    if (content := open_content(data, request.feed.progress)) is not None:
+        if input_.reader:
+            return _at_hand(readers.read(request, input_.reader, content))
+        return recognise(request, content)
+    if items.is_arrow(data):
+        return items.from_arrow(request, data, _stream)
+    if isinstance(data, (list, tuple)) and all(type(item) is input_.message for item in data):
+        return _at_hand(list(map(items.copy_of, data) if request.copies else data))
+    if isinstance(data, Iterable) and not isinstance(data, Mapping):
+        return Stream(items.from_iterable(request, data, _stream))
     raise ValueError(f"expected bytes, a path or a message, and got {type(data).__name__}")
 
 
-def _from_whole(input_: Input, whole: Message | bytes) -> list[Message]:
-    return [adopt(input_.forms, whole)] if isinstance(whole, Message) else _decode(input_, whole)
+def _stream(request: Request, data: object) -> Stream:
+    opened = _opened(request, data)
+    return stream_of(request, opened) if isinstance(opened, Recognised) else opened
 
 
-def _item(input_: Input, item: object) -> list[Message]:
-    if type(item) is input_.message:
-        return [item]
-    # Bytes in an iterable are one record, as a queue delivers it.
-    single = isinstance(item, (bytes, bytearray, memoryview)) and not input_.reader
-    return _messages(input_._replace(many=False) if single else input_, item)
+def _at_hand(messages: list[Message]) -> Stream:
+    return Stream(iter([Batch(messages, 0)]))
 
 
-def _decode(input_: Input, raw: bytes) -> list[Message]:
-    if content.is_gzip(raw):
-        # A record of 31 bytes can start like gzip; a message on its own cannot.
-        if input_.many and not input_.reader:
-            with suppress(ValueError):
-                return _from_binary(input_, raw)
-        raw = content.gunzip(raw)
-    if not raw:
-        return [] if input_.many else [input_.message()]
-    try:
-        if content.encoding_of(raw):
-            return _disguised(input_, raw) or _from_text(input_, raw)
-        return _from_binary(input_, raw)
-    except ValueError as error:
-        if cause := content.what_else(raw):
-            raise ValueError(cause) from error
-        raise
+def _merged(request: Request, records: list[Message] | Records) -> Any:
+    if isinstance(records, list):
+        if len(records) == 1:
+            return records[0]
+        parts: Iterable[Batch] = [Batch(records, 0)]
+    elif batches.paths_of(request):
+        return batches.merge(request, records)
+    else:
+        records.expect_one_pass()
+        parts = within_limits(records.batches())
+    merged = request.input.message()
+    for batch in parts:
+        for record in batch.messages:
+            merged.MergeFrom(record)
+    return merged
 
 
-def _disguised(input_: Input, raw: bytes) -> list[Message] | None:
-    """A binary message can look like text. If every field fits, it is no accident."""
-    if not input_.reader:
-        with suppress(ValueError):
-            return _from_binary(input_, raw, exact=True)
-    return None
+def _check_hex_fields(request: Request) -> None:
+    """A name that is misspelt would change nothing, and say nothing."""
 
+    def is_named(field: Any, name: str) -> bool:
+        value = field.message_type.fields_by_name["value"] if is_map(field) else field
+        holds_bytes = value.type == value.TYPE_BYTES or (
+            value.message_type and value.message_type.full_name == "google.protobuf.BytesValue"
+        )
+        return name in (field.name, field.full_name) and bool(holds_bytes)
 
-def _from_binary(input_: Input, raw: bytes, exact: bool = False) -> list[Message]:
-    if input_.reader:
-        return _from_reader(input_.reader, raw, input_.many)
-    if input_.many:
-        return binary.parse_stream(input_.forms[0], raw, exact)
-    if input_.batched and len(raw) >= batches.WORTH_IT and not exact:
-        if view := batches.parse(input_.forms[0], input_.batched, raw):
-            return [view]
-    return [binary.parse(input_.forms, raw, exact)]
-
-
-def _from_reader(reader: Callable[[bytes], Any], raw: bytes, many: bool) -> list[Message]:
-    try:
-        return list(reader(raw)) if many else [reader(raw)]
-    except (ValueError, MemoryError):
-        raise
-    except Exception as error:  # Bad data can make a reader fail in any way.
-        raise ValueError(f"{reader.__name__} cannot read the input: {error!r}") from error
-
-
-def _from_text(input_: Input, raw: bytes) -> list[Message]:
-    from . import textual  # Its parsers are slow to import.
-
-    def as_message(strict: bool) -> list[Message]:
-        return textual.parse(input_.forms, content.to_utf8(raw), input_.many, strict)
-
-    def as_binary() -> list[Message]:
-        return _from_binary(input_, raw)
-
-    content.refuse_pointer(raw)
-    if not input_.reader:
-        as_text = partial(as_message, strict=False)
-        # A short piece of a binary file may have no byte that gives it away. A lone line feed is
-        # the first byte of most messages.
-        if not content.starts_like_text(raw) or (raw == b"\n" and not input_.many):
-            return _first_with_data(as_binary, as_text)
-        return _first_with_data(as_text, as_binary)
-    # A log may pass for text format with unknown fields, so that comes after the reader.
-    with suppress(ValueError):
-        if has_data(messages := as_message(strict=True)):
-            return messages
-    return _first_with_data(
-        lambda: _from_binary(input_, content.to_utf8(raw)),
-        lambda: as_message(strict=False),
-        *([] if content.encoding_of(raw) == "utf-8" else [as_binary]),
-    )
-
-
-def _first_with_data(*attempts: Callable[[], list[Message]]) -> list[Message]:
-    """Unless a later way of reading gives data, the first one's result or error stands."""
-    first, *others = attempts
-    outcome: list[Message] | ValueError
-    try:
-        if has_data(outcome := first()):
-            return outcome
-    except ValueError as error:
-        outcome = error
-    for attempt in others:
-        with suppress(ValueError):
-            if has_data(found := attempt()):
-                return found
-    if isinstance(outcome, ValueError):
-        raise outcome
-    return outcome
+    root = request.input.message.DESCRIPTOR
+    for name in request.feed.hex_fields:
+        if not routes(root, lambda field: is_named(field, name)):  # noqa: B023
+            request.warn(
+                f"{root.full_name} has no bytes field {name!r} to read as hex, at any depth"
+            )

@@ -1,128 +1,169 @@
 """Parses a long repeated field a batch at a time, so that streaming needs little memory.
 
-A run of a field's records is itself a valid encoding of the message that holds them.
+A message can be cut between any two fields, into pieces that give it again when they are merged.
+The records of a stream that is read as one message are such pieces already.
 """
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import chain
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial, reduce
+from typing import Any, NamedTuple
 
 from google.protobuf.message import DecodeError, Message
 
-from . import binary
-from .forms import Form
+from . import binary, set_aside, wire
+from .content import MAX_BYTES
+from .forms import Form, is_map
+from .request import Request
+from .stream import Batch, Records, Stream
 
 WORTH_IT = 4 * 2**20
 """Smaller inputs are parsed whole."""
 _BATCH_BYTES = 128 * 2**10
-_Span = tuple[int, int]
-
-
-class _Batches:
-    """Stands in for a repeated field that is only looped over."""
-
-    def __init__(self, holder: type[Message], field: str, raw: bytes, spans: list[_Span]) -> None:
-        self._holder, self._field, self._raw, self._spans = holder, field, raw, spans
-
-    def __iter__(self) -> Iterator[Any]:
-        return chain.from_iterable(self.parsed())
-
-    def parsed(self) -> Iterator[Sequence[Any]]:
-        for start, end in self._spans:
-            yield getattr(self._holder.FromString(self._raw[start:end]), self._field)
+_SAMPLED_ITEMS = 2
+_Path = tuple[str, ...]
 
 
 class _View:
     """Stands in for a message of which only fields are read."""
 
-    def __init__(self, message: Message, stand_ins: dict[str, object]) -> None:
+    def __init__(self, message: Message, stand_ins: dict[_Path, Records]) -> None:
         self.__message = message
-        vars(self).update(stand_ins)
+        for name in {path[0] for path in stand_ins}:
+            inner = {path[1:]: items for path, items in stand_ins.items() if path[0] == name}
+            vars(self)[name] = inner[()] if () in inner else _View(getattr(message, name), inner)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self.__message, name)
 
 
-class _Outline:
-    """Where the records of the fields at `paths` are, and the bytes of everything else."""
+class _Piece(NamedTuple):
+    start: int
+    end: int
+    tags: tuple[int, ...]
+    """Of the fields that it lies inside, outermost first."""
 
-    def __init__(
-        self, descriptor: Any, paths: Sequence[Sequence[str]], raw: bytes, spans: list[_Span]
-    ) -> None:
-        self._raw = raw
-        self._batches: dict[str, list[_Span]] = {}
-        self._inner: dict[str, _Outline] = {}
-        fields = {path[0]: descriptor.fields_by_name[path[0]] for path in paths}
-        runs = _runs(raw, spans, {_tag(field) for field in fields.values()})
-        pieces = [raw[start:end] for start, end in runs[None]]
-        for name, field in fields.items():
-            found = runs[_tag(field)]
-            if deeper := [path[1:] for path in paths if path[0] == name and path[1:]]:
-                payloads = [payload for run in found for payload in _payloads(raw, *run)]
-                inner = self._inner[name] = _Outline(field.message_type, deeper, raw, payloads)
-                if found:
-                    pieces += [_encoded(_tag(field)), _encoded(len(inner.sample)), inner.sample]
-            else:
-                self._batches[name] = found
-                pieces += [raw[start:end] for start, end in found[:1]]
-        self.sample: bytes = b"".join(pieces)
-        """The message with only the first batch of each field."""
-
-    def view(self, message: Message) -> _View:
-        """`message` is the parsed sample."""
-        stand_ins: dict[str, object] = {
-            name: inner.view(getattr(message, name)) for name, inner in self._inner.items()
-        }
-        for name, spans in self._batches.items():
-            stand_ins[name] = batches = _Batches(type(message), name, self._raw, spans)
-            # Damage must come to light before any output is written.
-            for _ in batches.parsed():
-                pass
-        return _View(message, stand_ins)
+    def of(self, raw: bytes) -> bytes:
+        piece = raw[self.start : self.end]
+        for tag in reversed(self.tags):
+            piece = wire.encoded(tag) + wire.encoded(len(piece)) + piece
+        return piece
 
 
-def parse(form: Form, paths: Sequence[Sequence[str]], raw: bytes) -> Any:
+def parse(request: Request, raw: bytes) -> Any:
     """What stands in for the message; None if parsing it whole is as good, or names a fault."""
+    message, paths = request.input.message, paths_of(request)
+    if not paths or len(raw) < WORTH_IT:
+        return None
     try:
-        outline = _Outline(form.message.DESCRIPTOR, paths, raw, [(0, len(raw))])
-        if len(raw) - len(outline.sample) < WORTH_IT // 2:
-            return None
-        return outline.view(binary.parse([form], outline.sample))
+        pieces = list(_pieces(message.DESCRIPTOR, paths, raw, _Piece(0, len(raw), ())))
+        # This parses all of it, as damage must come to light before any output is written.
+        rest, holding = _without_items(message, paths, (piece.of(raw) for piece in pieces))
+        binary.check(Form(message), rest)
     except (ValueError, IndexError, DecodeError):
         return None
+    if any(map(set_aside.has_map_entries, binary.sample(rest))):
+        return None
+    for piece in pieces if set_aside.may_drop_enum_values(message.DESCRIPTOR) else ():
+        set_aside.warn_of_enum_values(request, [message.FromString(piece.of(raw))])
+
+    def items(path: _Path) -> Iterator[Batch]:
+        for piece in map(pieces.__getitem__, holding[path]):
+            yield Batch(_at(message.FromString(piece.of(raw)), path), piece.end - piece.start)
+
+    return _view(rest, paths, items)
 
 
-def _tag(field: Any) -> int:
-    number: int = field.number
-    return number << 3 | binary.LENGTH
+def merge(request: Request, records: Records) -> Any:
+    """What stands in for a stream's records, merged."""
+    paths = paths_of(request)
+    pieces = (
+        b"".join([record.SerializePartialToString() for record in batch.messages])
+        for batch in records.batches()
+    )
+
+    def items(path: _Path) -> Iterator[Batch]:
+        for messages, size in records.batches():
+            yield Batch([item for record in messages for item in _at(record, path)], size)
+
+    return _view(_without_items(request.input.message, paths, pieces)[0], paths, items)
 
 
-def _encoded(number: int) -> bytes:
-    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + _encoded(number >> 7)
+def paths_of(request: Request) -> list[_Path]:
+    """A map is left out, as a later entry replaces an earlier one."""
+    root = request.input.message.DESCRIPTOR
+
+    def last_field(path: Sequence[str]) -> Any:
+        holder: Any = reduce(lambda d, name: d.fields_by_name[name].message_type, path[:-1], root)
+        return holder.fields_by_name[path[-1]]
+
+    return [tuple(path) for path in request.input.batched if not is_map(last_field(path))]
 
 
-def _runs(raw: bytes, spans: list[_Span], tags: set[int]) -> defaultdict[int | None, list[_Span]]:
-    """Stretches of neighbouring fields with one of the tags, and under None, with any other."""
-    runs: defaultdict[int | None, list[_Span]] = defaultdict(list)
-    for at, end in spans:
-        while at < end:
+def _view(rest: Message, paths: list[_Path], items: Callable[[_Path], Iterator[Batch]]) -> _View:
+    streams = {path: Stream(items(path), partial(items, path)) for path in paths}
+    return _View(rest, {path: Records(stream, Message) for path, stream in streams.items()})
+
+
+def _at(message: Message, path: _Path) -> Any:
+    return reduce(getattr, path, message)
+
+
+def _without_items(
+    message: type[Message], paths: list[_Path], pieces: Iterable[bytes]
+) -> tuple[Message, dict[_Path, list[int]]]:
+    """The pieces merged, with only the first items at each path; and which pieces have any."""
+    rest, size, merged = message(), 0, 0
+    holding: dict[_Path, list[int]] = {path: [] for path in paths}
+    counts = dict.fromkeys(paths, 0)
+    for number, piece in enumerate(pieces):
+        rest.MergeFromString(piece)
+        for path in paths:
+            if len(items := _at(rest, path)) > counts[path]:
+                holding[path].append(number)
+                del items[_SAMPLED_ITEMS:]
+                counts[path] = len(items)
+        # A message frees no memory while it lives.
+        if (merged := merged + len(piece)) > size:
+            encoded = rest.SerializePartialToString()
+            rest, size, merged = message.FromString(encoded), len(encoded), 0
+            if size > MAX_BYTES // 2:
+                raise ValueError("the records, merged, are larger than the limit of 2 GiB")
+    return rest, holding
+
+
+def _pieces(descriptor: Any, paths: Sequence[_Path], raw: bytes, whole: _Piece) -> Iterator[_Piece]:
+    """A long field on the way to one of the paths is cut up too."""
+    ways = [descriptor.fields_by_name[path[0]] for path in paths if path[1:]]
+    holders = {field.number << 3 | wire.LENGTH: field for field in ways}
+    start = at = whole.start
+    while at < whole.end:
+        at = _skip_short_fields(raw, at, min(whole.end, start + _BATCH_BYTES))
+        if at < min(whole.end, start + _BATCH_BYTES):
+            tag, end = wire.field_end(raw, at)
+            if tag in holders and end - at > _BATCH_BYTES and end <= whole.end:
+                field, payload = holders[tag], wire.varint(raw, wire.varint(raw, at)[1])[1]
+                inner = [path[1:] for path in paths if path[0] == field.name]
+                yield _Piece(start, at, whole.tags)
+                yield from _pieces(
+                    field.message_type, inner, raw, _Piece(payload, end, (*whole.tags, tag))
+                )
+                start = end
+            at = end
+        if at - start >= _BATCH_BYTES:
+            yield _Piece(start, at, whole.tags)
             start = at
-            tag, at = binary.field_end(raw, at)
-            if tag < 128 and tag & 7 == binary.LENGTH:
-                at = _skip_records(raw, tag, at, min(end, start + _BATCH_BYTES))
-            found = runs[tag if tag in tags else None]
-            if found and found[-1][1] == start and at - found[-1][0] <= _BATCH_BYTES:
-                start = found.pop()[0]
-            found.append((start, at))
-        if at > end:
-            raise ValueError("a field runs past the end of its message")
-    return runs
+    if at > whole.end:
+        raise ValueError("a field runs past the end of its message")
+    yield _Piece(start, at, whole.tags)
 
 
-def _skip_records(raw: bytes, tag: int, at: int, limit: int) -> int:
+_SHORT_TAGS = [tag < 128 and tag & 7 == wire.LENGTH for tag in range(256)]
+
+
+def _skip_short_fields(raw: bytes, at: int, limit: int) -> int:
     """The usual case, unrolled: a tag of one byte, and a length of one or two."""
-    while at < limit and raw[at] == tag:
+    short = _SHORT_TAGS
+    while at < limit and short[raw[at]]:
         low = raw[at + 1]
         if low < 128:
             at += low + 2
@@ -131,10 +172,3 @@ def _skip_records(raw: bytes, tag: int, at: int, limit: int) -> int:
         else:
             break
     return at
-
-
-def _payloads(raw: bytes, at: int, end: int) -> Iterator[_Span]:
-    while at < end:
-        length, start = binary.varint(raw, binary.varint(raw, at)[1])
-        at = start + length
-        yield start, at

@@ -1,6 +1,7 @@
 """Parses the binary format, and refuses what is plainly another message."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
 from itertools import islice
 from typing import Any
@@ -9,112 +10,114 @@ from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import DecodeError, Message
 from google.protobuf.unknown_fields import UnknownFieldSet
 
-from .content import encoding_of
-from .forms import Form, NoKnownField, parse_records
+from . import set_aside
+from .appearance import encoding_of
+from .forms import Form, NoKnownField
+from .request import Request
+from .wire import FIXED32, FIXED64, GROUP, LENGTH, VARINT, field_end
 
 TOO_DEEP = "the input's messages are nested deeper than the limit of 100 levels"
-MAX_RECORDS = 10_000_000
 _SAMPLED_MESSAGES = 64
-_SAMPLED_RECORDS = 8
 
-_VARINT, _FIXED64, LENGTH, _FIXED32 = 0, 1, 2, 5
 _WIRE_TYPES = {
-    FieldDescriptor.TYPE_DOUBLE: _FIXED64,
-    FieldDescriptor.TYPE_FIXED64: _FIXED64,
-    FieldDescriptor.TYPE_SFIXED64: _FIXED64,
-    FieldDescriptor.TYPE_FLOAT: _FIXED32,
-    FieldDescriptor.TYPE_FIXED32: _FIXED32,
-    FieldDescriptor.TYPE_SFIXED32: _FIXED32,
+    FieldDescriptor.TYPE_DOUBLE: FIXED64,
+    FieldDescriptor.TYPE_FIXED64: FIXED64,
+    FieldDescriptor.TYPE_SFIXED64: FIXED64,
+    FieldDescriptor.TYPE_FLOAT: FIXED32,
+    FieldDescriptor.TYPE_FIXED32: FIXED32,
+    FieldDescriptor.TYPE_SFIXED32: FIXED32,
     FieldDescriptor.TYPE_STRING: LENGTH,
     FieldDescriptor.TYPE_BYTES: LENGTH,
     FieldDescriptor.TYPE_MESSAGE: LENGTH,
+    FieldDescriptor.TYPE_GROUP: GROUP,
 }
 
 
-def parse(forms: Sequence[Form], raw: bytes, exact: bool = False) -> Message:
-    """With `exact`, an unknown field is refused too."""
-    form, message = _best_fit(forms, raw)
-    if exact and any(len(UnknownFieldSet(part)) for part in _sample(message)):
-        raise ValueError(f"the input has fields that a {form.name} lacks")
-    return form.input_of(message)
+@contextmanager
+def limiting_depth() -> Iterator[None]:
+    try:
+        yield
+    except RecursionError:
+        raise ValueError(TOO_DEEP) from None
 
 
-def parse_stream(form: Form, raw: bytes, exact: bool = False) -> list[Message]:
-    """Records that each follow their length, as a varint. The first few are checked."""
-    # A record may take one byte here and hundreds in memory, so they are counted first.
-    if len(raw) > MAX_RECORDS and next(islice(_records(raw), MAX_RECORDS, None), None):
-        raise ValueError(f"the input has more than the limit of {MAX_RECORDS:,} records")
-    from_string = form.message.FromString
-
-    def parse_record(number: int, place: tuple[int, int]) -> Message:
-        record = raw[place[0] : place[1]]
-        if number > _SAMPLED_RECORDS:
-            try:
-                return from_string(record)
-            except (DecodeError, ValueError):
-                pass  # The slow way finds the cause.
-        return parse([form], record, exact)
-
-    return parse_records(form, _records(raw), parse_record)
+def parse(request: Request, forms: Sequence[Form], raw: bytes) -> list[Message]:
+    """The message, or those that it holds for the tool."""
+    form, message = best_fit(forms, raw)
+    if any(map(set_aside.has_map_entries, sample(message))):
+        set_aside.restore_map_entries(message)
+    set_aside.warn_of_enum_values(request, [message])
+    return form.inputs_of(message)
 
 
-def _records(raw: bytes) -> Iterator[tuple[int, int]]:
-    end, size = 0, len(raw)
-    while end < size:
-        length, start = raw[end], end + 1
-        if length > 127:
-            length, start = varint(raw, end)
-        end = start + length
-        if end > size:
-            raise ValueError("the input is truncated, or no stream of length-delimited records")
-        yield start, end
+def parse_quickly(request: Request, records: list[bytes]) -> list[Message] | None:
+    """Looks only at each record's own fields. None if one needs `parse`."""
+    try:
+        messages = list(map(request.input.message.FromString, records))
+    except (DecodeError, UnicodeDecodeError):
+        return None
+    if any(map(UnknownFieldSet, messages)):
+        if any(_misfit(message) or set_aside.has_map_entries(message) for message in messages):
+            return None
+    set_aside.warn_of_enum_values(request, messages)
+    return messages
 
 
-def _best_fit(forms: Sequence[Form], raw: bytes) -> tuple[Form, Message]:
-    if len(forms) == 1:
-        return forms[0], _checked(forms[0], raw)
+def best_fit(forms: Sequence[Form], raw: bytes) -> tuple[Form, Message]:
     # A container can parse as what it holds, with messages mistaken for strings.
     fits: list[tuple[int, Form, Message]] = []
     errors: list[ValueError] = []
     for form in forms:
         try:
-            message = _checked(form, raw)
-            form.input_of(message)
+            message = _parsed(form, raw)
+            check(form, message)
+            form.inputs_of(message)
         except ValueError as error:
             errors.append(error)
             continue
-        oddities = sum(map(_oddities, _sample(message)))
-        if not oddities:
+        odd = sum(map(oddities, sample(message))) if len(forms) > 1 else 0
+        if not odd:
             return form, message
-        fits.append((oddities, form, message))
+        fits.append((odd, form, message))
     if not fits:
-        raise errors[0]
+        raise next(error for form, error in zip(forms, errors, strict=True) if not form.field)
     _, form, message = min(fits, key=lambda fit: fit[0])
     return form, message
 
 
-def _checked(form: Form, raw: bytes) -> Message:
+def _parsed(form: Form, raw: bytes) -> Message:
     try:
-        message = form.message.FromString(raw)
+        return form.message.FromString(raw)
     except (DecodeError, UnicodeDecodeError) as error:
         raise ValueError(_why_invalid(form, raw, str(error))) from error
-    for part in _sample(message):
-        known = part.DESCRIPTOR.fields_by_number
-        unknown_fields: Any = UnknownFieldSet(part)
-        for unknown in unknown_fields:
-            field = known.get(unknown.field_number)
-            if field and not _may_be_new_enum_value(field, unknown.wire_type):
-                raise ValueError(
-                    f"the input is no {form.name}: {field.full_name} holds another type of value"
-                )
+
+
+def check(form: Form, message: Message) -> None:
+    """Raises a ValueError if what was parsed is plainly another message."""
+    for part in sample(message):
+        if field := _misfit(part):
+            raise ValueError(
+                f"the input is no {form.name}: {field.full_name} holds another type of value"
+            )
     fields = message.ListFields()
-    if not fields and len(UnknownFieldSet(message)):
-        raise NoKnownField(form)
+    if not fields and len(unknown := UnknownFieldSet(message)):
+        items: Any = unknown
+        if not any(item.field_number in message.DESCRIPTOR.fields_by_number for item in items):
+            raise NoKnownField(form)
     if fields and all(_is_message_in_string(field, value) for field, value in fields):
         raise ValueError(
             f"the input is no {form.name}: {fields[0][0].full_name} holds a message, not text"
         )
-    return message
+
+
+def _misfit(message: Message) -> Any:
+    """A field of its own that came with another type of value, if there is one."""
+    unknown_fields: Any = UnknownFieldSet(message)
+    for unknown in unknown_fields:
+        field = message.DESCRIPTOR.fields_by_number.get(unknown.field_number)
+        if field and not set_aside.belongs_to(field, unknown):
+            return field
+    return None
 
 
 def _is_message_in_string(field: Any, value: Any) -> bool:
@@ -131,18 +134,11 @@ def _is_message_in_string(field: Any, value: Any) -> bool:
     return encoding_of(value) is None
 
 
-def _may_be_new_enum_value(field: Any, wire_type: int) -> bool:
-    """A value that a closed enum lacks is kept among the unknown fields; in a map, its entry."""
-    if field.message_type and field.message_type.GetOptions().map_entry:
-        field = field.message_type.fields_by_name["value"]
-    return field.enum_type is not None and wire_type in (_VARINT, LENGTH)
-
-
-def _sample(message: Message) -> list[Message]:
+def sample(message: Message) -> list[Message]:
     """The message and a bounded number of those inside it, outermost first."""
-    sample = [message]
-    for part in sample:
-        if len(sample) >= _SAMPLED_MESSAGES:
+    parts = [message]
+    for part in parts:
+        if len(parts) >= _SAMPLED_MESSAGES:
             break
         for name in _message_fields(part.DESCRIPTOR):
             value = getattr(part, name)
@@ -154,8 +150,8 @@ def _sample(message: Message) -> list[Message]:
             else:
                 # A field with the name of a method cannot be reached.
                 inner = [] if callable(value) else value[:2]
-            sample.extend(item for item in inner if isinstance(item, Message))
-    return sample
+            parts.extend(item for item in inner if isinstance(item, Message))
+    return parts
 
 
 @lru_cache(maxsize=1024)
@@ -163,7 +159,7 @@ def _message_fields(descriptor: Any) -> list[str]:
     return [field.name for field in descriptor.fields if field.message_type]
 
 
-def _oddities(message: Message) -> int:
+def oddities(message: Message) -> int:
     """How many of its fields are unknown, or strings that are no text."""
     odd = len(UnknownFieldSet(message))
     for field, value in message.ListFields():
@@ -177,12 +173,12 @@ def _oddities(message: Message) -> int:
 def _why_invalid(form: Form, raw: bytes, said: str) -> str:
     if "depth" in said.lower() or "nesting" in said.lower():
         return TOO_DEEP
-    if _ends_early(form, raw):
+    if ends_early(form, raw):
         return f"the input is truncated: it ends inside a field, after {len(raw):,} bytes"
     return f"the input is no valid {form.name}: it is damaged, or another kind of file"
 
 
-def _ends_early(form: Form, raw: bytes) -> bool:
+def ends_early(form: Form, raw: bytes) -> bool:
     """Whether the outermost fields look right until the bytes run out."""
     known = form.message.DESCRIPTOR.fields_by_number
     at, recognised = 0, False
@@ -191,30 +187,12 @@ def _ends_early(form: Form, raw: bytes) -> bool:
             tag, at = field_end(raw, at)
         except ValueError:
             return False
-        field, wire_type = known.get(tag >> 3), tag & 7
-        if field and wire_type not in (LENGTH, _WIRE_TYPES.get(field.type, _VARINT)):
+        field = known.get(tag >> 3)
+        if field and not takes(field, tag & 7):
             return False
         recognised = recognised or field is not None
     return recognised and at > len(raw)
 
 
-def field_end(raw: bytes, at: int) -> tuple[int, int]:
-    """The tag of the field at `at`, and the position after it. A group is a ValueError."""
-    tag, at = varint(raw, at)
-    wire_type = tag & 7
-    if tag >= 8 and wire_type in (_VARINT, LENGTH):
-        value, at = varint(raw, at)
-        return tag, at + value if wire_type == LENGTH else at
-    if tag >= 8 and wire_type in (_FIXED32, _FIXED64):
-        return tag, at + (4 if wire_type == _FIXED32 else 8)
-    raise ValueError("not a plain field")
-
-
-def varint(raw: bytes, at: int) -> tuple[int, int]:
-    """The value and the position after it, which is past the end if it is cut short."""
-    value = 0
-    for count, byte in enumerate(raw[at : at + 10]):
-        value |= (byte & 127) << 7 * count
-        if byte < 128:
-            return value, at + count + 1
-    return value, len(raw) + 1
+def takes(field: Any, wire_type: int) -> bool:
+    return wire_type in (LENGTH, _WIRE_TYPES.get(field.type, VARINT))

@@ -1,170 +1,195 @@
-"""Gets at the bytes of an input: from files, out of gzip, and as UTF-8 if they are text."""
+"""Gets at the bytes of an input, a piece at a time."""
 
-import codecs
 import io
 import os
 import re
+import stat
+import threading
+import weakref
 from collections.abc import Callable
-from typing import Protocol
+from functools import partial
+from typing import Any
 
 MAX_BYTES = 2**31 - 1
-"""Protobuf's own limit. It holds before and after decompression."""
-_CHUNK = 2**20
+"""Protobuf's own limit, for whatever is held at once."""
+CHUNK = 2**16
+_LARGE_CHUNK = 2**20
+_READ_AT_ONCE = 2**24
 _KEPT_WHILE_COUNTING = 2**27
 # Real data shrinks far less. This spares unpacking gigabytes of padding only to refuse them.
 _MAX_RATIO, _ANY_RATIO_UP_TO = 400, 2**28
-_HEAD = 1024
-_GZIP = b"\x1f\x8b\x08"
 
-_BOMS = {
-    codecs.BOM_UTF8: "utf-8-sig",
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
-# Tabs, line ends and the escapes that colour a log are at home in text.
-_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
-_OTHER_FORMATS = {
-    _GZIP: "compressed with gzip twice; unpack it first",
-    b"PK\x03\x04": "a zip archive; unpack it first",
-    b"\x28\xb5\x2f\xfd": "compressed with zstd; unpack it first",
-    b"\xfd7zXZ\x00": "compressed with xz; unpack it first",
-    **{b"BZh%d" % level: "compressed with bzip2; unpack it first" for level in range(1, 10)},
-    b"PAR1": "a Parquet file",
-}
+Progress = Callable[[int, int | None], None] | None
 
 
-class Readable(Protocol):
-    def read(self, size: int, /) -> bytes | str: ...
+class CutShort(ValueError):
+    """A compressed input ends early. What was unpacked before that is good."""
 
 
-def load(data: object) -> bytes | None:
+class Content:
+    """One pass over the bytes of an input."""
+
+    def __init__(
+        self,
+        read: Callable[[int], bytes],
+        size: int | None = None,
+        again: "Callable[[], Content] | None" = None,
+        packed: "Content | None" = None,
+    ) -> None:
+        self.size = size
+        self.again = again
+        """Starts another pass, unless the bytes can be read only once."""
+        self.position = 0
+        self.cut_short: CutShort | None = None
+        """Raised when reading gets that far."""
+        self._read = read
+        self._packed = packed
+        self._ahead = b""
+        self._ended = False
+
+    def peek(self, size: int) -> bytes:
+        """What `read` would give."""
+        if len(self._ahead) < size and not self._ended:
+            # It grows with what arrives, so asking for too much costs nothing.
+            buffer = io.BytesIO()
+            buffer.write(self._ahead)
+            while (missing := size - buffer.tell()) > 0 and not self._ended:
+                try:
+                    self._ended = not buffer.write(self._read(min(missing, _LARGE_CHUNK)))
+                except CutShort as error:
+                    self._ended, self.cut_short = True, error
+            self._ahead = buffer.getvalue()
+        return self._ahead[:size]
+
+    def read(self, size: int) -> bytes:
+        """Less than `size` only at the end."""
+        data = self.peek(size)
+        if self.cut_short and len(data) < size:
+            raise self.cut_short
+        self._ahead = self._ahead[len(data) :]
+        self.position += len(data)
+        return data
+
+    def whole(self, check: Callable[[int], None] | None = None) -> bytes:
+        """All of it, if none has been read. `check` may refuse a size."""
+        check = check or self._check_size
+        buffer = io.BytesIO()
+        # Large output is measured before it is kept, so that refusing it takes little memory.
+        while chunk := self.read(_LARGE_CHUNK):
+            check(self.position)
+            if self._packed and self.position > max(
+                _ANY_RATIO_UP_TO, _MAX_RATIO * self._packed.position
+            ):
+                raise ValueError(f"the input expands by more than the limit of {_MAX_RATIO} times")
+            if self.again and self.position > _KEPT_WHILE_COUNTING:
+                buffer = io.BytesIO()
+            else:
+                buffer.write(chunk)
+        if self.again and self.position > _KEPT_WHILE_COUNTING:
+            return self.again().read(self.position)
+        return buffer.getvalue()
+
+    def _check_size(self, size: int) -> None:
+        if size > MAX_BYTES:
+            what = "the decompressed input" if self._packed else "the input"
+            raise ValueError(f"{what} is larger than the limit of 2 GiB")
+
+
+class _Stored(Content):
+    """Bytes in memory or in a file, which can be read at any place."""
+
+    def __init__(self, read_at: Callable[[int, int], bytes], size: int, progress: Progress) -> None:
+        at = 0
+
+        def read(count: int) -> bytes:
+            nonlocal at
+            data = read_at(at, min(count, size - at))
+            at += len(data)
+            if progress:
+                progress(at, size)
+            return data
+
+        super().__init__(read, size, partial(_Stored, read_at, size, progress))
+        self._read_at = read_at
+
+    def whole(self, check: Callable[[int], None] | None = None) -> bytes:
+        (check or self._check_size)(self.size or 0)
+        return self._read_at(0, self.size or 0)
+
+
+class _File:
+    """Stays open while a table may still be computed from it, so that it may be moved or deleted."""
+
+    def __init__(self, file: io.BufferedReader) -> None:
+        weakref.finalize(self, file.close)
+        self._file = file
+        self._lock = threading.Lock()
+        self._status = os.fstat(file.fileno())
+        self._start = file.read(CHUNK)
+
+    def read_at(self, at: int, size: int) -> bytes:
+        with self._lock:
+            before, now = self._status, os.fstat(self._file.fileno())
+            if (now.st_size, now.st_mtime_ns) != (before.st_size, before.st_mtime_ns):
+                # A log may grow. What is added is not read.
+                self._file.seek(0)
+                if now.st_size <= before.st_size or self._file.read(CHUNK) != self._start:
+                    raise ValueError("the file was changed while it was being read")
+            self._file.seek(at)
+            return self._file.read(size)
+
+
+def of_bytes(raw: bytes, progress: Progress = None) -> Content:
+    return _Stored(lambda at, size: raw[at : at + size], len(raw), progress)
+
+
+def open_content(data: object, progress: Progress = None) -> Content | None:
     """None for what is neither bytes, a path, text nor an open file."""
     if isinstance(data, (bytes, bytearray, memoryview)):
-        _check_size(len(data))
-        return bytes(data)
+        return of_bytes(bytes(data), progress)
     if isinstance(data, str) and _is_text_not_path(data):
-        return load(data.encode())
+        return of_bytes(data.encode(), progress)
     if isinstance(data, (str, os.PathLike)):
-        with open(data, "rb") as file:
-            size = os.fstat(file.fileno()).st_size
-            _check_size(size)
-            return file.read() if size else _drain(file.read)  # A pipe has no size.
-    read = getattr(data, "read", None)
-    return _drain(read) if read else None
+        return _of_path(data, progress)
+    return _of_open_file(data, progress) if hasattr(data, "read") else None
 
 
-def is_gzip(raw: bytes) -> bool:
-    return raw.startswith(_GZIP)
+def _of_path(path: str | os.PathLike[str], progress: Progress) -> Content:
+    file = open(path, "rb")
+    size = _size_of(file)
+    if size is None:
+        content = _of_open_file(file, progress)
+        weakref.finalize(content, file.close)
+        return content
+    if size > _READ_AT_ONCE:
+        return _Stored(_File(file).read_at, size, progress)
+    with file:
+        return of_bytes(file.read(), progress)
 
 
-def gunzip(raw: bytes) -> bytes:
-    import gzip
-    import zlib
+def _of_open_file(file: Any, progress: Progress) -> Content:
+    done, size = 0, _size_of(file) if progress else None
 
-    try:
-        # Large output is measured before it is kept, so that refusing it takes little memory.
-        packed = io.BytesIO(raw)
-        with gzip.GzipFile(fileobj=packed) as file:
-            kept, size = [], 0
-            while chunk := file.read(_CHUNK):
-                size += len(chunk)
-                _check_size(size, "the decompressed input")
-                if size > max(_ANY_RATIO_UP_TO, _MAX_RATIO * packed.tell()):
-                    raise ValueError(
-                        f"the input expands by more than the limit of {_MAX_RATIO} times"
-                    )
-                if size <= _KEPT_WHILE_COUNTING:
-                    kept.append(chunk)
-            if size <= _KEPT_WHILE_COUNTING:
-                return b"".join(kept)
-            kept.clear()
-            file.seek(0)
-            return file.read(size)
-    except EOFError:
-        raise ValueError("the input is truncated: its gzip stream ends early") from None
-    except (OSError, zlib.error) as error:
-        raise ValueError(f"the input's gzip stream is damaged: {error}") from error
+    def read(count: int) -> bytes:
+        nonlocal done
+        chunk = file.read(count)
+        data: bytes = chunk.encode() if isinstance(chunk, str) else chunk or b""
+        done += len(data)
+        if progress:
+            progress(done, size)
+        return data
+
+    return Content(read)
 
 
-def encoding_of(raw: bytes) -> str | None:
-    """None unless it starts like text."""
-    head = raw[:_HEAD]
-    for mark, encoding in _BOMS.items():
-        if head.startswith(mark):
-            return encoding
-    if not _CONTROL.search(head):
-        return "utf-8"
-    even, odd = head[:32:2], head[1:32:2]
-    for encoding, letters, zeros in ("utf-16-le", even, odd), ("utf-16-be", odd, even):
-        if len(zeros) > 1 and not any(zeros) and not _CONTROL.search(letters):
-            return encoding
-    return None
-
-
-def starts_like_text(raw: bytes) -> bool:
-    """Whether a word, JSON or nothing follows the blank lines and comments at the start."""
-    if encoding_of(raw) != "utf-8":
-        return True
-    start = re.sub(rb"#.*", b"", raw[:_HEAD]).lstrip(b" \t\r\n")
-    return re.match(rb"\Z|[{\[]|\w+\s*[:{<]|[A-Za-z_]\w+\s", start) is not None
-
-
-def to_utf8(raw: bytes) -> bytes:
-    encoding = encoding_of(raw)
-    if encoding in (None, "utf-8", "utf-8-sig"):
-        return raw.removeprefix(codecs.BOM_UTF8)
-    try:
-        return raw.decode(str(encoding)).encode()
-    except UnicodeDecodeError as error:
-        raise ValueError(f"the input is damaged {encoding} text: {error.reason}") from error
-
-
-def refuse_pointer(raw: bytes) -> None:
-    if _head_text(raw).startswith("version https://git-lfs."):
-        raise ValueError("the input is a Git LFS pointer, not the file itself; run `git lfs pull`")
-
-
-def what_else(raw: bytes) -> str | None:
-    """What an input that could not be read turns out to be."""
-    for start, what in _OTHER_FORMATS.items():
-        if raw.startswith(start):
-            return f"the input is {what}"
-    if raw[257:262] == b"ustar":
-        return "the input is a tar archive; unpack it first"
-    text = _head_text(raw)
-    if text.lstrip().lower().startswith(("<!doctype html", "<html")):
-        return "the input is a web page; download the raw file"
-    # Bytes that were read as Latin-1 become control characters that no real text has.
-    recoded = encoding_of(raw) in _BOMS.values() or len(re.findall("[\x80-\x9f]", text)) > 2
-    if (recoded or "\ufffd" in text) and _CONTROL.search(text.encode()):
-        sign = " (it is full of U+FFFD)" if "\ufffd" in text else ""
-        return f"the input is a binary file that was saved as text{sign}; get the original"
-    return None
-
-
-def _head_text(raw: bytes) -> str:
-    """Empty unless the start is valid in its encoding."""
-    try:
-        return codecs.getincrementaldecoder(encoding_of(raw) or "utf-8")().decode(raw[: 2**16])
-    except UnicodeError:
-        return ""
+def _size_of(file: object) -> int | None:
+    """None for a pipe, and for whatever else is no plain file."""
+    if not isinstance(getattr(file, "raw", None), io.FileIO):
+        return None
+    status = os.fstat(file.fileno())  # type: ignore[attr-defined]
+    return status.st_size or None if stat.S_ISREG(status.st_mode) else None
 
 
 def _is_text_not_path(text: str) -> bool:
     start = r"""\s*(\Z|[{\[#\ufeff]|\w+\s*(\{|:\s|:["'{\[\d-]|:\w+(\s|\Z)))"""
     return ("\n" in text or re.match(start, text) is not None) and not os.path.exists(text)
-
-
-def _drain(read: Callable[[int], bytes | str]) -> bytes:
-    buffer = io.BytesIO()
-    while chunk := read(_CHUNK):
-        buffer.write(chunk.encode() if isinstance(chunk, str) else chunk)
-        _check_size(buffer.tell())
-    return buffer.getvalue()
-
-
-def _check_size(size: int, what: str = "the input") -> None:
-    if size > MAX_BYTES:
-        raise ValueError(f"{what} is larger than the limit of 2 GiB")

@@ -1,154 +1,73 @@
-"""Parses text format, proto JSON and JSON Lines, skipping what a newer schema has added."""
+"""Parses text format, skipping what a newer schema has added, and holds what JSON shares with it."""
 
-import json
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import islice
 from typing import Any
 
-from google.protobuf import empty_pb2, json_format, text_format
+from google.protobuf import empty_pb2, text_format
 from google.protobuf.message import Message
 
-from .binary import TOO_DEEP
-from .forms import Form, NoKnownField, parse_records
+from .appearance import to_utf8
+from .content import Content
+from .forms import Form, NoKnownField, is_map
+from .request import Request
 
 MAX_TEXT_BYTES = 2**29
-"""Parsed text takes many times its size in memory."""
-_JSON_START = re.compile(r"\s*(\{|\[\s*[{\]])")
-_SPACE = re.compile(r"\s*")
-
-_Parser = Callable[[Message, bool], bool]
-"""Fills the message, and says whether the input is empty or has one of its fields.
-
-If the flag is set, unknown fields are errors.
-"""
+"""For one message. Parsed text takes many times its size in memory."""
+Unknown = list[tuple[Any, object]]
+"""Enum fields, each with a value that its enum lacks."""
+Filler = Callable[[Message, Unknown], bool]
+"""Fills the message, and says whether the input is empty or has one of its fields."""
 
 
-def parse(forms: Sequence[Form], utf8: bytes, many: bool, strict: bool) -> list[Message]:
-    if len(utf8) > MAX_TEXT_BYTES:
+def check_size(size: int) -> None:
+    if size > MAX_TEXT_BYTES:
         raise ValueError("the input is larger than the limit of 512 MiB for text and JSON")
+
+
+def not_utf8(request: Request, line: int) -> str:
+    # Damaged binary data with no control characters arrives here too.
+    name = request.input.forms[0].name
+    return f"the input is not a valid {name}; if it is text, line {line} is not UTF-8; save it as UTF-8"
+
+
+def parse(request: Request, content: Content, strict: bool) -> list[Message]:
+    """With `strict`, unknown fields are errors."""
+    utf8 = to_utf8(content.whole(check_size))
     try:
         text = utf8.decode()
     except UnicodeDecodeError as error:
-        line = utf8.count(b"\n", 0, error.start) + 1
-        # Damaged binary data with no control characters arrives here too.
-        raise ValueError(
-            f"the input is not a valid {forms[0].name}; if it is text, "
-            f"line {line} is not UTF-8; save it as UTF-8"
-        ) from error
-    if not _JSON_START.match(text):
-        message = _first_fit(forms, partial(_from_text_format, text), strict)
-        return [message] if message.ListFields() or not many else []
-    if many:
-        return parse_records(
-            forms[0],
-            _json_records(text),
-            lambda _, value: _first_fit(forms, partial(_from_json, value), strict),
-        )
-    values = list(islice(_json_records(text), 2))
-    if len(values) != 1:
-        raise ValueError(f"the input is a list of JSON records, not one {forms[0].name}")
-    return [_first_fit(forms, partial(_from_json, values[0]), strict)]
+        raise ValueError(not_utf8(request, utf8.count(b"\n", 0, error.start) + 1)) from error
+    messages = first_fit(request, partial(_from_text_format, text, strict))
+    return messages if re.search(r"(?m)^[ \t]*[^\s#]", text) else []
 
 
-def _first_fit(forms: Sequence[Form], parser: _Parser, strict: bool) -> Message:
+def first_fit(request: Request, fill: Filler) -> list[Message]:
+    forms: Sequence[Form] = [*request.input.forms, *request.input.containers]
     errors = []
     for form in forms:
         message = form.message()
+        unknown: Unknown = []
         try:
-            if not parser(message, strict):
+            if not fill(message, unknown):
                 raise NoKnownField(form)
-            return form.input_of(message)
+            messages = form.inputs_of(message)
         except ValueError as error:
             errors.append(error)
+            continue
+        for field, value in unknown:
+            request.warn_of_enum_value(field, value)
+        return messages
     # That a form has none of the fields says the least.
     raise min(errors, key=lambda error: isinstance(error, NoKnownField))
 
 
-def _json_records(text: str) -> Iterator[object]:
-    """Objects that follow one another, as in JSON Lines, or stand in a list."""
-    # Python writes NaN and Infinity bare, where proto JSON has them in quotes.
-    decoder, at = json.JSONDecoder(parse_constant=str), 0
-    while True:
-        space = _SPACE.match(text, at)
-        if space is None or space.end() == len(text):
-            return
-        try:
-            value, at = decoder.raw_decode(text, space.end())
-        except json.JSONDecodeError as error:
-            cut = not text[error.pos :].strip() or error.msg.startswith("Unterminated")
-            problem = "truncated JSON" if cut else "not valid JSON"
-            raise ValueError(f"the input is {problem}: {error}") from error
-        yield from value if isinstance(value, list) else [value]
-
-
-def _from_json(value: object, message: Message, strict: bool) -> bool:
-    name = message.DESCRIPTOR.full_name
-    if not isinstance(value, dict):
-        raise ValueError(f"the input is no {name}: it is not a JSON object")
-    # A schema of traces can share a few names with the trace that is made from it.
-    converted = _is_chrome_trace(value)
-    try:
-        _parse_dict(value, message, strict or converted)
-    except (json_format.Error, TypeError, AttributeError, LookupError, OverflowError) as error:
-        if converted:
-            raise ValueError(f"the input is a Chrome trace already, and no {name}") from error
-        if "too deep" in str(error):
-            raise ValueError(TOO_DEEP) from None
-        raise ValueError(f"the input is no {name} in JSON: {_brief(error)}") from error
-    fields = message.DESCRIPTOR.fields
-    named = any(field.name in value or field.json_name in value for field in fields)
-    return named or not value or bool(message.ListFields())
-
-
-def _parse_dict(value: dict[str, Any], message: Message, strict: bool) -> None:
-    try:
-        json_format.ParseDict(value, message, not strict, _pool_for(message))
-    except json_format.ParseError as error:
-        # Older protobufs skip unknown fields, but not unknown enum values.
-        if strict or "Invalid enum value" not in str(error):
-            raise
-        known = _without_new_enum_values(value, message.DESCRIPTOR)
-        message.Clear()
-        json_format.ParseDict(known, message, True, _pool_for(message))
-
-
-def _without_new_enum_values(value: Any, descriptor: Any) -> Any:
-    if not isinstance(value, dict):
-        return value
-    fields = {name: field for field in descriptor.fields for name in (field.name, field.json_name)}
-    return {
-        key: _known_part(item, fields[key]) if key in fields else item
-        for key, item in value.items()
-    }
-
-
-def _known_part(value: Any, field: Any) -> Any:
-    """None, which leaves the field unset, for the name of an enum value that the schema lacks."""
-    inner = field.message_type
-    if isinstance(value, list):
-        return [part for item in value if (part := _known_part(item, field)) is not None]
-    if inner and inner.GetOptions().map_entry and isinstance(value, dict):
-        pairs = (
-            (key, _known_part(item, inner.fields_by_name["value"])) for key, item in value.items()
-        )
-        return {key: item for key, item in pairs if item is not None}
-    if field.enum_type and isinstance(value, str) and value.isidentifier():
-        return value if value in field.enum_type.values_by_name else None
-    return _without_new_enum_values(value, inner) if inner else value
-
-
-def _is_chrome_trace(value: dict[str, Any]) -> bool:
-    events = value.get("traceEvents")
-    return isinstance(events, list) and any(isinstance(e, dict) and "ph" in e for e in events[:2])
-
-
-def _from_text_format(text: str, message: Message, strict: bool) -> bool:
+def _from_text_format(text: str, strict: bool, message: Message, unknown: Unknown) -> bool:
     options: dict[str, Any] = {
         "allow_unknown_field": not strict,
         "allow_unknown_extension": not strict,
-        "descriptor_pool": _pool_for(message),
+        "descriptor_pool": pool_for(message),
     }
     try:
         try:
@@ -157,32 +76,49 @@ def _from_text_format(text: str, message: Message, strict: bool) -> bool:
             if strict or "has no value" not in str(error):
                 raise
             message.Clear()
-            _parser_that_skips_new_enum_values(options).ParseLines(text.split("\n"), message)
+            _parser_that_skips_new_enum_values(options, unknown).ParseLines(
+                text.split("\n"), message
+            )
     except (text_format.Error, TypeError) as error:
         name = message.DESCRIPTOR.full_name
         cut = "truncated, or " if text.count("{") > text.count("}") else ""
-        raise ValueError(f"the input is {cut}no {name} in text format: {_brief(error)}") from error
+        raise ValueError(f"the input is {cut}no {name} in text format: {brief(error)}") from error
     if message.ListFields():
         return True
     # A field that is set to its default leaves no trace in the message.
     named = set(re.findall(r"(?m)^\w+", text)) & set(message.DESCRIPTOR.fields_by_name)
-    return bool(named) or not re.search(r"(?m)^[ \t]*[^\s#]", text)
+    return bool(named or unknown) or not re.search(r"(?m)^[ \t]*[^\s#]", text)
 
 
-def _parser_that_skips_new_enum_values(options: dict[str, Any]) -> Any:
+def _parser_that_skips_new_enum_values(options: dict[str, Any], unknown: Unknown) -> Any:
     """Protobuf has this option for JSON, but not for text format."""
     parser = vars(text_format)["_Parser"](**options)
-    merge = parser._MergeScalarField
+    merge_scalar, merge_message = parser._MergeScalarField, parser._MergeMessageField
 
     def merge_if_known(tokenizer: Any, message: Message, field: Any) -> None:
         try:
-            merge(tokenizer, message, field)
+            merge_scalar(tokenizer, message, field)
         except text_format.ParseError as error:
             if not (field.enum_type and tokenizer.token and "has no value" in str(error)):
                 raise
+            token = tokenizer.token
+            unknown.append((field, int(token) if re.fullmatch(r"-?\d+", token) else token))
             tokenizer.NextToken()
 
+    def merge_unless_entry_is_unknown(tokenizer: Any, message: Any, field: Any) -> None:
+        """The entry of a map would otherwise get the enum's first value."""
+        value = field.message_type.fields_by_name["value"] if is_map(field) else None
+        if not (value and value.enum_type):
+            merge_message(tokenizer, message, field)
+            return
+        before, scratch = len(unknown), type(message)()
+        merge_message(tokenizer, scratch, field)
+        if len(unknown) == before:
+            getattr(message, field.name).update(getattr(scratch, field.name))
+        unknown[before:] = [(field, token) for _, token in unknown[before:]]
+
     parser._MergeScalarField = merge_if_known
+    parser._MergeMessageField = merge_unless_entry_is_unknown
     return parser
 
 
@@ -199,11 +135,11 @@ class _LenientPool:
             return empty_pb2.Empty.DESCRIPTOR
 
 
-def _pool_for(message: Message) -> Any:
+def pool_for(message: Message) -> Any:
     return _LenientPool(message.DESCRIPTOR.file.pool)
 
 
-def _brief(error: Exception) -> str:
+def brief(error: Exception) -> str:
     """The parsers quote the input, which may be one very long line."""
     text = " ".join(str(error).split())
     return text if len(text) <= 240 else f"{text[:100]} ... {text[-130:]}"

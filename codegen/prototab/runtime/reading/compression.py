@@ -1,0 +1,95 @@
+"""Unpacks gzip, bzip2, xz and zstd as the bytes are read."""
+
+import importlib
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from .content import CHUNK, Content, CutShort
+
+_MAGIC = {
+    "gzip": rb"\x1f\x8b\x08",
+    "bzip2": rb"BZh[1-9](1AY&SY|\x17rE8P\x90)",
+    "xz": rb"\xfd7zXZ\x00",
+    "zstd": rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18",
+}
+
+
+def codec_of(head: bytes) -> str | None:
+    return next((name for name, magic in _MAGIC.items() if re.match(magic, head)), None)
+
+
+def unpacked(packed: Content, codec: str) -> Content:
+    unpack: Callable[[int], bytes]
+    if codec == "gzip":
+        import gzip
+
+        file: Any = packed
+        unpack = gzip.GzipFile(fileobj=file, mode="rb").read1
+    else:
+        unpack = _Members(packed, _decompressor(codec)).read
+
+    def read(size: int) -> bytes:
+        with _naming_damage(codec):
+            return unpack(size)
+
+    again = packed.again
+    return Content(read, None, (lambda: unpacked(again(), codec)) if again else None, packed)
+
+
+@contextmanager
+def _naming_damage(codec: str) -> Iterator[None]:
+    try:
+        yield
+    except EOFError:
+        raise CutShort(f"the input is truncated: its {codec} stream ends early") from None
+    except (ValueError, MemoryError):
+        raise
+    except Exception as error:  # Each library has an error of its own.
+        if isinstance(error, OSError) and error.errno:
+            raise
+        raise ValueError(f"the input's {codec} stream is damaged: {error}") from error
+
+
+def _decompressor(codec: str) -> Callable[[], Any]:
+    places = {
+        "bzip2": [("bz2", "BZ2Decompressor")],
+        "xz": [("lzma", "LZMADecompressor")],
+        "zstd": [("compression.zstd", "ZstdDecompressor"), ("backports.zstd", "ZstdDecompressor")],
+    }
+    for module, name in places[codec]:
+        try:
+            found: Callable[[], Any] = getattr(importlib.import_module(module), name)
+        except ImportError:
+            continue
+        return found
+    lacking = "the extra `zstd` (pip install backports.zstd)" if codec == "zstd" else None
+    raise ValueError(
+        f"the input is compressed with {codec}, which needs {lacking or 'another build of Python'}"
+    )
+
+
+class _Members:
+    """Compressed files may be joined. Python's own readers pass over a damaged later one."""
+
+    def __init__(self, packed: Content, start: Callable[[], Any]) -> None:
+        self._packed, self._start = packed, start
+        self._current = start()
+
+    def read(self, size: int) -> bytes:
+        while True:
+            if self._current.eof:
+                data = self._current.unused_data.lstrip(b"\0")
+                while not data:
+                    if not (data := self._packed.read(CHUNK)):
+                        return b""
+                    data = data.lstrip(b"\0")
+                self._current = self._start()
+            elif not self._current.needs_input:
+                data = b""
+            elif not (data := self._packed.read(CHUNK)):
+                raise EOFError
+            output: bytes = self._current.decompress(data, size)
+            if output:
+                return output

@@ -1,0 +1,188 @@
+"""The sequence that a tool gets for a long stream. It holds its records only when it must."""
+
+import marshal
+import threading
+import weakref
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
+from typing import IO, Any, NamedTuple
+
+from google.protobuf.message import Message
+
+from .content import MAX_BYTES
+
+MAX_RECORDS = 10_000_000
+SHORT_BYTES, SHORT_RECORDS = 2**20, 2**14
+"""A stream that is no longer than this is a list."""
+_COUNTED_FIRST_FROM = 1_000_000
+_MOST_INNER_PASSES = 4
+
+
+class Batch(NamedTuple):
+    messages: Sequence[Message]
+    size: int
+    """About how many bytes of the input they took."""
+
+
+class Stream(NamedTuple):
+    batches: Iterator[Batch]
+    again: Callable[[], Iterator[Batch]] | None = None
+    """Starts another pass, if the input allows one and that is quicker than a spool."""
+
+
+def sequence_of(stream: Stream, message: type[Message]) -> "list[Message] | Records":
+    head, size, count = [], 0, 0
+    for batch in stream.batches:
+        head.append(batch)
+        size, count = size + batch.size, count + len(batch.messages)
+        if (size > SHORT_BYTES or count > SHORT_RECORDS) and count > len(batch.messages):
+            return Records(stream._replace(batches=chain(_emptying(head), stream.batches)), message)
+    return [message for batch in head for message in batch.messages]
+
+
+def _emptying(batches: list[Batch]) -> Iterator[Batch]:
+    batches.reverse()
+    while batches:
+        yield batches.pop()
+
+
+class Records(Sequence[Any]):
+    """Each loop over it parses the input anew, or a spool of it. An index makes it keep them."""
+
+    def __init__(self, stream: Stream, message: type[Message]) -> None:
+        self._unread: Iterator[Batch] | None = stream.batches
+        self._again = stream.again
+        self._repeatable = stream.again is not None
+        self._message = message
+        self._kept: list[Message] | None = None
+        self._count: int | None = None
+        self._last_pass = False
+        self._open_passes = self._inner_passes = 0
+        self._lock = threading.RLock()
+
+    def __iter__(self) -> Iterator[Any]:
+        # A loop inside a loop would parse the input once for each of its records.
+        self._inner_passes += bool(self._open_passes)
+        if self._kept is not None or self._inner_passes > _MOST_INNER_PASSES:
+            return iter(self.kept())
+        return chain.from_iterable(batch.messages for batch in self.batches())
+
+    def __bool__(self) -> bool:
+        return (
+            any(batch.messages for batch in self.batches())
+            if self._count is None
+            else self._count > 0
+        )
+
+    def __len__(self) -> int:
+        self.check()
+        return self._count or 0
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.kept()[index]
+
+    def __reversed__(self) -> Iterator[Any]:
+        return reversed(self.kept())
+
+    def check(self) -> None:
+        """Reads to the end, so that damage comes to light now."""
+        if self._count is None:
+            for _ in self.batches():
+                pass
+
+    def expect_one_pass(self) -> None:
+        """Spares spooling an input that cannot be read again."""
+        self._last_pass = True
+
+    def kept(self) -> list[Message]:
+        with self._lock:
+            if self._kept is None:
+                kept: list[Message] = []
+                self.expect_one_pass()
+                counted = not self._repeatable
+                for batch in within_limits(self.batches()):
+                    kept += batch.messages
+                    # A record may take one byte in the input and hundreds in memory.
+                    if len(kept) > _COUNTED_FIRST_FROM and not counted:
+                        counted = all(True for _ in within_limits(self.batches()))
+                self._kept, self._count = kept, len(kept)
+            return self._kept
+
+    def batches(self) -> Iterator[Batch]:
+        if self._kept is not None:
+            yield Batch(self._kept, 0)
+            return
+        count = 0
+        self._open_passes += 1
+        try:
+            for batch in self._start_pass():
+                count += len(batch.messages)
+                yield batch
+        finally:
+            self._open_passes -= 1
+        self._count = count
+
+    def _start_pass(self) -> Iterator[Batch]:
+        with self._lock:
+            unread, self._unread = self._unread, None
+            if unread and (self._again or self._last_pass):
+                return unread
+            if unread:
+                self._again = _Spool(unread, self._message).batches
+            if self._again is None:
+                raise ValueError("the input can be read only once; save it to a file first")
+            return self._again()
+
+
+def within_limits(batches: Iterable[Batch]) -> Iterator[Batch]:
+    size = count = 0
+    for batch in batches:
+        size, count = size + batch.size, count + len(batch.messages)
+        if size > MAX_BYTES or count > MAX_RECORDS:
+            limit = "2 GiB" if size > MAX_BYTES else f"{MAX_RECORDS:,} records"
+            raise ValueError(
+                f"the table must hold all of the input, which has more than the limit of {limit}"
+            )
+        yield batch
+
+
+class _Spool:
+    """Writes batches to a temporary file as they are first read, for later passes."""
+
+    def __init__(self, unread: Iterator[Batch], message: type[Message]) -> None:
+        import tempfile
+
+        self._unread, self._message = unread, message
+        self._file: IO[bytes] = tempfile.SpooledTemporaryFile(2**24)
+        weakref.finalize(self, self._file.close)
+        self._end = 0
+        self._failure: Exception | None = None
+        self._lock = threading.Lock()
+
+    def batches(self) -> Iterator[Batch]:
+        at = 0
+        while True:
+            with self._lock:
+                batch, at = self._stored(at) if at < self._end else (self._next(), self._end)
+            if batch is None:
+                return
+            yield batch
+
+    def _stored(self, at: int) -> tuple[Batch, int]:
+        self._file.seek(at)
+        records, size = marshal.loads(self._file.read(int.from_bytes(self._file.read(8), "big")))
+        return Batch(list(map(self._message.FromString, records)), size), self._file.tell()
+
+    def _next(self) -> Batch | None:
+        if self._failure:
+            raise self._failure
+        try:
+            if batch := next(self._unread, None):
+                records = [message.SerializePartialToString() for message in batch.messages]
+                data = marshal.dumps((records, batch.size))
+                self._file.seek(self._end)
+                self._end += self._file.write(len(data).to_bytes(8, "big") + data)
+        except Exception as error:  # A later pass must not take this for the end.
+            self._failure = error
+            raise
+        return batch
