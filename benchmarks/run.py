@@ -12,6 +12,7 @@ from pathlib import Path
 import generator
 import inputs
 import scaling
+import streams
 from timing import in_turn, ratios, report, spread
 
 from conformance.environments import EXTRAS, JAX, PLUGIN_2_15, TENSORFLOW, Environment
@@ -36,8 +37,8 @@ print(raw_to_tool_data.tool_proto_to_tool_data(data, "kernel_stats", {}))
 
 
 class Benchmarks:
-    def __init__(self, scratch: Path, rounds: int) -> None:
-        self.scratch, self.rounds = scratch, rounds
+    def __init__(self, scratch: Path, rounds: int, stream_gib: float) -> None:
+        self.scratch, self.rounds, self.stream_gib = scratch, rounds, stream_gib
         self._made = False
 
     def converters(self) -> None:
@@ -86,6 +87,9 @@ class Benchmarks:
             (self.scratch / f"{tool}.for_report").write_bytes(inputs.make(tool, scale))
         print(self._run(EXTRAS, HERE / "reports.py", self.scratch, self.rounds), end="")
 
+    def streams(self) -> None:
+        streams.measure(self.scratch, self.stream_gib)
+
     def _inputs(self) -> Path:
         for tool in () if self._made else inputs.TOOLS:
             (self.scratch / tool).write_bytes(inputs.make(tool))
@@ -131,14 +135,16 @@ def main() -> None:
         "generator",
         "scaling",
         "reports",
+        "streams",
     ]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts, action="append")
     parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--stream-gib", type=float, default=5, help="the size for `streams`")
     arguments = parser.parse_args()
     sys.stdout.reconfigure(line_buffering=True)
     with tempfile.TemporaryDirectory() as scratch:
-        benchmarks = Benchmarks(Path(scratch), arguments.rounds)
+        benchmarks = Benchmarks(Path(scratch), arguments.rounds, arguments.stream_gib)
         for part in arguments.only or parts:
             getattr(benchmarks, part)()
 
