@@ -1,4 +1,4 @@
-"""The examples in docs/configuration.md and docs/messages.md."""
+"""The examples in the pages on settings, message modules and existing repositories."""
 
 import os
 
@@ -7,6 +7,7 @@ import yaml
 from support.manual import examples, run_shell
 from support.projects import REPOSITORY, Project, prototab
 from support.trees import proto
+from support.workspace import PAGE, call_the_till, write_workspace
 
 
 def test_settings(project):
@@ -45,3 +46,30 @@ def test_messages(tmp_path):
     variables = os.environ | {"PYTHONPATH": "generated", "no_grpc_proxy": "127.0.0.1"}
     done = made.python("-c", "\n".join(examples("docs/messages.md", "python")), env=variables)
     assert done.returncode == 0, done.stderr
+
+
+def test_installed_schemas(project):
+    made = project({"pyproject.toml": examples("docs/messages.md", "toml")[0]}).generate()
+    done = made.python("-c", "from money_tables.protos.google.type.money_pb2 import Money")
+    assert done.returncode == 0, done.stderr
+
+
+def test_an_existing_repository(tmp_path):
+    write_workspace(tmp_path)
+    settings, rules = examples(PAGE, "toml")
+    run_shell(examples(PAGE, "sh")[0], tmp_path)
+    assert (tmp_path / "pyproject.toml").read_text().endswith(settings)
+    assert call_the_till(tmp_path) == "paid 250\n"
+
+    steps = yaml.safe_load(examples(PAGE, "yaml")[1])["jobs"]["protos"]["steps"]
+    job = "\n".join(step["run"] for step in steps if step.get("run", "").startswith("prototab"))
+    run_shell(
+        f"git update-ref refs/remotes/origin/main main; GITHUB_BASE_REF=main\n{job}", tmp_path
+    )
+
+    till = tmp_path / "proto/api/shop/v1/till.proto"
+    till.write_text(till.read_text().replace("/v1/pay", "/v2/pay"))
+    gate = examples(PAGE, "sh")[1].splitlines()[1].split()[1:]
+    assert prototab("-C", tmp_path, *gate).status == 0
+    (tmp_path / "pyproject.toml").write_text(settings + rules)
+    assert prototab("-C", tmp_path, *gate).status == 1

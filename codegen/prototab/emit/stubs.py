@@ -25,6 +25,13 @@ _CLASS_ATTRIBUTES = """
 _CLASH_ERRORS = ("assignment", "misc", "no-redef", "override")
 # An async stub overrides its sync twin, and the types of grpc itself may not be installed.
 _GRPC_ERRORS = (*_CLASH_ERRORS, "import", "overload-cannot-match", "type-arg")
+# To pyright, a message's `DESCRIPTOR` narrows that of its base class.
+_PYRIGHT_RULES = ("reportIncompatibleVariableOverride",)
+_PYRIGHT_CLASH_RULES = (
+    "reportIncompatibleMethodOverride",
+    "reportInvalidTypeForm",
+    "reportRedeclaration",
+)
 
 
 class Stubs:
@@ -90,6 +97,7 @@ class Stubs:
             "protos/module.pyi.jinja",
             doc=f"{title}\n\n{writer.file_comment()}",
             silenced=silenced,
+            pyright_rules=(*_PYRIGHT_RULES, *(_PYRIGHT_CLASH_RULES if silenced else ())),
             imports=[
                 *(one.statement for one in imports if one.module not in self._stock),
                 *exports,
