@@ -16,6 +16,7 @@ from ._dispatch.tool import ALL_HOSTS, Tool
 from ._runtime.datasource import parse_tqx
 from ._runtime.delimited import encode_csv
 from ._runtime.gviz_reader import decode_tables, first_table
+from ._runtime.lazy_frame import LazyFrame
 
 __all__ = [
     "process_raw_trace",
@@ -143,5 +144,5 @@ def _convert(tool: Tool, data: bytes, params: Mapping[str, Any]) -> tuple[str, s
         return data.decode(errors="replace"), _JSON
     shapes = TOOLS._converter(tool.name).shapes
     if table := first_table(list(decode_tables(data, shapes).values()), shapes):
-        return "".join(encode_csv(table.source())), "text/csv"
+        return "".join(encode_csv(LazyFrame.of_frame(table).source())), "text/csv"
     raise ConversionError(f"{tool.name}: the backend's result has no table to write as CSV")

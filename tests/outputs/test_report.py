@@ -16,7 +16,7 @@ def report(cli, save, monkeypatch):
     def make(message, *options):
         result = cli("convert", save("<i>$a.stock.pb", message), "--format=html", *options)
         data = re.search(r'id="data">(.*?)</script>', result.out)[1]
-        return result, json.loads(data)["tables"]
+        return result, json.loads(data)
 
     return make
 
@@ -27,7 +27,8 @@ def content(cli, monkeypatch):
 
     def make(*arguments):
         result = cli("convert", *arguments, "--format=html", "--jobs=1")
-        return result, json.loads(re.search(r'id="data">(.*?)</script>', result.out)[1])
+        head, tables = map(json.loads, re.findall(r'json" id="\w+">(.*?)</script>', result.out))
+        return result, {**head, "tables": tables}
 
     return make
 
@@ -55,7 +56,7 @@ def test_data_is_never_markup(report, pb):
     result, (items, volumes) = report(pb.Stock(site=HOSTILE, items=[pb.Item(name=HOSTILE)]))
     assert "<img" not in result.out and "<i>" not in result.out
     assert column(items, "name")["values"] == [HOSTILE]
-    assert column(volumes, "label")["values"] == [f"{HOSTILE}\nTOOL"]
+    assert column(volumes, "label")["texts"] == [f"{HOSTILE}\nTOOL"]
 
 
 def test_charts_follow_the_columns(report, sample):

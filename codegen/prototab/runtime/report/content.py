@@ -19,7 +19,8 @@ _EXACT_IN_JAVASCRIPT = 2**53
 _Key = TypeVar("_Key", bound=Hashable)
 
 
-def page_content(frames: Sequence[Frame]) -> dict[str, Any]:
+def page_content(frames: Sequence[Frame]) -> tuple[list[dict[str, Any]], dict[str, Any]]:
+    """The tables, and what stands above them."""
     shown = for_people(frames)
     files = [list(dict.fromkeys(_cells(f, f.origin))) if f.origin else [] for f in shown]
     names = _names_by_tool(files)
@@ -29,7 +30,7 @@ def page_content(frames: Sequence[Frame]) -> dict[str, Any]:
         properties = _properties_by_file(frame.name, files[at], frames)
         tables.append(_table(frame, room[at], names, properties))
     conclusions = dict.fromkeys(pair for frame in shown for pair in _conclusions(frame, names))
-    return {"tables": tables, "runs": list(names.items()), "conclusions": list(conclusions)}
+    return tables, {"runs": list(names.items()), "conclusions": list(conclusions)}
 
 
 def _cells(frame: Frame, id_: str) -> list[Any]:
@@ -177,8 +178,6 @@ def _column(frame: Frame, column: Column, names: Mapping[str, str]) -> dict[str,
     values, texts = frame.values(column), frame.texts(column)
     if column.id == frame.origin:
         texts = [names[path] for path in values]
-    elif column.html and not column.formatted:
-        values, texts = texts or [], None
     if column.type == "number":
         if "int" in column.kind:
             values = [str(v) if v and abs(v) > _EXACT_IN_JAVASCRIPT else v for v in values]

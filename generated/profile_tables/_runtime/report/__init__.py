@@ -32,8 +32,7 @@ class Report:
     ) -> None:
         """`failures` are the place and the cause of each file that gave no tables."""
         self._title, self._subtitle = title, subtitle
-        content = page_content(frames)
-        tables = content["tables"]
+        tables, head = page_content(frames)
         charted = any(table["charts"] for table in tables)
         self._library = _chart_library() if charted else None
         self.warnings = [_CHARTS_MISSING] if charted and not self._library else []
@@ -46,7 +45,8 @@ class Report:
                 " `--table` gives one table all the room, and other formats have every row"
             )
         notes = [text[0].upper() + text[1:].replace("`", "") + "." for text in self.warnings]
-        self._content = {**content, "notes": notes, "failures": list(map(tuple, failures))}
+        head |= {"notes": notes, "failures": list(map(tuple, failures))}
+        self._content = {b"head": head, b"data": tables}
 
     def encode(self) -> Iterator[bytes]:
         scripts = [self._library.read_text("utf-8")] if self._library else []
@@ -58,8 +58,9 @@ class Report:
             hashes=" ".join(map(_hash, scripts)),
         )
         yield page.encode()
-        data = script_safe(dumps(self._content))
-        yield b'<script type="application/json" id="data">%b</script>\n' % data
+        for id_, content in self._content.items():
+            data = script_safe(dumps(content))
+            yield b'<script type="application/json" id="%b">%b</script>\n' % (id_, data)
         yield from (f"<script>{script}</script>\n".encode() for script in scripts)
 
 

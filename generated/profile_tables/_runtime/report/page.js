@@ -2,8 +2,8 @@
 // Builds the page from its JSON.
 
 const LONG_PROPERTY = 50;
-const content = JSON.parse(document.getElementById("data").textContent);
 const part = (selector) => document.querySelector(selector);
+const tables = JSON.parse(part("#data").textContent);
 const unpacked = (texts) => (texts?.places ? texts.places.map((at) => texts.distinct[at]) : texts);
 // What the reader chose in each table stays in the history, so that Back brings it back.
 const states = new Map(Array.isArray(history.state) ? history.state : []);
@@ -69,11 +69,11 @@ function showTable(table, id) {
   });
 }
 
-showHead(content);
-if (!content.tables.length) add(part("main"), "p", "This input gives no tables.");
-content.tables.forEach((table, position) => {
+showHead(JSON.parse(part("#head").textContent));
+if (!tables.length) add(part("main"), "p", "This input gives no tables.");
+tables.forEach((table, position) => {
   const id = `table-${position + 1}`;
-  if (content.tables.length > 1) add(part("nav"), "a", table.name).href = `#${id}`;
+  if (tables.length > 1) add(part("nav"), "a", table.name).href = `#${id}`;
   showTable(table, id);
 });
 

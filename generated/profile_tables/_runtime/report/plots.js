@@ -128,8 +128,8 @@ function categoriesOf({ kind, x, by, compared, top, ys }, rows) {
       ? groupsOf(rows, compared ?? by).flatMap(([, own]) => [...barKeys(own, naming)])
       : rows.map((row) => [row, x.values[row]]),
   );
-  const places = new Map(), known = new Map(), names = [], height = heightOf(ys);
-  for (const row of top ? [...rows].sort((a, b) => height(b) - height(a)) : rows) {
+  const places = new Map(), known = new Map(), names = [];
+  for (const row of top ? largest(rows, heightOf(ys)) : rows) {
     const name = naming.map((column) => cellText(column, row)).join(" · ");
     if (!known.has(keys.get(row))) known.set(keys.get(row), names.push(name) - 1);
     places.set(row, known.get(keys.get(row)));

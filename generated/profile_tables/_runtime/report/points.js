@@ -32,7 +32,7 @@ function drawable(chart, rows, notes) {
 function isSideways(chart, runs) {
   if (!chart.kind.endsWith("bar") || !isNamed(chart.x)) return false;
   const stem = (row) => cellText(chart.x, row).replace(/[\d.]+$/, "");
-  const isMixed = (rows) => new Set(rows.slice(0, MOST_POINTS).map(stem)).size > 1;
+  const isMixed = (rows) => rows.some((row, at) => at && stem(row) !== stem(rows[at - 1]));
   return Boolean(chart.top) || runs.every((rows) => rows.length < 2) || runs.some(isMixed);
 }
 
@@ -40,23 +40,29 @@ function isSideways(chart, runs) {
 function leading(chart, runs, sideways, notes) {
   const most = Math.min(chart.top ?? chart.limit ?? Infinity, sideways ? MOST_NAMED_BARS : Infinity);
   const height = heightOf(chart.ys);
-  const ordered = runs.map((rows) =>
-    chart.top ? [...rows].sort((a, b) => height(b) - height(a)) : rows,
-  );
   const longest = Math.max(0, ...runs.map((rows) => rows.length));
   if (longest > most) {
     const which = chart.top ? `The largest ${count(most)}` : `The first ${count(most)}`;
     const among = runs.length > 1 ? `up to ${count(longest)} rows a file` : `${count(longest)} rows`;
     notes.push(`${which} of ${among} are drawn.`);
   }
-  if (!(chart.top && sideways && runs.length > 1)) return ordered.map((rows) => rows.slice(0, most));
+  if (!chart.top) return runs.map((rows) => rows.slice(0, most));
+  const tops = runs.map((rows) => largest(rows, height, most));
+  if (!sideways || runs.length < 2) return tops;
   // What is large in any run is drawn for all of them, so that they can be compared.
-  const keys = new Map(ordered.flatMap((rows) => [...barKeys(rows, [chart.x, chart.by])]));
+  const names = new Set(tops.flat().map((row) => chart.x.values[row]));
+  const rivals = runs.map((rows) => largest(rows.filter((row) => names.has(chart.x.values[row])), height));
+  const keys = new Map(rivals.flatMap((rows) => [...barKeys(rows, [chart.x, chart.by])]));
   const chosen = new Set();
-  for (const row of ordered.flat().sort((a, b) => height(b) - height(a))) {
-    if (chosen.size < most) chosen.add(keys.get(row));
-  }
-  return ordered.map((rows) => rows.filter((row) => chosen.has(keys.get(row))));
+  for (const row of largest(tops.flat(), height)) if (chosen.size < most) chosen.add(keys.get(row));
+  return rivals.map((rows) => rows.filter((row) => chosen.has(keys.get(row))));
+}
+
+// The `most` highest rows, the highest first. Sorting bare numbers finds the cut-off quickly.
+function largest(rows, height, most = Infinity) {
+  const least = rows.length > most ? Float64Array.from(rows, height).sort().at(-most) : -Infinity;
+  const high = rows.filter((row) => height(row) >= least);
+  return high.sort((a, b) => height(b) - height(a)).slice(0, most);
 }
 
 // A key for each row: its cells in these columns, and how often those came before.
