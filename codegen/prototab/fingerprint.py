@@ -51,8 +51,8 @@ def of_sources(root: Path, where: Layout) -> str:
     """A digest of all that the output depends on, but for imports and what plugins read."""
     roots = [*sys.path, *(str(root / name) for name in where.import_roots)]
     installed = [(folder, os.fsencode(" ".join(_distributions(folder)))) for folder in roots]
-    files = [*_generator_files(), *_source_files(root, where)]
-    return _digest([(sys.version, b""), *installed, *_contents(files)])
+    generator = [(sys.version, b""), *_generator_stamps(), *installed]
+    return _digest([*generator, *_contents(_source_files(root, where))])
 
 
 def of_imports(root: Path) -> str:
@@ -118,9 +118,13 @@ def _record_path(root: Path) -> Path:
     return Path(folder, hashlib.sha256(os.fsencode(root)).hexdigest()[:24])
 
 
-def _generator_files() -> Iterator[str]:
+def _generator_stamps() -> Iterator[tuple[str, bytes]]:
+    """prototab's own files are many, and change by being replaced, so they are not read."""
     for folder in (resources.PACKAGE, resources.TEMPLATES):
-        yield from (f"{folder}/{name}" for name in walk(folder))
+        for path in (f"{folder}/{name}" for name in walk(folder)):
+            with contextlib.suppress(OSError):
+                status = os.stat(path)
+                yield path, b"%d %d %d" % (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
 
 
 def _source_files(root: Path, where: Layout) -> Iterator[str]:

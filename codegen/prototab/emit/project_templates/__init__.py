@@ -9,9 +9,7 @@ import warnings
 from collections.abc import Iterable
 
 from prototab.diagnostics import Faults, Position, fault
-from prototab.emit.project_templates import view
 from prototab.emit.project_templates.clashes import PYTHON_SUFFIXES, TakenPaths
-from prototab.emit.project_templates.rendering import Folder, Renderer
 from prototab.files import clean_bytes, walk
 from prototab.model.config import Config
 from prototab.model.tools import Project
@@ -35,6 +33,10 @@ def emit_project_templates(project: Project, generated: Iterable[str]) -> dict[s
     config = project.config
     if config.templates is None:
         return {}
+    # Slow to import, and of no use to most projects.
+    from prototab.emit.project_templates import view
+    from prototab.emit.project_templates.rendering import Folder, Renderer
+
     folder = Folder(config.root, config.templates)
     if not folder.path.is_dir():
         raise fault(
