@@ -186,8 +186,9 @@ def test_a_folder_name_that_the_terminal_cannot_show(tmp_path):
     assert command("recover", "窓/protos", "-o", "門").returncode == 0
 
 
-def test_a_file_name_that_the_locale_would_garble_is_refused(project):
-    made = project({"protos/façade/a.proto": proto("")})
+@pytest.mark.parametrize(("folder", "output"), [("façade", "out"), ("plain", "窓")])
+def test_a_name_that_the_locale_would_garble_is_refused(project, folder, output):
+    made = project({f"protos/{folder}/a.proto": proto("")}, config=f'output = "{output}"')
     variables = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     done = made.python("-m", "prototab", "generate", env=variables)
     assert done.returncode == 1 and "set PYTHONUTF8=1" in done.stderr

@@ -17,6 +17,9 @@ def report(root: Path, error: Exception) -> None:
     if isinstance(error, OSError):
         place = f"{error.filename}: " if error.filename else ""
         error = fault(None, f"{place}{error.strerror or error}")
+    elif isinstance(error, UnicodeEncodeError) and sys.getfilesystemencoding() != "utf-8":
+        message = f"this locale's encoding cannot spell {error.object[-_CONTEXT:]!a}"
+        error = fault(None, message, "set PYTHONUTF8=1")
     if not isinstance(error, UserError):
         raise error
     for diagnostic in error.diagnostics:
