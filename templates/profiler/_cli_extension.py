@@ -1,13 +1,13 @@
 """Lets the command line make any tool from XSpaces, through an installed backend."""
 
 import os
+import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from . import ConversionError
-from ._dispatch import backend
 from ._dispatch.table import BY_NAME, TOOLS
 from ._dispatch.tool import ALL_HOSTS, Tool
 from ._runtime.extension import Finished
@@ -21,11 +21,13 @@ def tools() -> Mapping[str, str]:
 
 
 def tools_for(path: Path) -> Sequence[str]:
-    is_xspace = path.name.lower().removesuffix(".gz").endswith(backend.XSPACE_SUFFIX)
+    is_xspace = re.search(r"xplane\.pb(\.(gz|bz2|xz|zstd?))?\Z", path.name.lower())
     return [tool.name for tool in _FROM_XSPACE] if is_xspace else []
 
 
 def can_run(tool: str) -> bool:
+    from ._dispatch import backend  # Slow to import, and most commands do without.
+
     return backend.can_make(tool)
 
 
@@ -35,6 +37,8 @@ def group_of(path: Path, prefix: str) -> str:
 
 
 def prepare(tool: str, paths: Sequence[Path], options: Mapping[str, str]) -> bytes | Finished:
+    from ._dispatch import backend
+
     found = BY_NAME[tool]
     chosen = {name: value for name, value in found.options.items() if value is not None}
     chosen |= {name: _typed(found, name, text) for name, text in options.items()}

@@ -1,12 +1,9 @@
-"""Computed tables, as users get them."""
+"""Computed tables, as users get them. Each encoder is imported when it is first needed."""
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from typing import Any, Generic, NoReturn, TypeVar, cast
 
-from .delimited import encode_csv
-from .gviz import encode_table, gviz_rows
-from .markup import notebook_view
 from .shape import Description, describe
 from .source import PropertyValue, Source
 
@@ -53,6 +50,8 @@ class Table(Generic[Row]):
     @property
     def gviz_rows(self) -> list[list[Any]]:
         """The second argument of `gviz_api.DataTable`."""
+        from .gviz import gviz_rows
+
         return gviz_rows(self._compute())
 
     @property
@@ -63,11 +62,15 @@ class Table(Generic[Row]):
 
     def to_json(self) -> str:
         """One gviz table."""
+        from .gviz import encode_table
+
         with self._naming_the_tool():
             return b"".join(encode_table(self._head)).decode()
 
     def to_csv(self, *, raw: bool = False) -> str:
         """Unless `raw`, text that a spreadsheet would run as a formula gets a leading `'`."""
+        from .delimited import encode_csv
+
         with self._naming_the_tool():
             return "".join(encode_csv(self._head, raw))
 
@@ -100,6 +103,8 @@ class Table(Generic[Row]):
             yield from groups
 
     def _repr_html_(self) -> str:
+        from .markup import notebook_view
+
         return notebook_view(self._compute())
 
     def __repr__(self) -> str:

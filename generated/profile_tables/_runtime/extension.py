@@ -30,12 +30,14 @@ class Extension(Protocol):
 
     def tools(self) -> Mapping[str, str]:
         """The tools that have no converter, each with a line on what it gives."""
+        ...
 
     def tools_for(self, path: Path) -> Sequence[str]:
         """The tools, with or without a converter, that `prepare` serves from this file.
 
         It is asked of every file in a folder, so it should go by the name.
         """
+        ...
 
     def prepare(
         self, tool: str, paths: Sequence[Path], options: Mapping[str, str]
@@ -45,3 +47,4 @@ class Extension(Protocol):
         They are the files named on the command line, or those of one folder. `options` are the
         pairs of `--option`. A ValueError is shown to the user.
         """
+        ...

@@ -1,6 +1,8 @@
 """The command line of a generated package."""
 
 import argparse
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -29,6 +31,8 @@ def run(
     `survey` is for tables made from a schema: where one is needed it takes the one with most rows,
     and text leaves out what is empty.
     """
+    # The collector's last pass over every module would take a tenth of a short run.
+    atexit.register(gc.freeze)
     try:
         arguments = build_parser(program, extension is not None).parse_args(argv)
     except SystemExit as exit_:

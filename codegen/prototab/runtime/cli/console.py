@@ -70,8 +70,8 @@ def cause_of(error: BaseException, place: str | None = None) -> str:
     if isinstance(error, MemoryError):
         return "there is not enough memory"
     if isinstance(error, OSError) and error.strerror:
-        named = error.filename is not None and path_text(error.filename) != place
-        return f"{path_text(error.filename)}: {error.strerror}" if named else error.strerror
+        file = place if error.filename is None else path_text(error.filename)
+        return error.strerror if file == place else f"{file}: {error.strerror}"
     return str(error)
 
 

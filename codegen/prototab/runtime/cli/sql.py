@@ -140,7 +140,10 @@ def _cells(type_: Any) -> tuple[CellType, Convert | None]:
         (types.is_timestamp, "datetime", lambda moment: moment.replace(tzinfo=timezone.utc)),
         (types.is_interval, "float", _seconds),
     ]
-    return next(((kind, convert) for test, kind, convert in plain if test(type_)), ("str", str))
+    for test, kind, convert in plain:
+        if test(type_):
+            return kind, convert
+    return "str", str
 
 
 def _seconds(interval: Any) -> float:

@@ -176,7 +176,7 @@ def _json(comparisons: Sequence[Comparison], options: Options, fail_above: float
 def _flat(comparisons: Sequence[Comparison]) -> Frame:
     """One table for all: each total, and then its rows."""
     keys = list(dict.fromkeys(column.id for each in comparisons for column in each.by))
-    taken = dict.fromkeys(("table", "value", "status", *_NUMBERS), 1)
+    taken: dict[str, int] = dict.fromkeys(("table", "value", "status", *_NUMBERS), 1)
     texts = ["table", "value", "status", *(unique_name(key, taken) for key in keys)]
     columns = [Column(name, name, "str", nullable=True) for name in texts]
     columns += [Column(name, name, "float", nullable=True) for name in _NUMBERS]
