@@ -1,0 +1,158 @@
+#include "machine.h"
+
+namespace prototab {
+namespace {
+
+// A read takes as long as its message, where Python's takes no time. Reading a long one again for
+// each row would be quadratic, so the fields that are passed over are rationed.
+constexpr int64_t kFieldsForEachByte = 32, kFieldsForEachStep = 256;
+
+template <class Unsigned>
+auto unzigzag(Unsigned number) {
+  return std::make_signed_t<Unsigned>((number >> 1) ^ -(number & 1));
+}
+
+[[gnu::always_inline]] inline Value decode(Scalar type, Wire& wire) {
+  switch (type) {
+    case Scalar::Bool: return of_bool(wire.varint() != 0);
+    case Scalar::Int32: return of_int(int32_t(wire.varint()));
+    case Scalar::Int64: return of_int(int64_t(wire.varint()));
+    case Scalar::Uint32: return of_int(uint32_t(wire.varint()));
+    case Scalar::Uint64: return of_unsigned(wire.varint());
+    case Scalar::Sint32: return of_int(unzigzag(uint32_t(wire.varint())));
+    case Scalar::Sint64: return of_int(unzigzag(wire.varint()));
+    case Scalar::Fixed32: return of_int(wire.fixed<uint32_t>());
+    case Scalar::Sfixed32: return of_int(wire.fixed<int32_t>());
+    case Scalar::Float: return of_real(wire.fixed<float>());
+    case Scalar::Fixed64: return of_unsigned(wire.fixed<uint64_t>());
+    case Scalar::Sfixed64: return of_int(wire.fixed<int64_t>());
+    case Scalar::Double: return of_real(wire.fixed<double>());
+    case Scalar::String: return of_string(wire.delimited());
+    case Scalar::Bytes: return of_string(wire.delimited(), Type::Bytes);
+    default: return of_string(wire.delimited(), Type::Message);
+  }
+}
+
+// Moves the first message with the tag from `rest` to `item`; false if there is none.
+bool take_message(Value& rest, uint32_t tag, Value& item) {
+  if (rest.is_null()) return false;
+  for (Wire wire(rest.string()); !wire.done();) {
+    if (uint32_t found = wire.tag(); found != tag) {
+      wire.skip(found & 7);
+      continue;
+    }
+    wire.prefetch();
+    item = of_string(wire.delimited(), Type::Message);
+    rest = of_string(wire.rest(), Type::Message);
+    return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+Machine::Machine(const Plan& plan, Host& host, Value input, int64_t before)
+    : host(host),
+      arena(host.memory_limit),
+      input_size(input.size),
+      slots_(plan.slots),
+      marks_(slots_.size()),
+      gathered_(slots_.size()) {
+  slots_[Plan::kInputSlot] = input;
+  slots_[Plan::kBeforeSlot] = of_int(before);
+  if (input.is_container()) {
+    for (Value record : input) input_size += record.size;
+  }
+  allowance_ = kFieldsForEachStep * 1024 + kFieldsForEachByte * int64_t(input_size);
+}
+
+bool Machine::advance(const Node& block, bool first, bool release) {
+  const Clause* clauses = block.clauses.data();
+  int count = int(block.clauses.size()), at = 0;
+  if (!first) {
+    if (!count) return false;
+    at = clauses[count - 1].is_loop() ? count - 1 : clauses[count - 1].outer;
+  }
+  for (bool forward = first; at >= 0 && at < count;) {
+    const Clause& clause = clauses[at];
+    Value* bound = &slots_[clause.slot];
+    switch (clause.kind) {
+      case Clause::Let: *bound = (*this)(clause.value); break;
+      case Clause::Read: read(clause, (*this)(clause.value)); break;
+      case Clause::Where: forward = is_true((*this)(clause.value)); break;
+      case Clause::For:
+      case Clause::Scan: {
+        Value &position = bound[0], &item = bound[1], &source = bound[2];
+        if (forward) {
+          source = (*this)(clause.value);
+          position = of_int(-1);
+          marks_[clause.slot] = arena.mark();
+        }
+        if (release) arena.release(marks_[clause.slot]);
+        if (++steps_ >= host.steps_between_pauses) steps_ = 0, host.pause();
+        allowance_ += kFieldsForEachStep;
+        ++position.integer;
+        if (clause.kind == Clause::Scan) forward = take_message(source, clause.tag, item);
+        else if ((forward = position.integer < source.size)) item = source[size_t(position.integer)];
+      }
+    }
+    at = forward ? at + 1 : clause.outer;
+  }
+  return at == count;
+}
+
+Value Machine::text_since(size_t start) {
+  Value text = arena.string(scratch.view().substr(start));
+  scratch.truncate(start);
+  return text;
+}
+
+void Machine::read(const Clause& clause, Value message) {
+  Value* slots = slots_.data();
+  if (message.is_null()) {
+    std::fill_n(slots + clause.slot, clause.unset.size(), message);
+    return;
+  }
+  std::copy(clause.unset.begin(), clause.unset.end(), slots + clause.slot);
+  int64_t count = 0;
+  for (Wire wire(message.string()); !wire.done(); ++count) {
+    uint32_t tag = wire.tag();
+    const FieldRead& field = clause.fields[tag >> 3];
+    if (field.plain) {
+      require(field.wire_type == (tag & 7), "a field holds another type");
+      slots[field.slot] = decode(field.type, wire);
+    } else if (field.slot | field.oneof_slot) {
+      read_with_care(field, tag, wire);
+    } else {
+      wire.skip(tag & 7);
+    }
+  }
+  require((allowance_ -= count) >= 0, "a long message is read again and again");
+  for (uint32_t slot : clause.repeated_slots) {
+    slots[slot] = arena.list(gathered_[slot]);
+    gathered_[slot].clear();
+  }
+}
+
+[[gnu::always_inline]] inline void Machine::read_with_care(const FieldRead& field, uint32_t tag,
+                                                           Wire& wire) {
+  if (field.oneof_slot) {
+    require(slots_[field.oneof_slot].is_null(), "a oneof is set twice");
+    slots_[field.oneof_slot] = of_int(tag >> 3);
+    if (!field.slot) return wire.skip(tag & 7);
+  }
+  if (field.wire_type != (tag & 7)) {
+    require(field.repeated && (tag & 7) == kLength, "a field holds another type");
+    for (Wire packed(wire.delimited()); !packed.done();) {
+      gathered_[field.slot].push_back(decode(field.type, packed));
+    }
+  } else if (field.repeated) {
+    gathered_[field.slot].push_back(decode(field.type, wire));
+  } else {
+    Value& slot = slots_[field.slot];
+    require(slot.type != Type::Message || !slot.size, "a message is in several parts");
+    slot = decode(field.type, wire);
+  }
+}
+
+}  // namespace prototab

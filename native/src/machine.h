@@ -1,0 +1,71 @@
+// Runs the clauses and expressions of a plan, a row at a time.
+#pragma once
+
+#include "buffer.h"
+#include "plan.h"
+
+namespace prototab {
+
+// What the engine asks of the program around it.
+class Host {
+ public:
+  virtual ~Host() = default;
+  // Called now and then during long work. It throws to end that work.
+  virtual void pause() = 0;
+  // The host's function of that number, for what the engine leaves to it.
+  virtual Value call(size_t function, Value argument, Arena& arena) = 0;
+
+  size_t memory_limit = SIZE_MAX;
+  uint32_t steps_between_pauses = 1 << 22;
+};
+
+class Machine {
+ public:
+  Machine(const Plan& plan, Host& host, Value input, int64_t before);
+
+  [[gnu::always_inline]] Value operator()(const Node& node) {
+    return node.evaluate ? node.evaluate(node, *this) : slots_[node.slot];
+  }
+
+  // Binds the names of the block's clauses for its first or next pass; false if there is none.
+  // With `release`, what was computed for an item is given up on leaving it.
+  bool advance(const Node& block, bool first, bool release);
+
+  // How many items the loop has passed, once it has ended.
+  int64_t passes(const Clause& loop) const { return slots_[loop.slot].integer; }
+
+  // Text is built by adding to `scratch`. This takes what was added since it had the size `start`.
+  Value text_since(size_t start);
+
+  Host& host;
+  Arena arena;
+  Buffer scratch;
+  size_t input_size;
+
+ private:
+  void read(const Clause& clause, Value message);
+  void read_with_care(const FieldRead& field, uint32_t tag, Wire& wire);
+
+  std::vector<Value> slots_;
+  std::vector<Arena::Mark> marks_;             // By the slot of each `for`.
+  std::vector<std::vector<Value>> gathered_;  // By the slot of each repeated field.
+  uint32_t steps_ = 0;
+  int64_t allowance_;
+};
+
+// An operation of one or two operands that gives null if one of them is.
+template <Value (*function)(Value, Machine&)>
+Value unary(const Node& node, Machine& machine) {
+  Value value = machine(node.operands[0]);
+  return value.is_null() ? value : function(value, machine);
+}
+
+template <Value (*function)(Value, Value, Machine&)>
+Value binary(const Node& node, Machine& machine) {
+  Value left = machine(node.operands[0]), right = machine(node.operands[1]);
+  return left.is_null() || right.is_null() ? Value() : function(left, right, machine);
+}
+
+constexpr uint32_t kMany = UINT32_MAX;
+
+}  // namespace prototab

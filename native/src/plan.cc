@@ -1,0 +1,191 @@
+#include "plan.h"
+
+#include <algorithm>
+#include <charconv>
+
+#include "machine.h"
+#include "syntax.h"
+
+namespace prototab {
+namespace {
+
+constexpr const char* kMalformed = "the plan is malformed";
+
+struct FieldType {
+  Scalar scalar;
+  WireType wire_type;
+  Value zero;
+};
+
+const FieldType& field_type(const std::string& name) {
+  static const std::map<std::string_view, FieldType> kTypes = {
+      {"bool", {Scalar::Bool, kVarint, of_bool(false)}},
+      {"int32", {Scalar::Int32, kVarint, of_int(0)}},
+      {"int64", {Scalar::Int64, kVarint, of_int(0)}},
+      {"uint32", {Scalar::Uint32, kVarint, of_int(0)}},
+      {"uint64", {Scalar::Uint64, kVarint, of_int(0)}},
+      {"sint32", {Scalar::Sint32, kVarint, of_int(0)}},
+      {"sint64", {Scalar::Sint64, kVarint, of_int(0)}},
+      {"fixed32", {Scalar::Fixed32, kFixed32, of_int(0)}},
+      {"sfixed32", {Scalar::Sfixed32, kFixed32, of_int(0)}},
+      {"float", {Scalar::Float, kFixed32, of_real(0)}},
+      {"fixed64", {Scalar::Fixed64, kFixed64, of_int(0)}},
+      {"sfixed64", {Scalar::Sfixed64, kFixed64, of_int(0)}},
+      {"double", {Scalar::Double, kFixed64, of_real(0)}},
+      {"string", {Scalar::String, kLength, of_string("")}},
+      {"bytes", {Scalar::Bytes, kLength, of_string("", Type::Bytes)}},
+      {"message", {Scalar::Message, kLength, of_string("", Type::Message)}},
+  };
+  auto found = kTypes.find(name);
+  require(found != kTypes.end(), "the plan has an unknown type of field");
+  return found->second;
+}
+
+const Operation& operation(std::string_view name) {
+  for (const auto* group : {&kLogic, &kNumbers, &kTexts, &kTimes, &kContainers}) {
+    for (const Operation& known : *group) {
+      if (known.name == name) return known;
+    }
+  }
+  decline("the plan has an unknown operation");
+}
+
+// A name is seen only by what follows it in its own form, so no slot is read after the memory that
+// it points to was released.
+class Parser {
+ public:
+  explicit Parser(Plan& plan) : plan_(plan) {
+    plan.slots.resize(1);
+    bind("input");
+    bind("before");
+  }
+
+  // Its clauses start at `first`, and the forms after them are the operands.
+  Node block(const Form& form, size_t first) {
+    Node node;
+    size_t names_before = names_.size(), at = first;
+    for (int outer = -1; at < form.items.size() && is_clause(form[at]); ++at) {
+      node.clauses.push_back(clause(form[at]));
+      node.clauses.back().outer = outer;
+      if (node.clauses.back().is_loop()) outer = int(at - first);
+    }
+    for (; at < form.items.size(); ++at) node.operands.push_back(expression(form[at]));
+    names_.resize(names_before);
+    return node;
+  }
+
+ private:
+  static bool is_clause(const Form& form) {
+    std::string_view head = form.head();
+    return head == "let" || head == "where" || head == "read" || head == "for" || head == "scan";
+  }
+
+  uint32_t new_slot(Value value = {}) {
+    plan_.slots.push_back(value);
+    return uint32_t(plan_.slots.size() - 1);
+  }
+
+  uint32_t bind(const std::string& name) { return names_.emplace_back(name, new_slot()).second; }
+
+  Clause clause(const Form& form) {
+    Clause made;
+    if (form.head() == "where") {
+      made.kind = Clause::Where;
+      made.value = expression(form[1]);
+    } else if (form.head() == "let") {
+      made.value = expression(form[2]);
+      made.slot = bind(form[1].word());
+    } else if (form.head() == "for" || form.head() == "scan") {
+      made.kind = form.head() == "for" ? Clause::For : Clause::Scan;
+      if (made.kind == Clause::Scan) made.tag = uint32_t(form[4].integer()) << 3 | kLength;
+      made.value = expression(form[3]);
+      made.slot = bind(form[1].word());
+      bind(form[2].word());
+      new_slot();
+    } else {
+      made.kind = Clause::Read;
+      made.value = expression(form[1]);
+      made.slot = uint32_t(plan_.slots.size());
+      for (size_t at = 2; at < form.items.size(); ++at) field(form[at], made);
+    }
+    return made;
+  }
+
+  // (NAME oneof NUMBER...) or (NAME plain|optional|repeated TYPE NUMBER)
+  void field(const Form& form, Clause& read) {
+    uint32_t slot = bind(form[0].word());
+    Value& unset = read.unset.emplace_back();
+    const std::string& mode = form[1].word();
+    if (mode == "oneof") {
+      for (size_t at = 2; at < form.items.size(); ++at) {
+        FieldRead& member = read.fields.add(form[at].integer());
+        member.oneof_slot = slot;
+        member.plain = false;
+      }
+      return;
+    }
+    require(mode == "plain" || mode == "optional" || mode == "repeated", kMalformed);
+    const FieldType& type = field_type(form[2].word());
+    FieldRead& field = read.fields.add(form[3].integer());
+    require(!field.slot, "the plan reads a field twice");
+    field.type = type.scalar;
+    field.wire_type = type.wire_type;
+    field.slot = slot;
+    field.repeated = mode == "repeated";
+    field.plain = !field.repeated && !field.oneof_slot && field.type != Scalar::Message;
+    if (field.repeated) read.repeated_slots.push_back(slot);
+    if (mode == "plain") unset = type.zero;
+  }
+
+  Node expression(const Form& form) {
+    if (form.kind != Form::List) return {nullptr, slot_of(form), {}, {}};
+    if (form.head() == "bytes") {
+      return {nullptr, new_slot(plan_.literals.string(form[1].text, Type::Bytes)), {}, {}};
+    }
+    const Operation& called = operation(form.head());
+    Node node = block(form, 1);
+    node.evaluate = called.evaluate;
+    require(node.operands.size() >= called.least && node.operands.size() <= called.most, kMalformed);
+    require(node.clauses.empty() || called.name == "each" || called.name == "with", kMalformed);
+    return node;
+  }
+
+  uint32_t slot_of(const Form& form) {
+    if (form.kind == Form::String) return new_slot(plan_.literals.string(form.text));
+    for (auto name = names_.rbegin(); name != names_.rend(); ++name) {
+      if (name->first == form.text) return name->second;
+    }
+    return new_slot(literal(form.text));
+  }
+
+  static Value literal(const std::string& word) {
+    if (word == "null") return {};
+    if (word == "empty") return of_string("", Type::Message);
+    if (word == "true" || word == "false") return of_bool(word == "true");
+    auto is_all = [&](auto& number) {
+      auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
+      return error == std::errc() && end == word.data() + word.size();
+    };
+    if (int64_t integer; is_all(integer)) return of_int(integer);
+    if (uint64_t integer; is_all(integer)) return of_unsigned(integer);
+    double real;
+    require(word.find_first_of(".en") != word.npos && is_all(real), "the plan has an unknown name");
+    return of_real(real);
+  }
+
+  Plan& plan_;
+  std::vector<std::pair<std::string, uint32_t>> names_;
+};
+
+}  // namespace
+
+Plan::Plan(std::string_view text) {
+  Form forms = parse_forms(text);
+  const Form& form = forms[0];
+  require(form.head() == "plan" && forms.items.size() == 1, kMalformed);
+  require(form[1].integer() == kPlanVersion, "the plan is of another version");
+  table = Parser(*this).block(form, 2);
+  table.operands.emplace_back();
+}
+
+}  // namespace prototab

@@ -1,0 +1,77 @@
+// A table's plan, parsed. docs/native.md gives its grammar.
+#pragma once
+
+#include <string>
+
+#include "wire.h"
+
+namespace prototab {
+
+constexpr int kPlanVersion = 1;
+
+class Machine;
+struct Node;
+struct Clause;
+using Evaluate = Value (*)(const Node&, Machine&);
+
+// An expression. Without `evaluate`, it is the value in a slot.
+struct Node {
+  Evaluate evaluate = nullptr;
+  uint32_t slot = 0;
+  std::vector<Node> operands;
+  std::vector<Clause> clauses;
+};
+
+enum class Scalar : uint8_t {
+  None, Bool, Int32, Int64, Uint32, Uint64, Sint32, Sint64,
+  Fixed32, Sfixed32, Float, Fixed64, Sfixed64, Double, String, Bytes, Message,
+};
+
+// Where `read` puts one field. Slot 0 is never written, so it stands for none.
+struct FieldRead {
+  Scalar type = Scalar::None;
+  uint8_t wire_type = 0;
+  bool repeated = false;
+  bool plain = false;  // Whether it needs only to be decoded and stored.
+  uint32_t slot = 0;
+  uint32_t oneof_slot = 0;
+};
+
+struct Clause {
+  enum Kind : uint8_t { Let, Where, Read, For, Scan } kind = Let;
+  int outer = -1;  // The nearest loop before it.
+  Node value;
+  // What it binds starts here. For a loop: the position, the item, and what is looped over.
+  uint32_t slot = 0;
+  uint32_t tag = 0;  // Of the field that a `scan` loops over.
+
+  bool is_loop() const { return kind >= For; }
+
+  ByNumber<FieldRead> fields;
+  std::vector<Value> unset;  // What each slot of a `read` holds if its field is absent.
+  std::vector<uint32_t> repeated_slots;
+};
+
+struct Operation {
+  std::string_view name;
+  Evaluate evaluate;
+  uint32_t least, most;  // How many operands it takes.
+};
+
+// Each group of operations is in the file of its name.
+extern const std::vector<Operation> kLogic, kNumbers, kTexts, kTimes, kContainers;
+
+class Plan {
+ public:
+  static constexpr uint32_t kInputSlot = 1, kBeforeSlot = 2;
+
+  explicit Plan(std::string_view text);
+
+  // Clauses, with the cells of a row as operands, and then a null for columns that are dropped.
+  Node table;
+  // What the slots hold at the start. Each literal has one of its own.
+  std::vector<Value> slots;
+  Arena literals;
+};
+
+}  // namespace prototab

@@ -1,0 +1,51 @@
+// The rows of a table, sorted and limited.
+#pragma once
+
+#include "machine.h"
+
+namespace prototab {
+
+struct SortKey {
+  size_t column;
+  bool descending;
+};
+
+struct Selection {
+  std::vector<size_t> columns;  // Which of the plan's cells to compute.
+  std::vector<SortKey> order;   // By place among `columns`.
+  uint64_t limit = UINT64_MAX;
+  // Places among `columns`, each with the host's function that its cells go through last.
+  std::vector<std::pair<size_t, size_t>> conversions;
+};
+
+class Rows {
+ public:
+  Rows(const Plan& plan, Host& host, Value input, int64_t before, Selection selection);
+
+  size_t width() const { return selection_.columns.size(); }
+  size_t input_size() const { return machine_.input_size; }
+
+  // The cells of the next row, which are good until the next call; null after the last.
+  // It must not be called again once it has thrown.
+  const Value* next();
+
+  // After the last row: how many items the outermost loop had.
+  int64_t outermost_items() const;
+
+ private:
+  const Value* next_in_order();
+  bool compute();
+  void sort();
+
+  const Node& table_;
+  Machine machine_;
+  Selection selection_;
+  std::vector<Value> cells_;
+  uint64_t count_ = 0;
+  bool started_ = false, finished_ = false;
+
+  Arena kept_, converted_;
+  std::vector<const Value*> sorted_;
+};
+
+}  // namespace prototab

@@ -1,0 +1,145 @@
+#include "schema.h"
+
+#include <algorithm>
+
+#include "syntax.h"
+
+namespace prototab {
+namespace {
+
+constexpr int kMostDepth = 64;  // Safely below protobuf's 100, however a library counts.
+constexpr int kItemsKept = 2;
+
+[[gnu::always_inline]] inline bool is_ascii(std::string_view text) {
+  uint64_t all = 0, word;
+  if (text.size() < 8) {
+    for (char byte : text) all |= uint8_t(byte);
+  } else {
+    for (size_t at = 0; at + 8 < text.size(); at += 8) {
+      std::memcpy(&word, text.data() + at, 8);
+      all |= word;
+    }
+    std::memcpy(&word, text.data() + text.size() - 8, 8);
+    all |= word;
+  }
+  return !(all & 0x8080808080808080);
+}
+
+bool is_utf8(std::string_view text) {
+  static constexpr uint32_t kLeast[] = {0, 0x80, 0x800, 0x10000};
+  for (size_t at = 0; at < text.size();) {
+    uint32_t first = uint8_t(text[at++]);
+    if (first < 0x80) continue;
+    size_t more = first >= 0xF0 ? 3 : first >= 0xE0 ? 2 : 1;
+    if (first < 0xC0 || first > 0xF4 || more > text.size() - at) return false;
+    uint32_t code = first & (0x3F >> more);
+    for (char byte : text.substr(at, more)) {
+      if ((byte & 0xC0) != 0x80) return false;
+      code = code << 6 | (byte & 0x3F);
+    }
+    at += more;
+    if (code < kLeast[more] || code > 0x10FFFF || (code >= 0xD800 && code < 0xE000)) return false;
+  }
+  return true;
+}
+
+std::string varint(size_t number) {
+  std::string bytes;
+  for (; number > 127; number >>= 7) bytes += char(number | 128);
+  return bytes + char(number);
+}
+
+}  // namespace
+
+Schema::Schema(std::string_view text) {
+  static const std::map<std::string_view, Field> kKinds = {
+      {"varint", {Kind::Scalar, kVarint}},   {"varints", {Kind::Scalar, kVarint, true}},
+      {"fixed32", {Kind::Scalar, kFixed32}}, {"fixed32s", {Kind::Scalar, kFixed32, true}},
+      {"fixed64", {Kind::Scalar, kFixed64}}, {"fixed64s", {Kind::Scalar, kFixed64, true}},
+      {"enum", {Kind::Enum, kVarint}},       {"enums", {Kind::Enum, kVarint, true}},
+      {"bytes", {Kind::Scalar, kLength}},    {"string", {Kind::Text, kLength}},
+      {"message", {Kind::Message, kLength}}, {"cut", {Kind::Cut, kLength}},
+      {"group", {Kind::Scalar, 3}},
+  };
+  Form forms = parse_forms(text);
+  require(!forms.items.empty(), "the schema is empty");
+  for (const Form& form : forms.items) {
+    Message& message = messages_.emplace_back();
+    message.is_entry = form.head() == "entry";
+    for (size_t at = 1; at < form.items.size(); ++at) {
+      auto kind = kKinds.find(form[at][1].word());
+      require(kind != kKinds.end(), "the schema has an unknown kind of field");
+      Field& field = message.fields.add(form[at][0].integer()) = kind->second;
+      if (field.kind >= Kind::Message) {
+        field.type = uint32_t(form[at][2].integer());
+        require(field.type < forms.items.size(), "the schema lacks a message");
+      } else if (field.kind == Kind::Enum) {
+        field.type = uint32_t(enums_.size());
+        std::vector<int64_t>& numbers = enums_.emplace_back();
+        for (size_t i = 2; i < form[at].items.size(); ++i) numbers.push_back(form[at][i].integer());
+        std::sort(numbers.begin(), numbers.end());
+      }
+    }
+  }
+}
+
+[[gnu::always_inline]] inline void Schema::check_scalar(const Field& field, Wire& wire) const {
+  if (field.kind == Kind::Scalar) return wire.skip(field.wire_type);
+  const std::vector<int64_t>& numbers = enums_[field.type];
+  require(std::binary_search(numbers.begin(), numbers.end(), int64_t(wire.varint())),
+          "a closed enum lacks a value");
+}
+
+[[gnu::always_inline]] inline void Schema::check_field(const Message& type, uint32_t tag,
+                                                       Wire& wire, int depth) const {
+  const Field& field = type.fields[tag >> 3];
+  if (field.kind == Kind::Unknown) {
+    // Libraries differ on whether such an entry belongs to its map.
+    require(tag >> 3 && !type.is_entry, "the input is damaged");
+    wire.skip(tag & 7);
+  } else if (field.wire_type != (tag & 7)) {
+    require(field.packable && (tag & 7) == kLength, "a field holds another type");
+    for (Wire packed(wire.delimited()); !packed.done();) check_scalar(field, packed);
+  } else if (field.kind < Kind::Text) {
+    check_scalar(field, wire);
+  } else if (field.kind == Kind::Text) {
+    std::string_view text = wire.delimited();
+    require(is_ascii(text) || is_utf8(text), "a string is not UTF-8");
+  } else {
+    wire.prefetch();
+    check(messages_[field.type], wire.delimited(), depth + 1);
+  }
+}
+
+void Schema::check(const Message& type, std::string_view message, int depth) const {
+  require(depth < kMostDepth, "the input is nested too deeply");
+  for (Wire wire(message); !wire.done();) check_field(type, wire.tag(), wire, depth);
+}
+
+bool Schema::abridge(const Message& type, std::string_view message, int depth, size_t most,
+                     std::string& out) const {
+  require(depth < kMostDepth, "the input is nested too deeply");
+  std::map<uint32_t, size_t> counts;
+  bool fits = true;
+  for (Wire wire(message); !wire.done();) {
+    const char* start = wire.position();
+    uint32_t tag = wire.tag();
+    const Field& field = type.fields[tag >> 3];
+    if (!fits || (field.kind == Kind::Cut && ++counts[tag] > kItemsKept)) {
+      check_field(type, tag, wire, depth);
+    } else if (field.kind >= Kind::Message && (tag & 7) == kLength) {
+      out.append(start, wire.position());
+      size_t before = out.size();
+      fits = abridge(messages_[field.type], wire.delimited(), depth + 1, most, out);
+      out.insert(before, varint(out.size() - before));
+    } else {
+      check_field(type, tag, wire, depth);
+      fits = out.size() + size_t(wire.position() - start) <= most;
+      if (fits) out.append(start, wire.position());
+    }
+    fits = fits && out.size() <= most;
+  }
+  return fits;
+}
+
+}  // namespace prototab

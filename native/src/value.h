@@ -1,0 +1,185 @@
+// The values that plans compute with, and the memory that they live in.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+namespace prototab {
+
+// Thrown for whatever is rare or wrong. Python then gives the result or the error.
+struct Declined {
+  const char* reason;
+};
+
+[[noreturn, gnu::cold]] inline void decline(const char* reason) { throw Declined{reason}; }
+
+inline void require(bool condition, const char* reason) {
+  if (!condition) decline(reason);
+}
+
+using Wide = __int128;
+constexpr Wide kBillion = 1'000'000'000;
+
+enum class Type : uint32_t {
+  Null,
+  Bool,
+  Int,
+  Big,  // An integer from 2^63 to 2^64 - 1.
+  Float,
+  Single,  // A float that is spelt with the digits of its 32 bits.
+  Time,    // Seconds since 1970, with nanoseconds in `size`.
+  Text,
+  Bytes,
+  Message,  // Still encoded.
+  List,
+  Tuple,
+  Map,  // Tuples of a key and a value, in order of key.
+};
+
+// It fits two registers, and owns nothing: it points into the input, the plan or an arena.
+struct Value {
+  Type type = Type::Null;
+  uint32_t size = 0;
+  union {
+    int64_t integer = 0;
+    double real;
+    const char* data;
+    const Value* items;
+  };
+
+  bool is_null() const { return type == Type::Null; }
+  bool is_integer() const { return type >= Type::Bool && type <= Type::Big; }
+  bool is_real() const { return type == Type::Float || type == Type::Single; }
+  bool is_string() const { return type >= Type::Text && type <= Type::Message; }
+  bool is_container() const { return type >= Type::List; }
+
+  // A plan is not trusted, so each of these checks the type.
+  Wide wide() const {
+    require(is_integer(), "expected an integer");
+    return type == Type::Big ? Wide(uint64_t(integer)) : Wide(integer);
+  }
+  double number() const {
+    if (is_real()) return real;
+    require(is_integer(), "expected a number");
+    return type == Type::Big ? double(uint64_t(integer)) : double(integer);
+  }
+  std::string_view string() const {
+    require(is_string(), "expected text or bytes");
+    return {data, size};
+  }
+  const Value* begin() const {
+    require(is_container(), "expected a list");
+    return items;
+  }
+  const Value* end() const { return begin() + size; }
+  const Value& operator[](size_t at) const {
+    require(is_container() && at < size, "expected a longer tuple");
+    return items[at];
+  }
+};
+
+// Written as two whole words: a load that spans two recent stores stalls the processor.
+template <class Payload>
+Value make_value(Type type, size_t size, Payload payload) {
+  uint64_t words[2] = {uint64_t(type) | uint64_t(size) << 32, 0};
+  std::memcpy(&words[1], &payload, sizeof payload);
+  Value value;
+  std::memcpy(static_cast<void*>(&value), words, sizeof value);
+  return value;
+}
+
+inline Value of_int(int64_t integer, Type type = Type::Int) { return make_value(type, 0, integer); }
+
+inline Value of_bool(bool truth) { return of_int(truth, Type::Bool); }
+
+inline Value of_unsigned(uint64_t integer) {
+  return of_int(int64_t(integer), integer >> 63 ? Type::Big : Type::Int);
+}
+
+inline Value of_wide(Wide integer) {
+  require(integer >= INT64_MIN && integer <= Wide(UINT64_MAX), "an integer needs over 64 bits");
+  return of_int(int64_t(integer), integer > INT64_MAX ? Type::Big : Type::Int);
+}
+
+inline Value of_real(double real, Type type = Type::Float) { return make_value(type, 0, real); }
+
+// Null outside the years 1 to 9999.
+inline Value time_at(Wide nanoseconds) {
+  Wide first = -62135596800 * kBillion, since = nanoseconds - first;
+  if (since < 0 || nanoseconds >= 253402300800 * kBillion) return {};
+  int64_t seconds = int64_t(since / kBillion + first / kBillion);
+  return make_value(Type::Time, size_t(since % kBillion), seconds);
+}
+
+inline Value of_string(std::string_view string, Type type = Type::Text) {
+  require(string.size() <= INT32_MAX, "a text is too long");
+  return make_value(type, string.size(), string.data());
+}
+
+inline Value of_items(const Value* items, size_t size, Type type = Type::List) {
+  require(size <= INT32_MAX, "a list is too long");
+  return make_value(type, size, items);
+}
+
+// As a condition in Python.
+inline bool is_true(Value value) {
+  if (value.type <= Type::Big) return value.integer != 0;
+  if (value.is_real()) return value.real != 0;
+  return value.size != 0 || value.type == Type::Time || value.type == Type::Message;
+}
+
+enum class Order { Less, Equal, Greater, None };
+
+// Of two numbers, texts, bytes or times, exactly. NaN has no order.
+Order compare(Value left, Value right);
+// Python's `==`.
+bool equal(Value left, Value right);
+// Which comes first in sorting. Null and NaN come last in either direction, also inside tuples.
+Order rank(Value left, Value right, bool descending = false);
+
+inline bool is_missing(Value value) {
+  return value.is_null() || (value.is_real() && value.real != value.real);
+}
+
+// Memory that is given back in the reverse of the order in which it was taken.
+class Arena {
+ public:
+  struct Mark {
+    size_t blocks, used;
+  };
+
+  explicit Arena(size_t limit = SIZE_MAX) : limit_(limit) {}
+
+  Mark mark() const { return top_; }
+  void release(Mark mark) { top_ = mark; }
+
+  char* allocate(size_t size) {
+    size = (size + 7) & ~size_t(7);
+    if (!top_.blocks || size > blocks_[top_.blocks - 1].size - top_.used) open_block(size);
+    top_.used += size;
+    return blocks_[top_.blocks - 1].data.get() + top_.used - size;
+  }
+  Value* values(size_t count) { return reinterpret_cast<Value*>(allocate(count * sizeof(Value))); }
+
+  Value string(std::string_view string, Type type = Type::Text);
+  Value list(const std::vector<Value>& items, Type type = Type::List);
+  // The value, with all that it points to.
+  Value copy(Value value);
+
+ private:
+  struct Block {
+    std::unique_ptr<char[]> data;
+    size_t size = 0;
+  };
+
+  void open_block(size_t size);
+
+  std::vector<Block> blocks_;
+  Mark top_{0, 0};
+  size_t limit_, total_ = 0;
+};
+
+}  // namespace prototab
