@@ -15,6 +15,7 @@ from .content import MAX_BYTES
 from .forms import Form, is_map
 from .request import Request
 from .stream import Batch, Records, Stream
+from .unparsed import encoded
 
 WORTH_IT = 4 * 2**20
 """Smaller inputs are parsed whole."""
@@ -34,6 +35,21 @@ class _View:
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self.__message, name)
+
+
+class _Merged(_View):
+    """Stands in for a stream's records, merged."""
+
+    def __init__(self, message: Message, stand_ins: dict[_Path, Records], records: Records) -> None:
+        super().__init__(message, stand_ins)
+        self._merged_records = records
+
+
+def records_behind(message: object) -> Records | None:
+    """The long stream that `read` gave, or that its result stands for."""
+    if isinstance(message, _Merged):
+        message = message._merged_records
+    return message if isinstance(message, Records) else None
 
 
 class _Piece(NamedTuple):
@@ -70,22 +86,20 @@ def parse(request: Request, raw: bytes) -> Any:
         for piece in map(pieces.__getitem__, holding[path]):
             yield Batch(_at(message.FromString(piece.of(raw)), path), piece.end - piece.start)
 
-    return _view(rest, paths, items)
+    return _View(rest, _stand_ins(paths, items))
 
 
 def merge(request: Request, records: Records) -> Any:
     """What stands in for a stream's records, merged."""
     paths = paths_of(request)
-    pieces = (
-        b"".join([record.SerializePartialToString() for record in batch.messages])
-        for batch in records.batches()
-    )
+    pieces = (b"".join(encoded(batch.messages)) for batch in records.batches())
 
     def items(path: _Path) -> Iterator[Batch]:
         for messages, size in records.batches():
             yield Batch([item for record in messages for item in _at(record, path)], size)
 
-    return _view(_without_items(request.input.message, paths, pieces)[0], paths, items)
+    rest = _without_items(request.input.message, paths, pieces)[0]
+    return _Merged(rest, _stand_ins(paths, items), records)
 
 
 def paths_of(request: Request) -> list[_Path]:
@@ -99,9 +113,10 @@ def paths_of(request: Request) -> list[_Path]:
     return [tuple(path) for path in request.input.batched if not is_map(last_field(path))]
 
 
-def _view(rest: Message, paths: list[_Path], items: Callable[[_Path], Iterator[Batch]]) -> _View:
-    streams = {path: Stream(items(path), partial(items, path)) for path in paths}
-    return _View(rest, {path: Records(stream, Message) for path, stream in streams.items()})
+def _stand_ins(
+    paths: list[_Path], items: Callable[[_Path], Iterator[Batch]]
+) -> dict[_Path, Records]:
+    return {path: Records(Stream(items(path), partial(items, path)), Message) for path in paths}
 
 
 def _at(message: Message, path: _Path) -> Any:
@@ -124,8 +139,8 @@ def _without_items(
                 counts[path] = len(items)
         # A message frees no memory while it lives.
         if (merged := merged + len(piece)) > size:
-            encoded = rest.SerializePartialToString()
-            rest, size, merged = message.FromString(encoded), len(encoded), 0
+            raw = rest.SerializePartialToString()
+            rest, size, merged = message.FromString(raw), len(raw), 0
             if size > MAX_BYTES // 2:
                 raise ValueError("the records, merged, are larger than the limit of 2 GiB")
     return rest, holding

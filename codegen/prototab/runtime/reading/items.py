@@ -1,6 +1,6 @@
 """Reads records that come one by one: from an iterable, or from an Arrow column."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
@@ -157,7 +157,7 @@ def _parser(request: Request, open_: _Open) -> Parser[_Record]:
             ]
         return binary.parse(request, forms, unwrapped(record))
 
-    def quickly(records: list[_Record]) -> list[Message] | None:
+    def quickly(records: list[_Record]) -> Sequence[Message] | None:
         raws = [record for record in records if isinstance(record, bytes)]
         if len(raws) < len(records):
             own = [record for record in records if isinstance(record, request.input.message)]
@@ -172,17 +172,16 @@ def _parser(request: Request, open_: _Open) -> Parser[_Record]:
         messages = binary.parse_quickly(
             request, raws if framing == "single" else list(map(unwrapped, raws))
         )
-        return messages if framing or all(map(_is_plainly_binary, raws, messages or ())) else None
+        if framing or messages is None:
+            return messages
+        doubtful = (messages[at] for at, raw in enumerate(raws) if not CONTROL.search(raw))
+        return None if any(map(UnknownFieldSet, doubtful)) else messages
 
     return Parser(request, one, _size, quickly)
 
 
 def _may_be_text(raw: bytes) -> bool:
     return not CONTROL.search(raw) and b":" in raw
-
-
-def _is_plainly_binary(raw: bytes, message: Message) -> bool:
-    return bool(CONTROL.search(raw)) or not UnknownFieldSet(message)
 
 
 def _unframed(framing: str, raw: bytes) -> Iterator[bytes]:

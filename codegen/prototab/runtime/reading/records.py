@@ -1,6 +1,6 @@
 """Parses a stream's records in batches, and skips the bad ones if that is asked for."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
 from google.protobuf.message import Message
@@ -29,7 +29,7 @@ class Parser(Generic[_T]):
         request: Request,
         one: Callable[[_T], list[Message]],
         size_of: Callable[[_T], int],
-        quickly: Callable[[list[_T]], list[Message] | None] | None = None,
+        quickly: Callable[[list[_T]], Sequence[Message] | None] | None = None,
         wording: Wording | None = None,
         may_slip: bool = False,
     ) -> None:
@@ -63,14 +63,14 @@ class Parser(Generic[_T]):
             raise
         self._warn()
 
-    def _parsed(self, items: list[_T]) -> list[Message]:
+    def _parsed(self, items: list[_T]) -> Sequence[Message]:
         messages: list[Message] = []
         tried = False
         for at, item in enumerate(items):
             if self._quickly and self._trusted() and not tried:
                 if (rest := self._quickly(items[at:])) is not None:
                     self._number += len(items) - at
-                    return messages + rest
+                    return [*messages, *rest] if messages else rest
                 tried = True
             messages += self._parsed_one(item)
         if self._number >= _MOST_WITHOUT_DATA and self._foreign:
@@ -80,7 +80,7 @@ class Parser(Generic[_T]):
     def _trusted(self) -> bool:
         return self._has_data and self._number >= _CHECKED_THOROUGHLY and self._doubtful is None
 
-    def _parsed_one(self, item: _T) -> list[Message]:
+    def _parsed_one(self, item: _T) -> Sequence[Message]:
         found = self._quickly([item]) if self._quickly and self._trusted() else None
         self._number += 1
         try:

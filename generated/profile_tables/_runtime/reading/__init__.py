@@ -6,6 +6,7 @@
 """
 
 from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import Any
 
 from google.protobuf.message import Message
@@ -16,29 +17,48 @@ from .forms import adopt, is_map, routes
 from .recognition import Recognised, recognise, stream_of
 from .request import FRAMINGS, Data, Feed, Framing, Input, Request
 from .stream import Batch, Records, Stream, sequence_of, within_limits
+from .unparsed import Abridged, Checker
 
-__all__ = ["FRAMINGS", "Data", "Feed", "Framing", "Input", "Records", "read"]
+__all__ = ["FRAMINGS", "Abridged", "Data", "Feed", "Framing", "Input", "Records", "read"]
 
 
-def read(input_: Input, data: Data | Feed, in_batches: bool = False, copies: bool = False) -> Any:
+def read(
+    input_: Input,
+    data: Data | Feed,
+    in_batches: bool = False,
+    copies: bool = False,
+    checker: Checker | None = None,
+) -> Any:
     """The message, or a sequence of them. A ValueError names the cause of a failure.
 
     A long stream comes as `Records`, and its damage shows as they are looped over. `in_batches`
     saves memory on one long message too, and costs time. What stands in for a message is good only
-    for the tool's loops. With `copies`, the result shares no message with the caller.
+    for the tool's loops. With `copies`, the result shares no message with the caller. With a
+    `checker`, one binary message may come as `Abridged`.
     """
-    request = Request(input_, data if isinstance(data, Feed) else Feed(data), copies)
+    request = Request(input_, data if isinstance(data, Feed) else Feed(data), copies, checker)
     _check_hex_fields(request)
     with binary.limiting_depth():
         opened = _opened(request, request.feed.data)
-        if isinstance(opened, Recognised) and opened.framing == "single" and in_batches:
-            raw = opened.content.whole()
-            if (view := batches.parse(request, raw)) is not None:
-                return view
-            opened = opened._replace(content=of_bytes(raw))
-        stream = stream_of(request, opened) if isinstance(opened, Recognised) else opened
-        records = sequence_of(stream, input_.message)
-        return records if input_.many else _merged(request, records)
+        if not (isinstance(opened, Recognised) and opened.framing == "single"):
+            return _parsed(request, opened)
+        raw = opened.content.whole()
+        parse = partial(_parsed_single, request, opened.advice, in_batches)
+        if checker and not (input_.many or input_.inside) and (short := checker.abridged(raw)):
+            return Abridged(raw, parse(short), None if short is raw else partial(parse, raw))
+        return parse(raw)
+
+
+def _parsed_single(request: Request, advice: str, in_batches: bool, raw: bytes) -> Any:
+    if in_batches and (view := batches.parse(request, raw)) is not None:
+        return view
+    return _parsed(request, Recognised("single", of_bytes(raw), advice))
+
+
+def _parsed(request: Request, opened: Recognised | Stream) -> Any:
+    stream = stream_of(request, opened) if isinstance(opened, Recognised) else opened
+    records = sequence_of(stream, request.input.message)
+    return records if request.input.many else _merged(request, records)
 
 
 def _opened(request: Request, data: object) -> Recognised | Stream:

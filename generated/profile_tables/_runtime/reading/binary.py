@@ -15,6 +15,7 @@ from . import set_aside
 from .appearance import encoding_of
 from .forms import Form, NoKnownField
 from .request import Request
+from .unparsed import Unparsed
 from .wire import FIXED32, FIXED64, GROUP, LENGTH, VARINT, field_end
 
 TOO_DEEP = "the input's messages are nested deeper than the limit of 100 levels"
@@ -51,8 +52,10 @@ def parse(request: Request, forms: Sequence[Form], raw: bytes) -> list[Message]:
     return form.inputs_of(message)
 
 
-def parse_quickly(request: Request, records: list[bytes]) -> list[Message] | None:
+def parse_quickly(request: Request, records: list[bytes]) -> Sequence[Message] | None:
     """Looks only at each record's own fields. None if one needs `parse`."""
+    if request.checker and request.checker.accepts(records):
+        return Unparsed(request.input.message, records)
     try:
         messages = list(map(request.input.message.FromString, records))
     except (DecodeError, UnicodeDecodeError):

@@ -11,6 +11,7 @@ from typing import Any, Literal, NamedTuple, Protocol, get_args
 from google.protobuf.message import Message
 
 from .forms import Form, is_repeated
+from .unparsed import Checker
 
 Framing = Literal["varint", "be32", "le32", "grpc", "confluent", "tfrecord", "base64", "single"]
 FRAMINGS: tuple[Framing, ...] = get_args(Framing)
@@ -73,7 +74,9 @@ class Feed(NamedTuple):
 class Request:
     """One reading of an input. It gives each warning once, however many passes it takes."""
 
-    def __init__(self, input_: Input, feed: Feed, copies: bool = False) -> None:
+    def __init__(
+        self, input_: Input, feed: Feed, copies: bool = False, checker: Checker | None = None
+    ) -> None:
         if feed.framing is not None and feed.framing.lower() not in FRAMINGS:
             raise ValueError(f"no framing {feed.framing!r}; there are: {', '.join(FRAMINGS)}")
         if feed.framing and input_.reader:
@@ -81,6 +84,7 @@ class Request:
         self.input, self.feed = input_, feed
         self.framing = feed.framing.lower() if feed.framing else input_.framing
         self.hex_fields = frozenset((*input_.hex_fields, *feed.hex_fields))
+        self.checker = checker
         self.copies = copies
         """Whether to copy the caller's messages, which may change before they are read."""
         self._said: set[str] = set()

@@ -11,6 +11,7 @@ from typing import IO, Any, NamedTuple
 from google.protobuf.message import Message
 
 from .content import MAX_BYTES
+from .unparsed import Unparsed, encoded
 
 MAX_RECORDS = 10_000_000
 SHORT_BYTES, SHORT_RECORDS = 2**20, 2**14
@@ -56,6 +57,7 @@ class Records(Sequence[Any]):
         self._repeatable = stream.again is not None
         self._message = message
         self._kept: list[Message] | None = None
+        self._held: list[Batch] | None = None
         self._count: int | None = None
         self._last_pass = False
         self._open_passes = self._inner_passes = 0
@@ -95,23 +97,34 @@ class Records(Sequence[Any]):
         """Spares spooling an input that cannot be read again."""
         self._last_pass = True
 
-    def kept(self) -> list[Message]:
+    def has_one_pass_left(self) -> bool:
+        return bool(self._unread and self._last_pass and not self._again)
+
+    def hold(self) -> list[Batch]:
+        """Reads all of it into memory."""
         with self._lock:
-            if self._kept is None:
-                kept: list[Message] = []
+            if self._held is None:
+                held, count = [], 0
                 self.expect_one_pass()
                 counted = not self._repeatable
                 for batch in within_limits(self.batches()):
-                    kept += batch.messages
+                    held.append(batch)
+                    count += len(batch.messages)
                     # A record may take one byte in the input and hundreds in memory.
-                    if len(kept) > _COUNTED_FIRST_FROM and not counted:
+                    if count > _COUNTED_FIRST_FROM and not counted:
                         counted = all(True for _ in within_limits(self.batches()))
-                self._kept, self._count = kept, len(kept)
+                self._held, self._count = held, count
+            return self._held
+
+    def kept(self) -> list[Message]:
+        with self._lock:
+            if self._kept is None:
+                self._kept = [message for batch in self.hold() for message in batch.messages]
             return self._kept
 
     def batches(self) -> Iterator[Batch]:
-        if self._kept is not None:
-            yield Batch(self._kept, 0)
+        if self._held is not None:
+            yield from self._held
             return
         count = 0
         self._open_passes += 1
@@ -171,16 +184,18 @@ class _Spool:
 
     def _stored(self, at: int) -> tuple[Batch, int]:
         self._file.seek(at)
-        records, size = marshal.loads(self._file.read(int.from_bytes(self._file.read(8), "big")))
-        return Batch(list(map(self._message.FromString, records)), size), self._file.tell()
+        data = self._file.read(int.from_bytes(self._file.read(8), "big"))
+        records, size, is_checked = marshal.loads(data)
+        messages = Unparsed(self._message, records)
+        return Batch(messages if is_checked else list(messages), size), self._file.tell()
 
     def _next(self) -> Batch | None:
         if self._failure:
             raise self._failure
         try:
             if batch := next(self._unread, None):
-                records = [message.SerializePartialToString() for message in batch.messages]
-                data = marshal.dumps((records, batch.size))
+                is_checked = isinstance(batch.messages, Unparsed)
+                data = marshal.dumps((list(encoded(batch.messages)), batch.size, is_checked))
                 self._file.seek(self._end)
                 self._end += self._file.write(len(data).to_bytes(8, "big") + data)
         except Exception as error:  # A later pass must not take this for the end.

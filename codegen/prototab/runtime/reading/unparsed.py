@@ -1,0 +1,47 @@
+"""Input that the native engine has checked, and that is parsed only if Python reads it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple, Protocol
+
+from google.protobuf.message import Message
+
+
+class Checker(Protocol):
+    """What it accepts parses, and gives no cause for an error or a warning."""
+
+    def accepts(self, records: Sequence[bytes]) -> bool: ...
+
+    def abridged(self, raw: bytes) -> bytes | None:
+        """The message with its long lists cut, or else `raw` itself; None if it is not accepted."""
+
+
+class Abridged(NamedTuple):
+    raw: bytes
+    message: Any
+    """Good for setting tables up. Its lists may be cut, unless `whole` is None."""
+    whole: Callable[[], Any] | None
+
+
+class Unparsed(Sequence[Any]):
+    def __init__(self, message: type[Message], records: Sequence[bytes]) -> None:
+        self._message, self.records = message, records
+
+    @cached_property
+    def _parsed(self) -> list[Message]:
+        return list(map(self._message.FromString, self.records))
+
+    def __len__(self) -> int:
+        return len(self.records)
+
+    def __iter__(self) -> Iterator[Message]:
+        return iter(self._parsed)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._parsed[index]
+
+
+def encoded(messages: Sequence[Message]) -> Sequence[bytes]:
+    if isinstance(messages, Unparsed):
+        return messages.records
+    return [message.SerializePartialToString() for message in messages]
