@@ -34,6 +34,7 @@ def _check_sources(config: Config) -> Project:
         return Project(config, load_schema(config))
     # These bring pydantic, which is slow to import.
     from prototab.check.tools import check_project
+    from prototab.plan import plan_tool
     from prototab.spec.reading import read_specs
 
     faults = Faults()
@@ -41,7 +42,7 @@ def _check_sources(config: Config) -> Project:
     with faults.collect():
         project = check_project(config, load_schema(config), specs, faults)
     faults.raise_any()
-    return project
+    return replace(project, tools=tuple(map(plan_tool, project.tools)))
 
 
 def generate(project: Project) -> dict[str, bytes]:

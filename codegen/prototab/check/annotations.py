@@ -4,27 +4,24 @@ import ast
 import re
 from collections.abc import Callable
 
-from prototab.check.catalog import Catalog
 from prototab.check.expressions import fields
 from prototab.check.scope import Scope
 from prototab.check.syntax import dotted_name, parse_expression
-from prototab.check.typing_rules import Misuse
 from prototab.diagnostics import fault, suggest
-from prototab.model import code as c
 from prototab.model import types as t
+from prototab.operations.type_rules import Misuse
 from prototab.spec.nodes import Scalar
 
 PLAIN_TYPES: dict[str, t.Type] = {
     "int": t.INT,
-    "float": t.FLOAT,
+    "float": t.NUMBER,
     "str": t.STR,
     "bool": t.BOOL,
     "bytes": t.BYTES,
     "datetime": t.DATETIME,
     "datetime.datetime": t.DATETIME,
 }
-ITERATORS = ("iterable", "iterator")
-_LISTS = ("list", "sequence", *ITERATORS)
+_LISTS = ("list", "sequence", "iterable", "iterator")
 _MAPS = ("dict", "mapping")
 
 
@@ -75,16 +72,9 @@ def declared_type(scope: Scope, written: Scalar) -> t.Type:
         raise fault(written.position_at(0), misuse.message, misuse.hint) from None
 
 
-def value_type(catalog: Catalog, type_: t.Type) -> t.Type:
-    """What expressions see of a type: a Timestamp is a datetime, and so on."""
-    if isinstance(type_, t.MessageType):
-        return fields.plain_value(catalog, c.Expression(type_)).type
-    return type_
-
-
 def _resolve(scope: Scope, name: str) -> t.Type:
     try:
-        return value_type(scope.catalog, scope.catalog.resolve(name, *scope.packages))
+        return fields.value_type(scope, scope.catalog.resolve(name, *scope.packages))
     except Misuse:
         other_names = {"string": "str", "number": "float", "double": "float", "boolean": "bool"}
         hint = suggest(other_names.get(name, name), PLAIN_TYPES)

@@ -10,7 +10,7 @@ from prototab.check.expressions.checker import Checker
 from prototab.check.scope import Scope, Unavailable
 from prototab.check.syntax import Parsed, free_names, parse_loop
 from prototab.diagnostics import UserError, fault
-from prototab.model import code as c
+from prototab.model import expressions as e
 from prototab.model.names import identifier
 from prototab.spec import shapes
 from prototab.spec.nodes import Scalar
@@ -23,8 +23,8 @@ _PER_ROW = Unavailable("changes from row to row, so it cannot be used here")
 
 @dataclass(frozen=True)
 class Block:
-    bindings: tuple[c.Binding, ...]
-    loop: tuple[c.Clause, ...]
+    bindings: tuple[e.Binding, ...]
+    loop: tuple[e.Clause, ...]
     once: Scope
     """For what is computed once."""
     row: Scope
@@ -78,8 +78,8 @@ class _Builder:
     def __init__(
         self, scope: Scope, loops: list[ast.comprehension], lets: Mapping[Scalar, shapes.Value]
     ) -> None:
-        self.bindings: list[c.Binding] = []
-        self.clauses: list[c.Clause] = []
+        self.bindings: list[e.Binding] = []
+        self.clauses: list[e.Clause] = []
         self._depths = {
             name: depth for depth, loop in enumerate(loops, 1) for name in free_names(loop.target)
         }
@@ -89,7 +89,7 @@ class _Builder:
         for name, shape in lets.items():
             with scope.faults.collect():
                 check_name(name, "a value")
-                if name in self._depths or isinstance(scope.names.get(name), c.Variable):
+                if name in self._depths or isinstance(scope.names.get(name), e.Variable):
                     raise fault(
                         name.position, f"duplicate name `{name}`", "it is already a variable"
                     )
@@ -106,14 +106,12 @@ class _Builder:
             if name in self._pending and self._depths[name] <= depth:
                 parsed = self._pending.pop(name)
                 self.define_up_to(depth, free_names(parsed.tree))
-                found: c.Variable | Unavailable = Unavailable()
+                found: e.Variable | Unavailable = Unavailable()
                 with self._faults.collect():
                     value = Checker(parsed, self._scope).value(parsed.tree)
-                    found = c.Variable(str(name), value.type)
+                    found = e.Variable(str(name), value.type)
                     placed = self.clauses if self._depths[name] else self.bindings
-                    placed.append(c.Binding(found, value))
-                    if self._depths[name]:
-                        self._scope = replace(self._scope, varying=self._scope.varying | {found})
+                    placed.append(e.Binding(found, value))
                 self._scope = self._scope.with_names({name: found})
         return self._scope
 
@@ -128,7 +126,7 @@ class _Builder:
     def add_if(self, parsed: Parsed, test: ast.expr) -> None:
         with self._faults.collect():
             condition = Checker(parsed, self._scope).condition(test)
-            self.clauses.append(c.If(condition))
+            self.clauses.append(e.If(condition))
             self._scope = self._scope.assuming(condition)
 
     def _measure(self, name: str, path: list[str]) -> int:

@@ -7,11 +7,11 @@ from keyword import iskeyword
 from google.protobuf import descriptor_pool
 from google.protobuf.descriptor import Descriptor, EnumDescriptor, FieldDescriptor
 
-from prototab.check.typing_rules import Misuse
 from prototab.diagnostics import suggest
 from prototab.model import types as t
 from prototab.model.descriptors import named_messages, qualify
 from prototab.model.schema import Schema
+from prototab.operations.type_rules import Misuse
 
 _PLAIN_TYPES: dict[int, t.Type] = {
     FieldDescriptor.CPPTYPE_BOOL: t.BOOL,
@@ -33,10 +33,6 @@ class Catalog:
         for file in schema.files:
             self._pool.AddSerializedFile(file.descriptor.SerializeToString())
         self._unchecked_text: dict[str, bool] = {}
-
-    def descriptor(self, message: t.MessageType) -> Descriptor:
-        found: Descriptor = self._pool.FindMessageTypeByName(message.full_name)
-        return found
 
     def resolve(self, name: str, *packages: str) -> t.MessageType | t.EnumType:
         """A full name, or one that is relative to any of the packages."""
@@ -78,9 +74,8 @@ class Catalog:
 
     def message(self, descriptor: Descriptor) -> t.MessageType:
         path = descriptor.full_name.removeprefix(f"{descriptor.file.package}.").split(".")
-        return t.MessageType(
-            descriptor.full_name, self._files[descriptor.file.name].module, tuple(path)
-        )
+        module = self._files[descriptor.file.name].module
+        return t.MessageType(descriptor.full_name, module, tuple(path), descriptor)
 
     def enum(self, descriptor: EnumDescriptor) -> t.EnumType:
         values = tuple((value.name, value.number) for value in descriptor.values)

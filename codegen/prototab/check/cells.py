@@ -2,16 +2,15 @@
 
 from collections.abc import Mapping
 
-from prototab.check.expressions import build, comparisons, text
 from prototab.check.expressions.checker import Checker
-from prototab.check.expressions.functions import FUNCTIONS
 from prototab.check.scope import Scope
 from prototab.check.syntax import Parsed, parse_expression, parse_text
-from prototab.check.typing_rules import Misuse, describe, fits, is_number
 from prototab.diagnostics import fault
-from prototab.model import code as c
+from prototab.model import expressions as e
 from prototab.model import types as t
 from prototab.model.tools import GvizType, Kind, Property
+from prototab.operations import conversions, logic, text, times
+from prototab.operations.type_rules import Misuse, describe, fits, is_number
 from prototab.spec import shapes
 from prototab.spec.nodes import Scalar
 
@@ -43,29 +42,27 @@ def parse_value(shape: shapes.Value) -> Parsed:
     raise shape.missing(shape.position, "this needs one of `value`, `text` and `html`")
 
 
-def check_value(scope: Scope, shape: shapes.Value) -> c.Expression:
+def check_value(scope: Scope, shape: shapes.Value) -> e.Expression:
     parsed = parse_value(shape)
     return Checker(parsed, scope).value(parsed.tree)
 
 
-def check_text(scope: Scope, shape: shapes.Value | Scalar) -> c.Expression:
+def check_text(scope: Scope, shape: shapes.Value | Scalar) -> e.Expression:
     """Any value as text, which is empty for null."""
     parsed = parse_text(shape) if isinstance(shape, Scalar) else parse_value(shape)
     checker = Checker(parsed, scope)
     with checker.at(parsed.tree):
-        return text.concatenate(
-            [text.insert(checker.value(parsed.tree), "", build.text(""), html=False)]
-        )
+        return text.insert(checker.value(parsed.tree), "", text.EMPTY, html=False)
 
 
-def check_condition(scope: Scope, written: Scalar | None) -> c.Expression | None:
+def check_condition(scope: Scope, written: Scalar | None) -> e.Expression | None:
     if written is None:
         return None
     parsed = parse_expression(written)
     return Checker(parsed, scope).condition(parsed.tree)
 
 
-def check_cell(scope: Scope, shape: shapes.Cell) -> c.Expression:
+def check_cell(scope: Scope, shape: shapes.Cell) -> e.Expression:
     """A number, bool, text or datetime, converted to the shape's `type`."""
     parsed = parse_value(shape)
     checker = Checker(parsed, scope)
@@ -74,22 +71,22 @@ def check_cell(scope: Scope, shape: shapes.Cell) -> c.Expression:
         if value.type == t.NULL:
             if not shape.type:
                 raise Misuse("a cell that is always null needs a `type`")
-            return c.Constant(t.optional(_DECLARED[shape.type]), None)
+            return e.Constant(t.optional(_DECLARED[shape.type]), None)
         text.require_scalar(value.type, "a cell")
         wanted = shape.type or kind_of(value.type)[0]
         if wanted == kind_of(value.type)[0] and not isinstance(value.type, t.BytesType):
             return value
-        return build.passing_null(lambda plain: _converted(plain, wanted), value)
+        return _converted(value, wanted)
 
 
-def check_optional_cell(scope: Scope, shape: shapes.Cell) -> c.Expression:
+def check_optional_cell(scope: Scope, shape: shapes.Cell) -> e.Expression:
     """As `check_cell`, and null unless its `when` is true."""
     when = None
     with scope.faults.collect():
         when = check_condition(scope, shape.when)
     if when is None:
         return check_cell(scope, shape)
-    return build.guard([c.negate(when)], check_cell(scope.assuming(when), shape))
+    return logic.only_if(when, check_cell(scope.assuming(when), shape))
 
 
 def check_properties(scope: Scope, written: Mapping[Scalar, shapes.Cell]) -> list[Property]:
@@ -110,18 +107,18 @@ def kind_of(type_: t.Type) -> tuple[GvizType, Kind]:
     return _KINDS.get(type(type_), ("string", "str"))
 
 
-def _converted(value: c.Expression, wanted: GvizType) -> c.Expression:
+def _converted(value: e.Expression, wanted: GvizType) -> e.Expression:
     match wanted, value.type:
         case "string", _:
             return text.as_text(value)
         case "number", t.BoolType() | t.EnumType():
-            return FUNCTIONS["int"]([value], {})
+            return conversions.to_int(value)
         case "number", t.StrType():
-            return FUNCTIONS["float"]([value], {})
+            return conversions.to_float(value)
         case "number", t.DatetimeType():
-            return build.method(value, "timestamp", t.FLOAT)
+            return times.since_1970(value)
         case "boolean", type_ if is_number(type_):
-            return comparisons.as_bool(value)
+            return conversions.to_bool(value)
         case "datetime", t.IntType() | t.FloatType():
-            return FUNCTIONS["timestamp"]([value], {})
+            return times.timestamp(value)
     raise Misuse(f"cannot convert {describe(value.type)} to the type `{wanted}`")

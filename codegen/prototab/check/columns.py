@@ -5,9 +5,8 @@ from collections.abc import Mapping
 
 from prototab.check.blocks import Block, check_block
 from prototab.check.cells import CELL_KEYS, check_cell, check_condition, check_text, kind_of
-from prototab.check.expressions.comparisons import as_bool
 from prototab.diagnostics import Faults, UserError, fault, suggest
-from prototab.model.code import Binding
+from prototab.model.expressions import Binding
 from prototab.model.names import identifier
 from prototab.model.tools import Chart, Column, ColumnSeries, SortKey
 from prototab.spec import shapes
@@ -142,7 +141,7 @@ def _check_column(block: Block, id_: Scalar, shape: shapes.Column) -> Column:
         attribute=attribute_name(id_),
         value=value,
         formatted=formatted,
-        when=when and as_bool(when),
+        when=when,
         role=shape.role and str(shape.role),
         doc=str(shape.doc or ""),
         series=series,

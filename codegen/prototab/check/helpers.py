@@ -3,15 +3,14 @@
 import ast
 import warnings
 
-from prototab.check.annotations import ITERATORS, container_name, read_annotation
+from prototab.check.annotations import container_name, read_annotation
 from prototab.check.catalog import Catalog
-from prototab.check.scope import Parameter, Signature
 from prototab.check.syntax import dotted_name
-from prototab.check.typing_rules import Misuse
 from prototab.diagnostics import Position, fault
-from prototab.model import code as c
+from prototab.model import expressions as e
 from prototab.model import types as t
 from prototab.model.tools import Helpers
+from prototab.operations.type_rules import Misuse
 
 
 class HelperFile:
@@ -41,31 +40,23 @@ class HelperFile:
     def position(self, node: ast.stmt | ast.expr | ast.arg) -> Position:
         return Position(self._path, node.lineno, node.col_offset + 1)
 
-    def signature(self, name: str) -> Signature:
+    def signature(self, name: str) -> e.Helper:
         node = self.functions[name]
         if node.args.vararg or node.args.kwarg or node.args.kwonlyargs:
             raise fault(self.position(node), f"the helper `{name}` must take plain arguments")
         declared = [*node.args.posonlyargs, *node.args.args]
-        required = len(declared) - len(node.args.defaults)
-        parameters = []
-        for index, argument in enumerate(declared):
+        parameters, containers = [], []
+        for argument in declared:
             annotation = self._annotation(argument.annotation, argument, f"`{argument.arg}`")
-            container = container_name(annotation)
-            parameters.append(
-                Parameter(
-                    argument.arg,
-                    self._type(annotation, argument),
-                    has_default=index >= required,
-                    copy_as=container if container in ("list", "dict") else "",
-                )
-            )
+            parameters.append(e.Variable(argument.arg, self._type(annotation, argument)))
+            containers.append(container_name(annotation))
         result = self._annotation(node.returns, node, f"the result of `{name}`")
-        return Signature(
+        return e.Helper(
             name,
             tuple(parameters),
             self._type(result, node),
-            c.Global(t.NEVER, "helpers", name),
-            lazy=container_name(result) in ITERATORS,
+            required=len(declared) - len(node.args.defaults),
+            containers=(*containers, container_name(result)),
         )
 
     def _annotation(

@@ -4,11 +4,11 @@ import re
 
 from prototab.check.catalog import Catalog
 from prototab.check.library import Library
-from prototab.check.typing_rules import Misuse, describe, is_assignable
 from prototab.diagnostics import UserError, fault, suggest
-from prototab.model import code as c
+from prototab.model import expressions as e
 from prototab.model import types as t
 from prototab.model.tools import Input
+from prototab.operations.type_rules import Misuse, describe, is_assignable
 from prototab.spec import shapes
 from prototab.spec.nodes import Scalar
 
@@ -25,7 +25,7 @@ def check_input(library: Library, spec: shapes.Spec, package: str) -> Input:
         raise UserError()
     catalog, faults = library.scope.catalog, library.scope.faults
     message, many = input_type(catalog, spec.input)
-    variable = c.Variable("msg", t.ListType(message) if many else message)
+    variable = e.Variable("msg", t.ListType(message) if many else message)
     inside = []
     for written in spec.inside:
         with faults.collect():
@@ -53,7 +53,7 @@ def _container(
 ) -> tuple[t.MessageType, str]:
     owner, _, name = written.rpartition(".")
     message = _message(catalog, owner or name, package, written)
-    fields = catalog.descriptor(message).fields_by_name
+    fields = message.descriptor.fields_by_name
     position = written.position_at(len(owner) + 1)
     if name not in fields:
         raise fault(position, f"{describe(message)} has no field `{name}`", suggest(name, fields))
@@ -71,6 +71,6 @@ def _check_reader(library: Library, name: Scalar, wanted: t.Type) -> None:
         hint = suggest(name, helpers.functions) if helpers else "set `helpers` in [tool.prototab]"
         raise fault(name.position, f"unknown helper `{name}`", hint)
     signature = helpers.signature(name)
-    takes = [parameter.type for parameter in signature.parameters if not parameter.has_default]
+    takes = [parameter.type for parameter in signature.parameters[: signature.required]]
     if takes != [t.BYTES] or not is_assignable(signature.result, wanted):
         raise fault(name.position, f"a reader must take `bytes` and return {describe(wanted)}")

@@ -10,13 +10,12 @@ from prototab.check.annotations import declared_type
 from prototab.check.blocks import check_block, check_name, lost_names
 from prototab.check.catalog import Catalog
 from prototab.check.cells import check_value
-from prototab.check.expressions.checker import BUILT_IN, SPECIAL_FORMS
+from prototab.check.expressions.calls import BUILT_IN, SPECIAL_FORMS
 from prototab.check.helpers import HelperFile
-from prototab.check.scope import Parameter, Scope, Signature, Unavailable
-from prototab.check.typing_rules import Misuse
+from prototab.check.scope import Scope, Unavailable
 from prototab.diagnostics import Faults, UserError, fault, suggest
-from prototab.model import code as c
-from prototab.model import types as t
+from prototab.model import expressions as e
+from prototab.operations.type_rules import Misuse
 from prototab.spec import shapes
 from prototab.spec.nodes import Scalar
 
@@ -32,15 +31,15 @@ class Definition(Generic[_Shape]):
     scope: Scope
     """That of its own file, without the tool's names."""
 
-    def arguments(self) -> tuple[list[c.Variable], Scope]:
+    def arguments(self) -> tuple[list[e.Variable], Scope]:
         """The arguments whose types are sound, and the scope that holds them."""
-        names: dict[str, c.Variable | Unavailable] = {}
+        names: dict[str, e.Variable | Unavailable] = {}
         for name, written in self.shape.args.items():
             names[name] = Unavailable()
             with self.scope.faults.collect():
                 check_name(name, "an argument")
-                names[name] = c.Variable(str(name), declared_type(self.scope, written))
-        variables = [found for found in names.values() if isinstance(found, c.Variable)]
+                names[name] = e.Variable(str(name), declared_type(self.scope, written))
+        variables = [found for found in names.values() if isinstance(found, e.Variable)]
         return variables, replace(self.scope, names=names, incomplete=lost_names(self.shape))
 
 
@@ -54,7 +53,7 @@ class Library:
         self.layouts: dict[str, Definition[shapes.Layout]] = {}
         self.functions: dict[str, Definition[shapes.Function]] = {}
         self._unreadable = set(re.findall(r"\w+", unreadable))
-        self._signatures: dict[str, Signature | None] = {}
+        self._checked: dict[str, e.Function | None] = {}
         self._entered: list[str] = []
 
     def add(self, spec: shapes.Spec, packages: tuple[str, ...]) -> None:
@@ -72,9 +71,9 @@ class Library:
         """Such a function comes before the language's own, so that adding one breaks no spec."""
         return name in self.functions or bool(self.helpers and name in self.helpers.functions)
 
-    def function(self, name: str) -> Signature:
+    def function(self, name: str) -> e.Function | e.Helper:
         if name in self.functions:
-            return self._signature(self.functions[name])
+            return self._function(self.functions[name])
         helpers = self.helpers.functions if self.helpers else {}
         if self.helpers and name in helpers:
             return self.helpers.signature(name)
@@ -125,20 +124,20 @@ class Library:
         if hint:
             raise fault(name.position, f"duplicate {what} `{name}`", hint)
 
-    def _signature(self, definition: Definition[shapes.Function]) -> Signature:
+    def _function(self, definition: Definition[shapes.Function]) -> e.Function:
         name = definition.name
-        if name not in self._signatures:
+        if name not in self._checked:
             with self.entering(name):
                 checked = None
                 with self.scope.faults.collect():
                     checked = _check_function(definition)
-                self._signatures[name] = checked
-        if signature := self._signatures[name]:
-            return signature
+                self._checked[name] = checked
+        if function := self._checked[name]:
+            return function
         raise UserError()
 
 
-def _check_function(definition: Definition[shapes.Function]) -> Signature:
+def _check_function(definition: Definition[shapes.Function]) -> e.Function:
     name, shape = definition.name, definition.shape
     variables, scope = definition.arguments()
     block = check_block(scope, None, shape.let)
@@ -146,8 +145,6 @@ def _check_function(definition: Definition[shapes.Function]) -> Signature:
     if len(variables) != len(shape.args) or scope.incomplete:
         raise UserError()
     source = shape.source("args", "let", "value", "text", "html")
-    function = c.Function(
+    return e.Function(
         str(name), shape.doc or "", name.span.path, tuple(variables), block.bindings, value, source
     )
-    parameters = tuple(Parameter(variable.name, variable.type) for variable in variables)
-    return Signature(name, parameters, value.type, c.FunctionRef(t.NEVER, function))

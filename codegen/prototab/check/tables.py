@@ -14,16 +14,17 @@ from prototab.check.columns import (
     check_columns,
     check_order,
 )
-from prototab.check.expressions import arguments, build
+from prototab.check.expressions import arguments
 from prototab.check.expressions.checker import Checker
 from prototab.check.library import Definition, Library
-from prototab.check.scope import Parameter, Scope
+from prototab.check.scope import Scope
 from prototab.check.syntax import parse_expression
 from prototab.diagnostics import Faults, UserError, fault, suggest
-from prototab.model import code as c
+from prototab.model import expressions as e
 from prototab.model import types as t
 from prototab.model.names import identifier
 from prototab.model.tools import Table, TableGroup
+from prototab.operations import logic, messages
 from prototab.spec import shapes
 from prototab.spec.nodes import Scalar
 
@@ -75,8 +76,8 @@ def _check_table(library: Library, scope: Scope, name: Scalar, shape: shapes.Tab
         row_class = f"Table{row_class}"
     table = _check_body(library, scope, name, shape).table
     unpacks = any(
-        isinstance(node, c.Global) and node.name.startswith("fields.unpack")
-        for node in c.reachable((table.loop, table.columns))
+        isinstance(node, e.Apply) and node.operation in (messages.unpack, messages.unpack_all)
+        for node in e.reachable((table.loop, table.columns))
     )
     return replace(table, row_class=row_class, placeholder=shape.placeholder, unpacks=unpacks)
 
@@ -109,7 +110,7 @@ def _check_body(library: Library, scope: Scope, name: Scalar, shape: shapes.Tabl
         base,
         name=str(name),
         doc=str(shape.doc or base.doc),
-        when=build.joined("and", conditions) if conditions else None,
+        when=logic.all_of(*conditions) if conditions else None,
         bindings=block.bindings + base.bindings,
         columns=tuple(filter(None, columns.values())),
         properties=(*base.properties, *properties),
@@ -139,9 +140,8 @@ def _use(library: Library, scope: Scope, shape: shapes.TableBody) -> _Checked:
         given = checker.arguments(call)
         if len(declared) != len(layout.shape.args) or inner.incomplete:
             raise UserError()
-        parameters = [Parameter(variable.name, variable.type) for variable in declared]
-        values = arguments.bind(layout.name, parameters, *given)
-    bindings = tuple(_argument(parameter, value) for parameter, value in values.items())
+        values = arguments.bind(layout.name, declared, len(declared), *given)
+    bindings = tuple(map(_argument, declared, values))
     inner = inner.with_names({binding.variable.name: binding.variable for binding in bindings})
     with library.entering(layout.name):
         used = _check_body(library, inner, layout.name, layout.shape)
@@ -150,11 +150,11 @@ def _use(library: Library, scope: Scope, shape: shapes.TableBody) -> _Checked:
     return _Checked(table, used.columns)
 
 
-def _argument(parameter: Parameter, value: c.Expression) -> c.Binding:
+def _argument(parameter: e.Variable, value: e.Expression) -> e.Binding:
     """The declared type decides the columns' types, but an argument may be null all the same."""
     narrower = isinstance(parameter.type, t.IntType) and isinstance(value.type, t.IntType)
     type_ = value.type if narrower else t.optional(parameter.type, value.type.nullable)
-    return c.Binding(c.Variable(parameter.name, type_), value)
+    return e.Binding(e.Variable(parameter.name, type_), value)
 
 
 def _renamed(faults: Faults, columns: Columns, shape: shapes.TableBody) -> Columns:

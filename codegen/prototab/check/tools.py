@@ -3,7 +3,6 @@
 from dataclasses import replace
 from typing import Literal
 
-from prototab.check.batching import batched_fields
 from prototab.check.blocks import check_block, lost_names
 from prototab.check.catalog import Catalog
 from prototab.check.helpers import HelperFile
@@ -74,7 +73,7 @@ def _package(catalog: Catalog, spec: shapes.Spec) -> str:
         message, _ = input_type(catalog, spec.input)
     except UserError:
         return spec.input.removeprefix("list[").rpartition(".")[0]
-    return str(catalog.descriptor(message).file.package)
+    return str(message.descriptor.file.package)
 
 
 def _check_tool(library: Library, spec: shapes.Spec, first_key: Scalar, package: str) -> Tool:
@@ -100,7 +99,7 @@ def _check_tool(library: Library, spec: shapes.Spec, first_key: Scalar, package:
     if spec.tool is None:
         hint = "a file without `tool` holds only `layouts` and `functions`"
         raise spec.missing(position, f"`{first_key}` needs a `tool`", hint)
-    tool = Tool(
+    return Tool(
         name=str(spec.tool),
         module=identifier(spec.tool),
         formerly=tuple(map(str, spec.formerly)),
@@ -115,9 +114,6 @@ def _check_tool(library: Library, spec: shapes.Spec, first_key: Scalar, package:
         meta={str(key): value for key, value in spec.meta.items()},
         source=spec.source("let"),
     )
-    if input_:
-        input_ = replace(input_, batched=batched_fields(scope.catalog, tool, input_))
-    return replace(tool, input=input_)
 
 
 def _check_entries(

@@ -111,13 +111,11 @@ def _column(column: Column) -> ColumnContract:
 
 def _functions(*nodes: object) -> tuple[str, ...]:
     # Slow to import, and of no use to a project without specs.
-    from prototab.model.code import Function, walk
+    from prototab.model.expressions import Call, Function, reachable
 
-    digests: dict[str, str] = {}
-    waiting = [*nodes]
-    while waiting:
-        for node in walk(waiting.pop()):
-            if isinstance(node, Function) and node.name not in digests:
-                digests[node.name] = hashlib.sha256(node.source.encode()).hexdigest()[:12]
-                waiting += [node.bindings, node.value]
+    digests = {
+        node.function.name: hashlib.sha256(node.function.source.encode()).hexdigest()[:12]
+        for node in reachable(nodes)
+        if isinstance(node, Call) and isinstance(node.function, Function)
+    }
     return tuple(f"{name} {digest}" for name, digest in sorted(digests.items()))

@@ -31,7 +31,7 @@ def emit_package(project: Project) -> dict[str, str]:
     }
     for tool in tools:
         # Slow to import, and of no use to a project without specs.
-        from prototab.emit.tools.module import emit_tool, exported_names
+        from prototab.emit.python.module import emit_tool, exported_names
 
         files[f"tools/{tool.module}.py"] = emit_tool(config.package, tool)
         for former in tool.formerly:

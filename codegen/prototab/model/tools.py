@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Literal
 
 from prototab.model.config import Config
 from prototab.model.schema import Schema
+from prototab.model.trees import Node
 
 # Slow to import, and of no use to a project without specs.
 if TYPE_CHECKING:
-    from prototab.model.code import Binding, Clause, Expression, For, If, Variable
+    from prototab.model.expressions import Binding, Clause, Expression, For, If, Variable
     from prototab.model.types import MessageType
 
 GvizType = Literal["number", "string", "boolean", "datetime"]
@@ -20,7 +21,7 @@ Kind = Literal["int", "uint", "float", "bool", "str", "datetime"]
 
 
 @dataclass(frozen=True)
-class ColumnSeries:
+class ColumnSeries(Node):
     """Makes one column for each item of a loop."""
 
     loop: tuple[For | If, ...]
@@ -29,7 +30,7 @@ class ColumnSeries:
 
 
 @dataclass(frozen=True)
-class Column:
+class Column(Node):
     id: str
     label: str
     type: GvizType
@@ -49,7 +50,7 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Property:
+class Property(Node):
     name: str
     type: GvizType
     value: Expression
@@ -78,7 +79,7 @@ class Chart:
 
 
 @dataclass(frozen=True)
-class Table:
+class Table(Node):
     name: str
     row_class: str = ""
     doc: str = ""
@@ -102,7 +103,7 @@ class Table:
 
 
 @dataclass(frozen=True)
-class TableGroup:
+class TableGroup(Node):
     """Tables that repeat for each item of a loop, named `table:key`."""
 
     name: str
@@ -114,7 +115,7 @@ class TableGroup:
 
 
 @dataclass(frozen=True)
-class TraceSection:
+class TraceSection(Node):
     """A loop that gives a Chrome trace's processes, threads, events or counters."""
 
     kind: Literal["process", "thread", "event", "counter"]
@@ -125,7 +126,7 @@ class TraceSection:
 
 
 @dataclass(frozen=True)
-class Trace:
+class Trace(Node):
     sections: tuple[TraceSection, ...]
     display_unit: str
     metadata: tuple[Property, ...]
@@ -148,7 +149,7 @@ class Input:
 
 
 @dataclass(frozen=True)
-class Tool:
+class Tool(Node):
     name: str
     module: str
     """Its module under `<package>.tools`, which only a tool with an input has."""

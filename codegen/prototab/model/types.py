@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
+from google.protobuf.descriptor import Descriptor
+
 
 @dataclass(frozen=True)
 class Type:
@@ -25,11 +27,16 @@ class IntType(Type):
 
     low: int
     high: int
+    unsigned: bool = field(default=False, compare=False)
+    """Whether it is an unsigned 64-bit field, with no arithmetic done on it."""
 
 
 @dataclass(frozen=True)
 class FloatType(Type):
-    """As in Python's typing, an int may stand in for a float."""
+    single: bool = False
+    """Whether it has 32 bits, and so is shown with fewer digits."""
+    mixed: bool = False
+    """Whether an int may stand in for it."""
 
 
 @dataclass(frozen=True)
@@ -47,11 +54,19 @@ class EnumType(StrType):
 
 @dataclass(frozen=True)
 class BytesType(Type):
-    pass
+    field: str = ""
+    """The full name of the field that it was read from."""
+    hex: bool = False
+    """Whether its text is hex, and not base64."""
 
 
 @dataclass(frozen=True)
 class DatetimeType(Type):
+    """An instant, to the nanosecond, in UTC or in the zone that it was moved to."""
+
+
+@dataclass(frozen=True)
+class DateType(Type):
     pass
 
 
@@ -61,6 +76,7 @@ class MessageType(Type):
     module: str
     path: tuple[str, ...]
     """The names that lead from the module to the class."""
+    descriptor: Descriptor = field(compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -91,13 +107,17 @@ NEVER = NeverType()
 NULL = NeverType(nullable=True)
 BOOL = BoolType()
 FLOAT = FloatType()
+FLOAT32 = FloatType(single=True)
+NUMBER = FloatType(mixed=True)
+"""What `float` means in a signature."""
 STR = StrType()
 BYTES = BytesType()
 DATETIME = DatetimeType()
+DATE = DateType()
 INT32 = IntType(-(2**31), 2**31 - 1)
 UINT32 = IntType(0, 2**32 - 1)
 INT64 = IntType(-(2**63), 2**63 - 1)
-UINT64 = IntType(0, 2**64 - 1)
+UINT64 = IntType(0, 2**64 - 1, unsigned=True)
 FIELD_INTEGERS = (INT32, UINT32, INT64, UINT64)
 COUNT = IntType(0, 2**48)
 """A length or a position."""
@@ -108,8 +128,8 @@ _T = TypeVar("_T", bound=Type)
 
 
 def optional(type_: _T, nullable: bool = True) -> _T:
-    return replace(type_, nullable=True) if nullable else type_
+    return replace(type_, nullable=True) if nullable and not type_.nullable else type_
 
 
 def required(type_: _T) -> _T:
-    return replace(type_, nullable=False)
+    return replace(type_, nullable=False) if type_.nullable else type_

@@ -1,22 +1,23 @@
 """Matching a call's arguments to parameters."""
 
-from collections.abc import Mapping, Sequence
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 
-from prototab.check.expressions import build, collections
-from prototab.check.scope import Parameter, Signature
-from prototab.check.typing_rules import Misuse, describe, is_assignable
 from prototab.diagnostics import suggest
-from prototab.model import code as c
+from prototab.model import expressions as e
 from prototab.model import types as t
+from prototab.operations.coercions import expect
+from prototab.operations.type_rules import Misuse
 
 
 def match_arguments(
     function: str,
     names: Sequence[str],
     required: int,
-    arguments: Sequence[c.Expression],
-    keywords: Mapping[str, c.Expression],
-) -> dict[str, c.Expression]:
+    arguments: Sequence[e.Expression],
+    keywords: Mapping[str, e.Expression],
+) -> dict[str, e.Expression]:
     """The arguments by parameter, in the parameters' order."""
     usage = f"call it as `{function}({', '.join(names)})`"
     if len(arguments) > len(names):
@@ -34,64 +35,59 @@ def match_arguments(
     return {name: given[name] for name in names if name in given}
 
 
-def expect(value: c.Expression, declared: t.Type, what: str) -> c.Expression:
-    """Checks the type, leaving aside whether the value itself may be null."""
-    if isinstance(declared, t.EnumType):
-        value = collections.enum_literal(value, declared)
-    if isinstance(declared, t.IntType) and isinstance(value.type, t.BoolType):
-        return build.passing_null(lambda plain: build.builtin("int", t.IntType(0, 1), plain), value)
-    if value.type == t.NULL and not declared.nullable:
-        raise Misuse(f"{what} must be {describe(declared)}, not `None`")
-    if not is_assignable(value.type, t.optional(declared)):
-        alike = describe(value.type) == describe(declared)
-        raise Misuse(
-            f"{what} must be {describe(declared)}, not "
-            + ("one that may hold null" if alike else describe(value.type)),
-            "declare the items with `| None`, or use `coalesce`" if alike else "",
-        )
-    return build.within(value, declared) if isinstance(declared, t.IntType) else value
+def call_built_in(
+    name: str,
+    called: Callable[..., e.Expression],
+    arguments: Sequence[e.Expression],
+    keywords: Mapping[str, e.Expression],
+    *owner: e.Expression,
+) -> e.Expression:
+    """`owner` is what a method is called on."""
+    parameters = _parameters(called)[len(owner) :]
+    plain = [p for p in parameters if p.kind is not p.VAR_POSITIONAL]
+    names = [parameter.name for parameter in plain]
+    if len(plain) < len(parameters):
+        if not arguments:
+            raise Misuse(f"`{name}` needs an argument")
+        return called(*owner, *arguments, **match_arguments(name, names, 0, [], keywords))
+    required = sum(parameter.default is parameter.empty for parameter in plain)
+    given = match_arguments(name, names, required, arguments, keywords)
+    return called(*owner, *(given.get(p.name, p.default) for p in plain))
+
+
+@cache
+def _parameters(called: Callable[..., e.Expression]) -> list[inspect.Parameter]:
+    declared = called.rule if isinstance(called, e.Operation) else called
+    return list(inspect.signature(declared).parameters.values())
 
 
 def bind(
     function: str,
-    parameters: Sequence[Parameter],
-    arguments: Sequence[c.Expression],
-    keywords: Mapping[str, c.Expression],
-) -> dict[Parameter, c.Expression]:
+    parameters: Sequence[e.Variable],
+    required: int,
+    arguments: Sequence[e.Expression],
+    keywords: Mapping[str, e.Expression],
+) -> tuple[e.Expression, ...]:
+    """An argument of the right type for each parameter, or OMITTED."""
     names = [parameter.name for parameter in parameters]
-    required = sum(not parameter.has_default for parameter in parameters)
     given = match_arguments(function, names, required, arguments, keywords)
-    return {
-        parameter: expect(
-            given[parameter.name], parameter.type, f"`{parameter.name}` of `{function}`"
-        )
-        for parameter in parameters
-        if parameter.name in given
-    }
+    return tuple(
+        expect(given[name], parameter.type, f"`{name}` of `{function}`")
+        if name in given
+        else e.OMITTED
+        for name, parameter in zip(names, parameters, strict=True)
+    )
 
 
 def call(
-    signature: Signature, arguments: Sequence[c.Expression], keywords: Mapping[str, c.Expression]
-) -> c.Expression:
-    """Null if an argument is, unless its parameter takes null."""
-    failures: list[c.Expression] = []
-    by_position: list[c.Expression] = []
-    by_name: list[tuple[str, c.Expression]] = []
-    for parameter, value in bind(signature.name, signature.parameters, arguments, keywords).items():
-        if parameter.copy_as and value != build.NONE:
-            value = _copy(parameter.copy_as, value)
-        if not parameter.type.nullable:
-            found, value = build.unguard(value)
-            failures += found
-        if signature.parameters[len(by_position)] == parameter:
-            by_position.append(value)
-        else:
-            by_name.append((parameter.name, value))
-    made = c.Call(signature.result, signature.function, tuple(by_position), tuple(by_name))
-    return build.guard(failures, c.Lazy(made.type, made) if signature.lazy else made)
-
-
-def _copy(container: str, value: c.Expression) -> c.Expression:
-    if isinstance(value, c.Comprehension | c.Lazy | c.ListOf | c.DictOf):
-        return value
-    return build.passing_null(lambda plain: build.builtin(container, plain.type, plain), value)
+    function: e.Function | e.Helper,
+    arguments: Sequence[e.Expression],
+    keywords: Mapping[str, e.Expression],
+) -> e.Expression:
+    if isinstance(function, e.Helper):
+        required, result = function.required, function.result
+    else:
+        required, result = len(function.parameters), function.value.type
+    bound = bind(function.name, function.parameters, required, arguments, keywords)
+    passing = e.passing_operands(e.Call(result, function, bound))
+    return e.Call(t.optional(result, any(p.type.nullable for p in passing)), function, bound)

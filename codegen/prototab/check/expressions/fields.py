@@ -1,52 +1,31 @@
-"""Reading the fields of messages, records and datetimes."""
+"""Reading the fields of messages, records and times."""
 
 import keyword
-from dataclasses import dataclass, replace
 
 from google.protobuf.descriptor import Descriptor, FieldDescriptor, OneofDescriptor
 
-from prototab.check.catalog import Catalog
-from prototab.check.expressions import build
-from prototab.check.typing_rules import Misuse, describe
+from prototab.check.scope import Scope
 from prototab.diagnostics import suggest
-from prototab.model import code as c
+from prototab.model import expressions as e
 from prototab.model import types as t
-
-_DATETIME_PARTS = {
-    "year": t.IntType(1, 9999),
-    "month": t.IntType(1, 12),
-    "day": t.IntType(1, 31),
-    "hour": t.IntType(0, 23),
-    "minute": t.IntType(0, 59),
-    "second": t.IntType(0, 59),
-    "microsecond": t.IntType(0, 999_999),
-}
+from prototab.operations import containers, messages, times
+from prototab.operations.type_rules import Misuse, describe
 
 
-@dataclass(frozen=True, kw_only=True)
-class Converted(c.Comprehension):
-    """A repeated field or a map whose items need converting. A look-up converts just one."""
-
-    stored: c.Expression
-    item: c.Variable
-
-
-def attribute(catalog: Catalog, base: c.Expression, name: str) -> c.Expression:
-    """`base.name`, as protobuf hands it over if it is a well-known type."""
+def attribute(scope: Scope, base: e.Expression, name: str) -> e.Expression:
+    """`base.name`, which stays a message if it is a well-known type."""
     match base.type:
-        case t.MessageType():
-            return _read(catalog, base, find_field(catalog.descriptor(base.type), name))
+        case t.MessageType(descriptor=message):
+            return read(scope, base, find_field(message, name))
         case t.RecordType(record, fields):
-            if name not in dict(fields):
-                raise Misuse(f"`{record}` has no field `{name}`", suggest(name, dict(fields)))
-            return c.Attribute(dict(fields)[name], base, name)
+            names = list(dict(fields))
+            if name not in names:
+                raise Misuse(f"`{record}` has no field `{name}`", suggest(name, names))
+            return containers.member(base, e.constant(names.index(name)))
         case t.DatetimeType():
-            if name == "seconds":
-                return build.runtime("fields.epoch_seconds", t.INT64, base)
-            if name not in _DATETIME_PARTS:
-                hint = suggest(name, [*_DATETIME_PARTS, "seconds"])
-                raise Misuse(f"a datetime has no `{name}`", hint)
-            return c.Attribute(_DATETIME_PARTS[name], base, name)
+            if name not in times.PARTS:
+                raise Misuse(f"a datetime has no `{name}`", suggest(name, times.PARTS))
+            return times.PARTS[name](base)
     many = isinstance(base.type, t.ListType | t.MapType)
     hint = "loop over it, or pick one item with `[...]`" if many else ""
     raise Misuse(f"{describe(base.type)} has no field `{name}`", hint)
@@ -66,64 +45,76 @@ def find_field(message: Descriptor, name: str) -> FieldDescriptor:
     raise Misuse(f"`{message.full_name}` has no field `{name}`", suggest(name, fields))
 
 
-def has(catalog: Catalog, base: c.Expression, name: str) -> c.Expression:
-    message = _message_of(catalog, base, "has")
-    if oneof := _oneofs(message).get(name):
-        return build.method(base, "HasField", t.BOOL, build.text(oneof.name))
-    field = find_field(message, name)
-    if field.has_presence:
-        return build.method(base, "HasField", t.BOOL, build.text(field.name))
-    return build.builtin("bool", t.BOOL, _get(base, field, t.NEVER))
+def has(base: e.Expression, name: str) -> e.Expression:
+    message = _message_of(base, "has")
+    asked = _oneofs(message).get(name) or find_field(message, name)
+    return e.Has(t.optional(t.BOOL, base.type.nullable), base, asked)
 
 
-def which(catalog: Catalog, base: c.Expression, name: str) -> c.Expression:
-    message = _message_of(catalog, base, "which")
+def which(base: e.Expression, name: str) -> e.Expression:
+    message = _message_of(base, "which")
     oneofs = _oneofs(message)
     if name not in oneofs:
         raise Misuse(f"`{message.full_name}` has no oneof `{name}`", suggest(name, oneofs))
     oneof = oneofs[name]
     members = tuple((field.name, field.number) for field in oneof.fields)
-    result = t.EnumType(oneof.full_name, members, nullable=True)
-    return build.method(base, "WhichOneof", result, build.text(oneof.name))
+    return e.Which(t.EnumType(oneof.full_name, members, nullable=True), base, oneof)
 
 
-def plain_value(catalog: Catalog, value: c.Expression) -> c.Expression:
+def read(scope: Scope, base: e.Expression, field: FieldDescriptor) -> e.Field:
+    catalog, entry = scope.catalog, field.message_type
+    stored, null_if_unset = catalog.stored_type(field), False
+    texts = [field]
+    if entry and entry.GetOptions().map_entry:
+        texts = key, value = list(entry.fields)
+        stored = t.MapType(catalog.stored_type(key), catalog.stored_type(value))
+        type_: t.Type = t.MapType(stored.key, value_type(scope, _item_type(scope, value)))
+    elif field.is_repeated:
+        stored, type_ = t.ListType(stored), t.ListType(value_type(scope, _item_type(scope, field)))
+    else:
+        type_, null_if_unset = _item_type(scope, field), bool(entry and messages.is_value(entry))
+    type_ = t.optional(type_, null_if_unset or base.type.nullable)
+    invalid_text = any(map(catalog.may_hold_invalid_text, texts))
+    return e.Field(type_, base, field, stored, null_if_unset, invalid_text)
+
+
+def plain_value(scope: Scope, value: e.Expression) -> e.Expression:
     """A Timestamp, Duration or wrapper as what it stands for; any other value as it is."""
-    if not isinstance(value.type, t.MessageType) or not is_value(catalog.descriptor(value.type)):
+    if not (isinstance(value.type, t.MessageType) and messages.is_value(value.type.descriptor)):
         return value
-    message = catalog.descriptor(value.type)
-
-    def convert(plain: c.Expression) -> c.Expression:
-        if message.name == "Timestamp":
-            return build.runtime("fields.from_timestamp", t.optional(t.DATETIME), plain)
-        if message.name == "Duration":
-            return build.runtime("fields.from_duration", t.FLOAT, plain)
-        return _read(catalog, plain, message.fields[0])
-
-    return build.passing_null(convert, value)
+    match value.type.descriptor.name:
+        case "Timestamp":
+            return messages.timestamp_value(value)
+        case "Duration":
+            return messages.duration_value(value)
+    return read(scope, value, value.type.descriptor.fields[0])
 
 
-def is_value(message: Descriptor) -> bool:
-    names = ("timestamp", "duration", "wrappers")
-    return message.file.name in (f"google/protobuf/{name}.proto" for name in names)
+def value_type(scope: Scope, type_: t.Type) -> t.Type:
+    """What expressions see of a type: a Timestamp is a datetime, and so on."""
+    return plain_value(scope, e.Expression(type_)).type
 
 
-def unpack(catalog: Catalog, packed: c.Expression, message: t.MessageType) -> c.Expression:
-    class_ = c.MessageClass(t.NEVER, message)
-    match packed.type:
-        case t.MessageType("google.protobuf.Any"):
-            return build.runtime("fields.unpack", t.optional(message), packed, class_)
-        case t.ListType(t.MessageType("google.protobuf.Any", nullable=False)):
-            items = build.runtime("fields.unpack_all", t.ListType(message), packed, class_)
-            item = c.Variable("item", message)
-            return _list_of(plain_value(catalog, build.ref(item)), item, c.Lazy(items.type, items))
-    raise Misuse(f"`unpack` takes an `Any` or a list of them, not {describe(packed.type)}")
+def with_plain_items(scope: Scope, values: e.Expression) -> e.Expression:
+    """As `plain_value`, for each item of a list."""
+    if not isinstance(values.type, t.ListType):
+        return values
+    item = e.Variable("item", values.type.item)
+    element = plain_value(scope, e.ref(item))
+    if isinstance(element, e.Ref):
+        return values
+    return e.Comprehension(t.ListType(element.type), (e.For(item, values),), element)
 
 
-def _message_of(catalog: Catalog, base: c.Expression, function: str) -> Descriptor:
+def _item_type(scope: Scope, field: FieldDescriptor) -> t.Type:
+    catalog = scope.catalog
+    return catalog.enum(field.enum_type) if field.enum_type else catalog.stored_type(field)
+
+
+def _message_of(base: e.Expression, function: str) -> Descriptor:
     if not isinstance(base.type, t.MessageType):
         raise Misuse(f"`{function}` asks a message, not {describe(base.type)}")
-    return catalog.descriptor(base.type)
+    return base.type.descriptor
 
 
 def _oneofs(message: Descriptor) -> dict[str, OneofDescriptor]:
@@ -136,59 +127,3 @@ def _spelling(name: str, message: Descriptor) -> str:
         while name in message.fields_by_name:
             name += "_"
     return name
-
-
-def _get(base: c.Expression, field: FieldDescriptor, type_: t.Type) -> c.Expression:
-    assert isinstance(base.type, t.MessageType)
-    if any(map(keyword.iskeyword, (field.name, *base.type.path))):
-        return c.Typed(type_, build.builtin("getattr", type_, base, build.text(field.name)))
-    return c.Attribute(type_, base, field.name)
-
-
-def _read(catalog: Catalog, base: c.Expression, field: FieldDescriptor) -> c.Expression:
-    if field.message_type and field.message_type.GetOptions().map_entry:
-        return _read_map(catalog, base, field)
-    stored = catalog.stored_type(field)
-    if field.is_repeated:
-        item = c.Variable("item", stored)
-        element = plain_value(catalog, _convert(catalog, build.ref(item), field))
-        return _list_of(element, item, _get(base, field, t.ListType(stored)))
-    if field.message_type and is_value(field.message_type):
-        first, again = build.share(base)
-        unset = c.negate(build.method(first, "HasField", t.BOOL, build.text(field.name)))
-        return build.guard([unset], _get(again, field, stored))
-    return _convert(catalog, _get(base, field, stored), field)
-
-
-def _convert(catalog: Catalog, value: c.Expression, field: FieldDescriptor) -> c.Expression:
-    if field.enum_type:
-        enum = catalog.enum(field.enum_type)
-        return c.Index(enum, c.EnumNames(t.NEVER, enum), value)
-    if catalog.may_hold_invalid_text(field):
-        return build.runtime("text.decoded", t.STR, value)
-    return value
-
-
-def _list_of(element: c.Expression, item: c.Variable, stored: c.Expression) -> c.Expression:
-    if element == build.ref(item):
-        return stored
-    clauses = (c.For(item, stored.iterator if isinstance(stored, c.Lazy) else stored),)
-    return Converted(t.ListType(element.type), element, clauses, stored=stored, item=item)
-
-
-def _read_map(catalog: Catalog, base: c.Expression, field: FieldDescriptor) -> c.Expression:
-    assert field.message_type
-    key_field, value_field = field.message_type.fields
-    key = c.Variable("key", catalog.stored_type(key_field))
-    item = c.Variable("item", catalog.stored_type(value_field))
-    stored = _get(base, field, t.MapType(key.type, item.type))
-    element = plain_value(catalog, _convert(catalog, build.ref(item), value_field))
-    entries: c.Expression = build.method(stored, "items", t.NEVER)
-    if catalog.may_hold_invalid_text(key_field):
-        entries = build.runtime("fields.decoded_items", t.NEVER, base, build.text(field.name))
-    elif element == build.ref(item):
-        return stored
-    pairs = replace(entries, type=t.ListType(t.TupleType((key.type, item.type))))
-    clauses = (c.For((key, item), pairs),)
-    result = t.MapType(key.type, element.type)
-    return Converted(result, element, clauses, build.ref(key), stored=stored, item=item)

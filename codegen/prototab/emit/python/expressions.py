@@ -1,16 +1,17 @@
 """Writes checked expressions as Python 3.10."""
 
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from prototab.emit.escape import literal
-from prototab.emit.tools import wrapping as w
-from prototab.emit.tools.names import LocalNames, ModuleNames
-from prototab.emit.tools.strings import Insert, suits_percent, write_text, write_with_percent
-from prototab.emit.tools.variables import free_variables, identity, used_variables, variables_in
-from prototab.model import code as c
+from prototab.emit.python import syntax as py
+from prototab.emit.python import wrapping as w
+from prototab.emit.python.names import LocalNames, ModuleNames
+from prototab.emit.python.strings import Insert, suits_percent, write_text, write_with_percent
+from prototab.emit.python.variables import free_variables, used_variables, variables_in
 from prototab.model import types as t
+from prototab.model.trees import walk
 
 _CONDITIONAL, _OR, _AND, _NOT, _COMPARISON = range(5)
 _BIT_OR, _BIT_XOR, _BIT_AND, _SHIFT, _SUM, _PRODUCT, _SIGN, _POWER, _ATOM = range(5, 14)
@@ -27,7 +28,7 @@ _OPERATORS = {
     _POWER: ("**",),
 }
 _PRECEDENCE = {symbol: level for level, symbols in _OPERATORS.items() for symbol in symbols}
-_ITEM = c.Variable("item", t.NEVER)
+_ITEM = py.Variable("item", t.NEVER)
 _Written = tuple[w.Doc, int]
 """Code, and how tightly it binds."""
 
@@ -43,178 +44,172 @@ class ExpressionWriter:
     """Writes the expressions of one function."""
 
     def __init__(
-        self, module: ModuleNames, extracted: dict[c.Expression, Extracted], names: LocalNames
+        self, module: ModuleNames, extracted: dict[py.Expression, Extracted], names: LocalNames
     ) -> None:
         """`extracted` gathers the functions that had to be split off."""
         self.module, self.extracted, self.names = module, extracted, names
-        self.computed: dict[Hashable, c.Variable] = {}
-        """The invariants that have a variable at this point, by their identity."""
-        self._read: set[c.Variable] = set()
+        self._read: set[py.Variable] = set()
 
-    def write(self, node: c.Expression, at_least: int = _CONDITIONAL) -> w.Doc:
+    def write(self, node: py.Expression, at_least: int = _CONDITIONAL) -> w.Doc:
         """Code to stand inside brackets."""
         doc, precedence = self._write(node)
         return doc if precedence >= at_least else w.enclosed("(", doc, ")")
 
-    def standalone(self, node: c.Expression) -> w.Doc:
+    def standalone(self, node: py.Expression) -> w.Doc:
         """Code to stand in a statement."""
         self._read |= used_variables(node)
         doc, precedence = self._write(node)
         return doc if precedence == _ATOM else w.bracketed_if_broken(doc)
 
-    def target(self, target: c.Target, used: set[c.Variable], nested: bool = False) -> str:
-        if isinstance(target, c.Variable):
+    def target(self, target: py.Target, used: set[py.Variable], nested: bool = False) -> str:
+        if isinstance(target, py.Variable):
             return self.names.declare(target) if target in used else "_"
         inside = ", ".join(self.target(item, used, nested=True) for item in target)
         if len(target) == 1:
             return f"({inside},)"
         return f"({inside})" if nested or not target else inside
 
-    def signature(self, name: str, parameters: dict[c.Variable, t.Type], result: str) -> str:
+    def signature(self, name: str, parameters: dict[py.Variable, t.Type], result: str) -> str:
         declared: list[w.Doc] = [
             f"{self.names.declare(variable)}: {self.module.annotation(type_)}"
             for variable, type_ in parameters.items()
         ]
         return w.wrap([f"def {name}", w.listed("(", declared, ")"), f" -> {result}:"])
 
-    def _write(self, node: c.Expression) -> _Written:
+    def _write(self, node: py.Expression) -> _Written:
         match node:
-            case c.Constant(_, str(text)):
+            case py.Constant(_, str(text)):
                 return self._text([text])
-            case c.Constant(_, int(number) | float(number)) if not isinstance(number, bool):
+            case py.Constant(_, int(number) | float(number)) if not isinstance(number, bool):
                 return _number(number), _SIGN if number < 0 else _ATOM
-            case c.Assign(_, variable, value) if variable not in self._read:
+            case py.Assign(_, variable, value) if variable not in self._read:
                 return self._write(value)
-            case c.Invariant(value=value):
-                ready = self.computed.get(identity(node))
-                return (self.names[ready], _ATOM) if ready else self._write(value)
-            case c.Unary(_, "not", operand):
+            case py.Unary(_, "not", operand):
                 return ["not ", self.write(operand, _NOT)], _NOT
-            case c.Unary(_, operator, operand):
+            case py.Unary(_, operator, operand):
                 return [operator, self.write(operand, _POWER)], _SIGN
-            case c.Binary(_, operator):
+            case py.Binary(_, operator):
                 return w.chain(self._operands(node)), _PRECEDENCE[operator]
-            case c.Conditional():
+            case py.Conditional():
                 return w.chain(self._branches(node)), _CONDITIONAL
-            case c.Text(_, parts):
+            case py.Text(_, parts):
                 return self._text(parts)
         return self._atom(node), _ATOM
 
-    def _atom(self, node: c.Expression) -> w.Doc:
+    def _atom(self, node: py.Expression) -> w.Doc:
         match node:
-            case c.Constant(_, value):
+            case py.Constant(_, value):
                 return literal(value)
-            case c.Ref(_, variable):
+            case py.Ref(_, variable):
                 return self.names[variable]
-            case c.Assign(_, variable, value):
+            case py.Assign(_, variable, value):
                 written = self.write(value)
                 return w.enclosed("(", [f"{self.names.declare_inline(variable)} := ", written], ")")
-            case c.Global(_, "runtime", name):
+            case py.Global(_, "runtime", name):
                 return self.module.runtime(name)
-            case c.Global(_, home, name):
+            case py.Global(_, home, name):
                 return self.module.helper(name) if home == "helpers" else name
-            case c.FunctionRef(_, function):
+            case py.FunctionRef(_, function):
                 return self.module.function(function)
-            case c.MessageClass(_, message):
+            case py.MessageClass(_, message):
                 return self.module.message_class(message)
-            case c.EnumNames(_, enum):
+            case py.EnumNames(_, enum):
                 return self.module.enum(enum)
-            case c.Attribute(_, base, name):
+            case py.Attribute(_, base, name):
                 return [self.write(base, _ATOM), f".{name}"]
-            case c.Index(_, base, index):
+            case py.Index(_, base, index):
                 return [self.write(base, _ATOM), w.enclosed("[", self.write(index), "]")]
-            case c.Slice(_, base, bounds):
+            case py.Slice(_, base, bounds):
                 owner = self.write(base, _ATOM)
                 ends = [self.write(bound, _OR) if bound else "" for bound in bounds]
                 return [owner, w.enclosed("[", w.joined(":", ends if bounds[2] else ends[:2]), "]")]
-            case c.Call():
+            case py.Call():
                 return self._call(node)
-            case c.Lazy(_, iterator):
+            case py.Truth(_, condition):
+                return ["bool", w.enclosed("(", self.write(condition), ")")]
+            case py.Lazy(_, iterator):
                 return ["list", w.enclosed("(", self.write(iterator), ")")]
-            case c.Typed(type_, value):
+            case py.Typed(type_, value):
                 written_type = literal(self.module.annotation(type_))
                 cast = self.module.standard("cast")
                 return [cast, w.listed("(", [written_type, self.write(value)], ")")]
-            case c.TupleOf(_, [only]):
+            case py.TupleOf(_, [only]):
                 return w.enclosed("(", [self.write(only), ","], ")")
-            case c.TupleOf(_, items):
+            case py.TupleOf(_, items):
                 return w.listed("(", [self.write(item) for item in items], ")", line_each=True)
-            case c.ListOf(_, items):
+            case py.ListOf(_, items):
                 return w.listed("[", [self.write(item) for item in items], "]", line_each=True)
-            case c.Spread(_, spread):
+            case py.Spread(_, spread):
                 return ["*", self.write(spread, _ATOM)]
-            case c.DictOf(_, pairs):
+            case py.DictOf(_, pairs):
                 entries: list[w.Doc] = [
                     [self.write(key, _OR), ": ", self.standalone(value)] for key, value in pairs
                 ]
                 return w.listed("{", entries, "}", line_each=True)
-            case c.Comprehension(key=c.Expression()):
+            case py.Comprehension(key=py.Expression()):
                 return w.enclosed("{", self._comprehension(node), "}")
-            case c.Comprehension(lazy=True):
+            case py.Comprehension(lazy=True):
                 return w.enclosed("(", self._comprehension(node), ")")
-            case c.Comprehension():
+            case py.Comprehension():
                 return w.enclosed("[", self._comprehension(node), "]")
         raise TypeError(f"no way to write {node}")
 
-    def _operands(self, node: c.Binary) -> list[w.Doc]:
+    def _operands(self, node: py.Binary) -> list[w.Doc]:
         own = _PRECEDENCE[node.operator]
         left: list[w.Doc]
         if own in (_COMPARISON, _POWER):
             left = [self.write(node.left, _ATOM if own == _POWER else own + 1)]
-        elif isinstance(node.left, c.Binary) and _PRECEDENCE[node.left.operator] == own:
+        elif isinstance(node.left, py.Binary) and _PRECEDENCE[node.left.operator] == own:
             left = self._operands(node.left)
         else:
             left = [self.write(node.left, own)]
         right = self.write(node.right, own if own in (_OR, _AND, _POWER) else own + 1)
         return [*left, [f"{node.operator} ", right]]
 
-    def _branches(self, node: c.Conditional) -> list[w.Doc]:
+    def _branches(self, node: py.Conditional) -> list[w.Doc]:
         condition, then, otherwise = node.condition, node.then, node.otherwise
         # `a / b if b else None` reads better, but a `:=` should stand before its uses.
         if (
-            isinstance(condition, c.Unary)
+            isinstance(condition, py.Unary)
             and condition.operator == "not"
             and not _assigns(condition)
         ):
             condition, then, otherwise = condition.operand, otherwise, then
         test = self.write(condition, _OR)
         first = self.write(then, _OR)
-        if isinstance(otherwise, c.Conditional):
+        if isinstance(otherwise, py.Conditional):
             next_first, *rest = self._branches(otherwise)
             return [first, ["if ", test], ["else ", next_first], *rest]
         return [first, ["if ", test], ["else ", self.write(otherwise)]]
 
-    def _call(self, node: c.Call) -> w.Doc:
+    def _call(self, node: py.Call) -> w.Doc:
         function = self.write(node.function, _ATOM)
         match node:
-            case c.Call(_, _, [c.Comprehension(lazy=True) as only], []):
+            case py.Call(_, _, [py.Comprehension(lazy=True) as only], []):
                 return [function, w.enclosed("(", self._comprehension(only), ")")]
         arguments = [self.write(argument) for argument in node.arguments]
         arguments += [[f"{name}=", self.standalone(value)] for name, value in node.keywords]
         return [function, w.listed("(", arguments, ")")]
 
-    def _comprehension(self, node: c.Comprehension) -> w.Doc:
+    def _comprehension(self, node: py.Comprehension) -> w.Doc:
         used = used_variables(node)
-        targets = tuple(clause.target for clause in node.clauses if isinstance(clause, c.For))
+        targets = tuple(clause.target for clause in node.clauses if isinstance(clause, py.For))
         clauses: list[w.Doc] = []
         with self.names.comprehension(variables_in(targets)):
             for clause in node.clauses:
-                if isinstance(clause, c.If):
+                if isinstance(clause, py.If):
                     clauses.append(["if ", self.write(clause.condition, _OR)])
                     continue
                 items = (
                     self._extract(clause)
-                    if _assigns(clause.items) and not self._is_computed(clause.items)
+                    if _assigns(clause.items)
                     else self.write(clause.items, _OR)
                 )
                 clauses.append([f"for {self.target(clause.target, used)} in ", items])
             key: w.Doc = [self.write(node.key, _OR), ": "] if node.key else ""
             return w.chain([[key, self.write(node.element)], *clauses])
 
-    def _is_computed(self, node: c.Expression) -> bool:
-        return isinstance(node, c.Invariant) and identity(node) in self.computed
-
-    def _extract(self, clause: c.For) -> w.Doc:
+    def _extract(self, clause: py.For) -> w.Doc:
         """Python allows no `:=` in what a comprehension loops over, so a function takes it."""
         parameters = free_variables(clause.items)
         if clause.items not in self.extracted:
@@ -227,7 +222,7 @@ class ExpressionWriter:
         arguments: list[w.Doc] = [self.names[variable] for variable in parameters]
         return [self.extracted[clause.items].name, w.listed("(", arguments, ")")]
 
-    def _text(self, parts: Sequence[str | c.Insert]) -> _Written:
+    def _text(self, parts: Sequence[str | py.Insert]) -> _Written:
         written = [part if isinstance(part, str) else self._insert(part) for part in parts]
         if suits_percent(written):
             self.module.lints_off.add("UP031")
@@ -235,7 +230,7 @@ class ExpressionWriter:
         doc = write_text(written)
         return doc, _SUM if isinstance(doc, w.Group) else _ATOM
 
-    def _insert(self, insert: c.Insert) -> Insert:
+    def _insert(self, insert: py.Insert) -> Insert:
         code, precedence = self._write(insert.value)
         term: w.Doc = code if precedence >= _SUM else w.enclosed("(", code, ")")
         if insert.format or not isinstance(insert.value.type, t.StrType):
@@ -244,12 +239,12 @@ class ExpressionWriter:
         return Insert(code, insert.format, term)
 
 
-def _assigns(node: c.Expression) -> bool:
-    return any(isinstance(inner, c.Assign) for inner in c.walk(node))
+def _assigns(node: py.Expression) -> bool:
+    return any(isinstance(inner, py.Assign) for inner in walk(node))
 
 
-def _type_of(target: c.Target) -> t.Type:
-    if isinstance(target, c.Variable):
+def _type_of(target: py.Target) -> t.Type:
+    if isinstance(target, py.Variable):
         return target.type
     return t.TupleType(tuple(map(_type_of, target)))
 

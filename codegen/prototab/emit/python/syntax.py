@@ -1,63 +1,38 @@
-"""Checked expressions, lowered to the Python that computes them.
+"""The Python that generated modules are made of, with the type of each expression."""
 
-Null handling and conversions are spelt out, so each node means what it would mean in Python.
-"""
-
-from collections.abc import Iterator
-from dataclasses import dataclass, fields, is_dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Literal
 
+from prototab.model.expressions import Function
+from prototab.model.expressions import Target as Target
+from prototab.model.expressions import Variable as Variable
+from prototab.model.trees import Node
 from prototab.model.types import BOOL, EnumType, MessageType, Type
 
 
-@dataclass(frozen=True, eq=False)
-class Variable:
-    """Compared by identity: two variables may share a name."""
-
-    name: str
-    type: Type
-
-
-Target = Variable | tuple["Target", ...]
-
-
 @dataclass(frozen=True)
-class Expression:
+class Expression(Node):
     type: Type
 
 
 @dataclass(frozen=True)
-class Binding:
+class Binding(Node):
     variable: Variable
     value: Expression
 
 
 @dataclass(frozen=True)
-class For:
+class For(Node):
     target: Target
     items: Expression
 
 
 @dataclass(frozen=True)
-class If:
+class If(Node):
     condition: Expression
 
 
 Clause = For | If | Binding
-
-
-@dataclass(frozen=True, eq=False)
-class Function:
-    """One of a spec's `functions`."""
-
-    name: str
-    doc: str
-    spec: str
-    parameters: tuple[Variable, ...]
-    bindings: tuple[Binding, ...]
-    value: Expression
-    source: str
-    """The spec's words for it, to tell whether they changed."""
 
 
 @dataclass(frozen=True)
@@ -136,13 +111,10 @@ class Lazy(Expression):
 
 
 @dataclass(frozen=True)
-class Invariant(Expression):
-    """A costly value that its loop does not change, and that is safe to compute before it."""
+class Truth(Expression):
+    """`bool(condition)`, where a condition does not do."""
 
-    name: str
-    source: str
-    """Equal for values that the spec writes alike."""
-    value: Expression
+    condition: Expression
 
 
 @dataclass(frozen=True)
@@ -201,14 +173,23 @@ class Comprehension(Expression):
     """Builds a list or, if it has a key, a dict."""
 
     element: Expression
-    clauses: tuple[For | If, ...]
+    clauses: tuple[Clause, ...]
     key: Expression | None = None
     lazy: bool = False
     """Whether it is a generator, for something that loops over it once."""
 
 
+@dataclass(frozen=True, kw_only=True)
+class Converted(Comprehension):
+    """A repeated field or a map whose items need converting. A look-up converts just one."""
+
+    stored: Expression
+    item: Variable
+    decodes_keys: bool = False
+
+
 @dataclass(frozen=True)
-class Insert:
+class Insert(Node):
     value: Expression
     format: str
 
@@ -232,25 +213,3 @@ def negate(condition: Expression) -> Expression:
         case Binary(_, operator) if operator in _OPPOSITES:
             return replace(condition, operator=_OPPOSITES[operator])
     return Unary(BOOL, "not", condition)
-
-
-def walk(node: object) -> Iterator[object]:
-    """`node` and every node below it. Does not enter the functions that are called."""
-    if isinstance(node, tuple | list):
-        for item in node:
-            yield from walk(item)
-    elif is_dataclass(node) and not isinstance(node, Type):
-        yield node
-        if not isinstance(node, Function):
-            for member in fields(node):
-                yield from walk(getattr(node, member.name))
-
-
-def reachable(root: object, seen: set[Function] | None = None) -> Iterator[object]:
-    """As `walk`, and through the functions that are called."""
-    seen = set() if seen is None else seen
-    for node in walk(root):
-        yield node
-        if isinstance(node, Function) and node not in seen:
-            seen.add(node)
-            yield from reachable((node.bindings, node.value), seen)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from prototab.emit.escape import literal, string_body
-from prototab.emit.tools import wrapping as w
+from prototab.emit.python import wrapping as w
 
 _LONGEST_LITERAL = 76
 

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from prototab.emit.tools.expressions import ExpressionWriter
-from prototab.emit.tools.reuse import reuse_reads
-from prototab.emit.tools.statements import Body
-from prototab.emit.tools.variables import needed
-from prototab.model import code as c
+from prototab.emit.python import syntax as py
+from prototab.emit.python.expressions import ExpressionWriter
+from prototab.emit.python.reuse import reuse_reads
+from prototab.emit.python.statements import Body
+from prototab.emit.python.variables import needed
 from prototab.model import types as t
 from prototab.model.tools import Input, Tool, Trace, TraceSection
 
@@ -26,20 +26,20 @@ def write_trace(
     events = body.inner()
     for section in trace.sections:
         _write_section(events, section)
-    keywords: list[tuple[str, c.Expression]] = []
+    keywords: list[tuple[str, py.Expression]] = []
     if trace.metadata:
-        pairs = tuple((c.Constant(t.STR, item.name), item.value) for item in trace.metadata)
-        keywords.append(("metadata", c.DictOf(t.NEVER, pairs)))
+        pairs = tuple((py.Constant(t.STR, item.name), item.value) for item in trace.metadata)
+        keywords.append(("metadata", py.DictOf(t.NEVER, pairs)))
     if trace.trailing_placeholder:
-        keywords.append(("trailing_placeholder", c.Constant(t.BOOL, True)))
-    stream = c.Call(t.NEVER, c.Global(t.NEVER, "here", "records"), ())
-    unit = c.Constant(t.STR, trace.display_unit)
-    body.say("return ", c.Call(t.NEVER, _runtime("encode_trace"), (stream, unit), tuple(keywords)))
+        keywords.append(("trailing_placeholder", py.Constant(t.BOOL, True)))
+    stream = py.Call(t.NEVER, py.Global(t.NEVER, "here", "records"), ())
+    unit = py.Constant(t.STR, trace.display_unit)
+    body.say("return ", py.Call(t.NEVER, _runtime("encode_trace"), (stream, unit), tuple(keywords)))
     return {"head": head, "prelude": prelude, "events": events.take(), "result": body.take()}
 
 
-def _runtime(name: str) -> c.Expression:
-    return c.Global(t.NEVER, "runtime", f"trace.{name}")
+def _runtime(name: str) -> py.Expression:
+    return py.Global(t.NEVER, "runtime", f"trace.{name}")
 
 
 def _inside(section: TraceSection) -> tuple[object, ...]:
@@ -56,7 +56,7 @@ def _write_section(body: Body, section: TraceSection) -> None:
     loop, fields = reuse_reads(section.loop, section.fields)
     section = replace(section, loop=loop, fields=fields)
     with body.under((*section.bindings, *section.loop), _inside(section)):
-        made = c.Call(t.NEVER, _runtime(section.kind), (), section.fields)
+        made = py.Call(t.NEVER, _runtime(section.kind), (), section.fields)
         body.say("yield " if section.kind in ("event", "counter") else "yield from ", made)
         for child in section.children:
             _write_section(body, child)

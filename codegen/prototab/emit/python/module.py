@@ -3,17 +3,21 @@
 from collections.abc import Callable, Iterator
 
 from prototab.emit.escape import literal
+from prototab.emit.python import syntax as py
+from prototab.emit.python import wrapping as w
+from prototab.emit.python.expressions import ExpressionWriter, Extracted
+from prototab.emit.python.lowering import lower, lower_clauses, lowered
+from prototab.emit.python.names import LocalNames, ModuleNames
+from prototab.emit.python.statements import Body
+from prototab.emit.python.tables import TableCode, write_table
+from prototab.emit.python.traces import write_trace
+from prototab.emit.python.variables import needed
 from prototab.emit.templates import render
-from prototab.emit.tools import wrapping as w
-from prototab.emit.tools.expressions import ExpressionWriter, Extracted
-from prototab.emit.tools.names import LocalNames, ModuleNames
-from prototab.emit.tools.statements import Body
-from prototab.emit.tools.tables import TableCode, write_table
-from prototab.emit.tools.traces import write_trace
-from prototab.emit.tools.variables import needed
-from prototab.model import code as c
+from prototab.model import expressions as e
 from prototab.model import types as t
+from prototab.model.expressions import reachable
 from prototab.model.tools import Input, Table, TableGroup, Tool
+from prototab.model.trees import walk
 
 _FUNCTIONS = ("tables", "to_csv", "to_json", "to_trace", "write_csv", "write_json", "write_trace")
 _MOST_OVERLOADS = 48
@@ -26,10 +30,13 @@ def exported_names(tool: Tool) -> list[str]:
 
 def emit_tool(package: str, tool: Tool) -> str:
     assert tool.input
-    nodes = list(c.reachable(tool))
-    called = (node.name.rpartition(".")[2] for node in nodes if isinstance(node, c.Global))
+    functions = {n.function for n in reachable(tool) if isinstance(n, e.Call)}
+    tool = lowered(tool)
+    bodies = [lowered((f.bindings, f.value)) for f in functions if isinstance(f, e.Function)]
+    nodes = list(walk((tool, bodies)))
+    called = (node.name.rpartition(".")[2] for node in nodes if isinstance(node, py.Global))
     module = ModuleNames(package, called)
-    extracted: dict[c.Expression, Extracted] = {}
+    extracted: dict[py.Expression, Extracted] = {}
 
     def writer() -> ExpressionWriter:
         return ExpressionWriter(module, extracted, LocalNames(module))
@@ -71,11 +78,11 @@ def emit_tool(package: str, tool: Tool) -> str:
 
 def _overzealous_checks(nodes: list[object]) -> list[str]:
     """What mypy may complain of in code that is sound, such as a comparison of two literals."""
-    operators = {node.operator for node in nodes if isinstance(node, c.Binary)}
+    operators = {node.operator for node in nodes if isinstance(node, py.Binary)}
     applies = {
         "comparison-overlap": bool(operators & {"==", "!=", "in", "not in"}),
         "performance-limit": sum(isinstance(node, Table) for node in nodes) > _MOST_OVERLOADS,
-        "redundant-cast": any(isinstance(node, c.Typed) for node in nodes),
+        "redundant-cast": any(isinstance(node, py.Typed) for node in nodes),
         "var-annotated": any(map(_has_fixed_condition, nodes)),
     }
     return [check for check, needed_here in applies.items() if needed_here]
@@ -84,11 +91,11 @@ def _overzealous_checks(nodes: list[object]) -> list[str]:
 def _has_fixed_condition(node: object) -> bool:
     """mypy skips the branch that is never taken, and may then find no type for a loop's items."""
     match node:
-        case c.Conditional(_, c.Constant() | c.Unary(_, "not", c.Constant())):
+        case py.Conditional(_, py.Constant() | py.Unary(_, "not", py.Constant())):
             return True
-        case c.Binary(_, "and" | "or", left, right) if node.type in (t.BOOL, t.NEVER):
-            sides = [side.operand if isinstance(side, c.Unary) else side for side in (left, right)]
-            return any(isinstance(side, c.Constant) for side in sides)
+        case py.Binary(_, "and" | "or", left, right) if node.type in (t.BOOL, t.NEVER):
+            sides = [side.operand if isinstance(side, py.Unary) else side for side in (left, right)]
+            return any(isinstance(side, py.Constant) for side in sides)
     return False
 
 
@@ -115,8 +122,9 @@ def _write_functions(
         body = Body(writer)
         parameters = {variable: variable.type for variable in function.parameters}
         head = writer.signature(name, parameters, module.annotation(function.value.type))
-        with body.under(function.bindings, function.value):
-            body.say("return ", function.value)
+        value = lower(function.value)
+        with body.under(lower_clauses(function.bindings), value):
+            body.say("return ", value)
         yield {"head": head, "body": body.take(), "doc": function.doc or f"From {function.spec}."}
 
 
@@ -127,23 +135,23 @@ def _write_slots(
     result = f"{module.standard('Iterator')}[{module.runtime('source.Slot')}]"
     head = writer.signature("_slots", {message: message.type}, result)
 
-    def slot(table: Table) -> c.Expression:
+    def slot(table: Table) -> py.Expression:
         if table.name not in tables:
-            return c.Global(t.NEVER, "runtime", "source.PLACEHOLDER")
+            return py.Global(t.NEVER, "runtime", "source.PLACEHOLDER")
         code = tables[table.name]
-        arguments = tuple(c.Ref(variable.type, variable) for variable in code.parameters)
-        return c.Call(t.NEVER, c.Global(t.NEVER, "here", code.function_name), arguments)
+        arguments = tuple(py.Ref(variable.type, variable) for variable in code.parameters)
+        return py.Call(t.NEVER, py.Global(t.NEVER, "here", code.function_name), arguments)
 
     body = Body(writer)
-    bound: set[c.Variable] = set()
+    bound: set[py.Variable] = set()
     for entry in tool.entries:
-        clauses: tuple[c.Clause, ...] = ()
-        slots: list[c.Expression]
+        clauses: tuple[py.Clause, ...] = ()
+        slots: list[py.Expression]
         if isinstance(entry, TableGroup):
-            key = c.Variable("key", t.STR)
-            clauses = (*entry.bindings, *entry.loop, c.Binding(key, entry.key))
-            keyed = c.Global(t.NEVER, "runtime", "source.keyed")
-            slots = [c.Call(t.NEVER, keyed, (slot(x), c.Ref(t.STR, key))) for x in entry.tables]
+            key = py.Variable("key", t.STR)
+            clauses = (*entry.bindings, *entry.loop, py.Binding(key, entry.key))
+            keyed = py.Global(t.NEVER, "runtime", "source.keyed")
+            slots = [py.Call(t.NEVER, keyed, (slot(x), py.Ref(t.STR, key))) for x in entry.tables]
         else:
             slots = [slot(entry)]
         # A shared value waits for its first table, so that asking for an earlier one skips it.

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from prototab.emit.escape import literal
-from prototab.emit.tools.wrapping import WIDTH
-from prototab.model import code as c
+from prototab.emit.python import syntax as py
+from prototab.emit.python.wrapping import WIDTH
 from prototab.model import types as t
 from prototab.model.names import identifier
 
@@ -49,7 +49,7 @@ class ModuleNames:
         self.lints_off: set[str] = set()
         self._package = package
         self._private = {"_helpers", "_builtins", "_datetime", "_CONVERTER", "_slots", "_trace"}
-        self.functions: dict[c.Function, str] = {}
+        self.functions: dict[py.Function, str] = {}
         self._aliases: dict[str, str] = {}
         self._whole_modules: set[str] = set()
         self._imports: defaultdict[str, set[str]] = defaultdict(set)
@@ -82,7 +82,7 @@ class ModuleNames:
         self._imports[".."].add("_helpers")
         return f"_helpers.{name}"
 
-    def function(self, function: c.Function) -> str:
+    def function(self, function: py.Function) -> str:
         if function not in self.functions:
             self.functions[function] = self.private(function.name)
         return self.functions[function]
@@ -159,33 +159,33 @@ class LocalNames:
 
     def __init__(self, module: ModuleNames, outer: "LocalNames | None" = None) -> None:
         self._reserved = module.reserved
-        self._names: dict[c.Variable, str] = dict(outer._names) if outer else {}
+        self._names: dict[py.Variable, str] = dict(outer._names) if outer else {}
         self._in_use: set[str] = set(outer._in_use) if outer else set()
         self._ever_used: set[str] = set(self._in_use)
 
-    def __getitem__(self, variable: c.Variable) -> str:
+    def __getitem__(self, variable: py.Variable) -> str:
         return self._names[variable]
 
-    def __contains__(self, variable: c.Variable) -> bool:
+    def __contains__(self, variable: py.Variable) -> bool:
         return variable in self._names
 
-    def declare(self, variable: c.Variable) -> str:
+    def declare(self, variable: py.Variable) -> str:
         return self._declare(variable, self._in_use)
 
-    def declare_inline(self, variable: c.Variable) -> str:
+    def declare_inline(self, variable: py.Variable) -> str:
         """Python lets `:=` rebind no variable of a comprehension."""
         return self._declare(variable, self._ever_used)
 
-    def alias(self, variable: c.Variable, other: c.Variable) -> None:
+    def alias(self, variable: py.Variable, other: py.Variable) -> None:
         self._names[variable] = self._names[other]
 
     @contextmanager
-    def comprehension(self, variables: Iterable[c.Variable]) -> Iterator[None]:
+    def comprehension(self, variables: Iterable[py.Variable]) -> Iterator[None]:
         """Frees the variables' names afterwards."""
         yield
         self._in_use -= {self._names.pop(v) for v in variables if v in self._names}
 
-    def _declare(self, variable: c.Variable, avoid: set[str]) -> str:
+    def _declare(self, variable: py.Variable, avoid: set[str]) -> str:
         wish = identifier(variable.name.lstrip("_").replace("_pb2", "")).lstrip("_")
         wish = wish if wish.isidentifier() else f"value{wish}"
         name = _unused(f"{wish}_" if wish in self._reserved else wish, avoid)

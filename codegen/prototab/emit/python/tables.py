@@ -4,18 +4,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
 
 from prototab.emit.escape import literal
-from prototab.emit.tools import wrapping as w
-from prototab.emit.tools.expressions import ExpressionWriter
-from prototab.emit.tools.names import ModuleNames
-from prototab.emit.tools.reuse import reuse_reads
-from prototab.emit.tools.statements import Body
-from prototab.emit.tools.variables import free_variables, needed
-from prototab.model import code as c
+from prototab.emit.python import syntax as py
+from prototab.emit.python import wrapping as w
+from prototab.emit.python.expressions import ExpressionWriter
+from prototab.emit.python.names import ModuleNames
+from prototab.emit.python.reuse import reuse_reads
+from prototab.emit.python.statements import Body
+from prototab.emit.python.variables import free_variables, needed
 from prototab.model import types as t
 from prototab.model.tools import Chart, Column, Table
 
 _TUPLE_METHODS = ("count", "index")
-_NONE = c.Constant(t.NULL, None)
+_NONE = py.Constant(t.NULL, None)
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class TableCode:
     shape_name: str
     shape: str
     function_name: str
-    parameters: tuple[c.Variable, ...]
+    parameters: tuple[py.Variable, ...]
     head: str
     prelude: str
     records: str
@@ -55,12 +55,11 @@ def write_table(writer: ExpressionWriter, table: Table) -> TableCode:
     first = needed(bindings, table.when)
     body.bind(*first)
     if table.when:
-        with body.under([c.If(c.negate(table.when))]):
+        with body.under([py.If(py.negate(table.when))]):
             body.add(
                 f"return {module.runtime('source.PLACEHOLDER') if table.placeholder else None}"
             )
     body.bind(*(binding for binding in bindings if binding not in first))
-    body.compute_invariants(table.properties)
     prelude = body.take()
     loop, cells = reuse_reads(loop, columns)
     records = _records(body.inner(), loop, cells)
@@ -86,43 +85,43 @@ def write_table(writer: ExpressionWriter, table: Table) -> TableCode:
     )
 
 
-def _with_flags(columns: tuple[Column, ...]) -> tuple[list[c.Binding], tuple[Column, ...]]:
+def _with_flags(columns: tuple[Column, ...]) -> tuple[list[py.Binding], tuple[Column, ...]]:
     """Gives each distinct `when` a variable, so that it is computed once."""
-    flags: dict[c.Expression, c.Binding] = {}
+    flags: dict[py.Expression, py.Binding] = {}
     changed = []
     for column in columns:
-        if column.when and not isinstance(column.when, c.Ref):
-            flag = c.Binding(c.Variable(f"show_{column.attribute}", t.BOOL), column.when)
+        if column.when and not isinstance(column.when, py.Ref):
+            flag = py.Binding(py.Variable(f"show_{column.attribute}", t.BOOL), column.when)
             variable = flags.setdefault(column.when, flag).variable
-            column = replace(column, when=c.Ref(t.BOOL, variable))
+            column = replace(column, when=py.Ref(t.BOOL, variable))
         changed.append(column)
     return list(flags.values()), tuple(changed)
 
 
-def _for_each(column: Column, element: c.Expression, lazy: bool = False) -> c.Expression:
+def _for_each(column: Column, element: py.Expression, lazy: bool = False) -> py.Expression:
     assert column.series
-    return c.Comprehension(t.ListType(element.type), element, column.series.loop, lazy=lazy)
+    return py.Comprehension(t.ListType(element.type), element, column.series.loop, lazy=lazy)
 
 
-def _record_value(column: Column) -> c.Expression:
+def _record_value(column: Column) -> py.Expression:
     value = column.value
     if column.series:
-        as_tuple = c.Global(t.NEVER, "builtins", "tuple")
-        value = c.Call(t.NEVER, as_tuple, (_for_each(column, value, lazy=True),))
-    return c.Conditional(value.type, column.when, value, _NONE) if column.when else value
+        as_tuple = py.Global(t.NEVER, "builtins", "tuple")
+        value = py.Call(t.NEVER, as_tuple, (_for_each(column, value, lazy=True),))
+    return py.Conditional(value.type, column.when, value, _NONE) if column.when else value
 
 
-def _records(body: Body, loop: tuple[c.Clause, ...], columns: tuple[Column, ...]) -> str:
+def _records(body: Body, loop: tuple[py.Clause, ...], columns: tuple[Column, ...]) -> str:
     texts = (column.formatted for column in columns if column.formatted)
-    record = c.TupleOf(t.NEVER, (*map(_record_value, columns), *texts))
+    record = py.TupleOf(t.NEVER, (*map(_record_value, columns), *texts))
     with body.under(loop, record):
         body.say("yield ", record)
     return body.take()
 
 
-def _fill(body: Body, loop: tuple[c.Clause, ...], columns: tuple[Column, ...]) -> str:
+def _fill(body: Body, loop: tuple[py.Clause, ...], columns: tuple[Column, ...]) -> str:
     declare = body.writer.names.declare
-    cells = [declare(c.Variable(f"{col.attribute.rstrip('_')}_cell", t.NEVER)) for col in columns]
+    cells = [declare(py.Variable(f"{col.attribute.rstrip('_')}_cell", t.NEVER)) for col in columns]
     unpacked = w.joined([",", w.Break(" ")], cells)
     if len(cells) == 1:
         body.add(f"({cells[0]},) = cells")
@@ -132,7 +131,7 @@ def _fill(body: Body, loop: tuple[c.Clause, ...], columns: tuple[Column, ...]) -
         for cell, column in zip(cells, columns, strict=True):
             value = column.value
             if column.kind == "datetime":
-                value = c.Call(t.STR, c.Global(t.NEVER, "runtime", "gviz.gviz_date"), (value,))
+                value = py.Call(t.STR, py.Global(t.NEVER, "runtime", "gviz.gviz_date"), (value,))
             body.say(f'{cell}["v"] = ', value)
             if column.formatted:
                 body.say(f'{cell}["f"] = ', column.formatted)
@@ -144,7 +143,7 @@ def _source_keywords(
     writer: ExpressionWriter, table: Table, columns: tuple[Column, ...]
 ) -> Iterator[w.Doc]:
     series = [
-        (col.id, _for_each(col, c.TupleOf(t.NEVER, (col.series.id, col.series.label))))
+        (col.id, _for_each(col, py.TupleOf(t.NEVER, (col.series.id, col.series.label))))
         for col in columns
         if col.series
     ]
@@ -154,8 +153,8 @@ def _source_keywords(
         ("properties", [(item.name, item.value) for item in table.properties]),
     ):
         if entries:
-            pairs = tuple((c.Constant(t.STR, name), value) for name, value in entries)
-            yield [f"{keyword}=", writer.write(c.DictOf(t.NEVER, pairs))]
+            pairs = tuple((py.Constant(t.STR, name), value) for name, value in entries)
+            yield [f"{keyword}=", writer.write(py.DictOf(t.NEVER, pairs))]
 
 
 def _field(module: ModuleNames, column: Column, table: Table) -> Field:

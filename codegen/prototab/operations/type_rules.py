@@ -7,7 +7,7 @@ from prototab.model import types as t
 FLOAT_SIZED = t.IntType(-int(sys.float_info.max), int(sys.float_info.max))
 """Every integer is kept in this range, so that making it a float cannot fail."""
 
-_SCALARS = (t.BoolType, t.IntType, t.FloatType, t.StrType, t.BytesType, t.DatetimeType)
+_SCALARS = (t.BoolType, t.IntType, t.FloatType, t.StrType, t.BytesType, t.DatetimeType, t.DateType)
 _NAMES = {
     t.BoolType: "bool",
     t.IntType: "int",
@@ -15,6 +15,7 @@ _NAMES = {
     t.StrType: "str",
     t.BytesType: "bytes",
     t.DatetimeType: "datetime",
+    t.DateType: "date",
     t.NeverType: "None",
 }
 
@@ -52,10 +53,18 @@ def is_number(type_: t.Type) -> bool:
     return isinstance(type_, t.BoolType | t.IntType | t.FloatType)
 
 
+def may_be_int(type_: t.Type) -> bool:
+    return type_.mixed if isinstance(type_, t.FloatType) else is_number(type_)
+
+
+def holds_floats(type_: t.Type) -> bool:
+    return any(isinstance(leaf, t.FloatType) for leaf in leaves(type_))
+
+
 def integer_bounds(type_: t.Type) -> t.IntType | None:
     if isinstance(type_, t.BoolType):
         return t.IntType(0, 1)
-    return t.required(type_) if isinstance(type_, t.IntType) else None
+    return t.IntType(type_.low, type_.high) if isinstance(type_, t.IntType) else None
 
 
 def fits(inner: t.IntType, outer: t.IntType) -> bool:
@@ -84,6 +93,11 @@ def may_hold_null(type_: t.Type) -> bool:
     return type_.nullable or any(map(may_hold_null, members(type_) or ()))
 
 
+def is_plainly_ordered(type_: t.Type) -> bool:
+    """Whether values can be compared with no rule for null, or for what has no order."""
+    return is_key(type_) and not may_hold_null(type_)
+
+
 def unify(first: t.Type, second: t.Type) -> t.Type | None:
     """The narrowest type that holds the values of both."""
     both = _unify_required(t.required(first), t.required(second))
@@ -97,9 +111,13 @@ def _unify_required(first: t.Type, second: t.Type) -> t.Type | None:
         case t.NeverType(), _:
             return second
         case t.IntType() as a, t.IntType() as b:
-            return t.IntType(min(a.low, b.low), max(a.high, b.high))
+            both = t.IntType(min(a.low, b.low), max(a.high, b.high))
+            return t.UINT64 if both == t.UINT64 and (a.unsigned or b.unsigned) else both
         case t.IntType() | t.FloatType(), t.IntType() | t.FloatType():
-            return t.FLOAT
+            return t.FloatType(mixed=may_be_int(first) or may_be_int(second))
+        case t.BytesType() as this, t.BytesType() as that:
+            named = [side for side in (this, that) if side.field]
+            return named[0] if len(named) == 1 else t.BytesType(hex=this.hex and that.hex)
         case t.StrType(), t.StrType():
             return t.STR
         case t.ListType(left), t.ListType(right):
@@ -125,6 +143,21 @@ def common_type(types: list[t.Type], what: str) -> t.Type:
     return common
 
 
+def item_type(type_: t.Type) -> t.Type:
+    """What a loop over a value of the type gives."""
+    match type_:
+        case t.ListType(item) | t.MapType(item):
+            return item
+        case t.StrType():
+            return t.STR
+        case t.BytesType():
+            return t.IntType(0, 255)
+    if (items := members(type_)) is not None:
+        return common_type(list(items), "the items of a tuple that is used as a list")
+    hint = "loop over one of its repeated fields" if isinstance(type_, t.MessageType) else ""
+    raise Misuse(f"cannot loop over {describe(type_)}", hint)
+
+
 def is_assignable(value: t.Type, declared: t.Type) -> bool:
     if value.nullable and not declared.nullable:
         return False
@@ -132,6 +165,8 @@ def is_assignable(value: t.Type, declared: t.Type) -> bool:
         case t.NeverType(), _:
             return True
         case t.IntType(), t.IntType() | t.FloatType():
+            return True
+        case (t.FloatType(), t.FloatType()) | (t.BytesType(), t.BytesType()):
             return True
         case t.EnumType(), t.StrType() if not isinstance(declared, t.EnumType):
             return True

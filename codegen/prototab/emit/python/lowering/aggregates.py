@@ -1,0 +1,78 @@
+"""Operations that pass over all the items of a list."""
+
+from functools import partial
+
+from prototab.emit.python import build
+from prototab.emit.python import syntax as py
+from prototab.emit.python.lowering.containers import iterator
+from prototab.emit.python.lowering.registry import lowers
+from prototab.model import types as t
+from prototab.operations import aggregates
+from prototab.operations.type_rules import holds_floats, is_plainly_ordered, item_type
+
+
+def present(values: py.Expression) -> py.Expression:
+    """The items that are not null, for one pass."""
+    items, item = iterator(values), item_type(values.type)
+    if item.nullable:
+        return build.runtime("containers.present", t.ListType(t.required(item)), items)
+    return items
+
+
+@lowers(aggregates.total)
+def _total(result: t.Type, values: py.Expression) -> py.Expression:
+    if isinstance(result, t.FloatType):
+        return build.runtime("arithmetic.exact_sum", result, present(values))
+    return build.builtin("sum", result, present(values))
+
+
+@lowers(aggregates.mean)
+def _mean(result: t.Type, values: py.Expression) -> py.Expression:
+    return build.runtime("arithmetic.mean", result, present(values))
+
+
+def _of_list(name: str, result: t.Type, values: py.Expression) -> py.Expression:
+    rank = {"key": py.Global(t.NEVER, "runtime", "ordering.rank")}
+    keywords = {} if is_plainly_ordered(t.required(result)) else rank
+    return build.builtin(name, result, present(values), default=build.NONE, **keywords)
+
+
+def _of_operands(name: str, result: t.Type, *values: py.Expression) -> py.Expression:
+    types = tuple(value.type for value in values)
+    if all(map(is_plainly_ordered, types)):
+        return build.builtin(name, result, *values)
+    found = _of_list(name, t.optional(result), py.TupleOf(t.TupleType(types), values))
+    return found if result.nullable else py.Typed(result, found)
+
+
+def _quantifier(name: str, result: t.Type, values: py.Expression) -> py.Expression:
+    return build.builtin(name, result, iterator(values))
+
+
+for _operation, _lowering in {
+    **dict.fromkeys((aggregates.least, aggregates.greatest), _of_list),
+    **dict.fromkeys((aggregates.any_true, aggregates.all_true), _quantifier),
+}.items():
+    lowers(_operation)(partial(_lowering, _operation.name))
+for _operation in (aggregates.lesser, aggregates.greater):
+    lowers(_operation)(partial(_of_operands, _operation.name))
+
+
+@lowers(aggregates.in_order)
+def _in_order(result: t.Type, values: py.Expression, reverse: py.Expression) -> py.Expression:
+    keywords = {} if reverse == build.OMITTED else {"reverse": reverse}
+    if not is_plainly_ordered(item := item_type(result)) or holds_floats(item):
+        return build.runtime("ordering.ordered", result, iterator(values), **keywords)
+    return build.builtin("sorted", result, iterator(values), **keywords)
+
+
+@lowers(aggregates.distinct)
+def _distinct(result: t.Type, values: py.Expression) -> py.Expression:
+    return build.runtime("containers.distinct", result, iterator(values))
+
+
+@lowers(aggregates.groups)
+def _groups(result: t.Type, pairs: py.Expression) -> py.Expression:
+    assert isinstance(pair := item_type(result), t.TupleType)
+    name = "containers.float_groups" if holds_floats(pair.items[0]) else "containers.groups"
+    return build.runtime(name, result, iterator(pairs))

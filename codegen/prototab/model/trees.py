@@ -1,0 +1,68 @@
+"""Walks and rebuilds trees of frozen dataclasses."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, fields, replace
+from functools import cache
+from typing import Any, TypeVar
+
+_T = TypeVar("_T")
+
+
+@dataclass(frozen=True)
+class Node:
+    """Its children are the nodes in its fields, also inside tuples."""
+
+
+@cache
+def _field_names(class_: type[Node]) -> tuple[str, ...]:
+    return tuple(field.name for field in fields(class_))
+
+
+def children(root: object) -> list[Node]:
+    """The nodes directly below a node, or in a tuple or list."""
+    found: list[Node] = []
+    if isinstance(root, Node):
+        root = [getattr(root, name) for name in _field_names(root.__class__)]
+    for item in root if isinstance(root, tuple | list) else ():
+        if isinstance(item, Node):
+            found.append(item)
+        elif isinstance(item, tuple | list):
+            found += children(item)
+    return found
+
+
+def walk(root: object) -> Iterator[Node]:
+    """Every node at or below `root`, parents first."""
+    pending = children([root])[::-1]
+    while pending:
+        node = pending.pop()
+        yield node
+        pending += reversed(children(node))
+
+
+def with_children(root: _T, change: Callable[[Any], Node]) -> _T:
+    """A node or tuple whose children have been passed through `change`."""
+
+    def changed(item: Any) -> Any:
+        if isinstance(item, Node):
+            return change(item)
+        if type(item) is not tuple:
+            return item
+        items = tuple(map(changed, item))
+        return item if all(new is old for new, old in zip(items, item, strict=True)) else items
+
+    if not isinstance(root, Node):
+        made: _T = changed(root)
+        return made
+    olds = {name: getattr(root, name) for name in _field_names(root.__class__)}
+    news = {name: new for name, old in olds.items() if (new := changed(old)) is not old}
+    return replace(root, **news) if news else root
+
+
+def rewrite(root: _T, change: Callable[[Any], Node]) -> _T:
+    """Passes every node through `change`, children first."""
+
+    def visit(node: Node) -> Node:
+        return change(with_children(node, visit))
+
+    return with_children((root,), visit)[0]

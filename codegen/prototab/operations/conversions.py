@@ -1,0 +1,81 @@
+"""From one plain type to another."""
+
+from prototab.model import types as t
+from prototab.model.expressions import Apply, Constant, Expression, Ruling
+from prototab.operations import logic
+from prototab.operations.coercions import from_bool
+from prototab.operations.declaring import function, operation, wrong
+from prototab.operations.numbers import ARITHMETIC
+from prototab.operations.type_rules import FLOAT_SIZED, fits, is_number
+
+
+@function("int")
+def to_int(value: Expression) -> Expression:
+    match value.type:
+        case t.EnumType():
+            return enum_number(value)
+        case t.StrType():
+            return parse_int(value)
+        case t.FloatType():
+            return truncate(value)
+        case t.BoolType():
+            return from_bool(value)
+        case t.IntType():
+            return value
+    raise wrong("int", "a number, text or an enum", value.type)
+
+
+@operation("int")
+def enum_number(value: Expression) -> Ruling:
+    return t.INT32
+
+
+@operation("int")
+def parse_int(value: Expression) -> Ruling:
+    return t.optional(t.INT)
+
+
+@operation("int")
+def truncate(value: Expression) -> Ruling:
+    """Null for NaN and infinities."""
+    match value:
+        # An integer divided by one, or by a constant of at least 1, is finite and no larger.
+        case Apply(_, applied, [Expression(t.IntType() as top), bottom]) if (
+            applied is ARITHMETIC["/"] and fits(top, t.INT) and _is_at_least_one(bottom)
+        ):
+            limit = 2 * max(-top.low, top.high)
+            return t.IntType(-limit, limit)
+    return t.optional(FLOAT_SIZED)
+
+
+def _is_at_least_one(divisor: Expression) -> bool:
+    if isinstance(divisor, Constant) and isinstance(divisor.value, float):
+        return divisor.value >= 1
+    return isinstance(divisor.type, t.IntType)
+
+
+@function("float")
+def to_float(value: Expression) -> Expression:
+    if t.required(value.type) == t.STR:
+        return parse_float(value)
+    if not is_number(value.type):
+        raise wrong("float", "a number or text", value.type)
+    return widen(value)
+
+
+@operation("float")
+def parse_float(value: Expression) -> Ruling:
+    return t.optional(t.FLOAT)
+
+
+@operation("float")
+def widen(number: Expression) -> Ruling:
+    return t.FLOAT
+
+
+@function("bool")
+@operation("bool")
+def to_bool(value: Expression) -> Ruling:
+    """Unlike a condition, it passes null on."""
+    logic.require_truth(t.required(value.type))
+    return t.BOOL
