@@ -1,6 +1,7 @@
 """From a project's sources to its output, in memory."""
 
 import os
+import sys
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -34,15 +35,16 @@ def _check_sources(config: Config) -> Project:
         return Project(config, load_schema(config))
     # These bring pydantic, which is slow to import.
     from prototab.check.tools import check_project
-    from prototab.plan import plan_tool
     from prototab.spec.reading import read_specs
 
+    # The compiler follows calls, and a spec may chain many functions.
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), 10_000))
     faults = Faults()
     specs = read_specs(config, faults)
     with faults.collect():
         project = check_project(config, load_schema(config), specs, faults)
     faults.raise_any()
-    return replace(project, tools=tuple(map(plan_tool, project.tools)))
+    return project
 
 
 def generate(project: Project) -> dict[str, bytes]:

@@ -6,9 +6,12 @@ from collections.abc import Mapping
 from prototab.check.blocks import Block, check_block
 from prototab.check.cells import CELL_KEYS, check_cell, check_condition, check_text, kind_of
 from prototab.diagnostics import Faults, UserError, fault, suggest
-from prototab.model.expressions import Binding
+from prototab.model import expressions as e
+from prototab.model import types as t
 from prototab.model.names import identifier
-from prototab.model.tools import Chart, Column, ColumnSeries, SortKey
+from prototab.model.tools import Chart, Column, SortKey
+from prototab.model.variables import free_variables
+from prototab.operations.coercions import as_value, tuple_of
 from prototab.spec import shapes
 from prototab.spec.nodes import Scalar
 
@@ -107,7 +110,7 @@ def _find(columns: Columns, name: str, written: Scalar, offset: int = 0) -> Colu
 
 def _check_column(block: Block, id_: Scalar, shape: shapes.Column) -> Column:
     scope, faults = block.row, block.row.faults
-    when = formatted = series = None
+    when = formatted = series = each = None
     with faults.collect():
         when = check_condition(block.once, shape.when)
     if shape.written("each"):
@@ -117,12 +120,7 @@ def _check_column(block: Block, id_: Scalar, shape: shapes.Column) -> Column:
         own = {k: v for k, v in each.row.names.items() if block.once.names.get(k) is not v}
         scope = scope.with_names(own)
         with faults.collect():
-            if shape.id is None:
-                raise shape.missing(id_.position, "a column with `each` needs an `id`")
-            item_id = check_text(each.row, shape.id)
-            label = item_id if shape.label is None else check_text(each.row, shape.label)
-            loop = tuple(clause for clause in each.loop if not isinstance(clause, Binding))
-            series = ColumnSeries(loop, item_id, label)
+            series = _headings(each, id_, shape)
     elif shape.id is not None:
         faults.add(shape.id.position, "`id` goes with `each`", "a column's id is its key")
     if shape.formatted:
@@ -138,8 +136,10 @@ def _check_column(block: Block, id_: Scalar, shape: shapes.Column) -> Column:
         label=str(id_ if shape.label is None or series else shape.label),
         type=type_,
         kind=kind,
+        holds=value.type,
         attribute=attribute_name(id_),
-        value=value,
+        written_id=str(id_),
+        value=_for_each(each, value) if each else value,
         formatted=formatted,
         when=when,
         role=shape.role and str(shape.role),
@@ -148,3 +148,21 @@ def _check_column(block: Block, id_: Scalar, shape: shapes.Column) -> Column:
         source=shape.source(*source_keys),
         html=(shape.formatted or shape).html is not None,
     )
+
+
+def _headings(each: Block, id_: Scalar, shape: shapes.Column) -> e.Expression:
+    if shape.id is None:
+        raise shape.missing(id_.position, "a column with `each` needs an `id`")
+    item_id = check_text(each.row, shape.id)
+    label = item_id if shape.label is None else check_text(each.row, shape.label)
+    pair = tuple_of(item_id, label)
+    return e.Comprehension(t.ListType(pair.type), each.loop, pair)
+
+
+def _for_each(each: Block, value: e.Expression) -> e.Expression:
+    """The items are listed apart from their cells, since only those change from row to row."""
+    own = e.variables_in(tuple(clause.target for clause in each.loop if isinstance(clause, e.For)))
+    used = tuple(variable for variable in own if variable in free_variables(value))
+    item = as_value(target := used[0] if len(used) == 1 else used)
+    items = e.Comprehension(t.ListType(item.type), each.loop, item)
+    return e.Comprehension(t.ListType(value.type), (e.For(target, items),), value)

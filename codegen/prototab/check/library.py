@@ -145,6 +145,5 @@ def _check_function(definition: Definition[shapes.Function]) -> e.Function:
     if len(variables) != len(shape.args) or scope.incomplete:
         raise UserError()
     source = shape.source("args", "let", "value", "text", "html")
-    return e.Function(
-        str(name), shape.doc or "", name.span.path, tuple(variables), block.bindings, value, source
-    )
+    body = e.Body(block.bindings, value)
+    return e.Function(str(name), shape.doc or "", name.span.path, tuple(variables), body, source)

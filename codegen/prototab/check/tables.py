@@ -23,8 +23,9 @@ from prototab.diagnostics import Faults, UserError, fault, suggest
 from prototab.model import expressions as e
 from prototab.model import types as t
 from prototab.model.names import identifier
-from prototab.model.tools import Table, TableGroup
-from prototab.operations import logic, messages
+from prototab.model.tools import Layout, Table, TableGroup
+from prototab.model.variables import needed
+from prototab.operations import messages
 from prototab.spec import shapes
 from prototab.spec.nodes import Scalar
 
@@ -59,7 +60,7 @@ def check_entry(
         raise shape.missing(name.position, "tables for each item need `each`, `key` and `tables`")
     item_key = check_text(block.row, shape.key)
     source = shape.source(*_SOURCE_KEYS)
-    return TableGroup(str(name), block.bindings, block.loop, item_key, tuple(tables), source)
+    return TableGroup(str(name), block.bindings + block.loop, item_key, tuple(tables), source)
 
 
 def check_layout(library: Library, layout: Definition[shapes.Layout]) -> None:
@@ -77,7 +78,7 @@ def _check_table(library: Library, scope: Scope, name: Scalar, shape: shapes.Tab
     table = _check_body(library, scope, name, shape).table
     unpacks = any(
         isinstance(node, e.Apply) and node.operation in (messages.unpack, messages.unpack_all)
-        for node in e.reachable((table.loop, table.columns))
+        for node in e.reachable((table.body_head, table.loop, table.columns))
     )
     return replace(table, row_class=row_class, placeholder=shape.placeholder, unpacks=unpacks)
 
@@ -88,6 +89,7 @@ def _check_body(library: Library, scope: Scope, name: Scalar, shape: shapes.Tabl
     when = None
     with faults.collect():
         when = check_condition(block.once, shape.when)
+    head = _head(block.bindings, when)
     properties = check_properties(block.once, shape.properties)
     if shape.written("use"):
         used = _use(library, block.once, shape)
@@ -96,22 +98,21 @@ def _check_body(library: Library, scope: Scope, name: Scalar, shape: shapes.Tabl
             if any(key == other.name for other in base.properties):
                 faults.add(key.position, f"duplicate property `{key}`", "the layout has it too")
         base = _with_new_ids(base, dict(zip(used.columns, map(str, columns), strict=False)))
+        base = replace(base, head=head + base.head)
+        properties = [replace(own, in_body=False) for own in properties]
     else:
         for key in shape.written("rename"):
             faults.add(key.position, "`rename` goes with `use`")
-        base = Table(str(name), loop=block.loop)
+        base = Table(str(name), body_head=head, loop=block.loop)
         columns = check_columns(block, shape.columns)
         is_gap = isinstance(shape, shapes.Table) and shape.placeholder
         if not columns and not (is_gap and not shape.written("rows", "properties")):
             raise shape.missing(name.position, f"the table `{name}` has no `columns`")
     check_attributes(faults, columns)
-    conditions = [condition for condition in (when, base.when) if condition]
     table = replace(
         base,
         name=str(name),
         doc=str(shape.doc or base.doc),
-        when=logic.all_of(*conditions) if conditions else None,
-        bindings=block.bindings + base.bindings,
         columns=tuple(filter(None, columns.values())),
         properties=(*base.properties, *properties),
         order_by=check_order(faults, columns, shape.order_by) or base.order_by,
@@ -122,6 +123,15 @@ def _check_body(library: Library, scope: Scope, name: Scalar, shape: shapes.Tabl
         source=shape.source(*_SOURCE_KEYS) + base.source,
     )
     return _Checked(table, columns)
+
+
+def _head(bindings: tuple[e.Binding, ...], when: e.Expression | None) -> tuple[e.Clause, ...]:
+    """A table that is dropped computes only what its `when` needs."""
+    if when is None:
+        return bindings
+    first = needed(bindings, when)
+    early = {binding.variable for binding in first}
+    return (*first, e.If(when), *(late for late in bindings if late.variable not in early))
 
 
 def _use(library: Library, scope: Scope, shape: shapes.TableBody) -> _Checked:
@@ -145,8 +155,9 @@ def _use(library: Library, scope: Scope, shape: shapes.TableBody) -> _Checked:
     inner = inner.with_names({binding.variable.name: binding.variable for binding in bindings})
     with library.entering(layout.name):
         used = _check_body(library, inner, layout.name, layout.shape)
-    origin = f"the layout `{layout.name}` of {layout.name.span.path}"
-    table = replace(used.table, bindings=bindings + used.table.bindings, layout=origin)
+    parameters = tuple(binding.variable for binding in bindings)
+    own = Layout(str(layout.name), layout.name.span.path, str(layout.shape.doc or ""), parameters)
+    table = replace(used.table, head=bindings + used.table.head, layout=used.table.layout or own)
     return _Checked(table, used.columns)
 
 

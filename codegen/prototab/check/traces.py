@@ -66,7 +66,7 @@ def _section(
     scope: Scope, kind: _Kind, shape: shapes.TraceItem, place: Mapping[str, e.Expression]
 ) -> TraceSection:
     block = check_loop(scope, shape)
-    loop, fields = list(block.loop), dict(place)
+    loop, fields = [*block.bindings, *block.loop], dict(place)
     for key in shape.written(*_FIELDS, "args"):
         fields[str(key)] = _SPOILT
         with scope.faults.collect():
@@ -85,7 +85,7 @@ def _section(
                 loop.append(e.Binding(variable, value))
                 fields[name] = inner_place[name] = e.ref(variable)
     children = tuple(_sections(block.row, shape, inner_place))
-    return TraceSection(kind, block.bindings, tuple(loop), tuple(fields.items()), children)
+    return TraceSection(kind, tuple(loop), tuple(fields.items()), children)
 
 
 def _field(scope: Scope, name: str, shape: shapes.Cell) -> e.Expression:

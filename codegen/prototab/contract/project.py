@@ -75,13 +75,13 @@ def _tables(tool: Tool) -> Iterator[TableContract]:
 
 
 def _table(table: Table, group: TableGroup | None) -> TableContract:
-    repetition = group and (group.bindings, group.loop, group.key)
+    repetition = group and (group.loop, group.key)
     return TableContract(
         name=table.name,
         row_class=table.row_class,
         group=group.name if group else "",
         placeholder=table.placeholder,
-        conditional=table.when is not None,
+        conditional=table.conditional,
         doc=table.doc,
         source=f"{group.source}\n{table.source}" if group else table.source,
         columns=tuple(map(_column, table.columns)),
@@ -89,7 +89,7 @@ def _table(table: Table, group: TableGroup | None) -> TableContract:
             PropertyContract(each.name, each.type, each.conditional, each.source, _functions(each))
             for each in table.properties
         ),
-        functions=_functions(table.when, table.bindings, table.loop, repetition),
+        functions=_functions(table.head, table.body_head, table.loop, repetition),
     )
 
 

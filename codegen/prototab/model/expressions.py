@@ -173,6 +173,12 @@ class Comprehension(Expression):
     key: Expression | None = None
 
 
+@dataclass(frozen=True)
+class Body(Node):
+    bindings: tuple[Clause, ...]
+    value: Expression
+
+
 @dataclass(frozen=True, eq=False)
 class Function:
     """One of a spec's `functions`."""
@@ -181,8 +187,7 @@ class Function:
     doc: str
     spec: str
     parameters: tuple[Variable, ...]
-    bindings: tuple[Binding, ...]
-    value: Expression
+    body: Body
     source: str
     """The spec's words for it, to tell whether they changed."""
 
@@ -268,4 +273,4 @@ def reachable(root: object, seen: set[Function] | None = None) -> Iterator[Node]
         if isinstance(node, Call) and isinstance(called := node.function, Function):
             if called not in seen:
                 seen.add(called)
-                yield from reachable((called.bindings, called.value), seen)
+                yield from reachable(called.body, seen)

@@ -1,32 +1,22 @@
-"""Checked specs: all that is needed to emit a tool."""
+"""Checked specs: all that is needed to emit a tool.
 
-from __future__ import annotations
+In each node, a list of clauses binds its variables for the fields that follow it.
+"""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from prototab.diagnostics import Diagnostic
 from prototab.model.config import Config
+from prototab.model.expressions import Clause, Expression, If, Ref, Variable
 from prototab.model.schema import Schema
 from prototab.model.trees import Node
-
-# Slow to import, and of no use to a project without specs.
-if TYPE_CHECKING:
-    from prototab.model.expressions import Binding, Clause, Expression, For, If, Variable
-    from prototab.model.types import MessageType
+from prototab.model.types import MessageType, Type
 
 GvizType = Literal["number", "string", "boolean", "datetime"]
 Kind = Literal["int", "uint", "float", "bool", "str", "datetime"]
 """What a column's values are in Python; `uint` may pass the signed 64-bit range."""
-
-
-@dataclass(frozen=True)
-class ColumnSeries(Node):
-    """Makes one column for each item of a loop."""
-
-    loop: tuple[For | If, ...]
-    id: Expression
-    label: Expression
 
 
 @dataclass(frozen=True)
@@ -35,18 +25,28 @@ class Column(Node):
     label: str
     type: GvizType
     kind: Kind
+    holds: Type
+    """The type of a cell."""
     attribute: str
     """Its name in the row class."""
+    written_id: str
+    """Its id before any `rename`."""
     value: Expression
-    formatted: Expression | None
-    when: Expression | None
-    role: str | None
-    doc: str
-    series: ColumnSeries | None
-    source: str
+    """With `series`, a list of cells."""
+    formatted: Expression | None = None
+    when: Expression | None = None
+    series: Expression | None = None
+    """If it stands for one column for each item of a loop: their `(id, label)` pairs."""
+    role: str | None = None
+    doc: str = ""
+    source: str = ""
     """The spec's words for the cell, to tell whether they changed."""
     html: bool = False
     """Whether what it shows, its formatted text or else its value, is markup."""
+
+    @property
+    def nullable(self) -> bool:
+        return self.holds.nullable
 
 
 @dataclass(frozen=True)
@@ -57,6 +57,8 @@ class Property(Node):
     """Null where its `when` is false."""
     conditional: bool
     source: str
+    in_body: bool = True
+    """False for one that a table adds to those of its layout."""
 
 
 @dataclass(frozen=True)
@@ -79,27 +81,57 @@ class Chart:
 
 
 @dataclass(frozen=True)
+class Layout:
+    name: str
+    spec: str
+    doc: str
+    parameters: tuple[Variable, ...]
+
+
+@dataclass(frozen=True)
 class Table(Node):
+    """A scan, with its filters and named values; then a sort, a limit and the columns.
+
+    The body, from `body_head` to `columns`, is that of the layout if the table uses one.
+    """
+
     name: str
     row_class: str = ""
     doc: str = ""
-    when: Expression | None = None
     placeholder: bool = False
     """Whether `{}` keeps its place in the JSON list when it is dropped or has no columns."""
-    bindings: tuple[Binding, ...] = ()
-    """Computed once."""
+    layout: Layout | None = None
+    head: tuple[Clause, ...] = ()
+    """With a layout: the table's own values and `when`, then the layout's arguments."""
+    body_head: tuple[Clause, ...] = ()
+    """Values that are computed once, and conditions without which the table is dropped."""
+    properties: tuple[Property, ...] = ()
     loop: tuple[Clause, ...] = ()
     columns: tuple[Column, ...] = ()
-    properties: tuple[Property, ...] = ()
     order_by: tuple[SortKey, ...] = ()
     limit: int | None = None
     charts: tuple[Chart, ...] = ()
-    layout: str | None = None
-    """The name and file of the layout that it uses, as words for a reader."""
     source: str = ""
     """The spec's words for its rows, names, order and condition."""
     unpacks: bool = False
     """Whether its rows open an `Any`, and so may meet a corrupt one."""
+    shared_as: Ref | None = None
+    """The value that holds its rows, if other tables use them."""
+    streams: bool = False
+    """Whether its rows come from one pass over the input, and nothing is kept between them."""
+    rescans: tuple[str, ...] = ()
+    """The lists that it passes over again and again, in the spec's words."""
+
+    @property
+    def conditional(self) -> bool:
+        return any(isinstance(clause, If) for clause in (*self.head, *self.body_head))
+
+
+@dataclass(frozen=True)
+class Rows(Expression):
+    """The rows of a table, sorted and limited; none if it is dropped."""
+
+    table: Table
 
 
 @dataclass(frozen=True)
@@ -107,7 +139,6 @@ class TableGroup(Node):
     """Tables that repeat for each item of a loop, named `table:key`."""
 
     name: str
-    bindings: tuple[Binding, ...]
     loop: tuple[Clause, ...]
     key: Expression
     tables: tuple[Table, ...]
@@ -119,10 +150,9 @@ class TraceSection(Node):
     """A loop that gives a Chrome trace's processes, threads, events or counters."""
 
     kind: Literal["process", "thread", "event", "counter"]
-    bindings: tuple[Binding, ...]
     loop: tuple[Clause, ...]
     fields: tuple[tuple[str, Expression], ...]
-    children: tuple[TraceSection, ...]
+    children: "tuple[TraceSection, ...]"
 
 
 @dataclass(frozen=True)
@@ -160,13 +190,15 @@ class Tool(Node):
     """The spec's path in the project."""
     input: Input | None
     """None for a tool that is only declared, for the project's own templates."""
-    bindings: tuple[Binding, ...]
+    bindings: tuple[Clause, ...]
     entries: tuple[Table | TableGroup, ...]
     json: Literal["list", "table", "trace"]
     trace: Trace | None
     meta: Mapping[str, object]
     source: str = ""
     """The spec's words for the values that all tables share."""
+    rescans: tuple[str, ...] = ()
+    """As a table's, for all else in the tool."""
 
     @property
     def tables(self) -> Iterator[Table]:
@@ -191,3 +223,4 @@ class Project:
     helpers: Helpers | None = None
     changelog: tuple[tuple[str, str], ...] = ()
     """Each release's version and notes, oldest first."""
+    warnings: tuple[Diagnostic, ...] = ()

@@ -1,8 +1,7 @@
 """Walks and rebuilds trees of frozen dataclasses."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, fields, replace
-from functools import cache
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 _T = TypeVar("_T")
@@ -13,16 +12,11 @@ class Node:
     """Its children are the nodes in its fields, also inside tuples."""
 
 
-@cache
-def _field_names(class_: type[Node]) -> tuple[str, ...]:
-    return tuple(field.name for field in fields(class_))
-
-
 def children(root: object) -> list[Node]:
     """The nodes directly below a node, or in a tuple or list."""
     found: list[Node] = []
     if isinstance(root, Node):
-        root = [getattr(root, name) for name in _field_names(root.__class__)]
+        root = [getattr(root, name) for name in root.__dataclass_fields__]
     for item in root if isinstance(root, tuple | list) else ():
         if isinstance(item, Node):
             found.append(item)
@@ -54,7 +48,7 @@ def with_children(root: _T, change: Callable[[Any], Node]) -> _T:
     if not isinstance(root, Node):
         made: _T = changed(root)
         return made
-    olds = {name: getattr(root, name) for name in _field_names(root.__class__)}
+    olds = {name: getattr(root, name) for name in root.__dataclass_fields__}
     news = {name: new for name, old in olds.items() if (new := changed(old)) is not old}
     return replace(root, **news) if news else root
 

@@ -81,10 +81,12 @@ class MessageType(Type):
 
 @dataclass(frozen=True)
 class RecordType(Type):
-    """A named tuple that the project's helpers define."""
+    """A named tuple that the project's helpers define, or a row of a table."""
 
     name: str
     fields: tuple[tuple[str, Type], ...]
+    table: str = ""
+    """The table whose row it is, if it is one."""
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,9 @@ from prototab.model.expressions import (
     Nulls,
     Operation,
     Ruling,
+    Target,
     TypeName,
+    ref,
 )
 from prototab.operations.declaring import operation
 from prototab.operations.type_rules import (
@@ -56,6 +58,11 @@ def map_type(key: t.Type, value: t.Type) -> t.MapType:
     if may_hold_null(key):
         raise Misuse("the key of a dict cannot be null", "give it a fallback with `coalesce`")
     return t.MapType(key, value)
+
+
+def as_value(target: Target) -> Expression:
+    """What a loop's variables were unpacked from."""
+    return tuple_of(*map(as_value, target)) if isinstance(target, tuple) else ref(target)
 
 
 def written_items(value: Expression) -> Sequence[Expression] | None:

@@ -1,12 +1,16 @@
-"""Passes over the checked model, which make a tool's cost follow its data."""
+"""Passes over the checked model, which make a tool's cost follow its data.
 
-from dataclasses import replace
+Each gives the same model with the same meaning, and knows no back end.
+"""
 
 from prototab.model.tools import Tool
-from prototab.plan.streaming import batched_fields
+from prototab.plan.hoisting import Hoisting
+from prototab.plan.needs import Needs
+from prototab.plan.reads import with_single_reads
+from prototab.plan.streaming import with_streaming
 
 
 def plan_tool(tool: Tool) -> Tool:
     if tool.input is None:
         return tool
-    return replace(tool, input=replace(tool.input, batched=batched_fields(tool, tool.input)))
+    return with_streaming(with_single_reads(Needs().tool(Hoisting().tool(tool))))

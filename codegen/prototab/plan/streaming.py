@@ -1,64 +1,102 @@
-"""Finds the repeated fields that a tool only loops over, once. Those can be parsed in batches."""
+"""Finds what is only looped over, once: that need not be held in memory."""
 
 from collections import Counter
-from collections.abc import Iterator
+from dataclasses import replace
 
 from prototab.model import expressions as e
 from prototab.model import types as t
 from prototab.model.tools import Input, Table, Tool
 from prototab.model.trees import walk
+from prototab.model.variables import needed
 from prototab.operations import containers, messages
+from prototab.plan.passes import Clauses
 
 _Path = tuple[str, ...]
+"""The names of the fields that lead from the input to a value."""
 _ONE_PASS = (containers.numbered, messages.unpack_all)
 
 
-def batched_fields(tool: Tool, input_: Input) -> tuple[_Path, ...]:
-    """Each as the names of the fields that lead to it from the input."""
-    if input_.many or input_.reader or input_.inside:
-        return ()
-    aliases: dict[e.Variable, _Path] = {input_.variable: ()}
-
-    def path_of(node: object) -> _Path | None:
-        if isinstance(node, e.Field) and (base := path_of(node.message)) is not None:
-            return (*base, node.descriptor.name)
-        return aliases.get(node.variable) if isinstance(node, e.Ref) else None
-
-    # How often each value is used for more than reading a field of it, or giving it a name.
-    uses: Counter[_Path | None] = Counter()
-    for node in walk((tool.bindings, tool.entries, tool.trace)):
-        uses[path_of(node)] += 1
-        match node:
-            case e.Read(_, base):
-                uses[path_of(base)] -= 1
-            case e.Binding(variable, e.Expression(t.MessageType()) as value):
-                if (path := path_of(value)) is not None:
-                    aliases[variable] = path
-                    uses[path] -= 1
-    return tuple(
-        path
-        for path in map(path_of, _outermost_loops(tool))
-        if path
-        and uses[path] == 1
-        and not any(uses[path[:length]] for length in range(len(path)))
-        and _holds_plain_messages(input_.message, path)
+def with_streaming(tool: Tool) -> Tool:
+    assert tool.input
+    paths = _Paths(tool.input, tool)
+    entries = tuple(
+        replace(entry, streams=_streams(paths, tool, entry)) if isinstance(entry, Table) else entry
+        for entry in tool.entries
     )
+    input_ = replace(tool.input, batched=_batched(paths, tool, tool.input))
+    return replace(tool, input=input_, entries=entries)
 
 
-def _outermost_loops(tool: Tool) -> Iterator[e.Expression]:
-    tables = [entry for entry in tool.entries if isinstance(entry, Table)]
-    sections = tool.trace.sections if tool.trace else ()
-    for loop in [*(table.loop for table in tables), *(section.loop for section in sections)]:
-        if loop and isinstance(loop[0], e.For):
-            yield _passed_over(loop[0].items)
+class _Paths:
+    def __init__(self, input_: Input, tool: Tool) -> None:
+        self._aliases: dict[e.Variable, _Path] = {input_.variable: ()}
+        for node in walk(tool):
+            if isinstance(node, e.Binding) and (path := self.of(node.value)) is not None:
+                self._aliases[node.variable] = path
+
+    def of(self, node: object) -> _Path | None:
+        if isinstance(node, e.Field | e.Has) and (base := self.of(node.message)) is not None:
+            return (*base, node.descriptor.name) if _touches_the_field(node) else None
+        return self._aliases.get(node.variable) if isinstance(node, e.Ref) else None
+
+    def uses(self, *roots: object) -> Counter[_Path | None]:
+        """How often each value is used for more than reading a field of it, or naming it."""
+        uses: Counter[_Path | None] = Counter()
+        for node in walk(roots):
+            uses[self.of(node)] += 1
+            if isinstance(node, e.Read) and not _needs_the_whole_message(node):
+                uses[self.of(node.message)] -= 1
+            elif isinstance(node, e.Binding):
+                uses[self.of(node.value)] -= 1
+        return uses
+
+    def scanned_once(self, loop: Clauses, uses: Counter[_Path | None]) -> _Path | None:
+        """What the outermost loop passes over, if nothing else needs it."""
+        first = next((clause for clause in loop if isinstance(clause, e.For)), None)
+        path = self.of(_passed_over(first.items)) if first else None
+        if path is None or uses[path] != 1 or any(uses[path[:n]] for n in range(len(path))):
+            return None
+        return path
+
+
+def _touches_the_field(node: e.Field | e.Has) -> bool:
+    if isinstance(node, e.Has):
+        return not getattr(node.descriptor, "has_presence", True)
+    return not node.descriptor.is_extension
+
+
+def _needs_the_whole_message(node: e.Read) -> bool:
+    """An extension, or a value that a closed enum lacks, is no plain attribute."""
+    field = getattr(node, "descriptor", None)
+    enum = getattr(field, "enum_type", None)
+    return bool(getattr(field, "is_extension", False) or (enum and enum.is_closed))
 
 
 def _passed_over(items: e.Expression) -> e.Expression:
-    """What a loop reads, behind the calls that go through it once."""
+    """What a loop reads, behind the operations that go through it once."""
     match items:
         case e.Apply(_, operation, [inner, *_]) if operation in _ONE_PASS:
             return _passed_over(inner)
     return items
+
+
+def _streams(paths: _Paths, tool: Tool, table: Table) -> bool:
+    if table.order_by or table.shared_as:
+        return False
+    rows = table.loop, [(column.value, column.formatted) for column in table.columns]
+    before = needed((*tool.bindings, *table.head, *table.body_head), rows)
+    lazy = [clause for clause in before if isinstance(clause, e.Binding) and clause.variable.lazy]
+    return paths.scanned_once(table.loop, paths.uses(lazy, rows)) is not None
+
+
+def _batched(paths: _Paths, tool: Tool, input_: Input) -> tuple[_Path, ...]:
+    if input_.many or input_.reader or input_.inside:
+        return ()
+    uses = paths.uses(tool)
+    loops = [entry.loop for entry in tool.entries if isinstance(entry, Table)]
+    loops += [section.loop for section in tool.trace.sections] if tool.trace else []
+    scanned = (paths.scanned_once(loop, uses) for loop in loops)
+    return tuple(path for path in scanned if path and _holds_plain_messages(input_.message, path))
 
 
 def _holds_plain_messages(message: t.MessageType, path: _Path) -> bool:
@@ -68,7 +106,7 @@ def _holds_plain_messages(message: t.MessageType, path: _Path) -> bool:
         field = descriptor.fields_by_name.get(name)
         if not (field and field.message_type and field.type == field.TYPE_MESSAGE):
             return False
-        if field.containing_oneof:
+        if field.containing_oneof or field.message_type.GetOptions().map_entry:
             return False
         descriptor = field.message_type
     return True

@@ -80,3 +80,10 @@ def _one_nan(key: Any) -> Any:
     if isinstance(key, tuple):
         return tuple(map(_one_nan, key))
     return math.nan if key != key else key
+
+
+def index_of(pairs: Iterable[tuple[Any, _T]]) -> dict[Any, list[_T]]:
+    found: defaultdict[Any, list[_T]] = defaultdict(list)
+    for key, item in pairs:
+        found[key].append(item)
+    return found

@@ -3,11 +3,14 @@
 
 import math
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 _LARGEST = int(sys.float_info.max)
 _SCALE = 2.0**64
 _MOST_POWER_BITS = 1024
+
+int_sum: Callable[[Iterable[int]], int] = sum
+"""Inside a comprehension, mypy can pick the wrong one of the built-in's signatures."""
 
 
 def bounded(number: int) -> int | None:

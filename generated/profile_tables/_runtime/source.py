@@ -44,13 +44,12 @@ class Source:
     ) -> None:
         self.shape = shape
         self.name = shape.name
-        self.fill = fill
+        self.fill = None if shape.order_by or shape.limit is not None else fill
         self._records = records
         self.rows: list[Record] = []
         """Instances of the row class, in a source that has been computed."""
-        self.properties = {
-            name: value for name, value in (properties or {}).items() if value is not None
-        }
+        self.properties: dict[str, PropertyValue] = {}
+        self.add_properties(properties or {})
         self.positions = [
             position
             for position, column in enumerate(shape.columns)
@@ -59,6 +58,9 @@ class Source:
         """Where the columns that were not dropped stand in a record."""
         self.columns = _expand([shape.columns[at] for at in self.positions], series or {})
         """The columns of the output: none that was dropped, and one for each item of a series."""
+
+    def add_properties(self, properties: Mapping[str, PropertyValue | None]) -> None:
+        self.properties |= {name: value for name, value in properties.items() if value is not None}
 
     def records(self) -> Iterator[Record]:
         """The records, sorted and limited."""
@@ -127,6 +129,13 @@ class Source:
             # Rows serve as records, which saves holding each twice.
             made.rows = records = self._as_rows(self.records())
         made._records, made.fill = records.__iter__, None
+        return made
+
+    def kept_by(self, computed: Callable[[], "Source"]) -> "Source":
+        """The same table, whose records come from the result of `computed` when they are needed."""
+        made = copy.copy(self)
+        made.shape = self.shape._replace(order_by=(), limit=None)
+        made._records, made.fill = lambda: computed().records(), None
         return made
 
     def _as_rows(self, records: Iterable[Record]) -> list[Record]:

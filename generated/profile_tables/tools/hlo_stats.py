@@ -95,19 +95,20 @@ _OPS = Shape(
             "bar", x="hlo_op_name", y=("total_self_time",), title="Top ops by self time", limit=20
         ),
     ],
+    streams=True,
 )
 
 
 def _ops(msg: hlo_stats_pb2.HloStatsDatabase) -> Source:
     def records() -> Iterator[Record]:
         for op in msg.hlo_stats_record:
-            hlo_expression = op.hlo_expression
+            hlo_expression = decoded(op.hlo_expression)
             yield (
                 op.rank,
                 str(op.program_id),
                 decoded(op.hlo_category),
-                decoded(hlo_expression).partition(" = ")[0].removeprefix("%"),
-                decoded(hlo_expression),
+                hlo_expression.partition(" = ")[0].removeprefix("%"),
+                hlo_expression,
                 decoded(op.tf_op_name),
                 op.occurrences,
                 op.total_time_in_us,
@@ -159,12 +160,12 @@ def _ops(msg: hlo_stats_pb2.HloStatsDatabase) -> Source:
             autotuned_cell,
         ) = cells
         for op in msg.hlo_stats_record:
-            hlo_expression = op.hlo_expression
+            hlo_expression = decoded(op.hlo_expression)
             rank_cell["v"] = op.rank
             program_id_cell["v"] = str(op.program_id)
             category_cell["v"] = decoded(op.hlo_category)
-            hlo_op_name_cell["v"] = decoded(hlo_expression).partition(" = ")[0].removeprefix("%")
-            hlo_op_expression_cell["v"] = decoded(hlo_expression)
+            hlo_op_name_cell["v"] = hlo_expression.partition(" = ")[0].removeprefix("%")
+            hlo_op_expression_cell["v"] = hlo_expression
             tf_op_name_cell["v"] = decoded(op.tf_op_name)
             occurrences_cell["v"] = op.occurrences
             total_time_cell["v"] = op.total_time_in_us

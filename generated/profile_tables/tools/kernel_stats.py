@@ -79,6 +79,7 @@ _KERNELS = Shape(
             limit=20,
         ),
     ],
+    streams=True,
 )
 
 

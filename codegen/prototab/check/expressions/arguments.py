@@ -87,7 +87,7 @@ def call(
     if isinstance(function, e.Helper):
         required, result = function.required, function.result
     else:
-        required, result = len(function.parameters), function.value.type
+        required, result = len(function.parameters), function.body.value.type
     bound = bind(function.name, function.parameters, required, arguments, keywords)
     passing = e.passing_operands(e.Call(result, function, bound))
     return e.Call(t.optional(result, any(p.type.nullable for p in passing)), function, bound)

@@ -136,6 +136,26 @@ def or_else(value: py.Expression, fallback: py.Expression, result: t.Type) -> py
     return py.Conditional(result, joined("or", failures), fallback, plain) if failures else value
 
 
+def cast(type_: t.Type, value: py.Expression) -> py.Expression:
+    """The value under another type. mypy is told only of one that it would spell otherwise."""
+    if _as_mypy_sees(type_) == _as_mypy_sees(value.type):
+        return replace(value, type=type_)
+    return py.Typed(type_, value)
+
+
+def _as_mypy_sees(type_: t.Type) -> object:
+    match type_:
+        case t.ListType(item):
+            parts: tuple[object, ...] = ("list", _as_mypy_sees(item))
+        case t.MapType(key, value):
+            parts = ("map", _as_mypy_sees(key), _as_mypy_sees(value))
+        case t.TupleType(items):
+            parts = ("tuple", *map(_as_mypy_sees, items))
+        case _:
+            parts = (_outline(t.required(type_)),)
+    return *parts, type_.nullable
+
+
 def typed(value: py.Expression, parts: list[t.Type]) -> py.Expression:
     """States the type of a value whose parts differ, since mypy would join them to `object`."""
     outlines = {_outline(part) for part in parts}

@@ -2,16 +2,19 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Protocol
 
 from prototab.emit.escape import literal
+from prototab.emit.python import build
 from prototab.emit.python import syntax as py
 from prototab.emit.python import wrapping as w
 from prototab.emit.python.names import LocalNames, ModuleNames
+from prototab.emit.python.narrowing import may_have_no_items, pinned
 from prototab.emit.python.strings import Insert, suits_percent, write_text, write_with_percent
-from prototab.emit.python.variables import free_variables, used_variables, variables_in
+from prototab.emit.python.variables import used_variables
 from prototab.model import types as t
-from prototab.model.trees import walk
+from prototab.model.expressions import Function, variables_in
+from prototab.model.trees import children
 
 _CONDITIONAL, _OR, _AND, _NOT, _COMPARISON = range(5)
 _BIT_OR, _BIT_XOR, _BIT_AND, _SHIFT, _SUM, _PRODUCT, _SIGN, _POWER, _ATOM = range(5, 14)
@@ -33,21 +36,24 @@ _Written = tuple[w.Doc, int]
 """Code, and how tightly it binds."""
 
 
-class Extracted(NamedTuple):
-    """A function that computes what a comprehension loops over."""
+class Definer(Protocol):
+    """Adds functions to the module."""
 
-    name: str
-    code: str
+    def spec_function(self, function: Function) -> str: ...
+
+    def function_for(
+        self, wish: str, value: py.Expression, result: str, later: bool
+    ) -> py.Call: ...
 
 
 class ExpressionWriter:
     """Writes the expressions of one function."""
 
-    def __init__(
-        self, module: ModuleNames, extracted: dict[py.Expression, Extracted], names: LocalNames
-    ) -> None:
-        """`extracted` gathers the functions that had to be split off."""
-        self.module, self.extracted, self.names = module, extracted, names
+    def __init__(self, module: ModuleNames, names: LocalNames, definer: Definer) -> None:
+        self.module, self.names, self._definer = module, names, definer
+        self.pinned: frozenset[py.Expression] = frozenset()
+        """What the conditions so far have narrowed."""
+        self._comprehensions = 0
         self._read: set[py.Variable] = set()
 
     def write(self, node: py.Expression, at_least: int = _CONDITIONAL) -> w.Doc:
@@ -61,6 +67,20 @@ class ExpressionWriter:
         doc, precedence = self._write(node)
         return doc if precedence == _ATOM else w.bracketed_if_broken(doc)
 
+    def after(
+        self, condition: py.Expression, holds: bool, node: py.Expression, at_least: int
+    ) -> w.Doc:
+        """As `write`, for code that is reached only if the condition holds, or does not."""
+        outer = self.pinned
+        self.pinned |= pinned(condition, holds)
+        written = self.write(node, at_least)
+        self.pinned = outer
+        return written
+
+    def loop_head(self, loop: py.For, items: w.Doc, used: set[py.Variable]) -> w.Doc:
+        silence = [w.Silence("var-annotated")] if may_have_no_items(loop.items) else []
+        return [f"for {self.target(loop.target, used)} in ", *silence, items]
+
     def target(self, target: py.Target, used: set[py.Variable], nested: bool = False) -> str:
         if isinstance(target, py.Variable):
             return self.names.declare(target) if target in used else "_"
@@ -68,13 +88,6 @@ class ExpressionWriter:
         if len(target) == 1:
             return f"({inside},)"
         return f"({inside})" if nested or not target else inside
-
-    def signature(self, name: str, parameters: dict[py.Variable, t.Type], result: str) -> str:
-        declared: list[w.Doc] = [
-            f"{self.names.declare(variable)}: {self.module.annotation(type_)}"
-            for variable, type_ in parameters.items()
-        ]
-        return w.wrap([f"def {name}", w.listed("(", declared, ")"), f" -> {result}:"])
 
     def _write(self, node: py.Expression) -> _Written:
         match node:
@@ -107,10 +120,16 @@ class ExpressionWriter:
                 return w.enclosed("(", [f"{self.names.declare_inline(variable)} := ", written], ")")
             case py.Global(_, "runtime", name):
                 return self.module.runtime(name)
+            case py.Global(_, "builtins", "sum") if self._comprehensions:
+                return self.module.runtime("arithmetic.int_sum")
+            case py.Global(_, "table", name):
+                return self.module.table(name)
+            case py.Once():
+                return self._once(node)
             case py.Global(_, home, name):
                 return self.module.helper(name) if home == "helpers" else name
             case py.FunctionRef(_, function):
-                return self.module.function(function)
+                return self._definer.spec_function(function)
             case py.MessageClass(_, message):
                 return self.module.message_class(message)
             case py.EnumNames(_, enum):
@@ -163,7 +182,12 @@ class ExpressionWriter:
             left = self._operands(node.left)
         else:
             left = [self.write(node.left, own)]
-        right = self.write(node.right, own if own in (_OR, _AND, _POWER) else own + 1)
+        if own in (_OR, _AND):
+            right = self.after(node.left, own == _AND, node.right, own)
+        else:
+            right = self.write(node.right, own if own == _POWER else own + 1)
+        if self.pinned and pinned(node, node.operator in ("==", "in")) & self.pinned:
+            right = [w.Silence("comparison-overlap"), right] if own == _COMPARISON else right
         return [*left, [f"{node.operator} ", right]]
 
     def _branches(self, node: py.Conditional) -> list[w.Doc]:
@@ -176,11 +200,18 @@ class ExpressionWriter:
         ):
             condition, then, otherwise = condition.operand, otherwise, then
         test = self.write(condition, _OR)
-        first = self.write(then, _OR)
+        first = self.after(condition, True, then, _OR)
         if isinstance(otherwise, py.Conditional):
+            outer = self.pinned
+            self.pinned |= pinned(condition, False)
             next_first, *rest = self._branches(otherwise)
+            self.pinned = outer
             return [first, ["if ", test], ["else ", next_first], *rest]
-        return [first, ["if ", test], ["else ", self.write(otherwise)]]
+        return [
+            first,
+            ["if ", test],
+            ["else ", self.after(condition, False, otherwise, _CONDITIONAL)],
+        ]
 
     def _call(self, node: py.Call) -> w.Doc:
         function = self.write(node.function, _ATOM)
@@ -193,34 +224,43 @@ class ExpressionWriter:
 
     def _comprehension(self, node: py.Comprehension) -> w.Doc:
         used = used_variables(node)
-        targets = tuple(clause.target for clause in node.clauses if isinstance(clause, py.For))
+        own: list[py.Target] = []
         clauses: list[w.Doc] = []
-        with self.names.comprehension(variables_in(targets)):
+        self._comprehensions, outer = self._comprehensions + 1, self.pinned
+        with self.names.comprehension(own):
             for clause in node.clauses:
                 if isinstance(clause, py.If):
                     clauses.append(["if ", self.write(clause.condition, _OR)])
+                    self.pinned |= pinned(clause.condition, True)
                     continue
-                items = (
-                    self._extract(clause)
-                    if _assigns(clause.items)
-                    else self.write(clause.items, _OR)
-                )
-                clauses.append([f"for {self.target(clause.target, used)} in ", items])
+                if isinstance(clause, py.Binding):
+                    # Python compiles a loop over one item to a plain assignment.
+                    clause = py.For(clause.variable, py.ListOf(t.NEVER, (clause.value,)))
+                items = self._items(clause)
+                own.append(clause.target)
+                clauses.append(self.loop_head(clause, items, used))
             key: w.Doc = [self.write(node.key, _OR), ": "] if node.key else ""
-            return w.chain([[key, self.write(node.element)], *clauses])
+            element = self.write(node.element)
+        self._comprehensions, self.pinned = self._comprehensions - 1, outer
+        return w.chain([[key, element], *clauses])
 
-    def _extract(self, clause: py.For) -> w.Doc:
+    def _items(self, clause: py.For) -> w.Doc:
         """Python allows no `:=` in what a comprehension loops over, so a function takes it."""
-        parameters = free_variables(clause.items)
-        if clause.items not in self.extracted:
-            name = self.module.private(f"each_{next(variables_in(clause.target), _ITEM).name}")
-            inner = ExpressionWriter(self.module, self.extracted, LocalNames(self.module))
-            item = self.module.annotation(_type_of(clause.target))
-            head = inner.signature(name, parameters, f"{self.module.standard('Iterable')}[{item}]")
-            body = w.wrap(["return ", inner.standalone(clause.items)], 4)
-            self.extracted[clause.items] = Extracted(name, f"{head}\n{body}")
-        arguments: list[w.Doc] = [self.names[variable] for variable in parameters]
-        return [self.extracted[clause.items].name, w.listed("(", arguments, ")")]
+        if not _assigns(clause.items):
+            return self.write(clause.items, _OR)
+        wish = f"each_{next(variables_in(clause.target), _ITEM).name}"
+        item = self.module.annotation(_type_of(clause.target))
+        result = f"{self.module.standard('Iterable')}[{item}]"
+        return self.write(self._definer.function_for(wish, clause.items, result, later=False))
+
+    def _once(self, node: py.Once) -> w.Doc:
+        match node.value:
+            case py.Call(_, py.FunctionRef(), arguments, []) if all(map(_is_at_hand, arguments)):
+                call = node.value
+            case _:
+                result = self.module.annotation(node.type)
+                call = self._definer.function_for(node.name, node.value, result, later=True)
+        return self._call(build.runtime("lazy.once", node.type, call.function, *call.arguments))
 
     def _text(self, parts: Sequence[str | py.Insert]) -> _Written:
         written = [part if isinstance(part, str) else self._insert(part) for part in parts]
@@ -228,7 +268,8 @@ class ExpressionWriter:
             self.module.lints_off.add("UP031")
             return write_with_percent(written), _PRODUCT
         doc = write_text(written)
-        return doc, _SUM if isinstance(doc, w.Group) else _ATOM
+        silences = w.silences([part.code for part in written if isinstance(part, Insert)])
+        return [silences, doc], _SUM if isinstance(doc, w.Group) else _ATOM
 
     def _insert(self, insert: py.Insert) -> Insert:
         code, precedence = self._write(insert.value)
@@ -239,8 +280,17 @@ class ExpressionWriter:
         return Insert(code, insert.format, term)
 
 
-def _assigns(node: py.Expression) -> bool:
-    return any(isinstance(inner, py.Assign) for inner in walk(node))
+def _assigns(node: object) -> bool:
+    if isinstance(node, py.Assign | py.Once):
+        return isinstance(node, py.Assign)
+    return any(map(_assigns, children(node)))
+
+
+def _is_at_hand(value: py.Expression) -> bool:
+    """Whether it is free to compute, and has its type wherever its variable is bound."""
+    if isinstance(value, py.Ref):
+        return value.variable.lazy or value.type.nullable == value.variable.type.nullable
+    return isinstance(value, py.Constant)
 
 
 def _type_of(target: py.Target) -> t.Type:

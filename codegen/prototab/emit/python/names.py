@@ -10,20 +10,21 @@ from prototab.emit.escape import literal
 from prototab.emit.python import syntax as py
 from prototab.emit.python.wrapping import WIDTH
 from prototab.model import types as t
+from prototab.model.expressions import variables_in
 from prototab.model.names import identifier
 
 _STANDARD = {
-    **dict.fromkeys(("Iterable", "Iterator", "Mapping", "Sequence"), "collections.abc"),
+    **dict.fromkeys(("Callable", "Iterable", "Iterator", "Mapping", "Sequence"), "collections.abc"),
     **dict.fromkeys(
         ("TYPE_CHECKING", "Any", "Literal", "NamedTuple", "cast", "overload"), "typing"
     ),
     "datetime": "datetime",
 }
 _BUILTINS = (
-    "abs all any ascii bool bytes dict enumerate float format getattr int len list map max min"
-    " range repr round sorted str sum tuple zip"
+    "abs all any ascii bool bytes dict enumerate float format getattr int iter len list map max"
+    " min next range repr reversed round sorted str sum tuple zip"
 )
-_SCAFFOLD = "records fill cells keyed trace gviz_date Cell Record Source PLACEHOLDER"
+_SCAFFOLD = "records fill cells shape source isinstance keyed trace gviz_date Cell Record Source PLACEHOLDER"
 _AMBIGUOUS = "l I O"
 _PLAIN_ANNOTATIONS = {
     t.BoolType: "bool",
@@ -43,13 +44,15 @@ def _unused(name: str, taken: set[str]) -> str:
 class ModuleNames:
     """What stands at the top level starts with `_` or has `_pb2` in it; no variable does."""
 
-    def __init__(self, package: str, called: Iterable[str]) -> None:
-        self.reserved = {*f"{_BUILTINS} {_SCAFFOLD} {_AMBIGUOUS}".split(), *_STANDARD, *called}
+    def __init__(self, package: str, reserved: Iterable[str] = ()) -> None:
+        self.reserved = {*f"{_BUILTINS} {_SCAFFOLD} {_AMBIGUOUS}".split(), *_STANDARD, *reserved}
+        self.imported: set[str] = set()
+        self.variables: set[str] = set()
         self.enums: dict[t.EnumType, str] = {}
         self.lints_off: set[str] = set()
         self._package = package
         self._private = {"_helpers", "_builtins", "_datetime", "_CONVERTER", "_slots", "_trace"}
-        self.functions: dict[py.Function, str] = {}
+        self._of_tables: dict[tuple[str, str], str] = {}
         self._aliases: dict[str, str] = {}
         self._whole_modules: set[str] = set()
         self._imports: defaultdict[str, set[str]] = defaultdict(set)
@@ -76,16 +79,24 @@ class ModuleNames:
             self._imports[".._runtime"].add("trace")
             return f"trace.{name}"
         self._imports[module].add(name)
+        self.imported.add(name)
         return name
 
     def helper(self, name: str) -> str:
         self._imports[".."].add("_helpers")
         return f"_helpers.{name}"
 
-    def function(self, function: py.Function) -> str:
-        if function not in self.functions:
-            self.functions[function] = self.private(function.name)
-        return self.functions[function]
+    def table(self, name: str) -> str:
+        """The function of a table."""
+        return self._for_table(name, name)
+
+    def shape(self, name: str) -> str:
+        return self._for_table(name, name.upper(), "shape")
+
+    def _for_table(self, name: str, wish: str, what: str = "") -> str:
+        if (name, what) not in self._of_tables:
+            self._of_tables[name, what] = self.private(wish)
+        return self._of_tables[name, what]
 
     def enum(self, enum: t.EnumType) -> str:
         enum = t.required(enum)
@@ -109,8 +120,8 @@ class ModuleNames:
                 return self.standard("Any")
             case t.MessageType():
                 spelt = self.message_class(type_)
-            case t.RecordType(name):
-                spelt = self.helper(name)
+            case t.RecordType(name, _, table):
+                spelt = name if table else self.helper(name)
             case t.DatetimeType():
                 spelt = self.standard("datetime")
             case t.ListType(item):
@@ -158,7 +169,7 @@ class LocalNames:
     """Gives each variable of a function a name that hides nothing."""
 
     def __init__(self, module: ModuleNames, outer: "LocalNames | None" = None) -> None:
-        self._reserved = module.reserved
+        self._module = module
         self._names: dict[py.Variable, str] = dict(outer._names) if outer else {}
         self._in_use: set[str] = set(outer._in_use) if outer else set()
         self._ever_used: set[str] = set(self._in_use)
@@ -180,18 +191,22 @@ class LocalNames:
         self._names[variable] = self._names[other]
 
     @contextmanager
-    def comprehension(self, variables: Iterable[py.Variable]) -> Iterator[None]:
-        """Frees the variables' names afterwards."""
+    def comprehension(self, targets: list[py.Target]) -> Iterator[None]:
+        """Afterwards frees the names of the targets that the block has listed."""
+        outer = dict(self._names)
         yield
+        variables = list(variables_in(tuple(targets)))
         self._in_use -= {self._names.pop(v) for v in variables if v in self._names}
+        self._names |= {variable: outer[variable] for variable in variables if variable in outer}
 
     def _declare(self, variable: py.Variable, avoid: set[str]) -> str:
         wish = identifier(variable.name.lstrip("_").replace("_pb2", "")).lstrip("_")
         wish = wish if wish.isidentifier() else f"value{wish}"
-        name = _unused(f"{wish}_" if wish in self._reserved else wish, avoid)
+        name = _unused(f"{wish}_" if wish in self._module.reserved else wish, avoid)
         self._names[variable] = name
         self._in_use.add(name)
         self._ever_used.add(name)
+        self._module.variables.add(name)
         return name
 
 

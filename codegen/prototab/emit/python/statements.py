@@ -1,30 +1,38 @@
-"""Writes the body of a function: named values and loops, without what nothing uses."""
+"""Writes the body of a function: named values, loops and conditions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
+from prototab.emit.escape import docstring
 from prototab.emit.python import syntax as py
 from prototab.emit.python import wrapping as w
+from prototab.emit.python.definitions import Definitions, unnamed
 from prototab.emit.python.expressions import ExpressionWriter
-from prototab.emit.python.names import LocalNames
-from prototab.emit.python.variables import (
-    needed,
-    used_variables,
-)
+from prototab.emit.python.lowering import lower, lower_clauses
+from prototab.emit.python.names import LocalNames, ModuleNames
+from prototab.emit.python.narrowing import pinned
+from prototab.emit.python.variables import free_variables, used_variables
+from prototab.model import expressions as e
 from prototab.model import types as t
 
 
 class Body:
-    def __init__(self, writer: ExpressionWriter, indent: int = 4) -> None:
-        self.writer = writer
-        self._indent = indent
+    def __init__(
+        self, module: ModuleNames, definitions: Definitions, outer: "Body | None" = None
+    ) -> None:
+        """`outer` is the function that this one is defined in."""
+        self.module, self.definitions = module, definitions
+        self.names: LocalNames = LocalNames(module, outer.names if outer else None)
+        self.writer = ExpressionWriter(module, self.names, self)
+        self._indent: int = outer._indent + 4 if outer else 4
         self._lines: list[str] = []
 
     def inner(self) -> "Body":
-        """The body of a function that is defined in this one."""
-        module = self.writer.module
-        names = LocalNames(module, self.writer.names)
-        return Body(ExpressionWriter(module, self.writer.extracted, names), self._indent + 4)
+        return Body(self.module, self.definitions, self)
+
+    def sibling(self) -> "Body":
+        """The body of another function of the module."""
+        return Body(self.module, self.definitions)
 
     def take(self) -> str:
         """The lines so far, which are then forgotten."""
@@ -37,36 +45,82 @@ class Body:
     def say(self, opening: str, value: py.Expression, closing: str = "") -> None:
         self.add(opening, self.writer.standalone(value), closing)
 
+    def signature(
+        self, name: str, parameters: Mapping[py.Variable, t.Type], result: str, *first: str
+    ) -> str:
+        """`first` are parameters that are already written."""
+        declared: list[w.Doc] = list(first)
+        for variable, type_ in parameters.items():
+            annotation = self.module.annotation(variable.type if variable.lazy else type_)
+            if variable.lazy:
+                annotation = f"{self.module.standard('Callable')}[[], {annotation}]"
+            declared.append(f"{self.names.declare(variable)}: {annotation}")
+        return w.wrap([f"def {name}", w.listed("(", declared, ")"), f" -> {result}:"])
+
     @contextmanager
     def under(self, clauses: Sequence[py.Clause], *uses: object) -> Iterator[None]:
-        """What is added in the block stands inside the clauses, and needs only `uses`."""
-        kept = needed(clauses, *uses)
-        used = used_variables(kept, *uses)
-        outer = self._indent
-        for clause in kept:
+        """What is added in the block stands inside the clauses, and reads only `uses`."""
+        used, outer = used_variables(clauses, *uses), (self._indent, self.writer.pinned)
+        for clause in clauses:
             match clause:
                 case py.Binding():
                     self.bind(clause)
                     continue
-                case py.For(target, items):
-                    self.say(f"for {self.writer.target(target, used)} in ", items, ":")
+                case py.For(_, items):
+                    self.add(
+                        self.writer.loop_head(clause, self.writer.standalone(items), used), ":"
+                    )
                 case py.If(condition):
                     self.say("if ", condition, ":")
+                    self.writer.pinned |= pinned(condition, True)
             self._indent += 4
         yield
-        self._indent = outer
+        self._indent, self.writer.pinned = outer
 
-    def bind(self, *bindings: py.Binding) -> None:
-        names = self.writer.names
-        for binding in bindings:
-            variable, value = binding.variable, binding.value
-            if isinstance(value, py.Ref) and value.variable.type == variable.type:
-                names.alias(variable, value.variable)
-                continue
-            annotation = ""
-            if isinstance(variable.type, t.ListType | t.MapType | t.TupleType | t.NeverType):
-                annotation = f": {self.writer.module.annotation(variable.type)}"
-                if isinstance(value, py.Typed) and isinstance(value.value, py.ListOf | py.DictOf):
-                    value = value.value
-            written = self.writer.standalone(value)
-            self.add(f"{names.declare(variable)}{annotation} = ", written)
+    def bind(self, binding: py.Binding) -> None:
+        variable, value = binding.variable, binding.value
+        if isinstance(value, py.Ref) and value.variable.type == variable.type:
+            self.names.alias(variable, value.variable)
+            return
+        annotation = ""
+        if not variable.lazy and _needs_annotation(variable.type):
+            annotation = f": {self.module.annotation(variable.type)}"
+            if isinstance(value, py.Typed) and isinstance(value.value, py.ListOf | py.DictOf):
+                value = value.value
+        written = self.writer.standalone(value)
+        self.add(f"{self.names.declare(variable)}{annotation} = ", written)
+
+    def spec_function(self, function: e.Function) -> str:
+        """Defines one of the spec's functions, and gives its name."""
+        written = self.definitions.written
+        if function not in written:
+            body, value = self.sibling(), lower(function.body.value)
+            parameters = {variable: variable.type for variable in function.parameters}
+            result = self.module.annotation(function.body.value.type)
+            head = body.signature(unnamed(function.name), parameters, result)
+            body.add(docstring(function.doc or f"From {function.spec}.", 4))
+            with body.under(lower_clauses(function.body.bindings), value):
+                body.say("return ", value)
+            written[function] = self.definitions.define(function.name, f"{head}\n{body.take()}")
+        return written[function]
+
+    def function_for(self, wish: str, value: py.Expression, result: str, later: bool) -> py.Call:
+        """Defines a function that gives the value.
+
+        One that is called `later` is handed its arguments before they are known not to be null.
+        """
+        body, used = self.sibling(), free_variables(value)
+        parameters = {variable: variable.type if later else used[variable] for variable in used}
+        head = body.signature(unnamed(wish), parameters, result)
+        for variable, type_ in parameters.items():
+            if type_.nullable and not (used[variable].nullable or variable.lazy):
+                body.add(f"assert {body.names[variable]} is not None")
+        body.say("return ", value)
+        name = self.definitions.define(wish, f"{head}\n{body.take()}")
+        arguments = tuple(py.Ref(type_, variable) for variable, type_ in parameters.items())
+        return py.Call(value.type, py.Global(t.NEVER, "here", name), arguments)
+
+
+def _needs_annotation(type_: t.Type) -> bool:
+    """mypy would infer a narrower type, or none."""
+    return isinstance(type_, t.ListType | t.MapType | t.TupleType | t.NeverType)

@@ -42,6 +42,8 @@ class Constant(Expression):
 
 @dataclass(frozen=True)
 class Ref(Expression):
+    """For a lazy variable, the function that gives its value."""
+
     variable: Variable
 
 
@@ -55,9 +57,9 @@ class Assign(Expression):
 
 @dataclass(frozen=True)
 class Global(Expression):
-    """A function of Python, the support code, the project's helpers or the module itself."""
+    """A name of Python, the support code, the helpers or the module; or a table's function."""
 
-    home: Literal["builtins", "runtime", "helpers", "here"]
+    home: Literal["builtins", "runtime", "helpers", "here", "table"]
     name: str
 
 
@@ -108,6 +110,14 @@ class Lazy(Expression):
     """A list that is computed as an iterator, and gathered only where it must be."""
 
     iterator: Expression
+
+
+@dataclass(frozen=True)
+class Once(Expression):
+    """A function that computes the value when it is first called, and keeps it."""
+
+    name: str
+    value: Expression
 
 
 @dataclass(frozen=True)

@@ -1,222 +1,173 @@
-"""Writes the pieces of one table: its row class, its shape and its function."""
+"""Writes the function of a table, and that of the layout which it uses."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, fields, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from prototab.emit.escape import literal
+from prototab.emit.escape import docstring
+from prototab.emit.python import build
 from prototab.emit.python import syntax as py
 from prototab.emit.python import wrapping as w
-from prototab.emit.python.expressions import ExpressionWriter
-from prototab.emit.python.names import ModuleNames
-from prototab.emit.python.reuse import reuse_reads
+from prototab.emit.python.definitions import unnamed
+from prototab.emit.python.lowering import lower, lower_clauses, lower_condition, parameters_of
+from prototab.emit.python.lowering.containers import iterator
 from prototab.emit.python.statements import Body
-from prototab.emit.python.variables import free_variables, needed
+from prototab.emit.templates import render
+from prototab.model import expressions as e
 from prototab.model import types as t
-from prototab.model.tools import Chart, Column, Table
-
-_TUPLE_METHODS = ("count", "index")
-_NONE = py.Constant(t.NULL, None)
+from prototab.model.tools import Column, Property, Table
+from prototab.model.variables import free_variables
 
 
-@dataclass(frozen=True)
-class Field:
-    declaration: str
-    doc: str
-
-
-@dataclass(frozen=True)
-class TableCode:
-    table: Table
-    row_doc: str
-    fields: list[Field]
-    shape_name: str
-    shape: str
-    function_name: str
-    parameters: tuple[py.Variable, ...]
-    head: str
-    prelude: str
-    records: str
-    fill: str
-    result: str
-
-
-def write_table(writer: ExpressionWriter, table: Table) -> TableCode:
-    module = writer.module
-    shape_name, function_name = module.private(table.name.upper()), module.private(table.name)
-    flags, columns = _with_flags(table.columns)
-    loop = needed(table.loop, columns)
-    uses = (table.when, loop, columns, table.properties)
-    bindings = needed((*table.bindings, *flags), uses)
-    parameters = free_variables(bindings, uses)
-    result_type = module.runtime("source.Slot" if table.when else "source.Source")
-    head = writer.signature(function_name, parameters, result_type)
-
-    body = Body(writer)
-    first = needed(bindings, table.when)
-    body.bind(*first)
-    if table.when:
-        with body.under([py.If(py.negate(table.when))]):
-            body.add(
-                f"return {module.runtime('source.PLACEHOLDER') if table.placeholder else None}"
-            )
-    body.bind(*(binding for binding in bindings if binding not in first))
-    prelude = body.take()
-    loop, cells = reuse_reads(loop, columns)
-    records = _records(body.inner(), loop, cells)
-    # Sorting and limits need the records, and a series has no fixed cells.
-    direct = not (table.order_by or table.limit is not None or any(col.series for col in columns))
-    fill = _fill(body.inner(), loop, cells) if direct and loop else ""
-    functions: list[w.Doc] = [shape_name, "records", *(["fill"] if fill else [])]
-    arguments = [*functions, *_source_keywords(writer, table, columns)]
-    body.add(f"return {module.runtime('source.Source')}", w.listed("(", arguments, ")"))
-    return TableCode(
-        table=table,
-        row_doc=table.doc or f"A row of `{table.name}`.",
-        fields=[_field(module, column, table) for column in table.columns],
-        shape_name=shape_name,
-        shape=w.wrap([f"{shape_name} = ", _shape(module, table)]),
-        function_name=function_name,
-        parameters=tuple(parameters),
-        head=head,
-        prelude=prelude,
-        records=records,
-        fill=fill,
-        result=body.take(),
+def write_table(body: Body, table: Table, tables: Sequence[Table]) -> str:
+    """`tables` are all those of the module."""
+    module = body.module
+    result = module.runtime("source.Slot" if table.conditional else "source.Source")
+    head = body.signature(module.table(table.name), parameters_of(table), result)
+    shape = py.Global(t.NEVER, "here", module.shape(table.name))
+    dropped = (
+        module.runtime("source.PLACEHOLDER") if table.placeholder and table.conditional else ""
     )
+    if not table.layout:
+        return _write_body(body, head, table, shape, [table], dropped)
+    _write_head(body, table.head, dropped)
+    alike = [other for other in tables if other.layout and other.layout.name == table.layout.name]
+    source: py.Expression = _call_of_layout(body, table, shape, alike)
+    may_drop = any(isinstance(clause, e.If) for clause in table.body_head)
+    if added := [item for item in table.properties if not item.in_body]:
+        variable = py.Variable("source", t.NEVER)
+        body.say(f"{body.names.declare(variable)} = ", source)
+        source = build.ref(variable)
+        with body.under([py.If(source)] if may_drop else []):
+            body.say("", build.method(source, "add_properties", t.NEVER, _properties(added)))
+    if may_drop and dropped:
+        source = py.Binary(t.NEVER, "or", source, py.Global(t.NEVER, "here", dropped))
+    body.say("return ", source)
+    return f"{head}\n{body.take()}"
 
 
-def _with_flags(columns: tuple[Column, ...]) -> tuple[list[py.Binding], tuple[Column, ...]]:
-    """Gives each distinct `when` a variable, so that it is computed once."""
-    flags: dict[py.Expression, py.Binding] = {}
-    changed = []
-    for column in columns:
-        if column.when and not isinstance(column.when, py.Ref):
-            flag = py.Binding(py.Variable(f"show_{column.attribute}", t.BOOL), column.when)
-            variable = flags.setdefault(column.when, flag).variable
-            column = replace(column, when=py.Ref(t.BOOL, variable))
-        changed.append(column)
-    return list(flags.values()), tuple(changed)
+def _call_of_layout(
+    caller: Body, table: Table, shape: py.Expression, alike: Sequence[Table]
+) -> py.Call:
+    layout = table.layout
+    assert layout
+    body, module = caller.sibling(), caller.module
+    table = replace(table, head=(), properties=tuple(p for p in table.properties if p.in_body))
+    used = free_variables(replace(table, shared_as=None))
+    parameters = {variable: used[variable] for variable in layout.parameters if variable in used}
+    parameters |= used
+    result = module.runtime("source.Source") + (" | None" if table.conditional else "")
+    head = body.signature(
+        unnamed(layout.name), parameters, result, f"shape: {module.runtime('shape.Shape')}"
+    )
+    body.add(docstring(f"The layout `{layout.name}` of {layout.spec}.", 4))
+    code = _write_body(body, head, table, py.Global(t.NEVER, "here", "shape"), alike, dropped="")
+    name = caller.definitions.define(layout.name, code)
+    arguments = (py.Ref(type_, variable) for variable, type_ in parameters.items())
+    return py.Call(t.NEVER, py.Global(t.NEVER, "here", name), (shape, *arguments))
 
 
-def _for_each(column: Column, element: py.Expression, lazy: bool = False) -> py.Expression:
-    assert column.series
-    return py.Comprehension(t.ListType(element.type), element, column.series.loop, lazy=lazy)
+def _write_head(body: Body, head: Sequence[e.Clause], dropped: str) -> None:
+    for clause in lower_clauses(head):
+        if isinstance(clause, py.Binding):
+            body.bind(clause)
+        elif isinstance(clause, py.If):
+            with body.under([py.If(py.negate(clause.condition))]):
+                body.add(f"return {dropped or None}")
+
+
+def _write_body(
+    body: Body, head: str, table: Table, shape: py.Expression, alike: Sequence[Table], dropped: str
+) -> str:
+    """`alike` are the tables that share this code, each with its own order and ids."""
+    _write_head(body, table.body_head, dropped)
+    prelude = body.take()
+    records = _records(body.inner(), table)
+    fill = _fill(body.inner(), table) if any(map(_can_fill, alike)) else ""
+    functions = [py.Global(t.NEVER, "here", name) for name in ["records", "fill"][: 1 + bool(fill)]]
+    keywords = dict(_source_keywords(table, shape, alike))
+    body.say("return ", build.runtime("source.Source", t.NEVER, shape, *functions, **keywords))
+    parts = {"head": head, "prelude": prelude, "records": records, "fill": fill}
+    names = {"standard": body.module.standard, "runtime": body.module.runtime}
+    return render("tools/source.py.jinja", **parts, **names, result=body.take()).rstrip()
+
+
+def _can_fill(table: Table) -> bool:
+    """Sorting and limits need the records, and a series has no fixed cells."""
+    if table.order_by or table.limit is not None or any(column.series for column in table.columns):
+        return False
+    return any(isinstance(clause, e.For) for clause in table.loop)
+
+
+def _if_shown(column: Column, value: py.Expression) -> py.Expression:
+    if column.when is None:
+        return value
+    return py.Conditional(value.type, lower_condition(column.when), value, build.NONE)
 
 
 def _record_value(column: Column) -> py.Expression:
-    value = column.value
-    if column.series:
-        as_tuple = py.Global(t.NEVER, "builtins", "tuple")
-        value = py.Call(t.NEVER, as_tuple, (_for_each(column, value, lazy=True),))
-    return py.Conditional(value.type, column.when, value, _NONE) if column.when else value
+    value = lower(column.value)
+    return build.builtin("tuple", t.NEVER, iterator(value)) if column.series else value
 
 
-def _records(body: Body, loop: tuple[py.Clause, ...], columns: tuple[Column, ...]) -> str:
-    texts = (column.formatted for column in columns if column.formatted)
-    record = py.TupleOf(t.NEVER, (*map(_record_value, columns), *texts))
-    with body.under(loop, record):
+def _records(body: Body, table: Table) -> str:
+    values = [_if_shown(column, _record_value(column)) for column in table.columns]
+    texts = [_if_shown(c, lower(c.formatted)) for c in table.columns if c.formatted]
+    record = py.TupleOf(t.NEVER, (*values, *texts))
+    with body.under(lower_clauses(table.loop), record):
         body.say("yield ", record)
     return body.take()
 
 
-def _fill(body: Body, loop: tuple[py.Clause, ...], columns: tuple[Column, ...]) -> str:
-    declare = body.writer.names.declare
-    cells = [declare(py.Variable(f"{col.attribute.rstrip('_')}_cell", t.NEVER)) for col in columns]
-    unpacked = w.joined([",", w.Break(" ")], cells)
+def _fill(body: Body, table: Table) -> str:
+    wishes = (f"{column.written_id.rstrip('_')}_cell" for column in table.columns)
+    cells = [body.names.declare(py.Variable(wish, t.NEVER)) for wish in wishes]
     if len(cells) == 1:
         body.add(f"({cells[0]},) = cells")
     else:
+        unpacked = w.joined([",", w.Break(" ")], cells)
         body.add(w.bracketed_if_broken([unpacked, w.IfBroken(",")]), " = cells")
-    with body.under(loop, [(column.value, column.formatted) for column in columns]):
-        for cell, column in zip(cells, columns, strict=True):
-            value = column.value
-            if column.kind == "datetime":
-                value = py.Call(t.STR, py.Global(t.NEVER, "runtime", "gviz.gviz_date"), (value,))
-            body.say(f'{cell}["v"] = ', value)
-            if column.formatted:
-                body.say(f'{cell}["f"] = ', column.formatted)
+    parts = list(map(_cell_parts, table.columns))
+    shown = [[py.If(lower_condition(c.when))] if c.when else [] for c in table.columns]
+    with body.under(lower_clauses(table.loop), [list(part.values()) for part in parts]):
+        for cell, part, condition in zip(cells, parts, shown, strict=True):
+            with body.under(condition):
+                for key, value in part.items():
+                    body.say(f'{cell}["{key}"] = ', value)
         body.add("yield")
     return body.take()
 
 
+def _cell_parts(column: Column) -> dict[str, py.Expression]:
+    value = lower(column.value)
+    if column.kind == "datetime":
+        value = build.runtime("gviz.gviz_date", t.STR, value)
+    return {"v": value, "f": lower(column.formatted)} if column.formatted else {"v": value}
+
+
+def _properties(properties: Sequence[Property]) -> py.Expression:
+    return py.DictOf(t.NEVER, tuple((build.text(p.name), lower(p.value)) for p in properties))
+
+
 def _source_keywords(
-    writer: ExpressionWriter, table: Table, columns: tuple[Column, ...]
-) -> Iterator[w.Doc]:
-    series = [
-        (col.id, _for_each(col, py.TupleOf(t.NEVER, (col.series.id, col.series.label))))
-        for col in columns
-        if col.series
-    ]
-    for keyword, entries in (
-        ("shown", [(column.id, column.when) for column in columns if column.when]),
-        ("series", series),
-        ("properties", [(item.name, item.value) for item in table.properties]),
-    ):
-        if entries:
-            pairs = tuple((py.Constant(t.STR, name), value) for name, value in entries)
-            yield [f"{keyword}=", writer.write(py.DictOf(t.NEVER, pairs))]
-
-
-def _field(module: ModuleNames, column: Column, table: Table) -> Field:
-    attributes = {other.attribute for other in table.columns}
-
-    def spelt(name: str) -> str:
-        if name in attributes:
-            return module.unshadowed(name)
-        return module.standard(name) if name == "datetime" else name
-
-    annotation = spelt("int" if column.kind == "uint" else column.kind)
-    nullable = column.value.type.nullable
-    if column.series:
-        item = f"{annotation} | None" if nullable else annotation
-        annotation = f"{spelt('tuple')}[{item}, ...]"
-    if column.when or (nullable and not column.series):
-        annotation += " | None"
-    ignore = "  # type: ignore[assignment]" if column.attribute in _TUPLE_METHODS else ""
-    return Field(f"{column.attribute}: {annotation}{ignore}", column.doc)
-
-
-def _construct(class_: str, arguments: list[w.Doc], **keywords: object) -> w.Doc:
-    """Leaves out the keywords that have their defaults."""
-    written = list(arguments)
-    for name, value in keywords.items():
-        if value and isinstance(value, list):
-            written.append([f"{name}=", w.listed("[", value, "]", line_each=True)])
-        elif value or type(value) is int:  # A limit of 0 is no default.
-            written.append([f"{name}=", literal(value)])
-    return [class_, w.listed("(", written, ")")]
-
-
-def _chart(module: ModuleNames, chart: Chart) -> w.Doc:
-    values = {field.name: getattr(chart, field.name) for field in fields(chart)}
-    return _construct(module.runtime("shape.Chart"), [literal(values.pop("kind"))], **values)
-
-
-def _shape(module: ModuleNames, table: Table) -> w.Doc:
-    columns = [
-        _construct(
-            module.runtime("shape.Column"),
-            [literal(column.id), literal(column.label), literal(column.kind)],
-            nullable=column.value.type.nullable,
-            role=column.role,
-            formatted=bool(column.formatted),
-            series=bool(column.series),
-            html=column.html,
-        )
-        for column in table.columns
-    ]
-    order_by = [
-        _construct(
-            module.runtime("shape.SortKey"), [literal(key.column)], descending=key.descending
-        )
-        for key in table.order_by
-    ]
-    return _construct(
-        module.runtime("shape.Shape"),
-        [literal(table.name), table.row_class, w.listed("[", columns, "]", line_each=True)],
-        doc=table.doc,
-        order_by=order_by,
-        limit=table.limit,
-        charts=[_chart(module, chart) for chart in table.charts],
-        unpacks=table.unpacks,
-    )
+    table: Table, shape: py.Expression, alike: Sequence[Table]
+) -> Iterator[tuple[str, py.Expression]]:
+    shown, series = [], []
+    for position, column in enumerate(table.columns):
+        id_: py.Expression = build.text(column.id)
+        if any(other.columns[position].id != column.id for other in alike):
+            listed = py.Attribute(t.NEVER, shape, "columns")
+            id_ = py.Attribute(t.STR, py.Index(t.NEVER, listed, build.integer(position)), "id")
+        if column.when:
+            shown.append((id_, lower(column.when)))
+        if column.series:
+            headings = lower(column.series)
+            if column.when:
+                nothing = py.ListOf(t.NEVER, ())
+                headings = py.Conditional(t.NEVER, lower_condition(column.when), headings, nothing)
+            series.append((id_, headings))
+    if shown:
+        yield "shown", py.DictOf(t.NEVER, tuple(shown))
+    if series:
+        yield "series", py.DictOf(t.NEVER, tuple(series))
+    if table.properties:
+        yield "properties", _properties(table.properties)

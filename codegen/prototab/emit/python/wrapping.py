@@ -28,7 +28,14 @@ class Group:
     content: "Doc"
 
 
-Doc = str | Break | IfBroken | Indent | Group | list["Doc"]
+@dataclass(frozen=True)
+class Silence:
+    """Turns one of mypy's checks off for the line that it stands on."""
+
+    check: str
+
+
+Doc = str | Silence | Break | IfBroken | Indent | Group | list["Doc"]
 _Task = tuple[int, Doc]
 
 
@@ -68,10 +75,25 @@ def flat(doc: Doc) -> str:
     return ""
 
 
+def silences(doc: Doc) -> list[Doc]:
+    match doc:
+        case Indent(content) | Group(content):
+            return silences(content)
+        case list():
+            return [found for item in doc for found in silences(item)]
+    return [doc] if isinstance(doc, Silence) else []
+
+
+def _comment(checks: set[str]) -> str:
+    """`unused-ignore`, since whether mypy objects depends on its version."""
+    return f"  # type: ignore[{', '.join(sorted(checks))}, unused-ignore]" if checks else ""
+
+
 def wrap(doc: Doc, indent: int = 0) -> str:
     """The lines, the first one indented like the rest."""
     pieces, column = [" " * indent], indent
     pending: list[_Task] = [(indent, doc)]
+    checks: set[str] = set()
     while pending:
         indent, doc = pending.pop()
         match doc:
@@ -82,14 +104,16 @@ def wrap(doc: Doc, indent: int = 0) -> str:
             case Group(content):
                 line = flat(content)
                 fits = column + len(line) + _width_to_next_break(pending) <= WIDTH
-                pending.append((indent, line if fits else content))
+                pending.append((indent, [line, silences(content)] if fits else content))
+            case Silence(check):
+                checks.add(check)
             case Break():
-                pieces.append("\n" + " " * indent)
-                column = indent
+                pieces.append(f"{_comment(checks)}\n{' ' * indent}")
+                column, checks = indent, set()
             case str(text) | IfBroken(text):
                 pieces.append(text)
                 column += len(text)
-    return "".join(pieces)
+    return "".join(pieces) + _comment(checks)
 
 
 def _width_to_next_break(pending: list[_Task]) -> int:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
 
 from prototab.emit.python import build
 from prototab.emit.python import syntax as py
@@ -14,18 +13,19 @@ from prototab.emit.python.lowering import (
     logic,
     messages,
     numbers,
+    planned,
     text,
     times,
 )
 from prototab.emit.python.lowering.registry import LOWERINGS
 from prototab.model import expressions as e
 from prototab.model import types as t
-from prototab.model.tools import Table
-from prototab.model.trees import with_children
+from prototab.model.tools import Rows, Table
+from prototab.model.variables import free_variables
 
-__all__ = ["LOWERINGS", "lower", "lower_clauses", "lower_condition"]
+__all__ = ["LOWERINGS", "call_of", "lower", "lower_clauses", "lower_condition", "parameters_of"]
 
-_REGISTERED = (aggregates, comparisons, numbers, text, times)
+_REGISTERED = (aggregates, comparisons, numbers, planned, text, times)
 """Importing each of these fills LOWERINGS."""
 
 
@@ -35,6 +35,10 @@ def lower(node: e.Expression) -> py.Expression:
             return py.Constant(type_, value)
         case e.TypeName(type_):
             return py.Expression(type_)
+        case e.Ref(type_, e.Variable(lazy=True) as variable):
+            kept = py.Call(variable.type, build.ref(variable), ())
+            # mypy does not carry what a condition has shown from one call to the next.
+            return kept if type_.nullable == kept.type.nullable else py.Typed(type_, kept)
         case e.Ref(type_, variable):
             return py.Ref(type_, variable)
         case e.Read(_, message):
@@ -42,11 +46,11 @@ def lower(node: e.Expression) -> py.Expression:
         case e.Apply():
             return _apply(node)
         case e.Call(_, function, arguments):
-            return calls.call(function, list(map(lower, arguments)))
+            pairs = zip(function.parameters, arguments, strict=True)
+            return calls.call(function, [_argument(*pair) for pair in pairs])
         case e.Comprehension(type_, clauses, element, key):
-            return py.Comprehension(
-                type_, lower(element), lower_clauses(clauses), key and lower(key)
-            )
+            lowered_key = lower(key) if key else None
+            return py.Comprehension(type_, lower(element), lower_clauses(clauses), lowered_key)
     raise TypeError(f"no way to lower {node}")
 
 
@@ -65,7 +69,20 @@ def _clause(clause: e.Clause) -> py.Clause:
             return py.For(target, containers.loop_items(lower(items)))
         case e.If(condition):
             return py.If(lower_condition(condition))
-    return py.Binding(clause.variable, lower(clause.value))
+        case e.Binding(variable, Rows(type_, table)):
+            call, row = call_of(table), py.Global(t.NEVER, "here", table.row_class)
+            shared = build.runtime("lazy.SharedTable", type_, row, call.function, *call.arguments)
+            return py.Binding(variable, shared)
+    variable, value = clause.variable, lower(clause.value)
+    return py.Binding(
+        variable, py.Once(variable.type, variable.name, value) if variable.lazy else value
+    )
+
+
+def _argument(parameter: e.Variable, value: e.Expression) -> py.Expression:
+    return (
+        build.ref(value.variable) if parameter.lazy and isinstance(value, e.Ref) else lower(value)
+    )
 
 
 def _apply(node: e.Apply) -> py.Expression:
@@ -78,17 +95,12 @@ def _apply(node: e.Apply) -> py.Expression:
     )
 
 
-def lowered(root: Any) -> Any:
-    """A tool or a part of one, with its expressions and clauses lowered."""
+def parameters_of(table: Table) -> dict[e.Variable, t.Type]:
+    """What the function of a table takes."""
+    used = free_variables(replace(table, shared_as=None))
+    return dict(sorted(used.items(), key=lambda pair: (pair[0].lazy, pair[0].name != "msg")))
 
-    def change(node: Any) -> Any:
-        if isinstance(node, e.Expression):
-            return lower(node)
-        if isinstance(node, e.Clause):
-            return _clause(node)
-        made = with_children(node, change)
-        if isinstance(node, Table) and node.when:
-            return replace(made, when=lower_condition(node.when))
-        return made
 
-    return with_children((root,), change)[0]
+def call_of(table: Table) -> py.Call:
+    arguments = (py.Ref(type_, variable) for variable, type_ in parameters_of(table).items())
+    return py.Call(t.NEVER, py.Global(t.NEVER, "table", table.name), tuple(arguments))

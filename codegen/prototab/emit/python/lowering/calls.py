@@ -17,7 +17,7 @@ def call(function: e.Function | e.Helper, arguments: Sequence[py.Expression]) ->
         called, result = py.Global(t.NEVER, "helpers", function.name), function.result
         *containers, returned = function.containers
     else:
-        called, result = py.FunctionRef(t.NEVER, function), function.value.type
+        called, result = py.FunctionRef(t.NEVER, function), function.body.value.type
         containers, returned = [""] * len(arguments), ""
     failures: list[py.Expression] = []
     by_position: list[py.Expression] = []

@@ -60,7 +60,7 @@ def _choose(
 ) -> py.Expression:
     if isinstance(test := condition(test), py.Constant):
         # mypy would not look at the other side, and so would infer another type.
-        return py.Typed(result, then if test.value else otherwise)
+        return build.cast(result, then if test.value else otherwise)
     if otherwise == build.NONE:
         return build.guard([py.negate(test)], then)
     return py.Conditional(result, test, then, otherwise)

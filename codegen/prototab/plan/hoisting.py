@@ -1,0 +1,198 @@
+"""Moves what a loop does not change out of it, as a value that is computed at its first use.
+
+It follows calls, so a function may gain parameters for the values that were moved out of it.
+"""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+from prototab.model import expressions as e
+from prototab.model.tools import Column, Table, Tool
+from prototab.model.trees import Node, rewrite, walk
+from prototab.model.variables import free_variables
+from prototab.operations import logic, planned
+from prototab.plan import indexing
+from prototab.plan.costs import is_costly, is_sized, may_fail, reads_one_item
+from prototab.plan.passes import Clauses, Pass
+from prototab.plan.spelling import name_for, spell
+
+_Owner = TypeVar("_Owner", bound=Node)
+
+
+@dataclass
+class _Level:
+    """The code between the start of one loop and that of the next."""
+
+    waiting: list[e.Binding] = field(default_factory=list)
+    """Values that have been moved here, and are not yet among the clauses."""
+    known: dict[Hashable, e.Variable] = field(default_factory=dict)
+
+
+class Hoisting(Pass):
+    def __init__(self) -> None:
+        self._levels = [_Level()]
+        self._depths: dict[e.Variable, int] = {}
+        """How many of the open loops change each variable."""
+        self._stand_ins: dict[e.Variable, tuple[int, e.Expression]] = {}
+        """For a variable that is bound deeper than it changes: that depth, and its value."""
+        self._rescans: list[str] = []
+
+    @property
+    def _depth(self) -> int:
+        return len(self._levels) - 1
+
+    def _depth_of(self, *roots: object) -> int:
+        return max((self._depths.get(v, 0) for v in free_variables(*roots)), default=0)
+
+    def tool(self, tool: Tool) -> Tool:
+        return replace(super().tool(tool), rescans=tuple(dict.fromkeys(self._rescans)))
+
+    def table(self, table: Table) -> Table:
+        outer, self._rescans = self._rescans, []
+        table = replace(super().table(table), rescans=tuple(dict.fromkeys(self._rescans)))
+        self._rescans = outer
+        return table
+
+    def cell(self, column: Column) -> Column:
+        before, made = len(self._rescans), super().cell(column)
+        if column.series and isinstance(column.value, e.Comprehension):
+            # A row has to pass over its columns.
+            scan = column.value.clauses[0]
+            assert isinstance(scan, e.For)
+            self._rescans[before:] = [s for s in self._rescans[before:] if s != spell(scan.items)]
+        return made
+
+    def expression(self, node: e.Expression) -> e.Expression:
+        if isinstance(node, e.Apply) and reads_one_item(node):
+            first, *rest = node.operands
+            return replace(node, operands=(self.inside(first), *map(self.expression, rest)))
+        if not is_costly(node):
+            return self.inside(node)
+        if (home := self._depth_of(node)) < self._depth:
+            return self._moved(node, home)
+        match node:
+            case e.Apply(_, _, operands):
+                unchanged = [self._depth_of(operand) < self._depth for operand in operands]
+                if unchanged[0] and (lookup := indexing.as_membership(node)):
+                    return self.inside(lookup)
+            case e.Call(_, e.Function() as function):
+                return self._call(self.inside(node), function)
+        if isinstance(node, e.Apply | e.Call):
+            for operand in node.operands if isinstance(node, e.Apply) else node.arguments:
+                self._note_rescan(operand)
+        return self.inside(node)
+
+    def block(
+        self, clauses: Clauses, owner: _Owner, visit: Callable[[_Owner], _Owner]
+    ) -> tuple[Clauses, _Owner]:
+        start, outer = self._depth, self._levels[-1]
+        if not isinstance(owner, e.Comprehension):  # Its first loop has nothing before it.
+            self._levels[start] = _Level(known=dict(outer.known))
+        # For each level, its clauses so far.
+        placed: list[list[e.Clause]] = [[]]
+
+        def place_waiting(depth: int) -> None:
+            if (level := self._levels[depth]) is not outer:
+                placed[depth - start] += level.waiting
+                level.waiting = []
+
+        loops: list[e.For] = []
+        for position, clause in enumerate(clauses):
+            if isinstance(clause, e.For):
+                loops.append(self._open_loop(clause, clauses[position + 1 :]))
+                placed.append([])
+                continue
+            clause = self.inside(clause)
+            place_waiting(self._depth)
+            placed[-1].append(clause)
+            if isinstance(clause, e.Binding):
+                self._bind(clause.variable, clause.value)
+        owner = visit(owner)
+        for depth in range(start, self._depth + 1):
+            place_waiting(depth)
+        self._levels[start:] = [outer]
+        made = placed[0]
+        for loop, after in zip(loops, placed[1:], strict=True):
+            made += [loop, *after]
+        return tuple(made), owner
+
+    def _open_loop(self, loop: e.For, following: Clauses) -> e.For:
+        items = loop.items
+        if (home := self._depth_of(items)) < self._depth and is_sized(items):
+            if lookup := indexing.as_lookup(loop, following, home, self._depths):
+                items = lookup
+            else:
+                self._note_rescan(items)
+        is_view = isinstance(items, e.Apply) and items.operation.cost is e.Cost.VIEW
+        items = self.inside(items) if is_view and not may_fail(items) else self.expression(items)
+        self._levels.append(_Level())
+        self._depths |= dict.fromkeys(e.variables_in(loop.target), self._depth)
+        return e.For(loop.target, items)
+
+    def _note_rescan(self, values: e.Expression) -> None:
+        if is_sized(values) and free_variables(values) and self._depth_of(values) < self._depth:
+            self._rescans.append(spell(values))
+
+    def _bind(self, variable: e.Variable, value: e.Expression) -> None:
+        self._depths[variable] = self._depth if may_fail(value) else self._depth_of(value)
+        self._stand_ins.pop(variable, None)
+        if self._depths[variable] < self._depth:
+            self._stand_ins[variable] = self._depth, value
+
+    def _call(self, node: e.Call, function: e.Function) -> e.Call:
+        for parameter, argument in zip(function.parameters, node.arguments, strict=True):
+            self._bind(parameter, argument)
+        body = self.inside(function.body)
+        moved = tuple(v for v in free_variables(body) if v not in function.parameters)
+        made = replace(function, parameters=function.parameters + moved, body=body)
+        return replace(node, function=made, arguments=(*node.arguments, *map(e.ref, moved)))
+
+    def _moved(self, node: e.Expression, home: int) -> e.Expression:
+        value, level = self._as_seen_at(node, home), self._levels[home]
+        if (key := _whatever_the_names(value)) not in level.known:
+            inner, self._levels = self._levels[home + 1 :], self._levels[: home + 1]
+            depths, stand_ins = dict(self._depths), dict(self._stand_ins)
+            variable = e.Variable(name_for(value), value.type, lazy=True)
+            planned_value = self.expression(value)
+            level.waiting.append(e.Binding(variable, planned_value))
+            level.known[key] = variable
+            self._levels += inner
+            self._depths |= {**depths, variable: home}
+            self._stand_ins = stand_ins
+        # What a condition on the value shows about other variables must stay in sight.
+        nullable = [v for v, type_ in free_variables(node).items() if type_.nullable]
+        known = [v for v in dict.fromkeys(e.needed_not_null(node)) if v in nullable]
+        tests = [logic.negation(logic.is_null(e.ref(variable))) for variable in known]
+        use = e.ref(level.known[key])
+        return logic.only_if(logic.all_of(*tests), use) if tests else use
+
+    def _as_seen_at(self, node: e.Expression, home: int) -> e.Expression:
+        """Without the variables that are not yet bound at that depth."""
+
+        def substitute(part: Any) -> Any:
+            if isinstance(part, e.Ref) and part.variable in self._stand_ins:
+                depth, value = self._stand_ins[part.variable]
+                if depth > home:
+                    return planned.known_as(self._as_seen_at(value, home), e.TypeName(part.type))
+            return part
+
+        return rewrite(node, substitute)
+
+
+def _whatever_the_names(value: e.Expression) -> Hashable:
+    """Equal for expressions that differ only in the variables of their own loops."""
+    loops = [node.target for node in walk(value) if isinstance(node, e.For)]
+    numbers: dict[Any, Any] = {v: n for n, v in enumerate(e.variables_in(tuple(loops)))}
+
+    def numbered(target: Any) -> Any:
+        return tuple(map(numbered, target)) if isinstance(target, tuple) else numbers[target]
+
+    def number(node: Any) -> Any:
+        if isinstance(node, e.For):
+            return replace(node, target=numbered(node.target))
+        if isinstance(node, e.Ref) and node.variable in numbers:
+            return replace(node, variable=numbers[node.variable])
+        return node
+
+    return rewrite(value, number)

@@ -1,0 +1,109 @@
+"""Turns a search of a list that its loop does not change into a look-up in an index."""
+
+from collections.abc import Iterator, Mapping
+
+from prototab.model import expressions as e
+from prototab.model import types as t
+from prototab.model.trees import walk
+from prototab.model.variables import free_variables
+from prototab.operations import coercions, comparisons, logic, numbers, planned
+from prototab.operations.type_rules import is_key, item_type
+from prototab.plan.costs import is_sized, may_fail
+from prototab.plan.passes import Clauses
+
+_DIVISIONS = [numbers.ARITHMETIC[symbol] for symbol in ("/", "//", "%")]
+
+
+def as_membership(node: e.Apply) -> e.Expression | None:
+    """`item in values` as a look-up in a set."""
+    if node.operation is comparisons.in_list:
+        values, item = node.operands
+        if is_sized(values) and is_key(item.type) and is_key(item_type(values.type)):
+            return planned.is_member(planned.members_of(values), item)
+    return None
+
+
+def as_lookup(
+    loop: e.For, following: Clauses, home: int, depths: Mapping[e.Variable, int]
+) -> e.Expression | None:
+    """Only the items that can pass an `==` in the clauses that follow.
+
+    Those clauses stay as they are, so the index may hold more items than pass, but never fewer.
+    `home` is the depth of the innermost loop that changes the list.
+    """
+    own = set(e.variables_in(loop.target))
+    later: set[e.Variable] = set()
+    indexing: list[e.Clause] = [loop]
+    keys: list[tuple[e.Expression, e.Expression]] = []
+    before: list[e.Clause] = []
+    skipped: list[e.Clause] = []
+
+    def fits_the_index(value: e.Expression) -> bool:
+        outer = set(free_variables(value)) - own
+        unchanged = not outer & later and all(depths.get(v, 0) <= home for v in outer)
+        return unchanged and _is_safe_without(skipped, value)
+
+    def is_probe(value: e.Expression) -> bool:
+        used = set(free_variables(value))
+        changes = not used & (own | later) and any(depths.get(v, 0) > home for v in used)
+        return changes and not may_fail(value) and _is_safe_without(before, value)
+
+    for clause in _one_condition_each(following):
+        match clause:
+            case e.Binding(variable, value) if fits_the_index(value):
+                own.add(variable)
+                indexing.append(clause)
+            case e.Binding(variable):
+                later.add(variable)
+            case e.If(condition) if fits_the_index(condition):
+                indexing.append(clause)
+            case _:
+                if isinstance(clause, e.For):
+                    later.update(e.variables_in(clause.target))
+                keys += [(a, b) for a, b in _sides(clause) if fits_the_index(a) and is_probe(b)]
+                skipped.append(clause)
+        if not isinstance(clause, e.Binding):
+            before.append(clause)
+    keys = [(key, probe) for key, probe in keys if own.intersection(free_variables(key))]
+    if not keys:
+        return None
+    key, probe = (
+        coercions.tuple_of(*parts) if len(parts) > 1 else parts[0]
+        for parts in zip(*keys, strict=True)
+    )
+    pair = coercions.tuple_of(key, coercions.as_value(loop.target))
+    pairs = e.Comprehension(t.ListType(pair.type), tuple(indexing), pair)
+    return planned.matches(planned.index_of(pairs), probe)
+
+
+def _one_condition_each(clauses: Clauses) -> Iterator[e.Clause]:
+    for clause in clauses:
+        match clause:
+            case e.If(e.Apply(t.BOOL, logic.all_of | logic.and_then, parts)):
+                yield from _one_condition_each(tuple(map(e.If, parts)))
+            case _:
+                yield clause
+
+
+def _sides(clause: e.Clause) -> list[tuple[e.Expression, e.Expression]]:
+    match clause:
+        case e.If(e.Apply(_, comparisons.equal, [a, b])) if is_key(a.type) and is_key(b.type):
+            return [(a, b), (b, a)]
+    return []
+
+
+def _is_safe_without(guards: list[e.Clause], value: e.Expression) -> bool:
+    """Whether the value can be computed where these clauses would have kept it from being."""
+    if not guards:
+        return True
+    tested = free_variables([guard.condition for guard in guards if isinstance(guard, e.If)])
+    for node in walk(value):
+        match node:
+            case e.Ref(type_, variable) if variable in tested:
+                if variable.type.nullable and not type_.nullable:
+                    return False
+            case e.Apply(_, operation, [_, divisor]) if operation in _DIVISIONS:
+                checked = isinstance(divisor, e.Apply) and divisor.operation is coercions.divisor
+                if not checked and coercions.divisor(divisor) is not divisor:
+                    return False
+    return not may_fail(value)
