@@ -44,12 +44,17 @@ class Report:
                 " `--table` gives one table all the room, and other formats have every row"
             )
         notes = [text[0].upper() + text[1:].replace("`", "") + "." for text in self.warnings]
-        head |= {"notes": notes, "failures": list(map(tuple, failures))}
+        head |= {
+            "drawsCharts": bool(self._library),
+            "notes": notes,
+            "failures": list(map(tuple, failures)),
+        }
         self._content = {b"head": head, b"data": tables}
 
     def encode(self) -> Iterator[bytes]:
-        scripts = [self._library.read_text("utf-8")] if self._library else []
-        scripts.append("\n".join(['"use strict";', *map(_asset, _SCRIPTS)]))
+        scripts = ["\n".join(['"use strict";', *map(_asset, _SCRIPTS)])]
+        # It comes last, so that the tables are on the screen while it loads.
+        scripts += [self._library.read_text("utf-8")] if self._library else []
         page = Template(_asset("page.html")).substitute(
             title=escape_html(self._title),
             subtitle=escape_html(self._subtitle),

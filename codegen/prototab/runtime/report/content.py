@@ -195,7 +195,7 @@ def _column(frame: Frame, column: Column, names: Mapping[str, str]) -> dict[str,
     }
 
 
-def _packed(texts: list[str | None]) -> object:
+def _packed(texts: Sequence[str | None]) -> object:
     """Text that repeats is written once."""
     distinct = dict.fromkeys(texts)
     if 2 * len(distinct) > len(texts):

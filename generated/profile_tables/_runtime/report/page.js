@@ -3,6 +3,7 @@
 
 const LONG_PROPERTY = 50;
 const part = (selector) => document.querySelector(selector);
+const head = JSON.parse(part("#head").textContent);
 const tables = JSON.parse(part("#data").textContent);
 const unpacked = (texts) => (texts?.places ? texts.places.map((at) => texts.distinct[at]) : texts);
 // What the reader chose in each table stays in the history, so that Back brings it back.
@@ -54,11 +55,10 @@ function showTable(table, id) {
   }
   if (!table.naming) return section.querySelector(".rows").remove();
 
-  const charts = window.Plotly && table.size + table.overLimit ? table.charts : [];
+  const charts = head.drawsCharts && table.size + table.overLimit ? table.charts : [];
   const drawers = charts.map((chart) => addChart(section.querySelector(".charts"), table, chart));
   let drawn;
-  // The tables are on the screen before any chart is drawn.
-  const redraw = () => drawers.forEach((draw) => setTimeout(() => draw(drawn)));
+  const redraw = () => window.Plotly && drawers.forEach((draw) => setTimeout(() => draw(drawn)));
   redraws.push(redraw);
   const state = { query: "", within: "", order: null, descending: false, first: 0, ...states.get(table.name) };
   states.set(table.name, state);
@@ -69,7 +69,7 @@ function showTable(table, id) {
   });
 }
 
-showHead(JSON.parse(part("#head").textContent));
+showHead(head);
 if (!tables.length) add(part("main"), "p", "This input gives no tables.");
 tables.forEach((table, position) => {
   const id = `table-${position + 1}`;
@@ -79,6 +79,7 @@ tables.forEach((table, position) => {
 
 const redrawAll = () => redraws.forEach((redraw) => redraw());
 let [pageWidth, resizeTimer] = [innerWidth];
+addEventListener("DOMContentLoaded", redrawAll);
 addEventListener("popstate", remember);
 matchMedia("(prefers-color-scheme: dark)").onchange = redrawAll;
 addEventListener("resize", () => {
