@@ -13,7 +13,7 @@ from prototab.diagnostics import Faults, fault
 from prototab.emit.changes import changelog
 from prototab.emit.distribution import emit_distribution
 from prototab.emit.modules import emit_modules
-from prototab.emit.package import emit_package
+from prototab.emit.package import converts_tables, emit_package
 from prototab.emit.project_templates import emit_project_templates
 from prototab.emit.support import emit_support, support_paths
 from prototab.files import decode, with_lf
@@ -63,7 +63,8 @@ def contract(project: Project) -> Contract:
 
 def _contract(project: Project, files: Mapping[str, bytes]) -> Contract:
     # A copied template has the line ends of the checkout.
-    return project_contract(project, {path: with_lf(data) for path, data in files.items()})
+    normal = {path: with_lf(data) for path, data in files.items()}
+    return project_contract(project, normal, converts_tables(project))
 
 
 def _emit_code(project: Project) -> dict[str, bytes]:

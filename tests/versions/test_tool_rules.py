@@ -15,9 +15,15 @@ from support.versions import diff, summary, write_wheel
 PROTO = """
     syntax = "proto3";
     package demo;
-    message M { int32 n = 1; string s = 2; bool on = 3; repeated int32 ns = 4; }
+    message M { int32 n = 1; string s = 2; bool on = 3; repeated int32 ns = 4; uint64 big = 5; }
     message Other { M m = 1; int32 n = 2; }
 """
+HELPERS = """
+    from .protos.m_pb2 import M
+    def read(data: bytes) -> M:
+        return M(s=data.decode())
+"""
+FILES = {"protos/m.proto": PROTO, "own.py": HELPERS}
 ONE = {"columns": {"a": "msg.n"}}
 SOMETIMES = {**ONE, "when": "msg.on"}
 TRACE = {"events": {"pid": "0", "tid": "0", "name": "msg.s", "start": "msg.n"}}
@@ -44,6 +50,14 @@ def columns(**cells):
 
 def properties(**cells):
     return tables(t={**ONE, "properties": cells})
+
+
+def recomputed(before, after, *changes):
+    return columns(a=before), columns(a=after), "expression-changed T.t.a", *changes
+
+
+def keyed(key, prefix="a"):
+    return tool(let={"prefix": repr(prefix)}, tables={"g": group(t=ONE) | {"key": key}})
 
 
 def calling(factor, doc="Scales."):
@@ -95,6 +109,7 @@ PAIRS = [
     (tool(), tool(inside=["demo.Other.m"]), "tool-extended T"),
     (tool(), tool(json="table"), "tool-output-changed T tables"),
     (tool(trace=TRACE), tool(), "tool-output-changed T python tables", "expression-changed T"),
+    (tool(), tool(reader="read"), "tool-input-changed T python tables", "expression-changed T"),
     (tool(), tool(doc="Why."), "doc-changed T"),
     (tool(let={"x": "1"}), tool(let={"x": "2"}), "expression-changed T"),
     # Tables
@@ -130,6 +145,20 @@ PAIRS = [
         "column-removed T.t.a python tables",
     ),
     (tool(), tables(t={**ONE, "limit": 5}), "expression-changed T.t"),
+    (
+        keyed("str(n)"),
+        keyed("str(n + 1)"),
+        "table-key-changed T.t tables",
+        "expression-changed T.t",
+    ),
+    (keyed("str(n)"), keyed("str( n )"), "expression-changed T.t"),
+    (keyed("str(n)"), keyed("str(n)", "b"), "expression-changed T"),
+    (
+        keyed("prefix + str(n)"),
+        keyed("prefix + str(n)", "b"),
+        "table-key-changed T.t tables",
+        "expression-changed T",
+    ),
     # Columns
     (columns(a=N), columns(a=N, b=N), "column-added T.t.b"),
     (columns(a=N), columns(b=N, a=N), "column-inserted T.t.b tables"),
@@ -162,7 +191,14 @@ PAIRS = [
     ),
     (columns(a=N), columns(a={"value": N, "label": "A"}), "label-changed T.t.a"),
     (columns(a=N), columns(a={"value": N, "doc": "Why."}), "doc-changed T.t.a"),
-    (columns(a=N), columns(a="msg.n / 100"), "expression-changed T.t.a"),
+    (columns(a=N), columns(a="msg.n * 100"), "expression-changed T.t.a"),
+    recomputed(N, "msg.n / 100", "column-retyped T.t.a python tables"),
+    recomputed(N, "msg.big", "column-retyped T.t.a tables"),
+    recomputed(N, "msg.n if msg.on else None", "column-nullable T.t.a python tables"),
+    recomputed("msg.n if msg.on else None", N),
+    recomputed(SERIES, SERIES | {"id": "n{n}"}, "series-id-changed T.t.a tables"),
+    recomputed(SERIES, SERIES | {"each": "for n in [1]"}, "series-id-changed T.t.a tables"),
+    recomputed(SERIES, {"each": "for m in msg.ns", "id": "{m}", "label": "M{m}", "value": "m + 1"}),
     (columns(a=N), columns(a={"value": N})),
     # Properties
     (properties(p=N), properties(q=N, p=N), "property-added T.t.q"),
@@ -179,6 +215,8 @@ OTHER_RULES = {
     "row-name-changed",
     "python-package-renamed",
     "pool-changed",
+    "command-removed",
+    "hex-fields-changed",
     "code-changed",
     "module-renamed",
 }
@@ -189,7 +227,7 @@ FORMAT_1 = Path(__file__).parent / "format_1"
 def sides(tmp_path_factory):
     """All pairs in two projects, in which pair `n` has the tool `t<n>`."""
     made = [
-        Project(tmp_path_factory.mktemp("side"), {"protos/m.proto": PROTO}, "demo") for _ in "ab"
+        Project(tmp_path_factory.mktemp("side"), FILES, "demo", 'helpers = "own.py"') for _ in "ab"
     ]
     for number, pair in enumerate(PAIRS):
         for project, side in zip(made, pair, strict=False):
@@ -259,6 +297,30 @@ def test_names_in_rows(tmp_path):
         "row-name-changed notes.notes python",
         "row-name-changed notes.notes.class python",
     ]
+
+
+def test_a_contract_of_another_prototab_gives_no_change_by_its_digests(sides, tmp_path):
+    text = (sides[0].generate().output / "demo/contract.json").read_text()
+    other = re.sub(r'("(?:meaning|keys|series_ids|code)": ")', r"\1other", text)
+    stored = write_files(tmp_path, {"old.json": other}) / "old.json"
+    assert summary(diff(stored, sides[0].root)) == ["code-changed demo"]
+
+
+@pytest.mark.parametrize(
+    ("specs", "setting", "expected"),
+    [
+        ({}, "format = 2", "command-removed demo python"),
+        (
+            {"specs/t.yaml": json.dumps(tool())},
+            'hex_fields = ["id"]',
+            "hex-fields-changed demo tables",
+        ),
+    ],
+)
+def test_settings_of_the_package(project, specs, setting, expected):
+    files = {"protos/m.proto": PROTO + "message Span { bytes id = 1; }", **specs}
+    old, new = (project(files, "demo", config).root for config in ("", setting))
+    assert summary(diff(old, new)) == [expected]
 
 
 def test_every_rule_has_a_pair():

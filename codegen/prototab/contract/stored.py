@@ -7,6 +7,7 @@ and a change of meaning needs a new format, with a reader kept for each earlier 
 import base64
 import dataclasses
 import json
+import types
 import typing
 from functools import cache
 from typing import Any
@@ -35,7 +36,13 @@ def dump(contract: Contract) -> bytes:
             for file in contract.files
         ],
     }
-    return (json.dumps(document, indent=1, ensure_ascii=False, default=vars) + "\n").encode()
+    return (json.dumps(document, indent=1, ensure_ascii=False, default=_stated) + "\n").encode()
+
+
+def _stated(record: Any) -> dict[str, object]:
+    """A field that has its default is left out, so a default must never change."""
+    values = ((field, getattr(record, field.name)) for field in dataclasses.fields(record))
+    return {field.name: value for field, value in values if value != field.default}
 
 
 def is_contract(data: bytes) -> bool:
@@ -77,9 +84,11 @@ def _typed(type_: Any, value: Any) -> Any:
     """JSON as the model's type. Keys that this version does not know are skipped."""
     if type(value) is type_:
         return value
+    if isinstance(type_, types.UnionType):  # of one type and None
+        return None if value is None else _typed(typing.get_args(type_)[0], value)
     if typing.get_origin(type_) is tuple and isinstance(value, list):
         return tuple(_typed(typing.get_args(type_)[0], item) for item in value)
     if isinstance(type_, type) and dataclasses.is_dataclass(type_) and isinstance(value, dict):
-        types = _field_types(type_)
-        return type_(**{key: _typed(types[key], value[key]) for key in types if key in value})
+        known = _field_types(type_)
+        return type_(**{key: _typed(known[key], value[key]) for key in known if key in value})
     raise TypeError(f"found {type(value).__name__} in place of {type_.__name__}")

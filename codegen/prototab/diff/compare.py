@@ -10,6 +10,8 @@ from prototab.model.config import Config
 from prototab.model.contract import Bump, Change, Comparison, Contract
 from prototab.model.rules import change
 
+_BY_EXPRESSION = ("expression-changed", "series-id-changed", "table-key-changed")
+
 
 def compare(
     old: Contract, new: Contract, imports: Imports, config: Config | None, shared: bool = False
@@ -22,7 +24,7 @@ def compare(
     found = {*schema_changes(before, after), *_package_changes(old, new)}
     if old.package and new.package:
         if old.package.code == new.package.code:  # so an expression was at most spelt another way
-            found = {each for each in found if each.rule != "expression-changed"}
+            found = {each for each in found if each.rule not in _BY_EXPRESSION}
         elif not found:
             found = {change("code-changed", new.package.name, "only the generated code changed")}
     return _judge(found, config)
@@ -51,6 +53,13 @@ def _package_changes(old: Contract, new: Contract) -> Iterator[Change]:
         if old.package.pool != new.package.pool:
             message = f"pool changed from {old.package.pool} to {new.package.pool}"
             yield change("pool-changed", new.package.name, message)
+        if old.package.converts_tables and not new.package.converts_tables:
+            yield change("command-removed", new.package.name, "now only message modules")
+        if old.package.tools:
+            before, after = set(old.package.hex_fields), set(new.package.hex_fields)
+            for name in before ^ after:
+                message = f"{name} is {'now' if name in after else 'no longer'} hex"
+                yield change("hex-fields-changed", new.package.name, message)
         if old.package.name != new.package.name:
             message = f"package renamed to {new.package.name}"
             yield change("python-package-renamed", old.package.name, message)

@@ -2,15 +2,19 @@
 
 import difflib
 import itertools
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from prototab.diff.meaning import Edits, computation_changes
 from prototab.model.contract import Change, ColumnContract, PropertyContract, TableContract
 from prototab.model.rules import change
 
+_RECOMPUTED = "property computed in another way"
+
 
 def table_changes(
-    tool: str, old: Sequence[TableContract], new: Sequence[TableContract]
+    tool: str, old: Sequence[TableContract], new: Sequence[TableContract], edits: Edits
 ) -> Iterator[Change]:
     old = _with_gaps_named_as(old, new)
     before, after = {table.name: table for table in old}, {table.name: table for table in new}
@@ -22,7 +26,7 @@ def table_changes(
     for name, table in after.items():
         if name in before:
             is_last = table is new[-1] and not table.group
-            yield from _table_changes(f"{tool}.{name}", before[name], table, is_last)
+            yield from _table_changes(f"{tool}.{name}", before[name], table, is_last, edits)
 
 
 def _regroupings(
@@ -52,21 +56,14 @@ def _with_gaps_named_as(
 
 
 def _wording_changes(
-    subject: str, old: TableContract | ColumnContract, new: TableContract | ColumnContract
+    subject: str,
+    old: TableContract | ColumnContract,
+    new: TableContract | ColumnContract,
+    edits: Edits,
 ) -> Iterator[Change]:
     if old.doc != new.doc:
         yield change("doc-changed", subject, "doc changed")
-    if old.source != new.source:
-        yield change("expression-changed", subject, "computed in another way")
-    else:
-        yield from function_changes(subject, old.functions, new.functions)
-
-
-def function_changes(subject: str, old: Sequence[str], new: Sequence[str]) -> Iterator[Change]:
-    """Looks at those of both sides: another is called only if one of them changed too."""
-    before, after = (dict(entry.partition(" ")[::2] for entry in side) for side in (old, new))
-    if edited := [name for name, digest in before.items() if after.get(name, digest) != digest]:
-        yield change("expression-changed", subject, f"calls {', '.join(edited)}, which changed")
+    yield from computation_changes(subject, old, new, edits, "computed in another way")
 
 
 def _position_changes(
@@ -108,7 +105,7 @@ def _condition_changes(
 
 
 def _table_changes(
-    subject: str, old: TableContract, new: TableContract, is_last: bool
+    subject: str, old: TableContract, new: TableContract, is_last: bool, edits: Edits
 ) -> Iterator[Change]:
     if bool(old.group) != bool(new.group):
         message = f"now repeats with {new.group}" if new.group else "no longer repeats"
@@ -126,7 +123,10 @@ def _table_changes(
     if new.columns and old.row_class != new.row_class:
         message = f"row class renamed from {old.row_class} to {new.row_class}"
         yield change("row-name-changed", subject, message)
-    yield from _wording_changes(subject, old, new)
+    yield from _wording_changes(subject, old, new, edits)
+    edits = edits.including(old, new)
+    if edits.changed(old.keys, new.keys):
+        yield change("table-key-changed", subject, "its `key` or its `each` changed")
 
     before = {column.id: column for column in old.columns}
     ids = [column.id for column in new.columns]
@@ -134,27 +134,46 @@ def _table_changes(
     for column in new.columns:
         if column.id in before:
             is_last = column is new.columns[-1]
-            yield from _column_changes(f"{subject}.{column.id}", before[column.id], column, is_last)
-    yield from _property_changes(subject, old.properties, new.properties)
+            name = f"{subject}.{column.id}"
+            yield from _column_changes(name, before[column.id], column, is_last, edits)
+    yield from _property_changes(subject, old.properties, new.properties, edits)
 
 
 def _column_changes(
-    subject: str, old: ColumnContract, new: ColumnContract, is_last: bool
+    subject: str, old: ColumnContract, new: ColumnContract, is_last: bool, edits: Edits
 ) -> Iterator[Change]:
-    if _type(old) != _type(new):
-        python = (old.type, old.series) != (new.type, new.series)
-        message = f"changed from {_type(old)} to {_type(new)}"
-        yield change("column-retyped", subject, message, python=python)
+    yield from _type_changes(subject, old, new, edits)
     yield from _condition_changes("column", subject, old.conditional, new.conditional, not is_last)
+    if edits.including(old, new).changed(old.series_ids, new.series_ids):
+        yield change("series-id-changed", subject, "its `id` or its `each` changed")
     if old.attribute != new.attribute:
         message = f"row attribute renamed from {old.attribute} to {new.attribute}"
         yield change("row-name-changed", subject, message)
     if old.label != new.label:
         yield change("label-changed", subject, f'label changed from "{old.label}" to "{new.label}"')
-    if old.type == new.type and old.kind != new.kind:
-        yield change("expression-changed", subject, f"now gives {new.kind}, not {old.kind}")
-        old = replace(old, source=new.source, functions=new.functions)
-    yield from _wording_changes(subject, old, new)
+    yield from _wording_changes(subject, old, new, edits)
+
+
+def _type_changes(
+    subject: str, old: ColumnContract, new: ColumnContract, edits: Edits
+) -> Iterator[Change]:
+    spelt_out = old.cell_type is not None and new.cell_type is not None
+    before, after = (_arrow_type(each.cell_type if spelt_out else each.kind) for each in (old, new))
+    if _type(old) != _type(new):
+        python = (old.type, old.series) != (new.type, new.series)
+        message = f"changed from {_type(old)} to {_type(new)}"
+        yield change("column-retyped", subject, message, python=python)
+    elif before != after:
+        python = _python_type(before) != _python_type(after)
+        yield change("column-retyped", subject, f"changed from {before} to {after}", python=python)
+    elif old.kind != new.kind and new.kind == after and new.may_overflow:
+        message = f"always {after} in Arrow, where a value that does not fit is now an error"
+        yield change("expression-changed", subject, message)
+    if new.nullable and old.nullable is False:
+        yield change("column-nullable", subject, "can now be null")
+    elif new.nullable and old.nullable is None and edits.new_format:
+        message = "can be null, and the older contract does not say whether it could before"
+        yield change("column-nullable", subject, message)
 
 
 def _type(column: ColumnContract) -> str:
@@ -162,8 +181,17 @@ def _type(column: ColumnContract) -> str:
     return f"{column.type}{role}{' for each item' if column.series else ''}"
 
 
+def _arrow_type(cell_type: str | None) -> str:
+    """Format 1's integers have 64 bits too, for as long as their values fit."""
+    return re.sub(r"(?<![\w.])(u?int|float)(?![\w.])", r"\g<1>64", cell_type or "")
+
+
+def _python_type(arrow_type: str) -> str:
+    return re.sub(r"\bu?(int|float)(32|64)\b", r"\1", arrow_type)
+
+
 def _property_changes(
-    table: str, old: Sequence[PropertyContract], new: Sequence[PropertyContract]
+    table: str, old: Sequence[PropertyContract], new: Sequence[PropertyContract], edits: Edits
 ) -> Iterator[Change]:
     after = {property_.name: property_ for property_ in new}
     for before in old:
@@ -175,9 +203,9 @@ def _property_changes(
             yield change("property-retyped", subject, message)
         elif kept.conditional and not before.conditional:
             yield change("property-removed", subject, "property now dropped for some inputs")
-        elif (kept.source, kept.conditional) != (before.source, before.conditional):
-            yield change("expression-changed", subject, "property computed in another way")
+        elif kept.conditional != before.conditional:
+            yield change("expression-changed", subject, _RECOMPUTED)
         else:
-            yield from function_changes(subject, before.functions, kept.functions)
+            yield from computation_changes(subject, before, kept, edits, _RECOMPUTED)
     for name in after:
         yield change("property-added", f"{table}.{name}", "property added")

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from prototab.diff.tables import function_changes, table_changes
+from prototab.diff.meaning import Edits, computation_changes
+from prototab.diff.tables import table_changes
 from prototab.model.contract import Change, ToolContract
 from prototab.model.rules import change
 
@@ -44,6 +45,8 @@ def _pair_changes(old: ToolContract, new: ToolContract) -> Iterator[Change]:
     elif old.json != new.json:
         message = f"its JSON changed from a {old.json} to a {new.json}"
         yield change("tool-output-changed", subject, message, python=False)
+    if old.input and new.input:
+        yield from _reading_changes(old, new)
     if old.trace and not new.trace:
         yield change("tool-output-changed", subject, "no longer gives a trace")
     elif new.trace and not old.trace:
@@ -56,11 +59,27 @@ def _pair_changes(old: ToolContract, new: ToolContract) -> Iterator[Change]:
         yield change("tool-extended", subject, f"now takes {what}")
     if old.doc != new.doc:
         yield change("doc-changed", subject, "doc changed")
-    if old.source != new.source:
-        yield change("expression-changed", subject, "its let, reader, trace or meta changed")
-    else:
-        yield from function_changes(subject, old.functions, new.functions)
-    yield from table_changes(subject, old.tables, new.tables)
+    edits = Edits(new.format if new.format != old.format else None)
+    if edits.new_format and None in (old.meaning, new.meaning):
+        message = (
+            f"moved to format {new.format}; one contract is too old to tell which values change"
+        )
+        yield change("expression-changed", subject, message)
+    yield from computation_changes(
+        subject, old, new, edits, "its let, reader, trace or meta changed"
+    )
+    yield from table_changes(subject, old.tables, new.tables, edits.including(old, new))
+
+
+def _reading_changes(old: ToolContract, new: ToolContract) -> Iterator[Change]:
+    """The same bytes are then read in another way."""
+    for key, before, after in (
+        ("reader", old.reader, new.reader),
+        ("framing", old.framing, new.framing),
+    ):
+        if before != after and None not in (before, after):
+            message = f"{key} changed from {before or 'none'} to {after or 'none'}"
+            yield change("tool-input-changed", new.name, message)
 
 
 def _accepted(tool: ToolContract) -> set[str]:

@@ -1,4 +1,7 @@
-"""What a package promises its users, and the words for how two such promises differ."""
+"""What a package promises its users, and the words for how two such promises differ.
+
+A stored contract may lack any field that has a default. None then says that the fact is unknown.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -24,6 +27,15 @@ class ColumnContract:
     source: str
     functions: tuple[str, ...] = ()
     """The spec functions that it calls, also through others, each as `name digest`."""
+    nullable: bool | None = None
+    cell_type: str | None = None
+    """As `kind`, with nested types spelt out."""
+    may_overflow: bool = False
+    """Whether its integers can pass the range of its 64-bit type."""
+    meaning: str | None = None
+    """A digest of how its cells are computed, whatever the spelling."""
+    series_ids: str | None = None
+    """For a series, such a digest of its columns' ids."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +45,7 @@ class PropertyContract:
     conditional: bool
     source: str
     functions: tuple[str, ...] = ()
+    meaning: str | None = None
 
 
 @dataclass(frozen=True)
@@ -48,6 +61,10 @@ class TableContract:
     columns: tuple[ColumnContract, ...]
     properties: tuple[PropertyContract, ...]
     functions: tuple[str, ...] = ()
+    meaning: str | None = None
+    """As a column's, of its rows and its condition."""
+    keys: str | None = None
+    """In a group, such a digest of the keys that name its repetitions."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +81,11 @@ class ToolContract:
     source: str
     tables: tuple[TableContract, ...]
     functions: tuple[str, ...] = ()
+    format: int = 1
+    reader: str | None = None
+    framing: str = ""
+    meaning: str | None = None
+    """As a column's, of its trace."""
 
 
 @dataclass(frozen=True)
@@ -75,6 +97,9 @@ class PackageContract:
     code: str
     """A digest of the generated code, apart from its version."""
     tools: tuple[ToolContract, ...]
+    converts_tables: bool = True
+    """Whether it has `TOOLS` and a command."""
+    hex_fields: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
