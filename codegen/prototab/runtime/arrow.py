@@ -11,7 +11,7 @@ from .markup import cell_text
 from .shape import INTEGERS, CellType, Column, ListOf, MapOf, StructOf, TupleOf
 from .source import Record, Source, pieces, transposed
 
-_GROUP_BYTES, _GROUP_ROWS = 16 * 2**20, 2**18
+_GROUP_BYTES, _GROUP_ROWS = 8 * 2**20, 2**18
 
 
 def arrow_schema(source: Source) -> Any:
@@ -116,7 +116,7 @@ def _type(arrow: Any, type_: CellType | str) -> Any:
             return arrow.decimal128(38)
         case "decimal256":
             return arrow.decimal256(76)
-    name = usual_type(type_) if type_ in INTEGERS else str(type_)
+    name = usual_type(str(type_)) if type_ in INTEGERS else str(type_)
     aliases = {"float": "float64", "bytes": "binary", "date": "date32"}
     return arrow.type_for_alias(aliases.get(name, name))
 
@@ -136,7 +136,9 @@ def _array(type_: CellType | str, values: Sequence[Any]) -> Any:
 
 def _rounded(type_: CellType | str, cell: Any) -> Any:
     """Arrow will not round a large integer to a float by itself."""
-    match None if cell is None else type_:
+    if cell is None:
+        return None
+    match type_:
         case "float" | "float32":
             return float(cell)
         case ListOf(item):
@@ -214,7 +216,7 @@ def _spooled(source: Source, batches: Iterable[Any]) -> tuple[Any, Iterator[Any]
 
     from .spool import pickled, unpickled
 
-    file = tempfile.SpooledTemporaryFile(_GROUP_BYTES // 2)
+    file = tempfile.SpooledTemporaryFile(_GROUP_BYTES)
 
     def again() -> Iterator[Any]:
         file.seek(0)
