@@ -1,11 +1,12 @@
 """Checks the values that specs write as an expression, as `text` or as `html`."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from prototab.check.expressions.checker import Checker
 from prototab.check.scope import Scope
 from prototab.check.syntax import Parsed, parse_expression, parse_text
-from prototab.diagnostics import fault
+from prototab.diagnostics import Faults, fault
 from prototab.model import expressions as e
 from prototab.model import types as t
 from prototab.model.tools import GvizType, Kind, Property
@@ -95,10 +96,23 @@ def check_properties(scope: Scope, written: Mapping[Scalar, shapes.Cell]) -> lis
         with scope.faults.collect():
             value = check_optional_cell(scope, shape)
             source = shape.source(*CELL_KEYS)
-            properties.append(
-                Property(str(name), kind_of(value.type)[0], value, shape.when is not None, source)
+            made = Property(
+                str(name), kind_of(value.type)[0], value, shape.when is not None, source
             )
+            if isinstance(shape, shapes.Property):
+                html = is_markup(scope.faults, shape, value) or shape.html is not None
+                made = replace(made, show=shape.show, html=html)
+            properties.append(made)
     return properties
+
+
+def is_markup(faults: Faults, shape: shapes.Shown, value: e.Expression) -> bool:
+    for key in shape.written("markup") if shape.markup else ():
+        if kind_of(value.type)[1] != "str":
+            faults.add(key.position, "`markup` goes with a value that is text")
+        elif shape.written("formatted"):
+            faults.add(key.position, "`markup` cannot stand beside `formatted`")
+    return shape.markup
 
 
 def kind_of(type_: t.Type) -> tuple[GvizType, Kind]:

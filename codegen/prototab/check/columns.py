@@ -4,12 +4,19 @@ import re
 from collections.abc import Mapping
 
 from prototab.check.blocks import Block, check_block
-from prototab.check.cells import CELL_KEYS, check_cell, check_condition, check_text, kind_of
+from prototab.check.cells import (
+    CELL_KEYS,
+    check_cell,
+    check_condition,
+    check_text,
+    is_markup,
+    kind_of,
+)
 from prototab.diagnostics import Faults, UserError, fault, suggest
 from prototab.model import expressions as e
 from prototab.model import types as t
 from prototab.model.names import identifier
-from prototab.model.tools import Chart, Column, SortKey
+from prototab.model.tools import Column, SortKey
 from prototab.model.variables import free_variables
 from prototab.operations.coercions import as_value, tuple_of
 from prototab.spec import shapes
@@ -43,6 +50,18 @@ def check_attributes(faults: Faults, columns: Columns) -> None:
             faults.add(id_.position, message, "give one another id")
 
 
+def find_column(columns: Columns, name: str, written: Scalar, offset: int = 0) -> Column:
+    position = written.position_at(offset)
+    if name not in columns:
+        raise fault(position, f"unknown column `{name}`", suggest(name, columns))
+    column = columns[name]
+    if column is None:
+        raise UserError()
+    if column.series:
+        raise fault(position, f"`{name}` stands for many columns, so it cannot be used here")
+    return column
+
+
 def check_order(faults: Faults, columns: Columns, written: list[Scalar]) -> tuple[SortKey, ...]:
     keys = []
     for scalar in written:
@@ -50,36 +69,6 @@ def check_order(faults: Faults, columns: Columns, written: list[Scalar]) -> tupl
             with faults.collect():
                 keys.append(_sort_key(columns, piece[1], scalar, piece.start(1)))
     return tuple(keys)
-
-
-def check_charts(
-    faults: Faults, columns: Columns, written: list[shapes.Chart]
-) -> tuple[Chart, ...]:
-    charts = []
-    for shape in written:
-        numbers = [*shape.y, *([shape.x] if shape.x and shape.log_x else [])]
-        for name in filter(None, [shape.x, *shape.y, shape.by]):
-            with faults.collect():
-                column = _find(columns, name, name)
-                if name in numbers and column.type != "number":
-                    message = f"this axis takes a number column, and `{name}` is a {column.type}"
-                    faults.add(name.position, message)
-        if not (shape.kind and shape.x and shape.y):
-            faults.extend(shape.missing(shape.position, "a chart needs `kind`, `x` and `y`"))
-            continue
-        charts.append(
-            Chart(
-                kind=shape.kind,
-                x=str(shape.x),
-                y=tuple(map(str, shape.y)),
-                title=str(shape.title or ""),
-                by=shape.by and str(shape.by),
-                log_x=shape.log_x,
-                log_y=shape.log_y,
-                limit=shape.limit,
-            )
-        )
-    return tuple(charts)
 
 
 def _sort_key(columns: Columns, text: str, written: Scalar, offset: int) -> SortKey:
@@ -92,20 +81,8 @@ def _sort_key(columns: Columns, text: str, written: Scalar, offset: int) -> Sort
         elif start in columns:
             position = written.position_at(offset + text.rindex(direction))
             raise fault(position, f"unknown direction `{direction}`", "use `asc` or `desc`")
-    _find(columns, name, written, offset)
+    find_column(columns, name, written, offset)
     return SortKey(name, descending)
-
-
-def _find(columns: Columns, name: str, written: Scalar, offset: int = 0) -> Column:
-    position = written.position_at(offset)
-    if name not in columns:
-        raise fault(position, f"unknown column `{name}`", suggest(name, columns))
-    column = columns[name]
-    if column is None:
-        raise UserError()
-    if column.series:
-        raise fault(position, f"`{name}` stands for many columns, so it cannot be used here")
-    return column
 
 
 def _check_column(block: Block, id_: Scalar, shape: shapes.Column) -> Column:
@@ -146,7 +123,7 @@ def _check_column(block: Block, id_: Scalar, shape: shapes.Column) -> Column:
         doc=str(shape.doc or ""),
         series=series,
         source=shape.source(*source_keys),
-        html=(shape.formatted or shape).html is not None,
+        html=is_markup(faults, shape, value) or (shape.formatted or shape).html is not None,
     )
 
 

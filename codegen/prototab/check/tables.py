@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 
 from prototab.check.blocks import check_block, check_loop, lost_names
 from prototab.check.cells import check_condition, check_properties, check_text
+from prototab.check.charts import check_charts, with_new_ids
 from prototab.check.columns import (
     Columns,
     attribute_name,
     check_attributes,
-    check_charts,
     check_columns,
     check_order,
 )
@@ -109,6 +109,8 @@ def _check_body(library: Library, scope: Scope, name: Scalar, shape: shapes.Tabl
         if not columns and not (is_gap and not shape.written("rows", "properties")):
             raise shape.missing(name.position, f"the table `{name}` has no `columns`")
     check_attributes(faults, columns)
+    property_names = [*(own.name for own in base.properties), *shape.properties]
+    charts = check_charts(faults, columns, property_names, shape.chart)
     table = replace(
         base,
         name=str(name),
@@ -117,9 +119,8 @@ def _check_body(library: Library, scope: Scope, name: Scalar, shape: shapes.Tabl
         properties=(*base.properties, *properties),
         order_by=check_order(faults, columns, shape.order_by) or base.order_by,
         limit=base.limit if shape.limit is None else shape.limit,
-        charts=(
-            check_charts(faults, columns, shape.chart) if shape.written("chart") else base.charts
-        ),
+        charts=charts if shape.written("chart") else base.charts,
+        first=base.first or shape.show == "first",
         source=shape.source(*_SOURCE_KEYS) + base.source,
     )
     return _Checked(table, columns)
@@ -193,10 +194,5 @@ def _with_new_ids(table: Table, ids: dict[str, str]) -> Table:
     return replace(
         table,
         order_by=tuple(replace(key, column=new(key.column)) for key in table.order_by),
-        charts=tuple(
-            replace(
-                chart, x=new(chart.x), y=tuple(map(new, chart.y)), by=chart.by and new(chart.by)
-            )
-            for chart in table.charts
-        ),
+        charts=tuple(with_new_ids(chart, new) for chart in table.charts),
     )

@@ -59,12 +59,31 @@ class Property(Node):
     source: str
     in_body: bool = True
     """False for one that a table adds to those of its layout."""
+    show: Literal["first", "never"] | None = None
+    html: bool = False
 
 
 @dataclass(frozen=True)
 class SortKey:
     column: str
     descending: bool
+
+
+@dataclass(frozen=True)
+class Match:
+    """A condition on a row: that a column has a value or, unless `equal`, that it has another."""
+
+    column: str
+    value: str | int | float | bool
+    equal: bool
+
+
+@dataclass(frozen=True)
+class Roof:
+    label: str
+    x: str
+    y: str
+    """The properties that hold its corner."""
 
 
 @dataclass(frozen=True)
@@ -78,6 +97,9 @@ class Chart:
     log_x: bool
     log_y: bool
     limit: int | None
+    top: int | None
+    where: tuple[Match, ...]
+    roofs: tuple[Roof, ...]
 
 
 @dataclass(frozen=True)
@@ -111,6 +133,8 @@ class Table(Node):
     order_by: tuple[SortKey, ...] = ()
     limit: int | None = None
     charts: tuple[Chart, ...] = ()
+    first: bool = False
+    """Whether the terminal and the report lead with it."""
     source: str = ""
     """The spec's words for its rows, names, order and condition."""
     unpacks: bool = False

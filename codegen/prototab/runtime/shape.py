@@ -1,6 +1,6 @@
 """What is known of a table before any data is read."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 from google.protobuf.message import Message
@@ -94,7 +94,7 @@ class Match(NamedTuple):
     """A condition on a row: that a column has a value or, unless `equal`, that it has another."""
 
     column: str
-    value: str | int | float | bool | None
+    value: str | int | float | bool
     equal: bool = True
 
 
@@ -120,13 +120,14 @@ class Chart(NamedTuple):
     """How many of the first rows to draw."""
     top: int | None = None
     """How many of the rows with the largest `y` to draw."""
-    where: tuple[Match, ...] = ()
-    roofs: tuple[Roof, ...] = ()
+    where: Sequence[Match] = ()
+    roofs: Sequence[Roof] = ()
 
 
 class PropertyStyle(NamedTuple):
     """How the terminal and the report treat a property."""
 
+    name: str
     show: Literal["first", "never"] | None = None
     html: bool = False
 
@@ -157,7 +158,7 @@ class Shape(NamedTuple):
     """Whether its rows come from one pass over the input, and nothing is kept between them."""
     first: bool = False
     """Whether the terminal and the report show it before the others."""
-    styles: Mapping[str, PropertyStyle] = {}
+    styles: Sequence[PropertyStyle] = ()
     compare: Compared | None = None
 
 

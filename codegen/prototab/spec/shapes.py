@@ -50,7 +50,19 @@ class Cell(Value):
     """Drops it unless true."""
 
 
-class Column(Cell):
+class Shown(Cell):
+    markup: Flag = False
+    """The value is HTML from the data, which the terminal and the report show without tags."""
+
+
+class Property(Shown):
+    """A fact about a whole table."""
+
+    show: Annotated[Literal["first", "never"], one_of("first", "never")] | None = None
+    """In the terminal and the report: `first` for a conclusion, `never` to leave it out."""
+
+
+class Column(Shown):
     """A column of a table."""
 
     label: Words | None = None
@@ -73,6 +85,15 @@ class Rename(Shape):
     label: Words | None = None
 
 
+class Roof(Shape):
+    """A limit that grows in proportion to x up to a corner, and is level from there."""
+
+    x: Name | None = None
+    """The property that holds the corner's x."""
+    y: Name | None = None
+    """The property that holds the corner's y."""
+
+
 class Chart(Shape):
     """A chart of a table, for the HTML report."""
 
@@ -91,6 +112,14 @@ class Chart(Shape):
     log_y: Flag = False
     limit: Count | None = None
     """Draws only the first rows."""
+    top: Count | None = None
+    """Draws only the rows with the largest `y`, whatever their order."""
+    where: dict[Name, Words] = {}
+    """Draws only the rows that have these values, by column."""
+    except_: dict[Name, Words] = Field({}, alias="except")
+    """Leaves out the rows that have any of these values, by column."""
+    roofs: dict[Name, Roof] = {}
+    """Limits to draw, by label."""
     title: Words | None = None
 
 
@@ -104,13 +133,15 @@ class Loop(Shape):
 class TableBody(Loop):
     doc: Words | None = None
     columns: dict[Name, Column] = {}
-    properties: dict[Name, Cell] = {}
+    properties: dict[Name, Property] = {}
     when: Code | None = None
     """Drops the table unless true."""
     order_by: Many[Code] = []
     """Column ids, each with an optional `desc`."""
     limit: Count | None = None
     chart: Many[Chart] = []
+    show: Annotated[Literal["first"], one_of("first")] | None = None
+    """The terminal and the report lead with it. Other formats keep the order of the spec."""
     use: Code | None = None
     """A layout, called with its arguments."""
     rename: dict[Name, Rename] = {}

@@ -23,7 +23,7 @@ class Frame(NamedTuple):
     """How many more rows there were before a limit."""
     sorted_by: Sequence[str] = ()
     first: bool = False
-    styles: Mapping[str, PropertyStyle] = {}
+    styles: Sequence[PropertyStyle] = ()
     of_properties: bool = False
     """Whether its columns are the properties in which several files differ."""
     blank: Sequence[str] = ()

@@ -8,8 +8,6 @@ from .markup import without_markup
 from .shape import PropertyStyle
 from .source import PropertyValue
 
-_PLAIN = PropertyStyle()
-
 
 def for_people(frames: Sequence[Frame]) -> list[Frame]:
     """The tables as their spec wants them shown. An empty table has nothing to lead with."""
@@ -21,13 +19,17 @@ def for_people(frames: Sequence[Frame]) -> list[Frame]:
 
 
 def is_conclusion(frame: Frame, name: str) -> bool:
-    return frame.styles.get(name, _PLAIN).show == "first"
+    return _style(frame, name).show == "first"
+
+
+def _style(frame: Frame, name: str) -> PropertyStyle:
+    return next((style for style in frame.styles if style.name == name), PropertyStyle(name))
 
 
 def _styled(frame: Frame) -> Frame:
     properties: dict[str, PropertyValue] = {}
     for name in sorted(frame.properties, key=lambda name: not is_conclusion(frame, name)):
-        value, style = frame.properties[name], frame.styles.get(name, _PLAIN)
+        value, style = frame.properties[name], _style(frame, name)
         if style.show != "never":
             properties[name] = without_markup(str(value)) if style.html else value
     if frame.of_properties:
@@ -36,7 +38,7 @@ def _styled(frame: Frame) -> Frame:
             for column in sorted(
                 frame.columns, key=lambda c: (c.id != frame.origin, not is_conclusion(frame, c.id))
             )
-            if (style := frame.styles.get(column.id, _PLAIN)).show != "never"
+            if (style := _style(frame, column.id)).show != "never"
         ]
         frame = frame.with_columns(columns)
     return frame._replace(properties=properties)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import astuple, dataclass, fields
 
 from prototab.emit.escape import literal
 from prototab.emit.python import wrapping as w
@@ -76,6 +76,11 @@ def _construct(class_: str, arguments: list[w.Doc], **keywords: object) -> w.Doc
 
 def _chart(module: ModuleNames, chart: Chart) -> w.Doc:
     values = {field.name: getattr(chart, field.name) for field in fields(chart)}
+    for key, class_ in ("where", "shape.Match"), ("roofs", "shape.Roof"):
+        values[key] = [
+            _construct(module.runtime(class_), [literal(part) for part in astuple(item)])
+            for item in values[key]
+        ]
     return _construct(module.runtime("shape.Chart"), [literal(values.pop("kind"))], **values)
 
 
@@ -111,4 +116,15 @@ def _shape(module: ModuleNames, table: Table, columns: w.Doc) -> w.Doc:
         charts=[_chart(module, chart) for chart in table.charts],
         unpacks=table.unpacks,
         streams=table.streams,
+        first=table.first,
+        styles=[
+            _construct(
+                module.runtime("shape.PropertyStyle"),
+                [literal(own.name)],
+                show=own.show,
+                html=own.html,
+            )
+            for own in table.properties
+            if own.show or own.html
+        ],
     )
