@@ -199,3 +199,11 @@ def test_a_flexible_integer_type_suits_the_last_row_too(zoo, make, first, last, 
 def test_large_integers_in_a_list_of_floats(make, shape):
     table = make(shape.ListOf("float"), [[2**63 + 1, None]])
     assert table.to_arrow()["x"].to_pylist() == [[2.0**63, None]]
+
+
+def test_text_that_no_format_can_hold(make):
+    table = make("str", ["a\ud800"])
+    for convert in table.to_json, table.to_csv, table.to_arrow:
+        with pytest.raises(ValueError, match="^zoo: .*surrogates not allowed") as raised:
+            convert()
+        assert raised.type.__name__ == "ConversionError"

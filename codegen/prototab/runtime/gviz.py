@@ -122,4 +122,6 @@ def _spell_integers(value: object) -> object:
         return {key: _spell_integers(item) for key, item in value.items()}
     if isinstance(value, (list, tuple)):
         return [_spell_integers(item) for item in value]
+    if isinstance(value, str):
+        value.encode()  # It refuses a lone surrogate too, and this makes that a ValueError.
     return orjson.Fragment(str(value)) if type(value) is int else value

@@ -69,6 +69,8 @@ def _numbers(columns: list[tuple[Any, ...]], separator: str) -> list[str]:
 
 def _quote(texts: Sequence[str], guarded: frozenset[str], separator: str) -> Sequence[str]:
     whole = "".join(texts)
+    if not whole.isascii():
+        whole.encode()  # A lone surrogate is a fault now, and not when the text is saved.
     if any(start in whole for start in guarded):
         texts = ["'" + text if text[:1] in guarded else text for text in texts]
     if not (separator in whole or '"' in whole or "\n" in whole or "\r" in whole):
