@@ -50,7 +50,7 @@ def layout(config: "Config") -> Layout:
 def of_sources(root: Path, where: Layout) -> str:
     """A digest of all that the output depends on, but for imports and what plugins read."""
     roots = [*sys.path, *(str(root / name) for name in where.import_roots)]
-    installed = [(folder, os.fsencode(" ".join(_distributions(folder)))) for folder in roots]
+    installed = [(folder, os.fsencode(" ".join(distributions(folder)))) for folder in roots]
     generator = [(sys.version, b""), *_generator_stamps(), *installed]
     return _digest([*generator, *_contents(_source_files(root, where))])
 
@@ -111,11 +111,20 @@ def _record(root: Path) -> Any:
     return json.loads(_record_path(root.resolve()).read_bytes())
 
 
-def _record_path(root: Path) -> Path:
-    folder = os.environ.get("PROTOTAB_CACHE_DIR") or Path(
-        os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "prototab"
+def cache_folder() -> Path:
+    return Path(
+        os.environ.get("PROTOTAB_CACHE_DIR")
+        or Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "prototab")
     )
-    return Path(folder, hashlib.sha256(os.fsencode(root)).hexdigest()[:24])
+
+
+def _record_path(root: Path) -> Path:
+    return cache_folder() / hashlib.sha256(os.fsencode(root)).hexdigest()[:24]
+
+
+def of_generator() -> str:
+    """A digest of this prototab and this Python."""
+    return _digest([(sys.version, b""), *_generator_stamps()])
 
 
 def _generator_stamps() -> Iterator[tuple[str, bytes]]:
@@ -138,7 +147,7 @@ def _source_files(root: Path, where: Layout) -> Iterator[str]:
         yield from (f"{folder}/{name}" for name in walk(folder, skip, hidden=True))
 
 
-def _distributions(folder: str) -> list[str]:
+def distributions(folder: str) -> list[str]:
     """What is installed in a folder, with versions."""
     try:
         return sorted(name for name in os.listdir(folder or ".") if name.endswith("-info"))

@@ -31,6 +31,8 @@ def run(arguments: argparse.Namespace) -> int:
         print(f"  cd {shlex.quote(str(root))}")
     for name in started.buf_dependencies:
         print(f"  {_how_to_get(name)}")
+    if not started.sample:
+        print("  prototab spec MESSAGE  # if you want tables of that message")
     print("  prototab generate")
     if started.sample:
         output, package = shlex.quote(config.output), config.package

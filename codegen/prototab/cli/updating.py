@@ -31,6 +31,8 @@ def update(root: Path) -> int:
     written, removed = len(changes.missing) + len(changes.stale), len(changes.orphans)
     done = f"{config.generated_folder}: {written} written, {removed} removed{needs}"
     print(done if written or removed else idle)
+    if changes.missing and not (project.tools or config.templates):
+        print("It has no tools. For tables of a message: prototab spec MESSAGE")
     return 0
 
 

@@ -15,10 +15,10 @@ _LITERAL_WIDTH = 88
 _WIDTHS = [len(repr(bytes([byte]))) - len("b''") for byte in range(256)]
 
 
-def emit_modules(config: Config, schema: Schema) -> dict[str, str]:
-    """Paths are relative to the package folder."""
+def emit_modules(config: Config, schema: Schema, typed: bool = True) -> dict[str, str]:
+    """Paths are relative to the package folder. Unless `typed`, they get no stubs or services."""
     files = {file.descriptor.name: file for file in schema.files}
-    stubs = Stubs(schema, private=config.pool == "private")
+    stubs = Stubs(schema, private=config.pool == "private") if typed else None
     emitted = {}
     for name, file in files.items():
         if file.module == file.installed:
@@ -29,6 +29,8 @@ def emit_modules(config: Config, schema: Schema) -> dict[str, str]:
         path = _path(config, file.module)
         is_alias = file.installed and config.pool == "default"
         emitted[f"{path}.py"] = _alias(file) if is_alias else _module(config, file, files)
+        if stubs is None:
+            continue
         emitted[f"{path}.pyi"] = stubs.messages(file)
         if file.owned and file.descriptor.service:
             emitted[f"{path}_grpc.py"] = emit_services(config.package, file, stubs)

@@ -22,6 +22,12 @@ def example_proto() -> str:
     return (TEMPLATES / "init/ledger.proto").read_text("utf-8")
 
 
+def editor_hint(config: Config) -> str:
+    """The first line of a spec, which lets an editor check and complete it."""
+    schema = posixpath.relpath(f"{config.output}/{spec_schema_path(config)}", config.specs)
+    return f"# yaml-language-server: $schema={quote(schema)}\n"
+
+
 def starter_files(config: Config, sample: bytes | None) -> dict[str, bytes]:
     """By their paths in the project. With a `sample`, the example's proto and spec are there too."""
     makefile = render(
@@ -36,9 +42,9 @@ def starter_files(config: Config, sample: bytes | None) -> dict[str, bytes]:
     }
     if sample is None:
         return files
-    schema = quote(posixpath.relpath(f"{config.output}/{spec_schema_path(config)}", config.specs))
+    spec = editor_hint(config) + render("init/sales.yaml.jinja")
     return files | {
         f"{config.protos[0]}/{EXAMPLE_PROTO}": example_proto().encode(),
-        f"{config.specs}/sales.yaml": render("init/sales.yaml.jinja", schema=schema).encode(),
+        f"{config.specs}/sales.yaml": spec.encode(),
         SAMPLE: sample,
     }

@@ -15,6 +15,7 @@ from ..table import TablesByName
 from .console import CommandError, did_you_mean, report
 
 _COMPRESSED = re.compile(r"\.(gz|bz2|xz|zstd?)\Z")
+FIRST_TOOL = "in its project, `prototab spec MESSAGE` writes the spec of one"
 _BINARY = re.compile(r"\.(pb|binpb|bin|protobuf)\Z")
 _SAME_MESSAGE = re.compile(r"(\.pb)?\.(binpb|pbtxt|txtpb|textproto|textpb|prototxt)\Z|\.pb\.txt\Z")
 # Output is saved under such names too, so in a folder they count only if nothing else does.

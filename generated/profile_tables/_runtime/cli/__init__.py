@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from ..extension import Extension
 from ..registry import Registry
 from .arguments import build_parser
-from .catalog import Catalog
+from .catalog import FIRST_TOOL, Catalog
 from .console import CommandError, cause_of, report
 from .convert import convert
 from .destination import unwinding_on_termination
@@ -27,17 +27,26 @@ def run(
     extension: Extension | None = None,
     survey: bool = False,
 ) -> int:
-    """Returns the exit status: 0 fine, 1 a fault in the input, 2 wrong usage.
-
-    `survey` is for tables made from a schema: where one is needed it takes the one with most rows,
-    and text leaves out what is empty.
-    """
-    # The collector's last pass over every module would take a tenth of a short run.
-    atexit.register(gc.freeze)
+    """Returns the exit status: 0 fine, 1 a fault in the input, 2 wrong usage."""
     try:
         arguments = build_parser(program, extension is not None).parse_args(argv)
     except SystemExit as exit_:
         return exit_.code if isinstance(exit_.code, int) else 0
+    return execute(tools, arguments, extension, survey)
+
+
+def execute(
+    tools: Registry,
+    arguments: argparse.Namespace,
+    extension: Extension | None = None,
+    survey: bool = False,
+) -> int:
+    """`survey` is for tables made from a schema.
+
+    Where one is needed it takes the one with most rows, and text leaves out what is empty.
+    """
+    # The collector's last pass over every module would take a tenth of a short run.
+    atexit.register(gc.freeze)
     try:
         with unwinding_on_termination():
             return _command(Catalog(tools, extension), arguments, survey)
@@ -60,6 +69,8 @@ def _command(catalog: Catalog, arguments: argparse.Namespace, survey: bool) -> i
         from .listing import list_files, list_tools
 
         return list_files(catalog, arguments.folder) if arguments.folder else list_tools(catalog)
+    if not (catalog.registry or catalog.other_tools()):
+        raise CommandError(f"this package has no tools; {FIRST_TOOL}")
     given = {
         name: value
         for name, value in vars(arguments).items()

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ..shape import Shape
 from . import destination
-from .catalog import Catalog
+from .catalog import FIRST_TOOL, Catalog
 from .console import CommandError, path_text, printable
 
 
@@ -22,7 +22,7 @@ def list_tools(catalog: Catalog) -> int:
         for tool, doc in catalog.other_tools().items()
         if tool not in catalog.registry and catalog.can_extend(tool)
     ]
-    return _print(blocks or ["This package has no tools."])
+    return _print(blocks or [f"This package has no tools; {FIRST_TOOL}."])
 
 
 def list_files(catalog: Catalog, root: Path) -> int:

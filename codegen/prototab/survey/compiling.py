@@ -1,0 +1,83 @@
+"""Compiles a spec into a package that lies in one zip file, and that leans on prototab's own code."""
+
+import importlib.util
+import io
+import marshal
+import re
+import tempfile
+import zipfile
+from dataclasses import replace
+from pathlib import Path
+
+from google.protobuf.descriptor import Descriptor
+
+from prototab.check.tools import check_project
+from prototab.diagnostics import Faults
+from prototab.emit.modules import emit_modules
+from prototab.emit.package import emit_package
+from prototab.model.config import NEWEST_FORMAT, Config
+from prototab.model.names import stock_module
+from prototab.model.schema import WELL_KNOWN, ProtoFile, Schema
+from prototab.model.tools import Project
+from prototab.runtime.reading.forms import fields_of
+from prototab.spec.reading import read_specs
+from prototab.survey.schemas import Schemas
+
+_SUPPORT_IMPORT = re.compile(r"(?m)^(\s*from )[\w.]*\._runtime\b")
+
+
+def checked(schemas: Schemas, message: Descriptor, package: str, path: str, spec: str) -> Project:
+    hex_fields = tuple(schemas.found.hex_fields)
+    config = Config(Path(), package, format=NEWEST_FORMAT, hex_fields=hex_fields, pool="private")
+    faults = Faults()
+    with tempfile.TemporaryDirectory(prefix="prototab-") as scratch:
+        Path(scratch, "spec.yaml").write_text(spec, "utf-8")
+        specs = read_specs(replace(config, root=Path(scratch), specs="."), faults)
+    with faults.collect():
+        project = check_project(config, _schema(schemas, message, package), specs, faults)
+    faults.raise_any()
+    return project
+
+
+def zipped_package(schemas: Schemas, message: Descriptor, package: str, spec: str) -> bytes:
+    project = checked(schemas, message, package, f"<the spec of {message.full_name}>", spec)
+    files = emit_modules(project.config, project.schema, typed=False) | emit_package(project)
+    # Extensions, and what an Any holds, are known only once their files are loaded.
+    files["__init__.py"] += "".join(f"import {file.module}\n" for file in project.schema.files)
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        for name, text in files.items():
+            source = _SUPPORT_IMPORT.sub(r"\1prototab.runtime", text)
+            code = compile(source, f"{package}/{name}", "exec", dont_inherit=True)
+            header = importlib.util.MAGIC_NUMBER + bytes(12)
+            archive.writestr(f"{package}/{name}c", header + marshal.dumps(code))
+    return buffer.getvalue()
+
+
+def _schema(schemas: Schemas, message: Descriptor, package: str) -> Schema:
+    """The files that the message needs. Their modules are numbered, as their names may be odd."""
+    needed = _needed_files(message)
+    files = []
+    for number, file in enumerate(schemas.found.files):
+        if needed is None or file.name in needed:
+            stock = stock_module(file.name) if file.name in WELL_KNOWN else None
+            files.append(ProtoFile(file, f"{package}.protos.file{number}_pb2", False, stock))
+    return Schema(tuple(files))
+
+
+def _needed_files(root: Descriptor) -> set[str] | None:
+    """None for all, as an Any may hold any message."""
+    files, seen = [root.file], {root}
+    for message in (pending := [root]):
+        if message.full_name == "google.protobuf.Any":
+            return None
+        for field in fields_of(message):
+            files.append(field.file)
+            if field.message_type and field.message_type not in seen:
+                seen.add(field.message_type)
+                pending.append(field.message_type)
+    names: set[str] = set()
+    for file in files:
+        if file.name not in names:
+            names.add(file.name)
+            files += file.dependencies
+    return names

@@ -1,0 +1,33 @@
+"""Writes a message's spec into a project."""
+
+import os
+from pathlib import Path, PurePosixPath
+
+from prototab.config import load_config
+from prototab.diagnostics import Faults, fault
+from prototab.emit.starter import editor_hint
+from prototab.model.config import Config
+from prototab.output.atomic import write_all
+from prototab.spec.reading import read_specs
+from prototab.survey.compiling import checked
+from prototab.survey.finding import of_project
+from prototab.survey.schemas import Schemas
+from prototab.survey.specs import spec_text, tool_name
+
+
+def write_spec(root: Path, name: str, stream: bool) -> tuple[Config, str, str]:
+    """Gives the settings, the spec's path in the project, and the tool's name."""
+    config = load_config(root)
+    schemas = Schemas(of_project(config))
+    message = schemas.message(name)
+    tool = tool_name(message)
+    path = str(PurePosixPath(config.specs, f"{tool}.yaml"))
+    if os.path.lexists(config.root / path):
+        raise fault(None, f"{path} exists, and is never overwritten", "move it or delete it first")
+    for other, spec in read_specs(config, Faults()).by_path.items():
+        if tool in map(str.lower, filter(None, (spec.tool, *spec.formerly))):
+            raise fault(None, f"{other} has a tool named `{tool}` already", "rename that one first")
+    text = editor_hint(config) + spec_text(message, stream, f"*.{tool}.pb")
+    checked(schemas, message, config.package, path, text)
+    write_all([(config.root / path, text.encode())], config.root)
+    return config, path, tool
