@@ -61,6 +61,12 @@ def test_the_package_may_lie_beside_its_sources(project):
     )
 
 
+def test_the_package_may_lie_inside_a_root(project):
+    config = 'protos = "src"\noutput = "src"\ndistribution = false'
+    made = project(MINE | {"src/acme/a.proto": proto("")}, "acme.gen", config).generate()
+    assert (made.root / "src/acme/gen/protos/acme/a_pb2.py").exists()
+
+
 def test_the_project_s_own_package_is_not_overwritten(project):
     made = project(ROOTS | MINE, "acme", EMBEDDED)
     assert "will not overwrite src/acme/__init__.py" in made.run("generate").err

@@ -190,3 +190,13 @@ def test_a_change_in_an_include_root_that_is_not_compared_is_warned_of(nested, t
     write_files(tmp_path, {"vendor/unused.proto": unused % "string"})
     assert "not compared: unused.proto;" in nested.run("diff", old).err
     assert "not compared: unused.proto;" in nested.generate().run("release", "--dry-run").err
+
+
+def test_a_revision_from_before_init_is_read_with_today_s_roots_and_excludes(tmp_path):
+    git(tmp_path, "init", "-q")
+    modules = "version: v2\nmodules: [{path: api, excludes: [api/old]}, {path: lib}]"
+    files = {"api/note.proto": NOTE % "", "api/old/x.proto": "broken", "lib/base.proto": BASE % ""}
+    commit(write_files(tmp_path, files | {"buf.yaml": modules}))
+    assert prototab("init", tmp_path).status == 0
+    write_files(tmp_path, {"api/note.proto": NOTE % STARS})
+    assert summary(diff("-C", tmp_path, "HEAD")) == ADDED

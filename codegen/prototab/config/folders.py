@@ -29,7 +29,9 @@ def check_folders(config: Config) -> None:
             # A root that holds the whole project has to hold its output too.
             if source is None or config.root.is_relative_to(source):
                 continue
-            if source.is_relative_to(output) or output.is_relative_to(source):
+            # Protos often lie in the source tree that also holds the package.
+            may_hold_it = key in ("protos", "include") and not config.has_distribution
+            if source.is_relative_to(output) or (output.is_relative_to(source) and not may_hold_it):
                 faults.add(position, f"{what} overlaps `{key}` ({name})", hint)
     for name in config.license_files:
         if not (config.root / name).is_file():

@@ -2,8 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping
-from pathlib import Path
+from collections.abc import Mapping
 
 from prototab.files import clean_bytes, read_if_present
 from prototab.model.config import Config
@@ -20,14 +19,9 @@ Digests = Mapping[str, str]
 
 def of_project(config: Config) -> Digests:
     own = [config.root / folder for folder in (*config.protos, config.generated_folder)]
-    return of_roots([config.root / folder for folder in config.include], own)
-
-
-def of_roots(roots: Iterable[Path], own: Iterable[Path]) -> Digests:
     digests: dict[str, str] = {}
-    skip = list(own)
-    for root in roots:
-        for name in proto_files(root, skip):
+    for root in (config.root / folder for folder in config.include):
+        for name in proto_files(root, own):
             data = clean_bytes(read_if_present(root / name) or b"")
             digests.setdefault(name, hashlib.sha256(data).hexdigest()[:12])
     return digests

@@ -58,7 +58,7 @@ def read_release(record: Record) -> LoadedContract:
 
 
 def read_protos(folders: Sequence[Path], include: Sequence[Path] = ()) -> LoadedContract:
-    return _from_compiled(compile_folders(folders, include))
+    return from_compiled(compile_folders(folders, include))
 
 
 def read_path(
@@ -108,7 +108,7 @@ def _read_collection(path: Path, include: Sequence[Path], prefer_python: bool) -
     if not protos:
         raise fault(None, f"{path} holds no .proto files and no generated _pb2 modules", _KINDS)
     try:
-        return _from_compiled(compile_sources(protos))
+        return from_compiled(compile_sources(protos))
     except UserError as error:
         raise error.moved(lambda name: f"{path}/{name}") from None
 
@@ -173,7 +173,7 @@ def _read_file(path: Path) -> LoadedContract:
     raise fault(None, f"found no descriptor in {path}", _KINDS)
 
 
-def _from_compiled(files: Sequence[tuple[FileDescriptorProto, bool]]) -> LoadedContract:
+def from_compiled(files: Sequence[tuple[FileDescriptorProto, bool]]) -> LoadedContract:
     own = tuple(file for file, owned in files if owned)
     return LoadedContract(Contract(own), tuple(file for file, _ in files))
 

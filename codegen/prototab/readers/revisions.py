@@ -12,7 +12,8 @@ from prototab.diagnostics import UserError, fault
 from prototab.files import walk
 from prototab.model.config import Config
 from prototab.readers.git import Snapshot
-from prototab.readers.paths import LoadedContract, read_project, read_protos
+from prototab.readers.paths import LoadedContract, from_compiled, read_project
+from prototab.schema.load import compile_roots
 from prototab.schema.sources import proto_files
 
 
@@ -45,9 +46,9 @@ def _read(root: Path, snapshot: Snapshot, name: str) -> LoadedContract:
     # The revision is from before the project used prototab, or this is a plain tree of protos.
     current = usable_config(root) or Config(root, "", protos=(".",))
     snapshot.copy(current.protos, ".proto")
-    roots = tuple(folder for folder in current.protos if proto_files(snapshot.root / folder))
-    if not roots:
+    include = tuple(map(located, current.include))
+    config = replace(current, root=snapshot.root, include=include, imports=())
+    if not any(proto_files(snapshot.root / folder) for folder in config.protos):
         raise fault(None, f"the revision {name} has no prototab project and no .proto files here")
-    include = [snapshot.root / located(folder) for folder in current.include]
-    own = [snapshot.root / folder for folder in roots]
-    return replace(read_protos(own, include), included_files=included.of_roots(include, own))
+    loaded = from_compiled(compile_roots(config))
+    return replace(loaded, included_files=included.of_project(config))

@@ -42,7 +42,12 @@ def compile_folders(
     Each file comes after those that it imports.
     """
     roots = Config(Path(), "", protos=tuple(map(str, folders)), include=tuple(map(str, include)))
-    tree = find_tree(roots)
+    return compile_roots(roots)
+
+
+def compile_roots(config: Config) -> list[tuple[FileDescriptorProto, bool]]:
+    """As `compile_folders`, for the roots and excludes of some settings."""
+    tree = find_tree(config)
     owned = set(tree.inputs) - WELL_KNOWN
     return [(descriptor, descriptor.name in owned) for descriptor in _compile(tree)]
 
