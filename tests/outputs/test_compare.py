@@ -128,3 +128,65 @@ def test_inputs_for_different_tools(cli, save, files):
     result = cli("compare", files[0], save("a.quotes.pb", b""), *ASKED)
     assert result.status == 1 and "is for stock, and the new for quotes" in result.err
     assert "No such file" in cli("compare", files[0], "absent.stock.pb", *ASKED).err
+
+
+JOBS = {
+    "protos/jobs.proto": """
+        syntax = "proto3";
+        message Build { repeated Job jobs = 1; }
+        message Job { string name = 1; int64 micros = 2; int64 size = 3; }
+    """,
+    "specs/builds.yaml": """
+        tool: builds
+        input: Build
+        files: ["*.txtpb"]
+        layouts:
+          timings:
+            args: {jobs: "list[Job]"}
+            rows: for job in jobs
+            columns:
+              name: job.name
+              time: {label: Time (us), value: job.micros, unit: us}
+            compare: {by: name, values: [time]}
+        tables:
+          names: {rows: for job in msg.jobs, columns: {name: job.name}}
+          jobs: {use: timings(msg.jobs), rename: {name: {id: job}}}
+          summary:
+            columns:
+              size: {value: sum(job.size for job in msg.jobs), unit: bytes}
+            compare: {values: size}
+    """,
+    "old.txtpb": 'jobs { name: "link" micros: 2940 size: 218112 }',
+    "new.txtpb": 'jobs { name: "link" micros: 2940 size: 218112 } jobs { name: "sort" micros: 900 }',
+}
+
+
+def test_a_spec_gives_units_and_says_what_to_compare(project, golden):
+    made = project(JOBS).generate()
+
+    def run(*arguments):
+        return made.python("-m", made.package, *arguments)
+
+    result = run("compare", "old.txtpb", "new.txtpb", "--fail-above=15")
+    golden("outputs/comparison.declared.txt", result.stdout + result.stderr)
+    assert result.returncode == 1
+    text = run("convert", "old.txtpb", "--format=text").stdout
+    assert "2.94 ms" in text and "213 KiB" in text and "(us)" not in text
+    csv_text = run("convert", "old.txtpb", "--format=csv", "--table=jobs").stdout
+    assert csv_text == "name,Time (us)\nlink,2940\n"
+
+
+@pytest.mark.parametrize(
+    "right, wrong, message",
+    [
+        ("unit: us", "unit: hours", "`ms`"),
+        ("name: job.name\n", "name: {value: job.name, unit: s}\n", "`unit` is for numbers"),
+        ("by: name", "by: nmae", "unknown column `nmae`"),
+        ("values: [time]", "values: [name]", "`compare` adds up numbers, and `name` is a string"),
+        ("{values: size}", "{by: size}", "`compare` needs `values`"),
+    ],
+)
+def test_faults_in_a_spec(project, right, wrong, message):
+    spec = JOBS["specs/builds.yaml"].replace(right, wrong)
+    result = project(JOBS | {"specs/builds.yaml": spec}).run("generate")
+    assert result.status == 1 and message in result.err and "specs/builds.yaml:" in result.err

@@ -16,7 +16,7 @@ from prototab.diagnostics import Faults, UserError, fault, suggest
 from prototab.model import expressions as e
 from prototab.model import types as t
 from prototab.model.names import identifier
-from prototab.model.tools import Column, SortKey
+from prototab.model.tools import Column, Compared, SortKey
 from prototab.model.variables import free_variables
 from prototab.operations.coercions import as_value, tuple_of
 from prototab.spec import shapes
@@ -71,6 +71,21 @@ def check_order(faults: Faults, columns: Columns, written: list[Scalar]) -> tupl
     return tuple(keys)
 
 
+def check_compare(faults: Faults, columns: Columns, written: shapes.Compare) -> Compared:
+    if not written.values:
+        hint = "list the number columns to add up"
+        faults.extend(written.missing(written.position, "`compare` needs `values`", hint))
+    for name in written.by:
+        with faults.collect():
+            find_column(columns, name, name)
+    for name in written.values:
+        with faults.collect():
+            if (type_ := find_column(columns, name, name).type) != "number":
+                message = f"`compare` adds up numbers, and `{name}` is a {type_}"
+                faults.add(name.position, message, "list it under `by` to match rows by it")
+    return Compared(tuple(map(str, written.by)), tuple(map(str, written.values)))
+
+
 def _sort_key(columns: Columns, text: str, written: Scalar, offset: int) -> SortKey:
     """`text` is an id, which may hold spaces, and perhaps a direction."""
     name, words, descending = text.strip(), text.rsplit(None, 1), False
@@ -105,6 +120,9 @@ def _check_column(block: Block, id_: Scalar, shape: shapes.Column) -> Column:
             formatted = check_text(scope, shape.formatted)
     value = check_cell(scope, shape)
     type_, kind = kind_of(value.type)
+    if shape.unit and type_ != "number":
+        message = f"`unit` is for numbers, and `{id_}` is a {type_}"
+        faults.add(shape.written("unit")[0].position, message)
     source_keys = [*CELL_KEYS, "formatted", "each", "id"]
     if series:
         source_keys.append("label")  # Only a series computes its labels.
@@ -124,6 +142,7 @@ def _check_column(block: Block, id_: Scalar, shape: shapes.Column) -> Column:
         series=series,
         source=shape.source(*source_keys),
         html=is_markup(faults, shape, value) or (shape.formatted or shape).html is not None,
+        unit=shape.unit,
     )
 
 

@@ -12,6 +12,7 @@ from prototab.check.columns import (
     attribute_name,
     check_attributes,
     check_columns,
+    check_compare,
     check_order,
 )
 from prototab.check.expressions import arguments
@@ -23,7 +24,7 @@ from prototab.diagnostics import Faults, UserError, fault, suggest
 from prototab.model import expressions as e
 from prototab.model import types as t
 from prototab.model.names import identifier
-from prototab.model.tools import Layout, Table, TableGroup
+from prototab.model.tools import Compared, Layout, Table, TableGroup
 from prototab.model.variables import needed
 from prototab.operations import messages
 from prototab.spec import shapes
@@ -120,6 +121,7 @@ def _check_body(library: Library, scope: Scope, name: Scalar, shape: shapes.Tabl
         order_by=check_order(faults, columns, shape.order_by) or base.order_by,
         limit=base.limit if shape.limit is None else shape.limit,
         charts=charts if shape.written("chart") else base.charts,
+        compare=check_compare(faults, columns, shape.compare) if shape.compare else base.compare,
         first=base.first or shape.show == "first",
         source=shape.source(*_SOURCE_KEYS) + base.source,
     )
@@ -195,4 +197,6 @@ def _with_new_ids(table: Table, ids: dict[str, str]) -> Table:
         table,
         order_by=tuple(replace(key, column=new(key.column)) for key in table.order_by),
         charts=tuple(with_new_ids(chart, new) for chart in table.charts),
+        compare=table.compare
+        and Compared(tuple(map(new, table.compare.by)), tuple(map(new, table.compare.values))),
     )

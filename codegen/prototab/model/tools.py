@@ -43,6 +43,7 @@ class Column(Node):
     """The spec's words for the cell, to tell whether they changed."""
     html: bool = False
     """Whether what it shows, its formatted text or else its value, is markup."""
+    unit: str | None = None
 
     @property
     def nullable(self) -> bool:
@@ -103,6 +104,14 @@ class Chart:
 
 
 @dataclass(frozen=True)
+class Compared:
+    """The columns by which the command `compare` matches rows, and those that it adds up."""
+
+    by: tuple[str, ...]
+    values: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Layout:
     name: str
     spec: str
@@ -133,6 +142,7 @@ class Table(Node):
     order_by: tuple[SortKey, ...] = ()
     limit: int | None = None
     charts: tuple[Chart, ...] = ()
+    compare: Compared | None = None
     first: bool = False
     """Whether the terminal and the report lead with it."""
     source: str = ""

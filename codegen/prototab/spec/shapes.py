@@ -1,7 +1,7 @@
 """The keys of a spec. The docstrings become the JSON Schema's descriptions."""
 
 import re
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal, get_args
 
 from pydantic import BeforeValidator, Field, PlainValidator, WithJsonSchema
 
@@ -10,6 +10,7 @@ from prototab.spec.validation import Code, Count, Flag, Many, Name, Shape, Words
 
 FORMAT = 1
 """The newest version of the spec format."""
+_Unit = Literal["ps", "ns", "us", "ms", "s", "bytes", "fraction", "percent"]
 
 
 def _plain_data(node: Node) -> object:
@@ -69,6 +70,8 @@ class Column(Shown):
     """The heading; by default, the id."""
     role: Name | None = None
     """The gviz role, such as `tooltip`."""
+    unit: Annotated[_Unit, one_of(*get_args(_Unit))] | None = None
+    """What its numbers count, so that the terminal and the report can show `2.94 ms`."""
     doc: Words | None = None
     formatted: Value | None = None
     """The text to show for the cell."""
@@ -123,6 +126,15 @@ class Chart(Shape):
     title: Words | None = None
 
 
+class Compare(Shape):
+    """How the command `compare` treats a table."""
+
+    by: Many[Name] = []
+    """The columns that identify a row in both inputs."""
+    values: Many[Name] = []
+    """The number columns to add up and compare."""
+
+
 class Loop(Shape):
     rows: Code | None = None
     """The `for ... if ...` part of a comprehension."""
@@ -140,6 +152,7 @@ class TableBody(Loop):
     """Column ids, each with an optional `desc`."""
     limit: Count | None = None
     chart: Many[Chart] = []
+    compare: Compare | None = None
     show: Annotated[Literal["first"], one_of("first")] | None = None
     """The terminal and the report lead with it. Other formats keep the order of the spec."""
     use: Code | None = None

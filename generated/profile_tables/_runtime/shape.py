@@ -141,8 +141,8 @@ class SortKey(NamedTuple):
 class Compared(NamedTuple):
     """How the command `compare` matches the rows of two inputs, and what it adds up."""
 
-    by: tuple[str, ...]
     values: tuple[str, ...]
+    by: tuple[str, ...] = ()
 
 
 class Shape(NamedTuple):

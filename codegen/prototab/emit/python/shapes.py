@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import astuple, dataclass, fields
+from dataclasses import asdict, astuple, dataclass, fields
 
 from prototab.emit.escape import literal
 from prototab.emit.python import wrapping as w
@@ -94,6 +94,7 @@ def _columns(module: ModuleNames, table: Table) -> w.Doc:
             formatted=bool(column.formatted),
             series=bool(column.series),
             html=column.html,
+            unit=column.unit,
         )
         for column in table.columns
     ]
@@ -107,9 +108,13 @@ def _shape(module: ModuleNames, table: Table, columns: w.Doc) -> w.Doc:
         )
         for key in table.order_by
     ]
+    arguments: list[w.Doc] = [literal(table.name), table.row_class, columns]
+    if table.compare:
+        compared = _construct(module.runtime("shape.Compared"), [], **asdict(table.compare))
+        arguments.append(["compare=", compared])
     return _construct(
         module.runtime("shape.Shape"),
-        [literal(table.name), table.row_class, columns],
+        arguments,
         doc=table.doc,
         order_by=order_by,
         limit=table.limit,

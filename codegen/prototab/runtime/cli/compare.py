@@ -169,7 +169,7 @@ def _columns(
         found = (column_named(head, name) for name in names)
         return list({column.id: column._replace(formatted=False) for column in found}.values())
 
-    declared = declared or Compared((), ())
+    declared = declared or Compared(values=())
     by, values = columns(question.by, declared.by), columns(question.values, declared.values)
     for column in values:
         if column.type != "number":
