@@ -22,4 +22,4 @@ tables:
         label: Required Bandwidth (Gbps)
         doc: What would move the data within the slack time. With no slack it is 2 ** 63.
         value: op.bytes_transmitted_over_network / op.slack_us * (8e-9 / 1e-6) if op.slack_us else float(2 ** 63)
-    chart: {kind: bar, x: dcnCollectiveName, y: [totalStallDuration], limit: 20, title: Stall time by collective}
+    chart: {kind: bar, x: dcnCollectiveName, y: [totalStallDuration], top: 20, title: Stall time by collective}

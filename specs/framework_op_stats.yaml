@@ -12,7 +12,7 @@ tables:
   without_idle:
     doc: Each op, with shares of the busy time only.
     use: framework_ops(msg.without_idle, msg.device_type)
-    chart: {kind: bar, x: operation, y: [total_self_time], limit: 20, title: Top ops by self time}
+    chart: {kind: bar, x: operation, y: [total_self_time], top: 20, title: Top ops by self time}
 
 layouts:
   framework_ops:

@@ -36,7 +36,7 @@ tables:
       hlo_rematerialization: {label: Rematerialization, value: yes_or_no(op.rematerialization)}
       outside_compilation: {label: Outside Compilation, value: yes_or_no(op.outside_compilation)}
       autotuned: {label: Autotuned, value: yes_or_no(op.autotuned)}
-    chart: {kind: bar, x: hlo_op_name, y: [total_self_time], limit: 20, title: Top ops by self time}
+    chart: {kind: bar, x: hlo_op_name, y: [total_self_time], top: 20, title: Top ops by self time}
 
 functions:
   yes_or_no: {args: {flag: bool}, value: '"Yes" if flag else "No"'}

@@ -15,8 +15,8 @@ tables:
     columns:
       model_name: {label: Model Name, value: model}
     properties:
-      hasBatching: str(batching).lower()
-      hasTensorPattern: {text: "false"}
+      hasBatching: {value: str(batching).lower(), show: never}
+      hasTensorPattern: {text: "false", show: never}
   per_model:
     each: for model in sorted(models.ids) if model in models.id_to_index
     key: model
@@ -79,7 +79,7 @@ tables:
         properties:
           throughput: {text: "{stats.batch_throughput:.1f}"}
           averageLatencyMs: {text: "{stats.batch_average_latency_us / 1e3:.3f}"}
-          hasBatchingParam: str(settings is not None).lower()
+          hasBatchingParam: {value: str(settings is not None).lower(), show: never}
           batchingParamNumBatchThreads: str(settings.num_batch_threads)
           batchingParamMaxBatchSize: str(settings.max_batch_size)
           batchingParamBatchTimeoutMicros: str(settings.batch_timeout_micros)

@@ -38,11 +38,11 @@ tables:
       preprocessing_us: {text: "{msg.input_time_breakdown.preprocessing_us:.3f}"}
       # The profiler's page reads it under this spelling.
       unclassified_nonequeue_us: {text: "{msg.input_time_breakdown.unclassified_non_enqueue_us:.3f}"}
-    chart: {kind: bar, x: opName, y: [selfTimeInMs], limit: 20, title: Top input ops by self time}
+    chart: {kind: bar, x: opName, y: [selfTimeInMs], top: 20, title: Top input ops by self time}
   recommendations:
     doc: Advice on the input pipeline, in the profiler's HTML.
     rows: for link in msg.recommendation.details
     columns:
-      link: link
+      link: {value: link, markup: true}
   diagnostics:
     use: diagnostics_table(msg.diagnostics)

@@ -24,4 +24,4 @@ tables:
       avg_duration_us: {label: Avg Duration (us), value: kernel.total_duration_ns / kernel.occurrences / 1000}
       min_duration_us: {label: Min Duration (us), value: kernel.min_duration_ns / 1000}
       max_duration_us: {label: Max Duration (us), value: kernel.max_duration_ns / 1000}
-    chart: {kind: bar, x: kernel_name, y: [total_duration_us], limit: 20, title: Top kernels by total duration}
+    chart: {kind: bar, x: kernel_name, y: [total_duration_us], top: 20, title: Top kernels by total duration}

@@ -74,4 +74,4 @@ tables:
       at_peak_bytes: sum(e.size for e in made if e.line <= peak_line and not e.freed_line <= peak_line)
       live_bytes: sum(e.size for e in made if e.freed_line is None)
     order_by: total_bytes desc
-    chart: {kind: bar, x: kernel, y: [total_bytes], limit: 20, title: Kernels that allocate most}
+    chart: {kind: bar, x: kernel, y: [total_bytes], top: 20, title: Kernels that allocate most}

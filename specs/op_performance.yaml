@@ -39,4 +39,4 @@ tables:
       compute_cost_ns: cost
       percent: 100 * cost / all_costs
     order_by: compute_cost_ns desc
-    chart: {kind: bar, x: op, y: [compute_cost_ns], limit: 20, title: Costliest op types}
+    chart: {kind: bar, x: op, y: [compute_cost_ns], top: 20, title: Costliest op types}

@@ -25,11 +25,11 @@ tables:
       device_compute_16bit_percent: {text: "{msg.analysis.device_compute_16bit_percent:.1f}%"}
       device_compute_32bit_percent: {text: "{msg.analysis.device_compute_32bit_percent:.1f}%"}
       remark_text: msg.analysis.remark_text
-      remark_color: msg.analysis.remark_color
+      remark_color: {value: msg.analysis.remark_color, show: never}
       mxu_utilization_percent: {text: "{msg.analysis.mxu_utilization_percent:.1f}%"}
-    chart: {kind: bar, x: operation, y: [selfTimePercent], title: Top ops by share of device time}
-  steps: {use: step_table(msg.input_analysis), when: not msg.input_analysis.tag}
-  tpu_steps: {use: tpu_step_table(msg.input_analysis), when: msg.input_analysis.tag}
+    chart: {kind: bar, x: operation, y: [selfTimePercent], top: 20, title: Top ops by share of device time}
+  steps: {use: step_table(msg.input_analysis), when: not msg.input_analysis.tag, show: first}
+  tpu_steps: {use: tpu_step_table(msg.input_analysis), when: msg.input_analysis.tag, show: first}
   run_environment:
     doc: Each host of the job.
     rows: for job in run.host_dependent_job_info
@@ -62,17 +62,17 @@ tables:
       verdict: coalesce(unpack(advice.recommendation, GenericRecommendation), default(GenericRecommendation))
     columns:
       tip_type: kind
-      link: tip.link
+      link: {value: tip.link, markup: true}
     properties:
-      bottleneck: advice.bottleneck
-      statement: advice.statement
-      device_collectives_bottleneck: verdict.device_collectives_bottleneck
-      device_collectives_statement: verdict.device_collectives_statement
-      kernel_launch_bottleneck: verdict.kernel_launch_bottleneck
-      kernel_launch_statement: verdict.kernel_launch_statement
-      all_other_bottleneck: verdict.all_other_bottleneck
-      all_other_statement: verdict.all_other_statement
-      precision_statement: verdict.precision_statement
+      bottleneck: {value: advice.bottleneck, show: never}
+      statement: {value: advice.statement, show: first, markup: true}
+      device_collectives_bottleneck: {value: verdict.device_collectives_bottleneck, show: never}
+      device_collectives_statement: {value: verdict.device_collectives_statement, show: first, markup: true}
+      kernel_launch_bottleneck: {value: verdict.kernel_launch_bottleneck, show: never}
+      kernel_launch_statement: {value: verdict.kernel_launch_statement, show: first, markup: true}
+      all_other_bottleneck: {value: verdict.all_other_bottleneck, show: never}
+      all_other_statement: {value: verdict.all_other_statement, show: first, markup: true}
+      precision_statement: {value: verdict.precision_statement, show: first, markup: true}
   inference_latency:
     doc: The latency of inference requests, on average and at each percentile.
     when: msg.inference_latency.latency_breakdowns

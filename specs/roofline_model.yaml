@@ -12,20 +12,37 @@ tables:
     use: roofline_ops(msg.roofline_model_record, True)
     properties:
       device_type: msg.device_type
-      megacore: str(int(msg.megacore))
-      has_cmem: str(int(msg.has_cmem))
-      has_merged_vmem: str(int(msg.has_merged_vmem))
+      megacore: {value: str(int(msg.megacore)), show: never}
+      has_cmem: {value: str(int(msg.has_cmem)), show: never}
+      has_merged_vmem: {value: str(int(msg.has_merged_vmem)), show: never}
       peak_flop_rate: str(msg.peak_flop_rate)
       peak_hbm_bw: str(msg.peak_hbm_bw)
       peak_cmem_read_bw: str(msg.peak_cmem_read_bw)
       peak_cmem_write_bw: str(msg.peak_cmem_write_bw)
       peak_vmem_read_bw: str(msg.peak_vmem_read_bw)
       peak_vmem_write_bw: str(msg.peak_vmem_write_bw)
-      hbm_ridge_point: str(ridge_point(msg.peak_flop_rate, msg.peak_hbm_bw))
-      cmem_read_ridge_point: str(ridge_point(msg.peak_flop_rate, msg.peak_cmem_read_bw))
-      cmem_write_ridge_point: str(ridge_point(msg.peak_flop_rate, msg.peak_cmem_write_bw))
-      vmem_read_ridge_point: str(ridge_point(msg.peak_flop_rate, msg.peak_vmem_read_bw))
-      vmem_write_ridge_point: str(ridge_point(msg.peak_flop_rate, msg.peak_vmem_write_bw))
+      hbm_ridge_point: {value: "str(ridge_point(msg.peak_flop_rate, msg.peak_hbm_bw))", show: never}
+      cmem_read_ridge_point: {value: "str(ridge_point(msg.peak_flop_rate, msg.peak_cmem_read_bw))", show: never}
+      cmem_write_ridge_point: {value: "str(ridge_point(msg.peak_flop_rate, msg.peak_cmem_write_bw))", show: never}
+      vmem_read_ridge_point: {value: "str(ridge_point(msg.peak_flop_rate, msg.peak_vmem_read_bw))", show: never}
+      vmem_write_ridge_point: {value: "str(ridge_point(msg.peak_flop_rate, msg.peak_vmem_write_bw))", show: never}
+    chart: &roofline
+      kind: scatter
+      title: Roofline. An op under a slope is bound by memory, and one under the level part by compute
+      x: bottleneck_operational_intensity
+      y: [measured_flop_rate]
+      by: bound_by
+      log_x: true
+      log_y: true
+      # Each op has a row for each span of time, with and without infeed. `Program` sums them up.
+      where: {step: Total, include_infeed_outfeed: true}
+      except: {category: Program}
+      roofs:
+        HBM roof: {x: hbm_ridge_point, y: peak_flop_rate}
+        CMEM read roof: {x: cmem_read_ridge_point, y: peak_flop_rate}
+        CMEM write roof: {x: cmem_write_ridge_point, y: peak_flop_rate}
+        VMEM read roof: {x: vmem_read_ridge_point, y: peak_flop_rate}
+        VMEM write roof: {x: vmem_write_ridge_point, y: peak_flop_rate}
   gpu_ops:
     when: gpu
     use: roofline_ops(msg.roofline_model_record, False)
@@ -35,13 +52,18 @@ tables:
       vmem_write_operational_intensity: {label: SHM/L1 Operational Intensity (FLOP/Byte)}
     properties:
       device_type: msg.device_type
-      has_cmem: msg.has_cmem
-      has_merged_vmem: msg.has_merged_vmem
+      has_cmem: {value: msg.has_cmem, show: never}
+      has_merged_vmem: {value: msg.has_merged_vmem, show: never}
       peak_flop_rate: msg.peak_flop_rate
       peak_hbm_bw: msg.peak_hbm_bw
       peak_shml1_write_bw: msg.peak_vmem_write_bw
-      hbm_ridge_point: ridge_point(msg.peak_flop_rate, msg.peak_hbm_bw)
-      shml1_write_ridge_point: ridge_point(msg.peak_flop_rate, msg.peak_vmem_write_bw)
+      hbm_ridge_point: {value: "ridge_point(msg.peak_flop_rate, msg.peak_hbm_bw)", show: never}
+      shml1_write_ridge_point: {value: "ridge_point(msg.peak_flop_rate, msg.peak_vmem_write_bw)", show: never}
+    chart:
+      <<: *roofline
+      roofs:
+        HBM roof: {x: hbm_ridge_point, y: peak_flop_rate}
+        SHM/L1 roof: {x: shml1_write_ridge_point, y: peak_flop_rate}
   diagnostics:
     use: diagnostics_table(msg.diagnostics)
     rename: {severity: {label: Severity}, message: {label: Message}}
@@ -107,13 +129,6 @@ layouts:
         value: op.memory_bw_relative_to_hw_limit
       include_infeed_outfeed: {label: Include Infeed/Outfeed, value: op.include_infeed_outfeed}
       hlo_module_id: {label: Program ID, value: op.hlo_module_id, type: string}
-    chart:
-      kind: scatter
-      title: Roofline
-      x: bottleneck_operational_intensity
-      y: [measured_flop_rate, optimal_flop_rate]
-      log_x: true
-      log_y: true
 
 functions:
   ridge_point:

@@ -63,7 +63,7 @@ tables:
       slowest_node: slowest[1]
       allocated_bytes: sum(use.total_bytes for node in nodes for use in node.memory)
     order_by: total_us desc
-    chart: {kind: bar, x: op, y: [total_us], by: device, limit: 20, title: Slowest ops}
+    chart: {kind: bar, x: op, y: [total_us], by: device, top: 20, title: Slowest ops}
   allocators:
     doc: An allocator, the one with the highest peak first.
     rows: for allocator, users in allocators

@@ -44,31 +44,31 @@ layouts:
       steptime_ms_minimum: one_place(analysis.step_time_summary.minimum)
       steptime_ms_maximum: one_place(analysis.step_time_summary.maximum)
       device_compute_time_ms_avg: one_place(times.device_compute_ms_summary.average)
-      device_compute_time_ms_sdv: one_place(times.device_compute_ms_summary.standard_deviation)
+      device_compute_time_ms_sdv: {value: one_place(times.device_compute_ms_summary.standard_deviation), show: never}
       device_to_device_time_ms_avg: one_place(times.device_to_device_ms_summary.average)
-      device_to_device_time_ms_sdv: one_place(times.device_to_device_ms_summary.standard_deviation)
+      device_to_device_time_ms_sdv: {value: one_place(times.device_to_device_ms_summary.standard_deviation), show: never}
       device_collectives_time_ms_avg: one_place(times.device_collectives_ms_summary.average)
-      device_collectives_time_ms_sdv: one_place(times.device_collectives_ms_summary.standard_deviation)
+      device_collectives_time_ms_sdv: {value: one_place(times.device_collectives_ms_summary.standard_deviation), show: never}
       infeed_time_ms_avg: one_place(times.input_ms_summary.average)
-      infeed_time_ms_sdv: one_place(times.input_ms_summary.standard_deviation)
+      infeed_time_ms_sdv: {value: one_place(times.input_ms_summary.standard_deviation), show: never}
       outfeed_time_ms_avg: one_place(times.output_ms_summary.average)
-      outfeed_time_ms_sdv: one_place(times.output_ms_summary.standard_deviation)
+      outfeed_time_ms_sdv: {value: one_place(times.output_ms_summary.standard_deviation), show: never}
       host_compute_time_ms_avg: one_place(times.host_compute_ms_summary.average)
-      host_compute_time_ms_sdv: one_place(times.host_compute_ms_summary.standard_deviation)
+      host_compute_time_ms_sdv: {value: one_place(times.host_compute_ms_summary.standard_deviation), show: never}
       kernel_launch_time_ms_avg: one_place(times.host_prepare_ms_summary.average)
-      kernel_launch_time_ms_sdv: one_place(times.host_prepare_ms_summary.standard_deviation)
+      kernel_launch_time_ms_sdv: {value: one_place(times.host_prepare_ms_summary.standard_deviation), show: never}
       compile_time_ms_avg: one_place(times.host_compile_ms_summary.average)
-      compile_time_ms_sdv: one_place(times.host_compile_ms_summary.standard_deviation)
+      compile_time_ms_sdv: {value: one_place(times.host_compile_ms_summary.standard_deviation), show: never}
       other_time_ms_avg: one_place(times.unknown_time_ms_summary.average)
-      other_time_ms_sdv: one_place(times.unknown_time_ms_summary.standard_deviation)
-      input_conclusion: verdict.input_statement
-      summary_nextstep: analysis.recommendation.summary_next_step
-      device_collectives_bottleneck: verdict.device_collectives_classification
-      device_collectives_statement: verdict.device_collectives_statement
-      kernel_launch_bottleneck: verdict.kernel_launch_classification
-      kernel_launch_statement: verdict.kernel_launch_statement
-      all_other_bottleneck: verdict.all_other_classification
-      all_other_statement: verdict.all_other_statement
+      other_time_ms_sdv: {value: one_place(times.unknown_time_ms_summary.standard_deviation), show: never}
+      input_conclusion: {value: verdict.input_statement, show: first, markup: true}
+      summary_nextstep: {value: analysis.recommendation.summary_next_step, show: never}
+      device_collectives_bottleneck: {value: verdict.device_collectives_classification, show: never}
+      device_collectives_statement: {value: verdict.device_collectives_statement, show: first, markup: true}
+      kernel_launch_bottleneck: {value: verdict.kernel_launch_classification, show: never}
+      kernel_launch_statement: {value: verdict.kernel_launch_statement, show: first, markup: true}
+      all_other_bottleneck: {value: verdict.all_other_classification, show: never}
+      all_other_statement: {value: verdict.all_other_statement, show: first, markup: true}
     chart:
       kind: stacked_bar
       title: Step time (ms)
@@ -132,9 +132,9 @@ layouts:
       sc_outfeed_ms_average: two_places(sparse.sc_outfeed_ms_summary.average)
       sc_idle_ms_average: two_places(sparse.sc_idle_ms_summary.average)
       sc_step_time_ms_average: one_place(sparse.sc_step_time_ms_summary.average)
-      input_conclusion: verdict.input_statement
-      output_conclusion: verdict.output_statement
-      summary_nextstep: analysis.recommendation.summary_next_step
+      input_conclusion: {value: verdict.input_statement, show: first, markup: true}
+      output_conclusion: {value: verdict.output_statement, show: first, markup: true}
+      summary_nextstep: {value: analysis.recommendation.summary_next_step, show: never}
     chart:
       kind: stacked_bar
       title: Step time (ms)

@@ -45,6 +45,7 @@ tables:
       num_slow_calls: {label: "# slow calls", value: pipeline.num_slow_calls}
   bottlenecks:
     doc: The iterator that holds up each slow pipeline.
+    show: first
     rows: for found in msg.bottleneck_analysis
     columns:
       host: {label: Host, value: found.host}
@@ -55,10 +56,10 @@ tables:
         html: "<u>Iterator Type</u>: <b>{found.iterator_name}</b><br/>\
           <u>Long Name</u>: {found.iterator_long_name}<br/>\
           <u>Latency</u>: {whole_us(found.iterator_latency_ps):,} us"
-      suggestion: {label: Suggestion, value: found.suggestion}
+      suggestion: {label: Suggestion, value: found.suggestion, markup: true}
     properties:
-      is_input_bound: str(msg.is_input_bound).lower()
-      summary_message: msg.summary
+      is_input_bound: {value: str(msg.is_input_bound).lower(), show: never}
+      summary_message: {value: msg.summary, show: first}
 
 functions:
   whole_us: {args: {picoseconds: int}, value: int(picoseconds / 1_000_000)}

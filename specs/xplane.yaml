@@ -45,7 +45,7 @@ tables:
       mean_ps: total / count
       max_ps: max(event.duration_ps for event, _ in times if not event.num_occurrences)
     order_by: self_ps desc
-    chart: {kind: bar, x: name, y: [self_ps], by: plane, limit: 20, title: Top ops by self time}
+    chart: {kind: bar, x: name, y: [self_ps], by: plane, top: 20, title: Top ops by self time}
   planes:
     doc: A host, a device or a group of facts about the profile.
     rows: for plane in msg.planes

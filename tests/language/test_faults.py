@@ -166,6 +166,21 @@ CASES = {
         "e.yaml": "format: 2\nnew: key",
         "f.yaml": "- a list",
     },
+    "presentation": table(
+        """
+        show: last
+        columns:
+          name: msg.name
+          n: {value: "1", markup: true}
+          at: timestamp(0)
+          both: {value: msg.name, markup: true, formatted: {text: a}, show: never}
+        properties:
+          knee: {value: "1", show: hidden}
+        chart:
+          - {kind: bar, x: name, y: n, top: 3, limit: 3, roofs: {A: {x: kne, y: knee}, B: {x: knee}}}
+          - {kind: line, x: n, y: n, top: 0, where: {nme: a, n: many}, except: {at: 2020}}
+        """
+    ),
     "trace": HEAD
     + textwrap.dedent("""
         trace:

@@ -68,7 +68,7 @@ _COLLECTIVES = Shape(
             x="dcnCollectiveName",
             y=("totalStallDuration",),
             title="Stall time by collective",
-            limit=20,
+            top=20,
         ),
     ],
     streams=True,

@@ -110,7 +110,7 @@ _WITHOUT_IDLE = Shape(
     _FRAMEWORK_OPS_COLUMNS,
     doc="Each op, with shares of the busy time only.",
     charts=[
-        Chart("bar", x="operation", y=("total_self_time",), title="Top ops by self time", limit=20),
+        Chart("bar", x="operation", y=("total_self_time",), title="Top ops by self time", top=20),
     ],
     streams=True,
 )

@@ -91,9 +91,7 @@ _OPS = Shape(
     ],
     doc="Each HLO op.",
     charts=[
-        Chart(
-            "bar", x="hlo_op_name", y=("total_self_time",), title="Top ops by self time", limit=20
-        ),
+        Chart("bar", x="hlo_op_name", y=("total_self_time",), title="Top ops by self time", top=20),
     ],
     streams=True,
 )

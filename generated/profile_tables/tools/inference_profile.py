@@ -8,7 +8,7 @@ from .._runtime.containers import item_at, map_values
 from .._runtime.converter import Converter
 from .._runtime.lazy import once
 from .._runtime.reading import Input
-from .._runtime.shape import Chart, Column, Shape
+from .._runtime.shape import Chart, Column, PropertyStyle, Shape
 from .._runtime.source import Cell, Record, Slot, Source, keyed
 from .._runtime.table import Table, TablesByName
 from .._runtime.text import decoded
@@ -45,6 +45,10 @@ _MODELS = Shape(
     ModelsRow,
     [Column("model_name", "Model Name", "str")],
     doc="Each model, in the order of the tables that follow.",
+    styles=[
+        PropertyStyle("hasBatching", show="never"),
+        PropertyStyle("hasTensorPattern", show="never"),
+    ],
 )
 
 
@@ -234,6 +238,7 @@ _BATCHES = Shape(
         Column("throughput", "Throughput", "str"),
     ],
     doc="Batches at chosen percentiles, then the average for each batch size and over all.",
+    styles=[PropertyStyle("hasBatchingParam", show="never")],
 )
 
 

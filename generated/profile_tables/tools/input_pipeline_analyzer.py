@@ -9,7 +9,7 @@ from .._runtime.converter import Converter
 from .._runtime.fields import unpack, unpack_all
 from .._runtime.lazy import once
 from .._runtime.reading import Input
-from .._runtime.shape import Chart, Column, Shape
+from .._runtime.shape import Chart, Column, PropertyStyle, Shape
 from .._runtime.source import Cell, Record, Slot, Source
 from .._runtime.table import Table, TablesByName
 from ..protos.profiler import diagnostics_pb2, input_pipeline_pb2, tpu_input_pipeline_pb2
@@ -81,6 +81,25 @@ _STEPS = Shape(
     ],
     unpacks=True,
     streams=True,
+    styles=[
+        PropertyStyle("device_compute_time_ms_sdv", show="never"),
+        PropertyStyle("device_to_device_time_ms_sdv", show="never"),
+        PropertyStyle("device_collectives_time_ms_sdv", show="never"),
+        PropertyStyle("infeed_time_ms_sdv", show="never"),
+        PropertyStyle("outfeed_time_ms_sdv", show="never"),
+        PropertyStyle("host_compute_time_ms_sdv", show="never"),
+        PropertyStyle("kernel_launch_time_ms_sdv", show="never"),
+        PropertyStyle("compile_time_ms_sdv", show="never"),
+        PropertyStyle("other_time_ms_sdv", show="never"),
+        PropertyStyle("input_conclusion", show="first", html=True),
+        PropertyStyle("summary_nextstep", show="never"),
+        PropertyStyle("device_collectives_bottleneck", show="never"),
+        PropertyStyle("device_collectives_statement", show="first", html=True),
+        PropertyStyle("kernel_launch_bottleneck", show="never"),
+        PropertyStyle("kernel_launch_statement", show="first", html=True),
+        PropertyStyle("all_other_bottleneck", show="never"),
+        PropertyStyle("all_other_statement", show="first", html=True),
+    ],
 )
 
 
@@ -135,6 +154,11 @@ _TPU_STEPS = Shape(
     ],
     unpacks=True,
     streams=True,
+    styles=[
+        PropertyStyle("input_conclusion", show="first", html=True),
+        PropertyStyle("output_conclusion", show="first", html=True),
+        PropertyStyle("summary_nextstep", show="never"),
+    ],
 )
 
 
@@ -219,7 +243,7 @@ _INPUT_OPS = Shape(
     ],
     doc="Each input op on the host.",
     charts=[
-        Chart("bar", x="opName", y=("selfTimeInMs",), title="Top input ops by self time", limit=20),
+        Chart("bar", x="opName", y=("selfTimeInMs",), title="Top input ops by self time", top=20),
     ],
     streams=True,
 )
@@ -281,7 +305,7 @@ class RecommendationsRow(NamedTuple):
 _RECOMMENDATIONS = Shape(
     "recommendations",
     RecommendationsRow,
-    [Column("link", "link", "str")],
+    [Column("link", "link", "str", html=True)],
     doc="Advice on the input pipeline, in the profiler's HTML.",
     streams=True,
 )

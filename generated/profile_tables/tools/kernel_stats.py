@@ -76,7 +76,7 @@ _KERNELS = Shape(
             x="kernel_name",
             y=("total_duration_us",),
             title="Top kernels by total duration",
-            limit=20,
+            top=20,
         ),
     ],
     streams=True,

@@ -300,7 +300,7 @@ _KERNELS = Shape(
     doc="What one kernel took from one allocator, the most first.",
     order_by=[SortKey("total_bytes", descending=True)],
     charts=[
-        Chart("bar", x="kernel", y=("total_bytes",), title="Kernels that allocate most", limit=20),
+        Chart("bar", x="kernel", y=("total_bytes",), title="Kernels that allocate most", top=20),
     ],
 )
 

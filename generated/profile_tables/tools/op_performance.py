@@ -226,7 +226,7 @@ _OP_TYPES = Shape(
     ],
     doc="All ops of one type, the costliest first.",
     order_by=[SortKey("compute_cost_ns", descending=True)],
-    charts=[Chart("bar", x="op", y=("compute_cost_ns",), title="Costliest op types", limit=20)],
+    charts=[Chart("bar", x="op", y=("compute_cost_ns",), title="Costliest op types", top=20)],
 )
 
 

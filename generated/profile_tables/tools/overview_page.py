@@ -9,7 +9,7 @@ from .._runtime.containers import item_at
 from .._runtime.converter import Converter
 from .._runtime.fields import timestamp, unpack, unpack_all
 from .._runtime.reading import Input
-from .._runtime.shape import Chart, Column, Shape
+from .._runtime.shape import Chart, Column, PropertyStyle, Shape
 from .._runtime.source import PLACEHOLDER, Cell, Record, Slot, Source
 from .._runtime.table import Table, TablesByName
 from .._runtime.text import datetime_text
@@ -70,10 +70,15 @@ _TOP_OPS = Shape(
     doc="The ops that took the most device time.",
     charts=[
         Chart(
-            "bar", x="operation", y=("selfTimePercent",), title="Top ops by share of device time"
+            "bar",
+            x="operation",
+            y=("selfTimePercent",),
+            title="Top ops by share of device time",
+            top=20,
         ),
     ],
     streams=True,
+    styles=[PropertyStyle("remark_color", show="never")],
 )
 
 
@@ -173,6 +178,26 @@ _STEPS = Shape(
     ],
     unpacks=True,
     streams=True,
+    first=True,
+    styles=[
+        PropertyStyle("device_compute_time_ms_sdv", show="never"),
+        PropertyStyle("device_to_device_time_ms_sdv", show="never"),
+        PropertyStyle("device_collectives_time_ms_sdv", show="never"),
+        PropertyStyle("infeed_time_ms_sdv", show="never"),
+        PropertyStyle("outfeed_time_ms_sdv", show="never"),
+        PropertyStyle("host_compute_time_ms_sdv", show="never"),
+        PropertyStyle("kernel_launch_time_ms_sdv", show="never"),
+        PropertyStyle("compile_time_ms_sdv", show="never"),
+        PropertyStyle("other_time_ms_sdv", show="never"),
+        PropertyStyle("input_conclusion", show="first", html=True),
+        PropertyStyle("summary_nextstep", show="never"),
+        PropertyStyle("device_collectives_bottleneck", show="never"),
+        PropertyStyle("device_collectives_statement", show="first", html=True),
+        PropertyStyle("kernel_launch_bottleneck", show="never"),
+        PropertyStyle("kernel_launch_statement", show="first", html=True),
+        PropertyStyle("all_other_bottleneck", show="never"),
+        PropertyStyle("all_other_statement", show="first", html=True),
+    ],
 )
 
 
@@ -228,6 +253,12 @@ _TPU_STEPS = Shape(
     ],
     unpacks=True,
     streams=True,
+    first=True,
+    styles=[
+        PropertyStyle("input_conclusion", show="first", html=True),
+        PropertyStyle("output_conclusion", show="first", html=True),
+        PropertyStyle("summary_nextstep", show="never"),
+    ],
 )
 
 
@@ -318,9 +349,20 @@ class RecommendationsRow(NamedTuple):
 _RECOMMENDATIONS = Shape(
     "recommendations",
     RecommendationsRow,
-    [Column("tip_type", "tip_type", "str"), Column("link", "link", "str")],
+    [Column("tip_type", "tip_type", "str"), Column("link", "link", "str", html=True)],
     doc="Where to look next, in the profiler's HTML.",
     unpacks=True,
+    styles=[
+        PropertyStyle("bottleneck", show="never"),
+        PropertyStyle("statement", show="first", html=True),
+        PropertyStyle("device_collectives_bottleneck", show="never"),
+        PropertyStyle("device_collectives_statement", show="first", html=True),
+        PropertyStyle("kernel_launch_bottleneck", show="never"),
+        PropertyStyle("kernel_launch_statement", show="first", html=True),
+        PropertyStyle("all_other_bottleneck", show="never"),
+        PropertyStyle("all_other_statement", show="first", html=True),
+        PropertyStyle("precision_statement", show="first", html=True),
+    ],
 )
 
 

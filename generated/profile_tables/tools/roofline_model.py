@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast, overload
 from .._runtime.converter import Converter
 from .._runtime.fields import EnumNames
 from .._runtime.reading import Input
-from .._runtime.shape import Chart, Column, Shape
+from .._runtime.shape import Chart, Column, Match, PropertyStyle, Roof, Shape
 from .._runtime.source import Cell, Record, Slot, Source
 from .._runtime.table import Table, TablesByName
 from .._runtime.text import decoded
@@ -145,13 +145,36 @@ _OPS = Shape(
         Chart(
             "scatter",
             x="bottleneck_operational_intensity",
-            y=("measured_flop_rate", "optimal_flop_rate"),
-            title="Roofline",
+            y=("measured_flop_rate",),
+            title="Roofline. An op under a slope is bound by memory, and one under the level part by compute",
+            by="bound_by",
             log_x=True,
             log_y=True,
+            where=[
+                Match("step", "Total", True),
+                Match("include_infeed_outfeed", True, True),
+                Match("category", "Program", False),
+            ],
+            roofs=[
+                Roof("HBM roof", "hbm_ridge_point", "peak_flop_rate"),
+                Roof("CMEM read roof", "cmem_read_ridge_point", "peak_flop_rate"),
+                Roof("CMEM write roof", "cmem_write_ridge_point", "peak_flop_rate"),
+                Roof("VMEM read roof", "vmem_read_ridge_point", "peak_flop_rate"),
+                Roof("VMEM write roof", "vmem_write_ridge_point", "peak_flop_rate"),
+            ],
         ),
     ],
     streams=True,
+    styles=[
+        PropertyStyle("megacore", show="never"),
+        PropertyStyle("has_cmem", show="never"),
+        PropertyStyle("has_merged_vmem", show="never"),
+        PropertyStyle("hbm_ridge_point", show="never"),
+        PropertyStyle("cmem_read_ridge_point", show="never"),
+        PropertyStyle("cmem_write_ridge_point", show="never"),
+        PropertyStyle("vmem_read_ridge_point", show="never"),
+        PropertyStyle("vmem_write_ridge_point", show="never"),
+    ],
 )
 
 
@@ -310,13 +333,29 @@ _GPU_OPS = Shape(
         Chart(
             "scatter",
             x="bottleneck_operational_intensity",
-            y=("measured_flop_rate", "optimal_flop_rate"),
-            title="Roofline",
+            y=("measured_flop_rate",),
+            title="Roofline. An op under a slope is bound by memory, and one under the level part by compute",
+            by="bound_by",
             log_x=True,
             log_y=True,
+            where=[
+                Match("step", "Total", True),
+                Match("include_infeed_outfeed", True, True),
+                Match("category", "Program", False),
+            ],
+            roofs=[
+                Roof("HBM roof", "hbm_ridge_point", "peak_flop_rate"),
+                Roof("SHM/L1 roof", "shml1_write_ridge_point", "peak_flop_rate"),
+            ],
         ),
     ],
     streams=True,
+    styles=[
+        PropertyStyle("has_cmem", show="never"),
+        PropertyStyle("has_merged_vmem", show="never"),
+        PropertyStyle("hbm_ridge_point", show="never"),
+        PropertyStyle("shml1_write_ridge_point", show="never"),
+    ],
 )
 
 

@@ -260,7 +260,7 @@ _OPS = Shape(
     ],
     doc="All nodes of one op type on one device, the slowest first.",
     order_by=[SortKey("total_us", descending=True)],
-    charts=[Chart("bar", x="op", y=("total_us",), title="Slowest ops", by="device", limit=20)],
+    charts=[Chart("bar", x="op", y=("total_us",), title="Slowest ops", by="device", top=20)],
 )
 
 

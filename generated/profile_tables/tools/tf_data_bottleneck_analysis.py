@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
 from .._runtime.containers import map_items, map_values
 from .._runtime.converter import Converter
 from .._runtime.reading import Input
-from .._runtime.shape import Column, Shape
+from .._runtime.shape import Column, PropertyStyle, Shape
 from .._runtime.source import Cell, Record, Slot, Source
 from .._runtime.table import Table, TablesByName
 from .._runtime.text import escape_html
@@ -203,10 +203,15 @@ _BOTTLENECKS = Shape(
         Column("input_pipeline", "Input Pipeline", "str"),
         Column("max_latency", "Max Latency (us)", "int"),
         Column("bottleneck", "Bottleneck", "str", html=True),
-        Column("suggestion", "Suggestion", "str"),
+        Column("suggestion", "Suggestion", "str", html=True),
     ],
     doc="The iterator that holds up each slow pipeline.",
     streams=True,
+    first=True,
+    styles=[
+        PropertyStyle("is_input_bound", show="never"),
+        PropertyStyle("summary_message", show="first"),
+    ],
 )
 
 

@@ -128,7 +128,7 @@ _OPS = Shape(
     doc="All events of one name on one line, by their self time, which leaves out nested events.",
     order_by=[SortKey("self_ps", descending=True)],
     charts=[
-        Chart("bar", x="name", y=("self_ps",), title="Top ops by self time", by="plane", limit=20),
+        Chart("bar", x="name", y=("self_ps",), title="Top ops by self time", by="plane", top=20),
     ],
 )
 

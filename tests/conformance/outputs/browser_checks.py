@@ -177,6 +177,58 @@ def even_scatter(page):
     assert len(tenths) == 10 and all(340 < points < 460 for points in tenths.values()), tenths
 
 
+def top_ops(page):
+    """The page's own rows say which are the largest."""
+    values = "tables[0].columns.find(column => column.id == 'total_self_time').values"
+    largest = sorted(page.evaluate(values), reverse=True)[:20]
+    (bars,) = plotted(page.locator("figure"), "plot.data[0].x")
+    assert [round(seconds * 1e6) for seconds in bars] == [round(us) for us in largest]
+    expect(page.locator("figure small")).to_have_text("The largest 20 of 9,747 rows are drawn.")
+
+
+def roofline(page):
+    (traces,) = plotted(
+        page.locator("figure"), "Object.fromEntries(plot.data.map(t => [t.name, t]))"
+    )
+    assert list(traces) == ["HBM", "HBM roof", "VMEM read roof", "VMEM write roof"]
+    ops, roof = traces["HBM"], traces["HBM roof"]
+    assert len(ops["x"]) == 4 and not any("Program" in text for text in ops["hovertext"])
+    assert roof["y"][1:] == [918_000] * 2
+    slope = roof["y"][0] / roof["x"][0]
+    assert round(slope * 1e9 / 2**30, 1) == 1525.5
+    assert all(x < roof["x"][1] and y < slope * x for x, y in zip(ops["x"], ops["y"], strict=True))
+
+
+def advice(page):
+    conclusion = page.locator(".conclusions p").first
+    expect(conclusion).to_contain_text("HIGHLY input-bound")
+    expect(conclusion).to_be_in_viewport()
+    expect(page.get_by_text("HIGHLY input-bound")).to_have_count(1)
+    text = page.locator("body").inner_text()
+    assert "(https://www.tensorflow.org/" in text
+    assert not re.search("</?a|remark_color|Section 3 for the breakdown of input time", text)
+    tips = page.locator("section", has=page.get_by_role("heading", name="recommendations"))
+    assert tips.locator(".text span").evaluate_all(
+        "all => all.every(t => t.scrollWidth <= t.clientWidth)"
+    )
+
+
+def units(page):
+    """The package's own rule, which the terminal follows, is on the path."""
+    from profile_tables._runtime.units import with_unit
+
+    values = [
+        0,
+        -3.21,
+        *(digits * 10.0**power for digits in (1, 2.9417, 9.996) for power in range(-2, 13)),
+    ]
+    for unit in "ps", "ns", "us", "ms", "s", "bytes", "fraction", "percent":
+        shown = page.evaluate(
+            "([values, unit]) => values.map(v => display(v, unit))", [values, unit]
+        )
+        assert shown == [with_unit(value, unit) for value in values], unit
+
+
 def without_charts(page):
     expect(page.locator(".note").first).to_contain_text("pip install plotly")
     expect(page.locator("figure")).to_have_count(0)

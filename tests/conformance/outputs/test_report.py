@@ -7,12 +7,15 @@ import pytest
 
 from conformance.environments import EXTRAS
 from support.depot import HOSTILE, SAMPLE
+from support.projects import REPOSITORY
 
 
 @pytest.fixture
 def browse(chromium):
     script = Path(__file__).with_name("browser_checks.py")
-    return lambda check, *pages: EXTRAS.run(script, chromium, check, *pages)
+    return lambda check, *pages: EXTRAS.run(
+        script, chromium, check, *pages, path=[REPOSITORY / "generated"]
+    )
 
 
 @pytest.fixture
@@ -81,19 +84,42 @@ def test_without_the_chart_library(browse, depot, tmp_path):
     browse("without_charts", page)
 
 
-def test_the_bundled_tools_have_their_charts(browse, installed, profiles, tmp_path):
+@pytest.fixture
+def bundled_report(installed, profiles, tmp_path):
+    def make(file, *options):
+        page = tmp_path / f"{len(list(tmp_path.iterdir()))}.html"
+        result = installed.convert(profiles / file, "-o", page, *options)
+        assert (result.returncode, result.stderr) == (0, "")
+        return page
+
+    return make
+
+
+def test_the_bundled_tools_have_their_charts(browse, bundled_report):
     files = [
-        "gpu_input_bound/localhost.input_pipeline.pb",
         "gpu_input_bound/localhost.overview_page.pb",
-        "gpu_input_bound/localhost.tensorflow_stats.pb",
         "nvidia_gpu/worker.0.example.kernel_stats.pb",
         "tf1_mlp/log_memory.log",
         "tf1_mlp/step_stats.pb",
-        "tpu_inference/host.roofline_model.pb",
+        "keras_cpu/host.xplane.pb",
         "tpu_inference/host.xplane.pb",
     ]
-    pages = [tmp_path / f"{Path(file).name}.html" for file in files]
-    for file, page in zip(files, pages, strict=True):
-        result = installed.convert(profiles / file, "-o", page)
-        assert (result.returncode, result.stderr) == (0, "")
-    browse("has_charts", *pages)
+    browse("has_charts", *map(bundled_report, files))
+
+
+def test_top_ops_do_not_depend_on_the_order(browse, bundled_report):
+    file, table = "gpu_input_bound/localhost.tensorflow_stats.pb", "--table=without_idle"
+    browse("top_ops", bundled_report(file, table), bundled_report(file, table, "--sort=operation"))
+
+
+def test_the_roofline(browse, bundled_report):
+    browse("roofline", bundled_report("tpu_inference/host.roofline_model.pb"))
+
+
+def test_conclusions_and_advice(browse, bundled_report):
+    files = [f"gpu_input_bound/localhost.{tool}.pb" for tool in ("overview_page", "input_pipeline")]
+    browse("advice", *map(bundled_report, files))
+
+
+def test_units_read_as_in_the_terminal(browse, report):
+    browse("units", report(SAMPLE, options=["--table=volumes"]))
