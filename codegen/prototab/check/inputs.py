@@ -33,7 +33,10 @@ def check_input(library: Library, spec: shapes.Spec, package: str) -> Input:
     if spec.reader:
         with faults.collect():
             _check_reader(library, spec.reader, variable.type)
-    return Input(message, many, variable, spec.reader and str(spec.reader), tuple(inside))
+        for key in spec.written("framing"):
+            faults.add(key.position, "a tool with a `reader` has no `framing`", "remove one")
+    reader, framing = spec.reader and str(spec.reader), spec.framing and str(spec.framing)
+    return Input(message, many, variable, reader, tuple(inside), framing=framing)
 
 
 def _message(

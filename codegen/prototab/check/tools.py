@@ -21,7 +21,7 @@ from prototab.spec import shapes
 from prototab.spec.nodes import Scalar
 from prototab.spec.reading import Specs
 
-_CONVERTER_KEYS = ("inside", "reader", "files", "let", "tables", "trace", "json")
+_CONVERTER_KEYS = ("inside", "reader", "framing", "files", "let", "tables", "trace", "json")
 _TOOL_KEYS = ("formerly", "input", "meta", *_CONVERTER_KEYS)
 
 
@@ -52,7 +52,9 @@ def check_project(config: Config, schema: Schema, specs: Specs, faults: Faults) 
     for path, spec in specs.by_path.items():
         if keys := spec.written("tool", *_TOOL_KEYS):
             with faults.collect():
-                tools.append(_check_tool(library, spec, keys[0], packages[path]))
+                tool = _check_tool(library, spec, keys[0], packages[path])
+                input_ = tool.input and replace(tool.input, hex_fields=config.hex_fields)
+                tools.append(replace(tool, input=input_))
     _check_names(faults, list(specs.by_path.values()))
     return Project(config, schema, tuple(sorted(tools, key=lambda tool: tool.name)), helpers)
 

@@ -37,6 +37,7 @@ def tool_contract(tool: Tool) -> ToolContract:
         tables=tuple(_tables(tool, digests)),
         functions=_functions(tool.bindings, tool.trace),
         reader=(tool.input and tool.input.reader) or "",
+        framing=(tool.input and tool.input.framing) or "",
         meaning=digests.of(tool.trace),
     )
 

@@ -210,6 +210,8 @@ class Input:
     """Other messages that hold the input, each with the field that does."""
     batched: tuple[tuple[str, ...], ...] = ()
     """The paths of the repeated fields that can be parsed a batch at a time."""
+    framing: str | None = None
+    hex_fields: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

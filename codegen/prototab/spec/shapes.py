@@ -262,6 +262,9 @@ class Trace(Shape):
     """Ends the list of events with `{}`."""
 
 
+Framing = Literal["varint", "be32", "le32", "grpc", "confluent", "tfrecord", "base64", "single"]
+
+
 class Spec(Shape):
     """A prototab spec: one tool, or layouts and functions alone."""
 
@@ -277,6 +280,8 @@ class Spec(Shape):
     """Fields of other messages that hold the input."""
     reader: Name | None = None
     """The helper that parses the input's bytes."""
+    framing: Annotated[Framing, one_of(*get_args(Framing))] | None = None
+    """How the records of a stream are set apart, if that is not to be told from its content."""
     files: Many[Name] = []
     """Patterns of the file names that imply this tool."""
     let: dict[Name, Value] = {}

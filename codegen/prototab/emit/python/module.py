@@ -135,6 +135,10 @@ def _write_converter(module: ModuleNames, tool: Tool, input_: Input) -> str:
         reads.append(["inside=", w.listed("[", containers, "]")])
     if input_.batched:
         reads.append(["batched=", w.listed("[", [literal(path) for path in input_.batched], "]")])
+    if input_.framing:
+        reads.append(f"framing={literal(input_.framing)}")
+    if input_.hex_fields:
+        reads.append(["hex_fields=", w.listed("[", [*map(literal, input_.hex_fields)], "]")])
     arguments: list[w.Doc] = [
         "__name__",
         "NAME",
