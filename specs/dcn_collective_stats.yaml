@@ -12,11 +12,14 @@ tables:
       dcnCollectiveName: {label: DCN Collective Name, value: op.rendezvous}
       recvOpName: {label: Recv Op Name, value: op.recv_op_name}
       sendOpName: {label: Send Op Name, value: op.send_op_name}
-      slackTime: {label: Slack Time (ms), value: op.slack_us / 1000}
-      observedDuration: {label: Observed Duration (ms), value: op.observed_duration_us / 1000}
-      stallDuration: {label: Stall Duration (ms), value: op.stall_duration_us / 1000}
+      slackTime: {label: Slack Time (ms), value: op.slack_us / 1000, unit: ms}
+      observedDuration: {label: Observed Duration (ms), value: op.observed_duration_us / 1000, unit: ms}
+      stallDuration: {label: Stall Duration (ms), value: op.stall_duration_us / 1000, unit: ms}
       occurrences: {label: Occurrences, value: op.occurrences}
-      totalStallDuration: {label: Aggregated Total Stall (ms), value: op.stall_duration_us * op.occurrences / 1000}
+      totalStallDuration:
+        label: Aggregated Total Stall (ms)
+        value: op.stall_duration_us * op.occurrences / 1000
+        unit: ms
       dataTransmittedSize: {label: Data Transmitted Size, value: byte_size(op.bytes_transmitted_over_network)}
       requiredBandwidth:
         label: Required Bandwidth (Gbps)

@@ -24,23 +24,28 @@ layouts:
       type: {label: Type, value: op.op_type}
       operation: {label: Operation, value: op.op_name}
       occurrences: {label: "#Occurrences", value: op.occurrences}
-      total_time: {label: Total time (us), value: op.total_time_in_us}
-      avg_time: {label: Avg. time (us), value: op.avg_time_in_us}
-      total_self_time: {label: Total self-time (us), value: op.total_self_time_in_us}
-      avg_self_time: {label: Avg. self-time (us), value: op.avg_self_time_in_us}
+      total_time: {label: Total time (us), value: op.total_time_in_us, unit: us}
+      avg_time: {label: Avg. time (us), value: op.avg_time_in_us, unit: us}
+      total_self_time: {label: Total self-time (us), value: op.total_self_time_in_us, unit: us}
+      avg_self_time: {label: Avg. self-time (us), value: op.avg_self_time_in_us, unit: us}
       device_total_self_time_percent:
         label: Total self-time on Device (%)
         value: op.device_total_self_time_as_fraction
+        unit: fraction
       device_cumulative_total_self_time_percent:
         label: Cumulative total-self time on Device (%)
         value: op.device_cumulative_total_self_time_as_fraction
+        unit: fraction
       host_total_self_time_percent:
         label: Total self-time on Host (%)
         value: op.host_total_self_time_as_fraction
+        unit: fraction
       host_cumulative_total_self_time_percent:
         label: Cumulative total-self time on Host (%)
         value: op.host_cumulative_total_self_time_as_fraction
+        unit: fraction
       gpu_tensorcore_utilization:
         label: GPU TensorCore utilization
         value: op.gpu_tensorcore_utilization
         when: device_type == "GPU"
+        unit: fraction

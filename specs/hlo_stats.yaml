@@ -16,15 +16,16 @@ tables:
       hlo_op_expression: {label: HLO op text, value: op.hlo_expression}
       tf_op_name: {label: Framework op name, value: op.tf_op_name}
       occurrences: {label: "#Occurrences", value: op.occurrences}
-      total_time: {label: Total time (us), value: op.total_time_in_us}
-      avg_time: {label: Avg. time (us), value: op.avg_time_in_us}
-      total_self_time: {label: Total self time (us), value: op.total_self_time_in_us}
-      avg_self_time: {label: Avg. self time (us), value: op.avg_self_time_in_us}
-      total_self_time_percent: {label: Total self time (%), value: op.total_self_time_as_fraction}
+      total_time: {label: Total time (us), value: op.total_time_in_us, unit: us}
+      avg_time: {label: Avg. time (us), value: op.avg_time_in_us, unit: us}
+      total_self_time: {label: Total self time (us), value: op.total_self_time_in_us, unit: us}
+      avg_self_time: {label: Avg. self time (us), value: op.avg_self_time_in_us, unit: us}
+      total_self_time_percent: {label: Total self time (%), value: op.total_self_time_as_fraction, unit: fraction}
       cumulative_total_self_time_percent:
         label: Cumulative total self time (%)
         value: op.cumulative_total_self_time_as_fraction
-      dma_stall_percent: {label: "%time stalled by DMA", value: op.dma_stall_fraction}
+        unit: fraction
+      dma_stall_percent: {label: "%time stalled by DMA", value: op.dma_stall_fraction, unit: fraction}
       model_flop_rate: {label: Model GFLOP/s, value: op.model_flop_rate}
       normalized_flop_rate: {label: Normalized GFLOP/s, value: op.measured_flop_rate}
       measured_memory_bw: {label: Measured memory BW (GiB/s), value: op.measured_memory_bw}

@@ -38,24 +38,25 @@ tables:
         columns:
           percentile: {label: Percentile, value: label}
           request_id: {label: Request ID, text: N/A}
-          latency_ms: {label: Latency (ms), value: (request.end_time_ps - request.start_time_ps) / 1e9}
+          latency_ms: {label: Latency (ms), value: (request.end_time_ps - request.start_time_ps) / 1e9, unit: ms}
           batching_request_size: {label: Batching Request Size, value: request.batching_request_size, when: batching}
           host_batch_information:
             label: Host Batch Information
             value: request.batching_request_delay_ps / 1e9
             when: batching
+            unit: ms
           throughput: {label: Throughput, value: throughput, when: batching}
-          host_preprocessing: {label: Host Preprocessing, value: request.host_preprocessing_ps / 1e9}
-          host_runtime: {label: Host Runtime, value: request.host_runtime_ps / 1e9}
-          data_transfer_h2d: {label: Data transfer H2D, value: request.write_to_device_time_ps / 1e9}
-          data_transfer_d2h: {label: Data transfer D2H, value: request.read_from_device_time_ps / 1e9}
-          device_compute: {label: Device compute, value: request.device_time_ps / 1e9}
-          host_postprocess: {label: Host Postprocessing, value: request.host_postprocessing_ps / 1e9}
-          idle_time: {label: Idle Time, value: request.idle_time_ps / 1e9}
+          host_preprocessing: {label: Host Preprocessing, value: request.host_preprocessing_ps / 1e9, unit: ms}
+          host_runtime: {label: Host Runtime, value: request.host_runtime_ps / 1e9, unit: ms}
+          data_transfer_h2d: {label: Data transfer H2D, value: request.write_to_device_time_ps / 1e9, unit: ms}
+          data_transfer_d2h: {label: Data transfer D2H, value: request.read_from_device_time_ps / 1e9, unit: ms}
+          device_compute: {label: Device compute, value: request.device_time_ps / 1e9, unit: ms}
+          host_postprocess: {label: Host Postprocessing, value: request.host_postprocessing_ps / 1e9, unit: ms}
+          idle_time: {label: Idle Time, value: request.idle_time_ps / 1e9, unit: ms}
         properties:
           throughput: {text: "{stats.request_throughput:.1f}"}
           averageLatencyMs: {text: "{stats.request_average_latency_us / 1e3:.3f}"}
-        chart: {kind: bar, x: percentile, y: [latency_ms], title: Request latency (ms)}
+        chart: {kind: bar, x: percentile, y: [latency_ms], title: Request latency}
       batches:
         doc: Batches at chosen percentiles, then the average for each batch size and over all.
         when: batching
@@ -70,11 +71,11 @@ tables:
         columns:
           percentile: {label: Percentile, value: label}
           batch_id: {label: Batch ID, text: N/A}
-          latency: {label: Latency (ms), value: (batch.end_time_ps - batch.start_time_ps) / 1e9}
+          latency: {label: Latency (ms), value: (batch.end_time_ps - batch.start_time_ps) / 1e9, unit: ms}
           padding_amount: {label: Padding Amount, value: batch.padding_amount}
           batch_size_after_padding: {label: Batch Size After Padding, value: size}
-          batching_efficiency: {label: Batch Efficiency, value: (size - batch.padding_amount) / size}
-          batch_delay_ms: {label: Batch Delay (ms), value: batch.batch_delay_ps / 1e9}
+          batching_efficiency: {label: Batch Efficiency, value: (size - batch.padding_amount) / size, unit: fraction}
+          batch_delay_ms: {label: Batch Delay (ms), value: batch.batch_delay_ps / 1e9, unit: ms}
           throughput: {label: Throughput, value: throughput}
         properties:
           throughput: {text: "{stats.batch_throughput:.1f}"}

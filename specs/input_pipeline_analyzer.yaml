@@ -24,12 +24,16 @@ tables:
     columns:
       opName: {label: Input Op, value: op.op_name}
       count: {label: Count, value: op.count}
-      timeInMs: {label: Total Time (in ms), value: op.time_in_ms}
-      timeInPercent: {label: Total Time (as % of total input-processing time), value: op.time_in_percent / 100}
-      selfTimeInMs: {label: Total Self Time (in ms), value: op.self_time_in_ms}
+      timeInMs: {label: Total Time (in ms), value: op.time_in_ms, unit: ms}
+      timeInPercent:
+        label: Total Time (as % of total input-processing time)
+        value: op.time_in_percent / 100
+        unit: fraction
+      selfTimeInMs: {label: Total Self Time (in ms), value: op.self_time_in_ms, unit: ms}
       selfTimeInPercent:
         label: Total Self Time (as % of total input-processing time)
         value: op.self_time_in_percent / 100
+        unit: fraction
       category: {label: Category, value: op.category}
     properties:
       enqueue_us: {text: "{msg.input_time_breakdown.enqueue_us:.3f}"}

@@ -12,16 +12,16 @@ tables:
       rank: {label: Rank, value: rank}
       kernel_name: {label: Kernel Name, value: kernel.name}
       registers_per_thread: {label: Registers per thread, value: kernel.registers_per_thread}
-      shmem_bytes: {label: Shared Mem bytes, value: kernel.static_shmem_bytes + kernel.dynamic_shmem_bytes}
+      shmem_bytes: {label: Shared Mem bytes, value: kernel.static_shmem_bytes + kernel.dynamic_shmem_bytes, unit: bytes}
       block_dim: {label: Block dim, value: 'join(kernel.block_dim[:3], ",")'}
       grid_dim: {label: Grid dim, value: 'join(kernel.grid_dim[:3], ",")'}
-      occupancy_pct: {label: Occupancy %, value: kernel.occupancy_pct}
+      occupancy_pct: {label: Occupancy %, value: kernel.occupancy_pct, unit: percent}
       is_op_tensor_core_eligible: {label: Op is TensorCore eligible, value: kernel.is_op_tensor_core_eligible}
       is_kernel_using_tensor_core: {label: Kernel uses TensorCore, value: kernel.is_kernel_using_tensor_core}
       op_name: {label: Op Name, value: kernel.op_name}
       occurrences: {label: Occurrences, value: kernel.occurrences}
-      total_duration_us: {label: Total Duration (us), value: kernel.total_duration_ns / 1000}
-      avg_duration_us: {label: Avg Duration (us), value: kernel.total_duration_ns / kernel.occurrences / 1000}
-      min_duration_us: {label: Min Duration (us), value: kernel.min_duration_ns / 1000}
-      max_duration_us: {label: Max Duration (us), value: kernel.max_duration_ns / 1000}
+      total_duration_us: {label: Total Duration (us), value: kernel.total_duration_ns / 1000, unit: us}
+      avg_duration_us: {label: Avg Duration (us), value: kernel.total_duration_ns / kernel.occurrences / 1000, unit: us}
+      min_duration_us: {label: Min Duration (us), value: kernel.min_duration_ns / 1000, unit: us}
+      max_duration_us: {label: Max Duration (us), value: kernel.max_duration_ns / 1000, unit: us}
     chart: {kind: bar, x: kernel_name, y: [total_duration_us], top: 20, title: Top kernels by total duration}

@@ -19,15 +19,15 @@ tables:
     columns:
       line: event.line
       time: timestamp(event.time_us / 1e6)
-      seconds: (event.time_us - origin) / 1e6
+      seconds: {value: (event.time_us - origin) / 1e6, unit: s}
       kind: event.kind
       step_id: event.step_id
       # For a step, its handle. For a free, the kernel that allocated.
       kernel: event.kernel
       allocator: event.allocator
       allocation_id: event.allocation_id
-      bytes: event.size
-      live_bytes: event.live_bytes
+      bytes: {value: event.size, unit: bytes}
+      live_bytes: {value: event.live_bytes, unit: bytes}
       dtype: dtype_text(event.tensor.dtype)
       shape: shape_text(event.tensor.shape)
     properties:
@@ -44,14 +44,14 @@ tables:
       frees: (e for e in own if e.kind.endswith("_deallocation"))
     columns:
       allocator: allocator
-      peak_bytes: peak.live_bytes
-      live_bytes: own[-1].live_bytes
+      peak_bytes: {value: peak.live_bytes, unit: bytes}
+      live_bytes: {value: "own[-1].live_bytes", unit: bytes}
       peak_time: timestamp(peak.time_us / 1e6)
       peak_line: peak.line
       peak_step_id: peak.step_id
       peak_kernel: peak.kernel
       allocations: len(sizes)
-      total_bytes: sum(sizes)
+      total_bytes: {value: sum(sizes), unit: bytes}
       frees: len(frees)
       unmatched_frees: len([free for free in frees if free.size is None])
     order_by: peak_bytes desc
@@ -68,10 +68,12 @@ tables:
       kernel: kernel
       allocator: allocator
       allocations: len(made)
-      total_bytes: sum(e.size for e in made)
-      largest_bytes: largest
+      total_bytes: {value: sum(e.size for e in made), unit: bytes}
+      largest_bytes: {value: largest, unit: bytes}
       largest_shape: shape_text(tensor.shape)
-      at_peak_bytes: sum(e.size for e in made if e.line <= peak_line and not e.freed_line <= peak_line)
-      live_bytes: sum(e.size for e in made if e.freed_line is None)
+      at_peak_bytes:
+        value: sum(e.size for e in made if e.line <= peak_line and not e.freed_line <= peak_line)
+        unit: bytes
+      live_bytes: {value: sum(e.size for e in made if e.freed_line is None), unit: bytes}
     order_by: total_bytes desc
     chart: {kind: bar, x: kernel, y: [total_bytes], top: 20, title: Kernels that allocate most}

@@ -14,19 +14,21 @@ tables:
       node: item.node
       op: item.op.op
       device: item.op.device.type
-      compute_cost_ns: item.compute_cost
-      compute_time_ns: item.compute_time
-      memory_time_ns: item.memory_time
+      compute_cost_ns: {value: item.compute_cost, unit: ns}
+      compute_time_ns: {value: item.compute_time, unit: ns}
+      memory_time_ns: {value: item.memory_time, unit: ns}
       compute_efficiency: item.compute_efficiency
       memory_efficiency: item.memory_efficiency
       input_dtypes: join((dtype_text(t.dtype) or "?" for t in item.op.inputs), ", ")
       input_shapes: join((shape_text(t.shape) for t in item.op.inputs), ", ")
       output_dtypes: join((dtype_text(t.dtype) or "?" for t in item.op.outputs), ", ")
       output_shapes: join((shape_text(t.shape) for t in item.op.outputs), ", ")
-      output_bytes: sum(memory.output_memory)
+      output_bytes: {value: sum(memory.output_memory), unit: bytes}
       # Older releases wrote a device's share in fields of its own.
-      temp_bytes: memory.temp_memory + memory.device_temp_memory or item.temporary_memory_size
-      persistent_bytes: memory.persistent_memory + memory.device_persistent_memory
+      temp_bytes:
+        value: memory.temp_memory + memory.device_temp_memory or item.temporary_memory_size
+        unit: bytes
+      persistent_bytes: {value: memory.persistent_memory + memory.device_persistent_memory, unit: bytes}
   op_types:
     doc: All ops of one type, the costliest first.
     rows: for op, items in groups((item.op.op, item) for item in msg.op_performance)
@@ -36,7 +38,7 @@ tables:
     columns:
       op: op
       nodes: len(items)
-      compute_cost_ns: cost
-      percent: 100 * cost / all_costs
+      compute_cost_ns: {value: cost, unit: ns}
+      percent: {value: 100 * cost / all_costs, unit: percent}
     order_by: compute_cost_ns desc
     chart: {kind: bar, x: op, y: [compute_cost_ns], top: 20, title: Costliest op types}

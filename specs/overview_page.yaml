@@ -10,8 +10,8 @@ tables:
     doc: The ops that took the most device time.
     rows: for op in msg.analysis.top_device_ops
     columns:
-      selfTimePercent: {label: Time (%), value: op.self_time_fraction}
-      cumulativeTimePercent: {label: Cumulative time (%), value: op.cumulative_time_fraction}
+      selfTimePercent: {label: Time (%), value: op.self_time_fraction, unit: fraction}
+      cumulativeTimePercent: {label: Cumulative time (%), value: op.cumulative_time_fraction, unit: fraction}
       category: {label: Category, value: op.category}
       operation: {label: Operation, value: op.name}
       flopRate: {label: GFLOPs/Sec, value: op.flop_rate}
@@ -83,11 +83,14 @@ tables:
       percentiles: '[(f"{p:.1f}", breakdowns[n]) for n, p in enumerate(msg.inference_latency.percentile_numbers)]'
     columns:
       percentile: {label: Percentile, value: percentile}
-      hostTimeMs: {label: Host Time (ms), value: latency.host_latency_us / 1e3}
-      deviceTimeMs: {label: Device Time (ms), value: latency.device_latency_us / 1e3}
-      communicationTimeMs: {label: Host-Device Communication Time (ms), value: latency.communication_latency_us / 1e3}
-      totalTimeMs: {label: Total Time (ms), value: latency.total_latency_us / 1e3}
-    chart: {kind: stacked_bar, x: percentile, y: [hostTimeMs, deviceTimeMs, communicationTimeMs], title: Latency (ms)}
+      hostTimeMs: {label: Host Time (ms), value: latency.host_latency_us / 1e3, unit: ms}
+      deviceTimeMs: {label: Device Time (ms), value: latency.device_latency_us / 1e3, unit: ms}
+      communicationTimeMs:
+        label: Host-Device Communication Time (ms)
+        value: latency.communication_latency_us / 1e3
+        unit: ms
+      totalTimeMs: {label: Total Time (ms), value: latency.total_latency_us / 1e3, unit: ms}
+    chart: {kind: stacked_bar, x: percentile, y: [hostTimeMs, deviceTimeMs, communicationTimeMs], title: Latency}
   unused: {placeholder: true}
   diagnostics:
     use: diagnostics_table(msg.diagnostics)

@@ -81,15 +81,16 @@ layouts:
       category: {label: Category, value: op.hlo_category}
       operation: {label: Operation, value: op.hlo_name}
       occurrences: {label: "# Occurrences", value: op.occurrences}
-      total_time: {label: Total Time (us), value: op.total_time_in_us}
-      avg_time: {label: Avg. time (us), value: op.avg_time_in_us}
-      total_self_time: {label: Total self time (us), value: op.total_self_time_in_us}
-      avg_self_time: {label: Avg. self time (us), value: op.avg_self_time_in_us}
-      total_self_time_percent: {label: Total self time (%), value: op.total_self_time_as_fraction}
+      total_time: {label: Total Time (us), value: op.total_time_in_us, unit: us}
+      avg_time: {label: Avg. time (us), value: op.avg_time_in_us, unit: us}
+      total_self_time: {label: Total self time (us), value: op.total_self_time_in_us, unit: us}
+      avg_self_time: {label: Avg. self time (us), value: op.avg_self_time_in_us, unit: us}
+      total_self_time_percent: {label: Total self time (%), value: op.total_self_time_as_fraction, unit: fraction}
       cumulative_total_self_time_percent:
         label: Cumulative total self time (%)
         value: op.cumulative_total_self_time_as_fraction
-      dma_stall_percent: {label: "%time stalled by DMA", value: op.dma_stall_fraction, when: tpu}
+        unit: fraction
+      dma_stall_percent: {label: "%time stalled by DMA", value: op.dma_stall_fraction, when: tpu, unit: fraction}
       measured_flop_rate: {label: Normalized FLOP Rate (GFLOP/s), value: op.measured_flop_rate}
       model_flop_rate: {label: Model FLOP Rate (GFLOP/s), value: op.model_flop_rate}
       measured_memory_bw: {label: Memory BW (GiB/s), value: op.measured_memory_bw}
@@ -119,14 +120,15 @@ layouts:
         label: Bottleneck Operational Intensity (FLOP/Byte)
         value: op.bottleneck_operational_intensity
       bound_by: {label: Bound by, value: op.bound_by}
-      total_time_per_core: {label: Total Time per core (us), value: op.total_time_per_core_in_us}
-      total_time_in_percentage: {label: Total Time (%), value: op.total_time_in_percentage}
+      total_time_per_core: {label: Total Time per core (us), value: op.total_time_per_core_in_us, unit: us}
+      total_time_in_percentage: {label: Total Time (%), value: op.total_time_in_percentage, unit: fraction}
       optimal_flop_rate: {label: Optimal FLOP Rate (GFLOP/s), value: op.optimal_flop_rate}
-      roofline_efficiency: {label: Roofline efficiency (%), value: op.roofline_efficiency}
-      compute_efficiency: {label: FLOP Rate / Peak (%), value: op.flop_rate_relative_to_hw_limit}
+      roofline_efficiency: {label: Roofline efficiency (%), value: op.roofline_efficiency, unit: fraction}
+      compute_efficiency: {label: FLOP Rate / Peak (%), value: op.flop_rate_relative_to_hw_limit, unit: fraction}
       max_mem_bw_utilization:
         label: Max memory (cmem or hbm) bandwidth utilization (%)
         value: op.memory_bw_relative_to_hw_limit
+        unit: fraction
       include_infeed_outfeed: {label: Include Infeed/Outfeed, value: op.include_infeed_outfeed}
       hlo_module_id: {label: Program ID, value: op.hlo_module_id, type: string}
 

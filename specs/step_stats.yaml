@@ -30,16 +30,20 @@ tables:
       device: device.device
       node: node.node_name
       op: node_and_op(device.device, node)[1]
-      start_us: node.all_start_micros - origin
-      duration_us: node.all_end_rel_micros
-      compute_us: node.op_end_rel_micros - node.op_start_rel_micros
-      duration_ns: node.all_end_rel_nanos if node.all_start_nanos else None
+      start_us: {value: node.all_start_micros - origin, unit: us}
+      duration_us: {value: node.all_end_rel_micros, unit: us}
+      compute_us: {value: node.op_end_rel_micros - node.op_start_rel_micros, unit: us}
+      duration_ns: {value: node.all_end_rel_nanos if node.all_start_nanos else None, unit: ns}
       thread_id: node.thread_id
-      allocated_bytes: sum(use.total_bytes for use in node.memory)
-      peak_bytes: sum(use.peak_bytes for use in node.memory)
-      temp_bytes: stats.temp_memory_size + stats.device_temp_memory_size
-      persistent_bytes: stats.persistent_memory_size + stats.device_persistent_memory_size
-      output_bytes: sum(tensor.allocation_description.requested_bytes for tensor in outputs)
+      allocated_bytes: {value: sum(use.total_bytes for use in node.memory), unit: bytes}
+      peak_bytes: {value: sum(use.peak_bytes for use in node.memory), unit: bytes}
+      temp_bytes: {value: stats.temp_memory_size + stats.device_temp_memory_size, unit: bytes}
+      persistent_bytes:
+        value: stats.persistent_memory_size + stats.device_persistent_memory_size
+        unit: bytes
+      output_bytes:
+        value: sum(tensor.allocation_description.requested_bytes for tensor in outputs)
+        unit: bytes
       outputs: join((f"{dtype_text(t.dtype)}{shape_text(t.shape)}" for t in outputs), ", ")
     properties:
       first_start_us: origin
@@ -56,12 +60,12 @@ tables:
       device: device
       op: op
       count: len(nodes)
-      total_us: total
-      percent: 100 * total / device_us
-      mean_us: total / len(nodes)
-      max_us: slowest[0]
+      total_us: {value: total, unit: us}
+      percent: {value: 100 * total / device_us, unit: percent}
+      mean_us: {value: total / len(nodes), unit: us}
+      max_us: {value: "slowest[0]", unit: us}
       slowest_node: slowest[1]
-      allocated_bytes: sum(use.total_bytes for node in nodes for use in node.memory)
+      allocated_bytes: {value: sum(use.total_bytes for node in nodes for use in node.memory), unit: bytes}
     order_by: total_us desc
     chart: {kind: bar, x: op, y: [total_us], by: device, top: 20, title: Slowest ops}
   allocators:
@@ -73,21 +77,21 @@ tables:
       largest: max((use.total_bytes, node) for node, use in users)
     columns:
       allocator: allocator
-      peak_bytes: coalesce(peak, max(use.peak_bytes for _, use in users))
-      peak_us: at_peak[0] - origin
+      peak_bytes: {value: "coalesce(peak, max(use.peak_bytes for _, use in users))", unit: bytes}
+      peak_us: {value: "at_peak[0] - origin", unit: us}
       peak_node: at_peak[1]
-      in_use_bytes: max(use.allocator_bytes_in_use for _, use in users) or None
-      total_bytes: sum(use.total_bytes for _, use in users)
+      in_use_bytes: {value: "max(use.allocator_bytes_in_use for _, use in users) or None", unit: bytes}
+      total_bytes: {value: "sum(use.total_bytes for _, use in users)", unit: bytes}
       largest_node: largest[1]
-      largest_bytes: largest[0]
+      largest_bytes: {value: "largest[0]", unit: bytes}
     order_by: peak_bytes desc
   memory:
     doc: What an allocator holds for this step, after an allocation or a free.
     rows: for allocator, steps in levels.items() for time, node, live in steps
     columns:
       allocator: allocator
-      time_us: time - origin
-      live_bytes: live
+      time_us: {value: time - origin, unit: us}
+      live_bytes: {value: live, unit: bytes}
       node: node
     chart: {kind: line, x: time_us, y: [live_bytes], by: allocator, title: Memory over time}
 

@@ -22,8 +22,8 @@ tables:
       plane: plane_name
       line: line_name
       name: names.get(event.metadata_id, "")
-      start_ps: base + offset if offset or not event.num_occurrences else None
-      duration_ps: event.duration_ps
+      start_ps: {value: base + offset if offset or not event.num_occurrences else None, unit: ps}
+      duration_ps: {value: event.duration_ps, unit: ps}
   ops:
     doc: All events of one name on one line, by their self time, which leaves out nested events.
     rows: >-
@@ -40,10 +40,10 @@ tables:
       line: line_name
       name: name
       count: count
-      self_ps: sum(own for _, own in times)
-      total_ps: total
-      mean_ps: total / count
-      max_ps: max(event.duration_ps for event, _ in times if not event.num_occurrences)
+      self_ps: {value: "sum(own for _, own in times)", unit: ps}
+      total_ps: {value: total, unit: ps}
+      mean_ps: {value: total / count, unit: ps}
+      max_ps: {value: "max(event.duration_ps for event, _ in times if not event.num_occurrences)", unit: ps}
     order_by: self_ps desc
     chart: {kind: bar, x: name, y: [self_ps], by: plane, top: 20, title: Top ops by self time}
   planes:
@@ -76,7 +76,7 @@ tables:
       plane: plane.name
       line: line_name
       name: name
-      start_ps: start
+      start_ps: {value: start, unit: ps}
       stat: stat
       value: value
 

@@ -54,21 +54,27 @@ _FRAMEWORK_OPS_COLUMNS = [
     Column("type", "Type", "str"),
     Column("operation", "Operation", "str"),
     Column("occurrences", "#Occurrences", "int"),
-    Column("total_time", "Total time (us)", "float"),
-    Column("avg_time", "Avg. time (us)", "float"),
-    Column("total_self_time", "Total self-time (us)", "float"),
-    Column("avg_self_time", "Avg. self-time (us)", "float"),
-    Column("device_total_self_time_percent", "Total self-time on Device (%)", "float"),
+    Column("total_time", "Total time (us)", "float", unit="us"),
+    Column("avg_time", "Avg. time (us)", "float", unit="us"),
+    Column("total_self_time", "Total self-time (us)", "float", unit="us"),
+    Column("avg_self_time", "Avg. self-time (us)", "float", unit="us"),
+    Column(
+        "device_total_self_time_percent", "Total self-time on Device (%)", "float", unit="fraction"
+    ),
     Column(
         "device_cumulative_total_self_time_percent",
         "Cumulative total-self time on Device (%)",
         "float",
+        unit="fraction",
     ),
-    Column("host_total_self_time_percent", "Total self-time on Host (%)", "float"),
+    Column("host_total_self_time_percent", "Total self-time on Host (%)", "float", unit="fraction"),
     Column(
-        "host_cumulative_total_self_time_percent", "Cumulative total-self time on Host (%)", "float"
+        "host_cumulative_total_self_time_percent",
+        "Cumulative total-self time on Host (%)",
+        "float",
+        unit="fraction",
     ),
-    Column("gpu_tensorcore_utilization", "GPU TensorCore utilization", "float"),
+    Column("gpu_tensorcore_utilization", "GPU TensorCore utilization", "float", unit="fraction"),
 ]
 _WITH_IDLE = Shape(
     "with_idle",

@@ -137,9 +137,9 @@ _SUMMARY = Shape(
     [
         Column("host", "Host", "str"),
         Column("input_pipeline", "Input Pipeline", "str"),
-        Column("min", "Min (us)", "int"),
-        Column("mean", "Avg (us)", "int"),
-        Column("max", "Max (us)", "int"),
+        Column("min", "Min (us)", "int", unit="us"),
+        Column("mean", "Avg (us)", "int", unit="us"),
+        Column("max", "Max (us)", "int", unit="us"),
         Column("num_calls", "# calls", "int"),
         Column("num_slow_calls", "# slow calls", "int"),
     ],
@@ -201,7 +201,7 @@ _BOTTLENECKS = Shape(
     [
         Column("host", "Host", "str"),
         Column("input_pipeline", "Input Pipeline", "str"),
-        Column("max_latency", "Max Latency (us)", "int"),
+        Column("max_latency", "Max Latency (us)", "int", unit="us"),
         Column("bottleneck", "Bottleneck", "str", html=True),
         Column("suggestion", "Suggestion", "str", html=True),
     ],
