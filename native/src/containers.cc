@@ -21,6 +21,12 @@ Value each(const Node& node, Machine& machine) {
   return machine.arena.list(items);
 }
 
+// In Python, NaN is a key like itself only if it is the very same object.
+void refuse_nan(Value key) {
+  require(key.is_null() || !is_missing(key), "a key is NaN");
+  if (key.type == Type::Tuple) std::for_each(key.begin(), key.end(), refuse_nan);
+}
+
 // For each key in order, a pair of the key and what `combine` makes of the pairs that have it.
 template <class Combine>
 std::vector<Value> by_key(Value pairs, Arena& arena, Combine combine) {
@@ -51,12 +57,7 @@ Value groups(Value pairs, Machine& machine) {
     std::transform(alike.begin(), alike.end(), items, [](Value pair) { return pair[1]; });
     return of_items(items, alike.size);
   };
-  // Python keeps null and NaN apart, in the order in which it met them.
-  auto refuse_nan = [](Value key) { require(key.is_null() || !is_missing(key), "a key is NaN"); };
-  for (Value pair : pairs) {
-    if (pair[0].type == Type::Tuple) std::for_each(pair[0].begin(), pair[0].end(), refuse_nan);
-    else refuse_nan(pair[0]);
-  }
+  for (Value pair : pairs) refuse_nan(pair[0]);
   return machine.arena.list(by_key(pairs, machine.arena, all));
 }
 
@@ -69,7 +70,8 @@ Value sorted(Value items, Value descending, Machine& machine) {
 }
 
 const Value* entry_of(Value map, Value key) {
-  if (!map.size || is_missing(key)) return nullptr;
+  refuse_nan(key);
+  if (!map.size) return nullptr;
   // Enums and ids are mostly numbered without gaps.
   if (key.type == Type::Int) {
     uint64_t guess = uint64_t(key.integer) - uint64_t(map[0][0].integer);
@@ -79,8 +81,8 @@ const Value* entry_of(Value map, Value key) {
     }
   }
   const Value* found = std::partition_point(
-      map.begin(), map.end(), [&](Value entry) { return compare(entry[0], key) == Order::Less; });
-  return found != map.end() && equal((*found)[0], key) ? found : nullptr;
+      map.begin(), map.end(), [&](Value entry) { return rank(entry[0], key) == Order::Less; });
+  return found != map.end() && rank((*found)[0], key) == Order::Equal ? found : nullptr;
 }
 
 // (get MAP KEY DEFAULT). The default stands in for null too.
@@ -95,8 +97,7 @@ Value contains(const Node& node, Machine& machine) {
   Value items = machine(node.operands[0]), item = machine(node.operands[1]);
   if (items.is_null()) return items;
   if (items.type == Type::Map) return of_bool(entry_of(items, item));
-  // Python finds a NaN if it is the very same object.
-  require(item.is_null() || !is_missing(item), "NaN is looked for");
+  refuse_nan(item);
   return of_bool(std::any_of(items.begin(), items.end(), [&](Value v) { return equal(item, v); }));
 }
 

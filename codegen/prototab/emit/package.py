@@ -31,9 +31,15 @@ def emit_package(project: Project) -> dict[str, str]:
     }
     for tool in tools:
         # Slow to import, and of no use to a project without specs.
+        from prototab.emit.columns import emit_plans
         from prototab.emit.python.module import emit_tool, exported_names
+        from prototab.plan import plan_tool
 
-        files[f"tools/{tool.module}.py"] = emit_tool(config.package, tool)
+        planned = plan_tool(tool)
+        if plans := emit_plans(planned):
+            files["_plans/__init__.py"] = render("plans_init.py.jinja")
+            files[f"_plans/{tool.module}.py"] = plans
+        files[f"tools/{tool.module}.py"] = emit_tool(config.package, planned, bool(plans))
         for former in tool.formerly:
             files[f"tools/{identifier(former)}.py"] = render(
                 "tools/former.py.jinja", tool=tool, former=former, names=exported_names(tool)

@@ -12,6 +12,7 @@ from .shape import INTEGERS, CellType, Column, ListOf, MapOf, StructOf, TupleOf
 from .source import Record, Source, pieces, transposed
 
 _GROUP_BYTES, _GROUP_ROWS = 8 * 2**20, 2**18
+_LARGEST_BATCH = 2**28
 
 
 def arrow_schema(source: Source) -> Any:
@@ -25,8 +26,14 @@ def arrow_schema(source: Source) -> Any:
     return arrow.schema(fields, properties or None)
 
 
-def arrow_batches(source: Source) -> Iterator[Any]:
-    """Record batches, whose flexible integer columns may differ in type."""
+def arrow_batches(source: Source, size: int = _GROUP_BYTES // 4) -> Iterator[Any]:
+    """Record batches of up to about `size` bytes. Their flexible integers may differ in type."""
+    if source.native:
+        return source.native.arrow(source, _arrow(), arrow_schema(source), size, _batches)
+    return _batches(source)
+
+
+def _batches(source: Source) -> Iterator[Any]:
     arrow, schema, source = _arrow(), arrow_schema(source), as_data(source)
     types = schema.types
 
@@ -43,7 +50,7 @@ def arrow_batches(source: Source) -> Iterator[Any]:
 
 
 def to_arrow(source: Source) -> Any:
-    batches = list(arrow_batches(source))
+    batches = list(arrow_batches(source, _LARGEST_BATCH))
     schema = _common_schema(source, _note_schemas([], batches), lambda: batches)
     return _table(schema, batches).combine_chunks()
 

@@ -11,22 +11,23 @@ from .text import base64
 
 Convert = Callable[[Any], Any]
 """Takes a value that is not null."""
-_Change = tuple[Column, Convert | None]
+Change = tuple[Column, Convert | None]
+"""A column as a format has it, and what its cells go through."""
 
 
 def as_text(source: Source) -> Source:
     """For gviz, CSV and people: bytes are base64 or hex, and nested cells are JSON text."""
-    return _changed(source, partial(_as_text, source.hex_fields))
+    return _changed(source, partial(for_text, source.hex_fields))
 
 
 def as_json(source: Source) -> Source:
     """For JSON Lines: bytes are base64 or hex, and messages are dicts."""
-    return _changed(source, partial(_as_json, source.hex_fields))
+    return _changed(source, partial(for_json, source.hex_fields))
 
 
 def as_data(source: Source) -> Source:
     """For Arrow and pandas: messages are dicts."""
-    return _changed(source, _as_data)
+    return _changed(source, for_data)
 
 
 def shows_hex(hex_fields: Collection[str], field: str) -> bool:
@@ -39,7 +40,7 @@ def hex_text(data: bytes | str) -> str:
     return (binascii.a2b_base64(data) if isinstance(data, str) else data).hex()
 
 
-def _as_text(hex_fields: Collection[str], column: Column) -> _Change:
+def for_text(hex_fields: Collection[str], column: Column) -> Change:
     as_hex = shows_hex(hex_fields, column.field)
     text = column._replace(kind="str", nested=None, field="")
     if column.kind == "nested":
@@ -55,16 +56,16 @@ def _as_text(hex_fields: Collection[str], column: Column) -> _Change:
     return (text, base64) if column.kind == "bytes" else (column, None)
 
 
-def _as_json(hex_fields: Collection[str], column: Column) -> _Change:
+def for_json(hex_fields: Collection[str], column: Column) -> Change:
     if column.kind != "nested":
-        return _as_text(hex_fields, column)
+        return for_text(hex_fields, column)
     from .structs import plain_cells
 
     type_, convert = plain_cells(column.cell_type, frozenset(hex_fields), column.field)
     return column._replace(nested=type_, field=""), convert
 
 
-def _as_data(column: Column) -> _Change:
+def for_data(column: Column) -> Change:
     if column.kind != "nested":
         return column, None
     from .structs import plain_cells
@@ -75,7 +76,7 @@ def _as_data(column: Column) -> _Change:
     return column._replace(nested=type_), convert
 
 
-def _changed(source: Source, change: Callable[[Column], _Change]) -> Source:
+def _changed(source: Source, change: Callable[[Column], Change]) -> Source:
     """The source itself if no column changes, since it may have quicker ways to its rows."""
     changes = [
         change(column) if column.field or column.kind in ("bytes", "nested") else (column, None)

@@ -11,6 +11,7 @@ from google.protobuf.message import DecodeError
 from .delimited import encode_csv
 from .errors import ConversionError
 from .gviz import encode_table
+from .native import engine
 from .reading import Data, Feed, Framing, Input, Records, read
 from .shape import Description, Shape, describe
 from .source import Placeholder, Slot, Source, unique_name
@@ -41,6 +42,7 @@ class Converter(Generic[_Tables]):
         trace: Callable[[Any], Iterator[bytes]] | None = None,
         json: Literal["list", "table", "trace"] = "list",
         doc: str = "",
+        has_plans: bool = False,
     ) -> None:
         self.name = name
         self.input = input
@@ -51,6 +53,7 @@ class Converter(Generic[_Tables]):
         self._module = module
         self._tables_class = tables_class
         self._slots = slots
+        self._has_plans = has_plans
 
     def __reduce__(self) -> tuple[Callable[[str], "Converter[TablesByName]"], tuple[str]]:
         return converter_in, (self._module,)
@@ -195,13 +198,20 @@ class Converter(Generic[_Tables]):
         self, data: Data | Feed, in_batches: bool = True, copies: bool = False
     ) -> tuple[Any, Iterator[Source | Placeholder]]:
         """The input, and its tables, each of which is set up only when it is reached."""
-        message = read(self.input, data, in_batches, copies)
+        opened = None
+        if self._has_plans and (native := engine()):
+            from .native.opening import Opened
+
+            opened = Opened(native, self._module, self.input, data, in_batches, copies)
+        message = opened.message if opened else read(self.input, data, in_batches, copies)
         if isinstance(message, Records):
             if not any(shape.streams for shape in self.shapes):
-                message = message.kept()
+                message.hold()
+                message = message if opened else message.kept()
             elif isinstance(data, Feed) and data.check_first:
                 message.check()
-        return message, _showing_hex(self._slots(message), self.hex_fields(data))
+        slots = opened.slots(self._slots) if opened else self._slots(message)
+        return message, _showing_hex(slots, self.hex_fields(data))
 
     def _chosen(self, sources: Iterable[Source], table: str | None) -> Source:
         """The table of that name, or else the first."""
@@ -258,7 +268,7 @@ def _prepare(message: object, sources: Sequence[Source], once: bool = True) -> N
     """Tells a long stream what these tables will ask of it."""
     if isinstance(message, Records):
         if not all(source.shape.streams for source in sources):
-            message.kept()
+            message.hold()
         elif once and len(sources) == 1:
             message.expect_one_pass()
 

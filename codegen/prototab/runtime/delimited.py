@@ -1,6 +1,7 @@
 """Encodes tables as CSV, a column of a chunk at a time."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import groupby
 from typing import Any
 
@@ -17,10 +18,12 @@ def encode_csv(source: Source, raw: bool = False, separator: str = ",") -> Itera
     guarded = frozenset() if raw else _FORMULA_STARTS
     labels = _quote([column.label for column in source.columns], guarded, separator)
     yield _lines([[label] for label in labels], separator)
-    yield from _encode_rows(as_text(source), guarded, separator)
+    rows = partial(_encode_rows, guarded, separator)
+    yield from source.native.csv(source, separator, raw, rows) if source.native else rows(source)
 
 
-def _encode_rows(source: Source, guarded: frozenset[str], separator: str) -> Iterator[str]:
+def _encode_rows(guarded: frozenset[str], separator: str, source: Source) -> Iterator[str]:
+    source = as_text(source)
     runs = [
         (is_text, [position for position, _ in run])
         for is_text, run in groupby(

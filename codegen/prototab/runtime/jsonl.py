@@ -12,6 +12,10 @@ _OPTIONS = orjson.OPT_APPEND_NEWLINE | orjson.OPT_UTC_Z
 
 
 def encode_jsonl(source: Source) -> Iterator[bytes]:
+    return source.native.json_lines(source, _lines) if source.native else _lines(source)
+
+
+def _lines(source: Source) -> Iterator[bytes]:
     ids = [column.id for column in source.columns]
 
     def encode(rows: list[Record]) -> bytes:

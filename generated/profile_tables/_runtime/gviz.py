@@ -40,7 +40,7 @@ def dumps(value: object, option: int | None = None) -> bytes:
 
 def encode_table(source: Source) -> Iterator[bytes]:
     yield b'{"cols":' + dumps([_header(column) for column in source.columns]) + b',"rows":['
-    yield from _encode_rows(as_text(source))
+    yield from source.native.gviz(source, _encode_rows) if source.native else _encode_rows(source)
     properties = {
         name: gviz_date(value) if isinstance(value, date) else value
         for name, value in source.properties.items()
@@ -69,6 +69,7 @@ def _header(column: Column) -> dict[str, object]:
 
 
 def _encode_rows(source: Source) -> Iterator[bytes]:
+    source = as_text(source)
     # One row of cells serves the whole table: fresh dicts would keep the collector busy.
     if source.fill:
         declared: list[Cell] = [{} for _ in source.shape.columns]

@@ -7,10 +7,13 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from datetime import datetime
 from itertools import islice, repeat, starmap
 from operator import itemgetter
-from typing import Any, Final, TypeVar
+from typing import TYPE_CHECKING, Any, Final, TypeVar
 
 from .ordering import sort_by
 from .shape import Column, Shape
+
+if TYPE_CHECKING:
+    from .native.rows import NativeRows
 
 Cell = dict[str, Any]
 Record = tuple[Any, ...]
@@ -31,6 +34,8 @@ class Source:
 
     hex_fields: Collection[str] = ()
     """The bytes fields that text shows in hex, by name or full name."""
+    native: "NativeRows | None" = None
+    """The native engine's ways to the rows, if it has a plan for them."""
 
     def __init__(
         self,
@@ -64,6 +69,8 @@ class Source:
 
     def records(self) -> Iterator[Record]:
         """The records, sorted and limited."""
+        if self.native:
+            return self.native.records(self)
         records: Iterable[Record] = self._records()
         ids = [column.id for column in self.shape.columns]
         for column, descending in reversed(self.shape.order_by):
@@ -128,14 +135,30 @@ class Source:
         else:
             # Rows serve as records, which saves holding each twice.
             made.rows = records = self._as_rows(self.records())
-        made._records, made.fill = records.__iter__, None
+        made._records, made.fill, made.native = records.__iter__, None, None
         return made
 
     def kept_by(self, computed: Callable[[], "Source"]) -> "Source":
         """The same table, whose records come from the result of `computed` when they are needed."""
+        return self.with_records(lambda: computed().records())
+
+    def with_records(self, records: Callable[[], Iterator[Record]]) -> "Source":
+        """The same table with these records, which are sorted and limited already."""
         made = copy.copy(self)
         made.shape = self.shape._replace(order_by=(), limit=None)
-        made._records, made.fill = lambda: computed().records(), None
+        made._records, made.fill, made.native = records, None, None
+        return made
+
+    def with_loops_of(self, other: Callable[[], "Source"]) -> "Source":
+        """The same table with the rows of its like, which is set up when they are needed."""
+
+        def fill(cells: list[Cell]) -> Iterator[None]:
+            own = other().fill
+            assert own
+            return own(cells)
+
+        made = copy.copy(self)
+        made._records, made.fill = lambda: other()._records(), self.fill and fill
         return made
 
     def _as_rows(self, records: Iterable[Record]) -> list[Record]:

@@ -221,6 +221,7 @@ _CONVERTER = Converter(
     shapes=[_WITH_IDLE, _WITHOUT_IDLE],
     slots=_slots,
     doc=__doc__ or "",
+    has_plans=True,
 )
 
 DESCRIPTIONS = _CONVERTER.descriptions()

@@ -455,6 +455,7 @@ _CONVERTER = Converter(
     shapes=[_MODELS, _REQUESTS, _BATCHES, _TENSOR_PATTERNS],
     slots=_slots,
     doc=__doc__ or "",
+    has_plans=True,
 )
 
 DESCRIPTIONS = _CONVERTER.descriptions()

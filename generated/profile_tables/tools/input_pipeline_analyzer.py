@@ -790,6 +790,7 @@ _CONVERTER = Converter(
     shapes=[_STEPS, _TPU_STEPS, _MAX_INFEED_CORES, _INPUT_OPS, _RECOMMENDATIONS, _DIAGNOSTICS],
     slots=_slots,
     doc=__doc__ or "",
+    has_plans=True,
 )
 
 DESCRIPTIONS = _CONVERTER.descriptions()

@@ -173,6 +173,7 @@ _CONVERTER = Converter(
     shapes=[_KERNELS],
     slots=_slots,
     doc=__doc__ or "",
+    has_plans=True,
 )
 
 DESCRIPTIONS = _CONVERTER.descriptions()

@@ -282,6 +282,7 @@ _CONVERTER = Converter(
     shapes=[_OPS, _OP_TYPES],
     slots=_slots,
     doc=__doc__ or "",
+    has_plans=True,
 )
 
 DESCRIPTIONS = _CONVERTER.descriptions()

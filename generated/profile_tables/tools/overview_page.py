@@ -972,6 +972,7 @@ _CONVERTER = Converter(
     ],
     slots=_slots,
     doc=__doc__ or "",
+    has_plans=True,
 )
 
 DESCRIPTIONS = _CONVERTER.descriptions()

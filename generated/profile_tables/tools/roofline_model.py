@@ -650,6 +650,7 @@ _CONVERTER = Converter(
     shapes=[_OPS, _GPU_OPS, _DIAGNOSTICS],
     slots=_slots,
     doc=__doc__ or "",
+    has_plans=True,
 )
 
 DESCRIPTIONS = _CONVERTER.descriptions()

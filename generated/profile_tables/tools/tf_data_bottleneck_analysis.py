@@ -288,6 +288,7 @@ _CONVERTER = Converter(
     shapes=[_GRAPH, _SUMMARY, _BOTTLENECKS],
     slots=_slots,
     doc=__doc__ or "",
+    has_plans=True,
 )
 
 DESCRIPTIONS = _CONVERTER.descriptions()

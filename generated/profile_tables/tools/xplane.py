@@ -485,6 +485,7 @@ _CONVERTER = Converter(
     slots=_slots,
     trace=_trace,
     doc=__doc__ or "",
+    has_plans=True,
 )
 
 DESCRIPTIONS = _CONVERTER.descriptions()

@@ -16,7 +16,6 @@ from prototab.model import types as t
 from prototab.model.tools import Input, Rows, Table, TableGroup, Tool
 from prototab.model.trees import walk
 from prototab.model.variables import needed
-from prototab.plan import plan_tool
 
 _FUNCTIONS = ("tables", "to_csv", "to_json", "to_trace", "write_csv", "write_json", "write_trace")
 _MOST_OVERLOADS = 48
@@ -27,16 +26,17 @@ def exported_names(tool: Tool) -> list[str]:
     return ["DESCRIPTIONS", "NAME", *sorted(classes, key=str.lower), *_FUNCTIONS]
 
 
-def emit_tool(package: str, tool: Tool) -> str:
-    tool, module = plan_tool(tool), ModuleNames(package)
-    text = _write_module(module, tool)
+def emit_tool(package: str, tool: Tool, has_plans: bool) -> str:
+    """The tool has been planned. With `has_plans`, the native engine can run some of its tables."""
+    module = ModuleNames(package)
+    text = _write_module(module, tool, has_plans)
     if module.imported & module.variables:
         # What is imported is known only now, and no variable may hide it.
-        return _write_module(ModuleNames(package, module.imported), tool)
+        return _write_module(ModuleNames(package, module.imported), tool, has_plans)
     return text
 
 
-def _write_module(module: ModuleNames, tool: Tool) -> str:
+def _write_module(module: ModuleNames, tool: Tool, has_plans: bool) -> str:
     assert tool.input
     definitions = Definitions(module)
     tables = _all_tables(tool)
@@ -44,7 +44,7 @@ def _write_module(module: ModuleNames, tool: Tool) -> str:
     functions = [write_table(Body(module, definitions), table, tables) for table in tables]
     slots = _write_slots(Body(module, definitions), tool, tool.input) if tool.entries else ""
     trace = tool.trace and write_trace(Body(module, definitions), tool, tool.input, tool.trace)
-    converter = _write_converter(module, tool, tool.input)
+    converter = _write_converter(module, tool, tool.input, has_plans)
     named = [entry for entry in tool.entries if isinstance(entry, Table) and entry.columns]
     exported = w.listed("[", _literals(exported_names(tool)), "]", line_each=True)
     # The body comes first, because writing it records the imports.
@@ -121,7 +121,7 @@ def _slot(table: Table) -> py.Expression:
     return call_of(table)
 
 
-def _write_converter(module: ModuleNames, tool: Tool, input_: Input) -> str:
+def _write_converter(module: ModuleNames, tool: Tool, input_: Input, has_plans: bool) -> str:
     reads: list[w.Doc] = [module.message_class(input_.message)]
     if input_.many:
         reads.append("many=True")
@@ -154,5 +154,7 @@ def _write_converter(module: ModuleNames, tool: Tool, input_: Input) -> str:
         arguments.append(f"json={literal(tool.json)}")
     if tool.doc:
         arguments.append('doc=__doc__ or ""')
+    if has_plans:
+        arguments.append("has_plans=True")
     call = w.listed("(", arguments, ")", line_each=True)
     return w.wrap([f"_CONVERTER = {module.runtime('converter.Converter')}", call])

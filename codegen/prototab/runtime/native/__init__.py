@@ -1,0 +1,41 @@
+"""Uses the native engine, where it is installed, for the tables that have a plan.
+
+The engine declines whatever is rare or wrong, and the generated loops then take over.
+"""
+
+import importlib
+import os
+from collections.abc import Collection, Mapping, Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+_VERSION = 1
+"""Of the plans, and of the engine's functions."""
+
+
+class Plan(NamedTuple):
+    text: str
+    piecewise: bool = False
+    """Whether it can run on one part of a stream after another."""
+    json_messages: Sequence[str] = ()
+    """The full names of the messages that it asks Python to turn into JSON."""
+
+
+class Plans(NamedTuple):
+    tables: Mapping[str, Plan]
+    lists_needed: Collection[str] | None
+    """The repeated messages that Python reads to set the tables up; None if it may read any."""
+
+
+def engine() -> Any:
+    """The compiled module; None if it is missing, turned off or of another version."""
+    return None if os.environ.get("PROTOTAB_NATIVE") == "0" else _installed()
+
+
+@cache
+def _installed() -> Any:
+    try:
+        module = importlib.import_module("prototab_native")
+    except ImportError:
+        return None
+    return module if getattr(module, "VERSION", None) == _VERSION else None

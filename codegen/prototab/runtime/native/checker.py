@@ -1,0 +1,88 @@
+"""Has the engine check an input, in place of parsing it."""
+
+from collections.abc import Collection, Sequence
+from functools import lru_cache
+from typing import Any
+
+from google.protobuf.descriptor import FieldDescriptor
+
+from ..descriptors import is_repeated, known_fields, map_entry
+from ..reading.forms import is_closed
+
+_KINDS = {
+    getattr(FieldDescriptor, f"TYPE_{name}"): kind
+    for kind, names in {
+        "fixed32": "FIXED32 SFIXED32 FLOAT",
+        "fixed64": "FIXED64 SFIXED64 DOUBLE",
+        "string": "STRING",
+        "bytes": "BYTES",
+        "group": "GROUP",
+    }.items()
+    for name in names.split()
+}
+
+
+class Checker:
+    def __init__(self, engine: Any, root: Any, lists_needed: Collection[str] | None) -> None:
+        self._engine = engine
+        self._abridges = lists_needed is not None
+        # An import may have added extensions, and their damage counts too.
+        extensions = tuple(len(known_fields(message)) for message in _extendable(root))
+        self._schema = _schema(engine, root, tuple(lists_needed or ()), extensions)
+
+    def accepts(self, records: Sequence[bytes]) -> bool:
+        try:
+            self._engine.check(self._schema, tuple(records))
+        except self._engine.Declined:
+            return False
+        return True
+
+    def abridged(self, raw: bytes) -> bytes | None:
+        try:
+            most = len(raw) // 2 if self._abridges else 0
+            short: bytes | None = self._engine.abridge(self._schema, raw, most)
+        except self._engine.Declined:
+            return None
+        return short or raw
+
+
+def _messages(root: Any) -> dict[Any, int]:
+    """Those that the root can hold, and itself, numbered."""
+    places, found = {root: 0}, [root]
+    for message in found:
+        for field in known_fields(message):
+            if field.message_type and field.message_type not in places:
+                places[field.message_type] = len(found)
+                found.append(field.message_type)
+    return places
+
+
+@lru_cache(256)
+def _extendable(root: Any) -> list[Any]:
+    return [message for message in _messages(root) if message.is_extendable]
+
+
+@lru_cache(256)
+def _schema(engine: Any, root: Any, lists_needed: tuple[str, ...], _extensions: object) -> Any:
+    return engine.schema(schema_text(root, lists_needed))
+
+
+def schema_text(root: Any, lists_needed: Collection[str]) -> str:
+    places = _messages(root)
+
+    def kind(field: Any) -> str:
+        if field.type == FieldDescriptor.TYPE_MESSAGE:
+            is_list = is_repeated(field) and not map_entry(field)
+            cut = is_list and field.full_name not in lists_needed
+            return f"{'cut' if cut else 'message'} {places[field.message_type]}"
+        plural = "s" if is_repeated(field) else ""
+        if field.enum_type and is_closed(field.enum_type):
+            return f"enum{plural} {' '.join(str(value.number) for value in field.enum_type.values)}"
+        name = _KINDS.get(field.type, "varint")
+        return name if name in ("string", "bytes", "group") else name + plural
+
+    def form(message: Any) -> str:
+        fields = "".join(f" ({field.number} {kind(field)})" for field in known_fields(message))
+        return f"({'entry' if message.GetOptions().map_entry else 'message'}{fields})"
+
+    return "\n".join(map(form, places))

@@ -1,0 +1,248 @@
+"""A project whose tables all have plans for the native engine: some written, and many random."""
+
+import json
+import re
+
+PROTOS = {
+    "protos/port.proto": """
+        syntax = "proto3";
+        package port;
+        import "google/protobuf/duration.proto";
+        import "google/protobuf/struct.proto";
+        import "google/protobuf/timestamp.proto";
+        import "google/protobuf/wrappers.proto";
+        import "papers.proto";
+
+        enum State { option allow_alias = true; AT_SEA = 0; DOCKED = 1; MOORED = 1; LOST = -3; }
+        message Port {
+          string name = 1;
+          repeated Ship ships = 2;
+          map<int64, Crate> kinds = 3;
+          map<string, double> fees = 4;
+          Crate spare = 5;
+          bool open = 6;
+        }
+        message Ship {
+          string name = 1;
+          int32 i32 = 2; int64 i64 = 3; uint32 u32 = 4; uint64 u64 = 5;
+          sint32 s32 = 6; sint64 s64 = 7; fixed32 f32 = 8; fixed64 f64 = 9;
+          sfixed32 sf32 = 10; sfixed64 sf64 = 11;
+          float single = 12; double real = 13; bool flag = 14; bytes id = 15;
+          State state = 16;
+          optional int32 crew = 17;
+          oneof berth { string quay = 18; int32 buoy = 19; Crate tender = 20; }
+          repeated Crate crates = 21;
+          repeated sint32 decks = 22;
+          repeated double drafts = 23 [packed = false];
+          repeated string flags = 24;
+          repeated State history = 25;
+          google.protobuf.Timestamp built = 26;
+          google.protobuf.Duration stay = 27;
+          google.protobuf.Int64Value tons = 28;
+          repeated google.protobuf.Timestamp calls = 29;
+          map<string, State> states = 30;
+          map<bool, bytes> keys = 31;
+          map<uint64, google.protobuf.Duration> waits = 32;
+          repeated float levels = 33;
+          repeated bytes seals = 34;
+          google.protobuf.Struct notes = 35;
+          papers.Papers papers = 300;
+        }
+        message Crate { int32 kind = 1; string label = 2; double weight = 3; }
+    """,
+    "protos/papers.proto": """
+        syntax = "proto2";
+        package papers;
+        enum Class { FIRST = 1; SECOND = 2; }
+        message Papers {
+          optional string owner = 1 [default = "no \\"one\\" (100%)"];
+          optional Class grade = 2;
+          optional float duty = 3 [default = 0.1];
+          optional int32 year = 4;
+          repeated Class grades = 5;
+          optional bytes stamp = 6 [default = "\\377"];
+          extensions 100 to 199;
+        }
+        extend Papers { optional Papers copy = 100; }
+    """,
+}
+
+_SHIP_FIELDS = """name i32 i64 u32 u64 s32 s64 f32 f64 sf32 sf64 single real flag id state crew quay
+buoy tender.label built stay tons papers.owner papers.grade papers.duty papers.year papers.stamp"""
+_NESTED = "decks drafts flags history calls states keys waits levels seals tender crates notes"
+
+
+def _columns(names):
+    return {name.replace(".", "_"): f"ship.{name}" for name in names.split()}
+
+
+_SHIPS = "for n, ship in enumerate(msg.ships)"
+TABLES = {
+    "ships": {"rows": _SHIPS, "columns": {"n": "n", **_columns(_SHIP_FIELDS)}},
+    "nested": {"rows": _SHIPS, "columns": _columns(_NESTED)},
+    "all_fields": {"rows": _SHIPS, "fields": "ship"},
+    "presence": {
+        "rows": _SHIPS,
+        "columns": {
+            "berth": "which(ship.berth)",
+            **{name: f"has(ship.{name})" for name in "berth quay crew i32 decks papers".split()},
+        },
+    },
+    "crates": {
+        "rows": f"{_SHIPS} if ship.state != 'LOST' for m, crate in enumerate(ship.crates, 1)",
+        "columns": {
+            "ship": "n",
+            "crate": "m",
+            "kind": "msg.kinds[crate.kind].label",
+            "fee": "msg.fees.get(crate.label, 0.5)",
+            "label": {"text": "{ship.name}/{crate.label}: {crate.weight:,.2f} (100%) é"},
+            "weight": {"value": "crate.weight", "when": "msg.open"},
+        },
+        "properties": {"port": "msg.name"},
+    },
+    "heaviest": {
+        "rows": "for ship in msg.ships for crate in ship.crates",
+        "columns": {"crew": "ship.crew", "weight": "crate.weight", "id": "ship.id"},
+        "order_by": "crew, weight desc, id",
+        "limit": 3,
+    },
+    "first": {"rows": _SHIPS, "columns": {"name": "ship.name"}, "limit": 2},
+    "totals": {
+        "rows": "for state, ships in groups((ship.state, ship) for ship in msg.ships)",
+        "columns": {"state": "state", "decks": "sum(d for ship in ships for d in ship.decks)"},
+    },
+}
+STREAM_TABLES = {
+    "ships": {
+        "rows": "for n, record in enumerate(msg, 1) for deck in record.decks",
+        "columns": {"n": "n", "name": "record.name", "area": "record.i64 * deck"},
+    }
+}
+
+
+def spec(tool, tables, input_="port.Port", **keys):
+    text = json.dumps({"tool": tool, "input": input_, "tables": tables, **keys}, indent=1)
+    return {f"specs/{tool}.yaml": text}
+
+
+def written_specs():
+    """The tools `port1` and `port2`, by format, and `log`, which reads a stream."""
+    return {
+        **PROTOS,
+        **spec("port1", TABLES, format=1),
+        **spec("port2", TABLES, format=2),
+        **spec("log", STREAM_TABLES, "list[port.Ship]", format=2),
+    }
+
+
+# <T> is any expression of type T; <T x:U> is one that may use the variable x, of type U.
+_LEAVES = {
+    "int": "ship.i32 ship.u32 ship.s32 ship.i64 ship.u64 ship.crew ship.buoy ship.tons n 0 1 -2 7"
+    " ship.papers.year",
+    "float": "ship.real ship.single ship.stay ship.papers.duty 0.5 0.0 1e300 0.1",
+    "str": "ship.name ship.quay msg.name 'a' '' ship.papers.owner str(ship.state) str(ship.id)",
+    "bool": "ship.flag True has(ship.crew) has(ship.real)",
+    "time": "ship.built ship.calls[0]",
+    "ints": "ship.decks [3,0] msg.kinds.keys()",
+    "floats": "ship.drafts ship.levels msg.fees.values() ship.waits.values()",
+    "strs": "ship.flags msg.fees.keys()",
+    "crates": "ship.crates msg.kinds.values()",
+    "crate": "ship.tender msg.spare",
+}
+_RULES = {
+    "int": [
+        *(f"(<int> {symbol} <int>)" for symbol in "+ - * // % & | ^ >>".split()),
+        *"(-<int>) abs(<int>) (<int>**2) (<int><<3) (~<int>) int(<float>) round(<float>)".split(),
+        *"len(<ints>) len(<str>) sum(<ints>) min(<ints>) max(<int>,<int>) <ints>[<int>]".split(),
+        *"<crate>.kind int(<bool>) int(ship.state) int(ship.history[0]) len(ship.id)".split(),
+        *(f"<time>.{part}" for part in "year month day hour second microsecond seconds".split()),
+        "sum(<int x:int> for x in <ints> if <bool x:int>)",
+        "(<int>, <str>)[0]",
+        "len({<str x:int> for x in <ints>})",
+        "{'a': <int>, 'b': <int>}[<str>]",
+    ],
+    "float": [
+        *(f"(<float> {symbol} <float>)" for symbol in "+ - * / // %".split()),
+        *"(<int>/<int>) (<float>*<int>) (<int>/<float>) float(<int>) (-<float>) abs(<float>)".split(),
+        *"sum(<floats>) mean(<floats>) mean(<ints>) max(<floats>) min(<float>,<int>)".split(),
+        *"msg.fees[<str>] msg.fees.get(<str>,<float>) <crate>.weight <floats>[<int>]".split(),
+        "(<time> - <time>)",
+        "(<int> if <bool> else <float>)",
+    ],
+    "str": [
+        *"(<str>+<str>) str(<int>) str(<float>) str(<time>) str(<bool>) <str>[<int>:<int>]".split(),
+        *"join(<ints>,<str>) join(<floats>,'-') join(<strs>,'') <strs>[<int>] min(<strs>)".split(),
+        *"<crate>.label ship.id.hex() <str>.upper() <str>[2:] str(ship.states[<str>])".split(),
+        'f"{<int>:,}|{<float>:.2f}|{<float>:,.0f}|{<float>:.1%}|{<float>:,}"',
+        'f"{<bool>}{<int>}{<float>}{<str>}{<time>}"',
+    ],
+    "bool": [
+        *("(<int> < <int>)", "(<float> >= <int>)", "(<str> <= <str>)", "(<time> > <time>)"),
+        *"(<int>==<float>) (<str>!=<str>) (<float>==None) (<crate>!=None) bool(<float>)".split(),
+        *("(not <strs>)", "(<int> in <ints>)", "(<str> not in <str>)", "(<int> in msg.kinds)"),
+        *("(<bool> and <bool>)", "(<bool> ^ <bool>)", "(ship.state == 'MOORED')", "all(<ints>)"),
+        *("any(<bool x:str> for x in <strs>)", "<str>.startswith(<str>)", "<str>.endswith(<str>)"),
+        *("(<str> in ('a', <str>))", "(<int> <= <int> <= <int>)", "(which(ship.berth) == 'quay')"),
+    ],
+    "time": ["timestamp(<int>)", "ship.calls[<int>]", "max(ship.calls)"],
+    "ints": [
+        *"[<int>,<int>] sorted(<ints>) <ints>[<int>:<int>]".split(),
+        "[<int c:crate> for c in <crates>]",
+        "[<int x:int y:int> for x in <ints> for y in <ints x:int>]",
+        "[<int k:int s:str> for k, s in enumerate(<strs>, <int>)]",
+        "[<int k:int g:strs> for k, g in groups((<int s:str>, s) for s in <strs>)]",
+        "[<int k:int z:crate> for k, z in msg.kinds.items()]",
+    ],
+    "floats": [
+        *"[<float>,<float>] sorted(<floats>,reverse=<bool>)".split(),
+        "[<float x:int f:float> for x, f in zip(<ints>, <floats>)]",
+    ],
+    "strs": ["[<str>, <str>]", "sorted(<strs>)", "{<int s:str> or 0: s for s in <strs>}.values()"],
+    "crates": ["<crates>[<int>:<int>]", "[c for c in <crates> if <bool c:crate>]"],
+    "crate": ["<crates>[<int>]", "msg.kinds[<int>]"],
+}
+_PLAIN = ["int", "float", "str", "bool"]
+_HOLE = re.compile(r"<(\w+)((?: \w:\w+)*)>")
+
+
+def _expression(chance, type_, depth, variables, quoted=False):
+    if depth == 0 or chance.random() < 0.15:
+        own = [name for name, other in variables.items() if other == type_]
+        return chance.choice(own if own and chance.random() < 0.7 else _LEAVES[type_].split())
+    rules = _RULES[type_]
+    if chance.random() < 0.2:
+        rules = ["(<T> if <bool> else <T>)", "(<T> if <int> else None)", "coalesce(<T>, <T>)"]
+        rules += ["(<T> or <T>)", "(<T> and <T>)"] * (type_ in _PLAIN)
+    rule = chance.choice([rule for rule in rules if not (quoted and '"' in rule)])
+
+    def fill(hole):
+        inner = variables | dict(pair.split(":") for pair in hole[2].split())
+        return f"({_expression(chance, hole[1], depth - 1, inner, quoted or chr(34) in rule)})"
+
+    return _HOLE.sub(fill, rule.replace("<T>", f"<{type_}>"))
+
+
+def random_table(chance):
+    def draw(type_, depth=3):
+        return _expression(chance, type_, chance.randint(0, depth), variables)
+
+    variables, rows = {}, _SHIPS
+    lets = {"a": draw(kind := chance.choice(list(_LEAVES)))}
+    variables["a"] = kind
+    if chance.random() < 0.3:
+        rows += f" if {draw('bool', 2)}"
+    if chance.random() < 0.4:
+        items, item = chance.choice([("ints", "int"), ("crates", "crate"), ("strs", "str")])
+        rows += f" for b in {draw(items, 1)}"
+        variables["b"] = item
+    cells = [*_PLAIN, *_PLAIN, "time"]
+    columns = {f"c{n}": draw(chance.choice(cells)) for n in range(chance.randint(1, 3))}
+    table = {"rows": rows, "let": lets, "columns": columns}
+    if chance.random() < 0.3:
+        keys = chance.sample(list(columns), chance.randint(1, len(columns)))
+        table["order_by"] = ", ".join(key + chance.choice(["", " desc"]) for key in keys)
+    if chance.random() < 0.2:
+        table["limit"] = chance.randint(1, 3)
+    if chance.random() < 0.2:
+        columns["list"] = draw(chance.choice(["ints", "floats", "strs"]), 2)
+    return table
