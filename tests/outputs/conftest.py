@@ -20,6 +20,8 @@ def depot(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def zoo(tmp_path_factory):
+    if root := os.environ.get("PROTOTAB_GENERATED_ZOO"):
+        return Project(root, package="zoo_tables")
     return zoo_project(tmp_path_factory.mktemp("zoo"))
 
 

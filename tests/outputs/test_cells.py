@@ -135,7 +135,8 @@ def test_a_message_is_a_struct(zoo, make, pb):
     }
     assert (bare["diet"], bare["name"], bare["born"]) == ("9", "", 0)
     for made in table.to_arrow(), through_parquet(zoo, table):
-        cell = made["x"][0].as_py(maps_as_pydicts="strict")
+        cell = made["x"][0].as_py()
+        cell.update(meals=dict(cell["meals"]), friends=dict(cell["friends"]))
         assert cell == {**LION, "share": pytest.approx(0.95)}
         types = {field.name: str(field.type) for field in made["x"].type}
         assert (types["share"], types["serial"], types["born"]) == ("float", "uint64", "int64")

@@ -40,14 +40,17 @@ def json_text(zoo):
 
 def test_messages_are_as_protobuf_writes_them(zoo, pb, json_text):
     ledger = zoo.load("protos.ledger_pb2")
-    entry = text_format.Parse(
-        'count: 7 Part { size: 1 } [ledger.clerk]: "x" [ledger.marks]: 1', ledger.Entry()
-    )
+    entry = text_format.Parse('count: 7 Part { size: 1 } [ledger.clerk]: "x"', ledger.Entry())
     for message in lion(pb), pb.Animal(), text_format.Parse(ODDITIES, pb.Oddities()), entry:
         expected = json_format.MessageToDict(
             message, preserving_proto_field_name=True, descriptor_pool=zoo.load("protos").POOL
         )
         assert json.loads(json_text(message)) == expected
+    # Old releases of protobuf misname a repeated extension.
+    assert (
+        json_text(text_format.Parse("[ledger.marks]: 1", ledger.Entry()))
+        == '{"[ledger.marks]":[1]}'
+    )
 
 
 def test_it_is_compact_and_maps_are_in_key_order(pb, json_text):

@@ -174,3 +174,10 @@ items { name: "écrou 螺母" count: 45 weight: 1 serial: 8 kind: PART seen_at {
 def depot_project(root):
     config = 'pool = "private"\nhelpers = "specs/helpers.py"'
     return Project(root, {**FILES, "specs/helpers.py": _HELPERS}, PACKAGE, config).generate()
+
+
+def wide_records(depot, count):
+    """A stream for the tool `moves`, of 64 KiB a record."""
+    item = depot.load("protos.depot_pb2").Item
+    records = (item(name=f"{n:8}" * 2**13, count=n).SerializeToString() for n in range(count))
+    return b"".join(len(record).to_bytes(4, "big") + record for record in records)
