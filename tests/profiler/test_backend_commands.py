@@ -183,6 +183,19 @@ def test_finished_tables_with_the_same_columns_are_named_in_turn(machine):
     assert result.stderr.endswith("it has: with_idle, without_idle\n")
 
 
+def test_finished_columns_take_a_unit_only_where_it_is_sure(machine):
+    labels = dict.fromkeys(column_ids(framework_op_stats, "with_idle"), "")
+    labels |= {"total_time": "Total (\u03bcs)", "avg_time": "Mean (ms)"}
+    table = {
+        "cols": [{"id": id_, "label": label, "type": "number"} for id_, label in labels.items()],
+        "rows": [{"c": [{"v": 21}] * len(labels)}],
+    }
+    options = ("--format=text", "--columns=total_time,avg_time,host_total_self_time_percent")
+    files = {"a.xplane.pb": json.dumps(table).encode()}
+    result = machine.convert(files, "--tool=framework_op_stats", *options)
+    assert result.stdout.splitlines()[-1].split() == ["21", "\u00b5s", "21", "21"]
+
+
 def test_no_conversion_is_empty_without_a_word(machine):
     for data in b'[{"cols": [], "rows": []}]', b'[{"cols": [{"id": "link"}], "rows": []}]':
         result = machine.convert(

@@ -1,5 +1,6 @@
 """Reads gviz tables that another program wrote."""
 
+import re
 from collections.abc import Sequence
 from datetime import datetime, timezone
 from typing import Any
@@ -52,13 +53,19 @@ def _closest(frame: Frame, shapes: Sequence[Shape], taken: dict[str, int]) -> Sh
 
 
 def _shown_like(frame: Frame, shape: Shape) -> Frame:
-    """A column that the other program labels otherwise may have another unit too."""
-    declared = {(column.id, column.label, column.type): column for column in shape.columns}
+    declared = {(column.id, column.type): column for column in shape.columns}
     columns = []
     for column in frame.columns:
-        like = declared.get((column.id, column.label, column.type), column)
-        columns.append(column._replace(unit=like.unit, html=like.html and not like.formatted))
+        like = declared.get((column.id, column.type), column)
+        unit = like.unit if _may_be_in(like.unit, column.label) else None
+        columns.append(column._replace(unit=unit, html=like.html and not like.formatted))
     return frame.described_by(shape)._replace(columns=columns)
+
+
+def _may_be_in(unit: str | None, label: str) -> bool:
+    """Not if the label names another. A share may run to 1 or to 100 under the same label."""
+    named = re.search(r"\((?:in )?(\w+)\)\Z", re.sub("[\u00b5\u03bc]", "u", label))
+    return unit not in ("fraction", "percent") and (not named or named[1] == unit)
 
 
 def _decode_table(name: str, table: dict[str, Any]) -> Frame:
