@@ -9,6 +9,7 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
+import first_look
 import generator
 import inputs
 import scaling
@@ -87,6 +88,9 @@ class Benchmarks:
             (self.scratch / f"{tool}.for_report").write_bytes(inputs.make(tool, scale))
         print(self._run(EXTRAS, HERE / "reports.py", self.scratch, self.rounds), end="")
 
+    def first_look(self) -> None:
+        first_look.measure(self.scratch, self.rounds // 2 + 1)
+
     def streams(self) -> None:
         streams.measure(self.scratch, self.stream_gib)
 
@@ -136,6 +140,7 @@ def main() -> None:
         "scaling",
         "reports",
         "streams",
+        "first_look",
     ]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts, action="append")

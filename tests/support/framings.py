@@ -6,6 +6,8 @@ import gzip
 import lzma
 import struct
 
+import pytest
+
 
 def varint(number):
     return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)
@@ -55,7 +57,7 @@ def _zstd(data):
     try:
         from compression import zstd
     except ImportError:
-        from backports import zstd
+        zstd = pytest.importorskip("backports.zstd")
     return zstd.compress(data)
 
 

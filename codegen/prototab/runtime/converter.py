@@ -8,9 +8,7 @@ from typing import Any, Generic, Literal, Protocol, TypeVar
 
 from google.protobuf.message import DecodeError
 
-from .delimited import encode_csv
 from .errors import ConversionError
-from .gviz import encode_table
 from .native import engine
 from .reading import Data, Feed, Framing, Input, Records, read
 from .shape import Description, Shape, describe
@@ -181,6 +179,8 @@ class Converter(Generic[_Tables]):
     def csv_chunks(
         self, data: Data | Feed, table: str | None, raw: bool, in_batches: bool = True
     ) -> Iterator[str]:
+        from .delimited import encode_csv
+
         with self.naming_the_tool(), suppress(NoTables):
             message, slots = self._open(data, in_batches)
             source = self._chosen(_sources(slots), table)
@@ -274,6 +274,8 @@ def _prepare(message: object, sources: Sequence[Source], once: bool = True) -> N
 
 
 def _encode_slot(slot: Source | Placeholder) -> Iterable[bytes]:
+    from .gviz import encode_table  # It brings orjson, which is slow to import.
+
     return encode_table(slot) if isinstance(slot, Source) else [b"{}"]
 
 

@@ -18,7 +18,7 @@ OLDEST_EXTRAS = Environment(
 @each_implementation
 def test_inputs_and_commands(depot, implementation):
     oldest = RUNTIMES[0]
-    files = ["reading", "bad_input", "terminal", "extension", "report"]
+    files = ["reading", "bad_input", "framing", "terminal", "extension", "report"]
     said = oldest.run(
         *("-m", "pytest", "-q", "-p", "no:cacheprovider"),
         *("-k", "not another_library and not memory_cap"),

@@ -1,23 +1,25 @@
 """Unpacks gzip, bzip2, xz and zstd as the bytes are read."""
 
 import importlib
-import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from .content import CHUNK, Content, CutShort
 
-_MAGIC = {
-    "gzip": rb"\x1f\x8b\x08",
-    "bzip2": rb"BZh[1-9](1AY&SY|\x17rE8P\x90)",
-    "xz": rb"\xfd7zXZ\x00",
-    "zstd": rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18",
+_MARKS = {
+    "gzip": (b"\x1f\x8b\x08",),
+    "bzip2": tuple(
+        b"BZh%d%s" % (n, block) for n in range(1, 10) for block in (b"1AY&SY", b"\x17rE8P")
+    ),
+    "xz": (b"\xfd7zXZ\x00",),
+    # A frame to be skipped may come first.
+    "zstd": (b"\x28\xb5\x2f\xfd", *(b"%c\x2a\x4d\x18" % (0x50 + n) for n in range(16))),
 }
 
 
 def codec_of(head: bytes) -> str | None:
-    return next((name for name, magic in _MAGIC.items() if re.match(magic, head)), None)
+    return next((codec for codec, marks in _MARKS.items() if head.startswith(marks)), None)
 
 
 def unpacked(packed: Content, codec: str) -> Content:

@@ -1,7 +1,6 @@
 """Tells how an input is framed, by reading its start in each way."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from google.protobuf.message import Message
 from google.protobuf.unknown_fields import UnknownFieldSet
@@ -9,7 +8,6 @@ from google.protobuf.unknown_fields import UnknownFieldSet
 from . import binary, wire
 from .content import CHUNK, MAX_BYTES, Content, of_bytes
 from .forms import Form, NoKnownField
-from .framing import BadRecord, Truncated, split, starts_tfrecord
 from .request import Input
 
 WINDOW = CHUNK
@@ -20,13 +18,9 @@ _BEYOND_CHANCE = 3
 """So many good records come from no wrong framing."""
 
 
-@dataclass
 class Trial:
     """What one framing makes of the start of an input."""
 
-    framing: str
-    good: int = 0
-    """Records with a known field, one that goes on after the window included."""
     empty: int = 0
     foreign: int = 0
     """Records with unknown fields alone."""
@@ -39,6 +33,11 @@ class Trial:
     irregular: bool = False
     """Whether protobuf would have written a record in another way."""
     odd_strings: bool = False
+
+    def __init__(self, framing: str, good: int = 0) -> None:
+        self.framing = framing
+        self.good = good
+        """Records with a known field, one that goes on after the window included."""
 
     @property
     def fits(self) -> bool:
@@ -62,8 +61,11 @@ class Ambiguous(ValueError):
 
 def detect(input_: Input, content: Content) -> Trial:
     """The best of the binary framings, which may not fit either."""
-    if starts_tfrecord(content.peek(12)):
-        return Trial("tfrecord", good=_BEYOND_CHANCE)
+    if content.peek(8)[4:] == bytes(4):
+        from .framing import starts_tfrecord
+
+        if starts_tfrecord(content.peek(12)):
+            return Trial("tfrecord", good=_BEYOND_CHANCE)
     size = WINDOW
     while True:
         trials = _trials(input_, content, size)
@@ -142,6 +144,8 @@ def trial_of(input_: Input, framing: str, content: Content, size: int = WINDOW) 
         else:
             _try_start(trial, forms, head, content.size or MAX_BYTES)
         return trial
+    from .framing import BadRecord, Truncated, split
+
     for part in split(framing, of_bytes(head)):
         if isinstance(part, Truncated) and part.length <= MAX_BYTES:
             start = Trial(framing) if ended or part.length > (content.size or MAX_BYTES) else trial

@@ -36,6 +36,12 @@ def has_data(messages: Iterable[Message]) -> bool:
     return any(message.ListFields() for message in messages)
 
 
+def copy_of(message: Message) -> Message:
+    made = type(message)()
+    made.CopyFrom(message)
+    return made
+
+
 def adopt(forms: Sequence[Form], message: Message) -> list[Message]:
     for form in forms:
         if isinstance(message, form.message):

@@ -12,7 +12,7 @@ from . import binary
 from .appearance import CONTROL, encoding_of
 from .compression import codec_of
 from .content import of_bytes
-from .forms import adopt
+from .forms import adopt, copy_of
 from .framing import BadRecord, grouped, split, unwrapped
 from .records import Parser
 from .request import Request
@@ -127,12 +127,6 @@ def _owned(records: Iterable[_Record]) -> Iterator[_Record]:
     """A generator may fill one message again and again."""
     for record in records:
         yield record if isinstance(record, bytes) else copy_of(record)
-
-
-def copy_of(message: Message) -> Message:
-    made = type(message)()
-    made.CopyFrom(message)
-    return made
 
 
 def _size(record: _Record) -> int:

@@ -12,16 +12,14 @@ from . import appearance, binary, compression
 from .content import Content, of_bytes
 from .detection import WINDOW, Ambiguous, Trial, detect, trial_of
 from .forms import has_data
-from .framing import split
-from .records import Parser, Wording
 from .request import Feed, Request
 from .stream import Batch, Stream
 
 TEXT = "text"
-_JSON_START = re.compile(r"[\s\x1e]*(\{|\[\s*[{\]])")
-_BASE64_LINE = re.compile(r"[A-Za-z0-9+/_-]{2,}={0,2}")
+_JSON_START = r"[\s\x1e]*(\{|\[\s*[{\]])"
+_BASE64_LINE = r"[A-Za-z0-9+/_-]{2,}={0,2}"
 # People and programs write none of these, and in a binary message each is a length or a tag.
-_ODD_IN_TEXT = re.compile(rb"\r(?!\n)|[\x0b\x0c]|\S#[^\n]*\Z")
+_ODD_IN_TEXT = rb"\r(?!\n)|[\x0b\x0c]|\S#[^\n]*\Z"
 
 
 class Recognised(NamedTuple):
@@ -78,7 +76,9 @@ def decompressed(request: Request, content: Content) -> Content:
 
 def _binary_trial(request: Request, content: Content) -> Trial:
     if request.framing == "base64":
-        return Trial("base64", bad=1)
+        trial = Trial("base64")
+        trial.bad = 1  # It is text, and is weighed as such.
+        return trial
     if request.framing:
         return trial_of(request.input, request.framing, content)
     return detect(request.input, content)
@@ -98,7 +98,7 @@ def _is_base64(request: Request, content: Content, trial: Trial) -> bool:
         return False
     lines = appearance.head_text(content.peek(WINDOW), "replace").splitlines()
     lines = [line.strip() for line in lines[:64] if line.strip()]
-    if not lines or 2 * sum(map(bool, map(_BASE64_LINE.fullmatch, lines))) < len(lines):
+    if not lines or 2 * sum(bool(re.fullmatch(_BASE64_LINE, line)) for line in lines) < len(lines):
         return False
     # One long word, or a few, may as well be a string in a binary message.
     if not (trial.fits or trial.cut) or len(lines[0]) > WINDOW // 4:
@@ -117,7 +117,7 @@ def _is_text(request: Request, head: bytes, trial: Trial) -> bool:
         plain = not appearance.CONTROL.search(head) if trial.convincing else looks_like_text
         return starts_like_text and not exact and (plain or _starts_with_field(request, head))
     if trial.fits:
-        regular = not _ODD_IN_TEXT.search(head)
+        regular = not re.search(_ODD_IN_TEXT, head)
         if not regular and starts_like_text:
             return False
         return _has_data(request, head, strict=exact or not starts_like_text)
@@ -149,7 +149,7 @@ def text(request: Request, content: Content, strict: bool = False) -> Iterator[B
     """Text format or JSON. With `strict`, unknown fields are errors."""
     from . import json_messages, textual  # Their parsers are slow to import.
 
-    if _JSON_START.match(appearance.head_text(content.peek(WINDOW), "replace")):
+    if re.match(_JSON_START, appearance.head_text(content.peek(WINDOW), "replace")):
         yield from json_messages.batches(request, content, strict)
     else:
         yield Batch(textual.parse(request, content, strict), 0)
@@ -172,6 +172,9 @@ def _batches(request: Request, recognised: Recognised, content: Content) -> Iter
         if framing == "single":
             yield Batch(_single(request, content.whole(), recognised.advice), 0)
             return
+        from .framing import split
+        from .records import Parser, Wording
+
         one: Callable[[bytes], list[Message]] = partial(binary.parse, request, forms)
         quickly = partial(binary.parse_quickly, request) if len(forms) == 1 else None
         wording = Wording(recognised.advice)

@@ -2,7 +2,8 @@
 """Turns what a caller passes into the message that a tool reads.
 
 `content` gets at the bytes, `recognition` tells what they are, `framing` cuts them into records,
-`records` has them parsed, and `stream` and `batches` hand them to the tool's loops.
+`records` has them parsed, and `stream` and `batches` hand them to the tool's loops. What
+one plain message does not need is imported late, to keep a short run short.
 """
 
 from collections.abc import Iterable, Mapping
@@ -11,9 +12,9 @@ from typing import Any
 
 from google.protobuf.message import Message
 
-from . import batches, binary, items, readers
+from . import binary
 from .content import of_bytes, open_content
-from .forms import adopt, is_map, routes
+from .forms import adopt, copy_of, is_map, routes
 from .recognition import Recognised, recognise, stream_of
 from .request import FRAMINGS, Data, Feed, Framing, Input, Request
 from .stream import Batch, Records, Stream, sequence_of, within_limits
@@ -50,8 +51,11 @@ def read(
 
 
 def _parsed_single(request: Request, advice: str, in_batches: bool, raw: bytes) -> Any:
-    if in_batches and (view := batches.parse(request, raw)) is not None:
-        return view
+    if in_batches and request.input.batched:
+        from . import batches
+
+        if (view := batches.parse(request, raw)) is not None:
+            return view
     return _parsed(request, Recognised("single", of_bytes(raw), advice))
 
 
@@ -64,16 +68,20 @@ def _parsed(request: Request, opened: Recognised | Stream) -> Any:
 def _opened(request: Request, data: object) -> Recognised | Stream:
     input_ = request.input
     if isinstance(data, Message):
-        message = items.copy_of(data) if request.copies else data
+        message = copy_of(data) if request.copies else data
         return _at_hand(adopt([*input_.forms, *input_.containers], message))
     if (content := open_content(data, request.feed.progress)) is not None:
         if input_.reader:
+            from . import readers
+
             return _at_hand(readers.read(request, input_.reader, content))
         return recognise(request, content)
+    from . import items
+
     if items.is_arrow(data):
         return items.from_arrow(request, data, _stream)
     if isinstance(data, (list, tuple)) and all(type(item) is input_.message for item in data):
-        return _at_hand(list(map(items.copy_of, data) if request.copies else data))
+        return _at_hand(list(map(copy_of, data) if request.copies else data))
     if isinstance(data, Iterable) and not isinstance(data, Mapping):
         return Stream(items.from_iterable(request, data, _stream))
     raise ValueError(f"expected bytes, a path or a message, and got {type(data).__name__}")
@@ -93,9 +101,11 @@ def _merged(request: Request, records: list[Message] | Records) -> Any:
         if len(records) == 1:
             return records[0]
         parts: Iterable[Batch] = [Batch(records, 0)]
-    elif batches.paths_of(request):
-        return batches.merge(request, records)
     else:
+        from . import batches
+
+        if batches.paths_of(request):
+            return batches.merge(request, records)
         records.expect_one_pass()
         parts = within_limits(records.batches())
     merged = request.input.message()
