@@ -10,6 +10,7 @@ import struct
 import sys
 import tracemalloc
 import warnings
+import zlib
 
 import pytest
 
@@ -207,6 +208,13 @@ def test_what_precedes_a_cut_in_the_compression_is_saved(moves, pb, codec):
     assert "stream ends early" in warning
 
 
+def test_zlib_as_tfrecord_files_have_it(moves, pb, records):
+    assert rows(moves, zlib.compress(framed("tfrecord", records))) == ROWS
+    items = [pb.Item(name=random.Random(n).randbytes(500).hex() + "x" * 999) for n in range(200)]
+    assert rows(moves, zlib.compress(framed("varint", items))) == [(i.name, 0) for i in items]
+    assert rows(moves, b"x\x01" + records[0]) == ROWS[:1]
+
+
 def test_zstd_names_its_extra(package, moves, records, monkeypatch):
     data = COMPRESSIONS["zstd"](framed("varint", records))
     for module in "compression.zstd", "backports.zstd":
@@ -246,6 +254,14 @@ def test_bad_json_lines_are_skipped(package, moves):
     found, warning = skipping(moves, b"\n".join(lines))
     assert found == [ROWS[0], *[ROWS[1]] * len(bad), ROWS[2]]
     assert "7 bad records" in warning and "in record 2, " in warning and "line 2" in warning
+
+
+@pytest.mark.parametrize("first", ["```json", "// exported today", "# a note", 'nt": 9}'])
+def test_a_first_line_that_is_no_json(package, moves, first):
+    data = f'{first}\n{{"name": "bolt", "count": 1}}\n'.encode()
+    with pytest.raises(package.ConversionError, match="not valid JSON: .* line 1 column 1"):
+        rows(moves, data)
+    assert skipping(moves, data)[0] == ROWS[:1]
 
 
 def test_skipping_everything_is_an_error(package, moves):

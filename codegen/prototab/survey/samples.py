@@ -10,7 +10,7 @@ from typing import IO, Any, NamedTuple
 
 from prototab.files import walk
 from prototab.runtime.reading.compression import codec_of, unpacked
-from prototab.runtime.reading.content import Content
+from prototab.runtime.reading.content import CHUNK, Content
 
 STANDARD_INPUT = "-"
 _SAMPLE_BYTES = 2**21
@@ -83,7 +83,7 @@ def _is_pipe(name: str) -> bool:
 
 def _sample(name: str, file: Any) -> Sample:
     content = Content(file.read)
-    if codec := codec_of(content.peek(16)):
+    if codec := codec_of(content.peek(CHUNK)):
         content = unpacked(content, codec)
     data = content.peek(_SAMPLE_BYTES + 1)
     if content.cut_short and not data:

@@ -98,7 +98,7 @@ def unpacked(data: bytes | str | PurePath, tool: str) -> bytes:
     try:
         raw = (content.open_content(data) or content.of_bytes(b"")).whole()
         appearance.refuse_pointer(raw)
-        codec = compression.codec_of(raw[:16])
+        codec = compression.codec_of(raw)
         return compression.unpacked(content.of_bytes(raw), codec).whole() if codec else raw
     except ValueError as error:
         raise ConversionError(f"{tool}: {error}") from error

@@ -1,4 +1,4 @@
-"""Unpacks gzip, bzip2, xz and zstd as the bytes are read."""
+"""Unpacks gzip, zlib, bzip2, xz and zstd as the bytes are read."""
 
 import importlib
 from collections.abc import Callable, Iterator
@@ -19,7 +19,22 @@ _MARKS = {
 
 
 def codec_of(head: bytes) -> str | None:
+    """`head` is all of the input, or at least a chunk of it."""
+    if head[:2] in (b"x\x01", b"x\x5e", b"x\x9c", b"x\xda") and _is_zlib(head[: 2 * CHUNK]):
+        return "zlib"
     return next((codec for codec, marks in _MARKS.items() if head.startswith(marks)), None)
+
+
+def _is_zlib(head: bytes) -> bool:
+    """Its mark is a common field too, so only unpacking tells."""
+    import zlib
+
+    inflater = zlib.decompressobj()
+    try:
+        inflater.decompress(head, 2**24)
+    except zlib.error:
+        return False
+    return inflater.eof or len(head) >= CHUNK
 
 
 def unpacked(packed: Content, codec: str) -> Content:
@@ -55,6 +70,8 @@ def _naming_damage(codec: str) -> Iterator[None]:
 
 
 def _decompressor(codec: str) -> Callable[[], Any]:
+    if codec == "zlib":
+        return _Inflater
     places = {
         "bzip2": [("bz2", "BZ2Decompressor")],
         "xz": [("lzma", "LZMADecompressor")],
@@ -70,6 +87,22 @@ def _decompressor(codec: str) -> Callable[[], Any]:
     raise ValueError(
         f"the input is compressed with {codec}, which needs {lacking or 'another build of Python'}"
     )
+
+
+class _Inflater:
+    """zlib's decompressor, with the manners of the others."""
+
+    def __init__(self) -> None:
+        import zlib
+
+        self._zlib = zlib.decompressobj()
+        self.eof, self.needs_input, self.unused_data = False, True, b""
+
+    def decompress(self, data: bytes, size: int) -> bytes:
+        output = self._zlib.decompress(self._zlib.unconsumed_tail + data, size)
+        self.eof, self.unused_data = self._zlib.eof, self._zlib.unused_data
+        self.needs_input = not self._zlib.unconsumed_tail and len(output) < size
+        return output
 
 
 class _Members:

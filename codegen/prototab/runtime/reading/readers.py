@@ -17,7 +17,7 @@ _Attempt = Callable[[], list[Message]]
 
 def read(request: Request, reader: Callable[[bytes], Any], content: Content) -> list[Message]:
     raw = content.whole()
-    if not (codec := compression.codec_of(raw[:16])):
+    if not (codec := compression.codec_of(raw)):
         return _from_plain(request, reader, raw)
 
     def unpacked() -> list[Message]:

@@ -162,7 +162,7 @@ def _take_grpc(content: Content) -> list[bytes]:
             return [unpacked(of_bytes(payload), codec).whole()]
     except ValueError as error:
         raise BadRecord(str(error)) from error
-    raise BadRecord("the gRPC message is compressed, and with neither gzip nor zstd")
+    raise BadRecord("the gRPC message is compressed, and not with gzip, deflate or zstd")
 
 
 @lru_cache(maxsize=4096)

@@ -18,6 +18,8 @@ from .stream import Batch, Stream
 
 TEXT = "text"
 _JSON_START = r"[\s\x1e]*(\{|\[\s*[{\]])"
+# No line of text format starts so. What stands before it is then a bad record.
+_JSON_FURTHER_ON = r'(?m)^(\[\s*)?\{\s*"'
 _BASE64_LINE = r"[A-Za-z0-9+/_-]{2,}={0,2}"
 # People and programs write none of these, and in a binary message each is a length or a tag.
 _ODD_IN_TEXT = rb"\r(?!\n)|[\x0b\x0c]|\S#[^\n]*\Z"
@@ -114,6 +116,9 @@ def _is_text(request: Request, head: bytes, trial: Trial) -> bool:
     looks_like_text = appearance.encoding_of(head) is not None
     starts_like_text = appearance.starts_like_text(head)
     exact = trial.fits and not trial.unknown_fields
+    if not (trial.convincing or appearance.CONTROL.search(head)):
+        if re.search(_JSON_FURTHER_ON, appearance.head_text(head)):
+            return True
     if len(head) > WINDOW:
         plain = not appearance.CONTROL.search(head) if trial.convincing else looks_like_text
         return starts_like_text and not exact and (plain or _starts_with_field(request, head))
@@ -150,7 +155,8 @@ def text(request: Request, content: Content, strict: bool = False) -> Iterator[B
     """Text format or JSON. With `strict`, unknown fields are errors."""
     from . import json_messages, textual  # Their parsers are slow to import.
 
-    if re.match(_JSON_START, appearance.head_text(content.peek(WINDOW), "replace")):
+    head = appearance.head_text(content.peek(WINDOW), "replace")
+    if re.match(_JSON_START, head) or re.search(_JSON_FURTHER_ON, head):
         yield from json_messages.batches(request, content, strict)
     else:
         yield Batch(textual.parse(request, content, strict), 0)

@@ -16,6 +16,8 @@ from .forms import class_of, is_closed, is_map, is_repeated, routes
 from .request import Request
 
 _VALUE = 2
+_MOST_ADDED_TO_AN_ENTRY = 3
+"""With more unknown fields, it is another message."""
 _routes = lru_cache(maxsize=256)(routes)
 
 
@@ -113,6 +115,8 @@ def _entry(field: Any, unknown: Any) -> Message | None:
     except (DecodeError, UnicodeDecodeError):
         return None
     value = field.message_type.fields_by_number[_VALUE]
+    if len(_unknown_fields(entry)) > _MOST_ADDED_TO_AN_ENTRY:
+        return None
     for item in _unknown_fields(entry):
         if item.field_number < _VALUE or (
             item.field_number == _VALUE and not (value.enum_type and belongs_to(value, item))
