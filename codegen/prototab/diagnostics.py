@@ -58,6 +58,18 @@ class Faults:
 
     def __init__(self) -> None:
         self._found: list[Diagnostic] = []
+        self._warnings: dict[Diagnostic, None] = {}
+
+    @property
+    def warnings(self) -> tuple[Diagnostic, ...]:
+        return UserError(*self._warnings).diagnostics
+
+    @property
+    def count(self) -> int:
+        return len(self._found)
+
+    def warn(self, position: Position, message: str, hint: str = "") -> None:
+        self._warnings[Diagnostic(position, message, hint)] = None
 
     def extend(self, error: UserError) -> None:
         self._found.extend(error.diagnostics)

@@ -163,7 +163,7 @@ CASES = {
         "b.yaml": "tool: b\ninput: weather.Station",
         "c.yaml": "input: weather.Station\ntables: {t: {rows: x in y, columns: [a]}, u: {}}",
         "d.yaml": columns("{value: 1, text: a}", "{label: A}") + "\njson: trace",
-        "e.yaml": "format: 2\nnew: key",
+        "e.yaml": "format: 3\nnew: key",
         "f.yaml": "- a list",
     },
     "presentation": table(

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Callable
+from dataclasses import replace
 
 from prototab.check.expressions import fields
 from prototab.check.scope import Scope
@@ -20,6 +21,7 @@ PLAIN_TYPES: dict[str, t.Type] = {
     "bytes": t.BYTES,
     "datetime": t.DATETIME,
     "datetime.datetime": t.DATETIME,
+    "datetime.date": t.DATE,
 }
 _LISTS = ("list", "sequence", "iterable", "iterator")
 _MAPS = ("dict", "mapping")
@@ -67,7 +69,10 @@ def declared_type(scope: Scope, written: Scalar) -> t.Type:
         # Python could not read a leading dot, or a part that is a keyword.
         is_name = re.fullmatch(r"[\w.]+", written)
         tree = ast.Name(str(written)) if is_name else parse_expression(written).tree
-        return read_annotation(tree, lambda name: _resolve(scope, name))
+        declared = read_annotation(tree, lambda name: _resolve(scope, name))
+        if isinstance(declared, t.FloatType) and scope.format >= 2:
+            return replace(declared, mixed=False)
+        return declared
     except Misuse as misuse:
         raise fault(written.position_at(0), misuse.message, misuse.hint) from None
 
@@ -76,6 +81,8 @@ def _resolve(scope: Scope, name: str) -> t.Type:
     try:
         return fields.value_type(scope, scope.catalog.resolve(name, *scope.packages))
     except Misuse:
+        if name == "date":  # A message of that name comes first.
+            return t.DATE
         other_names = {"string": "str", "number": "float", "double": "float", "boolean": "bool"}
         hint = suggest(other_names.get(name, name), PLAIN_TYPES)
         if name.islower() and "." not in name:

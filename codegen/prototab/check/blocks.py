@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from prototab.check.cells import parse_value
 from prototab.check.expressions.checker import Checker
-from prototab.check.scope import Scope, Unavailable
+from prototab.check.scope import Pending, Scope, Unavailable
 from prototab.check.syntax import Parsed, free_names, parse_loop
 from prototab.diagnostics import UserError, fault
 from prototab.model import expressions as e
@@ -89,7 +89,7 @@ class _Builder:
         for name, shape in lets.items():
             with scope.faults.collect():
                 check_name(name, "a value")
-                if name in self._depths or isinstance(scope.names.get(name), e.Variable):
+                if name in self._depths or isinstance(scope.names.get(name), e.Variable | Pending):
                     raise fault(
                         name.position, f"duplicate name `{name}`", "it is already a variable"
                     )
@@ -112,6 +112,7 @@ class _Builder:
                     found = e.Variable(str(name), value.type)
                     placed = self.clauses if self._depths[name] else self.bindings
                     placed.append(e.Binding(found, value))
+                    self._scope = replace(self._scope, values={**self._scope.values, found: value})
                 self._scope = self._scope.with_names({name: found})
         return self._scope
 

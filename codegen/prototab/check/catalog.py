@@ -1,8 +1,10 @@
 """The messages and enums that specs can name."""
 
 import difflib
+from collections.abc import Iterator
 from functools import cached_property
 from keyword import iskeyword
+from typing import Any
 
 from google.protobuf import descriptor_pool
 from google.protobuf.descriptor import Descriptor, EnumDescriptor, FieldDescriptor
@@ -11,7 +13,9 @@ from prototab.diagnostics import suggest
 from prototab.model import types as t
 from prototab.model.descriptors import named_messages, qualify
 from prototab.model.schema import Schema
+from prototab.operations.messages import all_fields
 from prototab.operations.type_rules import Misuse
+from prototab.schema.comments import from_source_info
 
 _PLAIN_TYPES: dict[int, t.Type] = {
     FieldDescriptor.CPPTYPE_BOOL: t.BOOL,
@@ -27,12 +31,14 @@ _PLAIN_TYPES: dict[int, t.Type] = {
 
 
 class Catalog:
-    def __init__(self, schema: Schema) -> None:
+    def __init__(self, schema: Schema, hex_fields: tuple[str, ...] = ()) -> None:
+        self.hex_fields = hex_fields
         self._files = {file.descriptor.name: file for file in schema.files}
         self._pool = descriptor_pool.DescriptorPool()
         for file in schema.files:
             self._pool.AddSerializedFile(file.descriptor.SerializeToString())
         self._unchecked_text: dict[str, bool] = {}
+        self._comments: dict[str, dict[str, str]] = {}
 
     def resolve(self, name: str, *packages: str) -> t.MessageType | t.EnumType:
         """A full name, or one that is relative to any of the packages."""
@@ -54,16 +60,7 @@ class Catalog:
         raise Misuse(f"unknown message `{name}`", hint)
 
     def _resolve(self, name: str, package: str) -> t.MessageType | t.EnumType | None:
-        """Looks in the package, then in each one around it, as protoc does."""
-        scopes = package.split(".") if package and not name.startswith(".") else []
-        parts = name.removeprefix(".").split(".")
-        # An expression spells a keyword with `_` after it.
-        bare = [part[:-1] if part[-1:] == "_" and iskeyword(part[:-1]) else part for part in parts]
-        for depth in range(len(scopes), -1, -1):
-            for spelling in (parts, bare):
-                if found := self._find(".".join([*scopes[:depth], *spelling])):
-                    return found
-        return None
+        return next(filter(None, map(self._find, _candidates(name, package))), None)
 
     def in_module(self, module: str, path: str) -> t.MessageType | t.EnumType | None:
         """What `module.path` is in Python."""
@@ -73,9 +70,7 @@ class Catalog:
         return None
 
     def message(self, descriptor: Descriptor) -> t.MessageType:
-        path = descriptor.full_name.removeprefix(f"{descriptor.file.package}.").split(".")
-        module = self._files[descriptor.file.name].module
-        return t.MessageType(descriptor.full_name, module, tuple(path), descriptor)
+        return t.MessageType(descriptor.full_name, *self.declaration(descriptor), descriptor)
 
     def enum(self, descriptor: EnumDescriptor) -> t.EnumType:
         values = tuple((value.name, value.number) for value in descriptor.values)
@@ -85,12 +80,58 @@ class Catalog:
         """The type of one item of the field, as protobuf hands it over."""
         if field.message_type:
             return self.message(field.message_type)
-        return t.BYTES if field.type == field.TYPE_BYTES else _PLAIN_TYPES[field.cpp_type]
+        if field.type == field.TYPE_BYTES:
+            owner = _as_written(field)
+            in_hex = owner.name in self.hex_fields or owner.full_name in self.hex_fields
+            return t.BytesType(owner.full_name, in_hex)
+        return _PLAIN_TYPES[field.cpp_type]
+
+    def comment(self, field: FieldDescriptor) -> str:
+        """What its `.proto` file says of it."""
+        file = self._files[_file_name(field)].descriptor
+        if file.name not in self._comments:
+            self._comments[file.name] = from_source_info(file)
+        return self._comments[file.name].get(field.full_name.removeprefix(f"{file.package}."), "")
+
+    def extension(self, name: str, extended: Descriptor, *packages: str) -> FieldDescriptor:
+        """By its full name, or one that is relative to a package or is the end of only one."""
+        known = {field.full_name: field for field in all_fields(extended) if field.is_extension}
+        scoped = [full for package in ("", *packages) for full in _candidates(name, package)]
+        endings = tuple(f".{full}" for full in _candidates(name, ""))
+        found = [full for full in scoped if full in known][:1]
+        match found or [full for full in known if full.endswith(endings)]:
+            case [only]:
+                return known[only]
+            case [first, second, *_]:
+                raise Misuse(f"`{name}` may be `{first}` or `{second}`", "write the full name")
+        short = [field.name for field in known.values()]
+        hint = suggest(name, [*short, *known])
+        hint = hint or "the file that defines it must be among your protos, or in `imports`"
+        raise Misuse(f"`{extended.full_name}` has no extension `{name}`", hint)
+
+    def declaration(self, declared: Descriptor | FieldDescriptor) -> t.Declaration:
+        """Of a message or an extension."""
+        file = self._files[_file_name(declared)]
+        path = declared.full_name.removeprefix(f"{file.descriptor.package}.").split(".")
+        return t.Declaration(file.module, tuple(path))
+
+    def enum_named(self, name: str, *packages: str) -> t.EnumType:
+        try:
+            found = self.resolve(name, *packages)
+        except Misuse as misuse:
+            if not misuse.message.startswith("unknown"):
+                raise
+            ends_alike = [full for full in self._enum_names if f".{full}".endswith(f".{name}")]
+            hint = suggest(ends_alike[0] if ends_alike else name, self._enum_names)
+            raise Misuse(f"unknown enum `{name}`", hint) from None
+        if not isinstance(found, t.EnumType):
+            raise Misuse(f"`{found.full_name}` is a message, not an enum")
+        return found
 
     def may_hold_invalid_text(self, field: FieldDescriptor) -> bool:
         if field.type != field.TYPE_STRING or not field.containing_type:
             return False
-        name = field.containing_type.file.name
+        name = _file_name(field)
         if name not in self._unchecked_text:
             file = self._files[name].descriptor
             self._unchecked_text[name] = file.syntax in ("", "proto2") or (
@@ -111,6 +152,15 @@ class Catalog:
             return None
 
     @cached_property
+    def _enum_names(self) -> list[str]:
+        files = [file.descriptor for file in self._files.values()]
+        scopes = [(file.package, file.enum_type) for file in files]
+        scopes += [
+            (n, m.enum_type) for file in files for n, m in named_messages(file, file.package)
+        ]
+        return [qualify(scope, enum.name) for scope, enums in scopes for enum in enums]
+
+    @cached_property
     def _names(self) -> list[str]:
         """The least nested come first, and of those the project's own."""
         found = [
@@ -120,3 +170,27 @@ class Catalog:
         ]
         found.sort(key=lambda entry: entry[:2])
         return [full_name for _, _, full_name in found]
+
+
+def _candidates(name: str, package: str) -> Iterator[str]:
+    """The full names that it may have: in the package, then in each one around it, as in protoc."""
+    scopes = package.split(".") if package and not name.startswith(".") else []
+    parts = name.removeprefix(".").split(".")
+    # An expression spells a keyword with `_` after it.
+    bare = [part[:-1] if part[-1:] == "_" and iskeyword(part[:-1]) else part for part in parts]
+    for depth in range(len(scopes), -1, -1):
+        for spelling in (parts, bare):
+            yield ".".join([*scopes[:depth], *spelling])
+
+
+def _file_name(declared: Any) -> str:
+    """Untyped, since the stubs lack a field's `file`."""
+    return str(declared.file.name)
+
+
+def _as_written(field: FieldDescriptor) -> FieldDescriptor:
+    """For the value of a map's entry, the map."""
+    entry = field.containing_type
+    if entry and entry.GetOptions().map_entry and entry.containing_type:
+        return next(each for each in entry.containing_type.fields if each.message_type == entry)
+    return field

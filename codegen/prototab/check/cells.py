@@ -9,18 +9,19 @@ from prototab.check.syntax import Parsed, parse_expression, parse_text
 from prototab.diagnostics import Faults, fault
 from prototab.model import expressions as e
 from prototab.model import types as t
-from prototab.model.tools import GvizType, Kind, Property
+from prototab.model.tools import GvizType, Property
 from prototab.operations import conversions, logic, text, times
-from prototab.operations.type_rules import Misuse, describe, fits, is_number
+from prototab.operations.type_rules import Misuse, describe, is_number, is_scalar
 from prototab.spec import shapes
 from prototab.spec.nodes import Scalar
 
 CELL_KEYS = ("value", "text", "html", "type", "when")
-_KINDS: dict[type[t.Type], tuple[GvizType, Kind]] = {
-    t.BoolType: ("boolean", "bool"),
-    t.IntType: ("number", "int"),
-    t.FloatType: ("number", "float"),
-    t.DatetimeType: ("datetime", "datetime"),
+_GVIZ_TYPES: dict[type[t.Type], GvizType] = {
+    t.BoolType: "boolean",
+    t.IntType: "number",
+    t.FloatType: "number",
+    t.DatetimeType: "datetime",
+    t.DateType: "date",
 }
 _DECLARED: dict[str, t.Type] = {
     "string": t.STR,
@@ -63,8 +64,8 @@ def check_condition(scope: Scope, written: Scalar | None) -> e.Expression | None
     return Checker(parsed, scope).condition(parsed.tree)
 
 
-def check_cell(scope: Scope, shape: shapes.Cell) -> e.Expression:
-    """A number, bool, text or datetime, converted to the shape's `type`."""
+def check_typed(scope: Scope, shape: shapes.Cell, plain: bool = False) -> e.Expression:
+    """The value, converted to the shape's `type`. If `plain`, it must be able to be a property."""
     parsed = parse_value(shape)
     checker = Checker(parsed, scope)
     value = checker.value(parsed.tree)
@@ -73,21 +74,26 @@ def check_cell(scope: Scope, shape: shapes.Cell) -> e.Expression:
             if not shape.type:
                 raise Misuse("a cell that is always null needs a `type`")
             return e.Constant(t.optional(_DECLARED[shape.type]), None)
-        text.require_scalar(value.type, "a cell")
-        wanted = shape.type or kind_of(value.type)[0]
-        if wanted == kind_of(value.type)[0] and not isinstance(value.type, t.BytesType):
+        if shape.type == "string" and not is_scalar(value.type):
+            return scope.cell_rules.json(value)
+        if shape.type == "string" or shape.type not in (None, gviz_type(value.type)):
+            value = _converted(value, shape.type)
+        if not plain:
+            scope.cell_rules.cell(value)  # Its faults belong to this position.
             return value
-        return _converted(value, wanted)
+        text.require_scalar(value.type, "a property or a trace's field")
+        is_text = isinstance(value.type, t.BytesType | t.DateType)
+        return text.as_text(value) if is_text else scope.cell_rules.cell(value)
 
 
 def check_optional_cell(scope: Scope, shape: shapes.Cell) -> e.Expression:
-    """As `check_cell`, and null unless its `when` is true."""
+    """A number, bool, text or datetime, and null unless its `when` is true."""
     when = None
     with scope.faults.collect():
         when = check_condition(scope, shape.when)
     if when is None:
-        return check_cell(scope, shape)
-    return logic.only_if(when, check_cell(scope.assuming(when), shape))
+        return check_typed(scope, shape, plain=True)
+    return logic.only_if(when, check_typed(scope.assuming(when), shape, plain=True))
 
 
 def check_properties(scope: Scope, written: Mapping[Scalar, shapes.Cell]) -> list[Property]:
@@ -96,9 +102,7 @@ def check_properties(scope: Scope, written: Mapping[Scalar, shapes.Cell]) -> lis
         with scope.faults.collect():
             value = check_optional_cell(scope, shape)
             source = shape.source(*CELL_KEYS)
-            made = Property(
-                str(name), kind_of(value.type)[0], value, shape.when is not None, source
-            )
+            made = Property(str(name), gviz_type(value.type), value, shape.when is not None, source)
             if isinstance(shape, shapes.Property):
                 html = is_markup(scope.faults, shape, value) or shape.html is not None
                 made = replace(made, show=shape.show, html=html)
@@ -108,20 +112,18 @@ def check_properties(scope: Scope, written: Mapping[Scalar, shapes.Cell]) -> lis
 
 def is_markup(faults: Faults, shape: shapes.Shown, value: e.Expression) -> bool:
     for key in shape.written("markup") if shape.markup else ():
-        if kind_of(value.type)[1] != "str":
+        if not isinstance(value.type, t.StrType | t.BytesType):
             faults.add(key.position, "`markup` goes with a value that is text")
         elif shape.written("formatted"):
             faults.add(key.position, "`markup` cannot stand beside `formatted`")
     return shape.markup
 
 
-def kind_of(type_: t.Type) -> tuple[GvizType, Kind]:
-    if isinstance(type_, t.IntType) and type_.low >= 0 and not fits(type_, t.INT64):
-        return "number", "uint"
-    return _KINDS.get(type(type_), ("string", "str"))
+def gviz_type(type_: t.Type) -> GvizType:
+    return _GVIZ_TYPES.get(type(type_), "string")
 
 
-def _converted(value: e.Expression, wanted: GvizType) -> e.Expression:
+def _converted(value: e.Expression, wanted: str | None) -> e.Expression:
     match wanted, value.type:
         case "string", _:
             return text.as_text(value)

@@ -2,23 +2,27 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 
 from prototab.check.blocks import Block, check_block
 from prototab.check.cells import (
     CELL_KEYS,
-    check_cell,
     check_condition,
     check_text,
+    check_typed,
+    gviz_type,
     is_markup,
-    kind_of,
 )
+from prototab.check.scope import Scope
 from prototab.diagnostics import Faults, UserError, fault, suggest
 from prototab.model import expressions as e
 from prototab.model import types as t
 from prototab.model.names import identifier
 from prototab.model.tools import Column, Compared, SortKey
 from prototab.model.variables import free_variables
+from prototab.operations import cells, messages
 from prototab.operations.coercions import as_value, tuple_of
+from prototab.operations.type_rules import is_scalar
 from prototab.spec import shapes
 from prototab.spec.nodes import Scalar
 
@@ -96,8 +100,39 @@ def _sort_key(columns: Columns, text: str, written: Scalar, offset: int) -> Sort
         elif start in columns:
             position = written.position_at(offset + text.rindex(direction))
             raise fault(position, f"unknown direction `{direction}`", "use `asc` or `desc`")
-    find_column(columns, name, written, offset)
+    if find_column(columns, name, written, offset).kind == "nested":
+        message = f"`{name}` holds lists, maps or messages, which have no order"
+        raise fault(written.position_at(offset), message, "sort by a column made from it")
     return SortKey(name, descending)
+
+
+def column_of(scope: Scope, id_: str, value: e.Expression) -> Column:
+    cell = scope.cell_rules.cell(value)
+    is_json = isinstance(cell.type, t.StrType) and not is_scalar(value.type)
+    holds = cell.type if is_json else scope.cell_rules.held_type(value.type)
+    kind = cells.kind_of(holds, fixed_integers=scope.format >= 2)
+    inner = () if is_json else cells.inner_types(value.type)
+    # In format 1, a field that the project has in hex is hex text already.
+    shown = [x for x in inner if isinstance(x, t.BytesType) and (scope.format >= 2 or not x.hex)]
+    return Column(
+        id=id_,
+        label=id_,
+        type=gviz_type(holds),
+        kind=kind,
+        holds=holds,
+        attribute=attribute_name(id_),
+        written_id=id_,
+        value=cell,
+        cell_type=cells.spelt_out(holds) if kind == "nested" else kind,
+        field=shown[0].field if len(shown) == 1 and (kind != "nested" or scope.format >= 2) else "",
+    )
+
+
+def _plain_read(value: e.Expression) -> e.Field | None:
+    match value:
+        case e.Apply(_, messages.timestamp_value | messages.duration_value, [message]):
+            return _plain_read(message)
+    return value if isinstance(value, e.Field) else None
 
 
 def _check_column(block: Block, id_: Scalar, shape: shapes.Column) -> Column:
@@ -118,23 +153,19 @@ def _check_column(block: Block, id_: Scalar, shape: shapes.Column) -> Column:
     if shape.formatted:
         with faults.collect():
             formatted = check_text(scope, shape.formatted)
-    value = check_cell(scope, shape)
-    type_, kind = kind_of(value.type)
-    if shape.unit and type_ != "number":
-        message = f"`unit` is for numbers, and `{id_}` is a {type_}"
+    value = check_typed(scope, shape)
+    column = column_of(scope, str(id_), value)
+    if shape.unit and column.type != "number":
+        message = f"`unit` is for numbers, and `{id_}` is a {column.type}"
         faults.add(shape.written("unit")[0].position, message)
     source_keys = [*CELL_KEYS, "formatted", "each", "id"]
     if series:
         source_keys.append("label")  # Only a series computes its labels.
-    return Column(
-        id=str(id_),
+    return replace(
+        column,
         label=str(id_ if shape.label is None or series else shape.label),
-        type=type_,
-        kind=kind,
-        holds=value.type,
-        attribute=attribute_name(id_),
-        written_id=str(id_),
-        value=_for_each(each, value) if each else value,
+        comment=scope.catalog.comment(read.descriptor) if (read := _plain_read(value)) else "",
+        value=_for_each(each, column.value) if each else column.value,
         formatted=formatted,
         when=when,
         role=shape.role and str(shape.role),

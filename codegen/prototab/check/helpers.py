@@ -3,7 +3,7 @@
 import ast
 import warnings
 
-from prototab.check.annotations import container_name, read_annotation
+from prototab.check.annotations import PLAIN_TYPES, container_name, read_annotation
 from prototab.check.catalog import Catalog
 from prototab.check.syntax import dotted_name
 from prototab.diagnostics import Position, fault
@@ -82,8 +82,8 @@ class HelperFile:
             return self._record(self._classes[name])
         first, *rest = name.split(".")
         parts = [*self._imports.get(first, first).split("."), *rest]
-        if parts == ["datetime", "datetime"]:
-            return t.DATETIME
+        if plain := PLAIN_TYPES.get(".".join(parts)):
+            return plain
         for split in range(1, len(parts)):
             found = self._catalog.in_module(".".join(parts[:split]), ".".join(parts[split:]))
             if isinstance(found, t.MessageType):

@@ -8,6 +8,7 @@ from prototab.diagnostics import UserError, fault, suggest
 from prototab.model import expressions as e
 from prototab.model import types as t
 from prototab.model.tools import Input
+from prototab.operations.messages import all_fields, messages_below
 from prototab.operations.type_rules import Misuse, describe, is_assignable
 from prototab.spec import shapes
 from prototab.spec.nodes import Scalar
@@ -36,7 +37,18 @@ def check_input(library: Library, spec: shapes.Spec, package: str) -> Input:
         for key in spec.written("framing"):
             faults.add(key.position, "a tool with a `reader` has no `framing`", "remove one")
     reader, framing = spec.reader and str(spec.reader), spec.framing and str(spec.framing)
-    return Input(message, many, variable, reader, tuple(inside), framing=framing)
+    holders = [message.descriptor, *messages_below(message.descriptor)]
+    extensions = (field for holder in holders for field in all_fields(holder) if field.is_extension)
+    return Input(
+        message,
+        many,
+        variable,
+        reader,
+        tuple(inside),
+        framing=framing,
+        hex_fields=catalog.hex_fields,
+        extensions=tuple(map(catalog.declaration, extensions)),
+    )
 
 
 def _message(

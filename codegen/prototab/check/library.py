@@ -10,7 +10,8 @@ from prototab.check.annotations import declared_type
 from prototab.check.blocks import check_block, check_name, lost_names
 from prototab.check.catalog import Catalog
 from prototab.check.cells import check_value
-from prototab.check.expressions.calls import BUILT_IN, SPECIAL_FORMS
+from prototab.check.expressions.calls import BUILT_IN, RESERVED
+from prototab.check.expressions.hints import instead_of
 from prototab.check.helpers import HelperFile
 from prototab.check.scope import Scope, Unavailable
 from prototab.diagnostics import Faults, UserError, fault, suggest
@@ -21,7 +22,6 @@ from prototab.spec.nodes import Scalar
 
 _DEEPEST = 16
 _Shape = TypeVar("_Shape", shapes.Function, shapes.Layout)
-_FROM_SQL = {"count": "len", "avg": "mean", "average": "mean", "ifnull": "coalesce"}
 
 
 @dataclass(frozen=True)
@@ -56,8 +56,8 @@ class Library:
         self._checked: dict[str, e.Function | None] = {}
         self._entered: list[str] = []
 
-    def add(self, spec: shapes.Spec, packages: tuple[str, ...]) -> None:
-        scope = replace(self.scope, packages=packages)
+    def add(self, spec: shapes.Spec, scope: Scope) -> None:
+        """`scope` is that of the spec's file."""
         for name, layout in spec.layouts.items():
             with scope.faults.collect():
                 self._check_is_free(name, "layout")
@@ -81,7 +81,7 @@ class Library:
             raise Misuse(f"`{name}` is a layout, not a function", "a table takes it with `use`")
         self.stop_if_unreadable(name)
         known = [*self.functions, *helpers, *BUILT_IN]
-        hint = suggest(_FROM_SQL.get(name.lower(), name), known)
+        hint = instead_of(name) or suggest(name, known)
         raise Misuse(f"unknown function `{name}`", hint)
 
     def layout(self, name: str) -> Definition[shapes.Layout]:
@@ -116,7 +116,7 @@ class Library:
 
     def _check_is_free(self, name: Scalar, what: str) -> None:
         check_name(name, f"a {what}")
-        hint = "that name is part of the language" if name in SPECIAL_FORMS else ""
+        hint = "that name is part of the language" if name in RESERVED else ""
         if other := self.functions.get(name) or self.layouts.get(name):
             hint = f"first defined at {other.name.position}"
         elif self.helpers and name in self.helpers.functions:

@@ -8,6 +8,7 @@ from prototab.check.catalog import Catalog
 from prototab.check.facts import Facts
 from prototab.diagnostics import Faults
 from prototab.model import expressions as e
+from prototab.operations.cells import Rules
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,24 @@ class Callables(Protocol):
         """Raises Misuse if there is none."""
 
 
+class ToolNames(Protocol):
+    """What a tool defines in terms of its own tables. Each is checked when it is first named."""
+
+    def table(self, name: str) -> e.Variable:
+        """The rows of a table. Raises Misuse if there is none."""
+
+    def value(self, name: str) -> e.Variable: ...
+
+    def has_table(self, name: str) -> bool: ...
+
+
+class Pending:
+    """A tool's `let` that needs its tables."""
+
+
+Named = e.Variable | Unavailable | Pending
+
+
 @dataclass(frozen=True)
 class Scope:
     catalog: Catalog
@@ -31,12 +50,22 @@ class Scope:
     faults: Faults
     packages: tuple[str, ...] = ()
     """Where relative message names are looked up."""
-    names: Mapping[str, e.Variable | Unavailable] = field(default_factory=dict)
+    names: Mapping[str, Named] = field(default_factory=dict)
+    values: Mapping[e.Variable, e.Expression] = field(default_factory=dict)
+    """What each `let` stands for."""
     facts: Facts = Facts()
+    format: int = 1
+    """That of the spec in which the expression is written."""
+    tool: ToolNames | None = None
     incomplete: bool = False
     """Whether a fault hid some names, so that an unknown one is no news."""
 
-    def with_names(self, names: Mapping[str, e.Variable | Unavailable]) -> "Scope":
+    @property
+    def cell_rules(self) -> Rules:
+        exact = self.format >= 2
+        return Rules(exact_floats=exact, binary=exact, hex_fields=self.catalog.hex_fields)
+
+    def with_names(self, names: Mapping[str, Named]) -> "Scope":
         return replace(self, names={**self.names, **names})
 
     def assuming(self, condition: e.Expression, holds: bool = True) -> "Scope":

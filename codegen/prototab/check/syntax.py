@@ -10,7 +10,7 @@ import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from prototab.diagnostics import UserError, fault
+from prototab.diagnostics import Position, UserError, fault
 from prototab.spec.nodes import Scalar
 
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
@@ -34,7 +34,10 @@ class Parsed:
     html: bool = False
 
     def fault(self, node: ast.AST, message: str, hint: str = "") -> UserError:
-        return fault(self.scalar.position_at(getattr(node, "col_offset", 0)), message, hint)
+        return fault(self.position(node), message, hint)
+
+    def position(self, node: ast.AST) -> Position:
+        return self.scalar.position_at(getattr(node, "col_offset", 0))
 
     def quotes_hint(self) -> str:
         """For a value that may have been meant as text."""
@@ -79,6 +82,10 @@ def free_names(node: ast.AST, bound: frozenset[str] = frozenset()) -> Iterator[s
                 yield from free_names(condition, bound)
         for result in [node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt]:
             yield from free_names(result, bound)
+    elif isinstance(node, ast.Lambda):
+        yield from free_names(node.body, bound.union(arg.arg for arg in node.args.args))
+    elif isinstance(node, ast.Subscript) and getattr(node.value, "attr", "") == "Extensions":
+        yield from free_names(node.value, bound)  # The key names an extension.
     elif isinstance(node, ast.Call) and dotted_name(node.func) in ("unpack", "default"):
         # The last argument names a message.
         for argument in node.args[:-1]:

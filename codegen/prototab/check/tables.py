@@ -18,6 +18,7 @@ from prototab.check.columns import (
 from prototab.check.expressions import arguments
 from prototab.check.expressions.checker import Checker
 from prototab.check.library import Definition, Library
+from prototab.check.schema_columns import check_fields
 from prototab.check.scope import Scope
 from prototab.check.syntax import parse_expression
 from prototab.diagnostics import Faults, UserError, fault, suggest
@@ -42,7 +43,8 @@ class _Checked:
 
 def check_entry(
     library: Library, scope: Scope, name: Scalar, shape: shapes.Table
-) -> Table | TableGroup:
+) -> Table | TableGroup | None:
+    """None for a table that the schema gives no column."""
     if not shape.written("each", "key", "tables"):
         return _check_table(library, scope, name, shape)
     for key in shape.written(*set(shapes.Table.model_fields).difference(_GROUP_KEYS)):
@@ -50,13 +52,15 @@ def check_entry(
             key.position, f"`{key}` cannot stand beside `each`", "move it into a table"
         )
     block = check_block(scope, shape.each, shape.let, lost_names(shape) or not shape.each)
-    tables = []
+    tables: list[Table] = []
     for inner_name, inner in shape.tables.items():
         with scope.faults.collect():
             if keys := inner.written("each", "key", "tables"):
                 hint = "add a `for` to the outer one"
                 raise fault(keys[0].position, "`each` does not nest", hint)
-            tables.append(_check_table(library, block.row, inner_name, inner))
+            for key in inner.written("hidden"):
+                raise fault(key.position, "no table can use one that `each` repeats", "remove it")
+            tables += filter(None, [_check_table(library, block.row, inner_name, inner)])
     if not (shape.each and shape.key and shape.tables):
         raise shape.missing(name.position, "tables for each item need `each`, `key` and `tables`")
     item_key = check_text(block.row, shape.key)
@@ -71,12 +75,19 @@ def check_layout(library: Library, layout: Definition[shapes.Layout]) -> None:
         _check_body(library, scope, layout.name, layout.shape)
 
 
-def _check_table(library: Library, scope: Scope, name: Scalar, shape: shapes.Table) -> Table:
+def _check_table(library: Library, scope: Scope, name: Scalar, shape: shapes.Table) -> Table | None:
     words = re.split(r"_+", identifier(name))
     row_class = "".join(word[:1].upper() + word[1:] for word in words) + "Row"
     if row_class == "Row" or not row_class.isidentifier():
         row_class = f"Table{row_class}"
     table = _check_body(library, scope, name, shape).table
+    if shape.fields and not table.columns:
+        hint = "`fields` leaves out repeated messages; loop over those in `rows`"
+        scope.faults.warn(
+            name.position, f"the table `{name}` has no columns, and is left out", hint
+        )
+        return None
+    row_class = f"_{row_class}" if shape.hidden else row_class
     unpacks = any(
         isinstance(node, e.Apply) and node.operation in (messages.unpack, messages.unpack_all)
         for node in e.reachable((table.body_head, table.loop, table.columns))
@@ -106,8 +117,13 @@ def _check_body(library: Library, scope: Scope, name: Scalar, shape: shapes.Tabl
             faults.add(key.position, "`rename` goes with `use`")
         base = Table(str(name), body_head=head, loop=block.loop)
         columns = check_columns(block, shape.columns)
+        if shape.fields:
+            shared, from_schema = check_fields(block.row, shape.fields, columns)
+            base, columns = replace(base, loop=base.loop + shared), columns | from_schema
         is_gap = isinstance(shape, shapes.Table) and shape.placeholder
-        if not columns and not (is_gap and not shape.written("rows", "properties")):
+        if not (columns or shape.fields) and not (
+            is_gap and not shape.written("rows", "properties")
+        ):
             raise shape.missing(name.position, f"the table `{name}` has no `columns`")
     check_attributes(faults, columns)
     property_names = [*(own.name for own in base.properties), *shape.properties]
@@ -138,7 +154,7 @@ def _head(bindings: tuple[e.Binding, ...], when: e.Expression | None) -> tuple[e
 
 
 def _use(library: Library, scope: Scope, shape: shapes.TableBody) -> _Checked:
-    for key in shape.written("rows", "columns"):
+    for key in shape.written("rows", "columns", "fields"):
         scope.faults.add(key.position, f"`{key}` cannot stand beside `use`", "the layout gives it")
     if shape.use is None:
         raise UserError()

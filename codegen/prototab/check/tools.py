@@ -3,20 +3,20 @@
 from dataclasses import replace
 from typing import Literal
 
-from prototab.check.blocks import check_block, lost_names
 from prototab.check.catalog import Catalog
+from prototab.check.entries import Entries
 from prototab.check.helpers import HelperFile
 from prototab.check.inputs import check_input, input_type
 from prototab.check.library import Library
 from prototab.check.scope import Scope, Unavailable
-from prototab.check.tables import check_entry, check_layout
+from prototab.check.tables import check_layout
 from prototab.check.traces import check_trace
 from prototab.diagnostics import Faults, UserError, fault
 from prototab.files import read_text
 from prototab.model.config import Config
 from prototab.model.names import identifier
 from prototab.model.schema import Schema
-from prototab.model.tools import Helpers, Project, Table, TableGroup, Tool
+from prototab.model.tools import Helpers, Project, Tool
 from prototab.spec import shapes
 from prototab.spec.nodes import Scalar
 from prototab.spec.reading import Specs
@@ -27,7 +27,7 @@ _TOOL_KEYS = ("formerly", "input", "meta", *_CONVERTER_KEYS)
 
 def check_project(config: Config, schema: Schema, specs: Specs, faults: Faults) -> Project:
     """Adds what is wrong to `faults`. The result is whole only if they stay empty."""
-    catalog = Catalog(schema)
+    catalog = Catalog(schema, config.hex_fields)
     helpers = helper_file = None
     unreadable = specs.unreadable
     if config.helpers:
@@ -40,8 +40,16 @@ def check_project(config: Config, schema: Schema, specs: Specs, faults: Faults) 
     library = Library(catalog, faults, helper_file, unreadable)
     packages = {path: _package(catalog, spec) for path, spec in specs.by_path.items()}
     of_all_tools = tuple(sorted(set(packages.values())))
+    scopes = {
+        path: replace(
+            library.scope,
+            packages=(packages[path],) if spec.input else of_all_tools,
+            format=spec.format or config.format,
+        )
+        for path, spec in specs.by_path.items()
+    }
     for path, spec in specs.by_path.items():
-        library.add(spec, (packages[path],) if spec.input else of_all_tools)
+        library.add(spec, scopes[path])
     for name in library.functions:
         with faults.collect():
             library.function(name)
@@ -52,11 +60,10 @@ def check_project(config: Config, schema: Schema, specs: Specs, faults: Faults) 
     for path, spec in specs.by_path.items():
         if keys := spec.written("tool", *_TOOL_KEYS):
             with faults.collect():
-                tool = _check_tool(library, spec, keys[0], packages[path])
-                input_ = tool.input and replace(tool.input, hex_fields=config.hex_fields)
-                tools.append(replace(tool, input=input_))
+                tools.append(_check_tool(library, scopes[path], spec, keys[0]))
     _check_names(faults, list(specs.by_path.values()))
-    return Project(config, schema, tuple(sorted(tools, key=lambda tool: tool.name)), helpers)
+    tools.sort(key=lambda tool: tool.name)
+    return Project(config, schema, tuple(tools), helpers, warnings=faults.warnings)
 
 
 def _read_helpers(config: Config, path: str) -> Helpers:
@@ -78,25 +85,27 @@ def _package(catalog: Catalog, spec: shapes.Spec) -> str:
     return str(message.descriptor.file.package)
 
 
-def _check_tool(library: Library, spec: shapes.Spec, first_key: Scalar, package: str) -> Tool:
-    scope = replace(library.scope, packages=(package,)).with_names({"msg": Unavailable()})
+def _check_tool(library: Library, scope: Scope, spec: shapes.Spec, first_key: Scalar) -> Tool:
+    scope = scope.with_names({"msg": Unavailable()})
     faults, position = scope.faults, (spec.tool or first_key).position
     input_ = trace = None
     if spec.written("input"):
         with faults.collect():
-            input_ = check_input(library, spec, package)
+            input_ = check_input(library, spec, scope.packages[0])
             scope = scope.with_names({"msg": input_.variable})
-        if not (spec.tables or spec.trace):
-            faults.extend(spec.missing(position, "a tool needs `tables` or a `trace`"))
+        if not (_shown(spec) or spec.trace):
+            hint = "all its tables are hidden" if spec.tables else ""
+            faults.extend(spec.missing(position, "a tool needs `tables` or a `trace`", hint))
     elif spec.written(*_CONVERTER_KEYS) or not spec.meta:
         faults.extend(
             spec.missing(position, "a tool needs an `input`", "name the message it reads")
         )
-    block = check_block(scope, None, spec.let, lost_names(spec))
-    entries = _check_entries(library, block.row, spec)
+    own = Entries(library, scope, spec)
     if spec.trace:
         with faults.collect():
-            trace = check_trace(block.row, spec.trace)
+            trace = check_trace(own.scope, spec.trace)
+    entries = own.checked()
+    hidden = [s.source(*shapes.Table.model_fields) for s in spec.tables.values() if s.hidden]
     json = _json_form(faults, spec)
     if spec.tool is None:
         hint = "a file without `tool` holds only `layouts` and `functions`"
@@ -109,41 +118,28 @@ def _check_tool(library: Library, spec: shapes.Spec, first_key: Scalar, package:
         files=tuple(map(str, spec.files)),
         spec=position.path,
         input=input_,
-        bindings=block.bindings,
+        bindings=tuple(own.bindings),
         entries=entries,
         json=json,
         trace=trace,
         meta={str(key): value for key, value in spec.meta.items()},
-        source=spec.source("let"),
+        source="".join([spec.source("let"), *hidden]),
+        format=scope.format,
     )
 
 
-def _check_entries(
-    library: Library, scope: Scope, spec: shapes.Spec
-) -> tuple[Table | TableGroup, ...]:
-    entries = []
-    first_with: dict[str, str] = {}
-    for name, shape in spec.tables.items():
-        with scope.faults.collect():
-            entry = check_entry(library, scope, name, shape)
-            entries.append(entry)
-            written = {str(key): key for key in shape.tables or [name]}
-            for table in entry.tables if isinstance(entry, TableGroup) else [entry]:
-                if other := first_with.get(table.row_class):
-                    message = f"duplicate table: `{other}` and `{table.name}` both have rows of"
-                    scope.faults.add(written[table.name].position, f"{message} `{table.row_class}`")
-                first_with[table.row_class] = table.name
-    return tuple(entries)
+def _shown(spec: shapes.Spec) -> list[shapes.Table]:
+    return [table for table in spec.tables.values() if not table.hidden]
 
 
 def _json_form(faults: Faults, spec: shapes.Spec) -> Literal["list", "table", "trace"]:
     for key in spec.written("json"):
-        one_table = len(spec.tables) == 1 and not any(t.tables for t in spec.tables.values())
+        one_table = len(_shown(spec)) == 1 and not _shown(spec)[0].tables
         if spec.json_form == "table" and not one_table:
             faults.extend(spec.missing(key.position, "`json: table` needs exactly one table"))
         if spec.json_form == "trace" and not spec.trace:
             faults.extend(spec.missing(key.position, "`json: trace` needs a `trace`"))
-    return spec.json_form or ("trace" if spec.trace and not spec.tables else "list")
+    return spec.json_form or ("trace" if spec.trace and not _shown(spec) else "list")
 
 
 def _check_names(faults: Faults, specs: list[shapes.Spec]) -> None:

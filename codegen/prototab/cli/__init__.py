@@ -13,7 +13,7 @@ from pathlib import Path
 
 from prototab import __version__
 
-_COMMANDS = ("convert", "init", "spec", "generate", "diff", "recover", "release")
+_COMMANDS = ("convert", "init", "spec", "generate", "explain", "diff", "recover", "release")
 
 
 def main(argv: Sequence[str] | None = None) -> int:

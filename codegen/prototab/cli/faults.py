@@ -2,6 +2,7 @@
 
 import sys
 import unicodedata
+from collections.abc import Iterable
 from pathlib import Path
 
 from prototab.diagnostics import Diagnostic, Position, UserError, fault
@@ -26,8 +27,13 @@ def report(root: Path, error: Exception) -> None:
         print(_format(root, diagnostic), file=sys.stderr)
 
 
-def _format(root: Path, diagnostic: Diagnostic) -> str:
-    lines = [f"{diagnostic.position or 'prototab'}: error: {diagnostic.message}"]
+def warn(root: Path, warnings: Iterable[Diagnostic]) -> None:
+    for diagnostic in warnings:
+        print(_format(root, diagnostic, "warning"), file=sys.stderr)
+
+
+def _format(root: Path, diagnostic: Diagnostic, severity: str = "error") -> str:
+    lines = [f"{diagnostic.position or 'prototab'}: {severity}: {diagnostic.message}"]
     if diagnostic.position:
         lines += _excerpt(root, diagnostic.position)
     if diagnostic.hint:

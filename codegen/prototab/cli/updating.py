@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 from prototab import fingerprint, output
+from prototab.cli.faults import warn
 from prototab.config import load_config
 from prototab.emit.distribution import requirements
 from prototab.model.tools import Project
@@ -20,6 +21,7 @@ def update(root: Path) -> int:
         # A plugin can read anything, and the settings may have changed since they were read.
         repeatable = not config.plugins and load_config(root) == config
         project = load_project(config)
+        warn(root, project.warnings)
         changes = output.compare(config, generate_all(project))
         output.apply(config, changes)
         needs = _requirements_line(project)
@@ -46,7 +48,9 @@ def _requirements_line(project: Project) -> str:
 def check(root: Path) -> int:
     with output.locked(root):
         config = load_config(root)
-        changes = output.compare(config, generate_all(load_project(config)))
+        project = load_project(config)
+        warn(root, project.warnings)
+        changes = output.compare(config, generate_all(project))
     findings = [
         *((name, "is missing") for name in changes.missing),
         *((name, "is out of date") for name in changes.stale),

@@ -150,6 +150,7 @@ class Field(Read):
     null_if_unset: bool = False
     invalid_text: bool = False
     """Whether its strings, or its keys, may hold invalid UTF-8, which is replaced."""
+    extension: t.Declaration | None = None
 
 
 @dataclass(frozen=True)
@@ -157,6 +158,7 @@ class Has(Read):
     """Whether a field or oneof is set; without presence, whether it is not empty or zero."""
 
     descriptor: FieldDescriptor | OneofDescriptor
+    extension: t.Declaration | None = None
 
 
 @dataclass(frozen=True)

@@ -12,11 +12,10 @@ from prototab.model.config import Config
 from prototab.model.expressions import Clause, Expression, If, Ref, Variable
 from prototab.model.schema import Schema
 from prototab.model.trees import Node
-from prototab.model.types import MessageType, Type
+from prototab.model.types import Declaration, MessageType, Type
+from prototab.runtime.shape import Kind as Kind
 
-GvizType = Literal["number", "string", "boolean", "datetime"]
-Kind = Literal["int", "uint", "float", "bool", "str", "datetime"]
-"""What a column's values are in Python; `uint` may pass the signed 64-bit range."""
+GvizType = Literal["number", "string", "boolean", "datetime", "date"]
 
 
 @dataclass(frozen=True)
@@ -44,6 +43,12 @@ class Column(Node):
     html: bool = False
     """Whether what it shows, its formatted text or else its value, is markup."""
     unit: str | None = None
+    cell_type: str = ""
+    """Its kind, spelt out to the leaves if it is nested, as in `list[int64]`."""
+    field: str = ""
+    """The full name of the bytes field that it shows."""
+    comment: str = ""
+    """What the schema says of the field that it plainly reads."""
 
     @property
     def nullable(self) -> bool:
@@ -212,6 +217,8 @@ class Input:
     """The paths of the repeated fields that can be parsed a batch at a time."""
     framing: str | None = None
     hex_fields: tuple[str, ...] = ()
+    extensions: tuple[Declaration, ...] = ()
+    """Those of the messages that it can hold. They are parsed only once they are imported."""
 
 
 @dataclass(frozen=True)
@@ -233,6 +240,7 @@ class Tool(Node):
     meta: Mapping[str, object]
     source: str = ""
     """The spec's words for the values that all tables share."""
+    format: int = 1
     rescans: tuple[str, ...] = ()
     """As a table's, for all else in the tool."""
 

@@ -1,7 +1,7 @@
 """The types of spec expressions."""
 
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from google.protobuf.descriptor import Descriptor
 
@@ -70,6 +70,13 @@ class DateType(Type):
     pass
 
 
+class Declaration(NamedTuple):
+    """Where a message or an extension is found in the generated package."""
+
+    module: str
+    path: tuple[str, ...]
+
+
 @dataclass(frozen=True)
 class MessageType(Type):
     full_name: str
@@ -77,6 +84,10 @@ class MessageType(Type):
     path: tuple[str, ...]
     """The names that lead from the module to the class."""
     descriptor: Descriptor = field(compare=False, repr=False)
+
+    @property
+    def declaration(self) -> Declaration:
+        return Declaration(self.module, self.path)
 
 
 @dataclass(frozen=True)

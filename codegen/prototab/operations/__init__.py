@@ -1,37 +1,12 @@
-"""The closed set of operations: for each, its types, null rule, cost and whether it can fail.
+"""The closed set of operations: for each, its types, null rule, cost and whether it can fail."""
 
-Importing the modules fills `OPERATIONS` and `FUNCTIONS`.
-"""
+import importlib
+import pkgutil
 
-from prototab.operations import (
-    aggregates,
-    comparisons,
-    containers,
-    conversions,
-    logic,
-    messages,
-    numbers,
-    operators,
-    planned,
-    text,
-    times,
-    traces,
-)
 from prototab.operations.declaring import FUNCTIONS, OPERATIONS
 
-__all__ = [
-    "FUNCTIONS",
-    "OPERATIONS",
-    "aggregates",
-    "comparisons",
-    "containers",
-    "conversions",
-    "logic",
-    "messages",
-    "numbers",
-    "operators",
-    "planned",
-    "text",
-    "times",
-    "traces",
-]
+__all__ = ["FUNCTIONS", "OPERATIONS"]
+
+# Each module declares its operations as it is imported.
+for _module in pkgutil.iter_modules(__path__):
+    importlib.import_module(f"{__name__}.{_module.name}")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from prototab.model import types as t
 from prototab.model.expressions import OMITTED, Cost, Expression, Nulls, Operation, Ruling
-from prototab.operations import coercions, logic, operators
+from prototab.operations import coercions, logic, operators, singles
 from prototab.operations.declaring import function, operation, wrong
 from prototab.operations.type_rules import (
     Misuse,
@@ -47,26 +47,27 @@ def mean(values: Expression) -> Ruling:
     return t.optional(t.FLOAT)
 
 
-def _require_order(name: str, item: t.Type) -> None:
+def require_order(name: str, item: t.Type) -> None:
     if not (leaves(item) and is_scalar(leaves(item)[0])):
-        hint = "sort `(key, item)` pairs, or the table with `order_by`"
+        hint = "say what to order them by, as in `key=lambda item: item.size`"
         raise wrong(name, "values that have an order", item, hint)
 
 
 def _extremes(name: str, pick: Callable[..., int]) -> tuple[Operation, Operation]:
     @operation(name, cost=Cost.LINEAR)
     def of_list(values: Expression) -> Ruling:
-        _require_order(name, item := item_type(values.type))
+        require_order(name, item := item_type(values.type))
         return t.optional(item)
 
     @operation(name, nulls=Nulls.SEE)
     def of_operands(*values: Expression) -> Ruling:
+        values = tuple(singles.alike(*values))
         types = [value.type for value in values]
-        _require_order(name, item := common_type(types, f"the arguments of `{name}`"))
+        require_order(name, item := common_type(types, f"the arguments of `{name}`"))
         bounds = [type_ for type_ in types if isinstance(type_, t.IntType)]
         if len(bounds) == len(types) and not item.nullable:
             return t.IntType(pick(b.low for b in bounds), pick(b.high for b in bounds))
-        return t.optional(t.required(item), all(type_.nullable for type_ in types))
+        return t.optional(t.required(item), all(type_.nullable for type_ in types)), values
 
     @function(name)
     def call(*values: Expression, default: Expression | None = None) -> Expression:
@@ -101,10 +102,37 @@ any_true, all_true = _quantifier("any"), _quantifier("all")
 @operation("sorted", cost=Cost.SORTING)
 def in_order(values: Expression, reverse: Expression = OMITTED) -> Ruling:
     """Stable, with null and NaN last in either direction."""
-    _require_order("sorted", item := item_type(values.type))
+    require_order("sorted", item := item_type(values.type))
     if reverse != OMITTED:
         reverse = coercions.expect(reverse, t.BOOL, "`reverse`")
     return t.ListType(item), [values, reverse]
+
+
+def _by_key(name: str, pairs: Expression) -> t.Type:
+    """The type of the items of `(key, item)` pairs."""
+    assert isinstance(pair := item_type(pairs.type), t.TupleType)
+    if not (leaves(pair.items[0]) and is_scalar(leaves(pair.items[0])[0])):
+        hint = "make it give a field, or a tuple of fields"
+        raise wrong(name, "a `key` whose values have an order", pair.items[0], hint)
+    return pair.items[1]
+
+
+@operation("min", cost=Cost.LINEAR)
+def least_by(pairs: Expression) -> Ruling:
+    """The first item with the least key. One whose key is null or NaN is skipped."""
+    return t.optional(_by_key("min", pairs))
+
+
+@operation("max", cost=Cost.LINEAR)
+def greatest_by(pairs: Expression) -> Ruling:
+    return t.optional(_by_key("max", pairs))
+
+
+@operation("sorted", cost=Cost.SORTING)
+def in_order_by(pairs: Expression, reverse: Expression = OMITTED) -> Ruling:
+    if reverse != OMITTED:
+        reverse = coercions.expect(reverse, t.BOOL, "`reverse`")
+    return t.ListType(_by_key("sorted", pairs)), [pairs, reverse]
 
 
 @operation("set", cost=Cost.SORTING)

@@ -11,8 +11,8 @@ from prototab.model.expressions import (
     Ruling,
     constant,
 )
-from prototab.operations import containers, logic
-from prototab.operations.coercions import enum_literal
+from prototab.operations import containers, logic, singles
+from prototab.operations.coercions import enum_literal, list_of, written_items
 from prototab.operations.declaring import operation
 from prototab.operations.type_rules import (
     Misuse,
@@ -60,6 +60,12 @@ def _matched(
         return left, enum_literal(right, left.type)
     if isinstance(right_item, t.EnumType):
         return enum_literal(left, right_item), right
+    if singles.is_single(left.type):
+        if (items := written_items(right)) is not None:
+            return left, list_of(*map(singles.rounded, items))
+        return left, singles.rounded(right)
+    if singles.is_single(right_item):
+        return singles.rounded(left), right
     return left, right
 
 

@@ -12,14 +12,13 @@ from prototab.model.expressions import (
     TypeName,
     constant,
 )
-from prototab.operations import coercions, text
-from prototab.operations.coercions import SIZE, enum_literal, expect
+from prototab.operations import coercions, singles, text
+from prototab.operations.coercions import SIZE, enum_literal
 from prototab.operations.declaring import function, operation, wrong
 from prototab.operations.type_rules import (
     Misuse,
     common_type,
     describe,
-    fits,
     integer_bounds,
     is_assignable,
     item_type,
@@ -96,12 +95,9 @@ def lookup(entries: Expression, key: Expression) -> Ruling:
 @operation("get", nulls=Nulls.FIRST, branches=True)
 def lookup_or(entries: Expression, key: Expression, default: Expression) -> Ruling:
     """The default stands in for a missing key, a null key and a null value."""
-    types = [t.required(_value_type(entries)), default.type]
-    return common_type(types, "the arguments of `coalesce`"), [
-        entries,
-        map_key(entries, key),
-        default,
-    ]
+    found, default = singles.alike(Expression(t.required(_value_type(entries))), default)
+    result = common_type([found.type, default.type], "the arguments of `coalesce`")
+    return result, [entries, map_key(entries, key), default]
 
 
 @operation("keys", cost=Cost.SORTING)
@@ -153,38 +149,3 @@ def join_lists(left: Expression, right: Expression) -> Ruling:
 def repeat(values: Expression, count: Expression) -> Ruling:
     result = t.required(values.type) if isinstance(values.type, t.ListType) else t.STR
     return result, [values, coercions.within(count, TypeName(SIZE))]
-
-
-@function("enumerate")
-@operation("enumerate", cost=Cost.VIEW)
-def numbered(values: Expression, start: Expression = OMITTED) -> Ruling:
-    if start != OMITTED:
-        start = expect(start, t.INT, "`start`")
-    bounds = integer_bounds(start.type) or t.IntType(0, 0)
-    position = t.IntType(bounds.low, bounds.high + t.COUNT.high)
-    return t.ListType(t.TupleType((position, item_type(values.type)))), [values, start]
-
-
-@function("zip")
-@operation("zip", cost=Cost.VIEW)
-def zipped(*lists: Expression) -> Ruling:
-    return t.ListType(t.TupleType(tuple(item_type(each.type) for each in lists)))
-
-
-@function("range")
-@operation("range", cost=Cost.VIEW)
-def counting(*bounds: Expression) -> Ruling:
-    """Null for a length that only corrupt data would ask for."""
-    if len(bounds) > 3:
-        raise Misuse("too many arguments for `range`", "call it as `range(start, stop, step)`")
-    checked = [expect(bound, t.INT, "a bound of `range`") for bound in bounds]
-    checked[2:] = map(coercions.step, checked[2:])
-    ends = [integer_bounds(bound.type) or t.INT for bound in checked[:2]] + [t.IntType(0, 0)]
-    item = t.IntType(min(end.low for end in ends), max(end.high for end in ends))
-    # A field of 32 bits can ask for billions of items; a length only for as many as there are.
-    from_lengths = all(fits(end, SIZE) or _is_about_a_length(end) for end in ends)
-    return t.ListType(item, nullable=not from_lengths), checked
-
-
-def _is_about_a_length(bounds: t.IntType) -> bool:
-    return max(abs(bounds.low), abs(bounds.high - t.COUNT.high)) < 1024

@@ -1,7 +1,7 @@
 """From one plain type to another."""
 
 from prototab.model import types as t
-from prototab.model.expressions import Apply, Constant, Expression, Ruling
+from prototab.model.expressions import Apply, Constant, Expression, Ruling, constant
 from prototab.operations import logic
 from prototab.operations.coercions import from_bool
 from prototab.operations.declaring import function, operation, wrong
@@ -70,6 +70,16 @@ def parse_float(value: Expression) -> Ruling:
 
 @operation("float")
 def widen(number: Expression) -> Ruling:
+    """As a float of 64 bits."""
+    match number:
+        case Expression(t.FloatType(single=False, mixed=False) | t.NeverType()):
+            return number
+        case Constant(_, int(whole)):
+            return constant(float(whole))
+        case Apply(_, logic.choose, [condition, then, otherwise]):
+            return logic.choose(condition, widen(then), widen(otherwise))
+        case Apply(_, logic.fallback, [value, otherwise]):
+            return logic.fallback(widen(value), widen(otherwise))
     return t.FLOAT
 
 

@@ -14,6 +14,7 @@ from prototab.model.expressions import (
     constant,
 )
 from prototab.operations.declaring import function, operation
+from prototab.operations.singles import alike
 from prototab.operations.type_rules import Misuse, common_type, describe
 
 
@@ -62,16 +63,24 @@ def and_then(left: Expression, right: Expression) -> Ruling:
 @operation("or", nulls=Nulls.SEE, branches=True)
 def or_else(left: Expression, right: Expression) -> Ruling:
     """`left` if it is true, and else `right`."""
-    return common_type([t.required(left.type), right.type], "both sides of `or`")
+    left, right = alike(left, right)
+    return common_type([t.required(left.type), right.type], "both sides of `or`"), [left, right]
 
 
 @operation("if", nulls=Nulls.SEE, branches=True)
 def choose(condition: Expression, then: Expression, otherwise: Expression) -> Ruling:
-    return common_type([then.type, otherwise.type], "both sides of `if ... else`")
+    sides = alike(then, otherwise)
+    both = common_type([side.type for side in sides], "both sides of `if ... else`")
+    return both, [condition, *sides]
 
 
 def only_if(condition: Expression, value: Expression) -> Expression:
     return choose(condition, value, NONE)
+
+
+def unless_null(source: Expression, value: Expression) -> Expression:
+    """`value`, or null if `source` is."""
+    return only_if(negation(is_null(source)), value) if source.type.nullable else value
 
 
 @operation("is None", nulls=Nulls.SEE)
@@ -81,10 +90,11 @@ def is_null(value: Expression) -> Ruling:
 
 @operation("coalesce", nulls=Nulls.SEE, branches=True)
 def fallback(value: Expression, otherwise: Expression) -> Ruling:
+    value, otherwise = alike(value, otherwise)
     result = common_type([t.required(value.type), otherwise.type], "the arguments of `coalesce`")
     if value.type == t.NULL:
         return otherwise
-    return result if value.type.nullable else value
+    return (result, [value, otherwise]) if value.type.nullable else value
 
 
 @function("coalesce")

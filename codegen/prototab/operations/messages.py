@@ -1,13 +1,40 @@
 """Operations on whole messages."""
 
-from google.protobuf.descriptor import Descriptor
+from collections.abc import Iterator
+
+from google.protobuf.descriptor import Descriptor, FieldDescriptor
 
 from prototab.model import types as t
 from prototab.model.expressions import Cost, Expression, Ruling
-from prototab.operations.declaring import operation
-from prototab.operations.type_rules import Misuse, describe
+from prototab.operations.coercions import expect
+from prototab.operations.declaring import operation, wrong
+from prototab.operations.type_rules import Misuse, describe, item_type
 
 _VALUE_FILES = [f"google/protobuf/{name}.proto" for name in ("timestamp", "duration", "wrappers")]
+_FREE_FORM = [f"google.protobuf.{name}" for name in ("Any", "ListValue", "Struct", "Value")]
+
+
+def all_fields(message: Descriptor) -> list[FieldDescriptor]:
+    """Its fields and its known extensions, by number."""
+    extensions = message.file.pool.FindAllExtensions(message)
+    return sorted([*message.fields, *extensions], key=lambda field: field.number)
+
+
+def messages_below(message: Descriptor) -> Iterator[Descriptor]:
+    """Those that it can hold, at any depth."""
+    seen: set[Descriptor] = set()
+    pending = [message]
+    for outer in pending:
+        for field in all_fields(outer):
+            if (inner := field.message_type) and inner not in seen:
+                seen.add(inner)
+                pending.append(inner)
+                yield inner
+
+
+def has_no_fixed_form(message: Descriptor) -> bool:
+    """Whether no set of columns could hold it, so that a cell holds it as JSON text."""
+    return message.full_name in _FREE_FORM or message in messages_below(message)
 
 
 def is_value(message: Descriptor) -> bool:
@@ -18,6 +45,12 @@ def is_value(message: Descriptor) -> bool:
 @operation("datetime")
 def timestamp_value(message: Expression) -> Ruling:
     """Null if it is out of range."""
+    return t.optional(t.DATETIME)
+
+
+@operation("datetime")
+def coarse_timestamp_value(message: Expression) -> Ruling:
+    """Cut to whole microseconds."""
     return t.optional(t.DATETIME)
 
 
@@ -46,3 +79,25 @@ def unpack(packed: Expression, message: Expression) -> Ruling:
 def unpack_all(packed: Expression, message: Expression) -> Ruling:
     """Those that hold the message."""
     return t.ListType(message.type)
+
+
+@operation(cost=Cost.VIEW)
+def descendants(root: Expression, message: Expression) -> Ruling:
+    """`(depth, message)` for each one below a message, or in and below a list of them."""
+    listed = isinstance(root.type, t.ListType)
+    top, wanted = item_type(root.type) if listed else t.required(root.type), message.type
+    if not isinstance(top, t.MessageType) or top.nullable:
+        raise wrong("descendants", "a message or a list of them", root.type)
+    assert isinstance(wanted, t.MessageType)
+    if not (listed and top == wanted) and wanted.descriptor not in messages_below(top.descriptor):
+        hint = "it does not look inside an `Any`; open that with `unpack`"
+        raise Misuse(f"{describe(top)} holds no {describe(wanted)} at any depth", hint)
+    return t.ListType(t.TupleType((t.INT32, wanted)))
+
+
+@operation("Name")
+def enum_name(number: Expression, enum: Expression) -> Ruling:
+    """The digits of a number that the enum lacks."""
+    if isinstance(number.type, t.EnumType):
+        raise Misuse("`Name` takes a number", "a field of an enum type is already its name")
+    return enum.type, [expect(number, t.INT32, "the argument of `Name`"), enum]

@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable
 
 from prototab.model import types as t
-from prototab.model.expressions import Constant, Expression, Operation, Ruling, constant
+from prototab.model.expressions import OMITTED, Constant, Expression, Operation, Ruling, constant
 from prototab.operations.coercions import bounded, expect, from_bool
 from prototab.operations.declaring import function, operation, require_number
 from prototab.operations.type_rules import (
@@ -31,6 +31,8 @@ def _float_from(*operands: Expression) -> t.FloatType:
 @operation("-")
 def negative(number: Expression) -> Ruling:
     if isinstance(number, Constant) and type(number.value) is int:
+        return constant(-number.value)
+    if isinstance(number, Constant) and type(number.value) is float and number.value:
         return constant(-number.value)
     bounds = integer_bounds(number.type)
     return t.IntType(-bounds.high, -bounds.low) if bounds else _float_from(number)
@@ -133,6 +135,30 @@ def _to_whole(name: str) -> Operation:
 
 
 nearest = _to_whole("round")
+floor, ceil = (function(name)(_to_whole(name)) for name in ("floor", "ceil"))
+
+
+def _real(name: str) -> Operation:
+    @function(name)
+    @operation(name)
+    def rule(number: Expression) -> Ruling:
+        """Null outside its domain, and for a result that is too large."""
+        require_number(name, number)
+        return t.optional(t.FLOAT)
+
+    return rule
+
+
+sqrt, exp = _real("sqrt"), _real("exp")
+
+
+@function("log")
+@operation()
+def log(number: Expression, base: Expression = OMITTED) -> Ruling:
+    require_number("log", number)
+    if base != OMITTED:
+        require_number("log", base)
+    return t.optional(t.FLOAT)
 
 
 @operation("round")

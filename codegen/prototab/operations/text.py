@@ -15,7 +15,7 @@ from prototab.model.expressions import (
     Ruling,
     constant,
 )
-from prototab.operations import coercions
+from prototab.operations import coercions, singles
 from prototab.operations.declaring import function, operation
 from prototab.operations.type_rules import (
     Misuse,
@@ -63,6 +63,7 @@ def insert(value: Expression, conversion: str, format_: Expression, html: bool) 
     if value == NONE:
         return EMPTY
     require_scalar(value.type, "text")
+    value = singles.shorten(value)
     is_time = isinstance(value.type, t.DatetimeType | t.DateType)
     if conversion or not (is_number(value.type) or (is_time and format_ != EMPTY)):
         is_time = False

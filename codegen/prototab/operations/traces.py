@@ -2,7 +2,7 @@
 
 from prototab.model import expressions as e
 from prototab.model import types as t
-from prototab.operations import containers, logic, text
+from prototab.operations import containers, logic, singles, text
 from prototab.operations.declaring import operation
 from prototab.operations.type_rules import Misuse, describe, is_number, is_scalar
 
@@ -12,7 +12,7 @@ _ARGUMENTS = t.MapType(t.STR, t.NEVER)
 def plain(value: e.Expression) -> e.Expression:
     """JSON has no bytes and no dates."""
     stays = is_number(value.type) or isinstance(value.type, t.StrType)
-    return value if stays else text.as_text(value)
+    return singles.shorten(value) if stays else text.as_text(value)
 
 
 @operation("args", nulls=e.Nulls.SEE)

@@ -6,7 +6,7 @@ from prototab.model import expressions as e
 from prototab.model import types as t
 from prototab.model.trees import Node, children, walk
 from prototab.operations import coercions, comparisons, containers, logic
-from prototab.operations.type_rules import is_scalar
+from prototab.operations.type_rules import is_scalar, item_type
 
 _ONE_ITEM = (
     containers.item_at,
@@ -26,7 +26,11 @@ def is_costly(node: object) -> bool:
             small = written_out and not any(map(is_sized, node.operands[1:]))
             return operation.cost > e.Cost.CONSTANT and not small
         case e.Field(t.ListType() | t.MapType()):
-            return node.invalid_text or t.required(node.type) != node.stored
+            held, seen = (
+                type_.value if isinstance(type_, t.MapType) else item_type(type_)
+                for type_ in (node.stored, node.type)
+            )
+            return node.invalid_text or type(held) is not type(seen)
         case e.Call(_, e.Function() as function):
             return _has_costly_body(function)
         case e.Call(_, _, arguments):

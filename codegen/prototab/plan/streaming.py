@@ -1,4 +1,4 @@
-"""Finds what is only looped over, once: that need not be held in memory."""
+"""Finds what is only looped over: that need not be held in memory."""
 
 from collections import Counter
 from dataclasses import replace
@@ -8,12 +8,12 @@ from prototab.model import types as t
 from prototab.model.tools import Input, Table, Tool
 from prototab.model.trees import walk
 from prototab.model.variables import needed
-from prototab.operations import containers, messages
+from prototab.operations import messages, sequences
 from prototab.plan.passes import Clauses
 
 _Path = tuple[str, ...]
 """The names of the fields that lead from the input to a value."""
-_ONE_PASS = (containers.numbered, messages.unpack_all)
+_ONE_PASS = (sequences.numbered, sequences.pairwise, messages.unpack_all)
 
 
 def with_streaming(tool: Tool) -> Tool:
@@ -39,7 +39,7 @@ class _Paths:
             return (*base, node.descriptor.name) if _touches_the_field(node) else None
         return self._aliases.get(node.variable) if isinstance(node, e.Ref) else None
 
-    def uses(self, *roots: object) -> Counter[_Path | None]:
+    def _uses(self, *roots: object) -> Counter[_Path | None]:
         """How often each value is used for more than reading a field of it, or naming it."""
         uses: Counter[_Path | None] = Counter()
         for node in walk(roots):
@@ -50,13 +50,17 @@ class _Paths:
                 uses[self.of(node.value)] -= 1
         return uses
 
-    def scanned_once(self, loop: Clauses, uses: Counter[_Path | None]) -> _Path | None:
-        """What the outermost loop passes over, if nothing else needs it."""
-        first = next((clause for clause in loop if isinstance(clause, e.For)), None)
-        path = self.of(_passed_over(first.items)) if first else None
-        if path is None or uses[path] != 1 or any(uses[path[:n]] for n in range(len(path))):
-            return None
-        return path
+    def only_scanned(self, loops: list[Clauses], *roots: object) -> list[_Path]:
+        """What the loops pass over as their outermost, if the code has no other use for it."""
+        firsts = ([c.items for c in loop if isinstance(c, e.For)][:1] for loop in loops)
+        scans = Counter(self.of(_passed_over(items)) for first in firsts for items in first)
+        uses = self._uses(*roots)
+        return [
+            path
+            for path, count in scans.items()
+            if path is not None and uses[path] == count
+            if not any(uses[path[:length]] for length in range(len(path)))
+        ]
 
 
 def _touches_the_field(node: e.Field | e.Has) -> bool:
@@ -77,6 +81,8 @@ def _passed_over(items: e.Expression) -> e.Expression:
     match items:
         case e.Apply(_, operation, [inner, *_]) if operation in _ONE_PASS:
             return _passed_over(inner)
+        case e.Comprehension(_, [e.For(_, inner), *_], _, None):
+            return _passed_over(inner)
     return items
 
 
@@ -86,16 +92,15 @@ def _streams(paths: _Paths, tool: Tool, table: Table) -> bool:
     rows = table.loop, [(column.value, column.formatted) for column in table.columns]
     before = needed((*tool.bindings, *table.head, *table.body_head), rows)
     lazy = [clause for clause in before if isinstance(clause, e.Binding) and clause.variable.lazy]
-    return paths.scanned_once(table.loop, paths.uses(lazy, rows)) is not None
+    return bool(paths.only_scanned([table.loop], lazy, rows))
 
 
 def _batched(paths: _Paths, tool: Tool, input_: Input) -> tuple[_Path, ...]:
     if input_.many or input_.reader or input_.inside:
         return ()
-    uses = paths.uses(tool)
     loops = [entry.loop for entry in tool.entries if isinstance(entry, Table)]
     loops += [section.loop for section in tool.trace.sections] if tool.trace else []
-    scanned = (paths.scanned_once(loop, uses) for loop in loops)
+    scanned = paths.only_scanned(loops, tool)
     return tuple(path for path in scanned if path and _holds_plain_messages(input_.message, path))
 
 

@@ -1,20 +1,16 @@
 """Turns the values of message fields into those that specs work with."""
 
 from collections.abc import Iterable, Iterator
-from datetime import datetime, timedelta, timezone
 from typing import Any, Protocol, TypeVar
 
 from google.protobuf.message import DecodeError, Message
+from google.protobuf.unknown_fields import UnknownFieldSet
 
 from .text import decoded
 
 _M = TypeVar("_M", bound=Message)
-_EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
-
-
-class _Time(Protocol):
-    seconds: int
-    nanos: int
+_T = TypeVar("_T")
+_VARINT = 0
 
 
 class _Packed(Protocol):
@@ -35,27 +31,23 @@ class EnumNames(dict[int, str]):
         return int(name)
 
 
-def timestamp(seconds: float, microseconds: int = 0) -> datetime | None:
-    return shifted(_EPOCH, seconds, microseconds)
+def extension(message: Any, handle: object) -> Any:
+    """Untyped, as the stubs of installed schemas are seldom good enough for it."""
+    return message.Extensions[handle]
 
 
-def shifted(moment: datetime, seconds: float, microseconds: int = 0) -> datetime | None:
-    try:
-        return moment + timedelta(0, seconds, microseconds)
-    except (ValueError, OverflowError):
-        return None
+def has_extension(message: Any, handle: object) -> bool:
+    return bool(message.HasExtension(handle))
 
 
-def epoch_seconds(moment: datetime) -> int:
-    return (moment - _EPOCH) // timedelta(seconds=1)
-
-
-def from_timestamp(time: _Time) -> datetime | None:
-    return shifted(_EPOCH, time.seconds, time.nanos // 1000)
-
-
-def from_duration(time: _Time) -> float:
-    return (time.seconds * 1_000_000_000 + time.nanos) / 1_000_000_000
+def unknown_enum(message: Message, number: int, otherwise: _T) -> int | _T:
+    """A value that a closed enum lacks leaves its field unset, and is kept among the unknown."""
+    found: int | _T = otherwise
+    unknown_fields: Any = UnknownFieldSet(message)
+    for unknown in unknown_fields:
+        if unknown.field_number == number and unknown.wire_type == _VARINT:
+            found = (unknown.data + 2**31) % 2**32 - 2**31
+    return found
 
 
 def decoded_items(message: Message, field: str) -> list[tuple[str, Any]]:
@@ -65,7 +57,6 @@ def decoded_items(message: Message, field: str) -> list[tuple[str, Any]]:
         return [(key, entries[key]) for key in entries]
     # protobuf lists such a key but cannot look it up, so the entries are read from the wire.
     from google.protobuf.empty_pb2 import Empty
-    from google.protobuf.unknown_fields import UnknownFieldSet
 
     number = message.DESCRIPTOR.fields_by_name[field].number
     wire: Any = UnknownFieldSet(Empty.FromString(message.SerializePartialToString()))

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 from prototab.diagnostics import Faults, UserError
 from prototab.files import read_text
-from prototab.model.config import Config
+from prototab.model.config import NEWEST_FORMAT, Config
 from prototab.spec import spec_paths
 from prototab.spec.nodes import Entries, Node, Scalar
 from prototab.spec.parsing import parse_yaml
-from prototab.spec.shapes import FORMAT, Spec
+from prototab.spec.shapes import Spec
 
 
 @dataclass(frozen=True)
@@ -35,8 +35,8 @@ def read_specs(config: Config, faults: Faults) -> Specs:
 
 def _has_known_format(root: Node, faults: Faults) -> bool:
     written = root.get(Scalar("format", root.span)) if isinstance(root, Entries) else None
-    if isinstance(written, Scalar) and written != str(FORMAT):
-        message = f"this prototab reads spec format {FORMAT}, not `{written}`"
+    if isinstance(written, Scalar) and written not in map(str, range(1, NEWEST_FORMAT + 1)):
+        message = f"this prototab reads spec formats up to {NEWEST_FORMAT}, not `{written}`"
         faults.add(written.position, message, "upgrade prototab")
         return False
     return True

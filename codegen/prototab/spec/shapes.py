@@ -8,8 +8,6 @@ from pydantic import BeforeValidator, Field, PlainValidator, WithJsonSchema
 from prototab.spec.nodes import Entries, Items, Node, Scalar
 from prototab.spec.validation import Code, Count, Flag, Many, Name, Shape, Words, one_of
 
-FORMAT = 1
-"""The newest version of the spec format."""
 _Unit = Literal["ps", "ns", "us", "ms", "s", "bytes", "fraction", "percent"]
 
 
@@ -135,6 +133,16 @@ class Compare(Shape):
     """The number columns to add up and compare."""
 
 
+class Fields(Shape):
+    """A column for each field of a message."""
+
+    shorthand: ClassVar[str] = "of"
+    of: Code | None = None
+    """The message."""
+    except_: Many[Name] = Field([], alias="except")
+    """Fields to leave out."""
+
+
 class Loop(Shape):
     rows: Code | None = None
     """The `for ... if ...` part of a comprehension."""
@@ -145,6 +153,7 @@ class Loop(Shape):
 class TableBody(Loop):
     doc: Words | None = None
     columns: dict[Name, Column] = {}
+    fields: Fields | None = None
     properties: dict[Name, Property] = {}
     when: Code | None = None
     """Drops the table unless true."""
@@ -166,6 +175,8 @@ class Table(TableBody):
 
     placeholder: Flag = False
     """Keeps the place of a dropped table in the JSON list, as `{}`."""
+    hidden: Flag = False
+    """Keeps it out of the output; other tables can use it."""
     each: Code | None = None
     """`for ... if ...`: repeats `tables` for each item."""
     key: Value | None = None
@@ -268,8 +279,8 @@ Framing = Literal["varint", "be32", "le32", "grpc", "confluent", "tfrecord", "ba
 class Spec(Shape):
     """A prototab spec: one tool, or layouts and functions alone."""
 
-    format: Count = FORMAT
-    """The version of the spec format."""
+    format: Count | None = None
+    """The version of the spec format: 1 or 2. The default is the project's."""
     tool: Name | None = None
     formerly: Many[Name] = []
     """Earlier names, which keep working."""

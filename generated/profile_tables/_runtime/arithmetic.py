@@ -4,7 +4,9 @@
 import math
 import sys
 from collections.abc import Callable, Iterable
+from typing import TypeVar
 
+_T = TypeVar("_T")
 _LARGEST = int(sys.float_info.max)
 _SCALE = 2.0**64
 _MOST_POWER_BITS = 1024
@@ -18,17 +20,30 @@ def bounded(number: int) -> int | None:
     return number if -_LARGEST <= number <= _LARGEST else None
 
 
-def truncated(number: float) -> int | None:
-    try:
-        return int(number)
-    except (ValueError, OverflowError):
-        return None
+def _or_null(function: Callable[[float], _T]) -> Callable[[float], _T | None]:
+    def answer(number: float) -> _T | None:
+        try:
+            return function(number)
+        except (ValueError, OverflowError):
+            return None
+
+    return answer
 
 
-def rounded(number: float) -> int | None:
+truncated: Callable[[float], int | None] = _or_null(int)
+rounded: Callable[[float], int | None] = _or_null(round)
+floor: Callable[[float], int | None] = _or_null(math.floor)
+ceil: Callable[[float], int | None] = _or_null(math.ceil)
+sqrt = _or_null(math.sqrt)
+exp = _or_null(math.exp)
+
+
+def log(number: float, base: float = math.e) -> float | None:
     try:
-        return round(number)
-    except (ValueError, OverflowError):
+        if base in (2, 10):  # These are exact at the powers of their bases.
+            return math.log2(number) if base == 2 else math.log10(number)
+        return math.log(number, base)
+    except (ValueError, ZeroDivisionError):
         return None
 
 

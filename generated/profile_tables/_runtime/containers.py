@@ -18,6 +18,10 @@ def item_at(items: Sequence[_T], index: int) -> _T | None:
     return items[index] if -size <= index < size else None
 
 
+def first(items: Iterable[_T]) -> _T | None:
+    return next(iter(items), None)
+
+
 def has_key(entries: Mapping[int, object], key: int) -> bool:
     try:
         return key in entries

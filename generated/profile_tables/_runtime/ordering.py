@@ -2,7 +2,8 @@
 """Stable sorting in which nulls and NaNs come last, in either direction."""
 
 from collections.abc import Callable, Iterable, Sequence
-from datetime import datetime
+from datetime import date
+from operator import itemgetter
 from typing import Any, TypeVar
 
 _T = TypeVar("_T")
@@ -11,7 +12,7 @@ _T = TypeVar("_T")
 def _rank(value: Any, missing: int) -> tuple[Any, ...]:
     if value is None or value != value:
         return (missing,)
-    if isinstance(value, (str, int, float, bytes, datetime)):
+    if isinstance(value, (str, int, float, bytes, date)):
         return (0, value)
     if isinstance(value, Sequence):
         return (0, [_rank(item, missing) for item in value])
@@ -37,3 +38,27 @@ def rank(value: object) -> tuple[Any, ...]:
 def ordered(items: Iterable[_T], reverse: bool = False) -> list[_T]:
     missing = -1 if reverse else 1
     return sorted(items, key=lambda item: _rank(item, missing), reverse=reverse)
+
+
+def ordered_by(pairs: Iterable[tuple[Any, _T]], reverse: bool = False) -> list[_T]:
+    """The items of `(key, item)` pairs, in the order of their keys."""
+    ranked = _with_comparable_keys(pairs, -1 if reverse else 1)
+    return [item for _, item in sort_by(ranked, itemgetter(0), reverse)]
+
+
+def least_by(pairs: Iterable[tuple[Any, _T]]) -> _T | None:
+    return _picked(min, _with_comparable_keys(pairs, 1))
+
+
+def greatest_by(pairs: Iterable[tuple[Any, _T]]) -> _T | None:
+    return _picked(max, _with_comparable_keys(pairs, -1))
+
+
+def _picked(pick: Callable[..., Any], pairs: Iterable[tuple[Any, _T]]) -> _T | None:
+    keyed = (pair for pair in pairs if pair[0] is not None and pair[0] == pair[0])
+    item: _T | None = pick(keyed, key=itemgetter(0), default=(None, None))[1]
+    return item
+
+
+def _with_comparable_keys(pairs: Iterable[tuple[Any, _T]], missing: int) -> list[tuple[Any, _T]]:
+    return [(_rank(key, missing) if isinstance(key, tuple) else key, item) for key, item in pairs]

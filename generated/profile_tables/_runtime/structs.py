@@ -10,11 +10,12 @@ from google.protobuf.descriptor import FieldDescriptor
 
 from .cells import Convert, hex_text, shows_hex
 from .descriptors import has_presence, is_repeated, is_wrapper, known_fields, map_entry
-from .fields import decoded_items, from_duration, from_timestamp
+from .fields import decoded_items
 from .float32 import shortened
 from .nested import json_text, key_text
 from .shape import CellType, ListOf, MapOf, StructOf, TupleOf
 from .text import base64, decoded
+from .times import from_duration, from_timestamp
 
 
 class Plain(NamedTuple):

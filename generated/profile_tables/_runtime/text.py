@@ -38,9 +38,11 @@ def format_or_empty(value: object, spec: str) -> str:
     if value is None or _HUGE_WIDTH.search(spec):
         return ""
     try:
-        return format(value, spec)
+        text = format(value, spec)
+        text.encode()  # The format `c` can give half a character.
     except (ValueError, OverflowError):
         return ""
+    return text
 
 
 def with_commas(numbers: list[int]) -> str:

@@ -34,14 +34,23 @@ class CollectivesRow(NamedTuple):
     """Each collective, with its averages."""
 
     dcnCollectiveName: str
+    """The name that pairs the send with the receive."""
     recvOpName: str
+    """Recv Op Name."""
     sendOpName: str
+    """Send Op Name."""
     slackTime: float
+    """Slack Time (ms)."""
     observedDuration: float
+    """Observed Duration (ms)."""
     stallDuration: float
+    """Stall Duration (ms)."""
     occurrences: int
+    """Occurrences."""
     totalStallDuration: float
+    """Aggregated Total Stall (ms)."""
     dataTransmittedSize: str
+    """Data Transmitted Size."""
     requiredBandwidth: float
     """What would move the data within the slack time. With no slack it is 2 ** 63."""
 

@@ -33,19 +33,33 @@ class WithIdleRow(NamedTuple):
     """Each op, with idle time counted as one."""
 
     rank: int
+    """Rank."""
     host_or_device: str
+    """`Host` or `Device`."""
     type: str
+    """Type."""
     operation: str
+    """Operation."""
     occurrences: int
+    """#Occurrences."""
     total_time: float
+    """Total time (us)."""
     avg_time: float
+    """Avg. time (us)."""
     total_self_time: float
+    """Leaves out the time of the ops that it calls."""
     avg_self_time: float
+    """Avg. self-time (us)."""
     device_total_self_time_percent: float
+    """Total self-time on Device (%)."""
     device_cumulative_total_self_time_percent: float
+    """Of this op and all device ops that rank before it."""
     host_total_self_time_percent: float
+    """Total self-time on Host (%)."""
     host_cumulative_total_self_time_percent: float
+    """Of this op and all host ops that rank before it."""
     gpu_tensorcore_utilization: float | None
+    """The fraction of its kernels' time in which TensorCores were used."""
 
 
 _FRAMEWORK_OPS_COLUMNS = [
@@ -95,19 +109,33 @@ class WithoutIdleRow(NamedTuple):
     """Each op, with shares of the busy time only."""
 
     rank: int
+    """Rank."""
     host_or_device: str
+    """`Host` or `Device`."""
     type: str
+    """Type."""
     operation: str
+    """Operation."""
     occurrences: int
+    """#Occurrences."""
     total_time: float
+    """Total time (us)."""
     avg_time: float
+    """Avg. time (us)."""
     total_self_time: float
+    """Leaves out the time of the ops that it calls."""
     avg_self_time: float
+    """Avg. self-time (us)."""
     device_total_self_time_percent: float
+    """Total self-time on Device (%)."""
     device_cumulative_total_self_time_percent: float
+    """Of this op and all device ops that rank before it."""
     host_total_self_time_percent: float
+    """Total self-time on Host (%)."""
     host_cumulative_total_self_time_percent: float
+    """Of this op and all host ops that rank before it."""
     gpu_tensorcore_utilization: float | None
+    """The fraction of its kernels' time in which TensorCores were used."""
 
 
 _WITHOUT_IDLE = Shape(

@@ -33,30 +33,55 @@ class OpsRow(NamedTuple):
     """Each HLO op."""
 
     rank: int
+    """1 for the op with the most self time."""
     program_id: str
+    """Program id."""
     category: str
+    """HLO op category."""
     hlo_op_name: str
+    """HLO op name."""
     hlo_op_expression: str
+    """The op as XLA prints it: `%name = ...`."""
     tf_op_name: str
+    """The framework op that it was compiled from."""
     occurrences: int
+    """#Occurrences."""
     total_time: float
+    """Total time (us)."""
     avg_time: float
+    """Avg. time (us)."""
     total_self_time: float
+    """Leaves out the time of the ops that it calls."""
     avg_self_time: float
+    """Avg. self time (us)."""
     total_self_time_percent: float
+    """Total self time (%)."""
     cumulative_total_self_time_percent: float
+    """Of this op and all that rank before it."""
     dma_stall_percent: float
+    """%time stalled by DMA."""
     model_flop_rate: float
+    """Model GFLOP/s."""
     normalized_flop_rate: float
+    """Normalized GFLOP/s."""
     measured_memory_bw: float
+    """Measured memory BW (GiB/s)."""
     hbm_bw: float
+    """HBM BW (GiB/s)."""
     cmem_read_bw: float
+    """CMEM Read BW (GiB/s)."""
     cmem_write_bw: float
+    """CMEM Write BW (GiB/s)."""
     operational_intensity: float
+    """Operational intensity (FLOPS/Byte)."""
     bound_by: str
+    """The resource that limits it: compute or a kind of memory."""
     hlo_rematerialization: str
+    """Rematerialization."""
     outside_compilation: str
+    """Outside Compilation."""
     autotuned: str
+    """Autotuned."""
 
 
 _OPS = Shape(

@@ -38,6 +38,7 @@ class ModelsRow(NamedTuple):
     """Each model, in the order of the tables that follow."""
 
     model_name: str
+    """Model Name."""
 
 
 _MODELS = Shape(
@@ -75,18 +76,31 @@ class RequestsRow(NamedTuple):
     """Requests at chosen percentiles, then the average for each batch size and over all. Times are in ms."""
 
     percentile: str
+    """Percentile."""
     request_id: str
+    """Request ID."""
     latency_ms: float
+    """Latency (ms)."""
     batching_request_size: int | None
+    """Batching Request Size."""
     host_batch_information: float | None
+    """Host Batch Information."""
     throughput: str | None
+    """Throughput."""
     host_preprocessing: float
+    """Host Preprocessing."""
     host_runtime: float
+    """Host Runtime."""
     data_transfer_h2d: float
+    """Data transfer H2D."""
     data_transfer_d2h: float
+    """Data transfer D2H."""
     device_compute: float
+    """Device compute."""
     host_postprocess: float
+    """Host Postprocessing."""
     idle_time: float
+    """Idle Time."""
 
 
 _REQUESTS = Shape(
@@ -215,13 +229,21 @@ class BatchesRow(NamedTuple):
     """Batches at chosen percentiles, then the average for each batch size and over all."""
 
     percentile: str
+    """Percentile."""
     batch_id: str
+    """Batch ID."""
     latency: float
+    """Latency (ms)."""
     padding_amount: int
+    """Empty places, added to reach an allowed size."""
     batch_size_after_padding: int
+    """Batch Size After Padding."""
     batching_efficiency: float | None
+    """Batch Efficiency."""
     batch_delay_ms: float
+    """Batch Delay (ms)."""
     throughput: str
+    """Throughput."""
 
 
 _BATCHES = Shape(
@@ -344,9 +366,13 @@ class TensorPatternsRow(NamedTuple):
     """Time spent on changing tensors of each pattern to or from the device's layout."""
 
     id: int
+    """ID."""
     tensor_pattern: str | None
+    """Tensor Pattern."""
     count: int  # type: ignore[assignment]
+    """Number of Occurrence."""
     percentile: str
+    """Linearize/Delinearize latency."""
 
 
 _TENSOR_PATTERNS = Shape(

@@ -40,17 +40,28 @@ class StepsRow(NamedTuple):
     """Each step on a CPU or GPU, with its milliseconds by activity."""
 
     stepnum: str
+    """Step number."""
     deviceComputeTimeMs: float
+    """Device compute."""
     deviceToDeviceTimeMs: float
+    """Device to device."""
     deviceCollectivesTimeMs: float
+    """Device collectives."""
     hostComputeTimeMs: float
+    """Host compute."""
     kernelLaunchTimeMs: float
+    """Time spent launching kernels."""
     infeedTimeMs: float
+    """Input."""
     outfeedTimeMs: float
+    """Output."""
     compileTimeMs: float
+    """Compilation."""
     otherTimeMs: float
+    """Time that fits no other activity."""
     tooltip: str
     stepTimeMs: float
+    """Step time."""
 
 
 _STEPS = Shape(
@@ -114,16 +125,26 @@ class TpuStepsRow(NamedTuple):
 
     stepnum: int
     tcComputeTimeMs: float
+    """TensorCore compute (in ms)."""
     scv0ComputeTimeMs: float | None
+    """SparseCoreV0 compute (in ms)."""
     scv0InfeedTimeMs: float | None
+    """SparseCoreV0 input (in ms)."""
     tcInfeedTimeMs: float
+    """Time spent waiting for input."""
     tcOutfeedTimeMs: float
+    """TensorCore output (in ms)."""
     tcIdleTimeMs: float
+    """TensorCore idle (in ms)."""
     hostTransferTimeMs: float
+    """Host transfer (in ms)."""
     tooltip: str
     infeedPercentAverage: float
+    """The share of the step spent waiting for input, over all cores."""
     infeedPercentMin: float
+    """Infeed percent min."""
     infeedPercentMax: float
+    """Infeed percent max."""
 
 
 _TPU_STEPS = Shape(
@@ -174,6 +195,7 @@ class MaxInfeedCoresRow(NamedTuple):
     """The TPU core that waited longest for input, with a column for each step."""
 
     index: str  # type: ignore[assignment]
+    """Index."""
     steps: tuple[str, ...]
 
 
@@ -221,12 +243,19 @@ class InputOpsRow(NamedTuple):
     """Each input op on the host."""
 
     opName: str
+    """Input Op."""
     count: int  # type: ignore[assignment]
+    """Count."""
     timeInMs: float
+    """Total Time (in ms)."""
     timeInPercent: float
+    """Total Time (as % of total input-processing time)."""
     selfTimeInMs: float
+    """Leaves out the time of the ops that it calls."""
     selfTimeInPercent: float
+    """Total Self Time (as % of total input-processing time)."""
     category: str
+    """Category."""
 
 
 _INPUT_OPS = Shape(

@@ -33,20 +33,35 @@ class KernelsRow(NamedTuple):
     """Each kernel, by the op that launched it and its launch settings."""
 
     rank: int
+    """Rank."""
     kernel_name: str
+    """Kernel Name."""
     registers_per_thread: int
+    """Registers per thread."""
     shmem_bytes: int
+    """Shared Mem bytes."""
     block_dim: str
+    """Block dim."""
     grid_dim: str
+    """Grid dim."""
     occupancy_pct: float
+    """The share of the GPU's warps that these settings can keep active, from 0 to 100."""
     is_op_tensor_core_eligible: bool
+    """Op is TensorCore eligible."""
     is_kernel_using_tensor_core: bool
+    """Kernel uses TensorCore."""
     op_name: str
+    """The framework op that launched it."""
     occurrences: int
+    """Occurrences."""
     total_duration_us: float
+    """Total Duration (us)."""
     avg_duration_us: float | None
+    """Avg Duration (us)."""
     min_duration_us: float
+    """Min Duration (us)."""
     max_duration_us: float
+    """Max Duration (us)."""
 
 
 _KERNELS = Shape(

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
 from .. import _helpers
 from .._runtime.containers import groups, item_at, present
 from .._runtime.converter import Converter
-from .._runtime.fields import EnumNames, timestamp
+from .._runtime.fields import EnumNames
 from .._runtime.gviz import gviz_date
 from .._runtime.lazy import once
 from .._runtime.reading import Input
 from .._runtime.shape import Chart, Column, Shape, SortKey
 from .._runtime.source import Cell, Record, Slot, Source
 from .._runtime.table import Table, TablesByName
+from .._runtime.times import timestamp
 from ..protos.profiler import memory_log_pb2
 from ..protos.tensorflow.core.framework import tensor_shape_pb2
 

@@ -97,13 +97,21 @@ class OpsRow(NamedTuple):
     """An op of the graph."""
 
     node: str
+    """Its name in the graph."""
     op: str
+    """Its type, such as `MatMul`."""
     device: str
+    """Such as `CPU` or `GPU`."""
     compute_cost_ns: int
+    """The time that it takes in all."""
     compute_time_ns: int
+    """The part spent on arithmetic."""
     memory_time_ns: int
+    """The part spent on memory access."""
     compute_efficiency: float
+    """Its rate of arithmetic, against the device's peak."""
     memory_efficiency: float
+    """Its memory bandwidth, against the device's peak."""
     input_dtypes: str
     input_shapes: str
     output_dtypes: str

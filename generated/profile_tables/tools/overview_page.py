@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast, overload
 
 from .._runtime.containers import item_at
 from .._runtime.converter import Converter
-from .._runtime.fields import timestamp, unpack, unpack_all
+from .._runtime.fields import unpack, unpack_all
 from .._runtime.reading import Input
 from .._runtime.shape import Chart, Column, PropertyStyle, Shape
 from .._runtime.source import PLACEHOLDER, Cell, Record, Slot, Source
 from .._runtime.table import Table, TablesByName
 from .._runtime.text import datetime_text
+from .._runtime.times import timestamp
 from ..protos.profiler import (
     diagnostics_pb2,
     input_pipeline_pb2,
@@ -47,12 +48,19 @@ class TopOpsRow(NamedTuple):
     """The ops that took the most device time."""
 
     selfTimePercent: float
+    """Time (%)."""
     cumulativeTimePercent: float
+    """Of this op and all that rank before it."""
     category: str
+    """Category."""
     operation: str
+    """Operation."""
     flopRate: float
+    """In GFLOP/s."""
     tcEligibility: bool
+    """TensorCore eligibility."""
     tcUtilization: bool
+    """Op is using TensorCore."""
 
 
 _TOP_OPS = Shape(
@@ -137,17 +145,28 @@ class StepsRow(NamedTuple):
     """Each step on a CPU or GPU, with its milliseconds by activity."""
 
     stepnum: str
+    """Step number."""
     deviceComputeTimeMs: float
+    """Device compute."""
     deviceToDeviceTimeMs: float
+    """Device to device."""
     deviceCollectivesTimeMs: float
+    """Device collectives."""
     hostComputeTimeMs: float
+    """Host compute."""
     kernelLaunchTimeMs: float
+    """Time spent launching kernels."""
     infeedTimeMs: float
+    """Input."""
     outfeedTimeMs: float
+    """Output."""
     compileTimeMs: float
+    """Compilation."""
     otherTimeMs: float
+    """Time that fits no other activity."""
     tooltip: str
     stepTimeMs: float
+    """Step time."""
 
 
 _STEPS = Shape(
@@ -213,16 +232,26 @@ class TpuStepsRow(NamedTuple):
 
     stepnum: int
     tcComputeTimeMs: float
+    """TensorCore compute (in ms)."""
     scv0ComputeTimeMs: float | None
+    """SparseCoreV0 compute (in ms)."""
     scv0InfeedTimeMs: float | None
+    """SparseCoreV0 input (in ms)."""
     tcInfeedTimeMs: float
+    """Time spent waiting for input."""
     tcOutfeedTimeMs: float
+    """TensorCore output (in ms)."""
     tcIdleTimeMs: float
+    """TensorCore idle (in ms)."""
     hostTransferTimeMs: float
+    """Host transfer (in ms)."""
     tooltip: str
     infeedPercentAverage: float
+    """The share of the step spent waiting for input, over all cores."""
     infeedPercentMin: float
+    """Infeed percent min."""
     infeedPercentMax: float
+    """Infeed percent max."""
 
 
 _TPU_STEPS = Shape(
@@ -278,6 +307,7 @@ class RunEnvironmentRow(NamedTuple):
     command_line: str
     start_time: str | None
     bns_address: str
+    """The task's address in the cluster's name service."""
 
 
 _RUN_ENVIRONMENT = Shape(
@@ -346,6 +376,7 @@ class RecommendationsRow(NamedTuple):
 
     tip_type: str
     link: str
+    """May hold HTML."""
 
 
 _RECOMMENDATIONS = Shape(
@@ -429,10 +460,15 @@ class InferenceLatencyRow(NamedTuple):
     """The latency of inference requests, on average and at each percentile."""
 
     percentile: str
+    """Percentile."""
     hostTimeMs: float | None
+    """Host Time (ms)."""
     deviceTimeMs: float | None
+    """Device Time (ms)."""
     communicationTimeMs: float | None
+    """Host-Device Communication Time (ms)."""
     totalTimeMs: float | None
+    """Total Time (ms)."""
 
 
 _INFERENCE_LATENCY = Shape(
@@ -958,7 +994,11 @@ _CONVERTER = Converter(
     NAME,
     Input(
         overview_page_pb2.OverviewPage,
-        batched=[("analysis", "top_device_ops"), ("run_environment", "host_dependent_job_info")],
+        batched=[
+            ("analysis", "top_device_ops"),
+            ("input_analysis", "step_details"),
+            ("run_environment", "host_dependent_job_info"),
+        ],
     ),
     Tables,
     shapes=[

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast, overload
 
 from .._runtime.converter import Converter
-from .._runtime.fields import EnumNames
+from .._runtime.fields import EnumNames, unknown_enum
 from .._runtime.reading import Input
 from .._runtime.shape import Chart, Column, Match, PropertyStyle, Roof, Shape
 from .._runtime.source import Cell, Record, Slot, Source
@@ -40,41 +40,77 @@ class OpsRow(NamedTuple):
     """Each op, over the whole profile, the average step or one step."""
 
     step: str
+    """Step."""
     rank: int
+    """Rank."""
     category: str
+    """Category."""
     operation: str
+    """Operation."""
     occurrences: int
+    """# Occurrences."""
     total_time: float
+    """Total Time (us)."""
     avg_time: float
+    """Avg. time (us)."""
     total_self_time: float
+    """Leaves out the time of the ops that it calls."""
     avg_self_time: float
+    """Avg. self time (us)."""
     total_self_time_percent: float
+    """Total self time (%)."""
     cumulative_total_self_time_percent: float
+    """Cumulative total self time (%)."""
     dma_stall_percent: float | None
+    """%time stalled by DMA."""
     measured_flop_rate: float
+    """Normalized FLOP Rate (GFLOP/s)."""
     model_flop_rate: float
+    """Model FLOP Rate (GFLOP/s)."""
     measured_memory_bw: float
+    """Memory BW (GiB/s)."""
     hbm_bw: float
+    """HBM BW (GiB/s)."""
     cmem_read_bw: float | None
+    """CMEM Read BW (GiB/s)."""
     cmem_write_bw: float | None
+    """CMEM Write BW (GiB/s)."""
     vmem_read_bw: float | None
+    """VMEM Read BW (GiB/s)."""
     vmem_write_bw: float
+    """On a GPU, of shared memory and the L1 cache."""
     operational_intensity: float
+    """Operational Intensity (FLOP/Byte)."""
     hbm_operational_intensity: float
+    """HBM Operational Intensity (FLOP/Byte)."""
     cmem_read_operational_intensity: float | None
+    """CMEM Read Operational Intensity (FLOP/Byte)."""
     cmem_write_operational_intensity: float | None
+    """CMEM Write Operational Intensity (FLOP/Byte)."""
     vmem_read_operational_intensity: float | None
+    """VMEM Read Operational Intensity (FLOP/Byte)."""
     vmem_write_operational_intensity: float
+    """VMEM Write Operational Intensity (FLOP/Byte)."""
     bottleneck_operational_intensity: float
+    """For the kind of memory that limits it most."""
     bound_by: str
+    """The resource that limits it: compute or a kind of memory."""
     total_time_per_core: float
+    """Total Time per core (us)."""
     total_time_in_percentage: float
+    """Total Time (%)."""
     optimal_flop_rate: float
+    """The most that the device allows at this op's intensity."""
     roofline_efficiency: float
+    """Roofline efficiency (%)."""
     compute_efficiency: float
+    """FLOP Rate / Peak (%)."""
     max_mem_bw_utilization: float
+    """Max memory (cmem or hbm) bandwidth utilization (%)."""
     include_infeed_outfeed: bool
+    """Whether the totals that it is measured against count infeed and outfeed ops."""
     hlo_module_id: str
+    """Program ID."""
 
 
 _OPS = Shape(
@@ -238,41 +274,77 @@ class GpuOpsRow(NamedTuple):
     """Each op, over the whole profile, the average step or one step."""
 
     step: str
+    """Step."""
     rank: int
+    """Rank."""
     category: str
+    """Category."""
     operation: str
+    """Operation."""
     occurrences: int
+    """# Occurrences."""
     total_time: float
+    """Total Time (us)."""
     avg_time: float
+    """Avg. time (us)."""
     total_self_time: float
+    """Leaves out the time of the ops that it calls."""
     avg_self_time: float
+    """Avg. self time (us)."""
     total_self_time_percent: float
+    """Total self time (%)."""
     cumulative_total_self_time_percent: float
+    """Cumulative total self time (%)."""
     dma_stall_percent: float | None
+    """%time stalled by DMA."""
     measured_flop_rate: float
+    """Normalized FLOP Rate (GFLOP/s)."""
     model_flop_rate: float
+    """Model FLOP Rate (GFLOP/s)."""
     measured_memory_bw: float
+    """Memory BW (GiB/s)."""
     hbm_bw: float
+    """HBM BW (GiB/s)."""
     cmem_read_bw: float | None
+    """CMEM Read BW (GiB/s)."""
     cmem_write_bw: float | None
+    """CMEM Write BW (GiB/s)."""
     vmem_read_bw: float | None
+    """VMEM Read BW (GiB/s)."""
     vmem_write_bw: float
+    """On a GPU, of shared memory and the L1 cache."""
     operational_intensity: float
+    """Operational Intensity (FLOP/Byte)."""
     hbm_operational_intensity: float
+    """HBM Operational Intensity (FLOP/Byte)."""
     cmem_read_operational_intensity: float | None
+    """CMEM Read Operational Intensity (FLOP/Byte)."""
     cmem_write_operational_intensity: float | None
+    """CMEM Write Operational Intensity (FLOP/Byte)."""
     vmem_read_operational_intensity: float | None
+    """VMEM Read Operational Intensity (FLOP/Byte)."""
     vmem_write_operational_intensity: float
+    """SHM/L1 Operational Intensity (FLOP/Byte)."""
     bottleneck_operational_intensity: float
+    """For the kind of memory that limits it most."""
     bound_by: str
+    """The resource that limits it: compute or a kind of memory."""
     total_time_per_core: float
+    """Total Time per core (us)."""
     total_time_in_percentage: float
+    """Total Time (%)."""
     optimal_flop_rate: float
+    """The most that the device allows at this op's intensity."""
     roofline_efficiency: float
+    """Roofline efficiency (%)."""
     compute_efficiency: float
+    """FLOP Rate / Peak (%)."""
     max_mem_bw_utilization: float
+    """Max memory (cmem or hbm) bandwidth utilization (%)."""
     include_infeed_outfeed: bool
+    """Whether the totals that it is measured against count infeed and outfeed ops."""
     hlo_module_id: str
+    """Program ID."""
 
 
 _GPU_OPS = Shape(
@@ -400,7 +472,9 @@ class DiagnosticsRow(NamedTuple):
     """The profiler's remarks about this profile."""
 
     severity: str
+    """Severity."""
     message: str
+    """Message."""
 
 
 _DIAGNOSTICS = Shape(
@@ -438,7 +512,16 @@ def _roofline_ops(
         for op in records_:
             yield (
                 str(op.step_num)
-                if (value := spans.get(_RECORD_TYPE_NAMES[op.record_type])) is None
+                if (
+                    value := spans.get(
+                        _RECORD_TYPE_NAMES[
+                            op.record_type
+                            if op.HasField("record_type")
+                            else unknown_enum(op, 18, 0)
+                        ],
+                    )
+                )
+                is None
                 else value,
                 op.rank,
                 decoded(op.hlo_category),
@@ -525,7 +608,16 @@ def _roofline_ops(
         for op in records_:
             step_cell["v"] = (
                 str(op.step_num)
-                if (value := spans.get(_RECORD_TYPE_NAMES[op.record_type])) is None
+                if (
+                    value := spans.get(
+                        _RECORD_TYPE_NAMES[
+                            op.record_type
+                            if op.HasField("record_type")
+                            else unknown_enum(op, 18, 0)
+                        ],
+                    )
+                )
+                is None
                 else value
             )
             rank_cell["v"] = op.rank
@@ -645,7 +737,7 @@ class Tables(TablesByName):
 _CONVERTER = Converter(
     __name__,
     NAME,
-    Input(roofline_model_pb2.RooflineModelDatabase),
+    Input(roofline_model_pb2.RooflineModelDatabase, batched=[("roofline_model_record",)]),
     Tables,
     shapes=[_OPS, _GPU_OPS, _DIAGNOSTICS],
     slots=_slots,

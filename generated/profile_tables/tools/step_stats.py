@@ -109,6 +109,7 @@ class NodesRow(NamedTuple):
     op: str
     start_us: int | None
     duration_us: int
+    """When the executor was done with the node."""
     compute_us: int
     duration_ns: int | None
     thread_id: int

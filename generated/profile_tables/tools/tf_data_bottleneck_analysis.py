@@ -36,10 +36,15 @@ class GraphRow(NamedTuple):
     """Each iterator in each call of a pipeline, as a node of an org chart."""
 
     host: str
+    """Host."""
     input_pipeline: str
+    """Input Pipeline."""
     rank: int
+    """Rank."""
     name: str
+    """Name."""
     parent: str
+    """Parent."""
     type: int
     """2 for the bottleneck, 1 for another iterator that blocks, and 0 for the rest."""
 
@@ -123,12 +128,19 @@ class SummaryRow(NamedTuple):
     """Each pipeline of each host."""
 
     host: str
+    """Host."""
     input_pipeline: str
+    """Input Pipeline."""
     min: int
+    """Min (us)."""
     mean: int
+    """Avg (us)."""
     max: int
+    """Max (us)."""
     num_calls: int
+    """# calls."""
     num_slow_calls: int
+    """# slow calls."""
 
 
 _SUMMARY = Shape(
@@ -189,10 +201,15 @@ class BottlenecksRow(NamedTuple):
     """The iterator that holds up each slow pipeline."""
 
     host: str
+    """Host."""
     input_pipeline: str
+    """Input Pipeline."""
     max_latency: int
+    """Max Latency (us)."""
     bottleneck: str
+    """Bottleneck."""
     suggestion: str
+    """May hold HTML."""
 
 
 _BOTTLENECKS = Shape(

@@ -4,11 +4,14 @@ import inspect
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 
+from prototab.check.expressions.fields import from_helper
+from prototab.check.scope import Scope
 from prototab.diagnostics import suggest
 from prototab.model import expressions as e
 from prototab.model import types as t
 from prototab.operations.coercions import expect
-from prototab.operations.type_rules import Misuse
+from prototab.operations.conversions import widen
+from prototab.operations.type_rules import Misuse, may_be_int
 
 
 def match_arguments(
@@ -71,15 +74,16 @@ def bind(
     """An argument of the right type for each parameter, or OMITTED."""
     names = [parameter.name for parameter in parameters]
     given = match_arguments(function, names, required, arguments, keywords)
-    return tuple(
-        expect(given[name], parameter.type, f"`{name}` of `{function}`")
-        if name in given
-        else e.OMITTED
-        for name, parameter in zip(names, parameters, strict=True)
-    )
+    bound: list[e.Expression] = []
+    for name, parameter in zip(names, parameters, strict=True):
+        value = given.get(name, e.OMITTED)
+        value = expect(value, parameter.type, f"`{name}` of `{function}`")
+        bound.append(value if may_be_int(parameter.type) else _as_float(parameter, value))
+    return tuple(bound)
 
 
 def call(
+    scope: Scope,
     function: e.Function | e.Helper,
     arguments: Sequence[e.Expression],
     keywords: Mapping[str, e.Expression],
@@ -89,5 +93,12 @@ def call(
     else:
         required, result = len(function.parameters), function.body.value.type
     bound = bind(function.name, function.parameters, required, arguments, keywords)
+    if scope.format >= 2:
+        bound = tuple(map(_as_float, function.parameters, bound))
     passing = e.passing_operands(e.Call(result, function, bound))
-    return e.Call(t.optional(result, any(p.type.nullable for p in passing)), function, bound)
+    made = e.Call(t.optional(result, any(p.type.nullable for p in passing)), function, bound)
+    return from_helper(made) if isinstance(function, e.Helper) else made
+
+
+def _as_float(parameter: e.Variable, value: e.Expression) -> e.Expression:
+    return widen(value) if isinstance(parameter.type, t.FloatType) else value

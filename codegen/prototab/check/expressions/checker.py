@@ -6,14 +6,27 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import reduce
 
+from google.protobuf.descriptor import FieldDescriptor
+
 from prototab.check.expressions import calls, fields
+from prototab.check.expressions.nulls import warn_if_never_null
 from prototab.check.expressions.subset import OUTSIDE_THE_SUBSET, SYMBOLS
-from prototab.check.scope import Scope, Unavailable
-from prototab.check.syntax import Comprehension, Parsed
+from prototab.check.scope import Pending, Scope, Unavailable
+from prototab.check.syntax import Comprehension, Parsed, dotted_name
 from prototab.diagnostics import UserError, suggest
 from prototab.model import expressions as e
 from prototab.model import types as t
-from prototab.operations import aggregates, coercions, containers, logic, operators, text
+from prototab.operations import (
+    aggregates,
+    coercions,
+    containers,
+    conversions,
+    logic,
+    operators,
+    sequences,
+    singles,
+    text,
+)
 from prototab.operations.comparisons import compare
 from prototab.operations.type_rules import FLOAT_SIZED, Misuse, describe, item_type, members, unify
 from prototab.spec.nodes import whole_characters
@@ -36,7 +49,10 @@ class Checker:
 
     def value(self, node: ast.expr) -> e.Expression:
         with self.at(node):
-            return fields.plain_value(self.scope, self.stored(node))
+            value = fields.plain_value(self.scope, self.stored(node))
+        if self.scope.format >= 2 and isinstance(value.type, t.FloatType) and value.type.mixed:
+            return conversions.widen(value)
+        return value
 
     def condition(self, node: ast.expr) -> e.Expression:
         """A bool that is never null."""
@@ -54,7 +70,7 @@ class Checker:
         with self.at(loop.iter):
             if loop.is_async:
                 raise Misuse("`async` is not part of the expression language")
-            items = self.value(loop.iter)
+            items = fields.as_container(self.scope, self.value(loop.iter))
             item = item_type(items.type)
         names: dict[str, e.Variable] = {}
         target = self._target(loop.target, item, names)
@@ -82,12 +98,19 @@ class Checker:
                 return _constant(constant)
             case ast.Name(name):
                 return self._name(name)
+            case ast.Attribute(ast.Name("tables"), name) | ast.Subscript(
+                ast.Name("tables"), ast.Constant(str(name))
+            ) if "tables" not in self.scope.names:
+                return self._table(name)
+            case ast.Subscript(ast.Attribute(base, "Extensions"), written):
+                return fields.read(self.scope, *self.extension(base, written))
             case ast.Attribute(base, name):
                 return fields.attribute(self.scope, self._owner(base, name), name)
             case ast.Subscript(base, ast.Slice(start, stop, step)):
                 return containers.slice_(self.value(base), *map(self._bound, (start, stop, step)))
             case ast.Subscript(base, key):
-                return containers.index(self.value(base), self.value(key))
+                owner, at = self.value(base), self.value(key)
+                return containers.index(fields.as_container(self.scope, owner, at.type), at)
             case ast.Call():
                 return calls.check_call(self, node)
             case ast.UnaryOp(ast.Not(), _):
@@ -124,8 +147,26 @@ class Checker:
         what, hint = OUTSIDE_THE_SUBSET.get(type(node), ("this", ""))
         raise Misuse(f"{what} is not part of the expression language", hint)
 
+    def extension(self, base: ast.expr, written: ast.expr) -> tuple[e.Expression, FieldDescriptor]:
+        """The message and the field of `base.Extensions[written]`."""
+        message = self.value(base)
+        with self.at(written):
+            extended = fields.message_of(message, "Extensions")
+            name = written.value if isinstance(written, ast.Constant) else dotted_name(written)
+            if not isinstance(name, str):
+                raise Misuse("`Extensions` takes the name of an extension")
+            return message, self.scope.catalog.extension(name, extended, *self.scope.packages)
+
+    def _table(self, name: str) -> e.Expression:
+        if self.scope.tool is None:
+            hint = "a function or layout sees only its arguments"
+            raise Misuse("`tables` is known only in a tool's own tables, `let` and trace", hint)
+        return e.ref(self.scope.tool.table(name))
+
     def _name(self, name: str) -> e.Expression:
         found = self.scope.names.get(name)
+        if isinstance(found, Pending) and self.scope.tool:
+            found = self.scope.tool.value(name)
         if isinstance(found, e.Variable):
             known = found in self.scope.facts.not_null and found.type != t.NULL
             return e.Ref(t.required(found.type) if known else found.type, found)
@@ -140,6 +181,8 @@ class Checker:
                 return _constant(_YAML_WORDS[name])
             raise Misuse(f"unknown name `{name}`", f"did you mean `{_YAML_WORDS[name]}`?")
         hint = self.parsed.quotes_hint() or suggest(name, self.scope.names)
+        if self.scope.tool and self.scope.tool.has_table(name):
+            hint = f"for the rows of that table, write `tables.{name}`"
         raise Misuse(f"unknown name `{name}`", hint)
 
     def _owner(self, node: ast.expr, field: str) -> e.Expression:
@@ -183,8 +226,23 @@ class Checker:
         lefts = [node.left, *node.comparators]
         for left, operator, right in zip(lefts, node.ops, node.comparators, strict=False):
             with self.at(left if isinstance(left, ast.Constant) else right):
-                parts.append(compare(SYMBOLS[type(operator)], self.value(left), self.value(right)))
+                parts.append(self._compare_pair(SYMBOLS[type(operator)], left, right))
         return reduce(logic.and_then, parts)
+
+    def _compare_pair(self, symbol: str, left: ast.expr, right: ast.expr) -> e.Expression:
+        a, b = self.value(left), self.value(right)
+        if symbol in ("in", "not in"):
+            b = fields.as_container(self.scope, b, a.type)
+        elif e.NONE in (a, b):
+            warn_if_never_null(self.scope, self.parsed, *((right, b) if a == e.NONE else (left, a)))
+        if singles.is_single(a.type) or singles.is_single(b.type):
+            a, b = self._written_out(a), self._written_out(b)
+        return compare(symbol, a, b)
+
+    def _written_out(self, value: e.Expression) -> e.Expression:
+        """The literal that a `let` names, if it names one."""
+        named = self.scope.values.get(value.variable) if isinstance(value, e.Ref) else None
+        return named if isinstance(named, e.Constant) else value
 
     def _text(self, node: ast.expr | None, html: bool = False) -> e.Expression:
         parts: list[e.Expression] = []
@@ -210,9 +268,7 @@ class Checker:
                 checker = checker.assuming(condition)
         if isinstance(node, ast.DictComp):
             key, value = checker.value(node.key), checker.value(node.value)
-            return e.Comprehension(
-                coercions.map_type(key.type, value.type), tuple(clauses), value, key
-            )
+            return sequences.keyed(tuple(clauses), key, value)
         element = checker.value(node.elt)
         return e.Comprehension(t.ListType(element.type), tuple(clauses), element)
 

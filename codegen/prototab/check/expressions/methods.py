@@ -3,10 +3,11 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from prototab.check.expressions.arguments import call_built_in, match_arguments
+from prototab.check.expressions.hints import instead_of
 from prototab.diagnostics import suggest
 from prototab.model import expressions as e
 from prototab.model import types as t
-from prototab.operations import containers, text
+from prototab.operations import containers, text, times
 from prototab.operations.type_rules import Misuse, describe
 
 _HINTS = {"format": "use an f-string", "HasField": "use `has`", "WhichOneof": "use `which`"}
@@ -30,6 +31,8 @@ _METHODS: dict[type[t.Type], dict[str, Callable[..., e.Expression]]] = {
         "join": _join,
     },
     t.BytesType: {name: text.METHODS[name] for name in text.OF_BYTES},
+    t.DatetimeType: {"astimezone": times.in_zone, "date": times.date, "weekday": times.weekday},
+    t.DateType: {"weekday": times.weekday},
     t.MapType: {
         "items": containers.items,
         "keys": containers.keys,
@@ -47,7 +50,7 @@ def call_method(
 ) -> e.Expression:
     methods = next((own for kind, own in _METHODS.items() if isinstance(base.type, kind)), {})
     if name not in methods:
-        hint = _HINTS.get(name) or suggest(name, methods)
+        hint = _HINTS.get(name) or instead_of(name) or suggest(name, methods)
         raise Misuse(f"{describe(base.type)} has no method `{name}`", hint)
     if name not in text.SIGNATURES:
         return call_built_in(name, methods[name], arguments, keywords, base)

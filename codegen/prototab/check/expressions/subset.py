@@ -33,7 +33,7 @@ SYMBOLS: dict[type[ast.AST], str] = {
     ast.IsNot: "is not",
 }
 OUTSIDE_THE_SUBSET: dict[type[ast.AST], tuple[str, str]] = {
-    ast.Lambda: ("`lambda`", "use a comprehension or `functions`; to sort, `(key, item)` pairs"),
+    ast.Lambda: ("`lambda` outside a `key`", "use a comprehension, or `functions`"),
     ast.NamedExpr: ("`:=`", "name the value under `let`"),
     ast.Set: ("a set", "use a list or a tuple"),
     ast.Starred: ("`*`", "join lists with `+`"),

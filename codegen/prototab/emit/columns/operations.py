@@ -20,6 +20,7 @@ from prototab.operations import (
     messages,
     numbers,
     planned,
+    sequences,
     text,
     times,
 )
@@ -246,7 +247,7 @@ def _append(scope: Scope, node: e.Apply, left: e.Expression, right: e.Expression
     return _passing_null(scope, [left, right], lambda *parts: ("text", *parts))
 
 
-@_translates(containers.numbered)
+@_translates(sequences.numbered)
 def _numbered(scope: Scope, _: e.Apply, values: e.Expression, start: e.Expression) -> Term:
     """Where it is not the whole of a loop."""
 
@@ -260,7 +261,7 @@ def _numbered(scope: Scope, _: e.Apply, values: e.Expression, start: e.Expressio
     )
 
 
-@_translates(containers.zipped)
+@_translates(sequences.zipped)
 def _zipped(scope: Scope, node: e.Apply, *lists: e.Expression) -> Term:
     def rows(*names: Name) -> Term:
         position = scope.name("position")

@@ -9,7 +9,7 @@ from prototab.emit.columns.scope import Scope
 from prototab.emit.columns.terms import Name, Term, Unsupported, literal, taken_from
 from prototab.model import expressions as e
 from prototab.model import types as t
-from prototab.operations import containers
+from prototab.operations import sequences
 
 _MOST_TERMS = 50_000
 """Functions are written out wherever they are called."""
@@ -91,7 +91,7 @@ class Translator(Scope):
         target, items, counter = loop.target, loop.items, None
         starts = [] if first_position == "0" else [first_position]
         match items, target:
-            case e.Apply(_, containers.numbered, [values, start]), (position_target, item_target):
+            case e.Apply(_, sequences.numbered, [values, start]), (position_target, item_target):
                 counter, target, items = position_target, item_target, values
                 if start != e.OMITTED:
                     starts.append(self.term(start))

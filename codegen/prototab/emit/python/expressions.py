@@ -122,6 +122,8 @@ class ExpressionWriter:
                 return self.module.runtime(name)
             case py.Global(_, "builtins", "sum") if self._comprehensions:
                 return self.module.runtime("arithmetic.int_sum")
+            case py.Global(_, "standard", name):
+                return self.module.standard(name)
             case py.Global(_, "table", name):
                 return self.module.table(name)
             case py.Once():
@@ -130,8 +132,8 @@ class ExpressionWriter:
                 return self.module.helper(name) if home == "helpers" else name
             case py.FunctionRef(_, function):
                 return self._definer.spec_function(function)
-            case py.MessageClass(_, message):
-                return self.module.message_class(message)
+            case py.Declared(_, declaration):
+                return self.module.declared(declaration)
             case py.EnumNames(_, enum):
                 return self.module.enum(enum)
             case py.Attribute(_, base, name):

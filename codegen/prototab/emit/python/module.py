@@ -13,9 +13,11 @@ from prototab.emit.python.tables import write_table
 from prototab.emit.python.traces import write_trace
 from prototab.emit.templates import render
 from prototab.model import types as t
+from prototab.model.expressions import Apply, reachable
 from prototab.model.tools import Input, Rows, Table, TableGroup, Tool
 from prototab.model.trees import walk
 from prototab.model.variables import needed
+from prototab.operations import cells, messages
 
 _FUNCTIONS = ("tables", "to_csv", "to_json", "to_trace", "write_csv", "write_json", "write_trace")
 _MOST_OVERLOADS = 48
@@ -54,6 +56,7 @@ def _write_module(module: ModuleNames, tool: Tool, has_plans: bool) -> str:
         exported=w.wrap(["__all__ = ", exported]),
         enums=[_write_enum(module, enum, name) for enum, name in module.enums.items()],
         tables=list(zip(shapes, functions, strict=True)),
+        extensions=_write_extensions(module, tool, tool.input),
         definitions=definitions.code(),
         named_tables=named,
         many_overloads=len(named) > _MOST_OVERLOADS,
@@ -76,8 +79,19 @@ def _write_module(module: ModuleNames, tool: Tool, has_plans: bool) -> str:
 def _all_tables(tool: Tool) -> list[Table]:
     """Those that have code, each after the tables that it uses."""
     used = [node.table for node in walk(tool.bindings) if isinstance(node, Rows)]
-    by_name = {table.name: table for table in [*used, *tool.tables] if table.columns}
+    by_name = {table.name: table for table in [*used, *tool.tables, *used] if table.columns}
     return list(by_name.values())
+
+
+def _write_extensions(module: ModuleNames, tool: Tool, input_: Input) -> str:
+    """Names those that code may meet without naming them, so that their modules are imported."""
+    whole = (messages.descendants, cells.json_text)
+    nested = any(column.kind == "nested" for table in _all_tables(tool) for column in table.columns)
+    applied = (node.operation for node in reachable(tool) if isinstance(node, Apply))
+    if not (input_.extensions and (nested or any(each in whole for each in applied))):
+        return ""
+    one_of_each = {declaration.module: declaration for declaration in input_.extensions}.values()
+    return w.wrap(["_EXTENSIONS = ", w.listed("[", [*map(module.declared, one_of_each)], "]")])
 
 
 def _literals(values: list[str]) -> list[w.Doc]:

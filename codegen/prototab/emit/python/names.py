@@ -18,7 +18,8 @@ _STANDARD = {
     **dict.fromkeys(
         ("TYPE_CHECKING", "Any", "Literal", "NamedTuple", "cast", "overload"), "typing"
     ),
-    "datetime": "datetime",
+    **dict.fromkeys(("date", "datetime"), "datetime"),
+    "pairwise": "itertools",
 }
 _BUILTINS = (
     "abs all any ascii bool bytes dict enumerate float format getattr int iter len list map max"
@@ -51,7 +52,8 @@ class ModuleNames:
         self.enums: dict[t.EnumType, str] = {}
         self.lints_off: set[str] = set()
         self._package = package
-        self._private = {"_helpers", "_builtins", "_datetime", "_CONVERTER", "_slots", "_trace"}
+        self._private = {"_helpers", "_builtins", "_datetime", "_slots", "_trace"}
+        self._private |= {"_CONVERTER", "_EXTENSIONS"}
         self._of_tables: dict[tuple[str, str], str] = {}
         self._aliases: dict[str, str] = {}
         self._whole_modules: set[str] = set()
@@ -68,7 +70,7 @@ class ModuleNames:
 
     def unshadowed(self, name: str) -> str:
         """A built-in or `datetime`, spelt so that no attribute of a class can hide it."""
-        module = "datetime" if name == "datetime" else "builtins"
+        module = "datetime" if name in ("date", "datetime") else "builtins"
         self._whole_modules.add(f"import {module} as _{module}")
         return f"_{module}.{name}"
 
@@ -106,8 +108,11 @@ class ModuleNames:
         return self.enums[enum]
 
     def message_class(self, message: t.MessageType) -> str:
-        spelt = self._module(message.module)
-        for name in message.path:
+        return self.declared(message.declaration)
+
+    def declared(self, declaration: t.Declaration) -> str:
+        spelt = self._module(declaration.module)
+        for name in declaration.path:
             is_keyword = keyword.iskeyword(name)
             spelt = f"getattr({spelt}, {literal(name)})" if is_keyword else f"{spelt}.{name}"
         return spelt
@@ -122,8 +127,8 @@ class ModuleNames:
                 spelt = self.message_class(type_)
             case t.RecordType(name, _, table):
                 spelt = name if table else self.helper(name)
-            case t.DatetimeType():
-                spelt = self.standard("datetime")
+            case t.DatetimeType() | t.DateType():
+                spelt = self.standard("date" if isinstance(type_, t.DateType) else "datetime")
             case t.ListType(item):
                 spelt = f"{self.standard('Sequence')}[{self.annotation(item)}]"
             case t.MapType(key, value):

@@ -7,9 +7,12 @@ from dataclasses import asdict, astuple, dataclass, fields
 from prototab.emit.escape import literal
 from prototab.emit.python import wrapping as w
 from prototab.emit.python.names import ModuleNames
+from prototab.model import types as t
 from prototab.model.tools import Chart, Column, Table
+from prototab.operations.cells import kind_of
 
 _TUPLE_METHODS = ("count", "index")
+_PYTHON_TYPES: dict[str, str] = {"int64": "int", "uint64": "int", "float32": "float"}
 
 
 @dataclass(frozen=True)
@@ -50,17 +53,44 @@ def _field(module: ModuleNames, column: Column, table: Table) -> Field:
     def spelt(name: str) -> str:
         if name in attributes:
             return module.unshadowed(name)
-        return module.standard(name) if name == "datetime" else name
+        return module.standard(name) if name in ("date", "datetime") else name
 
-    annotation = spelt("int" if column.kind == "uint" else column.kind)
-    nullable = column.nullable
+    def annotation(type_: t.Type) -> str:
+        match type_:
+            case t.ListType(item):
+                written = f"{spelt('list')}[{annotation(item)}]"
+            case t.MapType(key, value):
+                written = f"{spelt('dict')}[{annotation(key)}, {annotation(value)}]"
+            case t.TupleType(items):
+                written = f"{spelt('tuple')}[{', '.join(map(annotation, items)) or '()'}]"
+            case t.MessageType() | t.NeverType():
+                return module.annotation(type_)
+            case _:
+                written = spelt(_PYTHON_TYPES.get(kind := kind_of(type_), kind))
+        return f"{written} | None" if type_.nullable else written
+
+    written = annotation(t.optional(column.holds, bool(column.when and not column.series)))
     if column.series:
-        item = f"{annotation} | None" if nullable else annotation
-        annotation = f"{spelt('tuple')}[{item}, ...]"
-    if column.when or (nullable and not column.series):
-        annotation += " | None"
+        written = f"{spelt('tuple')}[{written}, ...]{' | None' if column.when else ''}"
     ignore = "  # type: ignore[assignment]" if column.attribute in _TUPLE_METHODS else ""
-    return Field(f"{column.attribute}: {annotation}{ignore}", column.doc)
+    label = f"{column.label}." if column.label != column.id and column.label.strip() else ""
+    return Field(f"{column.attribute}: {written}{ignore}", column.doc or column.comment or label)
+
+
+def _cell_type(module: ModuleNames, type_: t.Type) -> str:
+    match type_:
+        case t.ListType(item):
+            return f"{module.runtime('shape.ListOf')}({_cell_type(module, item)})"
+        case t.MapType(key, value):
+            inside = f"{_cell_type(module, key)}, {_cell_type(module, value)}"
+            return f"{module.runtime('shape.MapOf')}({inside})"
+        case t.TupleType(items):
+            inside = "".join(f"{_cell_type(module, item)}, " for item in items)
+            inside = inside.removesuffix(", " if len(items) > 1 else " ")
+            return f"{module.runtime('shape.TupleOf')}(({inside}))"
+        case t.MessageType():
+            return module.message_class(type_)
+    return literal(kind_of(type_))
 
 
 def _construct(class_: str, arguments: list[w.Doc], **keywords: object) -> w.Doc:
@@ -88,12 +118,20 @@ def _columns(module: ModuleNames, table: Table) -> w.Doc:
     columns = [
         _construct(
             module.runtime("shape.Column"),
-            [literal(column.id), literal(column.label), literal(column.kind)],
+            [
+                *map(literal, (column.id, column.label, column.kind)),
+                *(
+                    [f"nested={_cell_type(module, column.holds)}"]
+                    if column.kind == "nested"
+                    else []
+                ),
+            ],
             nullable=column.nullable,
             role=column.role,
             formatted=bool(column.formatted),
             series=bool(column.series),
             html=column.html,
+            field=column.field,
             unit=column.unit,
         )
         for column in table.columns

@@ -7,7 +7,7 @@ from prototab.model.expressions import Function
 from prototab.model.expressions import Target as Target
 from prototab.model.expressions import Variable as Variable
 from prototab.model.trees import Node
-from prototab.model.types import BOOL, EnumType, MessageType, Type
+from prototab.model.types import BOOL, Declaration, EnumType, Type
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Assign(Expression):
 class Global(Expression):
     """A name of Python, the support code, the helpers or the module; or a table's function."""
 
-    home: Literal["builtins", "runtime", "helpers", "here", "table"]
+    home: Literal["builtins", "standard", "runtime", "helpers", "here", "table"]
     name: str
 
 
@@ -69,8 +69,10 @@ class FunctionRef(Expression):
 
 
 @dataclass(frozen=True)
-class MessageClass(Expression):
-    message: MessageType
+class Declared(Expression):
+    """The class of a message, or the handle of an extension."""
+
+    declaration: Declaration
 
 
 @dataclass(frozen=True)

@@ -92,8 +92,10 @@ def _write_body(
 
 
 def _can_fill(table: Table) -> bool:
-    """Sorting and limits need the records, and a series has no fixed cells."""
+    """Sorting and limits need the records, a series has no fixed cells, and some kinds are converted."""
     if table.order_by or table.limit is not None or any(column.series for column in table.columns):
+        return False
+    if any(column.kind in ("bytes", "date", "nested") for column in table.columns):
         return False
     return any(isinstance(clause, e.For) for clause in table.loop)
 

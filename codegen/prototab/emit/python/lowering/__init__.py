@@ -1,22 +1,13 @@
 """Turns checked expressions into the Python that computes them, with null spelt out as guards."""
 
+import importlib
+import pkgutil
 from collections.abc import Iterable
 from dataclasses import replace
 
 from prototab.emit.python import build
 from prototab.emit.python import syntax as py
-from prototab.emit.python.lowering import (
-    aggregates,
-    calls,
-    comparisons,
-    containers,
-    logic,
-    messages,
-    numbers,
-    planned,
-    text,
-    times,
-)
+from prototab.emit.python.lowering import calls, containers, logic, messages
 from prototab.emit.python.lowering.registry import LOWERINGS
 from prototab.model import expressions as e
 from prototab.model import types as t
@@ -25,8 +16,9 @@ from prototab.model.variables import free_variables
 
 __all__ = ["LOWERINGS", "call_of", "lower", "lower_clauses", "lower_condition", "parameters_of"]
 
-_REGISTERED = (aggregates, comparisons, numbers, planned, text, times)
-"""Importing each of these fills LOWERINGS."""
+# Each module registers its operations as it is imported.
+for _module in pkgutil.iter_modules(__path__):
+    importlib.import_module(f"{__name__}.{_module.name}")
 
 
 def lower(node: e.Expression) -> py.Expression:

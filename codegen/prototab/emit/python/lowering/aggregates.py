@@ -7,7 +7,7 @@ from prototab.emit.python import syntax as py
 from prototab.emit.python.lowering.containers import iterator
 from prototab.emit.python.lowering.registry import lowers
 from prototab.model import types as t
-from prototab.operations import aggregates
+from prototab.operations import aggregates, summaries
 from prototab.operations.type_rules import holds_floats, is_plainly_ordered, item_type
 
 
@@ -26,9 +26,50 @@ def _total(result: t.Type, values: py.Expression) -> py.Expression:
     return build.builtin("sum", result, present(values))
 
 
-@lowers(aggregates.mean)
-def _mean(result: t.Type, values: py.Expression) -> py.Expression:
-    return build.runtime("arithmetic.mean", result, present(values))
+def _of_present(
+    name: str, result: t.Type, values: py.Expression, *more: py.Expression
+) -> py.Expression:
+    return build.runtime(name, result, present(values), *more)
+
+
+for _operation, _name in {
+    aggregates.mean: "arithmetic.mean",
+    summaries.median: "summaries.median",
+    summaries.quantile: "summaries.quantile",
+    summaries.stdev: "summaries.stdev",
+}.items():
+    lowers(_operation)(partial(_of_present, _name))
+
+
+@lowers(summaries.product)
+def _product(result: t.Type, values: py.Expression) -> py.Expression:
+    kind = "float" if isinstance(result, t.FloatType) else "int"
+    return _of_present(f"summaries.{kind}_product", result, values)
+
+
+@lowers(summaries.running_sum)
+def _running_sum(result: t.Type, values: py.Expression) -> py.Expression:
+    zero = py.Constant(item := item_type(result), 0.0 if isinstance(item, t.FloatType) else 0)
+    return build.runtime("summaries.running_sum", result, iterator(values), zero)
+
+
+def _running(name: str, result: t.Type, values: py.Expression) -> py.Expression:
+    pick = py.Global(t.NEVER, "builtins", name)
+    return build.runtime("summaries.running", result, pick, iterator(values))
+
+
+lowers(summaries.running_min)(partial(_running, "min"))
+lowers(summaries.running_max)(partial(_running, "max"))
+
+
+def _by_key(name: str, result: t.Type, pairs: py.Expression, *more: py.Expression) -> py.Expression:
+    reverse = dict(zip(["reverse"], build.given(more), strict=False))
+    return build.runtime(f"ordering.{name}", result, iterator(pairs), **reverse)
+
+
+lowers(aggregates.least_by)(partial(_by_key, "least_by"))
+lowers(aggregates.greatest_by)(partial(_by_key, "greatest_by"))
+lowers(aggregates.in_order_by)(partial(_by_key, "ordered_by"))
 
 
 def _of_list(name: str, result: t.Type, values: py.Expression) -> py.Expression:

@@ -7,7 +7,7 @@ from prototab.emit.python import syntax as py
 from prototab.emit.python.lowering.containers import has_unknown_range, stored
 from prototab.emit.python.lowering.registry import lowers
 from prototab.model import types as t
-from prototab.operations import comparisons
+from prototab.operations import cells, comparisons
 from prototab.operations.type_rules import may_hold_null
 
 
@@ -19,6 +19,11 @@ def as_python(value: py.Expression) -> py.Expression:
         name = "list" if isinstance(value.type, t.ListType) else "dict"
         return build.passing_null(lambda plain: build.builtin(name, plain.type, plain), value)
     return value
+
+
+@lowers(cells.copy_of)
+def _copy_of(_: t.Type, values: py.Expression) -> py.Expression:
+    return as_python(values)
 
 
 @lowers(comparisons.equal)

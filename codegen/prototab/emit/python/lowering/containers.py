@@ -162,20 +162,3 @@ def _spread(items: py.Expression) -> tuple[py.Expression, ...]:
         return inner.items
     listed = inner if isinstance(inner, py.Comprehension) else iterator(items)
     return (py.Spread(items.type, listed),)
-
-
-@lowers(containers.numbered)
-def _numbered(result: t.Type, values: py.Expression, start: py.Expression) -> py.Expression:
-    return lazy(build.builtin("enumerate", result, iterator(values), *build.given([start])))
-
-
-@lowers(containers.zipped)
-def _zipped(result: t.Type, *lists: py.Expression) -> py.Expression:
-    return lazy(build.builtin("zip", result, *map(iterator, lists), strict=build.boolean(False)))
-
-
-@lowers(containers.counting)
-def _counting(result: t.Type, *bounds: py.Expression) -> py.Expression:
-    if result.nullable:
-        return build.passing_null(lazy, build.runtime("containers.bounded_range", result, *bounds))
-    return lazy(build.builtin("range", result, *bounds))

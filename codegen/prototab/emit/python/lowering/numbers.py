@@ -7,13 +7,19 @@ from prototab.emit.python import build
 from prototab.emit.python import syntax as py
 from prototab.emit.python.lowering.registry import by_builtin, by_runtime, lowers
 from prototab.model import types as t
-from prototab.operations import coercions, conversions, numbers
+from prototab.operations import coercions, conversions, numbers, singles
 
 by_builtin(numbers.absolute, "abs")
 by_builtin(coercions.from_bool, "int")
 by_builtin(conversions.widen, "float")
 by_runtime(numbers.large_power, "arithmetic.int_power")
 by_runtime(numbers.nearest, "arithmetic.rounded")
+by_runtime(numbers.floor, "arithmetic.floor")
+by_runtime(numbers.ceil, "arithmetic.ceil")
+by_runtime(numbers.sqrt, "arithmetic.sqrt")
+by_runtime(numbers.log, "arithmetic.log")
+by_runtime(numbers.exp, "arithmetic.exp")
+by_runtime(singles.shorten, "float32.shortened")
 by_runtime(coercions.bounded, "arithmetic.bounded")
 by_runtime(conversions.parse_int, "text.parse_int")
 by_runtime(conversions.parse_float, "text.parse_float")

@@ -9,7 +9,7 @@ from prototab.emit.python.lowering.aggregates import present
 from prototab.emit.python.lowering.numbers import within
 from prototab.emit.python.lowering.registry import by_builtin, by_runtime, lowers
 from prototab.model import types as t
-from prototab.operations import text
+from prototab.operations import cells, singles, text
 from prototab.operations.type_rules import is_number, item_type
 
 by_builtin(text.quoted, "repr")
@@ -25,6 +25,10 @@ def _as_text(result: t.Type, value: py.Expression) -> py.Expression:
             return replace(value, type=result)
         case t.DatetimeType():
             return build.runtime("text.datetime_text", result, value)
+        case t.FloatType(single=True):
+            value = build.runtime("float32.shortened", t.FLOAT, value)
+        case t.BytesType(hex=True):
+            return build.method(value, "hex", result)
         case t.BytesType():
             return build.runtime("text.base64", result, value)
     return build.builtin("str", result, value)
@@ -41,13 +45,19 @@ def _join(result: t.Type, values: py.Expression, separator: py.Expression) -> py
             return joined
         return build.method(joined, "replace", result, comma, separator)
     items, type_ = present(values), t.required(item_type(values.type))
-    if is_number(type_):
+    if is_number(type_) and not singles.is_single(type_):
         items = build.builtin("map", t.NEVER, py.Global(t.NEVER, "builtins", "str"), items)
     elif not isinstance(type_, t.StrType):
         item = py.Variable("item", type_)
         shown = _as_text(t.STR, build.ref(item))
         items = py.Comprehension(t.ListType(t.STR), shown, (py.For(item, items),))
     return build.method(separator, "join", result, items)
+
+
+@lowers(cells.json_text)
+def _json(result: t.Type, value: py.Expression, *hex_fields: py.Expression) -> py.Expression:
+    in_hex = [py.TupleOf(t.NEVER, hex_fields)] if hex_fields else []
+    return build.runtime("nested.json_text", result, value, *in_hex)
 
 
 @lowers(text.formatted)
