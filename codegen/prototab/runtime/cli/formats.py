@@ -115,7 +115,7 @@ def _one_table(frame: LazyFrame, format_: str, options: Options) -> Iterator[byt
         chunks, rowless = encode_parquet(frame.source()), 1
     count = 0
     for chunk in chunks:
-        count += 1
+        count += bool(chunk)
         yield chunk
     if not frame.columns:
         hint = "; --format json or text shows its properties" if frame.head.properties else ""
