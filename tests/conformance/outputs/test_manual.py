@@ -92,3 +92,17 @@ def test_the_dask_recipe_on_streams(installed, depot, tmp_path):
     assert "cut.moves: " in printed and "truncated" in printed
     assert len(list((tmp_path / "ops").iterdir())) == 3
     assert dataset.dataset(tmp_path / "ops").to_table()["count"].to_pylist() == [3] * 400_000
+
+
+def test_comparing_runs(installed, shared_data, tmp_path):
+    for run in "base", "base_again", "slower":
+        (tmp_path / run).symlink_to(shared_data / "runs" / run)
+    (commands,) = examples("docs/compare.md", "sh")
+    result = installed.run("bash", "-e", "-c", commands, cwd=tmp_path)
+    assert (result.returncode, result.stderr) == (0, "")
+    assert "ops,self_ps,new,sort" in result.stdout
+    assert "### Totals" in (tmp_path / "comparison.md").read_text("utf-8")
+    gate = installed.run(
+        "profile-tables", "compare", "base", "slower", "--fail-above=15", cwd=tmp_path
+    )
+    assert gate.returncode == 1 and "sort" in gate.stderr

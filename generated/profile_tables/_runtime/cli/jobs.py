@@ -52,7 +52,7 @@ class Wanted(NamedTuple):
     table: str | None = None
     first: bool = False
     twice: bool = False
-    """Whether their rows may be read more than once."""
+    """Whether their rows are counted first, if there are several to choose from."""
     among: Collection[str] | None = None
     """The names in the spec of those to keep."""
 
@@ -137,7 +137,8 @@ def tables_of(work: Task | Finished, wanted: Wanted) -> Iterator[list[LazyFrame]
         yield [LazyFrame.of_frame(frame) for frame in frames if wanted.keeps(frame.name)]
         return
     with work.converter.naming_the_tool():
-        sources = work.converter.stream(work.feed, wanted.table, wanted.first, not wanted.twice)
+        once = not wanted.twice or len(work.converter.shapes) == 1
+        sources = work.converter.stream(work.feed, wanted.table, wanted.first, once)
         yield [LazyFrame.of_source(source) for source in sources if wanted.keeps(source.name)]
 
 
