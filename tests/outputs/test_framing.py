@@ -247,6 +247,12 @@ def test_a_cut_record_is_skipped(moves, records, framing):
     assert found == ROWS[:2] and "in record 3, " in warning
 
 
+def test_a_warning_says_that_a_wrong_length_cost_the_rest(moves, records):
+    raw = framed("be32", records) + struct.pack(">I", 999) + records[0] + framed("be32", records)
+    found, warning = skipping(moves, raw)
+    assert found == ROWS and warning.endswith("nothing after record 4 could be read")
+
+
 def test_bad_json_lines_are_skipped(package, moves):
     good = [json.dumps({"name": name, "count": count}).encode() for name, count in ROWS]
     bad = [b'{"name": "cut', b'{"count": "x"}', b'{"name":', b"junk", b'{"name": "\xe9"}', b"7"]
@@ -291,7 +297,7 @@ def test_a_length_that_lies_allocates_nothing(package, moves, records, given, le
     try:
         with pytest.raises(package.ConversionError, match=f"in record 4, .*{length:,}"):
             rows(moves, data)
-        assert tracemalloc.get_traced_memory()[1] < 5 * 2**20
+        assert tracemalloc.get_traced_memory()[1] < 7 * 2**20
     finally:
         tracemalloc.stop()
 

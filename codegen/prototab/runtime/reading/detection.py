@@ -30,6 +30,7 @@ class Trial:
     unfinished: bool = False
     """Whether a good record goes on after the window."""
     unknown_fields: bool = False
+    unknown_bytes: int = 0
     irregular: bool = False
     """Whether protobuf would have written a record in another way."""
     odd_strings: bool = False
@@ -128,7 +129,8 @@ def _best(input_: Input, trials: list[Trial]) -> list[Trial]:
     if input_.many and damaged and all(trial.framing == "single" for trial in rivals):
         return damaged[:1]
     if any(fewest) or not input_.many:
-        return [trial for trial in rivals if trial.framing == usual] or rivals
+        least = min(trial.unknown_bytes for trial in rivals)
+        return [t for t in rivals if t.framing == usual and t.unknown_bytes == least] or rivals
     return rivals
 
 
@@ -185,6 +187,9 @@ def _note_flaws(trial: Trial, message: Message, record: bytes) -> None:
     trial.unknown_fields |= any(map(UnknownFieldSet, parts))
     trial.irregular |= len(message.SerializePartialToString()) != len(record)
     trial.odd_strings |= any(map(binary.oddities, parts))
+    if trial.unknown_fields:
+        message.DiscardUnknownFields()
+        trial.unknown_bytes += len(record) - len(message.SerializePartialToString())
 
 
 def _try_start(trial: Trial, forms: Sequence[Form], start: bytes, length: int) -> None:

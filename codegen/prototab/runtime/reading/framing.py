@@ -15,8 +15,9 @@ from .content import CHUNK, MAX_BYTES, Content, CutShort, of_bytes
 _T = TypeVar("_T")
 _BE32, _LE32, _GRPC, _TFRECORD = map(struct.Struct, (">I", "<I", ">BI", "<QI"))
 _GRPC_TRAILERS = 0x80
-_TAKEN_ON_TRUST = 2**19
+_TAKEN_ON_TRUST = 2**21
 _FIELDS_LOOKED_AT = 100_000
+_FIELDS_OF_A_CUT_RECORD = 256
 _FROM_URL_SAFE = bytes.maketrans(b"-_", b"+/")
 _ALPHABET = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 
@@ -244,7 +245,7 @@ def _payload(content: Content, length: int, plain: bool = True) -> bytes:
             wire.whole_fields(start, length, _FIELDS_LOOKED_AT)
         except ValueError:
             if (left := _pass_over(content, length)) < length:
-                raise _cut(at, b"", length, left) from None
+                raise _cut(at, start, length, left) from None
             raise BadRecord(f"the {length:,} bytes from byte {at:,} are no message") from None
         size *= 4
     if len(record := content.read(length)) < length:
@@ -252,14 +253,18 @@ def _payload(content: Content, length: int, plain: bool = True) -> bytes:
     return record
 
 
-def _cut(at: int, start: bytes, length: int, left: int) -> Truncated:
+def _cut(at: int, start: bytes, length: int, left: int) -> LostPlace:
     cause = f"the record at byte {at:,} should have {length:,} bytes, and {left:,} are left"
+    try:
+        wire.whole_fields(start, length, _FIELDS_OF_A_CUT_RECORD)
+    except ValueError:
+        return LostPlace(f"a length is wrong, or the input is truncated: {cause}")
     return Truncated(cause, start, length)
 
 
 def _pass_over(content: Content, size: int) -> int:
     done = 0
-    while done < size and (chunk := content.read(min(size - done, _TAKEN_ON_TRUST))):
+    while done < size and (chunk := content.read(min(size - done, 8 * CHUNK))):
         done += len(chunk)
     return done
 

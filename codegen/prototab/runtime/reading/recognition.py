@@ -96,16 +96,20 @@ def _advice(request: Request, trial: Trial) -> str:
 
 
 def _is_base64(request: Request, content: Content, trial: Trial) -> bool:
-    if request.framing not in (None, "base64") or (trial.fits and not trial.unknown_fields):
+    if request.framing not in (None, "base64"):
         return False
     lines = appearance.head_text(content.peek(WINDOW), "replace").splitlines()
     lines = [line.strip() for line in lines[:64] if line.strip()]
     if not lines or 2 * sum(bool(re.fullmatch(_BASE64_LINE, line)) for line in lines) < len(lines):
         return False
     # One long word, or a few, may as well be a string in a binary message.
-    if not (trial.fits or trial.cut) or len(lines[0]) > WINDOW // 4:
+    if not (trial.fits or trial.cut):
         return True
-    return trial_of(request.input, "base64", content).good > 0
+    exact = trial.fits and not trial.unknown_fields
+    if len(lines[0]) > WINDOW // 4:
+        return not exact
+    decoded = trial_of(request.input, "base64", content)
+    return decoded.good > 0 and not (exact and (decoded.bad or decoded.unknown_fields))
 
 
 def _is_text(request: Request, head: bytes, trial: Trial) -> bool:

@@ -16,7 +16,8 @@ from .unparsed import Unparsed, encoded
 MAX_RECORDS = 10_000_000
 SHORT_BYTES, SHORT_RECORDS = 2**20, 2**14
 """A stream that is no longer than this is a list."""
-_COUNTED_FIRST_FROM = 1_000_000
+_TRUSTED_BYTES, _TRUSTED_RECORDS = 2**28, 1_000_000
+"""Before it keeps more than this, it measures the whole."""
 _MOST_INNER_PASSES = 4
 
 
@@ -104,14 +105,14 @@ class Records(Sequence[Any]):
         """Reads all of it into memory."""
         with self._lock:
             if self._held is None:
-                held, count = [], 0
+                held, count, size = [], 0, 0
                 self.expect_one_pass()
                 counted = not self._repeatable
                 for batch in within_limits(self.batches()):
                     held.append(batch)
-                    count += len(batch.messages)
+                    count, size = count + len(batch.messages), size + batch.size
                     # A record may take one byte in the input and hundreds in memory.
-                    if count > _COUNTED_FIRST_FROM and not counted:
+                    if not counted and (count > _TRUSTED_RECORDS or size > _TRUSTED_BYTES):
                         counted = all(True for _ in within_limits(self.batches()))
                 self._held, self._count = held, count
             return self._held
