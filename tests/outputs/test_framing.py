@@ -15,6 +15,7 @@ import zlib
 import pytest
 
 from support.framings import COMPRESSIONS, FRAMES, crc32c, framed, varint
+from support.manual import examples
 
 ROWS = [("bolt", 1), ("nut", 2), ("écrou", 3)]
 
@@ -334,3 +335,15 @@ def test_clean_input_gives_no_warning(moves, records):
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         assert rows(moves, framed("be32", records), skip_bad=True) == ROWS
+
+
+def test_the_manual_s_example(package, records, save):
+    parquet = pytest.importorskip("pyarrow.parquet")
+    save("events.tfrecord.gz", gzip.compress(framed("tfrecord", records)))
+    save("events.bin", framed("be32", records))
+    parquet.write_table(sys.modules["pyarrow"].table({"value": records}), "kafka.parquet")
+    *setup, first, second, third = examples("docs/inputs.md", "python")[0].splitlines()
+    names = {"events": package.tool("moves")}
+    exec("\n".join(line for line in setup if "demo" not in line), names)
+    assert eval(first, names)["items"].rows == eval(third, names)["items"].rows == ROWS
+    assert "écrou,3" in eval(second, names)

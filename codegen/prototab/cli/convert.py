@@ -35,7 +35,9 @@ def run(arguments: argparse.Namespace) -> int:
         for warning in schema.found.warnings:
             _say("warning", warning)
         inputs = samples.Samples(arguments.inputs)
-        question = converting.Question(arguments.message, arguments.framing, arguments.table)
+        question = converting.Question(
+            arguments.message, arguments.framing, arguments.table, arguments.hex_fields or ()
+        )
         tools = converting.tools_for(schema, inputs, question, lambda text: _say("note", text))
         gc.set_threshold(*thresholds)
         with inputs.put_back() as names:

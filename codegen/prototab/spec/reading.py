@@ -1,5 +1,6 @@
 """Reads a project's spec files."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from prototab.diagnostics import Faults, UserError
@@ -20,9 +21,12 @@ class Specs:
 
 def read_specs(config: Config, faults: Faults) -> Specs:
     """Reads as much as can be read, and adds what is wrong to `faults`."""
+    return parse_specs({path: read_text(config.root / path) for path in spec_paths(config)}, faults)
+
+
+def parse_specs(texts: Mapping[str, str], faults: Faults) -> Specs:
     by_path, unreadable = {}, ""
-    for path in spec_paths(config):
-        text = read_text(config.root / path)
+    for path, text in texts.items():
         try:
             root = parse_yaml(path, text, faults)
             if root is not None and _has_known_format(root, faults):

@@ -4,9 +4,8 @@ import importlib.util
 import io
 import marshal
 import re
-import tempfile
 import zipfile
-from dataclasses import replace
+from collections.abc import Sequence
 from pathlib import Path
 
 from google.protobuf.descriptor import Descriptor
@@ -20,27 +19,36 @@ from prototab.model.names import stock_module
 from prototab.model.schema import WELL_KNOWN, ProtoFile, Schema
 from prototab.model.tools import Project
 from prototab.runtime.reading.forms import fields_of
-from prototab.spec.reading import read_specs
+from prototab.spec.reading import parse_specs
 from prototab.survey.schemas import Schemas
 
 _SUPPORT_IMPORT = re.compile(r"(?m)^(\s*from )[\w.]*\._runtime\b")
 
 
-def checked(schemas: Schemas, message: Descriptor, package: str, path: str, spec: str) -> Project:
-    hex_fields = tuple(schemas.found.hex_fields)
+def checked(
+    schemas: Schemas,
+    message: Descriptor,
+    package: str,
+    path: str,
+    spec: str,
+    hex_fields: Sequence[str] = (),
+) -> Project:
+    hex_fields = (*schemas.found.hex_fields, *hex_fields)
     config = Config(Path(), package, format=NEWEST_FORMAT, hex_fields=hex_fields, pool="private")
     faults = Faults()
-    with tempfile.TemporaryDirectory(prefix="prototab-") as scratch:
-        Path(scratch, "spec.yaml").write_text(spec, "utf-8")
-        specs = read_specs(replace(config, root=Path(scratch), specs="."), faults)
+    specs = parse_specs({path: spec}, faults)
     with faults.collect():
         project = check_project(config, _schema(schemas, message, package), specs, faults)
     faults.raise_any()
     return project
 
 
-def zipped_package(schemas: Schemas, message: Descriptor, package: str, spec: str) -> bytes:
-    project = checked(schemas, message, package, f"<the spec of {message.full_name}>", spec)
+def zipped_package(
+    schemas: Schemas, message: Descriptor, package: str, spec: str, hex_fields: Sequence[str]
+) -> bytes:
+    project = checked(
+        schemas, message, package, f"<the spec of {message.full_name}>", spec, hex_fields
+    )
     files = emit_modules(project.config, project.schema, typed=False) | emit_package(project)
     # Extensions, and what an Any holds, are known only once their files are loaded.
     files["__init__.py"] += "".join(f"import {file.module}\n" for file in project.schema.files)

@@ -3,7 +3,7 @@
 import hashlib
 import importlib
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from google.protobuf.descriptor import Descriptor
@@ -19,6 +19,7 @@ class Question(NamedTuple):
     message: str | None
     framing: str | None
     table: str | None
+    hex_fields: Sequence[str]
 
 
 def tools_for(
@@ -36,15 +37,17 @@ def tools_for(
         or samples.has_unseen
         or any(is_stream(message, sample, question.framing) for sample in samples)
     )
-    package = f"prototab_{cache.key(schemas.key, message.full_name, stream, question.table)}"
+    key = cache.key(schemas.key, message.full_name, stream, question.table, question.hex_fields)
+    package = f"prototab_{key}"
     if entry := cache.find(f"{package}.zip"):
         path = entry[0]
     else:
         from prototab.survey.compiling import zipped_package
         from prototab.survey.specs import spec_text
 
-        spec = spec_text(message, stream, "*", question.table)
-        path = cache.store(f"{package}.zip", zipped_package(schemas, message, package, spec))
+        spec = spec_text(message, stream, "*", lambda name: question.table in (None, name))
+        zipped = zipped_package(schemas, message, package, spec, question.hex_fields)
+        path = cache.store(f"{package}.zip", zipped)
     # It stays on the path, for the workers.
     sys.path.append(str(path))
     tools: Registry = importlib.import_module(package).TOOLS

@@ -11,7 +11,6 @@ from typing import Any
 from google.protobuf import message_factory
 from google.protobuf.descriptor import Descriptor, FieldDescriptor
 from google.protobuf.message import Message
-from google.protobuf.unknown_fields import UnknownFieldSet
 
 from prototab.diagnostics import fault
 from prototab.runtime.reading import Feed, Input, appearance, binary, read, wire
@@ -89,28 +88,24 @@ def is_stream(message: Descriptor, sample: Sample, framing: str | None) -> bool:
             return "\n{" in text or not (sample.is_whole or "\n" in text)
         return bool(rest.strip()) or not sample.is_whole
     if found in ("single", None):
-        # What a tool of one message would refuse may be a stream that is damaged, or all empty.
-        as_stream = _framing(message, sample, framing, many=True)
-        return bool(sample.data) and as_stream != "single" and not _fit(message, sample, "single")
+        return bool(sample.data) and not sample.data.strip(b"\0")
     parts = list(islice(split(str(found), of_bytes(sample.data)), 2))
     return not (
         sample.is_whole and len(parts) == 1 and isinstance(parts[0], list) and len(parts[0]) == 1
     )
 
 
-def _request(message: Descriptor, sample: Sample, framing: str | None, many: bool) -> Request:
-    input_ = Input(message_factory.GetMessageClass(message), many)
-    return Request(input_, Feed(sample.data, framing, warn=lambda _: None))
+def _reading(message: Descriptor, sample: Sample, framing: str | None) -> tuple[Input, Feed]:
+    feed = Feed(sample.data, framing, skip_bad=True, warn=lambda _: None)
+    return Input(message_factory.GetMessageClass(message)), feed
 
 
-def _framing(
-    message: Descriptor, sample: Sample, framing: str | None, many: bool = False
-) -> str | None:
+def _framing(message: Descriptor, sample: Sample, framing: str | None) -> str | None:
     content = of_bytes(sample.data)
     if not sample.is_whole:
         content.size = None
     try:
-        return recognise(_request(message, sample, framing, many), content).framing
+        return recognise(Request(*_reading(message, sample, framing)), content).framing
     except ValueError:
         return None
 
@@ -123,16 +118,12 @@ def _fit(message: Descriptor, sample: Sample, framing: str | None) -> _Fit | Non
             _fit_names(fit, _key_paths(sample))
             if fit.known and not fit.flaws and sample.is_whole and len(sample.data) < 2**14:
                 # Messages with the same names may differ in their types.
-                read(*_as_arguments(_request(message, sample, framing, many=True)))
+                read(*_reading(message, sample, framing))
         elif found:
             _fit_records(fit, found, sample)
     except (ValueError, RecursionError):
         return None
     return fit if fit.known else None
-
-
-def _as_arguments(request: Request) -> tuple[Input, Feed]:
-    return request.input, request.feed._replace(skip_bad=True)
 
 
 def _fit_records(fit: _Fit, framing: str, sample: Sample) -> None:
@@ -148,19 +139,13 @@ def _fit_records(fit: _Fit, framing: str, sample: Sample) -> None:
     fit.flaws += bad
     for message in islice(messages, _MESSAGES):
         fit.flaws += binary.oddities(message)
-        if any(
-            item.field_number in message.DESCRIPTOR.fields_by_number for item in _unknown(message)
-        ):
-            fit.flaws += 1
         for field, value in message.ListFields():
             inner = _inner_messages(field, value)
             fit.known += max(len(inner), 1)
-            fit.is_opaque |= _takes_anything(field)
+            fit.is_opaque |= field.type == field.TYPE_BYTES or (
+                field.is_repeated and _is_number(field)
+            )
             messages += inner
-
-
-def _unknown(message: Message) -> Any:
-    return UnknownFieldSet(message)
 
 
 def _inner_messages(field: FieldDescriptor, value: Any) -> list[Message]:
@@ -171,9 +156,8 @@ def _inner_messages(field: FieldDescriptor, value: Any) -> list[Message]:
     return [item for item in items if isinstance(item, Message)]
 
 
-def _takes_anything(field: FieldDescriptor) -> bool:
-    is_number = not field.message_type and field.type not in (field.TYPE_STRING, field.TYPE_BYTES)
-    return field.type == field.TYPE_BYTES or (field.is_repeated and is_number)
+def _is_number(field: FieldDescriptor) -> bool:
+    return not field.message_type and field.type not in (field.TYPE_STRING, field.TYPE_BYTES)
 
 
 def _records(message: Descriptor, framing: str, sample: Sample) -> Iterator[bytes]:
@@ -190,6 +174,8 @@ def _closed(message: Descriptor, start: bytes) -> bytes:
     end = wire.whole_fields(start, 2**63, 4096)
     tag, at = wire.varint(start, end)
     field = message.fields_by_number.get(tag >> 3)
+    if field and tag & 7 == wire.LENGTH and _is_number(field) and not field.is_repeated:
+        raise ValueError("a number has no length")
     if not (field and field.message_type and tag & 7 == wire.LENGTH and at < len(start)):
         return start[:end]
     length, at = wire.varint(start, at)

@@ -27,7 +27,12 @@ def write_spec(root: Path, name: str, stream: bool) -> tuple[Config, str, str]:
     for other, spec in read_specs(config, Faults()).by_path.items():
         if tool in map(str.lower, filter(None, (spec.tool, *spec.formerly))):
             raise fault(None, f"{other} has a tool named `{tool}` already", "rename that one first")
-    text = editor_hint(config) + spec_text(message, stream, f"*.{tool}.pb")
-    checked(schemas, message, config.package, path, text)
+    files = f"*.{tool}.pb"
+    (compiled,) = checked(
+        schemas, message, config.package, path, spec_text(message, stream, files)
+    ).tools
+    # A message of nothing but lists has no columns, and generating would warn of its table.
+    names = {table.name for table in compiled.tables}
+    text = editor_hint(config) + spec_text(message, stream, files, names.__contains__)
     write_all([(config.root / path, text.encode())], config.root)
     return config, path, tool

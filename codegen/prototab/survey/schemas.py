@@ -92,7 +92,7 @@ def _with_nested(messages: Any) -> Iterator[Descriptor]:
 
 def load(source: str | None) -> Schemas:
     """`source` is as the user named it, from the current folder; None for the project there."""
-    name = cache.key("schema", os.getcwd(), source, sys.path, _commit(source))
+    name = cache.key("schema", os.getcwd(), source, _python_path(), _commit(source))
     if entry := cache.find(name):
         head, _, files = entry[1].partition(b"\n")
         record = json.loads(head)
@@ -118,9 +118,13 @@ def _state(source: str | None, found: Found) -> tuple[str, int]:
         names = walk(Path(folder), only_readable=True)
         paths += [f"{folder}/{name}" for name in names if name.lower().endswith(_SOURCES)]
     stamps = cache.stamp(paths)
-    installed = [fingerprint.distributions(folder) for folder in sys.path]
+    installed = [fingerprint.distributions(folder) for folder in _python_path()]
     is_path = source is not None and os.path.exists(source)
     return cache.key(stamps, installed, is_path), max(stamp[3] for stamp in stamps)
+
+
+def _python_path() -> list[str]:
+    return [folder for folder in sys.path if os.path.isdir(folder or ".")]
 
 
 def _commit(source: str | None) -> str | None:

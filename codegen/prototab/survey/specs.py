@@ -4,7 +4,7 @@ import builtins
 import itertools
 import json
 import keyword
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 
 from google.protobuf.descriptor import Descriptor
 
@@ -18,8 +18,10 @@ def tool_name(message: Descriptor) -> str:
     return snake_case(message.name).strip("_") or "message"
 
 
-def spec_text(message: Descriptor, stream: bool, files: str, only: str | None = None) -> str:
-    """`files` is the pattern of the tool's files. `only` leaves out the other tables, if it is one."""
+def spec_text(
+    message: Descriptor, stream: bool, files: str, wanted: Callable[[str], bool] = lambda _: True
+) -> str:
+    """`files` is the pattern of the tool's files. If no table is wanted, all are written."""
     tables = tables_of(message)
     what = f"a stream of {message.full_name}" if stream else f"one {message.full_name}"
     lines = [
@@ -32,7 +34,7 @@ def spec_text(message: Descriptor, stream: bool, files: str, only: str | None = 
         "tables:",
     ]
     packages = {f.full_name.partition(".")[0] for t in tables for f in t.path if f.is_extension}
-    for table in [table for table in tables if table.name == only] or tables:
+    for table in [table for table in tables if wanted(table.name)] or tables:
         lines += _table(table, stream, packages)
     return "\n".join(lines) + "\n"
 
