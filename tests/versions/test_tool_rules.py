@@ -110,6 +110,7 @@ PAIRS = [
     (tool(), tool(json="table"), "tool-output-changed T tables"),
     (tool(trace=TRACE), tool(), "tool-output-changed T python tables", "expression-changed T"),
     (tool(), tool(reader="read"), "tool-input-changed T python tables", "expression-changed T"),
+    (tool(), tool(framing="grpc"), "tool-input-changed T python tables"),
     (tool(), tool(doc="Why."), "doc-changed T"),
     (tool(let={"x": "1"}), tool(let={"x": "2"}), "expression-changed T"),
     # Tables

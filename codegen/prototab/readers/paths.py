@@ -57,10 +57,6 @@ def read_release(record: Record) -> LoadedContract:
     return LoadedContract(record.contract(), included_files=record.included_files())
 
 
-def read_protos(folders: Sequence[Path], include: Sequence[Path] = ()) -> LoadedContract:
-    return from_compiled(compile_folders(folders, include))
-
-
 def read_path(
     path: Path, include: Sequence[Path] = (), prefer_python: bool = False
 ) -> LoadedContract:
@@ -104,7 +100,7 @@ def _read_collection(path: Path, include: Sequence[Path], prefer_python: bool) -
     if (prefer_python or not is_proto_folder) and (source := _from_python(members)):
         return source
     if is_proto_folder:
-        return read_protos([path], include)
+        return from_compiled(compile_folders([path], include))
     if not protos:
         raise fault(None, f"{path} holds no .proto files and no generated _pb2 modules", _KINDS)
     try:
