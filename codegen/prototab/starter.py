@@ -15,7 +15,7 @@ from prototab.diagnostics import Position, UserError, fault
 from prototab.emit import starter
 from prototab.files import decode, read_text, walk
 from prototab.layout import Layout, find_layout
-from prototab.model.config import Config
+from prototab.model.config import NEWEST_FORMAT, Config
 from prototab.output.atomic import write_all
 from prototab.resources import TEMPLATES
 from prototab.schema.load import compile_folders
@@ -57,7 +57,7 @@ def start_project(root: Path, package: str | None) -> Started:
 
 
 def _settings(root: Path, package: str, layout: Layout) -> dict[str, object]:
-    settings: dict[str, object] = {"package": package, "version": "0.1.0"}
+    settings: dict[str, object] = {"package": package, "version": "0.1.0", "format": NEWEST_FORMAT}
     if layout.protos not in ((), Config.protos):
         settings["protos"] = list(layout.protos) if len(layout.protos) > 1 else layout.protos[0]
     settings |= {

@@ -56,7 +56,7 @@ def test_an_existing_project_is_only_added_to(tmp_path):
     found = snapshot(tmp_path)
     assert found["Makefile"] == mine["Makefile"]
     assert found["pyproject.toml"] == mine["pyproject.toml"] + (
-        b'\r\n\r\n[tool.prototab]\r\npackage = "own"\r\nversion = "0.1.0"\r\n'
+        b'\r\n\r\n[tool.prototab]\r\npackage = "own"\r\nversion = "0.1.0"\r\nformat = 2\r\n'
     )
     assert prototab("generate", "-C", tmp_path).status == 0
 

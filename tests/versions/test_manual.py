@@ -1,12 +1,12 @@
-"""docs/versions.md says what the code does."""
+"""docs/versions.md and docs/upgrading.md say what the code does."""
 
 import re
 import shutil
 
 from prototab.model.rules import RULES
 from prototab.packages import archives
-from support.manual import examples, read_page
-from support.projects import REPOSITORY, prototab
+from support.manual import examples, read_page, run_shell
+from support.projects import REPOSITORY, Project, prototab
 from support.versions import diff
 
 PAGE = "docs/versions.md"
@@ -50,3 +50,20 @@ def test_the_waiver(tmp_path):
     assert diff("-C", root)["bump"] == "major"
     settings.write_text(settings.read_text() + examples(PAGE, "toml")[0])
     assert diff("-C", root)["bump"] == "minor"
+
+
+def test_moving_to_format_2(project):
+    page = "docs/upgrading.md"
+    (schema,), (spec,), (transcript,) = (
+        examples(page, kind) for kind in ("proto", "yaml", "console")
+    )
+    made = project({"protos/stop.proto": schema, "specs/stops.yaml": spec}, "demo", "")
+    git = "git -c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false"
+    run_shell(f"git init -q; git add -A; {git} commit -qm Start", made.root)
+    Project(made.root, package="demo", config="format = 2")
+    assert transcript == f"$ prototab diff HEAD\n{made.run('diff', 'HEAD').out}"
+
+    for kept in re.findall(r"`(\w+\((msg\.\w+).*?\))`", read_page(page)):
+        spec = spec.replace(f": {kept[1]}\n", f": {kept[0]}\n")
+    made.write({"specs/stops.yaml": spec})
+    assert diff("-C", made.root, "HEAD")["bump"] == "patch"

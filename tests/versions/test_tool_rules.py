@@ -60,6 +60,11 @@ def keyed(key, prefix="a"):
     return tool(let={"prefix": repr(prefix)}, tables={"g": group(t=ONE) | {"key": key}})
 
 
+def keyed_by_hidden(**cells):
+    repeated = {"each": "for row in tables.h", "key": "row.k", "tables": {"t": ONE}}
+    return tables(h={"hidden": True, "columns": cells}, g=repeated)
+
+
 def calling(factor, doc="Scales."):
     inner = {"args": {"n": "int"}, "value": f"n * {factor}", "doc": doc}
     outer = {"args": {"n": "int"}, "value": "T_inner(n) + 1"}
@@ -160,6 +165,25 @@ PAIRS = [
         "table-key-changed T.t tables",
         "expression-changed T",
     ),
+    (tables(t=ONE), tables(h={**ONE, "hidden": True}, t=ONE), "expression-changed T"),
+    (
+        keyed_by_hidden(k="str(msg.n)"),
+        keyed_by_hidden(more=N, k="str(msg.n)"),
+        "expression-changed T",
+    ),
+    (
+        keyed_by_hidden(k="str(msg.n)"),
+        keyed_by_hidden(k="msg.s"),
+        "table-key-changed T.t tables",
+        "expression-changed T",
+    ),
+    (
+        tables(t=ONE),
+        tables(t={**ONE, "hidden": True}, u=ONE),
+        "table-removed T.t python tables",
+        "table-added T.u",
+        "expression-changed T",
+    ),
     # Columns
     (columns(a=N), columns(a=N, b=N), "column-added T.t.b"),
     (columns(a=N), columns(b=N, a=N), "column-inserted T.t.b tables"),
@@ -197,6 +221,10 @@ PAIRS = [
     recomputed(N, "msg.big", "column-retyped T.t.a tables"),
     recomputed(N, "msg.n if msg.on else None", "column-nullable T.t.a python tables"),
     recomputed("msg.n if msg.on else None", N),
+    recomputed("msg.ns", "[n / 2 for n in msg.ns]", "column-retyped T.t.a python tables"),
+    recomputed("msg.ns", "str(msg.n)", "column-retyped T.t.a python tables"),
+    recomputed("timestamp(msg.n)", "timestamp(msg.n).date()", "column-retyped T.t.a python tables"),
+    recomputed("msg.ns", "[n + 1 for n in msg.ns]"),
     recomputed(SERIES, SERIES | {"id": "n{n}"}, "series-id-changed T.t.a tables"),
     recomputed(SERIES, SERIES | {"each": "for n in [1]"}, "series-id-changed T.t.a tables"),
     recomputed(SERIES, {"each": "for m in msg.ns", "id": "{m}", "label": "M{m}", "value": "m + 1"}),
@@ -322,6 +350,34 @@ def test_settings_of_the_package(project, specs, setting, expected):
     files = {"protos/m.proto": PROTO + "message Span { bytes id = 1; }", **specs}
     old, new = (project(files, "demo", config).root for config in ("", setting))
     assert summary(diff(old, new)) == [expected]
+
+
+def test_a_field_that_becomes_a_last_column_is_minor(project):
+    spec = {"specs/t.yaml": json.dumps(tables(t={"fields": "msg"}))}
+    grown = PROTO.replace("big = 5;", "big = 5; // Why.\n optional bytes id = 6;")
+    old, new = (project({"protos/m.proto": text, **spec}, "demo").root for text in (PROTO, grown))
+    report = diff(old, new)
+    assert report["bump"] == "minor"
+    assert {"column-added T.t.id", "field-added demo.M.id"} <= set(summary(report))
+
+
+def test_a_move_to_format_2_from_a_contract_that_lacks_the_newer_facts(project):
+    text = PROTO.replace("string s", "optional string s").replace("uint64 big", "float big")
+    spec = json.dumps(columns(n=N, s="msg.s", big="msg.big"))
+    made = project({"protos/m.proto": text, "specs/t.yaml": spec}, "demo", "").generate()
+    newer = ("nullable", "cell_type", "meaning", "reader")
+    contract = json.loads(
+        (made.output / "demo/contract.json").read_text(),
+        object_hook=lambda record: {key: record[key] for key in record if key not in newer},
+    )
+    made.write({"old.json": json.dumps(contract)})
+    assert summary(diff("-C", made.root, "old.json")) == []
+    Project(made.root, package="demo", config="format = 2")
+    assert summary(diff("-C", made.root, "old.json")) == [
+        "column-nullable T.t.s python tables",
+        "column-retyped T.t.big tables",
+        "expression-changed T",
+    ]
 
 
 def test_every_rule_has_a_pair():

@@ -5,7 +5,9 @@ from collections.abc import Iterable
 
 from prototab.model import expressions as e
 from prototab.model import types as t
+from prototab.model.tools import Rows
 from prototab.model.trees import Node, children
+from prototab.operations.containers import member
 
 
 class Digests:
@@ -13,6 +15,8 @@ class Digests:
 
     def __init__(self) -> None:
         self._known: dict[e.Variable | e.Function, str] = {}
+        self._columns: dict[str, list[str]] = {}
+        """Of each table that others use."""
 
     def of(self, *nodes: Node | None, depth: int = 0) -> str:
         """`depth` counts the loops around, to tell apart two loops over one list."""
@@ -28,8 +32,25 @@ class Digests:
             elif isinstance(node, e.Ref):
                 parts.append(self._known.get(node.variable, "the input"))
             else:
-                parts.append(_digest([self._own(node), self.of(*children(node), depth=depth)]))
+                parts.append(self._of_value(node, depth))
         return str(parts[0]) if len(parts) == 1 else _digest(parts)
+
+    def _of_value(self, node: Node, depth: int) -> str:
+        """Of another table, only the rows and the columns that are read count."""
+        match node:
+            case Rows(table=table):
+                rows = self.of(*table.head, *table.body_head, *table.loop)
+                cells = {column.id: self.of(column.value) for column in table.columns}
+                self._columns[table.name] = list(cells.values())
+                order = [(cells.get(key.column), key.descending) for key in table.order_by]
+                return _digest([rows, order, table.limit])
+            case e.Apply(operands=(row, e.Constant(value=int(index)))) if (
+                node.operation is member
+                and isinstance(row.type, t.RecordType)
+                and row.type.table in self._columns
+            ):
+                return _digest([self.of(row, depth=depth), self._columns[row.type.table][index]])
+        return _digest([self._own(node), self.of(*children(node), depth=depth)])
 
     def _own(self, node: Node) -> object:
         """What a node says beside its children."""

@@ -142,7 +142,8 @@ def _table_changes(
 def _column_changes(
     subject: str, old: ColumnContract, new: ColumnContract, is_last: bool, edits: Edits
 ) -> Iterator[Change]:
-    yield from _type_changes(subject, old, new, edits)
+    retyped = list(_type_changes(subject, old, new, edits))
+    yield from retyped
     yield from _condition_changes("column", subject, old.conditional, new.conditional, not is_last)
     if edits.including(old, new).changed(old.series_ids, new.series_ids):
         yield change("series-id-changed", subject, "its `id` or its `each` changed")
@@ -151,6 +152,8 @@ def _column_changes(
         yield change("row-name-changed", subject, message)
     if old.label != new.label:
         yield change("label-changed", subject, f'label changed from "{old.label}" to "{new.label}"')
+    if retyped:  # That says what the new format does to it.
+        edits = replace(edits, new_format=None)
     yield from _wording_changes(subject, old, new, edits)
 
 

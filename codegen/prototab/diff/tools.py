@@ -66,7 +66,7 @@ def _pair_changes(old: ToolContract, new: ToolContract) -> Iterator[Change]:
         )
         yield change("expression-changed", subject, message)
     yield from computation_changes(
-        subject, old, new, edits, "its let, reader, trace or meta changed"
+        subject, old, new, edits, "its let, hidden tables, reader, trace or meta changed"
     )
     yield from table_changes(subject, old.tables, new.tables, edits.including(old, new))
 
