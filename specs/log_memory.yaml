@@ -9,8 +9,7 @@ let:
   events: replay_memory_log(msg)
   origin: min(event.time_us for event in events)
   allocators: groups((coalesce(e.allocator, ""), e) for e in events if e.allocator)
-  peak_bytes: "{allocator: max(e.live_bytes for e in own) for allocator, own in allocators}"
-  peaks: "{name: [e for e in own if e.live_bytes == peak_bytes[name]][0] for name, own in allocators}"
+  peaks: "{allocator: max(own, key=lambda e: e.live_bytes) for allocator, own in allocators}"
 
 tables:
   events:
@@ -18,7 +17,7 @@ tables:
     rows: for event in events
     columns:
       line: event.line
-      time: timestamp(event.time_us / 1e6)
+      time: timestamp(event.time_us, "us")
       seconds: {value: (event.time_us - origin) / 1e6, unit: s}
       kind: event.kind
       step_id: event.step_id
@@ -45,8 +44,8 @@ tables:
     columns:
       allocator: allocator
       peak_bytes: {value: peak.live_bytes, unit: bytes}
-      live_bytes: {value: "own[-1].live_bytes", unit: bytes}
-      peak_time: timestamp(peak.time_us / 1e6)
+      live_bytes: {value: last(own).live_bytes, unit: bytes}
+      peak_time: timestamp(peak.time_us, "us")
       peak_line: peak.line
       peak_step_id: peak.step_id
       peak_kernel: peak.kernel
@@ -62,15 +61,14 @@ tables:
       for kernel, made in groups((e.kernel, e) for e in own if e.kind.endswith("_allocation"))
     let:
       peak_line: peaks[allocator].line
-      largest: max(e.size for e in made)
-      tensor: "[e.tensor for e in made if e.size == largest][0]"
+      largest: "max(made, key=lambda e: e.size)"
     columns:
       kernel: kernel
       allocator: allocator
       allocations: len(made)
       total_bytes: {value: sum(e.size for e in made), unit: bytes}
-      largest_bytes: {value: largest, unit: bytes}
-      largest_shape: shape_text(tensor.shape)
+      largest_bytes: {value: largest.size, unit: bytes}
+      largest_shape: shape_text(largest.tensor.shape)
       at_peak_bytes:
         value: sum(e.size for e in made if e.line <= peak_line and not e.freed_line <= peak_line)
         unit: bytes

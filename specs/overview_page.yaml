@@ -77,7 +77,7 @@ tables:
     doc: The latency of inference requests, on average and at each percentile.
     when: msg.inference_latency.latency_breakdowns
     placeholder: true
-    rows: for percentile, latency in [("Avg", breakdowns[-1])] + percentiles
+    rows: for percentile, latency in [("Avg", last(breakdowns))] + percentiles
     let:
       breakdowns: msg.inference_latency.latency_breakdowns
       percentiles: '[(f"{p:.1f}", breakdowns[n]) for n, p in enumerate(msg.inference_latency.percentile_numbers)]'

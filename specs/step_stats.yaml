@@ -11,13 +11,11 @@ let:
   uses: >-
     [(device.device.rpartition("/")[0], node.node_name, use)
     for device in msg.dev_stats for node in device.node_stats for use in node.memory]
-  several_tasks: len(groups((task, 0) for task, _, _ in uses)) > 1
+  several_tasks: len({task for task, _, _ in uses}) > 1
   allocators: >-
     groups((f"{task} {use.allocator_name}" if several_tasks else use.allocator_name, (node, use))
     for task, node, use in uses)
-  levels: >-
-    {allocator: live_bytes([(record.alloc_micros, node, record.alloc_bytes)
-    for node, use in users for record in use.allocation_records]) for allocator, users in allocators}
+  levels: "{allocator: live_bytes(users) for allocator, users in allocators}"
 
 tables:
   nodes:
@@ -55,7 +53,7 @@ tables:
     let:
       device_us: sum(node.all_end_rel_micros for node in runs)
       total: sum(node.all_end_rel_micros for node in nodes)
-      slowest: max((node.all_end_rel_micros, node.node_name) for node in nodes)
+      slowest: "max(nodes, key=lambda node: (node.all_end_rel_micros, node.node_name))"
     columns:
       device: device
       op: op
@@ -63,8 +61,8 @@ tables:
       total_us: {value: total, unit: us}
       percent: {value: 100 * total / device_us, unit: percent}
       mean_us: {value: total / len(nodes), unit: us}
-      max_us: {value: "slowest[0]", unit: us}
-      slowest_node: slowest[1]
+      max_us: {value: slowest.all_end_rel_micros, unit: us}
+      slowest_node: slowest.node_name
       allocated_bytes: {value: sum(use.total_bytes for node in nodes for use in node.memory), unit: bytes}
     order_by: total_us desc
     chart: {kind: bar, x: op, y: [total_us], by: device, top: 20, title: Slowest ops}
@@ -72,14 +70,13 @@ tables:
     doc: An allocator, the one with the highest peak first.
     rows: for allocator, users in allocators
     let:
-      peak: max(live for _, _, live in levels[allocator])
-      at_peak: "[(time, node) for time, node, live in levels[allocator] if live == peak][0]"
+      peak: "max(levels[allocator], key=lambda level: level[2])"
       largest: max((use.total_bytes, node) for node, use in users)
     columns:
       allocator: allocator
-      peak_bytes: {value: "coalesce(peak, max(use.peak_bytes for _, use in users))", unit: bytes}
-      peak_us: {value: "at_peak[0] - origin", unit: us}
-      peak_node: at_peak[1]
+      peak_bytes: {value: "coalesce(peak[2], max(use.peak_bytes for _, use in users))", unit: bytes}
+      peak_us: {value: "peak[0] - origin", unit: us}
+      peak_node: peak[1]
       in_use_bytes: {value: "max(use.allocator_bytes_in_use for _, use in users) or None", unit: bytes}
       total_bytes: {value: "sum(use.total_bytes for _, use in users)", unit: bytes}
       largest_node: largest[1]
@@ -120,6 +117,15 @@ trace:
         args: {name: "named[0]", op: "named[1]", label: node.timeline_label}
 
 functions:
+  live_bytes:
+    doc: Each allocation and free in order of time, as its time, its node and the bytes then held.
+    args: {users: "list[tuple[str, AllocatorMemoryUsed]]"}
+    let:
+      changes: >-
+        sorted([(record.alloc_micros, node, record.alloc_bytes) for node, use in users
+        for record in use.allocation_records], key=lambda change: change[0])
+      totals: accumulate(size for _, _, size in changes)
+    value: ((time, node, total) for (time, node, _), total in zip(changes, totals))
   node_and_op:
     doc: From a node's label `name = Op(...)`, or a GPU kernel's `kernel@@name:Op#...` or name.
     args: {device: str, node: NodeExecStats}

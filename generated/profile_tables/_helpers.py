@@ -1,4 +1,8 @@
-"""What no table can express: reading a log, and calculations that carry state along."""
+"""What no spec can say: reading a log, and walks that keep a stack or a heap.
+
+An expression carries one number from row to row, with `accumulate`. Each walk here must remember
+all allocations or spans that are still open; a spec could only search for them anew for each row.
+"""
 
 import contextlib
 import functools
@@ -133,20 +137,24 @@ def replay_memory_log(log: MemoryLog) -> list[MemoryEvent]:
     return events
 
 
-def live_bytes(changes: Sequence[tuple[int, str, int]]) -> list[tuple[int, str, int]]:
-    """Each (time, node, change in bytes) in order of time, with the sum of the changes so far."""
-    total, ordered = 0, sorted(changes, key=lambda change: change[0])
-    return [(time, node, total := total + size) for time, node, size in ordered]
-
-
 def _in_order(spans: Sequence[tuple[int | None, int]]) -> list[tuple[int, int, int]]:
     """The (start, end, index) of each (start, duration) that has a start, outer spans first."""
     keys = sorted((start, -max(n, 0), i) for i, (start, n) in enumerate(spans) if start is not None)
     return [(start, start - negated, index) for start, negated, index in keys]
 
 
-def self_times(spans: Sequence[tuple[int | None, int]]) -> list[int]:
-    """For each (start, duration), the time that no span nested in it covers."""
+class Nesting(NamedTuple):
+    """For each span: the index of the one around it, how many are, and its own time."""
+
+    parents: list[int | None]
+    depths: list[int]
+    self_times: list[int]
+
+
+def nesting(spans: Sequence[tuple[int | None, int]]) -> Nesting:
+    """Of each (start, duration). One with no start neither holds another nor lies in one."""
+    parents: list[int | None] = [None] * len(spans)
+    depths = [0] * len(spans)
     own = [duration for _, duration in spans]
     covered = [start or 0 for start, _ in spans]
     around: list[tuple[int, int]] = []
@@ -154,11 +162,12 @@ def self_times(spans: Sequence[tuple[int | None, int]]) -> list[int]:
         while around and around[-1][0] < end:
             around.pop()
         if around:
-            parent = around[-1][1]
+            parents[index] = parent = around[-1][1]
+            depths[index] = len(around)
             own[parent] -= max(end - max(start, covered[parent]), 0)
             covered[parent] = max(end, covered[parent])
         around.append((end, index))
-    return own
+    return Nesting(parents, depths, own)
 
 
 def lanes(spans: Sequence[tuple[int | None, int]]) -> list[int]:

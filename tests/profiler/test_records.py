@@ -168,6 +168,8 @@ def test_the_manuals_commands(command, tmp_path):
     arguments = command.removeprefix("python ").split()
     (tool,) = (name for name in SAMPLES if name in arguments[3])
     shutil.copyfile(SAMPLES[tool], tmp_path / arguments[3])
+    (tmp_path / "new").mkdir()
+    shutil.copyfile(SAMPLES[tool], tmp_path / "new" / arguments[3])
     variables = {**os.environ, "PYTHONPATH": str(Path(profile_tables.__file__).parents[1])}
     output = subprocess.check_output([sys.executable, *arguments], cwd=tmp_path, env=variables)
     assert (tmp_path / arguments[-1]).read_bytes() if "-o" in arguments else output

@@ -142,7 +142,7 @@ TOOLS = (
     ),
     Tool(
         name="xplane",
-        doc="The events of a TensorFlow or JAX profile, read straight from its XSpace.",
+        doc="The steps, ops and events of a TensorFlow or JAX profile, read straight from its XSpace.",
         input="tensorflow.profiler.XSpace",
         has_tables=True,
         hosts="one",

@@ -11,11 +11,12 @@ from .._runtime.converter import Converter
 from .._runtime.fields import EnumNames
 from .._runtime.gviz import gviz_date
 from .._runtime.lazy import once
+from .._runtime.ordering import greatest_by
 from .._runtime.reading import Input
 from .._runtime.shape import Chart, Column, Shape, SortKey
 from .._runtime.source import Cell, Record, Slot, Source
 from .._runtime.table import Table, TablesByName
-from .._runtime.times import timestamp
+from .._runtime.times import from_units
 from ..protos.profiler import memory_log_pb2
 from ..protos.tensorflow.core.framework import tensor_shape_pb2
 
@@ -149,7 +150,7 @@ def _events(
         for event in events():
             yield (
                 event.line,
-                None if event.time_us is None else timestamp(event.time_us / 1_000_000.0),
+                None if event.time_us is None else from_units(event.time_us, 1000, fine=False),
                 None
                 if event.time_us is None or (value := origin()) is None
                 else (event.time_us - value) / 1_000_000.0,
@@ -182,7 +183,7 @@ def _events(
         for event in events():
             line_cell["v"] = event.line
             time_cell["v"] = gviz_date(
-                None if event.time_us is None else timestamp(event.time_us / 1_000_000.0)
+                None if event.time_us is None else from_units(event.time_us, 1000, fine=False)
             )
             seconds_cell["v"] = (
                 None
@@ -259,7 +260,7 @@ def _allocators(
                 None if (value := item_at(own, -1)) is None else value.live_bytes,
                 None
                 if peak is None or peak.time_us is None
-                else timestamp(peak.time_us / 1_000_000.0),
+                else from_units(peak.time_us, 1000, fine=False),
                 None if peak is None else peak.line,
                 None if peak is None else peak.step_id,
                 None if peak is None else peak.kernel,
@@ -316,15 +317,16 @@ def _kernels(
             for kernel, made in groups(
                 (e.kernel, e) for e in own if e.kind.endswith("_allocation")
             ):
-                largest = max(present(e.size for e in made), default=None)
-                tensor = item_at([e.tensor for e in made if e.size == largest], 0)
+                largest = greatest_by((e.size, e) for e in made)
                 yield (
                     kernel,
                     allocator,
                     len(made),
                     sum(present(e.size for e in made)),
-                    largest,
-                    None if tensor is None else _shape_text(tensor.shape),
+                    None if largest is None else largest.size,
+                    None
+                    if largest is None or largest.tensor is None
+                    else _shape_text(largest.tensor.shape),
                     sum(
                         present(
                             e.size
@@ -344,8 +346,7 @@ def _slots(msg: memory_log_pb2.MemoryLog) -> Iterator[Slot]:
     events = once(_events_2, msg)
     origin = once(_origin, events)
     allocators = once(_allocators_2, events)
-    peak_bytes = once(_peak_bytes, allocators)
-    peaks = once(_peaks, peak_bytes, allocators)
+    peaks = once(_peaks, allocators)
     yield _events(msg, events, origin)
     yield _allocators(allocators, peaks)
     yield _kernels(allocators, peaks)
@@ -380,22 +381,11 @@ def _allocators_2(
     return groups(("" if e.allocator is None else e.allocator, e) for e in events() if e.allocator)
 
 
-def _peak_bytes(
-    allocators: Callable[[], Sequence[tuple[str, Sequence[_helpers.MemoryEvent]]]]
-) -> Mapping[str, int | None]:
-    return {
-        allocator: max(present(e.live_bytes for e in own), default=None)
-        for allocator, own in allocators()
-    }
-
-
 def _peaks(
-    peak_bytes: Callable[[], Mapping[str, int | None]],
-    allocators: Callable[[], Sequence[tuple[str, Sequence[_helpers.MemoryEvent]]]],
+    allocators: Callable[[], Sequence[tuple[str, Sequence[_helpers.MemoryEvent]]]]
 ) -> Mapping[str, _helpers.MemoryEvent | None]:
     return {
-        name: item_at([e for e in own if e.live_bytes == peak_bytes().get(name)], 0)
-        for name, own in allocators()
+        allocator: greatest_by((e.live_bytes, e) for e in own) for allocator, own in allocators()
     }
 
 

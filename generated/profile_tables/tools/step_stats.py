@@ -6,13 +6,15 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
 
 from .. import _helpers
 from .._runtime import trace
-from .._runtime.containers import groups, item_at, map_items
+from .._runtime.containers import distinct, groups, item_at, map_items
 from .._runtime.converter import Converter
 from .._runtime.fields import EnumNames
 from .._runtime.lazy import once
+from .._runtime.ordering import greatest_by, ordered_by
 from .._runtime.reading import Input
 from .._runtime.shape import Chart, Column, Shape, SortKey
 from .._runtime.source import Cell, Record, Slot, Source
+from .._runtime.summaries import running_sum
 from .._runtime.table import Table, TablesByName
 from ..protos.tensorflow.core.framework import (
     step_stats_pb2,
@@ -241,6 +243,7 @@ class OpsRow(NamedTuple):
     percent: float | None
     mean_us: float | None
     max_us: int | None
+    """When the executor was done with the node."""
     slowest_node: str | None
     allocated_bytes: int
 
@@ -271,8 +274,8 @@ def _ops(msg: step_stats_pb2.StepStats) -> Source:
             device_us = sum(node.all_end_rel_micros for node in runs)
             for op, nodes in groups((_node_and_op(device, node)[1], node) for node in runs):
                 total = sum(node.all_end_rel_micros for node in nodes)
-                slowest: tuple[int, str] | None = max(
-                    ((node.all_end_rel_micros, node.node_name) for node in nodes), default=None
+                slowest = greatest_by(
+                    ((node.all_end_rel_micros, node.node_name), node) for node in nodes
                 )
                 yield (
                     device,
@@ -281,8 +284,8 @@ def _ops(msg: step_stats_pb2.StepStats) -> Source:
                     total,
                     100 * total / device_us if device_us else None,
                     None if not (divisor := len(nodes)) else total / divisor,
-                    None if slowest is None else slowest[0],
-                    None if slowest is None else slowest[1],
+                    None if slowest is None else slowest.all_end_rel_micros,
+                    None if slowest is None else slowest.node_name,
                     sum(use.total_bytes for node in nodes for use in node.memory),
                 )
 
@@ -327,18 +330,19 @@ def _allocators(
 ) -> Source:
     def records() -> Iterator[Record]:
         for allocator, users in allocators():
-            peak = max((live for _, _, live in _each(levels, allocator)), default=None)
-            at_peak: tuple[int, str] | None = item_at(
-                [(time, node) for time, node, live in _each(levels, allocator) if live == peak], 0
+            peak: tuple[int, str, int] | None = greatest_by(
+                (level[2], level) for level in _each_level(levels, allocator)
             )
             largest: tuple[int, str] | None = max(
                 ((use.total_bytes, node) for node, use in users), default=None
             )
             yield (
                 allocator,
-                max((use.peak_bytes for _, use in users), default=None) if peak is None else peak,
-                None if at_peak is None or (value := origin()) is None else at_peak[0] - value,
-                None if at_peak is None else at_peak[1],
+                max((use.peak_bytes for _, use in users), default=None)
+                if peak is None
+                else peak[2],
+                None if peak is None or (value := origin()) is None else peak[0] - value,
+                None if peak is None else peak[1],
                 max((use.allocator_bytes_in_use for _, use in users), default=None) or None,
                 sum(use.total_bytes for _, use in users),
                 None if largest is None else largest[1],
@@ -480,7 +484,7 @@ def _shape_text(shape_: tensor_shape_pb2.TensorShapeProto) -> str:
     return "?" if shape_.unknown_rank else "[" + ", ".join(sizes()) + "]"
 
 
-def _each(
+def _each_level(
     levels: Callable[[], Mapping[str, Sequence[tuple[int, str, int]]]], allocator: str
 ) -> Iterable[tuple[int, str, int]]:
     return () if (value := levels().get(allocator)) is None else value
@@ -512,7 +516,7 @@ def _uses(
 def _several_tasks(
     uses: Callable[[], Sequence[tuple[str, str, step_stats_pb2.AllocatorMemoryUsed]]]
 ) -> bool:
-    return len(groups((task, 0) for task, _, _ in uses())) > 1
+    return len(distinct(task for task, _, _ in uses())) > 1
 
 
 def _allocators_2(
@@ -525,19 +529,26 @@ def _allocators_2(
     )
 
 
+def _live_bytes(
+    users: Sequence[tuple[str, step_stats_pb2.AllocatorMemoryUsed]]
+) -> Sequence[tuple[int, str, int]]:
+    """Each allocation and free in order of time, as its time, its node and the bytes then held."""
+    changes: Sequence[tuple[int, str, int]] = ordered_by(
+        (change[0], change)
+        for change in (
+            (record.alloc_micros, node, record.alloc_bytes)
+            for node, use in users
+            for record in use.allocation_records
+        )
+    )
+    totals: Sequence[int] = running_sum((size for _, _, size in changes), 0)
+    return [(time, node, total) for (time, node, _), total in zip(changes, totals, strict=False)]
+
+
 def _levels(
     allocators: Callable[[], Sequence[tuple[str, Sequence[tuple[str, step_stats_pb2.AllocatorMemoryUsed]]]]],
 ) -> Mapping[str, Sequence[tuple[int, str, int]]]:
-    return {
-        allocator: _helpers.live_bytes(
-            [
-                (record.alloc_micros, node, record.alloc_bytes)
-                for node, use in users
-                for record in use.allocation_records
-            ],
-        )
-        for allocator, users in allocators()
-    }
+    return {allocator: _live_bytes(users) for allocator, users in allocators()}
 
 
 class Tables(TablesByName):
