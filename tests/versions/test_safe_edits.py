@@ -190,8 +190,10 @@ def test_a_move_to_format_2_names_every_column_whose_cells_change(project):
     for number, made in enumerate(sides, 1):
         for folder in ("protos", "specs"):
             shutil.copytree(FLEET / folder, made.root / folder)
-        spec = made.root / "specs/days.yaml"
-        spec.write_text(spec.read_text().replace("format: 1", f"format: {number}"))
+        for spec in (made.root / "specs").iterdir():
+            text = spec.read_text().replace("format: 1", f"format: {number}")
+            text = text.replace("trip.id * trip.id", "trip.id % 7")  # It must fit in Arrow.
+            spec.write_text(text.replace("fleet_tables", made.package))
         with (made.root / "pyproject.toml").open("a") as settings:
             settings.write('helpers = "specs/helpers.py"\n')
     old, new = (
