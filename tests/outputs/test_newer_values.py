@@ -150,5 +150,5 @@ def test_hex_that_is_not_declared_gets_a_warning(made):
 
 
 def test_a_hex_field_that_does_not_exist(made):
-    (warning,) = read(made, "spans", b"", hex_fields=["traceid", "ids"])[1]
+    (warning,) = read(made, "spans", b"", hex_fields=["traceid", "kind"])[1]
     assert "no bytes field 'traceid'" in warning

@@ -4,7 +4,7 @@ Every value in the message must be in a cell, and every other cell must be null 
 """
 
 import base64
-import importlib
+import importlib.util
 import json
 import sys
 from collections import Counter
@@ -17,6 +17,9 @@ SELF_HOLDING = "opentelemetry.proto.common.v1.AnyValue"
 
 
 def load(path, module, name):
+    # Only the generated modules are wanted, and not what their package imports.
+    top = module.partition(".")[0]
+    sys.modules[top] = importlib.util.module_from_spec(importlib.util.find_spec(top))
     package = importlib.import_module(module).DESCRIPTOR.package
     descriptor = descriptor_pool.Default().FindMessageTypeByName(
         name if "." in name else f"{package}.{name}"

@@ -13,7 +13,7 @@ from google.protobuf.message import Message
 
 from . import binary
 from .content import of_bytes, open_content
-from .forms import adopt, copy_of, is_map, routes
+from .forms import adopt, copy_of, is_bytes, is_map, routes
 from .recognition import Recognised, recognise, stream_of
 from .request import FRAMINGS, Data, Feed, Framing, Input, Request
 from .stream import Batch, Records, Stream, sequence_of, within_limits
@@ -115,18 +115,13 @@ def _merged(request: Request, records: list[Message] | Records) -> Any:
 
 
 def _check_hex_fields(request: Request) -> None:
-    """A name that is misspelt would change nothing, and say nothing."""
+    """Names that are all misspelt would change nothing, and say nothing."""
+    names, root = request.feed.hex_fields, request.input.message.DESCRIPTOR
 
-    def is_named(field: Any, name: str) -> bool:
+    def is_named(field: Any) -> bool:
         value = field.message_type.fields_by_name["value"] if is_map(field) else field
-        holds_bytes = value.type == value.TYPE_BYTES or (
-            value.message_type and value.message_type.full_name == "google.protobuf.BytesValue"
-        )
-        return name in (field.name, field.full_name) and bool(holds_bytes)
+        return (field.name in names or field.full_name in names) and is_bytes(value)
 
-    root = request.input.message.DESCRIPTOR
-    for name in request.feed.hex_fields:
-        if not routes(root, lambda field: is_named(field, name)):  # noqa: B023
-            request.warn(
-                f"{root.full_name} has no bytes field {name!r} to read as hex, at any depth"
-            )
+    if names and not routes(root, is_named):
+        listed = " or ".join(map(repr, names))
+        request.warn(f"{root.full_name} has no bytes field {listed} to read as hex, at any depth")

@@ -13,7 +13,7 @@ from google.protobuf.message import Message
 from . import json_values
 from .binary import TOO_DEEP
 from .content import Content
-from .forms import class_of, is_closed, is_map, is_repeated, routes
+from .forms import class_of, is_bytes, is_closed, is_map, is_repeated, routes
 from .framing import grouped
 from .records import Parser, Wording
 from .request import Request
@@ -22,7 +22,7 @@ from .textual import Unknown, brief, first_fit, pool_for
 
 _HEX = re.compile(r"(?:[0-9a-fA-F]{2})*")
 _ENOUGH_HEX = 8
-_ANY, _BYTES_VALUE = "google.protobuf.Any", "google.protobuf.BytesValue"
+_ANY = "google.protobuf.Any"
 _FREE_FORM = {f"google.protobuf.{name}" for name in ("Struct", "Value", "ListValue", "BytesValue")}
 _LEFT_OUT = object()
 
@@ -124,7 +124,7 @@ class _Speller:
                 return value
             self._unknown.append((named, value))
             return _LEFT_OUT
-        return self._bytes(value, named) if isinstance(value, str) and _is_bytes(field) else value
+        return self._bytes(value, named) if isinstance(value, str) and is_bytes(field) else value
 
     def _bytes(self, text: str, field: Any) -> str:
         if not self._request.hex_fields.isdisjoint((field.name, field.full_name)):
@@ -143,15 +143,10 @@ class _Speller:
 _is_map = lru_cache(maxsize=4096)(is_map)
 
 
-def _is_bytes(field: Any) -> bool:
-    inner = field.message_type
-    return bool(inner.full_name == _BYTES_VALUE if inner else field.type == field.TYPE_BYTES)
-
-
 def _needs_a_look(field: Any) -> bool:
     if field.containing_type.full_name in _FREE_FORM:
         return False
-    return bool(field.enum_type) or _is_bytes(field)
+    return bool(field.enum_type) or is_bytes(field)
 
 
 @lru_cache(maxsize=256)

@@ -77,6 +77,12 @@ def is_map(field: Any) -> bool:
     return bool(field.message_type and field.message_type.GetOptions().map_entry)
 
 
+def is_bytes(field: Any) -> bool:
+    if field.message_type:
+        return bool(field.message_type.full_name == "google.protobuf.BytesValue")
+    return bool(field.type == field.TYPE_BYTES)
+
+
 def is_closed(enum: Any) -> bool:
     """Whether protobuf sets aside the numbers that it lacks, as in proto2."""
     closed = getattr(enum, "is_closed", None)
