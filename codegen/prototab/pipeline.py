@@ -19,7 +19,7 @@ from prototab.emit.support import emit_support, support_paths
 from prototab.files import decode, with_lf
 from prototab.model.config import Config
 from prototab.model.contract import Contract
-from prototab.model.tools import Project
+from prototab.model.project import Project
 from prototab.schema.load import load_schema
 from prototab.schema.plugins import run_plugins
 from prototab.spec import spec_paths

@@ -134,3 +134,15 @@ def test_an_import_that_no_walk_finds_is_seen(project, name):
         made.write({f"{root}/{name}": proto(f"message In_{root} {{}}")})
         assert "written" in made.run("generate").out
         assert made.run("generate", "--check").status == 0
+
+
+@pytest.mark.parametrize("module", ["city_bus.compiled", ".protos"])
+def test_a_helper_takes_a_listed_file_s_message(project, site, module):
+    helpers = f"from {module}.bus_feed_pb2 import Trip\ndef twice(trip: Trip) -> int:\n return 2 * trip.id"
+    files = {
+        "specs/trips.yaml": TRIPS["specs/trips.yaml"].replace("x.id", "twice(x)"),
+        "own.py": helpers,
+    }
+    made = importing(project, ["bus-feed.proto"], files, 'helpers = "own.py"').generate()
+    code = "from demo.tools import trips; print(trips.tables(b'\\n\\2\\10\\4')['all'].rows[0].v)"
+    assert run(made, code) == "8"

@@ -147,6 +147,12 @@ def test_with_nothing_to_do_nothing_slow_is_imported(project):
     assert made.python("-c", code).stdout == "generated is up to date\n[]\n"
 
 
+def test_without_specs_the_compiler_is_not_imported(project):
+    code = "import sys; from prototab.cli import main; main(['generate']); print(*sys.modules)"
+    loaded = set(project(FILES, "demo").python("-c", code).stdout.split())
+    assert "jinja2" in loaded and not {"pydantic", "prototab.model.expressions"} & loaded
+
+
 def test_a_full_disk_leaves_the_output_as_it_was(made, monkeypatch):
     before = snapshot(made.output)
     change(made)

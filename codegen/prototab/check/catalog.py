@@ -65,7 +65,7 @@ class Catalog:
     def in_module(self, module: str, path: str) -> t.MessageType | t.EnumType | None:
         """What `module.path` is in Python."""
         for file in self._files.values():
-            if file.module == module:
+            if module in (file.module, *file.aliases):
                 return self._find(qualify(file.descriptor.package, path))
         return None
 

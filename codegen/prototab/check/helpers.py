@@ -9,7 +9,7 @@ from prototab.check.syntax import dotted_name
 from prototab.diagnostics import Position, fault
 from prototab.model import expressions as e
 from prototab.model import types as t
-from prototab.model.tools import Helpers
+from prototab.model.project import Helpers
 from prototab.operations.type_rules import Misuse
 
 

@@ -15,8 +15,9 @@ from prototab.diagnostics import Faults, UserError, fault
 from prototab.files import read_text
 from prototab.model.config import Config
 from prototab.model.names import identifier
+from prototab.model.project import Helpers, Project
 from prototab.model.schema import Schema
-from prototab.model.tools import Helpers, Project, Tool
+from prototab.model.tools import Tool
 from prototab.spec import shapes
 from prototab.spec.nodes import Scalar
 from prototab.spec.reading import Specs

@@ -7,7 +7,7 @@ from prototab import fingerprint, output
 from prototab.cli.faults import warn
 from prototab.config import load_config
 from prototab.emit.distribution import requirements
-from prototab.model.tools import Project
+from prototab.model.project import Project
 from prototab.pipeline import generate_all, load_project
 
 _STRAY = "was not generated, but would ship with the package; move or delete it"

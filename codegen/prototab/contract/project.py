@@ -9,8 +9,8 @@ from prototab.model.contract import (
     PackageContract,
     ToolContract,
 )
+from prototab.model.project import Project
 from prototab.model.schema import without_source_info
-from prototab.model.tools import Project
 
 _VERSION_LINE = re.compile(rb"^(?:version|generator) = .*", re.MULTILINE)
 

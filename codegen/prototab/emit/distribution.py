@@ -9,8 +9,8 @@ from prototab.emit.templates import render
 from prototab.files import read_text
 from prototab.model.config import Config
 from prototab.model.names import proto_module
+from prototab.model.project import Project
 from prototab.model.schema import Schema
-from prototab.model.tools import Project, Tool
 from prototab.resources import TEMPLATES
 
 _SPEC_SCHEMA = "spec.schema.json"
@@ -56,7 +56,7 @@ def _name(requirement: str) -> str:
 
 def _metadata_files(project: Project) -> dict[str, str]:
     config, schema = project.config, project.schema
-    tools = [_readme_entry(tool) for tool in project.tools if tool.input]
+    tools = _readme_entries(project)
     named = [(not file.owned, file.descriptor.name) for file in schema.files if file.named]
     folder, _, module = proto_module(config.package, min(named)[1]).rpartition(".")
     stubs = ["types-grpcio", "types-protobuf"] if _has_services(schema) else ["types-protobuf"]
@@ -97,13 +97,17 @@ def _license_files(config: Config) -> dict[str, str]:
     return placed
 
 
-def _readme_entry(tool: Tool) -> dict[str, object]:
-    return {
-        "name": tool.name,
-        "module": tool.module,
-        "summary": tool.doc.partition("\n\n")[0],
-        "tables": [table.name for table in tool.tables],
-    }
+def _readme_entries(project: Project) -> list[dict[str, object]]:
+    return [
+        {
+            "name": tool.name,
+            "module": tool.module,
+            "summary": tool.doc.partition("\n\n")[0],
+            "tables": [table.name for table in tool.tables],
+        }
+        for tool in project.tools
+        if tool.input
+    ]
 
 
 def _has_services(schema: Schema) -> bool:

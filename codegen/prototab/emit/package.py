@@ -3,7 +3,7 @@
 from prototab.emit.project_templates import extends_command_line
 from prototab.emit.templates import render
 from prototab.model.names import identifier
-from prototab.model.tools import Project
+from prototab.model.project import Project
 
 
 def converts_tables(project: Project) -> bool:

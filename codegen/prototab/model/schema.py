@@ -28,6 +28,8 @@ class ProtoFile:
     """The distribution that holds the installed module, from the release that was read."""
     named: bool = False
     """Whether the project holds it or lists it in `imports`. It is then found under `protos`."""
+    aliases: tuple[str, ...] = ()
+    """The modules that hold the same classes as `module`."""
 
 
 @dataclass(frozen=True)

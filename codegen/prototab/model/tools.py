@@ -7,10 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from prototab.diagnostics import Diagnostic
-from prototab.model.config import Config
 from prototab.model.expressions import Clause, Expression, If, Ref, Variable
-from prototab.model.schema import Schema
 from prototab.model.trees import Node
 from prototab.model.types import Declaration, MessageType, Type
 from prototab.runtime.shape import Kind as Kind
@@ -248,23 +245,3 @@ class Tool(Node):
     def tables(self) -> Iterator[Table]:
         for entry in self.entries:
             yield from entry.tables if isinstance(entry, TableGroup) else (entry,)
-
-
-@dataclass(frozen=True)
-class Helpers:
-    """The project's hand-written functions."""
-
-    path: str
-    text: str
-
-
-@dataclass(frozen=True)
-class Project:
-    config: Config
-    schema: Schema
-    tools: tuple[Tool, ...] = ()
-    """In order of name."""
-    helpers: Helpers | None = None
-    changelog: tuple[tuple[str, str], ...] = ()
-    """Each release's version and notes, oldest first."""
-    warnings: tuple[Diagnostic, ...] = ()

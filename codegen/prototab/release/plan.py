@@ -14,7 +14,7 @@ from prototab.diff.compare import compare
 from prototab.emit.changes import release_notes
 from prototab.model.config import RELEASES, Config
 from prototab.model.contract import Bump, Comparison
-from prototab.model.tools import Project
+from prototab.model.project import Project
 from prototab.readers.protos import find_imports
 from prototab.release.building import build
 from prototab.release.versions import final, raised, with_version

@@ -91,12 +91,13 @@ def _place(descriptor: FileDescriptorProto, tree: Tree, config: Config) -> Proto
             return ProtoFile(found.descriptor, module, owned=False)
         installed, requirement, typed = found.module.name, found.module.requirement, found.typed
     descriptor.ClearField("source_code_info")
+    aliases = (installed, *([module] if named else [])) if config.pool == "default" else ()
     if config.pool == "default" and typed:
         module = installed
     elif config.pool == "default" and not named:
         # For a distribution that is not marked as typed, a module of the package adds the types.
         module = f"{config.package}._installed.{identifier(name.removesuffix('.proto'))}"
-    return ProtoFile(descriptor, module, False, installed, requirement, named)
+    return ProtoFile(descriptor, module, False, installed, requirement, named, aliases)
 
 
 def _protobuf_floor(config: Config, files: Iterable[FileDescriptorProto]) -> tuple[int, int]:

@@ -16,8 +16,8 @@ from prototab.emit.modules import emit_modules
 from prototab.emit.package import emit_package
 from prototab.model.config import NEWEST_FORMAT, Config
 from prototab.model.names import stock_module
+from prototab.model.project import Project
 from prototab.model.schema import WELL_KNOWN, ProtoFile, Schema
-from prototab.model.tools import Project
 from prototab.runtime.reading.forms import fields_of
 from prototab.spec.reading import parse_specs
 from prototab.survey.schemas import Schemas

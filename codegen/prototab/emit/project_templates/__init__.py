@@ -12,7 +12,7 @@ from prototab.diagnostics import Faults, Position, fault
 from prototab.emit.project_templates.clashes import PYTHON_SUFFIXES, TakenPaths
 from prototab.files import clean_bytes, walk
 from prototab.model.config import Config
-from prototab.model.tools import Project
+from prototab.model.project import Project
 
 _SUFFIXES = (".jinja", ".jinja2", ".j2")
 _PARTIALS = "partials/"

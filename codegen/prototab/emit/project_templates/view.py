@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from prototab.model import tools as model
 from prototab.model.descriptors import named_messages
+from prototab.model.project import Project
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class Message:
     fields: tuple[str, ...]
 
 
-def variables(project: model.Project) -> dict[str, object]:
+def variables(project: Project) -> dict[str, object]:
     """The variables of a template."""
     config = project.config
     return {
@@ -81,7 +82,7 @@ def _table(table: model.Table) -> Table:
     return Table(table.name, table.doc, tuple(columns), tuple(properties))
 
 
-def _messages(project: model.Project) -> Iterator[Message]:
+def _messages(project: Project) -> Iterator[Message]:
     for file in project.schema.files:
         if file.owned:
             descriptor = file.descriptor

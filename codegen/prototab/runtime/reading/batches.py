@@ -104,7 +104,7 @@ def merge(request: Request, records: Records) -> Any:
 
 def paths_of(request: Request) -> list[_Path]:
     """A map is left out, as a later entry replaces an earlier one."""
-    root = request.input.message.DESCRIPTOR
+    root: Any = request.input.message.DESCRIPTOR
 
     def last_field(path: Sequence[str]) -> Any:
         holder: Any = reduce(lambda d, name: d.fields_by_name[name].message_type, path[:-1], root)

@@ -35,7 +35,8 @@ class Parts:
         if self._whole is None:
             if not (self.input.many or isinstance(self._message, Message)):
                 raise self.declined("the input holds something rare")
-            self._whole = self.of([Batch(self._message if self.input.many else [self._message], 0)])
+            messages: Any = self._message if self.input.many else [self._message]
+            self._whole = self.of([Batch(messages, 0)])
         return self._whole
 
     def of(self, batches: Iterable[Batch]) -> Part:

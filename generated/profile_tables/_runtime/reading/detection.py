@@ -118,7 +118,7 @@ def _best(input_: Input, trials: list[Trial]) -> list[Trial]:
         trials = [trial for trial in trials if trial.framing != "confluent"]
     fitting = [trial for trial in trials if trial.fits]
     exact = [trial for trial in fitting if trial.good and not trial.unknown_fields]
-    most = max([*fitting, *([] if exact else trials)], key=lambda trial: trial.good)
+    most = max(fitting if exact else [*fitting, *trials], key=lambda trial: trial.good)
     if most.good >= _BEYOND_CHANCE and not (most.irregular and len(exact) > 1):
         return [most]
     if not fitting:
