@@ -2,13 +2,17 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.installed
+ENGINE := $(VENV)/.native
 
-.PHONY: generate test lint conformance bench release lock
+.PHONY: generate native test lint conformance bench release lock
 
 generate: $(READY)
 	$(BIN)/prototab generate
 
-test: $(READY)
+native: $(ENGINE)
+
+# The engine is optional. Once it is installed, it is kept up to date.
+test: $(READY) $(wildcard $(ENGINE))
 	$(BIN)/pytest -q -n auto $(ARGS)
 
 lint: $(READY)
@@ -34,4 +38,8 @@ $(READY): requirements/dev.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet -r requirements/dev.txt
 	$(BIN)/python -m pip install --quiet --no-deps --editable .
+	touch $@
+
+$(ENGINE): $(READY) native/setup.py $(wildcard native/src/*)
+	$(BIN)/python -m pip install --quiet --force-reinstall ./native
 	touch $@

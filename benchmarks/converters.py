@@ -7,7 +7,7 @@ import csv
 import io
 import json
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -71,27 +71,35 @@ def plugin(inputs: Path, rounds: int) -> None:
             _report_floor(our_times, times)
 
 
-def jax(inputs: Path, rounds: int) -> None:
+def events_by_jax(data: bytes) -> list[tuple[str, str, str, float, float]]:
     from jax.profiler import ProfileData
 
+    return [
+        (plane_name, line_name, event.name, event.start_ns, event.duration_ns)
+        for plane in ProfileData.from_serialized_xspace(data).planes
+        for plane_name in [plane.name]
+        for line in plane.lines
+        for line_name in [line.name]
+        for event in line.events
+    ]
+
+
+def in_nanoseconds(ours: Iterable[Any], theirs: Iterable[Any]) -> tuple[list[Any], list[Any]]:
+    """ProfileData cuts times down to whole ones."""
+    return (
+        [(*row[:3], row[3] // 1000, row[4] // 1000) for row in ours],
+        [(*row[:3], int(row[3]), int(row[4])) for row in theirs],
+    )
+
+
+def jax(inputs: Path, rounds: int) -> None:
     data = (inputs / "xplane").read_bytes()
 
     def ours() -> list[Any]:
         return TOOLS["xplane"].tables(data)["events"].rows
 
-    def theirs() -> list[tuple[str, str, str, float, float]]:
-        return [
-            (plane_name, line_name, event.name, event.start_ns, event.duration_ns)
-            for plane in ProfileData.from_serialized_xspace(data).planes
-            for plane_name in [plane.name]
-            for line in plane.lines
-            for line_name in [line.name]
-            for event in line.events
-        ]
-
-    # ProfileData cuts times down to whole nanoseconds.
-    in_ns = [(*row[:3], row[3] // 1000, row[4] // 1000) for row in ours()]
-    _require_equal("xplane", in_ns, [(*row[:3], int(row[3]), int(row[4])) for row in theirs()])
+    theirs = partial(events_by_jax, data)
+    _require_equal("xplane", *in_nanoseconds(ours(), theirs()))
     our_times, their_times, floor = _timed(rounds, ours, theirs, partial(FLOORS["xplane"], data))
     report("xplane events, ProfileData", our_times, their_times, 1.0)
     _report_floor(our_times, floor)

@@ -17,6 +17,9 @@ import streams
 from timing import in_turn, ratios, report, spread
 
 from conformance.environments import EXTRAS, JAX, PLUGIN_2_15, TENSORFLOW, Environment
+from conformance.native_engine import engine_folder
+from conformance.schema_packages import installed_schemas
+from support.projects import Project
 
 HERE = Path(__file__).parent
 ARROW = Environment(
@@ -29,6 +32,7 @@ ARROW = Environment(
         "orjson==3.10.18",
     ),
 )
+JAX_WITH_ARROW = Environment("jax-arrow", (*JAX.requirements, "pyarrow==27.0.0"))
 _WITH_TENSORFLOW = """
 import sys
 from tensorboard_plugin_profile.convert import raw_to_tool_data
@@ -50,6 +54,27 @@ class Benchmarks:
         print("CPU seconds from bytes, against other libraries")
         self._converter_part(JAX, "jax")
         self._converter_part(ARROW, "arrow")
+
+    def native(self) -> None:
+        print("CPU seconds from bytes, with the native engine")
+        schemas = installed_schemas()
+        settings = (
+            f'imports = ["opentelemetry/proto/trace/v1/trace.proto"]\ninclude = ["{schemas}"]'
+        )
+        spans = Project(self.scratch / "spans", {}, "spans", f"format = 2\n{settings}")
+        spans.run("spec", "TracesData")
+        path = [HERE.parent / "generated", engine_folder(), spans.generate().output, schemas]
+        for environment, part in [
+            (ARROW, "op_stats"),
+            (ARROW, "spans"),
+            (JAX_WITH_ARROW, "jax"),
+            (PLUGIN_2_15, "plugin"),
+            (ARROW, "threads"),
+        ]:
+            # These are short, so more rounds cost little.
+            rounds = self.rounds * (3 if part == "op_stats" else 1)
+            command = [environment.python, HERE / "native.py", part, self._inputs(), str(rounds)]
+            subprocess.run(command, env=environment.variables(path), check=True)
 
     def memory(self) -> None:
         print("Growth of peak memory while writing JSON, against the plugin")
@@ -133,6 +158,7 @@ def main() -> None:
     parts = [
         "converters",
         "peers",
+        "native",
         "memory",
         "growth",
         "startup",

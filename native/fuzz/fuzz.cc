@@ -92,7 +92,7 @@ struct Bounded : Host {
 // The type of an Arrow column that mostly suits a value.
 struct Layout {
   explicit Layout(Value value, bool is_table = false) {
-    static const char* kFormats[] = {"l", "b", "l", "L", "g", "f", "tsu:UTC", "u", "z", "z", "+l", "+s", "+m"};
+    static const char* kFormats[] = {"l", "b", "l", "L", "g", "f", "tsu:UTC", "tdD", "u", "z", "z", "+l", "+s", "+m"};
     schema.format = is_table || below(64) ? kFormats[size_t(value.type)] : pick(kFormats);
     if (value.type == Type::Tuple) {
       for (Value item : value) children.push_back(std::make_unique<Layout>(item));
@@ -111,7 +111,7 @@ struct Layout {
 
 // Reads the last byte that Arrow would of each buffer, for the sanitizer to see.
 void touch(const ArrowArray& array, const ArrowSchema& schema) {
-  static const std::map<char, size_t> kBits = {{'b', 1}, {'f', 32}, {'l', 64}, {'L', 64}, {'g', 64}, {'t', 64}};
+  static const std::map<char, size_t> kBits = {{'b', 1}, {'f', 32}, {'l', 64}, {'L', 64}, {'g', 64}, {'t', 32}};
   auto last = [&](int buffer, size_t bits) {
     if (bits) touched += static_cast<const uint8_t*>(array.buffers[buffer])[(bits - 1) / 8];
   };

@@ -10,13 +10,14 @@ class Column {
  public:
   explicit Column(const ArrowSchema& schema) {
     static const std::map<std::string_view, Layout> kLayouts = {
-        {"b", Bool},     {"i", Int32},     {"I", Uint32},     {"l", Int64}, {"L", Uint64},
+        {"b", Bool},     {"l", Int64}, {"L", Uint64}, {"tdD", Date},
         {"f", Float},    {"g", Double},    {"tsu:UTC", Time}, {"u", Text},  {"z", Bytes},
         {"+l", List},    {"+m", List},     {"+s", Struct},
     };
     auto found = kLayouts.find(schema.format);
     require(found != kLayouts.end() && !schema.dictionary, "a column has an unknown type");
     layout_ = found->second;
+    copied_ = layout_ == Int64 ? Type::Int : layout_ == Double ? Type::Float : Type(-1);
     require(layout_ == Struct || schema.n_children == (layout_ == List), kMisfit);
     for (int64_t at = 0; at < schema.n_children; ++at) {
       children_.push_back(std::make_unique<Column>(*schema.children[at]));
@@ -24,14 +25,14 @@ class Column {
     if (layout_ >= Text && layout_ <= List) values_.put(int32_t(0));
   }
 
-  // Gives about how many bytes that took.
-  size_t add_cells(const Value* cells) {
-    size_t size = 0;
-    for (auto& child : children_) {
-      size += 8 + (cells->type >= Type::Text ? cells->size : 0);
-      child->add(*cells++);
-    }
+  void add_cells(const Value* cells) {
+    for (auto& child : children_) child->add_quickly(*cells++);
     ++length_;
+  }
+
+  size_t size() const {
+    size_t size = values_.size() + bytes_.size();
+    for (auto& child : children_) size += child->size();
     return size;
   }
 
@@ -71,24 +72,30 @@ class Column {
   }
 
  private:
-  enum Layout { Bool, Int32, Uint32, Int64, Uint64, Float, Double, Time, Text, Bytes, List, Struct };
+  enum Layout { Bool, Int64, Uint64, Float, Double, Time, Date, Text, Bytes, List, Struct };
 
   static void release(ArrowArray* array) {
     delete static_cast<Column*>(array->private_data);
     array->release = nullptr;
   }
 
+  [[gnu::always_inline]] void add_quickly(const Value& value) {
+    values_.prefetch();
+    if (usually(value.type == copied_)) values_.put(value.integer), ++length_;
+    else if (value.type == Type::Text && layout_ == Text) add_string(value), ++length_;
+    else add(value);
+  }
+
   // The fields of a null value are all zero, so it takes the same way as any other.
-  [[gnu::always_inline]] void add(Value value) {
+  [[gnu::noinline]] void add(Value value) {
     if (value.is_null()) note_null();
     switch (layout_) {
       case Bool: put<char>(value, value.type == Type::Bool); break;
-      case Int32: put<int32_t>(value, is_int(value) && value.integer == int32_t(value.integer)); break;
-      case Uint32: put<uint32_t>(value, is_int(value) && value.integer == uint32_t(value.integer)); break;
       case Int64: put<int64_t>(value, is_int(value)); break;
       case Uint64: put<uint64_t>(value, is_int(value) ? value.integer >= 0 : value.type == Type::Big); break;
       case Float: values_.put(value.is_null() ? 0.f : float(value.number())); break;
       case Double: values_.put(value.is_null() ? 0. : value.number()); break;
+      case Date: put<int32_t>(of_int(value.integer / 86400, value.type), value.type == Type::Date); break;
       case Time:
         require(value.type == Type::Time || value.is_null(), kMisfit);
         values_.put(int64_t(value.integer * 1'000'000 + value.size / 1000));
@@ -96,8 +103,7 @@ class Column {
       case Text:
       case Bytes:
         require(value.type == (layout_ == Text ? Type::Text : Type::Bytes) || value.is_null(), kMisfit);
-        bytes_.add({value.data, value.size});
-        add_offset(bytes_.size());
+        add_string(value);
         break;
       default: add_nested(value);
     }
@@ -112,12 +118,18 @@ class Column {
     values_.put(T(value.integer));
   }
 
+  [[gnu::always_inline]] void add_string(Value value) {
+    bytes_.prefetch();
+    bytes_.add({value.data, value.size});
+    add_offset(bytes_.size());
+  }
+
   void add_offset(size_t offset) {
     require(offset <= INT32_MAX, "a batch is too large");
     values_.put(int32_t(offset));
   }
 
-  [[gnu::noinline]] void add_nested(Value value) {
+  void add_nested(Value value) {
     if (layout_ == List) {
       for (size_t at = 0; at < value.size; ++at) children_[0]->add(value[at]);
       return add_offset(children_[0]->length_);
@@ -150,6 +162,7 @@ class Column {
   }
 
   Layout layout_;
+  Type copied_;  // The type, if any, whose eight bytes are right as they are.
   size_t length_ = 0, nulls_ = 0;
   Buffer values_, bytes_;
   std::vector<uint8_t> valid_;
@@ -167,8 +180,11 @@ void arrow_batch(Rows& rows, const ArrowSchema& schema, size_t size, ArrowArray&
           "the schema does not fit the plan");
   auto table = std::make_unique<Column>(schema);
   const Value* cells;
-  for (size_t count = 1, filled = 1; filled <= size && (cells = rows.next()); ++count) {
-    filled += table->add_cells(cells);
+  for (size_t count = 1; (cells = rows.next()); ++count) {
+    table->add_cells(cells);
+    if (count % 16) continue;
+    size_t filled = table->size() + 1;
+    if (filled > size) break;
     if (count == kRowsToJudgeBy) table->expect(std::min(size, rows.input_size()) / filled * 5 / 4);
   }
   Column::hand_over(std::move(table), batch);

@@ -23,10 +23,13 @@ class Buffer {
 
   // Where up to `size` bytes can be written. `keep` then takes the place after the last.
   char* room(size_t size) {
-    if (size > size_t(limit_ - end_)) grow(size);
+    if (__builtin_expect(size > size_t(limit_ - end_), 0)) grow(size);
     return end_;
   }
   void keep(char* end) { end_ = end; }
+
+  // For writing to more buffers in turn than the processor can follow.
+  void prefetch() const { __builtin_prefetch(reinterpret_cast<void*>(uintptr_t(end_) + 512), 1); }
 
   void add(std::string_view bytes) {
     if (!bytes.empty()) std::memcpy(room(bytes.size()), bytes.data(), bytes.size());

@@ -106,6 +106,14 @@ Value at(Value items, Value index, Machine&) {
   return position >= 0 && position < items.size ? items[size_t(position)] : Value();
 }
 
+Value range(Value start, Value stop, Machine& machine) {
+  Wide count = std::max<Wide>(stop.wide() - start.wide(), 0);
+  require(count <= 1 << 20, "a range is too long");
+  Value* items = machine.arena.values(size_t(count));
+  for (int at = 0; at < count; ++at) items[at] = of_wide(start.wide() + at);
+  return of_items(items, size_t(count));
+}
+
 Value count(Value items, Machine&) { return of_int(items.size); }
 
 // (slice LIST-OR-TEXT START STOP), with null for an end that is left out.
@@ -193,6 +201,7 @@ const std::vector<Operation> kContainers = {
     {"get", get, 3, 3},
     {"has", contains, 2, 2},
     {"at", binary<at>, 2, 2},
+    {"range", binary<range>, 2, 2},
     {"count", unary<count>, 1, 1},
     {"slice", slice, 3, 3},
     {"sum", unary<sum_of_integers>, 1, 1},

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "spelling.h"
+#include "words.h"
 
 namespace prototab {
 namespace {
@@ -14,20 +15,9 @@ uint64_t any_is(uint64_t word, char byte) { return any_below(word ^ kOnes * uint
 
 // Whether the text has a control character, a quote or `other`.
 bool needs_care(std::string_view text, char other) {
-  auto test = [other](uint64_t word) {
+  return any_word(text, [other](uint64_t word) {
     return any_below(word, ' ') | any_is(word, '"') | any_is(word, other);
-  };
-  uint64_t word = kOnes * 'a', found = 0;
-  if (text.size() < 8) {
-    for (char byte : text) word = word << 8 | uint8_t(byte);
-    return test(word);
-  }
-  for (size_t at = 0; at + 8 < text.size(); at += 8) {
-    std::memcpy(&word, text.data() + at, 8);
-    found |= test(word);
-  }
-  std::memcpy(&word, text.data() + text.size() - 8, 8);
-  return found | test(word);
+  });
 }
 
 void add_json_string(Buffer& out, std::string_view text) {
@@ -67,7 +57,7 @@ class Writer {
         continue;
       }
       out_.add("{\"v\":");
-      if (cell.type == Type::Time) add_gviz_time(civil(cell));
+      if (cell.is_time()) add_gviz_time(cell);
       else if (cell.is_container()) add_json_string(out_, as_text(cell, at));
       else add_json(out_, cell, at);
       out_.put('}');
@@ -90,7 +80,7 @@ class Writer {
     for (size_t at = 0; at < width_; ++at) {
       if (at) out_.put(style_.separator);
       Value cell = cells[at];
-      if (cell.type == Type::Time) add_time(out_, cell, ' ');
+      if (cell.is_time()) add_time(out_, cell, ' ');
       else if (cell.type >= Type::Text) add_csv_text(as_text(cell, at));
       else if (!cell.is_null() && !is_infinite_or_nan(cell)) add_json(out_, cell, at);
     }
@@ -109,6 +99,7 @@ class Writer {
         return is_infinite_or_nan(value) ? out.add("null") : add_real(out, shown(value), notation_);
       case Type::Text: return add_json_string(out, value.string());
       case Type::Time: return out.put('"'), add_time(out, value, 'T'), out.add("Z\"");
+      case Type::Date: return out.put('"'), add_time(out, value, 'T'), out.put('"');
       case Type::Bytes: return out.put('"'), add_bytes(out, value, column), out.put('"');
       default: return add_nested(out, value, column);
     }
@@ -141,13 +132,14 @@ class Writer {
     return scratch_.view();
   }
 
-  void add_gviz_time(Civil time) {
-    out_.add("\"Date(");
-    add_integer(out_, of_int(time.year));
-    for (int part : {time.month - 1, time.day, time.hour, time.minute, time.second}) {
-      out_.put(','), add_integer(out_, of_int(part));
+  void add_gviz_time(Value value) {
+    Civil time = civil(value);
+    const int parts[] = {time.year,   time.month - 1, time.day,               time.hour,
+                         time.minute, time.second,    time.microsecond / 1000};
+    for (int at = 0; at < (value.type == Type::Date ? 3 : time.microsecond ? 7 : 6); ++at) {
+      out_.add(at ? "," : "\"Date(");
+      add_integer(out_, of_int(parts[at]));
     }
-    if (time.microsecond) out_.put(','), add_integer(out_, of_int(time.microsecond / 1000));
     out_.add(")\"");
   }
 

@@ -118,7 +118,7 @@ void Machine::read(const Clause& clause, Value message) {
   for (Wire wire(message.string()); !wire.done(); ++count) {
     uint32_t tag = wire.tag();
     const FieldRead& field = clause.fields[tag >> 3];
-    if (field.plain) {
+    if (usually(field.plain)) {
       require(field.wire_type == (tag & 7), "a field holds another type");
       slots[field.slot] = decode(field.type, wire);
     } else if (field.slot | field.oneof_slot) {

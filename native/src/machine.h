@@ -24,8 +24,10 @@ class Machine {
   Machine(const Plan& plan, Host& host, Value input, int64_t before);
 
   [[gnu::always_inline]] Value operator()(const Node& node) {
-    return node.evaluate ? node.evaluate(node, *this) : slots_[node.slot];
+    return usually(!node.evaluate) ? slots_[node.slot] : node.evaluate(node, *this);
   }
+
+  const Value* slot(uint32_t at) const { return &slots_[at]; }
 
   // Binds the names of the block's clauses for its first or next pass; false if there is none.
   // With `release`, what was computed for an item is given up on leaving it.

@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "machine.h"
+#include "spelling.h"
 
 namespace prototab {
 namespace {
@@ -91,7 +92,21 @@ Value integral(Value value, Machine&) {
   return of_wide(Wide(to_whole(value.real)));
 }
 
-Value to_float(Value value, Machine&) { return of_real(value.number()); }
+Value to_float(Value value, Machine&) {
+  return of_real(value.is_real() ? shown(value) : value.number());
+}
+
+// To so many decimal places, by way of the exact digits.
+Value round_to(Value number, Value places, Machine&) {
+  require(places.wide() >= 0 && places.wide() <= 400, "a number has too many places");
+  if (!number.is_real()) return of_wide(number.wide());
+  char digits[768];
+  double real = number.real;
+  char* end = std::to_chars(digits, digits + sizeof digits, real, std::chars_format::fixed,
+                            int(places.integer)).ptr;
+  std::from_chars(digits, end, real);
+  return of_real(real);
+}
 
 Value to_single(Value value, Machine&) { return of_real(float(value.number()), Type::Single); }
 
@@ -130,6 +145,7 @@ const std::vector<Operation> kNumbers = {
     {"abs", unary<absolute>, 1, 1},
     {"int", unary<integral<std::trunc>>, 1, 1},
     {"round", unary<integral<std::nearbyint>>, 1, 1},
+    {"round-to", binary<round_to>, 2, 2},
     {"floor", unary<integral<std::floor>>, 1, 1},
     {"ceil", unary<integral<std::ceil>>, 1, 1},
     {"float", unary<to_float>, 1, 1},

@@ -52,11 +52,14 @@ Object Objects::object(Value value) {
     case Type::Text: return text(value.string());
     case Type::Bytes:
     case Type::Message: return owned(PyBytes_FromStringAndSize(value.data, value.size));
-    case Type::Time: {
+    case Type::Time:
+    case Type::Date: {
       import_times();
       Object since = owned(PyObject_CallFunction(timedelta_.get(), "iLi", 0,
                                                  (long long)value.integer, int(value.size / 1000)));
-      return owned(PyNumber_Add(epoch_.get(), since.get()));
+      Object time = owned(PyNumber_Add(epoch_.get(), since.get()));
+      if (value.type == Type::Time) return time;
+      return owned(PyObject_CallMethod(time.get(), "date", nullptr));
     }
     case Type::Map: {
       Object dict = owned(PyDict_New());

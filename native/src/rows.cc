@@ -9,8 +9,11 @@ Rows::Rows(const Plan& plan, Host& host, Value input, int64_t before, Selection 
       cells_(width() + 1),
       kept_(host.memory_limit),
       converted_(host.memory_limit) {
-  for (size_t column : selection_.columns) {
-    require(column < table_.operands.size(), "the plan lacks a column");
+  for (size_t at = 0; at < width(); ++at) {
+    require(selection_.columns[at] < table_.operands.size(), "the plan lacks a column");
+    const Node& node = table_.operands[selection_.columns[at]];
+    if (node.evaluate) computed_.emplace_back(&cells_[at], &node);
+    else copied_.emplace_back(&cells_[at], machine_.slot(node.slot));
   }
   for (SortKey key : selection_.order) require(key.column < width(), "the plan lacks a column");
   for (auto [at, _] : selection_.conversions) require(at < width(), "the plan lacks a column");
@@ -35,20 +38,19 @@ int64_t Rows::outermost_items() const {
   return 0;
 }
 
-const Value* Rows::next_in_order() {
+[[gnu::always_inline]] inline const Value* Rows::next_in_order() {
   if (count_ >= selection_.limit) return nullptr;
   if (selection_.order.empty()) return ++count_, compute() ? cells_.data() : nullptr;
   if (!started_) sort();
   return count_ < sorted_.size() ? sorted_[count_++] : nullptr;
 }
 
-bool Rows::compute() {
+[[gnu::always_inline]] inline bool Rows::compute() {
   finished_ = finished_ || !machine_.advance(table_, !started_, true);
   started_ = true;
   if (finished_) return false;
-  Value* cell = cells_.data();
-  const Node* nodes = table_.operands.data();
-  for (size_t column : selection_.columns) *cell++ = machine_(nodes[column]);
+  for (auto [cell, slot] : copied_) *cell = make_value(slot->type, slot->size, slot->integer);
+  for (auto [cell, node] : computed_) *cell = machine_(*node);
   return true;
 }
 

@@ -41,6 +41,8 @@ class Rows {
   Machine machine_;
   Selection selection_;
   std::vector<Value> cells_;
+  std::vector<std::pair<Value*, const Value*>> copied_;
+  std::vector<std::pair<Value*, const Node*>> computed_;
   uint64_t count_ = 0;
   bool started_ = false, finished_ = false;
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "syntax.h"
+#include "words.h"
 
 namespace prototab {
 namespace {
@@ -11,18 +12,7 @@ constexpr int kMostDepth = 64;  // Safely below protobuf's 100, however a librar
 constexpr int kItemsKept = 2;
 
 [[gnu::always_inline]] inline bool is_ascii(std::string_view text) {
-  uint64_t all = 0, word;
-  if (text.size() < 8) {
-    for (char byte : text) all |= uint8_t(byte);
-  } else {
-    for (size_t at = 0; at + 8 < text.size(); at += 8) {
-      std::memcpy(&word, text.data() + at, 8);
-      all |= word;
-    }
-    std::memcpy(&word, text.data() + text.size() - 8, 8);
-    all |= word;
-  }
-  return !(all & 0x8080808080808080);
+  return !(any_word(text, [](uint64_t word) { return word; }) & 0x8080808080808080);
 }
 
 bool is_utf8(std::string_view text) {
@@ -93,14 +83,16 @@ Schema::Schema(std::string_view text) {
 [[gnu::always_inline]] inline void Schema::check_field(const Message& type, uint32_t tag,
                                                        Wire& wire, int depth) const {
   const Field& field = type.fields[tag >> 3];
-  if (field.kind == Kind::Unknown) {
+  if (usually(field.kind == Kind::Scalar && field.wire_type == (tag & 7))) {
+    wire.skip(tag & 7);
+  } else if (field.kind == Kind::Unknown) {
     // Libraries differ on whether such an entry belongs to its map.
     require(tag >> 3 && !type.is_entry, "the input is damaged");
     wire.skip(tag & 7);
   } else if (field.wire_type != (tag & 7)) {
     require(field.packable && (tag & 7) == kLength, "a field holds another type");
     for (Wire packed(wire.delimited()); !packed.done();) check_scalar(field, packed);
-  } else if (field.kind < Kind::Text) {
+  } else if (field.kind == Kind::Enum) {
     check_scalar(field, wire);
   } else if (field.kind == Kind::Text) {
     std::string_view text = wire.delimited();
@@ -120,12 +112,14 @@ bool Schema::abridge(const Message& type, std::string_view message, int depth, s
                      std::string& out) const {
   require(depth < kMostDepth, "the input is nested too deeply");
   std::map<uint32_t, size_t> counts;
+  uint32_t full = 0;  // The tag of the last field that was cut.
   bool fits = true;
   for (Wire wire(message); !wire.done();) {
     const char* start = wire.position();
     uint32_t tag = wire.tag();
     const Field& field = type.fields[tag >> 3];
-    if (!fits || (field.kind == Kind::Cut && ++counts[tag] > kItemsKept)) {
+    if (tag != full && field.kind == Kind::Cut && ++counts[tag] > kItemsKept) full = tag;
+    if (!fits || tag == full) {
       check_field(type, tag, wire, depth);
     } else if (field.kind >= Kind::Message && (tag & 7) == kLength) {
       out.append(start, wire.position());

@@ -58,7 +58,7 @@ double shown(Value value) {
 }
 
 Civil civil(Value time) {
-  require(time.type == Type::Time, "expected a time");
+  require(time.is_time(), "expected a time");
   // Counted from 1 March of the year 0, a leap day is the last of its year.
   int64_t seconds = time.integer + int64_t(719468) * 86400;
   int days = int(seconds / 86400), clock = int(seconds % 86400);
@@ -81,6 +81,7 @@ void add_time(Buffer& out, Value time, char separator) {
   char* at = padded(out.room(26), parts.year, 4);
   for (auto [mark, number] : {std::pair('-', parts.month), {'-', parts.day},
                               {separator, parts.hour}, {':', parts.minute}, {':', parts.second}}) {
+    if (mark == separator && time.type == Type::Date) break;
     *at = mark;
     at = padded(at + 1, number, 2);
   }

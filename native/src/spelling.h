@@ -28,7 +28,7 @@ struct Civil {
 };
 
 Civil civil(Value time);
-// 2024-01-31 12:00:00, with microseconds if there are any.
+// 2024-01-31 12:00:00, with microseconds if there are any. A date ends after its day.
 void add_time(Buffer& out, Value time, char separator);
 
 void add_base64(Buffer& out, std::string_view bytes);

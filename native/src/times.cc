@@ -1,4 +1,6 @@
 // Timestamps and durations.
+#include <cmath>
+
 #include "machine.h"
 #include "numbers.h"
 #include "spelling.h"
@@ -7,7 +9,7 @@ namespace prototab {
 namespace {
 
 Wide nanoseconds_of(Value time) {
-  require(time.type == Type::Time, "expected a time");
+  require(time.is_time(), "expected a time");
   return time.integer * kBillion + time.size;
 }
 
@@ -30,8 +32,28 @@ Value between(Value later, Value earlier, Machine&) {
 }
 
 Value seconds(Value time, Machine&) {
-  require(time.type == Type::Time, "expected a time");
+  require(time.is_time(), "expected a time");
   return of_int(time.integer);
+}
+
+// As Python's timedelta takes seconds: to the nearest microsecond, and a half to the even one.
+Value shift(Value time, Value seconds, Machine&) {
+  if (seconds.is_integer()) return time_at(nanoseconds_of(time) + seconds.wide() * kBillion);
+  if (!(std::fabs(seconds.number()) < 1e15)) return {};
+  double whole, fraction = std::modf(seconds.real, &whole);
+  return time_at(nanoseconds_of(time) + Wide(whole) * kBillion +
+                 Wide(std::nearbyint(fraction * 1e6)) * 1000);
+}
+
+// Cut to whole microseconds.
+Value coarse(Value time, Machine&) {
+  require(time.is_time(), "expected a time");
+  return make_value(time.type, time.size / 1000 * 1000, time.integer);
+}
+
+Value date(Value time, Machine&) {
+  require(time.is_time(), "expected a time");
+  return of_int(time.integer - (time.integer % 86400 + 86400) % 86400, Type::Date);
 }
 
 template <int Civil::*part>
@@ -46,6 +68,9 @@ const std::vector<Operation> kTimes = {
     {"time", binary<from_units>, 2, 2},
     {"duration", binary<duration>, 2, 2},
     {"between", binary<between>, 2, 2},
+    {"shift", binary<shift>, 2, 2},
+    {"coarse", unary<coarse>, 1, 1},
+    {"date", unary<date>, 1, 1},
     {"seconds", unary<seconds>, 1, 1},
     {"year", unary<part_of<&Civil::year>>, 1, 1},
     {"month", unary<part_of<&Civil::month>>, 1, 1},

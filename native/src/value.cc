@@ -17,7 +17,7 @@ Order compare(Value left, Value right) {
   if (left.is_integer() && right.is_integer()) return order_of(left.wide(), right.wide());
   // UTF-8 sorts as its code points do.
   if (left.is_string()) return order_of(left.string().compare(right.string()), 0);
-  if (left.type == Type::Time && right.type == Type::Time) {
+  if (left.is_time() && right.is_time()) {
     return order_of(std::pair(left.integer, left.size), std::pair(right.integer, right.size));
   }
   Order rough = order_of(left.number(), right.number());

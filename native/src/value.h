@@ -16,6 +16,8 @@ struct Declined {
 
 [[noreturn, gnu::cold]] inline void decline(const char* reason) { throw Declined{reason}; }
 
+[[gnu::always_inline]] inline bool usually(bool condition) { return __builtin_expect(condition, 1); }
+
 inline void require(bool condition, const char* reason) {
   if (!condition) decline(reason);
 }
@@ -31,6 +33,7 @@ enum class Type : uint32_t {
   Float,
   Single,  // A float that is spelt with the digits of its 32 bits.
   Time,    // Seconds since 1970, with nanoseconds in `size`.
+  Date,    // A time at midnight.
   Text,
   Bytes,
   Message,  // Still encoded.
@@ -53,6 +56,7 @@ struct Value {
   bool is_null() const { return type == Type::Null; }
   bool is_integer() const { return type >= Type::Bool && type <= Type::Big; }
   bool is_real() const { return type == Type::Float || type == Type::Single; }
+  bool is_time() const { return type == Type::Time || type == Type::Date; }
   bool is_string() const { return type >= Type::Text && type <= Type::Message; }
   bool is_container() const { return type >= Type::List; }
 
@@ -128,7 +132,7 @@ inline Value of_items(const Value* items, size_t size, Type type = Type::List) {
 inline bool is_true(Value value) {
   if (value.type <= Type::Big) return value.integer != 0;
   if (value.is_real()) return value.real != 0;
-  return value.size != 0 || value.type == Type::Time || value.type == Type::Message;
+  return value.size != 0 || value.is_time() || value.type == Type::Message;
 }
 
 enum class Order { Less, Equal, Greater, None };

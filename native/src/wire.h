@@ -22,6 +22,7 @@ class Wire {
   [[gnu::always_inline]] uint64_t varint(int most_bits = 64) {
     require(!done(), kDamaged);
     uint64_t byte = uint8_t(*at_++), value = byte & 127;
+    if (usually(byte < 128)) return byte;
     for (int shift = 7; byte > 127; shift += 7) {
       require(!done() && shift < most_bits, kDamaged);
       byte = uint8_t(*at_++);
@@ -50,9 +51,9 @@ class Wire {
   }
 
   [[gnu::always_inline]] void skip(uint32_t wire_type) {
-    if (wire_type == kVarint) varint();
+    if (wire_type == kFixed64) take(8);
+    else if (wire_type == kVarint) varint();
     else if (wire_type == kLength) delimited();
-    else if (wire_type == kFixed64) take(8);
     else if (wire_type == kFixed32) take(4);
     else decline("the input has a group, or is damaged");
   }
@@ -81,7 +82,7 @@ class ByNumber {
   }
 
   const T& operator[](uint32_t number) const {
-    return number < size_ ? dense_[number] : number < kDense ? absent_ : find(number);
+    return usually(number < size_) ? dense_[number] : number < kDense ? absent_ : find(number);
   }
 
  private:

@@ -157,6 +157,8 @@ _RULES = {
         *"<crate>.kind int(<bool>) int(ship.state) int(ship.history[0]) len(ship.id)".split(),
         *(f"<time>.{part}" for part in "year month day hour second microsecond seconds".split()),
         "sum(<int x:int> for x in <ints> if <bool x:int>)",
+        *"floor(<float>) ceil(<float>) <time>.weekday() <time>.date().day last(<ints>)".split(),
+        "first(<int x:int> for x in <ints> if <bool x:int>)",
         "(<int>, <str>)[0]",
         "len({<str x:int> for x in <ints>})",
         "{'a': <int>, 'b': <int>}[<str>]",
@@ -166,7 +168,7 @@ _RULES = {
         *"(<int>/<int>) (<float>*<int>) (<int>/<float>) float(<int>) (-<float>) abs(<float>)".split(),
         *"sum(<floats>) mean(<floats>) mean(<ints>) max(<floats>) min(<float>,<int>)".split(),
         *"msg.fees[<str>] msg.fees.get(<str>,<float>) <crate>.weight <floats>[<int>]".split(),
-        "(<time> - <time>)",
+        *"(<time>-<time>) sqrt(<float>) round(<float>,2) round(<float>,len(<strs>))".split(),
         "(<int> if <bool> else <float>)",
     ],
     "str": [
@@ -174,6 +176,8 @@ _RULES = {
         *"join(<ints>,<str>) join(<floats>,'-') join(<strs>,'') <strs>[<int>] min(<strs>)".split(),
         *"<crate>.label ship.id.hex() <str>.upper() <str>[2:] str(ship.states[<str>])".split(),
         'f"{<int>:,}|{<float>:.2f}|{<float>:,.0f}|{<float>:.1%}|{<float>:,}"',
+        *"str(<time>.date()) json(<floats>) json(<crates>) json(<time>) json(msg.kinds)".split(),
+        "str(State.Name(<int>))",
         'f"{<bool>}{<int>}{<float>}{<str>}{<time>}"',
     ],
     "bool": [
@@ -184,9 +188,15 @@ _RULES = {
         *("any(<bool x:str> for x in <strs>)", "<str>.startswith(<str>)", "<str>.endswith(<str>)"),
         *("(<str> in ('a', <str>))", "(<int> <= <int> <= <int>)", "(which(ship.berth) == 'quay')"),
     ],
-    "time": ["timestamp(<int>)", "ship.calls[<int>]", "max(ship.calls)"],
+    "time": [
+        *"timestamp(<int>) timestamp(<float>) timestamp(<int>,'ns') timestamp(<int>,'ms')".split(),
+        *"ship.calls[<int>] max(ship.calls) (<time>+<float>) (<time>-<int>)".split(),
+        "datetime('1969-12-31T23:59:59.000000501+01:00')",
+    ],
     "ints": [
-        *"[<int>,<int>] sorted(<ints>) <ints>[<int>:<int>]".split(),
+        *"[<int>,<int>] sorted(<ints>) <ints>[<int>:<int>] (<ints>+<ints>) reversed(<ints>)".split(),
+        "range(<int> % 3, len(<strs>))",
+        "[<int x:int y:int> for x, y in pairwise(<ints>)]",
         "[<int c:crate> for c in <crates>]",
         "[<int x:int y:int> for x in <ints> for y in <ints x:int>]",
         "[<int k:int s:str> for k, s in enumerate(<strs>, <int>)]",
@@ -199,7 +209,7 @@ _RULES = {
     ],
     "strs": ["[<str>, <str>]", "sorted(<strs>)", "{<int s:str> or 0: s for s in <strs>}.values()"],
     "crates": ["<crates>[<int>:<int>]", "[c for c in <crates> if <bool c:crate>]"],
-    "crate": ["<crates>[<int>]", "msg.kinds[<int>]"],
+    "crate": ["<crates>[<int>]", "msg.kinds[<int>]", "max(<crates>, key=lambda c: <int c:crate>)"],
 }
 _PLAIN = ["int", "float", "str", "bool"]
 _HOLE = re.compile(r"<(\w+)((?: \w:\w+)*)>")
@@ -243,6 +253,8 @@ def random_table(chance):
         table["order_by"] = ", ".join(key + chance.choice(["", " desc"]) for key in keys)
     if chance.random() < 0.2:
         table["limit"] = chance.randint(1, 3)
+    if chance.random() < 0.1:
+        columns["day"] = f"{draw('time', 1)}.date()"
     if chance.random() < 0.2:
         columns["list"] = draw(chance.choice(["ints", "floats", "strs"]), 2)
     return table

@@ -31,6 +31,7 @@ PLANS = Plans(
         "run_environment": Plan(
             '''
 (plan 1
+  (let epoch (time 0 1))
   (read input (input.run_environment optional message 6))
   (let input.run_environment' (coalesce input.run_environment empty))
   (scan _ job input.run_environment' 8)
@@ -41,7 +42,7 @@ PLANS = Plans(
     (job.bns_address plain string 4))
   job.host_id
   job.command_line
-  (str (time job.start_time 1000000000))
+  (str (shift epoch job.start_time))
   job.bns_address)
 ''',
         ),
@@ -69,6 +70,38 @@ PLANS = Plans(
   (read tip (tip.link plain string 1))
   kind
   tip.link)
+''',
+        ),
+        "inference_latency": Plan(
+            '''
+(plan 1
+  (read input (input.inference_latency optional message 9))
+  (let input.inference_latency' (coalesce input.inference_latency empty))
+  (read input.inference_latency'
+    (input.inference_latency'.latency_breakdowns repeated message 2)
+    (input.inference_latency'.percentile_numbers repeated double 1))
+  (let percentiles
+    (each
+      (for p# p input.inference_latency'.percentile_numbers)
+      (tuple (fixed p 1) (at input.inference_latency'.latency_breakdowns p#))))
+  (for _ items
+    (each
+      (for _ part
+        (list (list (tuple "Avg" (at input.inference_latency'.latency_breakdowns -1))) percentiles))
+      (for _ item part)
+      item))
+  (let percentile (at items 0))
+  (let latency (at items 1))
+  (read latency
+    (latency.host_latency_us plain double 2)
+    (latency.device_latency_us plain double 3)
+    (latency.communication_latency_us plain double 4)
+    (latency.total_latency_us plain double 1))
+  percentile
+  (/ latency.host_latency_us 1000.0)
+  (/ latency.device_latency_us 1000.0)
+  (/ latency.communication_latency_us 1000.0)
+  (/ latency.total_latency_us 1000.0))
 ''',
         ),
         "diagnostics": Plan(

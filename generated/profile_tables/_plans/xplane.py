@@ -73,6 +73,177 @@ PLANS = Plans(
 ''',
             piecewise=True,
         ),
+        "stats": Plan(
+            '''
+(plan 1
+  (let value~2
+    (map
+      (list
+        (tuple 2 "double_value")
+        (tuple 3 "uint64_value")
+        (tuple 4 "int64_value")
+        (tuple 5 "str_value")
+        (tuple 6 "bytes_value")
+        (tuple 7 "ref_value"))))
+  (let epoch_ns
+    (min
+      (each
+        (scan _ p input 1)
+        (scan _ l p 3)
+        (read l (l.timestamp_ns plain int64 3))
+        (where (> l.timestamp_ns 1000000000000000000))
+        l.timestamp_ns)))
+  (scan _ plane input 1)
+  (read plane
+    (plane.event_metadata repeated message 4)
+    (plane.stat_metadata repeated message 5)
+    (plane.stats repeated message 6)
+    (plane.name plain string 2))
+  (let plane.event_metadata'
+    (map
+      (each
+        (for _ item plane.event_metadata)
+        (read item (item.key plain int64 1) (item.value plain message 2))
+        (tuple item.key item.value))))
+  (let plane.stat_metadata'
+    (map
+      (each
+        (for _ item~2 plane.stat_metadata)
+        (read item~2 (item~2.key plain int64 1) (item~2.value plain message 2))
+        (tuple item~2.key item~2.value))))
+  (let names
+    (map
+      (each
+        (for _ items (slice plane.event_metadata' null null))
+        (let id (at items 0))
+        (let kind (at items 1))
+        (read kind (kind.name plain string 2) (kind.display_name plain string 4))
+        (tuple id (or kind.name kind.display_name)))))
+  (let texts
+    (map
+      (each
+        (for _ items~2 (slice plane.stat_metadata' null null))
+        (let id~2 (at items~2 0))
+        (let kind~2 (at items~2 1))
+        (read kind~2 (kind~2.name plain string 2))
+        (tuple id~2 kind~2.name))))
+  (let of_names
+    (each
+      (for _ kind~3 (each (for _ item~3 plane.event_metadata') (at item~3 1)))
+      (read kind~3 (kind~3.name plain string 2) (kind~3.stats repeated message 5))
+      (tuple null kind~3.name null kind~3.stats)))
+  (let of_events
+    (each
+      (scan _ line plane 3)
+      (read line
+        (line.events repeated message 4)
+        (line.name plain string 2)
+        (line.display_name plain string 11)
+        (line.timestamp_ns plain int64 3))
+      (for _ items~3
+        (with
+          (let value
+            (each
+              (scan _ e line 4)
+              (read e
+                (e.data oneof 2 5)
+                (e.num_occurrences optional int64 5)
+                (e.offset_ps optional int64 2)
+                (e.duration_ps plain int64 3))
+              (let e.num_occurrences' (coalesce e.num_occurrences 0))
+              (let e.offset_ps' (coalesce e.offset_ps 0))
+              (tuple (if (true? e.num_occurrences') null e.offset_ps') e.duration_ps)))
+          (if
+            (present? value)
+            (if
+              (present? line.events)
+              (each
+                (for position _ line.events)
+                (where (< position (count value)))
+                (tuple (at line.events position) (at value position)))
+              null)
+            null)))
+      (let e~2 (at items~3 0))
+      (read e~2 (e~2.stats repeated message 4) (e~2.metadata_id plain int64 1))
+      (let items~4 (at items~3 1))
+      (let start (at items~4 0))
+      (let _~2 (at items~4 1))
+      (where (true? e~2.stats))
+      (tuple
+        (or line.name line.display_name)
+        (get names e~2.metadata_id "")
+        (+
+          (* 1000
+            (- line.timestamp_ns
+              (if (> line.timestamp_ns 1000000000000000000) (coalesce epoch_ns 0) 0)))
+          start)
+        e~2.stats)))
+  (for _ items~5
+    (each
+      (for _ part~2
+        (list
+          (each
+            (for _ part (list (list (tuple null null null plane.stats)) of_names))
+            (for _ item~4 part)
+            item~4)
+          of_events))
+      (for _ item~5 part~2)
+      item~5))
+  (let line_name (at items~5 0))
+  (let name (at items~5 1))
+  (let start~2 (at items~5 2))
+  (let stats (at items~5 3))
+  (for _ items~6
+    (each
+      (for _ s stats)
+      (read s
+        (s.metadata_id plain int64 1)
+        (s.value oneof 2 3 4 5 6 7)
+        (s.int64_value optional int64 4)
+        (s.uint64_value optional uint64 3)
+        (s.ref_value optional uint64 7)
+        (s.str_value optional string 5)
+        (s.double_value optional double 2)
+        (s.bytes_value optional bytes 6))
+      (let s.int64_value' (coalesce s.int64_value 0))
+      (let s.uint64_value' (coalesce s.uint64_value 0))
+      (let s.ref_value' (coalesce s.ref_value 0))
+      (let s.str_value' (coalesce s.str_value ""))
+      (let s.double_value' (coalesce s.double_value 0.0))
+      (let s.bytes_value' (coalesce s.bytes_value (bytes "")))
+      (tuple
+        (or (get texts s.metadata_id null) (str s.metadata_id))
+        (with
+          (let kind~4 (get value~2 s.value null))
+          (if
+            (== kind~4 "int64_value")
+            (str s.int64_value')
+            (if
+              (== kind~4 "uint64_value")
+              (str s.uint64_value')
+              (if
+                (== kind~4 "ref_value")
+                (get texts s.ref_value' null)
+                (if
+                  (== kind~4 "str_value")
+                  s.str_value'
+                  (if
+                    (== kind~4 "double_value")
+                    (str s.double_value')
+                    (if
+                      (== kind~4 "bytes_value")
+                      (text "(" (str (count s.bytes_value')) " bytes)")
+                      null))))))))))
+  (let stat (at items~6 0))
+  (let value~3 (at items~6 1))
+  plane.name
+  line_name
+  name
+  start~2
+  stat
+  value~3)
+''',
+        ),
     },
     lists_needed=["tensorflow.profiler.XPlane.lines", "tensorflow.profiler.XSpace.planes"],
 )

@@ -6,7 +6,6 @@ from prototab.emit.columns.outline import lists_needed
 from prototab.emit.columns.terms import Name, Term, Unsupported, text_of
 from prototab.emit.columns.translator import Translator
 from prototab.emit.templates import render
-from prototab.model import expressions as e
 from prototab.model.tools import Table, Tool
 
 VERSION = 1
@@ -17,7 +16,7 @@ class Plan:
     text: str
     piecewise: bool
     """Whether it can run on one part of a stream after another."""
-    json_messages: tuple[str, ...]
+    json_functions: tuple[tuple[str, tuple[str, ...]], ...]
 
 
 def emit_plans(tool: Tool) -> str | None:
@@ -56,17 +55,13 @@ def _plan(tool: Tool, table: Table) -> Plan:
     cells = []
     for column in table.columns:
         try:
-            cells.append(_cell(translator, column.value))
+            cells.append(translator.term(column.value))
         except Unsupported as reason:
             raise Unsupported(f"{reason}, in the column `{column.id}`") from None
     plan = ("plan", str(VERSION), *translator.prelude(), *loop, *cells)
     return Plan(
-        text_of(plan), _is_piecewise(plan, loop, translator.input), tuple(translator.json_messages)
+        text_of(plan), _is_piecewise(plan, loop, translator.input), tuple(translator.json_functions)
     )
-
-
-def _cell(translator: Translator, value: e.Expression) -> Term:
-    return translator.term(value)
 
 
 def _is_piecewise(plan: Term, loop: list[Term], input_: Name) -> bool:

@@ -90,6 +90,17 @@ def time_of(scope: Scope, message: Name, kind: str) -> Term:
     return (kind.lower(), message.fields[1][0], message.fields[2][0])
 
 
+def enum_name(scope: Scope, number: Name, enum: t.EnumType) -> Term:
+    """The digits of a number that the enum lacks."""
+    names = {known: name for name, known in reversed(enum.values)}
+    return (
+        "get",
+        table(scope, enum.full_name, dict(sorted(names.items()))),
+        number,
+        ("str", number),
+    )
+
+
 def table(scope: Scope, name: str, entries: dict[int, str] | dict[str, int]) -> Name:
     pairs = (("tuple", literal(key), literal(value)) for key, value in entries.items())
     return scope.constant(name, ("map", ("list", *pairs)))
@@ -131,9 +142,7 @@ def _shown(scope: Scope, value: Name, field: FieldDescriptor, wanted: t.Type) ->
     if _is_as_stored(field, wanted):
         return value
     if isinstance(wanted, t.EnumType):
-        names = {number: name for name, number in reversed(wanted.values)}
-        known = table(scope, wanted.full_name, dict(sorted(names.items())))
-        return ("get", known, value, ("str", value))
+        return enum_name(scope, value, wanted)
     assert field.message_type
     if field.message_type.name in ("Timestamp", "Duration"):
         return time_of(scope, value, field.message_type.name)

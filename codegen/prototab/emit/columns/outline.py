@@ -6,10 +6,10 @@ from prototab.emit.columns.operations import TRANSLATIONS
 from prototab.model import expressions as e
 from prototab.model import types as t
 from prototab.model.tools import Table, TableGroup, Tool
-from prototab.operations import comparisons
+from prototab.operations import cells, comparisons
 from prototab.plan.costs import may_fail
 
-_LOOKING_INSIDE = (comparisons.equal, comparisons.in_list)
+_LOOKING_INSIDE = (comparisons.equal, comparisons.in_list, cells.json_text)
 
 
 def lists_needed(tool: Tool) -> list[str] | None:
@@ -33,8 +33,8 @@ def lists_needed(tool: Tool) -> list[str] | None:
                     pending.append(values.pop(variable))
                 case e.Field(descriptor=field) if field.is_repeated and field.message_type:
                     needed.add(field.full_name)
-                case e.Call(_, e.Helper(), arguments) if _hold_messages(arguments):
-                    return None
+                case e.Call(_, e.Helper()):
+                    return None  # It could tell that the tables are set up twice.
                 case e.Apply(_, operation, operands) if _hold_messages(operands):
                     if operation not in TRANSLATIONS or operation in _LOOKING_INSIDE:
                         return None
@@ -51,15 +51,7 @@ def _set_up(entry: Table | TableGroup) -> Iterator[object]:
 
 
 def _hold_messages(operands: tuple[e.Expression, ...]) -> bool:
-    return any(_holds_message(op.type) for op in operands if not isinstance(op, e.TypeName))
-
-
-def _holds_message(type_: t.Type) -> bool:
-    match type_:
-        case t.ListType(inner) | t.MapType(_, inner):
-            return _holds_message(inner)
-        case t.TupleType(items):
-            return any(map(_holds_message, items))
-        case t.RecordType(_, members):
-            return any(_holds_message(member) for _, member in members)
-    return isinstance(type_, t.MessageType)
+    types = (operand.type for operand in operands if not isinstance(operand, e.TypeName))
+    return any(
+        isinstance(part, t.MessageType) for whole in types for part in cells.inner_types(whole)
+    )

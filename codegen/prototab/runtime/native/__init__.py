@@ -17,8 +17,8 @@ class Plan(NamedTuple):
     text: str
     piecewise: bool = False
     """Whether it can run on one part of a stream after another."""
-    json_messages: Sequence[str] = ()
-    """The full names of the messages that it asks Python to turn into JSON."""
+    json_functions: Sequence[tuple[str, Collection[str]]] = ()
+    """What it asks Python to write as JSON: a message by its full name, if any; and hex fields."""
 
 
 class Plans(NamedTuple):

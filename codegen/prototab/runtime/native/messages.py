@@ -32,9 +32,12 @@ def _or_null(parse: Convert) -> Convert:
     return lambda cell: None if cell is None else parse(cell)
 
 
-def json_function(pool: Any, name: str, hex_fields: Collection[str]) -> Callable[[bytes], str]:
+def json_function(pool: Any, name: str, hex_fields: Collection[str]) -> Callable[[Any], str]:
+    """For the message of that name, or without one, for values that hold no message."""
     from ..nested import json_text
 
+    if not name:
+        return json_text
     class_ = find_class(pool, name)
     assert class_
     names = frozenset(hex_fields)

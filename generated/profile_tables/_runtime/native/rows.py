@@ -132,9 +132,9 @@ class NativeRows:
         places = {shape.columns[cell].id: cells.index(cell) for cell in source.positions}
         order = [(places[id_], descending) for id_, descending in shape.order_by if id_ in places]
         pool = self._parts.input.message.DESCRIPTOR.file.pool
-        json = (json_function(pool, name, source.hex_fields) for name in self._plan.json_messages)
+        json = (json_function(pool, *wanted) for wanted in self._plan.json_functions)
         functions = (*json, *conversions.values())
-        converted = [(at, i) for i, at in enumerate(conversions, len(self._plan.json_messages))]
+        converted = [(at, i) for i, at in enumerate(conversions, len(self._plan.json_functions))]
         piecewise = self._plan.piecewise and not shape.order_by
         # Reading ahead of a limit could meet damage that Python never sees.
         size = (part_size if shape.limit is None else 0) if piecewise else None

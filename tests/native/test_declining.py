@@ -1,0 +1,181 @@
+"""Python takes over from the row where the engine stops, and no row is lost or repeated."""
+
+import io
+import sys
+import threading
+
+import pytest
+
+from support import port
+from support.framings import framed
+from support.native import QUICK_WAYS, compare, engine_off, watching
+from support.projects import Project
+
+pytestmark = pytest.mark.usefixtures("engine")
+OVERFLOW = "an integer needs over 64 bits"
+_AREAS = {"n": "n", "name": "ship.name", "area": "ship.i64 * ship.i32"}
+_SHIPS = "for n, ship in enumerate(msg.ships, 1)"
+
+
+def ships(pb, count, odd_at=None):
+    made = [pb.Ship(name=f"{n:0400}", i64=n, i32=3, decks=[4] * (n % 3)) for n in range(count)]
+    if odd_at is not None:
+        made[odd_at].MergeFrom(pb.Ship(i64=2**63 - 1, decks=[9]))
+    return made
+
+
+class Pipe(io.RawIOBase):
+    def __init__(self, data):
+        self.read = io.BytesIO(data).read
+
+
+@pytest.fixture(scope="module")
+def areas(tmp_path_factory):
+    table = {"rows": _SHIPS, "columns": _AREAS}
+    logged = port.STREAM_TABLES["ships"]
+    files = {
+        **port.PROTOS,
+        **port.spec("areas", {"all": table}),
+        **port.spec("some", {"some": table | {"limit": 1450}, "top": table | {"order_by": "area"}}),
+        **port.spec("log", port.STREAM_TABLES, "list[port.Ship]"),
+        **port.spec("head", {"ships": logged | {"limit": 3500}}, "list[port.Ship]"),
+        **port.spec("top", {"ships": logged | {"order_by": "area desc"}}, "list[port.Ship]"),
+    }
+    return Project(tmp_path_factory.mktemp("areas"), files).generate()
+
+
+@pytest.mark.parametrize("odd_at", [0, 1400])
+@pytest.mark.parametrize("name", ["areas", "some"])
+def test_overflow_in_a_message(areas, name, odd_at):
+    pb = areas.load("protos.port_pb2")
+    data = pb.Port(ships=ships(pb, 1500, odd_at)).SerializeToString()
+    watched = compare(areas.load(f"tools.{name}"), data)
+    assert {reason for _, reason in watched.declines} == {OVERFLOW}
+
+
+@pytest.mark.parametrize("odd_at", [None, 3, 3300])
+@pytest.mark.parametrize("name", ["log", "head", "top"])
+def test_overflow_in_a_stream(areas, name, odd_at):
+    tool = areas.load(f"tools.{name}")
+    records = [
+        ship.SerializeToString() for ship in ships(areas.load("protos.port_pb2"), 4000, odd_at)
+    ]
+    data = framed("varint", records)
+    with engine_off():
+        expected = tool.to_json(data), tool.tables(data)["ships"].to_arrow()
+    for form in lambda: data, lambda: Pipe(data), lambda: iter(records):
+        with watching() as watched:
+            assert (tool.to_json(form()), tool.tables(form())["ships"].to_arrow()) == expected
+        assert watched.starts >= 2
+        assert [reason for _, reason in watched.declines] == [OVERFLOW] * 2 * (odd_at is not None)
+
+
+@pytest.mark.parametrize("odd_at", [None, 3300])
+def test_a_stream_that_is_read_as_one_message(areas, odd_at):
+    pb = areas.load("protos.port_pb2")
+    all_ships = ships(pb, 4000, odd_at)
+    data = framed("be32", [pb.Port(ships=all_ships[at : at + 7]) for at in range(0, 4000, 7)])
+    watched = compare(areas.load("tools.areas"), data, ["csv"])
+    assert watched.starts > 6 and bool(watched.declines) == bool(odd_at)
+
+
+@pytest.mark.parametrize("skip_bad", [False, True])
+@pytest.mark.parametrize("record", [b"\x0a\x01\xff", b"\x08\x01", b"\xe2\x12\x02\x28\x09"])
+def test_an_odd_record_in_a_stream(areas, record, skip_bad):
+    records = ships(areas.load("protos.port_pb2"), 4000)
+    records[3300] = record
+    compare(areas.load("tools.log"), framed("varint", records), ["csv"], skip_bad=skip_bad)
+
+
+def test_damage_in_a_field_that_no_table_reads_leaves_no_output(areas):
+    pb, file = areas.load("protos.port_pb2"), io.BytesIO()
+    last = pb.Port(ships=[{"crates": [{"label": "ok"}]}]).SerializeToString()
+    data = pb.Port(ships=ships(pb, 1500)).SerializeToString() + last.replace(b"ok", b"\xc0\x80")
+    with watching(), pytest.raises(ValueError, match="damaged"):
+        areas.load("tools.areas").write_csv(data, file)
+    assert file.getvalue() == b""
+
+
+def test_setting_tables_up_sees_all_that_it_reads(project):
+    table = {"rows": _SHIPS, "columns": _AREAS}
+    helper = """
+        from demo_whole.protos.port_pb2 import Port
+        def size(port: Port) -> int:
+            return port.ByteSize()
+    """
+    files = {
+        **port.PROTOS,
+        **port.spec("counted", {"t": table | {"properties": {"n": "len(msg.ships)"}}}),
+        **port.spec("hidden", {"t": table | {"when": "msg.ships[-1].i64 > 5"}}),
+        **port.spec("helped", {"t": table | {"properties": {"n": "size(msg)"}}}),
+        **port.spec(
+            "mixed", {"t": table, "u": {"columns": {"last": "msg.ships[-1].name.title()"}}}
+        ),
+        "specs/helpers.py": helper,
+    }
+    made = project(files, "demo_whole", 'pool = "private"\nhelpers = "specs/helpers.py"').generate()
+    pb = made.load("protos.port_pb2")
+    for name in "counted", "hidden", "helped", "mixed":
+        data = pb.Port(ships=ships(pb, 20)).SerializeToString()
+        watched = compare(made.load(f"tools.{name}"), data, QUICK_WAYS)
+        assert watched.starts and not watched.declines
+
+
+def test_a_long_message_is_not_read_again_for_each_row(project):
+    columns = {"name": "msg.ships[deck].name"}
+    table = {"rows": "for deck in msg.ships[0].decks", "columns": columns}
+    made = project(port.PROTOS | port.spec("p", {"t": table})).generate()
+    message = made.load("protos.port_pb2").Port(ships=[{"decks": [0] * 3000, "flags": [""] * 3000}])
+    watched = compare(made.load("tools.p"), message.SerializeToString(), ["csv"])
+    assert watched.declines[0][1] == "a long message is read again and again"
+
+
+def test_a_plan_of_another_version_is_declined(engine):
+    engine.plan("(plan 1 null)")
+    with pytest.raises(engine.Declined, match="another version"):
+        engine.plan("(plan 2 null)")
+
+
+@pytest.mark.parametrize(
+    "prelude, setting, used",
+    [
+        ("", "1", True),
+        ("", "0", False),
+        ("sys.modules['prototab_native'] = None", "1", False),
+        ("import prototab_native; prototab_native.VERSION = 2", "1", False),
+    ],
+)
+def test_it_is_used_only_where_it_can_be(areas, monkeypatch, prelude, setting, used):
+    monkeypatch.setenv("PROTOTAB_NATIVE", setting)
+    script = f"""if True:
+        import sys; {prelude}
+        from {areas.package}.tools import areas
+        assert not any("._plans" in name for name in sys.modules)
+        areas.to_json(b"\\x12\\x02\\x10\\x01")
+        print(areas.to_csv(b"\\x12\\x02\\x10\\x01").split(), "pyarrow" in sys.modules)
+        print(any("._plans" in name for name in sys.modules))
+    """
+    result = areas.python("-c", script)
+    assert result.stdout == f"['n,name,area', '1,,0'] False\n{used}\n", result.stderr
+
+
+def test_other_threads_run_meanwhile(engine):
+    plan = engine.plan("(plan 1 (scan _ item input 1) (where false) null)")
+    go, seen, stage = threading.Event(), [], "before"
+    other = threading.Thread(target=lambda: go.wait() and seen.append(stage))
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(100)  # Only a thread that gives the GIL up now lets another run.
+    try:
+        other.start()
+        go.set()
+        stage = "during"
+        for _ in range(1000):
+            run = engine.start(plan, b"\x0a\x00" * 1_000_000, 0, (), [0], [], -1, [])
+            engine.lines(run, 1, 0, ",", False, False, [("id", False)])
+            if seen:
+                break
+        stage = "after"
+        other.join()
+    finally:
+        sys.setswitchinterval(interval)
+    assert seen == ["during"]

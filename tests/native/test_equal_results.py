@@ -1,0 +1,156 @@
+"""With the engine, every output, error and warning is what it is without."""
+
+import math
+import os
+import random
+import struct
+
+import pytest
+from hypothesis import given, settings
+
+from support import port
+from support.messages import messages
+from support.native import QUICK_WAYS, compare, mutated, watching
+from support.projects import Project
+
+pytestmark = pytest.mark.usefixtures("engine")
+SEED = int(os.environ.get("PROTOTAB_SEED", 0))
+TOO_LARGE = {"an integer needs over 64 bits", "a value does not fit its column"}
+RARE_VALUES = TOO_LARGE | {
+    *("a key is NaN", "NaN has no order", "a sum is not finite", "a shift is out of range"),
+    *("only ASCII changes case", "the plan leaves this case to Python"),
+}
+
+
+def reasons(watched):
+    return {reason for _, reason in watched.declines}
+
+
+@pytest.mark.parametrize("name", ["port1", "port2"])
+def test_written_tables(written, pb, name):
+    tool = written.load(f"tools.{name}")
+
+    @settings(max_examples=12)
+    @given(messages(pb.Port))
+    def agree(message):
+        watched = compare(tool, message.SerializeToString())
+        assert watched.starts >= len(port.TABLES) * 7
+        assert not watched.declines
+
+    agree()
+
+
+@pytest.mark.parametrize("format_", [1, 2])
+def test_random_tables(tmp_path, format_):
+    chance = random.Random(SEED * 2 + format_)
+    tables = {f"t{number}": port.random_table(chance) for number in range(40)}
+    project = Project(tmp_path, port.PROTOS | port.spec("probe", tables, format=format_)).generate()
+    assert list(project.load("_plans.probe").PLANS.tables) == list(tables), project.run(
+        "explain"
+    ).out
+    tool, starts, declines = project.load("tools.probe"), [], []
+
+    @settings(max_examples=12)
+    @given(messages(project.load("protos.port_pb2").Port))
+    def agree(message):
+        watched = compare(tool, message.SerializeToString(), QUICK_WAYS)
+        assert reasons(watched) <= RARE_VALUES
+        starts.append(watched.starts)
+        declines.extend(watched.declines)
+
+    agree()
+    assert len(declines) < sum(starts) / 8
+
+
+def test_mutated_inputs(written, pb):
+    tool, chance, declined = written.load("tools.port2"), random.Random(SEED), []
+
+    @settings(max_examples=6)
+    @given(messages(pb.Port))
+    def agree(message):
+        del message.ships[2:]
+        for _ in range(20):
+            watched = compare(tool, mutated(chance, message.SerializeToString()), ["json"])
+            declined.append(bool(watched.declines or not watched.starts))
+
+    agree()
+    assert 0.1 < sum(declined) / len(declined) < 0.9
+
+
+def test_other_forms_of_input(written, pb):
+    from google.protobuf import json_format
+
+    message = pb.Port(name="p", ships=[{"name": "a", "crates": [{"weight": 1}]}, {"crew": 0}])
+    for data in message, str(message), json_format.MessageToJson(message), [message, message]:
+        watched = compare(written.load("tools.port2"), data, QUICK_WAYS)
+        assert watched.starts and not watched.declines
+
+
+def test_hex_fields(project):
+    for format_ in 1, 2:
+        config = 'pool = "private"\nhex_fields = ["id", "seals", "keys", "stamp"]'
+        made = project(port.PROTOS | port.spec("p", port.TABLES, format=format_), config=config)
+        ship = {"id": b"\xfb\x01", "seals": [b"\xff", b""], "keys": {True: b"k"}, "papers": {}}
+        message = made.generate().load("protos.port_pb2").Port(ships=[ship])
+        assert "fb01" in made.load("tools.p").to_csv(message)
+        assert not compare(made.load("tools.p"), message.SerializeToString()).declines
+
+
+def test_numbers_and_times_are_spelt_alike(project):
+    columns = {
+        "real": "ship.real",
+        "single": "ship.single",
+        "texts": {"text": "{ship.real} {ship.single} {ship.real:,.3f} {ship.built}"},
+        "quotient": "ship.u64 / ship.i64",
+        "floor": "ship.real // ship.single",
+        "rest": "ship.real % ship.i64",
+        "less": "ship.i64 < float(ship.i64)",
+        "sum": "sum(ship.drafts)",
+        "built": "ship.built",
+        "stay": "ship.stay",
+    }
+    tables = {"t": {"rows": "for ship in msg.ships", "columns": columns}}
+    made = project(port.PROTOS | port.spec("p", tables, format=2)).generate()
+    chance, message = random.Random(SEED), made.load("protos.port_pb2").Port()
+
+    def real():
+        near = chance.choice([10.0 ** chance.randint(-30, 30), 2.0 ** chance.randint(-160, 126)])
+        return chance.choice([1, -1]) * chance.choice(
+            [
+                struct.unpack("d", chance.randbytes(8))[0],
+                *(near, math.nextafter(near, 0), near * chance.random(), near * chance.random()),
+                round(chance.uniform(0, 1e4), chance.randint(0, 4)),
+            ]
+        )
+
+    for _ in range(3000):
+        nanos = chance.choice([0, 1000, -1, chance.randint(-(2**31), 2**31 - 1)])
+        seconds = chance.choice([-62135596800, 253402300799, chance.randint(-(2**36), 2**38)])
+        drafts = [draft for draft in (real() for _ in range(4)) if abs(draft) < 1e300]
+        message.ships.add(
+            real=real(),
+            single=real(),
+            u64=chance.getrandbits(chance.randint(0, 64)),
+            i64=chance.getrandbits(chance.randint(0, 63)) * chance.choice([1, -1]),
+            drafts=[*drafts, *(-draft / 2 for draft in drafts[:2]), 1e16, 1, 1e-16],
+            built={"seconds": seconds, "nanos": nanos},
+            stay={"seconds": chance.getrandbits(chance.randint(0, 63)), "nanos": nanos},
+        )
+    assert not compare(made.load("tools.p"), message.SerializeToString()).declines
+
+
+def test_the_bundled_tools_are_not_declined():
+    from profile_tables import TOOLS
+    from profile_tables.protos.profiler import kernel_stats_pb2, tf_stats_pb2, xplane_pb2
+
+    events = [{"metadata_id": 1, "offset_ps": 5, "duration_ps": 2}, {"num_occurrences": 3}]
+    plane = {"name": "GPU", "event_metadata": {1: {"name": "op"}}, "lines": [{"events": events}]}
+    for name, table, message in [
+        ("kernel_stats", "kernels", kernel_stats_pb2.KernelStatsDb(reports=[{"name": "k"}])),
+        ("framework_op_stats", "with_idle", tf_stats_pb2.TfStatsDatabase(device_type="GPU")),
+        ("xplane", "events", xplane_pb2.XSpace(planes=[plane])),
+    ]:
+        compare(TOOLS[name], message.SerializeToString())
+        with watching() as watched:
+            TOOLS[name].to_csv(message.SerializeToString(), table)
+        assert (watched.starts, watched.declines) == (1, [])
