@@ -3,6 +3,7 @@
 import gzip
 import json
 import os
+import shutil
 import subprocess
 import sys
 import threading
@@ -163,9 +164,10 @@ def test_each_kind_of_schema(here, tables, tmp_path, monkeypatch):
             "site/acme_api-1.dist-info/RECORD": "".join(f"{name},,\n" for name in names),
         }
     )
+    shutil.copytree("api", "repository/src/proto")
     monkeypatch.syspath_prepend("site")
     project = Project("project", {"protos/shop.proto": SHOP, "specs/broken.yaml": "tool: ["})
-    sources = ["api/shop/v1/ledger.proto", "api", "shop.binpb", "project"]
+    sources = ["api/shop/v1/ledger.proto", "api", "repository", "shop.binpb", "project"]
     for source in *sources, "Acme_API", "acme", "acme.ledger_pb2":
         assert tables("data", f"--schema={source}") == TABLES
     assert tables("-C", project.root, "../data") == TABLES

@@ -79,6 +79,14 @@ def test_tables_do_not_multiply_without_end(here, tables, monkeypatch):
     assert len(found) <= 7 and found["a_b"][0]["a"] == [{"a": [{"n": 5}], "b": []}]
 
 
+def test_lists_within_lists_to_any_depth(here, tables):
+    levels = [f"message M{n} {{ repeated M{n + 1} m{n + 1} = 1; }}" for n in range(14)]
+    here({"m.proto": "\n".join(['syntax = "proto3";', *levels, "message M14 { int32 n = 1; }"])})
+    record = "".join(f'{{"m{n}": [' for n in range(1, 15)) + '{"n": 5}' + "]}" * 14
+    here({"data": f"{record}\n" * 2})
+    assert tables("data", "--schema=m.proto")["m11"][1]["m12"] == [{"m13": [{"m14": [{"n": 5}]}]}]
+
+
 def test_the_manual_s_commands(here, convert, tmp_path):
     here({"shop.proto": examples(PAGE, "proto")[0]})
     echo, *commands = examples(PAGE, "sh")[0].splitlines()

@@ -16,7 +16,8 @@ from prototab.spec import shapes
 from prototab.spec.nodes import Scalar
 
 # Python compiles at most 20 nested blocks, and a trace nests three loops of these.
-_MOST_LOOPS = 6
+MOST_LOOPS = 12
+"""Python nests at most 20 blocks in a function."""
 _LONGEST_CHAIN = 100
 _PER_ROW = Unavailable("changes from row to row, so it cannot be used here")
 
@@ -46,8 +47,8 @@ def check_block(
     if rows is not None:
         try:
             parsed, loops = parse_loop(rows)
-            if len(loops) > _MOST_LOOPS:
-                raise fault(rows.position, f"a table has at most {_MOST_LOOPS} `for` clauses")
+            if len(loops) > MOST_LOOPS:
+                raise fault(rows.position, f"a table has at most {MOST_LOOPS} `for` clauses")
         except UserError as error:
             scope.faults.extend(error)
             loops, damaged = [], True

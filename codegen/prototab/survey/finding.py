@@ -12,6 +12,7 @@ from google.protobuf.descriptor_pb2 import FileDescriptorProto
 from prototab.config import find_config, is_project, load_config, usable_config
 from prototab.diagnostics import UserError, fault, nearest
 from prototab.files import clean_bytes, is_plain_relative, read_if_present
+from prototab.layout import find_layout
 from prototab.model.config import RELEASES, Config
 from prototab.model.schema import WELL_KNOWN
 from prototab.packages.installed import Installation, Module
@@ -42,7 +43,33 @@ def find(source: str | None) -> Found:
             raise error.moved(lambda name: (path / name).as_posix()) from None
     if not path.exists() and (found := _of_installed(source)):
         return found
-    return _as_diff_reads_it(source)
+    try:
+        return _as_diff_reads_it(source)
+    except UserError:
+        if path.is_dir() and (found := _of_repository(path)):
+            return found
+        raise
+
+
+def _of_repository(folder: Path) -> Found | None:
+    """A folder whose imports start further down, as `init` would find them."""
+    layout = find_layout(folder)
+    if layout.protos in ((), (".",)):
+        return None
+    try:
+        found = of_project(
+            Config(
+                folder.resolve(),
+                "schema",
+                pool="private",
+                protos=layout.protos,
+                include=layout.include,
+                exclude=layout.exclude,
+            )
+        )
+    except UserError as error:
+        raise error.moved(lambda name: (folder / name).as_posix()) from None
+    return found._replace(folders=[str(folder.resolve())])
 
 
 def of_project(config: Config) -> Found:

@@ -43,9 +43,10 @@ class Schemas:
     def __init__(self, found: Found) -> None:
         self.found = found
         self.pool = descriptor_pool.DescriptorPool()
+        self._files = {}
         digest = hashlib.sha256()
         for file in found.files:
-            self.pool.AddSerializedFile(data := file.SerializeToString())
+            self._files[file.name] = self.pool.AddSerializedFile(data := file.SerializeToString())
             digest.update(data)
         self.key = cache.key(digest.hexdigest(), [*found.own], [*found.hex_fields])
 
@@ -55,7 +56,7 @@ class Schemas:
         own = set(self.found.own)
         imported = (file.name for file in self.found.files if file.name not in own)
         names = [*self.found.own, *(n for n in imported if not n.startswith("google/protobuf/"))]
-        files = map(self.pool.FindFileByName, names)
+        files = (self._files[name] for name in names)
         return [
             each for file in files for each in _with_nested(file.message_types_by_name.values())
         ]

@@ -8,6 +8,7 @@ from functools import cache
 
 from google.protobuf.descriptor import Descriptor, FieldDescriptor
 
+from prototab.check.blocks import MOST_LOOPS
 from prototab.runtime.reading.forms import fields_of, is_map, routes
 
 MOST_TABLES = 500
@@ -61,7 +62,7 @@ def tables_of(message: Descriptor) -> list[Table]:
                     level.message is inner or level.message in below(inner)
                     for level in table.lineage[1:]
                 )
-                if not recurs and len(tables) < MOST_TABLES:
+                if not recurs and len(tables) < MOST_TABLES and len(table.lineage) < MOST_LOOPS:
                     tables.append(child := Table(inner, table, (*path, step)))
                     pending.append((child, (), inner))
                 elif not in_cell:
