@@ -12,11 +12,13 @@ from pathlib import Path
 import first_look
 import generator
 import inputs
+import plans
 import scaling
 import streams
 from timing import in_turn, ratios, report, spread
 
 from conformance.environments import EXTRAS, JAX, PLUGIN_2_15, TENSORFLOW, Environment
+from conformance.example_projects import generated_example
 from conformance.native_engine import engine_folder
 from conformance.schema_packages import installed_schemas
 from support.projects import Project
@@ -113,6 +115,14 @@ class Benchmarks:
             (self.scratch / f"{tool}.for_report").write_bytes(inputs.make(tool, scale))
         print(self._run(EXTRAS, HERE / "reports.py", self.scratch, self.rounds), end="")
 
+    def plans(self) -> None:
+        plans.measure(self.scratch, self.rounds)
+
+    def analyses(self) -> None:
+        print("CPU seconds from bytes to rows, against plain Python")
+        python = generated_example("opentelemetry", self.scratch)
+        print(python(HERE / "analyses.py", self.rounds).stdout, end="")
+
     def first_look(self) -> None:
         first_look.measure(self.scratch, self.rounds // 2 + 1)
 
@@ -164,6 +174,8 @@ def main() -> None:
         "startup",
         "generator",
         "scaling",
+        "plans",
+        "analyses",
         "reports",
         "streams",
         "first_look",

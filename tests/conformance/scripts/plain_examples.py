@@ -1,0 +1,148 @@
+"""The examples' tables in plain Python, on the classes of the schemas' own packages."""
+
+import math
+import statistics
+from collections import defaultdict
+from datetime import datetime, timedelta, timezone
+from itertools import pairwise
+from zoneinfo import ZoneInfo
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
+_NUMBERS = ("int_value", "double_value")
+
+
+def traces(batches):
+    spans = []
+    for batch in batches:
+        for source in batch.resource_spans:
+            attributes = source.resource.attributes
+            names = [a.value.string_value for a in attributes if a.key == "service.name"]
+            service = names[0] if names else None
+            spans += [(service, span) for scope in source.scope_spans for span in scope.spans]
+    names, children, kinds = {}, defaultdict(list), set()
+    for _, span in spans:
+        names[span.trace_id, span.span_id] = span.name
+        children[span.trace_id, span.parent_span_id].append(span)
+        kinds.update((a.key, a.value.WhichOneof("value")) for a in span.attributes)
+    integers, reals = (sorted(key for key, kind in kinds if kind == wanted) for wanted in _NUMBERS)
+    texts = sorted({key for key, kind in kinds if kind not in _NUMBERS})
+    rows, by_operation = [], defaultdict(list)
+    for service, span in spans:
+        start, end = span.start_time_unix_nano, span.end_time_unix_nano
+        own = end - start - _covered(start, end, children.get((span.trace_id, span.span_id), ()))
+        values = {a.key: a.value for a in span.attributes}
+        row = (
+            span.trace_id,
+            span.span_id,
+            service,
+            span.name,
+            names.get((span.trace_id, span.parent_span_id)),
+            _EPOCH + timedelta(microseconds=start // 1000),
+            (end - start) / 1e6,
+            own / 1e6,
+            span.status.code == span.status.STATUS_CODE_ERROR,
+            tuple(_member(values.get(key), "int_value") for key in integers),
+            tuple(_member(values.get(key), "double_value") for key in reals),
+            tuple(_text(values.get(key)) for key in texts),
+        )
+        rows.append(row)
+        by_operation[service, row[3]].append(row)
+    operations = [_operation(key, calls) for key, calls in sorted(by_operation.items(), key=str)]
+    return {"spans": rows, "operations": sorted(operations, key=lambda row: -row[4])}
+
+
+def _covered(start, end, children):
+    total, reached = 0, start
+    for child in sorted(children, key=lambda child: child.start_time_unix_nano):
+        until = min(child.end_time_unix_nano, end)
+        if until > reached:
+            total += max(0, until - max(child.start_time_unix_nano, reached))
+            reached = until
+    return total
+
+
+def _member(value, name):
+    return getattr(value, name) if value is not None and value.HasField(name) else None
+
+
+def _text(value):
+    if value is None or (kind := value.WhichOneof("value")) in _NUMBERS:
+        return None
+    if kind == "string_value":
+        return value.string_value
+    if kind == "bool_value":
+        return "true" if value.bool_value else "false"
+    import json
+
+    from google.protobuf.json_format import MessageToDict
+
+    plain = MessageToDict(value, preserving_proto_field_name=True)
+    return json.dumps(plain, separators=(",", ":"), ensure_ascii=False)
+
+
+def _operation(key, calls):
+    times = [call[6] for call in calls]
+    cuts = statistics.quantiles(times, n=100, method="inclusive") if times[1:] else times * 99
+    own, failed = math.fsum(call[7] for call in calls), sum(call[8] for call in calls)
+    return (*key, len(calls), cuts[49], cuts[94], cuts[98], own, failed / len(calls))
+
+
+def subway(feed):
+    from nyct_gtfs.compiled_gtfs import nyct_subway_pb2 as nyct
+
+    def optional(message, name):
+        return getattr(message, name) if message.HasField(name) else None
+
+    arrivals, by_stop = [], defaultdict(list)
+    for entity in feed.entity:
+        trip = entity.trip_update.trip
+        train = trip.Extensions[nyct.nyct_trip_descriptor]
+        direction = optional(train, "direction") and train.Direction.Name(train.direction)
+        for call in entity.trip_update.stop_time_update:
+            tracks = call.Extensions[nyct.nyct_stop_time_update]
+            track = "actual_track" if tracks.HasField("actual_track") else "scheduled_track"
+            time = local = None
+            if call.arrival.HasField("time"):
+                time = datetime.fromtimestamp(call.arrival.time, timezone.utc)
+                local = f"{time.astimezone(ZoneInfo('America/New_York')):%Y-%m-%d %H:%M:%S}"
+                by_stop[call.stop_id].append(call.arrival.time)
+            names = optional(trip, "route_id"), optional(train, "train_id"), direction, call.stop_id
+            arrivals.append(
+                (*names, time, local, optional(tracks, track), optional(call.arrival, "delay"))
+            )
+    headways = []
+    for stop, times in sorted(by_stop.items()):
+        if waits := [float(b - a) for a, b in pairwise(sorted(times))]:
+            headways.append((stop, len(times), statistics.median(waits), max(waits)))
+    return {"arrivals": arrivals, "headways": sorted(headways, key=lambda row: -row[3])}
+
+
+def model(proto):
+    from onnx import TensorProto
+
+    nodes, tensors = [], []
+
+    def name_of(message):
+        return message.name if message.HasField("name") else None
+
+    def visit(graph, depth):
+        for tensor in graph.initializer:
+            type_, shape = TensorProto.DataType.Name(tensor.data_type), list(tensor.dims)
+            tensors.append((name_of(graph), tensor.name, type_, shape, math.prod(shape)))
+        for node in graph.node:
+            nodes.append((depth, name_of(node), node.op_type, list(node.input), list(node.output)))
+            for attribute in node.attribute:
+                for inner in [attribute.g] * attribute.HasField("g") + list(attribute.graphs):
+                    visit(inner, depth + 1)
+
+    visit(proto.graph, 0)
+    op_types = []
+    for op_type in sorted({node[2] for node in nodes}):
+        own = [node for node in nodes if node[2] == op_type]
+        inputs = {name for node in own for name in node[3]}
+        op_types.append((op_type, len(own), sum(t[4] for t in tensors if t[1] in inputs)))
+    return {
+        "nodes": nodes,
+        "tensors": sorted(tensors, key=lambda row: -row[4]),
+        "op_types": sorted(op_types, key=lambda row: (-row[2], -row[1])),
+    }

@@ -1,0 +1,44 @@
+"""The projects in `examples/`, against plain Python on real files."""
+
+import json
+
+import pytest
+
+from conformance.example_projects import SCRIPTS, generated_example
+
+# The package, and the fewest inputs and rows that must have been compared.
+EXAMPLES = {
+    "opentelemetry": ("otel_tables", 4, 1000),
+    "subway": ("subway_tables", 2, 5000),
+    "onnx": ("onnx_tables", 10, 1000),
+}
+
+
+@pytest.fixture(scope="module", params=EXAMPLES)
+def example(request, tmp_path_factory):
+    return request.param, generated_example(request.param, tmp_path_factory.mktemp("example"))
+
+
+def test_its_tables_agree_with_plain_python(example, shared_data):
+    name, python = example
+    rows = json.loads(python(SCRIPTS / "check_examples.py", name, shared_data / "fields").stdout)
+    _, inputs, total = EXAMPLES[name]
+    assert len(rows) >= inputs and sum(rows) >= total
+
+
+def test_nothing_in_it_is_quadratic(example):
+    plans = example[1]("-m", "prototab", "explain").stdout
+    assert "scan" in plans and "quadratic" not in plans
+
+
+def test_its_code_passes_strict_mypy(example):
+    name, python = example
+    python("-m", "mypy", "--strict", "--follow-imports=silent", f"generated/{EXAMPLES[name][0]}")
+
+
+def test_two_sets_of_traces_can_be_compared(tmp_path, shared_data):
+    python, folder = generated_example("opentelemetry", tmp_path), shared_data / "fields" / "otlp"
+    compare = ("-m", "otel_tables", "compare", "--fail-above=1")
+    assert "p95_ms" in python(*compare, folder / "spans.pb", folder / "spans.jsonl").stdout
+    with pytest.raises(AssertionError, match="self_ms"):
+        python(*compare, folder / "spans.pb", folder / "trace.json")
