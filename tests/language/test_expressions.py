@@ -106,6 +106,13 @@ CASES = {
     ),
     "len(groups((v * 0, v) for v in msg.offsets.values()))": 2,
     "f'[{msg.counts[9]:>5,}]'": "[]",
+    "0 < msg.counts[9] < 9": None,
+    "9 < 1 < msg.counts[9]": False,
+    "f'{55296:{msg.tags[0][:0]}c}{65:{msg.tags[0][:0]}c}'": "A",
+    # Specs that contradict themselves, of which mypy must not complain.
+    "len([w for r in msg.readings for w in [which(r.fall)] if w == 'rain_mm' if w == 'snow_cm'])": 0,
+    "len([n for n in msg.counts if not n and n == 1])": 0,
+    "len(groups((sum(n + 100 for _ in msg.tags), n) for n in msg.counts))": 3,
     # Python's own.
     "join(msg.offsets, '') + join(msg.sensors.keys(), '')": "abc-12",
     "msg.serial * msg.serial": (2**64 - 1) ** 2,

@@ -35,6 +35,60 @@ CASES = {
         ">-\n    1 +\n    len(msg.tag)",
     ),
     "habits": columns("count(msg.tags)", "AVG([1, 2])", "msg.from.name"),
+    "first_tries": columns(
+        "percentile_cont(msg.counts, 0.5)",
+        "quantile(msg.counts, 95)",
+        "STDDEV(msg.counts)",
+        "cumsum(msg.counts)",
+        "math.sqrt(msg.latitude)",
+        "np.percentile(msg.counts, 50)",
+        "json.dumps(msg.tags)",
+        "to_local(msg.visits[0])",
+        "msg.visits[0].strftime('%H')",
+        "msg.visits[0].date",
+        "walk(msg)",
+    ),
+    "additions": columns(
+        "max(msg.readings, key=msg.name)",
+        "'max(msg.readings, key=lambda r: r)'",
+        "accumulate(msg.counts, mean)",
+        "median(msg.tags)",
+        "dict(msg.tags)",
+        "descendants(msg.spare, Reading)",
+        "Skyy.Name(1)",
+        "Sky.Name(msg.readings[0].sky)",
+        "timestamp(1, 'millis')",
+        "timestamp('2024-01-31')",
+        "datetime('31/01/2024')",
+        "msg.visits[0].astimezone('Paris')",
+    ),
+    "extensions": {
+        "../protos/old.proto": 'syntax = "proto2"; package old;'
+        " message Log { extensions 1 to 9; } extend Log { optional int32 level = 1; }",
+        "a.yaml": columns("msg.level", "msg.Extensions[levle]", "msg.Extensions").replace(
+            "weather.Station", "old.Log"
+        ),
+    },
+    "tables_on_tables": HEAD
+    + textwrap.dedent("""
+        tables:
+          a: {columns: {n: len(tables.b)}}
+          b: {columns: {n: len(tables.a)}}
+          c: {columns: {n: len(tables.z), m: len(fine), k: len(tables.inner), r: first(tables.fine)}}
+          fine: {columns: {tags: msg.tags}}
+          d: {columns: {n: first(tables.fine).tag, tags: msg.tags}, order_by: tags}
+          e: {each: for x in msg.tags, key: x, tables: {inner: {columns: {x: x}}}}
+        functions:
+          f: len(tables.fine)
+        """),
+    "fields": HEAD
+    + textwrap.dedent("""
+        tables:
+          a: {fields: msg.readings}
+          b: {fields: {of: msg.spare, except: [modle]}}
+          c: {fields: {except: [model]}}
+          d: {fields: msg.spare, properties: {p: msg.tags}}
+        """),
     "unknown_enum_value": columns(
         'msg.forecast["a"] == "RAINY"',
         'msg.readings[0].sky in ["RAIN", "clear"]',
@@ -70,8 +124,8 @@ CASES = {
     },
     "wrong_type": columns(
         "msg.name + 1",
-        "msg.spare",
-        "msg.tags",
+        "{text: '{msg.spare}'}",
+        "{value: msg.tags, type: number}",
         "None",
         "msg.name == 1",
         "1 if msg.spare else 2",

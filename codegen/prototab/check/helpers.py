@@ -35,12 +35,18 @@ class HelperFile:
         }
         self._classes = {node.name: node for node in tree.body if isinstance(node, ast.ClassDef)}
         self._imports = _imported_names(tree, package)
+        self._signatures: dict[str, e.Helper] = {}
         self._reading: set[str] = set()
 
     def position(self, node: ast.stmt | ast.expr | ast.arg) -> Position:
         return Position(self._path, node.lineno, node.col_offset + 1)
 
     def signature(self, name: str) -> e.Helper:
+        if name not in self._signatures:
+            self._signatures[name] = self._signature(name)
+        return self._signatures[name]
+
+    def _signature(self, name: str) -> e.Helper:
         node = self.functions[name]
         if node.args.vararg or node.args.kwarg or node.args.kwonlyargs:
             raise fault(self.position(node), f"the helper `{name}` must take plain arguments")

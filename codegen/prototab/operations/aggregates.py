@@ -22,7 +22,8 @@ from prototab.operations.type_rules import (
 def number_type(name: str, values: Expression) -> t.Type:
     """The type of the items that are not null, which must be numbers."""
     if not is_number(item := t.required(item_type(values.type))):
-        raise wrong(name, "numbers", values.type)
+        hint = f"pick a number from each, as in `{name}(item.size for item in items)`"
+        raise wrong(name, "numbers", values.type, hint)
     return item
 
 

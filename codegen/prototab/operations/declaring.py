@@ -48,4 +48,6 @@ def wrong(name: str, wanted: str, found: t.Type, hint: str = "") -> Misuse:
 
 def require_number(name: str, value: Expression) -> None:
     if not is_number(value.type):
-        raise wrong(name, "a number", value.type)
+        many = isinstance(value.type, t.ListType)
+        hint = f"for each item, write `[{name}(x) for x in items]`" if many else ""
+        raise wrong(name, "a number", value.type, hint or "convert it with `float`")

@@ -81,7 +81,12 @@ class Hoisting(Pass):
         if isinstance(node, e.Apply | e.Call):
             for operand in node.operands if isinstance(node, e.Apply) else node.arguments:
                 self._note_rescan(operand)
-        return self.inside(node)
+        match made := self.inside(node):
+            case e.Comprehension(
+                _, [e.For(target, e.Apply(_, planned.matches) as found)], item, None
+            ):
+                return found if isinstance(item, e.Ref) and item.variable is target else made
+        return made
 
     def block(
         self, clauses: Clauses, owner: _Owner, visit: Callable[[_Owner], _Owner]
@@ -98,9 +103,11 @@ class Hoisting(Pass):
                 level.waiting = []
 
         loops: list[e.For] = []
-        for position, clause in enumerate(clauses):
+        while clauses:
+            clause, *following = self._with_lookup(clauses)
+            clauses = tuple(following)
             if isinstance(clause, e.For):
-                loops.append(self._open_loop(clause, clauses[position + 1 :]))
+                loops.append(self._open_loop(clause))
                 placed.append([])
                 continue
             clause = self.inside(clause)
@@ -117,13 +124,16 @@ class Hoisting(Pass):
             made += [loop, *after]
         return tuple(made), owner
 
-    def _open_loop(self, loop: e.For, following: Clauses) -> e.For:
-        items = loop.items
-        if (home := self._depth_of(items)) < self._depth and is_sized(items):
-            if lookup := indexing.as_lookup(loop, following, home, self._depths):
-                items = lookup
-            else:
-                self._note_rescan(items)
+    def _with_lookup(self, clauses: Clauses) -> Clauses:
+        """If the first is a loop over a list that an outer loop does not change."""
+        loop = clauses[0]
+        if isinstance(loop, e.For) and is_sized(loop.items):
+            if (home := self._depth_of(loop.items)) < self._depth:
+                return indexing.as_lookup(loop, clauses[1:], home, self._depths) or clauses
+        return clauses
+
+    def _open_loop(self, loop: e.For) -> e.For:
+        self._note_rescan(items := loop.items)
         is_view = isinstance(items, e.Apply) and items.operation.cost is e.Cost.VIEW
         items = self.inside(items) if is_view and not may_fail(items) else self.expression(items)
         self._levels.append(_Level())

@@ -7,7 +7,7 @@ from prototab.model import types as t
 from prototab.model.trees import walk
 from prototab.model.variables import free_variables
 from prototab.operations import coercions, comparisons, logic, numbers, planned
-from prototab.operations.type_rules import is_key, item_type
+from prototab.operations.type_rules import holds_floats, is_key, item_type
 from prototab.plan.costs import is_sized, may_fail
 from prototab.plan.passes import Clauses
 
@@ -25,16 +25,17 @@ def as_membership(node: e.Apply) -> e.Expression | None:
 
 def as_lookup(
     loop: e.For, following: Clauses, home: int, depths: Mapping[e.Variable, int]
-) -> e.Expression | None:
-    """Only the items that can pass an `==` in the clauses that follow.
+) -> Clauses | None:
+    """The loop over only the items that can pass an `==` after it, and the clauses that follow.
 
-    Those clauses stay as they are, so the index may hold more items than pass, but never fewer.
+    Other conditions stay, so the index may hold more items than pass them, but never fewer.
     `home` is the depth of the innermost loop that changes the list.
     """
     own = set(e.variables_in(loop.target))
     later: set[e.Variable] = set()
     indexing: list[e.Clause] = [loop]
     keys: list[tuple[e.Expression, e.Expression]] = []
+    remaining: list[e.Clause] = []
     before: list[e.Clause] = []
     skipped: list[e.Clause] = []
 
@@ -49,6 +50,7 @@ def as_lookup(
         return changes and not may_fail(value) and _is_safe_without(before, value)
 
     for clause in _one_condition_each(following):
+        remaining.append(clause)
         match clause:
             case e.Binding(variable, value) if fits_the_index(value):
                 own.add(variable)
@@ -60,11 +62,16 @@ def as_lookup(
             case _:
                 if isinstance(clause, e.For):
                     later.update(e.variables_in(clause.target))
-                keys += [(a, b) for a, b in _sides(clause) if fits_the_index(a) and is_probe(b)]
+                for key, probe in _sides(clause):
+                    if own.intersection(free_variables(key)):
+                        if fits_the_index(key) and is_probe(probe):
+                            keys.append((key, probe))
+                            # An index finds a NaN that is the same object, and `==` does not.
+                            if not holds_floats(key.type):
+                                remaining.pop()
                 skipped.append(clause)
         if not isinstance(clause, e.Binding):
             before.append(clause)
-    keys = [(key, probe) for key, probe in keys if own.intersection(free_variables(key))]
     if not keys:
         return None
     key, probe = (
@@ -73,7 +80,7 @@ def as_lookup(
     )
     pair = coercions.tuple_of(key, coercions.as_value(loop.target))
     pairs = e.Comprehension(t.ListType(pair.type), tuple(indexing), pair)
-    return planned.matches(planned.index_of(pairs), probe)
+    return e.For(loop.target, planned.matches(planned.index_of(pairs), probe)), *remaining
 
 
 def _one_condition_each(clauses: Clauses) -> Iterator[e.Clause]:
@@ -104,6 +111,8 @@ def _is_safe_without(guards: list[e.Clause], value: e.Expression) -> bool:
                     return False
             case e.Apply(_, operation, [_, divisor]) if operation in _DIVISIONS:
                 checked = isinstance(divisor, e.Apply) and divisor.operation is coercions.divisor
-                if not checked and coercions.divisor(divisor) is not divisor:
+                used = free_variables(divisor)
+                in_doubt = not used or not tested.keys().isdisjoint(used)
+                if in_doubt and not checked and coercions.divisor(divisor) is not divisor:
                     return False
     return not may_fail(value)

@@ -1,6 +1,7 @@
 """Checked code in words that the author of a spec would recognise."""
 
 from prototab.model import expressions as e
+from prototab.model import types as t
 from prototab.model.tools import Rows
 from prototab.operations import aggregates, coercions, containers, logic, planned
 
@@ -30,6 +31,8 @@ def name_for(value: e.Expression) -> str:
             return f"{function.name}_result"
         case e.Field(descriptor=field):
             return field.name
+        case e.Comprehension(element=e.Ref(_, variable), key=None):
+            return f"each_{variable.name}"
     return "items"
 
 
@@ -75,6 +78,9 @@ def _applied(operation: e.Operation, operands: tuple[e.Expression, ...]) -> str:
         return parts[0]
     if operation in (coercions.tuple_of, coercions.list_of):
         return ("({})" if name == "tuple" else "[{}]").format(_listed(operands))
+    match operands:
+        case e.Expression(t.RecordType(_, fields)), e.Constant(_, int(at)) if name == "[]":
+            return f"{parts[0]}.{fields[at][0]}"
     if operation is containers.slice_ or name == "[]":
         return f"{parts[0]}[{':'.join(parts[1:]).removesuffix(':')}]"
     if operation is logic.choose:

@@ -2,11 +2,13 @@
 """Stable sorting in which nulls and NaNs come last, in either direction."""
 
 from collections.abc import Callable, Iterable, Sequence
-from datetime import date
-from operator import itemgetter
+from datetime import date, datetime
+from itertools import chain
+from operator import eq, itemgetter
 from typing import Any, TypeVar
 
 _T = TypeVar("_T")
+_PLAIN = {str, int, float, bool, bytes, date, datetime}
 
 
 def _rank(value: Any, missing: int) -> tuple[Any, ...]:
@@ -36,8 +38,18 @@ def rank(value: object) -> tuple[Any, ...]:
 
 
 def ordered(items: Iterable[_T], reverse: bool = False) -> list[_T]:
+    listed: list[Any] = list(items)
     missing = -1 if reverse else 1
-    return sorted(items, key=lambda item: _rank(item, missing), reverse=reverse)
+    key = None if _are_plain(listed) else lambda item: _rank(item, missing)
+    return sorted(listed, key=key, reverse=reverse)
+
+
+def _are_plain(values: list[Any]) -> bool:
+    """Whether Python's own order, which is several times quicker, is right for them."""
+    types = set(map(type, values))
+    if types == {tuple}:
+        return _are_plain(list(chain.from_iterable(values)))
+    return types <= _PLAIN and (float not in types or all(map(eq, values, values)))
 
 
 def ordered_by(pairs: Iterable[tuple[Any, _T]], reverse: bool = False) -> list[_T]:

@@ -213,7 +213,7 @@ def _max_infeed_cores(msg: input_pipeline_pb2.InputPipelineAnalysisResult) -> Sl
         return None
 
     def records() -> Iterator[Record]:
-        items = once(_items, msg)
+        each_step = once(_each_step, msg)
         for heading in ["Step Number", "Core Name"]:
             yield (
                 heading,
@@ -221,7 +221,7 @@ def _max_infeed_cores(msg: input_pipeline_pb2.InputPipelineAnalysisResult) -> Sl
                     str(step.step_number)
                     if heading == "Step Number"
                     else step.max_infeed_time_core_name
-                    for step in items()
+                    for step in each_step()
                 ),
             )
 
@@ -753,7 +753,7 @@ def _tpu_step_table(
     )
 
 
-def _items(
+def _each_step(
     msg: input_pipeline_pb2.InputPipelineAnalysisResult
 ) -> Sequence[tpu_input_pipeline_pb2.PerTpuStepDetails]:
     return [

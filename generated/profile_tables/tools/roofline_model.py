@@ -227,8 +227,8 @@ def _ops(msg: roofline_model_pb2.RooflineModelDatabase, gpu: bool) -> Slot:
         return None
     records_: Sequence[roofline_model_pb2.RooflineModelRecord] = msg.roofline_model_record
     tpu = True
-    source_ = _roofline_ops(_OPS, records_, tpu)
-    source_.add_properties(
+    source = _roofline_ops(_OPS, records_, tpu)
+    source.add_properties(
         {
             "device_type": decoded(msg.device_type),
             "megacore": str(int(msg.megacore)),
@@ -267,7 +267,7 @@ def _ops(msg: roofline_model_pb2.RooflineModelDatabase, gpu: bool) -> Slot:
             ),
         },
     )
-    return source_
+    return source
 
 
 class GpuOpsRow(NamedTuple):
@@ -452,8 +452,8 @@ def _gpu_ops(msg: roofline_model_pb2.RooflineModelDatabase, gpu: bool) -> Slot:
         return None
     records_: Sequence[roofline_model_pb2.RooflineModelRecord] = msg.roofline_model_record
     tpu = False
-    source_ = _roofline_ops(_GPU_OPS, records_, tpu)
-    source_.add_properties(
+    source = _roofline_ops(_GPU_OPS, records_, tpu)
+    source.add_properties(
         {
             "device_type": decoded(msg.device_type),
             "has_cmem": msg.has_cmem,
@@ -465,7 +465,7 @@ def _gpu_ops(msg: roofline_model_pb2.RooflineModelDatabase, gpu: bool) -> Slot:
             "shml1_write_ridge_point": _ridge_point(msg.peak_flop_rate, msg.peak_vmem_write_bw),
         },
     )
-    return source_
+    return source
 
 
 class DiagnosticsRow(NamedTuple):

@@ -474,14 +474,14 @@ def _dtype_text(dtype: str) -> str | None:
     return None if dtype == "DT_INVALID" else dtype.removeprefix("DT_").lower()
 
 
-def _sizes(shape_: tensor_shape_pb2.TensorShapeProto) -> Sequence[str]:
-    return [str(dim.size) if dim.size >= 0 else "?" for dim in shape_.dim]
+def _sizes(shape: tensor_shape_pb2.TensorShapeProto) -> Sequence[str]:
+    return [str(dim.size) if dim.size >= 0 else "?" for dim in shape.dim]
 
 
-def _shape_text(shape_: tensor_shape_pb2.TensorShapeProto) -> str:
+def _shape_text(shape: tensor_shape_pb2.TensorShapeProto) -> str:
     """A shape as `[32, ?]`, where `?` is an unknown size or rank."""
-    sizes = once(_sizes, shape_)
-    return "?" if shape_.unknown_rank else "[" + ", ".join(sizes()) + "]"
+    sizes = once(_sizes, shape)
+    return "?" if shape.unknown_rank else "[" + ", ".join(sizes()) + "]"
 
 
 def _each_level(

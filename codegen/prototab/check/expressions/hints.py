@@ -4,11 +4,11 @@ _INSTEAD = {
     "len(values)": "count size length",
     "mean(values)": "avg average fmean",
     "coalesce(a, b)": "ifnull nvl fillna",
-    "quantile(values, 0.95)": (
+    "quantile(values, 0.95)` or `median(values)": (
         "percentile percentile_cont percentile_disc quantile_cont quantile_disc quantiles"
-        " approx_quantile approx_percentile p50 p90 p95 p99"
+        " approx_quantile approx_percentile p90 p95 p99"
     ),
-    "median(values)": "approx_median",
+    "median(values)": "approx_median p50",
     "stdev(values)": "std stddev stddev_samp stddev_pop pstdev variance",
     "accumulate(values)": "cumsum running_sum running_total running_totals cumulative_sum",
     "accumulate(values, max)": "cummax running_max",

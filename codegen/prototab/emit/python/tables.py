@@ -56,11 +56,11 @@ def _call_of_layout(
     parameters = {variable: used[variable] for variable in layout.parameters if variable in used}
     parameters |= used
     result = module.runtime("source.Source") + (" | None" if table.conditional else "")
-    head = body.signature(
-        unnamed(layout.name), parameters, result, f"shape: {module.runtime('shape.Shape')}"
-    )
+    own_shape = py.Global(t.NEVER, "here", body.names.declare(py.Variable("shape", t.NEVER)))
+    first = f"{own_shape.name}: {module.runtime('shape.Shape')}"
+    head = body.signature(unnamed(layout.name), parameters, result, first)
     body.add(docstring(f"The layout `{layout.name}` of {layout.spec}.", 4))
-    code = _write_body(body, head, table, py.Global(t.NEVER, "here", "shape"), alike, dropped="")
+    code = _write_body(body, head, table, own_shape, alike, dropped="")
     name = caller.definitions.define(layout.name, code)
     arguments = (py.Ref(type_, variable) for variable, type_ in parameters.items())
     return py.Call(t.NEVER, py.Global(t.NEVER, "here", name), (shape, *arguments))
