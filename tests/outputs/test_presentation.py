@@ -129,3 +129,26 @@ def test_the_budget_keeps_the_rows_that_top_draws(convert, net, monkeypatch):
     links = [{"up": rate != 99, "rate": rate} for rate in (1, 2, 3, 4, float("nan"), 50, 99, 60, 5)]
     columns = convert("html", {"links": links})[1]["links"]["columns"]
     assert columns[2]["values"] == [1, 2, 50, 60]
+
+
+def test_the_report_shows_every_kind_of_cell(tmp_path):
+    proto = """
+        syntax = "proto3";
+        message Part { bytes id = 1; float ratio = 2; map<string, int32> uses = 3; uint64 n = 4; }
+    """
+    spec = """
+        format: 2
+        tool: part
+        input: Part
+        tables:
+          part:
+            columns: {day: timestamp(86400).date()}
+            fields: msg
+    """
+    project = Project(tmp_path, {"protos/part.proto": proto, "specs/part.yaml": spec}).generate()
+    text = f'id: "\\377" ratio: 0.95 uses {{ key: "<a>" value: 1 }} n: {2**64 - 1}'
+    command = ("-m", project.package, "convert", "-", "--tool=part", "--format=html")
+    page = project.python(*command, input=text).stdout
+    (table,) = json.loads(re.search(r'id="data">(.*?)</script>', page)[1])
+    cells = [column["values"][0] for column in table["columns"]]
+    assert cells == ["1970-01-02", "/w==", 0.95, '{"<a>":1}', str(2**64 - 1)]

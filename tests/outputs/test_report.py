@@ -105,3 +105,14 @@ def test_the_budget_is_shared_by_tables_and_files(content, save, pb, depot, monk
     ]
     assert "70 of items, 70 of volumes" in result.err
     assert "70 of items, 70 of volumes" in page["notes"][-1]
+
+
+def test_a_row_of_long_text_takes_more_of_the_budget(content, save, pb, depot, monkeypatch):
+    monkeypatch.setattr(depot.load("_runtime.report.content"), "ROW_BUDGET", 30)
+
+    def rows_kept(names):
+        path = save("a.stock.pb", pb.Stock(items=[pb.Item(name=name) for name in names]))
+        return content(path, "--table=items")[1]["tables"][0]["size"]
+
+    assert rows_kept(["x" * 700] * 30) == 30
+    assert rows_kept([f"{n:0700}" for n in range(30)]) == 10

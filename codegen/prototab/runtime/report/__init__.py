@@ -40,7 +40,8 @@ class Report:
             f"{table['overBudget']:,} of {table['name']}" for table in tables if table["overBudget"]
         ]:
             self.warnings.append(
-                f"a report holds at most {ROW_BUDGET:,} rows, and leaves out {', '.join(cuts)};"
+                f"a report holds at most {ROW_BUDGET:,} rows, or fewer long ones,"
+                f" and leaves out {', '.join(cuts)};"
                 " `--table` gives one table all the room, and other formats have every row"
             )
         notes = [text[0].upper() + text[1:].replace("`", "") + "." for text in self.warnings]

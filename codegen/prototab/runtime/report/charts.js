@@ -16,8 +16,8 @@ function addChart(parent, table, declared) {
   add(figure, "figcaption", chart.title);
   const panels = add(figure, "div", "", "panels");
   const note = add(figure, "small");
-  // A series keeps its colour, in every panel and whatever the filter.
-  const colours = new Map(table.runs.map((name, at) => [name, at]));
+  // A series keeps its colour, in every panel and whatever the filter; a run, in every table.
+  const colours = new Map(head.runs.map(([, name], at) => [name, at]));
   let added = 0;
   const colour = (name) => {
     if (!colours.has(name)) colours.set(name, added++);

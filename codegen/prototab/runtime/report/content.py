@@ -3,6 +3,7 @@
 import heapq
 import math
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from operator import itemgetter
 from typing import Any, TypeVar
 
 from ..frame import Frame
@@ -14,6 +15,7 @@ from ..units import bare_label
 from .runs import run_names
 
 ROW_BUDGET = 200_000
+_LETTERS_OF_A_ROW = 300
 _EXACT_IN_JAVASCRIPT = 2**53
 
 _Key = TypeVar("_Key", bound=Hashable)
@@ -24,11 +26,13 @@ def page_content(frames: Sequence[Frame]) -> tuple[list[dict[str, Any]], dict[st
     shown = for_people(frames)
     files = [list(dict.fromkeys(_cells(f, f.origin))) if f.origin else [] for f in shown]
     names = _names_by_tool(files)
-    room = _fair_shares({at: len(frame.records) for at, frame in enumerate(shown)}, ROW_BUDGET)
+    weights = list(map(_row_weight, shown))
+    wanted = {at: len(frame.records) * weights[at] for at, frame in enumerate(shown)}
+    shares = _fair_shares(wanted, ROW_BUDGET)
     tables = []
     for at, frame in enumerate(shown):
         properties = _properties_by_file(frame.name, files[at], frames)
-        tables.append(_table(frame, room[at], names, properties))
+        tables.append(_table(frame, shares[at] // weights[at], names, properties))
     conclusions = dict.fromkeys(pair for frame in shown for pair in _conclusions(frame, names))
     return tables, {"runs": list(names.items()), "conclusions": list(conclusions)}
 
@@ -45,6 +49,17 @@ def _names_by_tool(files: Sequence[Sequence[str]]) -> dict[str, str]:
         groups = [group for group in groups if group not in joined]
         groups.append(dict.fromkeys([*(file for group in joined for file in group), *own]))
     return {path: name for group in groups for path, name in run_names(group).items()}
+
+
+def _row_weight(frame: Frame) -> int:
+    """How many rows of the budget each one counts as, by the text that others do not repeat."""
+    rows = frame.records[:ROW_BUDGET]
+    letters = sum(
+        sum(map(len, set(filter(None, map(itemgetter(at), rows)))))
+        for at, column in enumerate(frame.columns)
+        if column.kind == "str"
+    )
+    return 1 + letters // (_LETTERS_OF_A_ROW * len(rows) or 1)
 
 
 def _fair_shares(wanted: Mapping[_Key, int], budget: int) -> dict[_Key, int]:

@@ -99,7 +99,7 @@ function roofTrace([label, cornerX, cornerY], dash, { scales, reach }) {
 function axis(column, log, { suffix }) {
   const label = column && (suffix ? column.label.replace(/_([pnum]?s|bytes)$/, "") : column.label);
   return {
-    title: { text: asText(label) },
+    title: { text: asText(label), standoff: 10 },
     automargin: true,
     exponentformat: "SI",
     ticksuffix: suffix,
