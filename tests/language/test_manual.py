@@ -3,6 +3,7 @@
 import json
 
 from support.manual import examples
+from support.projects import REPOSITORY
 
 LEDGER = """
 currency: "EUR" notes {lines: "closed on Monday"}
@@ -15,8 +16,9 @@ orders {id: 3 region: "east" state: PAID}
 def test_the_examples_work(project):
     (proto,), specs = examples("docs/specs.md", "proto"), examples("docs/specs.md", "yaml")
     files = {f"specs/{n}.yaml": spec for n, spec in enumerate(specs)}
-    tools = project({"protos/ledger.proto": proto, **files}).generate().load().TOOLS
-    assert list(tools) == ["packing", "regions", "sales"]
+    made = project({"protos/ledger.proto": proto, **files}).generate()
+    tools = made.load().TOOLS
+    assert list(tools) == ["orders", "packing", "regions", "sales"]
 
     sales = tools["sales"].tables(LEDGER)
     assert [(row.n, row.total, row.tip) for row in sales["orders"].rows] == [
@@ -30,6 +32,19 @@ def test_the_examples_work(project):
     assert list(regions) == ["orders:east", "orders:north", "by_state"]
     assert regions["by_state"].rows == [("OPEN", (0, 1)), ("PAID", (1, 0))]
 
+    orders = tools["orders"].tables(LEDGER)
+    assert orders["orders"].rows[1] == (0, 2, "CANCELLED", "north", None, 0)
+    assert orders["shares"].rows == [(1, 1), (2, 0), (3, 0)]
+    assert orders["repeats"].rows == [(2, 1)]
+    assert examples("docs/expressions.md", "text")[0] in made.run("explain", "orders").out
+
     events = json.loads(tools["packing"].to_trace(LEDGER))["traceEvents"]
     spans = [(event["name"], event["ts"], event["dur"]) for event in events if event["ph"] == "X"]
     assert spans == [("Order 1", 60_000_000, 2000)]
+
+
+def test_the_operation_that_the_architecture_shows_is_the_real_one():
+    shown = examples("docs/architecture.md", "python")
+    for path, code in (example.removeprefix("# ").split("\n", 1) for example in shown):
+        assert code in (REPOSITORY / "codegen" / "prototab" / path).read_text()
+    assert len(shown) == 2
