@@ -20,6 +20,7 @@ _GAP = "  "
 _ROWS_OF_ONE_TABLE, _ROWS_OF_EACH_TABLE = 20, 10
 _NARROW_TEXT, _NARROWEST_TEXT = 24, 12
 _MOST_LINES = 3
+_DEFAULTS = frozenset(["", "0", "false"])
 
 
 class _Cells(NamedTuple):
@@ -61,7 +62,7 @@ def _table(frame: Frame, options: Options, width: int | None, most: int | None) 
             yield from _prose(f"  {name}: {text}", width)
     shown = frame._replace(records=frame.records[:most])
     columns = [
-        _cells(column, shown.texts(column) or shown.values(column))
+        _cells(column, shown.texts(column) or shown.values(column), bool(width and options.survey))
         for column in frame.columns
         # A column with a role annotates a chart.
         if options.columns or not column.role
@@ -69,15 +70,16 @@ def _table(frame: Frame, options: Options, width: int | None, most: int | None) 
     if columns:
         yield from _body(frame, columns, options, width)
     if frame.blank:
-        note = f"… {counted(len(frame.blank), 'empty column')} left out: {some_of(frame.blank)}"
-        yield from _prose(note, width)
+        scope = "" if options.limit is None else " of these rows"
+        blank = counted(len(frame.blank), "empty column")
+        yield from _prose(f"… {blank} left out{scope}: {some_of(frame.blank)}", width)
 
 
 def _body(
     frame: Frame, columns: Sequence[_Cells], options: Options, width: int | None
 ) -> Iterator[str]:
     total = len(frame.records) + frame.left_out
-    fitted = _fit(columns if options.columns else _by_interest(columns, frame), width)
+    fitted = _fit(columns if options.columns else _by_interest(columns, frame, options), width)
     yield from _grid([fitted[c.column.id] for c in columns if c.column.id in fitted])
     if rows := total - len(columns[0].texts):
         yield from _prose(f"… {counted(rows, 'more row')} (--limit {total} shows all)", width)
@@ -96,14 +98,23 @@ def _prose(text: str, width: int | None) -> list[str]:
     return [_cut(line, width) for line in lines]
 
 
-def _by_interest(columns: Sequence[_Cells], frame: Frame) -> list[_Cells]:
-    """After the first column, those that the rows were sorted by or that a chart draws."""
-    first = [columns[0].column.id, *frame.sorted_by]
+def _by_interest(columns: Sequence[_Cells], frame: Frame, options: Options) -> list[_Cells]:
+    """After the first column, those that the rows were sorted by or that a chart draws.
+
+    A table made from a schema starts with positions, and has many fields at their defaults. They
+    come last.
+    """
+    lead = columns[0].column.id
+    first = [*([] if options.survey and lead != frame.origin else [lead]), *frame.sorted_by]
     for chart in frame.charts[:1]:
         first += [chart.x, *chart.y]
 
     def rank(cells: _Cells) -> int:
-        return first.index(cells.column.id) if cells.column.id in first else len(first)
+        if cells.column.id in first:
+            return first.index(cells.column.id)
+        if options.survey and _DEFAULTS.issuperset(cells.texts):
+            return len(first) + 2
+        return len(first) + bool(options.survey and cells.column.id.endswith("_index"))
 
     return sorted(columns, key=rank)
 
@@ -117,15 +128,26 @@ def cell_texts(column: Column, values: Sequence[Any]) -> list[str]:
     return _aligned_numbers(values)
 
 
-def _cells(column: Column, values: Sequence[object]) -> _Cells:
+def _cells(column: Column, values: Sequence[object], fold_ids: bool) -> _Cells:
     texts = cell_texts(column, values)
-    column = column._replace(label=bare_label(column))
+    label = bare_label(column)
+    if fold_ids and len(label) > max([_NARROW_TEXT, *map(_width, texts)]):
+        label = _folded(label)
+    column = column._replace(label=label)
     label = printable(column.label)
     longest_word = max(map(_width, label.split()), default=1)
     width = max(longest_word, *map(_width, texts), 1)
     while len(_wrap(label, width)) > _MOST_LINES:
         width += 1
     return _Cells(column, texts, width)
+
+
+def _folded(id_: str) -> str:
+    """With spaces after some of its underscores, where it can then be wrapped."""
+    width = max(_NARROWEST_TEXT, len(id_) // _MOST_LINES)
+    while len(lines := _wrap(id_.replace("_", "_ "), width)) > _MOST_LINES:
+        width += 1
+    return " ".join(lines)
 
 
 def _aligned_numbers(values: Sequence[object]) -> list[str]:
@@ -184,7 +206,8 @@ def _grid(columns: Sequence[_Cells]) -> Iterator[str]:
 
 
 def _wrap(label: str, width: int) -> list[str]:
-    return textwrap.wrap(label, width, break_long_words=False, break_on_hyphens=False)
+    lines = textwrap.wrap(label, width, break_long_words=False, break_on_hyphens=False)
+    return [line.replace("_ ", "_") for line in lines]
 
 
 def _pad(text: str, width: int, right: bool) -> str:
