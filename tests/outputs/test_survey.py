@@ -45,3 +45,15 @@ def test_empty_tables_are_left_out_and_named(cli, save):
 )
 def test_units(depot, value, unit, text):
     assert depot.load("_runtime.units").with_unit(value, unit) == text
+
+
+def test_a_long_id_is_folded_at_its_underscores(depot, monkeypatch):
+    id_ = "trip_update_trip_descriptor_train_id"
+    column = depot.load("_runtime.shape").Column(id_, id_, "str")
+    frame = depot.load("_runtime.frame").Frame("t", [column], [("A1",)], {})
+    options = depot.load("_runtime.cli.options").Options([], survey=True)
+    render = depot.load("_runtime.cli.terminal").render
+    monkeypatch.setenv("COLUMNS", "80")
+    lines = render([frame], options, terminal=True).decode().splitlines()
+    assert lines[1:4] == ["trip_update_", "trip_descriptor_", "train_id"]
+    assert id_ in render([frame], options, terminal=False).decode()
