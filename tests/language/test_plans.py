@@ -46,6 +46,19 @@ LINEAR = {
         "rows": f"{ROWS} for p in msg.rows if seen(p.id) == r.parent",
         "columns": {"child": "r.id", "parent": "p.id"},
     },
+    "group_total": {
+        "rows": f"{ROWS} for _ in [1, 2]",
+        "columns": {"v": "r.id / sum(seen(o.id) for o in msg.rows if o.rank == r.rank)"},
+    },
+    "group_by_let": {
+        "rows": ROWS,
+        "let": {
+            "by_rank": "dict(groups((o.rank == 0, o) for o in msg.rows))",
+            "alike": "by_rank[r.rank == 0]",
+            "ids": "sorted(seen(o.id) for o in alike)",
+        },
+        "columns": {"v": "median(ids) if ids else None"},
+    },
     "layouts": {
         "each": ROWS,
         "key": "r.id",
@@ -130,6 +143,11 @@ def log(project, **fields):
 def test_what_a_loop_does_not_change_is_computed_once(project, calls, name):
     assert json.loads(project.load(f"tools.{name}").to_json(log(project)))[0]["rows"]
     assert len(calls) == 3
+
+
+def test_rows_that_share_a_key_share_what_it_gives(project):
+    totals = project.load("tools.group_total").tables(log(project))["group_total"]
+    assert [row.v for row in totals.rows[::2]] == [0.25, 1, 0.75]
 
 
 def test_what_is_not_needed_is_not_computed(project, calls):

@@ -116,6 +116,13 @@ class MapType(Type):
     value: Type
 
 
+@dataclass(frozen=True)
+class MemoryType(Type):
+    """Values that have been computed, by a key. Only plans have it."""
+
+    value: Type
+
+
 NEVER = NeverType()
 NULL = NeverType(nullable=True)
 BOOL = BoolType()

@@ -30,6 +30,18 @@ def is_member(members: Expression, item: Expression) -> Ruling:
     return t.BOOL
 
 
+@operation(nulls=Nulls.SEE)
+def memory(value: Expression) -> Ruling:
+    """Empty at first. `value` names the type of what it will hold."""
+    return t.MemoryType(value.type)
+
+
+@operation("per_key", nulls=Nulls.SEE, branches=True)
+def remembered(memory: Expression, key: Expression, value: Expression) -> Ruling:
+    """The value, which is computed only if the memory has none for the key."""
+    return value.type
+
+
 @operation("", nulls=Nulls.SEE)
 def known_as(value: Expression, type_: Expression) -> Ruling:
     """A value in the place of a variable that held it, with the type known there."""

@@ -52,6 +52,8 @@ def _clauses(clauses: Sequence[e.Clause]) -> Iterator[_Line]:
                 yield "scan", spell_clause(clause)
             case e.If(condition):
                 yield "filter", spell(condition)
+            case e.Binding(variable, e.Apply(_, planned.memory)):
+                yield "once", f"for each key of a look-up: {variable.name}"
             case e.Binding(_, Rows() as rows):
                 yield "once", spell(rows)
             case e.Binding(variable, value) if variable.lazy or has_costly_part(value):

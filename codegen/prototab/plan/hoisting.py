@@ -11,8 +11,8 @@ from prototab.model import expressions as e
 from prototab.model.tools import Column, Table, Tool
 from prototab.model.trees import Node, rewrite, walk
 from prototab.model.variables import free_variables
-from prototab.operations import logic, planned
-from prototab.plan import indexing
+from prototab.operations import logic, planned, sequences
+from prototab.plan import indexing, remembering
 from prototab.plan.costs import is_costly, is_sized, may_fail, reads_one_item
 from prototab.plan.passes import Clauses, Pass
 from prototab.plan.spelling import name_for, spell
@@ -36,6 +36,7 @@ class Hoisting(Pass):
         """How many of the open loops change each variable."""
         self._stand_ins: dict[e.Variable, tuple[int, e.Expression]] = {}
         """For a variable that is bound deeper than it changes: that depth, and its value."""
+        self._by_keys: dict[e.Variable, remembering.Dependence] = {}
         self._rescans: list[str] = []
 
     @property
@@ -68,9 +69,16 @@ class Hoisting(Pass):
             first, *rest = node.operands
             return replace(node, operands=(self.inside(first), *map(self.expression, rest)))
         if not is_costly(node):
-            return self.inside(node)
+            match made := self.inside(node):
+                case e.Apply(_, sequences.first, [values]):  # It stops at the first item.
+                    return replace(made, operands=(remembering.forgotten(values),))
+            return made
         if (home := self._depth_of(node)) < self._depth:
             return self._moved(node, home)
+        made = self._in_place(node)
+        return self._once_for_each_key(made) if is_costly(made) else made
+
+    def _in_place(self, node: e.Expression) -> e.Expression:
         match node:
             case e.Apply(_, _, operands):
                 unchanged = [self._depth_of(operand) < self._depth for operand in operands]
@@ -87,6 +95,18 @@ class Hoisting(Pass):
             ):
                 return found if isinstance(item, e.Ref) and item.variable is target else made
         return made
+
+    def _dependence(self, value: e.Expression) -> remembering.Dependence | None:
+        return remembering.dependence(value, self._depth, self._depth_of, self._by_keys)
+
+    def _once_for_each_key(self, value: e.Expression) -> e.Expression:
+        if not (found := self._dependence(value)):
+            return value
+        empty = planned.memory(e.TypeName(value.type))
+        memory = e.Variable(f"{name_for(value)}_by_key", empty.type)
+        self._levels[found.home].waiting.append(e.Binding(memory, empty))
+        self._depths[memory] = found.home
+        return _with_its_nulls_in_sight(value, remembering.remembered(memory, found, value))
 
     def block(
         self, clauses: Clauses, owner: _Owner, visit: Callable[[_Owner], _Owner]
@@ -115,6 +135,8 @@ class Hoisting(Pass):
             placed[-1].append(clause)
             if isinstance(clause, e.Binding):
                 self._bind(clause.variable, clause.value)
+                if found := self._dependence(clause.value):
+                    self._by_keys[clause.variable] = found
         owner = visit(owner)
         for depth in range(start, self._depth + 1):
             place_waiting(depth)
@@ -138,7 +160,7 @@ class Hoisting(Pass):
         items = self.inside(items) if is_view and not may_fail(items) else self.expression(items)
         self._levels.append(_Level())
         self._depths |= dict.fromkeys(e.variables_in(loop.target), self._depth)
-        return e.For(loop.target, items)
+        return e.For(loop.target, remembering.forgotten(items))
 
     def _note_rescan(self, values: e.Expression) -> None:
         if is_sized(values) and free_variables(values) and self._depth_of(values) < self._depth:
@@ -147,6 +169,7 @@ class Hoisting(Pass):
     def _bind(self, variable: e.Variable, value: e.Expression) -> None:
         self._depths[variable] = self._depth if may_fail(value) else self._depth_of(value)
         self._stand_ins.pop(variable, None)
+        self._by_keys.pop(variable, None)
         if self._depths[variable] < self._depth:
             self._stand_ins[variable] = self._depth, value
 
@@ -170,12 +193,7 @@ class Hoisting(Pass):
             self._levels += inner
             self._depths |= {**depths, variable: home}
             self._stand_ins = stand_ins
-        # What a condition on the value shows about other variables must stay in sight.
-        nullable = [v for v, type_ in free_variables(node).items() if type_.nullable]
-        known = [v for v in dict.fromkeys(e.needed_not_null(node)) if v in nullable]
-        tests = [logic.negation(logic.is_null(e.ref(variable))) for variable in known]
-        use = e.ref(level.known[key])
-        return logic.only_if(logic.all_of(*tests), use) if tests else use
+        return _with_its_nulls_in_sight(node, e.ref(level.known[key]))
 
     def _as_seen_at(self, node: e.Expression, home: int) -> e.Expression:
         """Without the variables that are not yet bound at that depth."""
@@ -188,6 +206,14 @@ class Hoisting(Pass):
             return part
 
         return rewrite(node, substitute)
+
+
+def _with_its_nulls_in_sight(value: e.Expression, use: e.Expression) -> e.Expression:
+    """A condition on a value shows that its variables are not null, also once it has moved."""
+    nullable = [variable for variable, type_ in free_variables(value).items() if type_.nullable]
+    known = [variable for variable in nullable if variable in e.needed_not_null(value)]
+    tests = [logic.negation(logic.is_null(e.ref(variable))) for variable in known]
+    return logic.only_if(logic.all_of(*tests), use) if tests else use
 
 
 def _whatever_the_names(value: e.Expression) -> Hashable:

@@ -74,6 +74,8 @@ def _listed(items: tuple[e.Expression, ...]) -> str:
 
 def _applied(operation: e.Operation, operands: tuple[e.Expression, ...]) -> str:
     name, parts = operation.name, list(map(spell, operands))
+    if operation is planned.remembered:
+        return f"{parts[2]}, once for each {parts[1]}"
     if operation in _UNWRITTEN:
         return parts[0]
     if operation in (coercions.tuple_of, coercions.list_of):

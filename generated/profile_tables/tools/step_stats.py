@@ -329,9 +329,15 @@ def _allocators(
     origin: Callable[[], int | None],
 ) -> Source:
     def records() -> Iterator[Record]:
+        max_result_by_key: dict[Any, tuple[int, str, int] | None] = {}
         for allocator, users in allocators():
-            peak: tuple[int, str, int] | None = greatest_by(
-                (level[2], level) for level in _each_level(levels, allocator)
+            peak: tuple[int, str, int] | None = (
+                max_result_by_key[allocator]
+                if allocator in max_result_by_key
+                else max_result_by_key.setdefault(
+                    allocator,
+                    greatest_by((level[2], level) for level in _each_level(levels, allocator)),
+                )
             )
             largest: tuple[int, str] | None = max(
                 ((use.total_bytes, node) for node, use in users), default=None

@@ -134,6 +134,8 @@ class ModuleNames:
             case t.MapType(key, value):
                 inside = f"{self.annotation(key)}, {self.annotation(value)}"
                 spelt = f"{self.standard('Mapping')}[{inside}]"
+            case t.MemoryType(value):
+                spelt = f"dict[{self.standard('Any')}, {self.annotation(value)}]"
             case t.TupleType(items):
                 spelt = f"tuple[{', '.join(map(self.annotation, items)) or '()'}]"
             case _:

@@ -123,4 +123,4 @@ class Body:
 
 def _needs_annotation(type_: t.Type) -> bool:
     """mypy would infer a narrower type, or none."""
-    return isinstance(type_, t.ListType | t.MapType | t.TupleType | t.NeverType)
+    return isinstance(type_, t.ListType | t.MapType | t.MemoryType | t.TupleType | t.NeverType)

@@ -30,6 +30,21 @@ def _is_member(result: t.Type, members: py.Expression, item: py.Expression) -> p
     return py.Binary(result, "in", item, members)
 
 
+@lowers(planned.memory)
+def _memory(result: t.Type, _: py.Expression) -> py.Expression:
+    return py.Typed(result, py.DictOf(result, ()))
+
+
+@lowers(planned.remembered)
+def _remembered(
+    result: t.Type, memory: py.Expression, key: py.Expression, value: py.Expression
+) -> py.Expression:
+    first, again = build.share(key, "key")
+    known = py.Binary(t.BOOL, "in", first, memory)
+    kept = build.method(memory, "setdefault", result, again, value)
+    return py.Conditional(result, known, py.Index(result, memory, again), kept)
+
+
 @lowers(planned.known_as)
 def _known_as(result: t.Type, value: py.Expression, _: py.Expression) -> py.Expression:
     return build.cast(result, value)
