@@ -20,6 +20,7 @@ from prototab.files import decode, with_lf
 from prototab.model.config import Config
 from prototab.model.contract import Contract
 from prototab.model.project import Project
+from prototab.schema.hex_fields import check_hex_fields
 from prototab.schema.load import load_schema
 from prototab.schema.plugins import run_plugins
 from prototab.spec import spec_paths
@@ -27,7 +28,9 @@ from prototab.spec import spec_paths
 
 def load_project(config: Config) -> Project:
     """Reads and checks all sources. Raises UserError with their faults."""
-    return replace(_check_sources(config), changelog=changelog_entries(config.root))
+    project = _check_sources(config)
+    check_hex_fields(config, project.schema)
+    return replace(project, changelog=changelog_entries(config.root))
 
 
 def _check_sources(config: Config) -> Project:

@@ -135,6 +135,13 @@ def test_configuration_as_windows_saves_it(project):
     assert (made.output / "demo/protos/a_pb2.py").exists()
 
 
+def test_hex_fields_must_name_bytes_fields(project):
+    files = {"protos/a.proto": proto("message Span { bytes trace_id = 1; string name = 2; }")}
+    project(files, config='hex_fields = ["trace_id", "shop.Span.trace_id"]').generate()
+    error = refusal(project(files, config='hex_fields = ["traceId", "name"]'))
+    assert error.count("no bytes field") == 2 and "did you mean `trace_id`?" in error
+
+
 def test_unreadable_proto(project):
     made = project({"protos/a.proto": proto("")})
     (made.root / "protos/link.proto").symlink_to("nowhere")
