@@ -2,9 +2,8 @@
 
 import binascii
 import re
+from collections.abc import Callable
 from datetime import datetime
-
-from orjson import dumps
 
 _HUGE_WIDTH = re.compile(r"\d{5}")
 
@@ -46,7 +45,19 @@ def format_or_empty(value: object, spec: str) -> str:
 
 def with_commas(numbers: list[int]) -> str:
     """orjson spells integers of up to 64 bits in half the time that `str` takes."""
-    return dumps(numbers)[1:-1].decode()
+    return _dumps(numbers)[1:-1].decode()
+
+
+def _first_dumps(numbers: list[int]) -> bytes:
+    """orjson would be a sixth of the time that a tool takes to import."""
+    global _dumps
+    from orjson import dumps
+
+    _dumps = dumps
+    return dumps(numbers)
+
+
+_dumps: Callable[[list[int]], bytes] = _first_dumps
 
 
 def parse_int(text: str) -> int | None:

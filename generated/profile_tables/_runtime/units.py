@@ -12,7 +12,7 @@ _LADDERS = {
     **{unit: (_TIMES, at, 1000) for at, unit in enumerate(("ps", "ns", "us", "ms", "s"))},
     "bytes": (_SIZES, 0, 1024),
 }
-_UNIT_IN_LABEL = re.compile(r"\s*[(\[](in )?([pnuµm]?s|bytes|B|%)[)\]]\Z", re.IGNORECASE)
+_UNIT_IN_LABEL = r"(?i)\s*[(\[](in )?([pnuµm]?s|bytes|B|%)[)\]]\Z"
 
 
 def with_unit(value: float, unit: str) -> str:
@@ -32,7 +32,7 @@ def with_unit(value: float, unit: str) -> str:
 def bare_label(column: Column) -> str:
     """Without a unit at its end, if the cells show their own."""
     shows_unit = column.unit and not column.formatted
-    return (_UNIT_IN_LABEL.sub("", column.label) if shows_unit else "") or column.label
+    return (re.sub(_UNIT_IN_LABEL, "", column.label) if shows_unit else "") or column.label
 
 
 def _digits(value: float) -> str:

@@ -19,9 +19,9 @@ FIRST_TOOL = "in its project, `prototab spec MESSAGE` writes the spec of one"
 _BINARY = re.compile(r"\.(pb|binpb|bin|protobuf)\Z")
 _SAME_MESSAGE = re.compile(r"(\.pb)?\.(binpb|pbtxt|txtpb|textproto|textpb|prototxt)\Z|\.pb\.txt\Z")
 # Output is saved under such names too, so in a folder they count only if nothing else does.
-_PERHAPS = re.compile(r"(\.pb)?\.(json|jsonl|ndjson|txt)\Z")
+_PERHAPS = r"(\.pb)?\.(json|jsonl|ndjson|txt)\Z"
 # What browsers and file managers add to the name of a second copy.
-_COPY = re.compile(r"( ?\(\d+\)|( -)? copy( \d+)?)(?=\.[^.]+\Z|\Z)")
+_COPY = r"( ?\(\d+\)|( -)? copy( \d+)?)(?=\.[^.]+\Z|\Z)"
 
 
 class Match(NamedTuple):
@@ -117,11 +117,11 @@ def _match(tool: str, pattern: str, name: str, loosely: bool) -> Match | None:
     pattern = unicodedata.normalize("NFC", pattern).lower()
     unpacked = _COMPRESSED.sub("", name.lower())
     if loosely:
-        unpacked = _COPY.sub("", unpacked)
+        unpacked = re.sub(_COPY, "", unpacked)
     candidates = [(name.lower(), pattern), (unpacked, pattern)]
     stem, recoded = _SAME_MESSAGE.subn("", unpacked)
     if loosely and not recoded:
-        stem, recoded = _PERHAPS.subn("", unpacked)
+        stem, recoded = re.subn(_PERHAPS, "", unpacked)
     if recoded:
         candidates.append((stem, _BINARY.sub("", pattern)))
     for text, glob in candidates:

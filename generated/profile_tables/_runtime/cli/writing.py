@@ -17,7 +17,7 @@ from .options import Options
 from .selection import cut, having_columns, naming_hidden_files
 from .survey import largest
 
-_NOT_IN_NAMES = re.compile(r'[\x00-\x1f\x7f/\\:*?"<>|]|^[. ]|[. ]$')
+_NOT_IN_NAMES = r'[\x00-\x1f\x7f/\\:*?"<>|]|^[. ]|[. ]$'
 _LONGEST_NAME = 200
 
 
@@ -100,7 +100,7 @@ def _file_names(frames: Sequence[LazyFrame]) -> Iterator[str]:
     taken: set[str] = set()
     for frame in frames:
         stem = frame.name.encode(errors="replace")[:_LONGEST_NAME].decode(errors="ignore")
-        name = stem = _NOT_IN_NAMES.sub("_", stem)
+        name = stem = re.sub(_NOT_IN_NAMES, "_", stem)
         number = 1
         while name.casefold() in taken:
             number += 1
