@@ -20,7 +20,8 @@ def parser(type_: CellType) -> Convert | None:
             return _or_null(lambda cell: list(map(item, cell)))
         case MapOf(_, value_type) if value := parser(value_type):
             return _or_null(lambda cell: {key: value(raw) for key, raw in cell.items()})
-        case TupleOf(types) if any(items := list(map(parser, types))):
+        case TupleOf(types) if any(map(parser, types)):
+            items = [parser(member) for member in types]
             return _or_null(
                 lambda cell: tuple(f(v) if f else v for f, v in zip(items, cell, strict=True))
             )
