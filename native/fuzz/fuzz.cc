@@ -33,9 +33,19 @@ auto& pick(List& list) {
 }
 
 void mutate_bytes(std::string& bytes, const std::string& other) {
-  static const std::string kOdd[] = {
-      {"\0", 1}, "\x7f", "\x80", "\xff\xff\xff\xff\x0f", "\xff\xff\xff\xff\xff\xff\xff\xff\xff\x01",
-      "\x80\x80\x80\x80\x80\x80\x80\x80\x80\x01", "\xf0\x7f", "\xed\xa0\x80", "\xc3\xa9", "\"", "(", ")", "%"};
+  static const std::string kOdd[] = {{"\0", 1},
+                                     "\x7f",
+                                     "\x80",
+                                     "\xff\xff\xff\xff\x0f",
+                                     "\xff\xff\xff\xff\xff\xff\xff\xff\xff\x01",
+                                     "\x80\x80\x80\x80\x80\x80\x80\x80\x80\x01",
+                                     "\xf0\x7f",
+                                     "\xed\xa0\x80",
+                                     "\xc3\xa9",
+                                     "\"",
+                                     "(",
+                                     ")",
+                                     "%"};
   size_t at = below(bytes.size() + 1), size = 1 + below(below(4) ? 4 : 64);
   const std::string& odd = pick(kOdd);
   switch (below(8)) {
@@ -45,7 +55,8 @@ void mutate_bytes(std::string& bytes, const std::string& other) {
     case 3: bytes.resize(at); break;
     case 4: bytes.replace(at, odd.size(), odd); break;
     // These keep the lengths right, and so get past the check more often.
-    default: if (at < bytes.size()) bytes[at] = char(below(2) ? chance() : bytes[at] ^ 1 << below(8));
+    default:
+      if (at < bytes.size()) bytes[at] = char(below(2) ? chance() : bytes[at] ^ 1 << below(8));
   }
 }
 
@@ -63,9 +74,25 @@ std::string spelt(const Form& form) {
 
 // Changes one form and leaves the brackets whole.
 void mutate_forms(std::string& text) {
-  static const char* kOdd[] = {"0", "-1", "1", "64", "127", "9223372036854775807", "-9223372036854775808",
-      "18446744073709551615", "1e308", "5e-324", "-0.0", "nan", "inf", "null", "empty", "true", "input"};
-  static const std::vector<Operation>* kGroups[] = {&kLogic, &kNumbers, &kTexts, &kTimes, &kContainers};
+  static const char* kOdd[] = {"0",
+                               "-1",
+                               "1",
+                               "64",
+                               "127",
+                               "9223372036854775807",
+                               "-9223372036854775808",
+                               "18446744073709551615",
+                               "1e308",
+                               "5e-324",
+                               "-0.0",
+                               "nan",
+                               "inf",
+                               "null",
+                               "empty",
+                               "true",
+                               "input"};
+  static const std::vector<Operation>* kGroups[] = {&kLogic, &kNumbers, &kTexts, &kTimes,
+                                                    &kContainers};
   Form forms = parse_forms(text);
   std::vector<Form*> all;
   gather(forms, all);
@@ -92,7 +119,8 @@ struct Bounded : Host {
 // The type of an Arrow column that mostly suits a value.
 struct Layout {
   explicit Layout(Value value, bool is_table = false) {
-    static const char* kFormats[] = {"l", "b", "l", "L", "g", "f", "tsu:UTC", "tdD", "u", "z", "z", "+l", "+s", "+m"};
+    static const char* kFormats[] = {"l",   "b", "l", "L", "g",  "f",  "tsu:UTC",
+                                     "tdD", "u", "z", "z", "+l", "+s", "+m"};
     schema.format = is_table || below(64) ? kFormats[size_t(value.type)] : pick(kFormats);
     if (value.type == Type::Tuple) {
       for (Value item : value) children.push_back(std::make_unique<Layout>(item));
@@ -111,7 +139,8 @@ struct Layout {
 
 // Reads the last byte that Arrow would of each buffer, for the sanitizer to see.
 void touch(const ArrowArray& array, const ArrowSchema& schema) {
-  static const std::map<char, size_t> kBits = {{'b', 1}, {'f', 32}, {'l', 64}, {'L', 64}, {'g', 64}, {'t', 32}};
+  static const std::map<char, size_t> kBits = {{'b', 1},  {'f', 32}, {'l', 64},
+                                               {'L', 64}, {'g', 64}, {'t', 32}};
   auto last = [&](int buffer, size_t bits) {
     if (bits) touched += static_cast<const uint8_t*>(array.buffers[buffer])[(bits - 1) / 8];
   };
@@ -124,7 +153,8 @@ void touch(const ArrowArray& array, const ArrowSchema& schema) {
     if (array.n_buffers > 2) last(2, 8 * size_t(end));
     else if (end != array.children[0]->length) std::abort();
   }
-  for (int64_t at = 0; at < array.n_children; ++at) touch(*array.children[at], *schema.children[at]);
+  for (int64_t at = 0; at < array.n_children; ++at)
+    touch(*array.children[at], *schema.children[at]);
 }
 
 void check(const Case& tried, std::string_view input) {
@@ -154,8 +184,12 @@ void convert(const Case& tried, std::string_view input) {
   Bounded host;
   Rows rows(plan, host, is_stream ? of_items(records, 2) : message, 0, selection);
   if (size_t format = below(4); format < 3) {
-    TextStyle style{TextStyle::Format(format), ',', true, bool(below(2)),
-                    std::vector<std::string>(width, "id"), std::vector<bool>(width, below(2))};
+    TextStyle style{TextStyle::Format(format),
+                    ',',
+                    true,
+                    bool(below(2)),
+                    std::vector<std::string>(width, "id"),
+                    std::vector<bool>(width, below(2))};
     for (Buffer out; size_t count = add_lines(rows, style, 1 + below(4096), out); out.truncate(0)) {
       rows_made += count;
     }

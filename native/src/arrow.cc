@@ -10,9 +10,8 @@ class Column {
  public:
   explicit Column(const ArrowSchema& schema) {
     static const std::map<std::string_view, Layout> kLayouts = {
-        {"b", Bool},     {"l", Int64}, {"L", Uint64}, {"tdD", Date},
-        {"f", Float},    {"g", Double},    {"tsu:UTC", Time}, {"u", Text},  {"z", Bytes},
-        {"+l", List},    {"+m", List},     {"+s", Struct},
+        {"b", Bool},       {"l", Int64}, {"L", Uint64}, {"tdD", Date}, {"f", Float}, {"g", Double},
+        {"tsu:UTC", Time}, {"u", Text},  {"z", Bytes},  {"+l", List},  {"+m", List}, {"+s", Struct},
     };
     auto found = kLayouts.find(schema.format);
     require(found != kLayouts.end() && !schema.dictionary, "a column has an unknown type");
@@ -56,7 +55,9 @@ class Column {
     array = {int64_t(column.length_),
              int64_t(column.nulls_),
              0,
-             column.layout_ == Struct ? 1 : column.layout_ == Text || column.layout_ == Bytes ? 3 : 2,
+             column.layout_ == Struct                            ? 1
+             : column.layout_ == Text || column.layout_ == Bytes ? 3
+                                                                 : 2,
              int64_t(column.arrays_.size()),
              column.buffers_,
              column.pointers_.data(),
@@ -92,17 +93,22 @@ class Column {
     switch (layout_) {
       case Bool: put<char>(value, value.type == Type::Bool); break;
       case Int64: put<int64_t>(value, is_int(value)); break;
-      case Uint64: put<uint64_t>(value, is_int(value) ? value.integer >= 0 : value.type == Type::Big); break;
+      case Uint64:
+        put<uint64_t>(value, is_int(value) ? value.integer >= 0 : value.type == Type::Big);
+        break;
       case Float: values_.put(value.is_null() ? 0.f : float(value.number())); break;
       case Double: values_.put(value.is_null() ? 0. : value.number()); break;
-      case Date: put<int32_t>(of_int(value.integer / 86400, value.type), value.type == Type::Date); break;
+      case Date:
+        put<int32_t>(of_int(value.integer / 86400, value.type), value.type == Type::Date);
+        break;
       case Time:
         require(value.type == Type::Time || value.is_null(), kMisfit);
         values_.put(int64_t(value.integer * 1'000'000 + value.size / 1000));
         break;
       case Text:
       case Bytes:
-        require(value.type == (layout_ == Text ? Type::Text : Type::Bytes) || value.is_null(), kMisfit);
+        require(value.type == (layout_ == Text ? Type::Text : Type::Bytes) || value.is_null(),
+                kMisfit);
         add_string(value);
         break;
       default: add_nested(value);
@@ -137,7 +143,9 @@ class Column {
     require(value.is_null() || value.size == children_.size(), kMisfit);
     for (size_t at = 0; at < children_.size(); ++at) {
       // The host gives a struct as a map from the names of its fields.
-      children_[at]->add(value.is_null() ? value : value.type == Type::Map ? value[at][1] : value[at]);
+      children_[at]->add(value.is_null()           ? value
+                         : value.type == Type::Map ? value[at][1]
+                                                   : value[at]);
     }
   }
 

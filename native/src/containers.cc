@@ -169,7 +169,8 @@ Value sum_of_reals(Value items, Machine&) {
     total = sum;
   }
   // What was lost may be exactly half a step, and the parts below it then decide.
-  if (!parts.empty() && (lost < 0) == (parts.back() < 0) && (total + 2 * lost) - total == 2 * lost) {
+  if (!parts.empty() && (lost < 0) == (parts.back() < 0) &&
+      (total + 2 * lost) - total == 2 * lost) {
     total += 2 * lost;
   }
   return of_real(total);
@@ -186,8 +187,12 @@ Value extreme(Value items, Machine&) {
   return best;
 }
 
-Value any(Value items, Machine&) { return of_bool(std::any_of(items.begin(), items.end(), is_true)); }
-Value all(Value items, Machine&) { return of_bool(std::all_of(items.begin(), items.end(), is_true)); }
+Value any(Value items, Machine&) {
+  return of_bool(std::any_of(items.begin(), items.end(), is_true));
+}
+Value all(Value items, Machine&) {
+  return of_bool(std::all_of(items.begin(), items.end(), is_true));
+}
 
 }  // namespace
 

@@ -10,7 +10,9 @@ namespace {
 
 // Tests of eight bytes at once. Each leaves a high bit set if some byte passes.
 constexpr uint64_t kOnes = 0x0101010101010101;
-uint64_t any_below(uint64_t word, uint8_t byte) { return (word - kOnes * byte) & ~word & kOnes << 7; }
+uint64_t any_below(uint64_t word, uint8_t byte) {
+  return (word - kOnes * byte) & ~word & kOnes << 7;
+}
 uint64_t any_is(uint64_t word, char byte) { return any_below(word ^ kOnes * uint8_t(byte), 1); }
 
 // Whether the text has a control character, a quote or `other`.
@@ -28,7 +30,8 @@ void add_json_string(Buffer& out, std::string_view text) {
     constexpr std::string_view kShort = "\"\\\b\t\n\f\r";
     for (char byte : text) {
       if (uint8_t(byte) >= ' ' && byte != '"' && byte != '\\') out.put(byte);
-      else if (size_t at = kShort.find(byte); at != kShort.npos) out.put('\\'), out.put("\"\\btnfr"[at]);
+      else if (size_t at = kShort.find(byte); at != kShort.npos)
+        out.put('\\'), out.put("\"\\btnfr"[at]);
       else out.add("\\u00"), add_hex(out, {&byte, 1});
     }
   }
@@ -51,8 +54,9 @@ class Writer {
       if (at) out_.put(',');
       Value cell = cells[at];
       // Python writes NaN as {"v":null}, and shortens all such cells of a row that has a null.
-      if (cell.is_null() || (is_infinite_or_nan(cell) &&
-                             std::any_of(cells, cells + width_, [](Value v) { return v.is_null(); }))) {
+      if (cell.is_null() ||
+          (is_infinite_or_nan(cell) &&
+           std::any_of(cells, cells + width_, [](Value v) { return v.is_null(); }))) {
         out_.add("null");
         continue;
       }
@@ -134,8 +138,8 @@ class Writer {
 
   void add_gviz_time(Value value) {
     Civil time = civil(value);
-    const int parts[] = {time.year,   time.month - 1, time.day,               time.hour,
-                         time.minute, time.second,    time.microsecond / 1000};
+    const int parts[] = {time.year,   time.month - 1,         time.day, time.hour, time.minute,
+                         time.second, time.microsecond / 1000};
     for (int at = 0; at < (value.type == Type::Date ? 3 : time.microsecond ? 7 : 6); ++at) {
       out_.add(at ? "," : "\"Date(");
       add_integer(out_, of_int(parts[at]));
@@ -146,7 +150,8 @@ class Writer {
   void add_csv_text(std::string_view text) {
     if (text.empty()) return;
     const char special[] = {style_.separator, '"', '\n', '\r'};
-    bool quoted = needs_care(text, style_.separator) && text.find_first_of(special, 0, 4) != text.npos;
+    bool quoted =
+        needs_care(text, style_.separator) && text.find_first_of(special, 0, 4) != text.npos;
     if (quoted) out_.put('"');
     char first = text[0];
     if (style_.guards_formulas && (first == '=' || first == '+' || first == '-' || first == '@' ||

@@ -93,7 +93,8 @@ bool Machine::advance(const Node& block, bool first, bool release) {
         allowance_ += kFieldsForEachStep;
         ++position.integer;
         if (clause.kind == Clause::Scan) forward = take_message(source, clause.tag, item);
-        else if ((forward = position.integer < source.size)) item = source[size_t(position.integer)];
+        else if ((forward = position.integer < source.size))
+          item = source[size_t(position.integer)];
       }
     }
     at = forward ? at + 1 : clause.outer;

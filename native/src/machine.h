@@ -49,7 +49,7 @@ class Machine {
   void read_with_care(const FieldRead& field, uint32_t tag, Wire& wire);
 
   std::vector<Value> slots_;
-  std::vector<Arena::Mark> marks_;             // By the slot of each `for`.
+  std::vector<Arena::Mark> marks_;            // By the slot of each `for`.
   std::vector<std::vector<Value>> gathered_;  // By the slot of each repeated field.
   uint32_t steps_ = 0;
   int64_t allowance_;

@@ -108,11 +108,16 @@ class Run : public Host {
   bool ready_ = true;
 };
 
-template <> constexpr const char* kCapsule<Schema> = "prototab_native.Schema";
-template <> constexpr const char* kCapsule<Plan> = "prototab_native.Plan";
-template <> constexpr const char* kCapsule<Run> = "prototab_native.Run";
-template <> constexpr const char* kCapsule<ArrowSchema> = "arrow_schema";
-template <> constexpr const char* kCapsule<ArrowArray> = "arrow_array";
+template <>
+constexpr const char* kCapsule<Schema> = "prototab_native.Schema";
+template <>
+constexpr const char* kCapsule<Plan> = "prototab_native.Plan";
+template <>
+constexpr const char* kCapsule<Run> = "prototab_native.Run";
+template <>
+constexpr const char* kCapsule<ArrowSchema> = "arrow_schema";
+template <>
+constexpr const char* kCapsule<ArrowArray> = "arrow_array";
 
 template <class T>
 Object parsed(PyObject* arguments) {
@@ -141,17 +146,19 @@ Object abridge(PyObject* arguments) {
   std::string_view message = bytes_of(data);
   std::string out;
   bool fits = (WithoutGil(), schema.abridge(message, size_t(most), out));
-  return fits ? owned(PyBytes_FromStringAndSize(out.data(), Py_ssize_t(out.size()))) : shared(Py_None);
+  return fits ? owned(PyBytes_FromStringAndSize(out.data(), Py_ssize_t(out.size())))
+              : shared(Py_None);
 }
 
 Object start(PyObject* arguments) {
   PyObject *plan, *input, *functions, *columns, *order, *conversions;
   Py_ssize_t before, limit, first, second;
-  unpack(arguments, "OOnO!OOnO", &plan, &input, &before, &PyTuple_Type, &functions, &columns, &order,
-         &limit, &conversions);
+  unpack(arguments, "OOnO!OOnO", &plan, &input, &before, &PyTuple_Type, &functions, &columns,
+         &order, &limit, &conversions);
   Selection selection;
   selection.limit = uint64_t(limit);
-  for_each(columns, [&](PyObject* column) { selection.columns.push_back(PyLong_AsSize_t(column)); });
+  for_each(columns,
+           [&](PyObject* column) { selection.columns.push_back(PyLong_AsSize_t(column)); });
   for_each(order, [&](PyObject* pair) {
     unpack(pair, "nn", &first, &second);
     selection.order.push_back({size_t(first), second != 0});
@@ -170,8 +177,12 @@ Object lines(PyObject* arguments) {
   unpack(arguments, "OniCppO", &run, &size, &format, &separator, &guards_formulas, &signs_exponents,
          &columns);
   require(format >= 0 && format <= TextStyle::Csv && separator < 128, "the format is unknown");
-  TextStyle style{TextStyle::Format(format), char(separator), bool(guards_formulas),
-                  bool(signs_exponents), {}, {}};
+  TextStyle style{TextStyle::Format(format),
+                  char(separator),
+                  bool(guards_formulas),
+                  bool(signs_exponents),
+                  {},
+                  {}};
   for_each(columns, [&](PyObject* column) {
     PyObject* key;
     int hex;
@@ -248,9 +259,16 @@ PyMethodDef functions[] = {
     {},
 };
 
-PyModuleDef definition = {PyModuleDef_HEAD_INIT, "prototab_native",
-                          "The engine of packages that prototab generates. It has no public interface.",
-                          -1, functions, nullptr, nullptr, nullptr, nullptr};
+PyModuleDef definition = {
+    PyModuleDef_HEAD_INIT,
+    "prototab_native",
+    "The engine of packages that prototab generates. It has no public interface.",
+    -1,
+    functions,
+    nullptr,
+    nullptr,
+    nullptr,
+    nullptr};
 
 }  // namespace
 }  // namespace prototab

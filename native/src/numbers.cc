@@ -103,7 +103,8 @@ Value round_to(Value number, Value places, Machine&) {
   char digits[768];
   double real = number.real;
   char* end = std::to_chars(digits, digits + sizeof digits, real, std::chars_format::fixed,
-                            int(places.integer)).ptr;
+                            int(places.integer))
+                  .ptr;
   std::from_chars(digits, end, real);
   return of_real(real);
 }
@@ -120,9 +121,10 @@ double quotient(Wide top, Wide bottom) {
   __uint128_t above = __uint128_t(top < 0 ? -top : top);
   uint64_t below = uint64_t(bottom < 0 ? -bottom : bottom);
   if (!above || (above | below) >> 53 == 0) return double(int64_t(top)) / double(bottom);
-  // The quotient gets at least 63 bits, and its last one tells of a remainder, so it rounds rightly.
-  int scale = above >> 64 ? __builtin_clzll(uint64_t(above >> 64))
-                          : 64 + __builtin_clzll(uint64_t(above));
+  // The quotient gets at least 63 bits, and its last one tells of a remainder, so it rounds
+  // rightly.
+  int scale =
+      above >> 64 ? __builtin_clzll(uint64_t(above >> 64)) : 64 + __builtin_clzll(uint64_t(above));
   above <<= scale;
   double size = std::ldexp(double(above / below | (above % below != 0)), -scale);
   return (top < 0) != (bottom < 0) ? -size : size;

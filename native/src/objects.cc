@@ -94,7 +94,8 @@ Value Objects::value(PyObject* object, Arena& arena) {
     if (PyErr_Occurred()) PyErr_Clear(), decline("an integer needs over 64 bits");
     return of_unsigned(large);
   }
-  if (bool is_dict = PyDict_Check(object); is_dict || PyList_Check(object) || PyTuple_Check(object)) {
+  if (bool is_dict = PyDict_Check(object);
+      is_dict || PyList_Check(object) || PyTuple_Check(object)) {
     std::vector<Value> items;
     Object iterable = is_dict ? owned(PyDict_Items(object)) : shared(object);
     for_each(iterable.get(), [&](PyObject* item) { items.push_back(value(item, arena)); });
@@ -106,7 +107,8 @@ Value Objects::value(PyObject* object, Arena& arena) {
   auto part = [&](const char* name) {
     return PyLong_AsLongLong(owned(PyObject_GetAttrString(since.get(), name)).get());
   };
-  return time_at((Wide(part("days")) * 86400 + part("seconds")) * kBillion + part("microseconds") * 1000);
+  return time_at((Wide(part("days")) * 86400 + part("seconds")) * kBillion +
+                 part("microseconds") * 1000);
 }
 
 }  // namespace prototab

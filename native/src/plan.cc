@@ -145,7 +145,8 @@ class Parser {
     const Operation& called = operation(form.head());
     Node node = block(form, 1);
     node.evaluate = called.evaluate;
-    require(node.operands.size() >= called.least && node.operands.size() <= called.most, kMalformed);
+    require(node.operands.size() >= called.least && node.operands.size() <= called.most,
+            kMalformed);
     require(node.clauses.empty() || called.name == "each" || called.name == "with", kMalformed);
     return node;
   }

@@ -23,8 +23,23 @@ struct Node {
 };
 
 enum class Scalar : uint8_t {
-  None, Bool, Int32, Int64, Uint32, Uint64, Sint32, Sint64,
-  Fixed32, Sfixed32, Float, Fixed64, Sfixed64, Double, String, Bytes, Message,
+  None,
+  Bool,
+  Int32,
+  Int64,
+  Uint32,
+  Uint64,
+  Sint32,
+  Sint64,
+  Fixed32,
+  Sfixed32,
+  Float,
+  Fixed64,
+  Sfixed64,
+  Double,
+  String,
+  Bytes,
+  Message,
 };
 
 // Where `read` puts one field. Slot 0 is never written, so it stands for none.

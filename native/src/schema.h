@@ -1,4 +1,5 @@
-// Checks a whole input, also the fields that no table reads, since Python would refuse damage there.
+// Checks a whole input, also the fields that no table reads, since Python would refuse damage
+// there.
 #pragma once
 
 #include <string>

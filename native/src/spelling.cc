@@ -79,8 +79,11 @@ Civil civil(Value time) {
 void add_time(Buffer& out, Value time, char separator) {
   Civil parts = civil(time);
   char* at = padded(out.room(26), parts.year, 4);
-  for (auto [mark, number] : {std::pair('-', parts.month), {'-', parts.day},
-                              {separator, parts.hour}, {':', parts.minute}, {':', parts.second}}) {
+  for (auto [mark, number] : {std::pair('-', parts.month),
+                              {'-', parts.day},
+                              {separator, parts.hour},
+                              {':', parts.minute},
+                              {':', parts.second}}) {
     if (mark == separator && time.type == Type::Date) break;
     *at = mark;
     at = padded(at + 1, number, 2);

@@ -47,7 +47,8 @@ Value fixed(Value number, Value places, Machine& machine) {
   if (real != real) return of_string("nan");
   char digits[512];
   char* end = std::to_chars(digits, digits + sizeof digits, real, std::chars_format::fixed,
-                            int(places.integer)).ptr;
+                            int(places.integer))
+                  .ptr;
   return machine.arena.string({digits, size_t(end - digits)});
 }
 
@@ -81,7 +82,8 @@ void add_in_case(Buffer& out, std::string_view text) {
 
 Value length(Value text, Machine&) {
   std::string_view bytes = text.string();
-  return of_int(std::count_if(bytes.begin(), bytes.end(), [](char b) { return (b & 0xC0) != 0x80; }));
+  return of_int(
+      std::count_if(bytes.begin(), bytes.end(), [](char b) { return (b & 0xC0) != 0x80; }));
 }
 
 Value starts_with(Value text, Value start, Machine&) {
@@ -89,7 +91,8 @@ Value starts_with(Value text, Value start, Machine&) {
 }
 
 Value ends_with(Value text, Value end, Machine&) {
-  return of_bool(text.size >= end.size && text.string().substr(text.size - end.size) == end.string());
+  return of_bool(text.size >= end.size &&
+                 text.string().substr(text.size - end.size) == end.string());
 }
 
 Value contains(Value text, Value part, Machine&) {

@@ -56,7 +56,7 @@ Value date(Value time, Machine&) {
   return of_int(time.integer - (time.integer % 86400 + 86400) % 86400, Type::Date);
 }
 
-template <int Civil::*part>
+template <int Civil::* part>
 Value part_of(Value time, Machine&) {
   return of_int(civil(time).*part);
 }

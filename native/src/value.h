@@ -16,7 +16,9 @@ struct Declined {
 
 [[noreturn, gnu::cold]] inline void decline(const char* reason) { throw Declined{reason}; }
 
-[[gnu::always_inline]] inline bool usually(bool condition) { return __builtin_expect(condition, 1); }
+[[gnu::always_inline]] inline bool usually(bool condition) {
+  return __builtin_expect(condition, 1);
+}
 
 inline void require(bool condition, const char* reason) {
   if (!condition) decline(reason);

@@ -5,7 +5,8 @@
 
 #include "value.h"
 
-static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "fixed-width fields are copied as they are");
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
+              "fixed-width fields are copied as they are");
 
 namespace prototab {
 

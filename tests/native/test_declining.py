@@ -8,7 +8,8 @@ import pytest
 
 from support import port
 from support.framings import framed
-from support.native import QUICK_WAYS, compare, engine_off, watching
+from support.manual import examples
+from support.native import QUICK_WAYS, compare, engine_off, engine_on, watching
 from support.projects import Project
 
 pytestmark = pytest.mark.usefixtures("engine")
@@ -179,3 +180,14 @@ def test_other_threads_run_meanwhile(engine):
     finally:
         sys.setswitchinterval(interval)
     assert seen == ["during"]
+
+
+def test_the_manual_s_plan_and_logger(engine, areas):
+    (text,), (code,) = (examples("docs/native.md", language) for language in ("lisp", "python"))
+    crates = b"\x0a\x06\x0a\x01a\x10\xdc\x0b" + b"\x0a\x03\x0a\x01b"
+    run = engine.start(engine.plan(text), crates, 0, (), [0, 1], [], -1, [])
+    assert engine.records(run, 9) == (1, [("a", 1.5)])
+    ship = areas.load("protos.port_pb2").Port(ships=[{"i64": 2**62, "i32": 9}])
+    code += f"from {areas.package}.tools import areas; areas.to_csv({ship.SerializeToString()})"
+    with engine_on():
+        assert f"the table all goes on in Python: {OVERFLOW}" in areas.python("-c", code).stderr

@@ -18,7 +18,11 @@ SEED = int(os.environ.get("PROTOTAB_SEED", 0))
 TOO_LARGE = {"an integer needs over 64 bits", "a value does not fit its column"}
 RARE_VALUES = TOO_LARGE | {
     *("a key is NaN", "NaN has no order", "a sum is not finite", "a shift is out of range"),
-    *("only ASCII changes case", "the plan leaves this case to Python"),
+    *(
+        "only ASCII changes case",
+        "an exponent is out of range",
+        "the plan leaves this case to Python",
+    ),
 }
 
 

@@ -43,26 +43,15 @@ def watching():
         yield watched
 
 
-def _exact(value):
-    """Tells 1 from 1.0 and 0.0 from -0.0, and makes NaN equal itself."""
-    if isinstance(value, dict):
-        return {"dict": [_exact(item) for item in value.items()]}
-    if isinstance(value, (list, tuple)):
-        return isinstance(value, list), [_exact(item) for item in value]
-    if hasattr(value, "SerializePartialToString"):
-        return type(value), value.SerializePartialToString(deterministic=True)
-    return repr(value)
-
-
 def _arrow(table):
     made = table.to_arrow()
     made.validate(full=True)
-    return made.schema.to_string(truncate_metadata=False), _exact(made.to_pylist())
+    return made.schema.to_string(truncate_metadata=False), repr(made.to_pydict())
 
 
 def _pandas(table):
     frame = table.to_pandas()
-    return repr(list(frame.dtypes.items())), _exact(frame.to_dict("list"))
+    return repr(list(frame.dtypes.items())), repr(frame.to_dict("list"))
 
 
 def _json_lines(table):
@@ -80,20 +69,20 @@ def _written(write, *arguments, **options):
     return file.getvalue()
 
 
-# Rows come last, as a table keeps them.
+# `repr` tells 1 from 1.0 and 0.0 from -0.0. Rows come last, as a table keeps them.
 WAYS = {
     "json": lambda table: table.to_json(),
     "csv": lambda table: (table.to_csv(), table.to_csv(raw=True)),
     "jsonl": _json_lines,
     "arrow": _arrow,
     "pandas": _pandas,
-    "rows": lambda table: _exact(pickle.loads(pickle.dumps(table)).rows),
+    "rows": lambda table: repr(pickle.loads(pickle.dumps(table)).rows),
 }
 QUICK_WAYS = ("json", "csv", "arrow", "rows")
 
 
-def outcomes(tool, data, ways=tuple(WAYS), **options):
-    """Each result, error and warning."""
+def outcomes(tool, data, ways, only, **options):
+    """Each result, error and warning: of all tables, or `only` of those named."""
     found = {}
 
     def note(key, work):
@@ -107,19 +96,20 @@ def outcomes(tool, data, ways=tuple(WAYS), **options):
         note("tables", lambda: tool.tables(data, **options))
         tables = found["tables"] if isinstance(found["tables"], dict) else {}
         for name, table in tables.items():
-            for way in ways:
+            for way in ways if only is None or name in only else ():
                 note((name, way), lambda: WAYS[way](table))  # noqa: B023
             found["tables"] = list(tables)
-        found["written"] = _written(tool.write_json, data, **options)
+        if only is None:
+            found["written"] = _written(tool.write_json, data, **options)
     return found | {"warnings": [str(warning.message) for warning in warned]}
 
 
-def compare(tool, data, ways=tuple(WAYS), **options):
+def compare(tool, data, ways=tuple(WAYS), only=None, **options):
     """Asserts that the engine changes nothing, and says what it did."""
     with engine_off():
-        expected = outcomes(tool, data, ways, **options)
+        expected = outcomes(tool, data, ways, only, **options)
     with watching() as watched:
-        found = outcomes(tool, data, ways, **options)
+        found = outcomes(tool, data, ways, only, **options)
     assert list(found) == list(expected), (found["tables"], expected["tables"])
     for key in found:
         assert found[key] == expected[key], f"{key}:\n{found[key]}\n{expected[key]}"

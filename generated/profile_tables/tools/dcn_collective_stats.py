@@ -201,6 +201,7 @@ _CONVERTER = Converter(
     shapes=[_COLLECTIVES],
     slots=_slots,
     doc=__doc__ or "",
+    has_plans=True,
 )
 
 DESCRIPTIONS = _CONVERTER.descriptions()

@@ -2,6 +2,7 @@
 """A table's rows from the engine. Where it declines, the generated loop goes on from that row."""
 
 import copy
+import sys
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from functools import lru_cache, partial
 from itertools import chain, islice
@@ -218,6 +219,7 @@ def _parsed(parsers: Sequence[tuple[int, Convert]], record: Record) -> Record:
 
 
 def _note_decline(table: str, reason: str) -> None:
-    import logging
-
-    logging.getLogger("prototab.native").debug("the table %s goes on in Python: %s", table, reason)
+    # Importing it takes time, and nobody listens who has not.
+    if logging := sys.modules.get("logging"):
+        logger = logging.getLogger("prototab.native")
+        logger.debug("the table %s goes on in Python: %s", table, reason)

@@ -29,6 +29,7 @@ from prototab.operations import (
 directly(
     {
         **{operation: symbol for symbol, operation in numbers.ARITHMETIC.items()},
+        numbers.large_power: "**",
         numbers.negative: "negate",
         numbers.absolute: "abs",
         numbers.nearest: "round",
