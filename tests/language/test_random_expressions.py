@@ -1,218 +1,181 @@
-"""Random, well-typed expressions: compiled, they agree with an interpreter and satisfy mypy."""
+"""Random, well-typed specs: compiled, they agree with an interpreter and satisfy mypy and ruff.
 
+PROTOTAB_SEED chooses other specs.
+"""
+
+import base64
 import json
+import math
 import os
 import random
 import re
+import types
+import typing
+from datetime import date, datetime
 
 import pytest
-from hypothesis import given, settings
+from google.protobuf.message import Message
 
-from support.interpreter import evaluate
-from support.messages import messages
+from support.interpreter.tools import Tool
+from support.outputs import read_csv, strict_json
+from support.projects import REPOSITORY, Project
+from support.random_specs import inputs
+from support.random_specs.tools import as_text, random_tool
 
-# <T> is any expression of type T; <T x:U> is one that may use the variable x, of type U.
-LEAVES = {
-    "int": ["msg.altitude", "msg.serial", "msg.floor", "0", "1", "-2", "7", "msg.spare.drift"],
-    "float": ["msg.latitude", "0.5", "0.0", "1e300"],
-    "str": ["msg.name", "msg.from_", "'a'", "''", "msg.spare.model"],
-    "bool": ["msg.active", "True"],
-    "ints": ["msg.counts", "[3, 0]", "msg.sensors.keys()"],
-    "floats": ["msg.offsets.values()", "[1.5]"],
-    "strs": ["msg.tags", "msg.offsets.keys()"],
-    "readings": ["msg.readings"],
-    "reading": ["msg.readings[0]", "msg.readings[-1]"],
-    "sensor": ["msg.spare", "msg.sensors[1]"],
-}
-RULES = {
-    "int": [
-        *(f"(<int> {symbol} <int>)" for symbol in ("+", "-", "*", "//", "%", "&")),
-        *(
-            "(-<int>)",
-            "abs(<int>)",
-            "(<int> ** 2)",
-            "int(<float>)",
-            "round(<float>)",
-            "len(<ints>)",
-        ),
-        *("len(<str>)", "sum(<ints>)", "min(<ints>)", "max(<int>, <int>)", "<ints>[<int>]"),
-        *("<sensor>.drift", "<reading>.sensor", "<str>.find(<str>)", "int(<bool>)"),
-        "sum(<int x:int> for x in <ints> if <bool x:int>)",
-        "(<int>, <str>)[0]",
-        "len({<str x:int> for x in <ints>})",
-    ],
-    "float": [
-        *(f"(<float> {symbol} <float>)" for symbol in ("+", "-", "*", "/", "%")),
-        *("(<int> / <int>)", "(<float> * <int>)", "(<float> / <int>)", "float(<int>)"),
-        *("sum(<floats>)", "mean(<floats>)", "mean(<ints>)", "max(<floats>)", "round(<float>, 2)"),
-        *("msg.offsets[<str>]", "msg.offsets.get(<str>, <float>)", "<reading>.celsius"),
-        "<floats>[<int>]",
-    ],
-    "str": [
-        *("(<str> + <str>)", "str(<int>)", "<str>.upper()", "<str>[<int>]", "<str>[<int>:<int>]"),
-        *("join(<ints>, <str>)", "join(<strs>, '-')", "<strs>[<int>]", "<sensor>.model"),
-        *(
-            "<str>.replace(<str>, <str>)",
-            "<str>.split(<str>)[0]",
-            "min(<strs>)",
-            "<reading>.sky + ''",
-        ),
-        *("(msg.forecast[<str>] + '')", 'f"{<int>:,}|{<float>:.2f}|{<str>:>4}"', 'f"{<bool>}"'),
-    ],
-    "bool": [
-        *("(<int> < <int>)", "(<float> >= <int>)", "(<str> <= <str>)", "(<int> == <int>)"),
-        *("(<str> != <str>)", "(<float> == None)", "(<sensor> != None)", "(not <int>)"),
-        *("(not <strs>)", "(<int> in <ints>)", "(<str> not in <str>)", "(<int> in msg.sensors)"),
-        *("(<str> in msg.forecast)", "(<bool> and <bool>)", "(<reading>.sky == 'RAIN')"),
-        *("any(<bool x:str> for x in <strs>)", "all(<ints>)", "<str>.startswith(<str>)"),
-        *("(<ints> == <ints>)", "(<str> in ('a', <str>))"),
-    ],
-    "ints": [
-        *("[<int>, <int>]", "(<ints> + <ints>)", "sorted(<ints>)", "<ints>[<int>:<int>]"),
-        *("range(len(<strs>))", "[<int r:reading> for r in <readings>]"),
-        "[<int x:int y:int> for x in <ints> for y in <ints x:int>]",
-        "[<int n:int s:str> for n, s in enumerate(<strs>, 1)]",
-        "[<int k:int g:strs> for k, g in groups((<int s:str>, s) for s in <strs>)]",
-        "[<int k:int z:sensor> for k, z in msg.sensors.items()]",
-    ],
-    "floats": [
-        *("[<float>, <float>]", "sorted(<floats>)", "(<floats> + [<float>])"),
-        "[<float x:int f:float> for x, f in zip(<ints>, <floats>)]",
-        "[<float r:reading> for r in <readings> if <bool r:reading>]",
-    ],
-    "strs": [
-        "[<str>, <str>]",
-        "<str>.split(<str>)",
-        "sorted(<strs>)",
-        "[<str s:str> for s in <strs>]",
-    ],
-    "readings": ["<readings>[<int>:<int>]", "[r for r in <readings> if <bool r:reading>]"],
-    "reading": ["<readings>[<int>]"],
-    "sensor": ["msg.sensors[<int>]", "msg.sensors.get(<int>)"],
-}
-FOR_ANY_TYPE = ["(<T> if <bool> else <T>)", "(<T> if <int> else None)", "coalesce(<T>, <T>)"]
-FOR_PLAIN_TYPES = ["(<T> or <T>)", "(<T> and <T>)"]
-HOLE = re.compile(r"<(\w+)((?: \w:\w+)*)>")
 SEED = int(os.environ.get("PROTOTAB_SEED", 0))
-
-
-def expression(chance, type_, depth, variables, quoted=False):
-    if depth == 0 or chance.random() < 0.15:
-        own = [name for name, other in variables.items() if other == type_]
-        return chance.choice(own if own and chance.random() < 0.7 else LEAVES[type_])
-    general = FOR_ANY_TYPE + (FOR_PLAIN_TYPES if type_ in ("int", "float", "str", "bool") else [])
-    rules = general if chance.random() < 0.2 else RULES[type_]
-    rule = chance.choice([rule for rule in rules if not (quoted and '"' in rule)])
-
-    def fill(hole):
-        inner = variables | dict(pair.split(":") for pair in hole[2].split())
-        return expression(chance, hole[1], depth - 1, inner, quoted or '"' in rule)
-
-    filled = HOLE.sub(fill, rule.replace("<T>", f"<{type_}>"))
-    return f"({filled})" if filled.endswith("''") else filled
+PYTHON_TYPES = {
+    **{"int": int, "float": float, "single": float, "estimate": float, "bool": bool},
+    **{"str": str, "mode": str, "time": datetime, "date": date, "counts": dict},
+    **dict.fromkeys(["ints", "floats", "singles", "strs", "times"], list),
+    "series": tuple,
+}
 
 
 @pytest.fixture(scope="module")
-def compiled(compile_expressions):
-    chance = random.Random(SEED)
-    types = ["int", "float", "str", "bool"]
-    texts = [expression(chance, chance.choice(types), chance.randint(1, 4), {}) for _ in range(300)]
-    return texts, compile_expressions(texts)
+def drawn():
+    return {n: random_tool(random.Random(f"{SEED} {n}"), f"format{n}", n) for n in (1, 2)}
 
 
-def same(ours, expected):
-    return ours == expected or (ours != ours and expected != expected)
+@pytest.fixture(scope="module")
+def project(drawn, tmp_path_factory):
+    specs = {f"specs/format{n}.yaml": as_text(tool.spec) for n, tool in drawn.items()}
+    root = tmp_path_factory.mktemp("random")
+    return Project(root, inputs.files() | specs, config=inputs.CONFIG).generate()
 
 
-def test_values_agree_with_the_interpreter(compiled):
-    texts, project = compiled
-    probe = project.load("tools.probe")
-
-    @settings(max_examples=30)
-    @given(messages(project.load("protos.weather.station_pb2").Station))
-    def agree(station):
-        before = station.SerializeToString(deterministic=True)
-        for text, table in zip(texts, probe.tables(station).values(), strict=True):
-            (row,) = table.rows
-            assert same(row.v, evaluate(text, station)), text
-            assert isinstance(row.v, int if type(row.v) is int else type(row).__annotations__["v"])
-        assert len(json.loads(probe.to_json(station), parse_constant=pytest.fail)) == len(texts)
-        assert station.SerializeToString(deterministic=True) == before
-
-    agree()
+def same(ours, expected, close=False):
+    """Tells 1 from 1.0, and makes NaN equal itself."""
+    if isinstance(expected, dict):
+        return isinstance(ours, dict) and same(list(ours.items()), list(expected.items()))
+    if isinstance(expected, list | tuple):
+        alike = type(ours) is type(expected) and len(ours) == len(expected)
+        return alike and all(map(same, ours, expected))
+    if isinstance(expected, Message):
+        return str(ours) == str(expected)
+    if close and isinstance(ours, float) and isinstance(expected, float):
+        if math.isclose(ours, expected, abs_tol=1e-300):
+            return True
+    plain = str if isinstance(expected, str) else type(expected)
+    return type(ours) is plain and (ours == expected or (ours != ours and expected != expected))
 
 
-def test_the_code_passes_strict_mypy(compiled):
-    result = compiled[1].mypy()
+def conforms(value, annotation, format_):
+    parts = typing.get_args(annotation)
+    match typing.get_origin(annotation):
+        case types.UnionType | typing.Union:
+            return any(conforms(value, part, format_) for part in parts)
+        case None if annotation is float and format_ == 1:
+            return type(value) in (int, float)
+        case None:
+            return type(value) is annotation
+        case container if type(value) is not container:
+            return False
+    if isinstance(value, dict):
+        return conforms(list(value.items()), list[tuple[parts]], format_)
+    if isinstance(value, list) or parts[-1] is ...:
+        parts = parts[:1] * len(value)
+    return all(conforms(*pair, format_) for pair in zip(value, parts, strict=True))
+
+
+def differences(ours, expected, column_types, format_):
+    if not same(ours.properties, expected.properties):
+        yield f"properties {ours.properties}, not {expected.properties}"
+    if len(ours.rows) != len(expected.rows):
+        yield f"{len(ours.rows)} rows, not {len(expected.rows)}"
+        return
+    for row, cells in zip(ours.rows, expected.rows, strict=True):
+        annotations = type(row).__annotations__.values()
+        for cell, annotation, id_ in zip(row, annotations, cells, strict=True):
+            if not same(cell, cells[id_], close=column_types.get(id_) == "estimate"):
+                yield f"{id_} is {cell!r}, not {cells[id_]!r}"
+            if not conforms(cell, annotation, format_):
+                yield f"{id_} is {cell!r}, which is no {annotation}"
+
+
+@pytest.mark.parametrize("format_", [1, 2])
+def test_values_agree_with_the_interpreter(drawn, project, format_):
+    spec, module = drawn[format_].spec, project.load(f"tools.format{format_}")
+    for world in inputs.worlds(project, random.Random(SEED), 13):
+        before = world.SerializeToString(deterministic=True)
+        ours, plain = module.tables(world), Tool(spec, world, {"even": inputs.even})
+        found, names = [], []
+        for entry, shape in spec["tables"].items():
+            for name, expected in plain.tables(entry).items():
+                names.append(name)
+                column_types = drawn[format_].types[name.partition(":")[0]]
+                for text in differences(ours[name], expected, column_types, format_):
+                    found.append(f"{name}: {text}, in {json.dumps(shape)}")
+        assert not found, min(found, key=len)
+        assert list(ours) == names
+        events = strict_json(module.to_trace(world))["traceEvents"]
+        assert [(e["name"], e["ts"]) for e in events if e["ph"] != "M"] == plain.events()
+        assert world.SerializeToString(deterministic=True) == before
+
+
+@pytest.mark.parametrize("format_", [1, 2])
+def test_rows_are_annotated_with_their_types(drawn, project, format_):
+    module = project.load(f"tools.format{format_}")
+    wanted = PYTHON_TYPES | {"bytes": bytes if format_ == 2 else str}
+    for table, columns in drawn[format_].types.items():
+        annotations = getattr(module, f"{table.capitalize()}Row").__annotations__
+        for id_, type_ in columns.items():
+            written = annotations[id_]
+            if isinstance(written, types.UnionType):
+                written = typing.get_args(written)[0]
+            if type_ != "nested":
+                assert (typing.get_origin(written) or written) is wanted[type_], (table, id_)
+
+
+def shown_cells(table):
+    """For each column of the outputs, its cells if the spec writes it plainly, and else None."""
+    for id_, *_ in table.description:
+        yield [getattr(row, id_, None) for row in table.rows] if re.fullmatch(r"c\d", id_) else None
+
+
+def in_json(cell):
+    match cell:
+        case float() if not math.isfinite(cell):
+            return None
+        case bytes():
+            return base64.b64encode(cell).decode()
+    return cell
+
+
+@pytest.mark.parametrize("format_", [1, 2])
+def test_each_output_agrees_with_the_rows(project, format_):
+    module, too_wide = project.load(f"tools.format{format_}"), project.load().ConversionError
+    for world in inputs.worlds(project, random.Random(SEED), 4):
+        tables = module.tables(world)
+        whole = module.to_json(world.SerializeToString())
+        for table, gviz in zip(tables.values(), strict_json(whole), strict=True):
+            assert strict_json(table.to_json()) == gviz
+            lines = read_csv(table.to_csv(raw=True))[1:]
+            try:
+                arrow = table.to_arrow()
+            except too_wide as error:
+                assert "64" in str(error)
+                arrow = None
+            for n, cells in enumerate(shown_cells(table)):
+                if cells and all(
+                    isinstance(cell, int | float | str | bytes | None) for cell in cells
+                ):
+                    values = [(row["c"][n] or {}).get("v") for row in gviz["rows"]]
+                    assert values == list(map(in_json, cells)), table.name
+                    if all(type(cell) in (int, str) for cell in cells):
+                        assert [line[n] if line else "" for line in lines] == list(map(str, cells))
+                if cells and format_ == 2 and arrow and arrow.schema.types[n].num_fields == 0:
+                    if arrow.schema.types[n] != "float":
+                        assert repr(list(map(str, arrow[n].to_pylist()))) == repr(
+                            list(map(str, cells))
+                        )
+
+
+def test_the_code_passes_strict_mypy(project):
+    result = project.mypy()
     assert result.returncode == 0, result.stdout
 
 
-def random_table(chance, name):
-    """A table's part of a spec, and a comprehension that gives its rows."""
-    lets, variables, clauses, rows = {}, {}, [], []
-
-    def draw(type_, names=variables):
-        return expression(chance, type_, chance.randint(0, 3), names)
-
-    def let(variable):
-        type_ = chance.choice(list(LEAVES))
-        lets[variable] = draw(type_)
-        clauses.append(f"for {variable} in [{lets[variable]}]")
-        variables[variable] = type_
-
-    let("once")
-    for variable, items, item in [("a", "readings", "reading"), ("b", "ints", "int")]:
-        rows.append(f"for {variable} in {draw(items)}")
-        clauses.append(rows[-1])
-        variables[variable] = item
-        let(f"per_{variable}")
-        if chance.random() < 0.5:
-            rows.append(
-                f"if {chance.choice([draw('bool'), variable + ' != None', 'once != None'])}"
-            )
-            clauses.append(rows[-1])
-    cells = [draw(type_) for type_ in ("int", "float", "str", "bool")]
-    argument, result = f"{draw('int')} % 1000", draw("float", {"p": "int"})
-    called = f"[None if p == None else {result} for p in [{argument}]][0]"
-    columns = {f"c{n}": cell for n, cell in enumerate([*cells, f"f_{name}(msg, {argument})"])}
-    body = {"rows": " ".join(rows), "let": dict(reversed(lets.items())), "columns": columns}
-    function = {"args": {"msg": "Station", "p": "int"}, "value": result}
-    return body, function, f"[({', '.join([*cells, called])}) {' '.join(clauses)}]"
-
-
-@pytest.fixture(scope="module")
-def tabled(sample):
-    chance = random.Random(SEED)
-    spec = {"tool": "probe", "input": "weather.Station", "tables": {}, "functions": {}}
-    spec["layouts"], texts = {}, []
-    for number in range(30):
-        name = f"t{number}"
-        body, spec["functions"][f"f_{name}"], text = random_table(chance, name)
-        if number % 2:
-            spec["layouts"][name] = {"args": {"msg": "Station"}, **body}
-            body = {"use": f"{name}(msg)"}
-        spec["tables"][name] = body
-        texts.append(text)
-    files = {"specs/probe.yaml": json.dumps(spec, indent=1)}
-    return texts, sample("weather", files, specs=False).generate()
-
-
-def test_rows_agree_with_the_interpreter(tabled):
-    texts, project = tabled
-    probe = project.load("tools.probe")
-
-    @settings(max_examples=20)
-    @given(messages(project.load("protos.weather.station_pb2").Station))
-    def agree(station):
-        tables = probe.tables(station).values()
-        for text, table in zip(texts, tables, strict=True):
-            for row, expected in zip(table.rows, evaluate(text, station), strict=True):
-                assert all(map(same, row, expected)), text
-        assert probe.to_json(station) == f"[{','.join(table.to_json() for table in tables)}]"
-
-    agree()
-
-
-def test_the_tables_pass_strict_mypy(tabled):
-    result = tabled[1].mypy()
+def test_the_code_passes_ruff(project):
+    tools = project.output / project.package / "tools"
+    result = project.python("-m", "ruff", "check", "--config", REPOSITORY / "pyproject.toml", tools)
     assert result.returncode == 0, result.stdout

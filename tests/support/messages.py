@@ -41,7 +41,7 @@ def messages(draw, message_type, *, payloads=None, words=()):
     texts = draw(st.lists(st.text(max_size=20), max_size=3))
     # Hypothesis often changes one draw and keeps the rest, so all of them go into the seed.
     random = Random(ascii((draw(st.integers()), longest, floats, texts)))
-    filler = _Filler(
+    filler = Filler(
         random=random,
         density=random.choice([0.0, 0.3, 0.5, 0.7, 0.8, 0.9, 0.9, 0.95, 0.95, 1.0, 1.0, 1.0]),
         longest=longest,
@@ -66,7 +66,7 @@ def _is_required(field):
     return field.label == FieldDescriptor.LABEL_REQUIRED
 
 
-class _Filler:
+class Filler:
     def __init__(self, random, density, longest, floats, texts, words, payloads):
         self.random = random
         self.density = density

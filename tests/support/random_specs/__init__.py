@@ -1,0 +1,1 @@
+"""Seeded random specs that are well typed, and inputs for them."""
