@@ -37,6 +37,8 @@ class Hoisting(Pass):
         self._stand_ins: dict[e.Variable, tuple[int, e.Expression]] = {}
         """For a variable that is bound deeper than it changes: that depth, and its value."""
         self._by_keys: dict[e.Variable, remembering.Dependence] = {}
+        self._failing: set[e.Variable] = set()
+        """Those whose values can fail, and so may not be read ahead of a condition."""
         self._rescans: list[str] = []
 
     @property
@@ -135,6 +137,8 @@ class Hoisting(Pass):
             placed[-1].append(clause)
             if isinstance(clause, e.Binding):
                 self._bind(clause.variable, clause.value)
+                if may_fail(clause.value) or self._failing.intersection(free_variables(clause)):
+                    self._failing.add(clause.variable)
                 if found := self._dependence(clause.value):
                     self._by_keys[clause.variable] = found
         owner = visit(owner)
@@ -151,7 +155,8 @@ class Hoisting(Pass):
         loop = clauses[0]
         if isinstance(loop, e.For) and is_sized(loop.items):
             if (home := self._depth_of(loop.items)) < self._depth:
-                return indexing.as_lookup(loop, clauses[1:], home, self._depths) or clauses
+                found = indexing.as_lookup(loop, clauses[1:], home, self._depths, self._failing)
+                return found or clauses
         return clauses
 
     def _open_loop(self, loop: e.For) -> e.For:

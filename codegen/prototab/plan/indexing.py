@@ -1,6 +1,6 @@
 """Turns a search of a list that its loop does not change into a look-up in an index."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 
 from prototab.model import expressions as e
 from prototab.model import types as t
@@ -24,7 +24,11 @@ def as_membership(node: e.Apply) -> e.Expression | None:
 
 
 def as_lookup(
-    loop: e.For, following: Clauses, home: int, depths: Mapping[e.Variable, int]
+    loop: e.For,
+    following: Clauses,
+    home: int,
+    depths: Mapping[e.Variable, int],
+    failing: Set[e.Variable],
 ) -> Clauses | None:
     """The loop over only the items that can pass an `==` after it, and the clauses that follow.
 
@@ -37,17 +41,27 @@ def as_lookup(
     keys: list[tuple[e.Expression, e.Expression]] = []
     remaining: list[e.Clause] = []
     before: list[e.Clause] = []
+    # Conditions that could stand ahead of the loop, and those of them that a probe relies on.
+    ahead: list[e.Expression] = []
+    gates: list[e.Expression] = []
     skipped: list[e.Clause] = []
 
     def fits_the_index(value: e.Expression) -> bool:
         outer = set(free_variables(value)) - own
         unchanged = not outer & later and all(depths.get(v, 0) <= home for v in outer)
-        return unchanged and _is_safe_without(skipped, value)
+        return unchanged and _is_safe_without(skipped, value) and not (skipped and outer & failing)
+
+    def could_stand_ahead(value: e.Expression) -> bool:
+        outside = (own | later).isdisjoint(free_variables(value))
+        return outside and not may_fail(value) and _is_safe_without(before, value)
 
     def is_probe(value: e.Expression) -> bool:
-        used = set(free_variables(value))
-        changes = not used & (own | later) and any(depths.get(v, 0) > home for v in used)
-        return changes and not may_fail(value) and _is_safe_without(before, value)
+        changes = any(depths.get(v, 0) > home for v in free_variables(value))
+        return changes and could_stand_ahead(value)
+
+    def needs_gates(probe: e.Expression) -> bool:
+        is_safe = _is_safe_without([e.If(condition) for condition in ahead], probe)
+        return not (is_safe and failing.isdisjoint(free_variables(probe)))
 
     for clause in _one_condition_each(following):
         remaining.append(clause)
@@ -66,18 +80,23 @@ def as_lookup(
                     if own.intersection(free_variables(key)):
                         if fits_the_index(key) and is_probe(probe):
                             keys.append((key, probe))
+                            gates = list(ahead) if needs_gates(probe) else gates
                             # An index finds a NaN that is the same object, and `==` does not.
                             if not holds_floats(key.type):
                                 remaining.pop()
                 skipped.append(clause)
-        if not isinstance(clause, e.Binding):
+        if isinstance(clause, e.If) and could_stand_ahead(clause.condition):
+            ahead.append(clause.condition)
+        elif not isinstance(clause, e.Binding):
             before.append(clause)
     if not keys:
         return None
     key, probe = (
-        coercions.tuple_of(*parts) if len(parts) > 1 else parts[0]
+        coercions.tuple_of(*parts) if len(parts) > 1 or gates else parts[0]
         for parts in zip(*keys, strict=True)
     )
+    if gates:  # Null is no tuple, so it finds nothing.
+        probe = logic.only_if(logic.all_of(*gates), probe)
     pair = coercions.tuple_of(key, coercions.as_value(loop.target))
     pairs = e.Comprehension(t.ListType(pair.type), tuple(indexing), pair)
     return e.For(loop.target, planned.matches(planned.index_of(pairs), probe)), *remaining

@@ -9,7 +9,7 @@ from prototab.model import types as t
 from prototab.model.tools import Column, Table, TableGroup, Tool, TraceSection
 from prototab.model.trees import Node, children
 from prototab.model.variables import free_variables, needed
-from prototab.operations import logic
+from prototab.operations import logic, planned
 from prototab.plan.costs import has_costly_part, may_fail
 from prototab.plan.passes import Clauses, Pass
 
@@ -33,6 +33,8 @@ class Needs(Pass):
         match node:
             case e.Ref(type_, variable):
                 return e.Ref(type_, self._lazy.get(variable, variable))
+            case e.Apply(type_) if taken := _only_branch(node):
+                return self.expression(planned.known_as(taken, e.TypeName(type_)))
             case e.Call(_, e.Function() as function):
                 if function not in self._functions:
                     self._functions[function] = replace(function, body=self.inside(function.body))
@@ -62,6 +64,19 @@ class Needs(Pass):
         owner = visit(owner)
         self._lazy = outer
         return needed(made, owner), owner
+
+
+def _only_branch(node: e.Apply) -> e.Expression | None:
+    """The side that a literal chooses. What only the other side uses is dead."""
+    if node.operation not in (logic.choose, logic.and_then, logic.or_else):
+        return None
+    first, second, *third = node.operands
+    match first:
+        case e.Constant(_, value) | e.Apply(_, logic.truth, [e.Constant(_, value)]):
+            if third:
+                return second if value else third[0]
+            return second if bool(value) == (node.operation is logic.and_then) else first
+    return None
 
 
 def _is_worth_sparing(value: e.Expression) -> bool:

@@ -4,7 +4,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from .ordering import ordered
 
@@ -85,6 +85,16 @@ def _one_nan(key: Any) -> Any:
     if isinstance(key, tuple):
         return tuple(map(_one_nan, key))
     return math.nan if key != key else key
+
+
+def with_new_nans(key: _Key) -> _Key:
+    """So that a NaN in it is found nowhere, not even in the list that it came from."""
+    made: Any = key
+    if isinstance(key, tuple):
+        made = tuple(map(with_new_nans, key))
+    elif key != key:
+        made = float("nan")
+    return cast("_Key", made)
 
 
 def index_of(pairs: Iterable[tuple[Any, _T]]) -> dict[Any, list[_T]]:

@@ -41,6 +41,12 @@ def has_extension(message: Any, handle: object) -> bool:
     return bool(message.HasExtension(handle))
 
 
+def ask(message: Message, method: str, name: str) -> Any:
+    """Calls a method that a field of the same name hides."""
+    found = (vars(class_).get(method) for class_ in type(message).__mro__)
+    return next(filter(callable, found))(message, name)
+
+
 def unknown_enum(message: Message, number: int, otherwise: _T) -> int | _T:
     """A value that a closed enum lacks leaves its field unset, and is kept among the unknown."""
     found: int | _T = otherwise

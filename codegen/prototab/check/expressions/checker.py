@@ -50,9 +50,7 @@ class Checker:
     def value(self, node: ast.expr) -> e.Expression:
         with self.at(node):
             value = fields.plain_value(self.scope, self.stored(node))
-        if self.scope.format >= 2 and isinstance(value.type, t.FloatType) and value.type.mixed:
-            return conversions.widen(value)
-        return value
+        return _with_exact_floats(value) if self.scope.format >= 2 else value
 
     def condition(self, node: ast.expr) -> e.Expression:
         """A bool that is never null."""
@@ -292,6 +290,19 @@ class Checker:
             if type_.nullable:
                 raise Misuse("cannot unpack an item that may be null")
         return tuple(self._target(*pair, names) for pair in zip(node.elts, items, strict=True))
+
+
+def _with_exact_floats(value: e.Expression) -> e.Expression:
+    """An int in a list of floats becomes one as it is read, which `join` does unseen."""
+    match value:
+        case e.Expression(t.FloatType(mixed=True)):
+            return conversions.widen(value)
+        case e.Apply(_, text.join, [values, separator]):
+            item = e.Variable("item", item_type(values.type))
+            if not isinstance(exact := _with_exact_floats(e.ref(item)), e.Ref):
+                floats = e.Comprehension(t.ListType(exact.type), (e.For(item, values),), exact)
+                return text.join(logic.unless_null(values, floats), separator)
+    return value
 
 
 def _constant(value: object) -> e.Expression:

@@ -60,13 +60,14 @@ class Body:
     @contextmanager
     def under(self, clauses: Sequence[py.Clause], *uses: object) -> Iterator[None]:
         """What is added in the block stands inside the clauses, and reads only `uses`."""
-        used, outer = used_variables(clauses, *uses), (self._indent, self.writer.pinned)
-        for clause in clauses:
+        outer = self._indent, self.writer.pinned
+        for position, clause in enumerate(clauses, 1):
             match clause:
                 case py.Binding():
                     self.bind(clause)
                     continue
                 case py.For(_, items):
+                    used = used_variables(clauses[position:], *uses)
                     self.add(
                         self.writer.loop_head(clause, self.writer.standalone(items), used), ":"
                     )

@@ -38,12 +38,22 @@ def lower(node: e.Expression) -> py.Expression:
         case e.Apply():
             return _apply(node)
         case e.Call(_, function, arguments):
-            pairs = zip(function.parameters, arguments, strict=True)
-            return calls.call(function, [_argument(*pair) for pair in pairs])
+            return calls.call(function, list(map(_argument, function.parameters, arguments)))
+        case e.Comprehension(type_, clauses, element, e.Expression() as key) if _is_fixed(
+            key, node
+        ):
+            # ruff takes a dict comprehension with one key for a mistake.
+            pair = py.TupleOf(t.TupleType((key.type, element.type)), (lower(key), lower(element)))
+            pairs = py.Comprehension(t.ListType(pair.type), pair, lower_clauses(clauses), lazy=True)
+            return build.builtin("dict", type_, pairs)
         case e.Comprehension(type_, clauses, element, key):
             lowered_key = lower(key) if key else None
             return py.Comprehension(type_, lower(element), lower_clauses(clauses), lowered_key)
     raise TypeError(f"no way to lower {node}")
+
+
+def _is_fixed(key: e.Expression, loop: e.Comprehension) -> bool:
+    return free_variables(key).keys() <= free_variables(loop).keys()
 
 
 def lower_condition(node: e.Expression) -> py.Expression:

@@ -8,7 +8,7 @@ from prototab.emit.python.lowering.containers import has_unknown_range, stored
 from prototab.emit.python.lowering.registry import lowers
 from prototab.model import types as t
 from prototab.operations import cells, comparisons
-from prototab.operations.type_rules import may_hold_null
+from prototab.operations.type_rules import holds_floats, may_hold_null
 
 
 def as_python(value: py.Expression) -> py.Expression:
@@ -21,6 +21,13 @@ def as_python(value: py.Expression) -> py.Expression:
     return value
 
 
+def sought(item: py.Expression) -> py.Expression:
+    """Inside a container, Python takes a NaN to equal its own object."""
+    if holds_floats(item.type) and not isinstance(item, py.Constant):
+        return build.runtime("containers.with_new_nans", item.type, item)
+    return item
+
+
 @lowers(cells.copy_of)
 def _copy_of(_: t.Type, values: py.Expression) -> py.Expression:
     return as_python(values)
@@ -28,6 +35,17 @@ def _copy_of(_: t.Type, values: py.Expression) -> py.Expression:
 
 @lowers(comparisons.equal)
 def _equal(result: t.Type, left: py.Expression, right: py.Expression) -> py.Expression:
+    match left, right:
+        case py.Constant(_, one), py.Constant(_, other):
+            return build.boolean(one == other)
+        case (py.Constant(_, bool(wanted)), value) | (value, py.Constant(_, bool(wanted))):
+            if value.type == t.BOOL:
+                return value if wanted else py.Unary(result, "not", value)
+            if isinstance(value.type, t.BoolType):
+                return py.Binary(result, "is", value, build.boolean(wanted))
+            return py.Binary(result, "==", value, build.integer(int(wanted)))
+    if isinstance(left.type, t.TupleType):
+        left = sought(left)
     return py.Binary(result, "==", as_python(left), as_python(right))
 
 
@@ -54,4 +72,7 @@ def _in_map(result: t.Type, entries: py.Expression, key: py.Expression) -> py.Ex
 def _in(result: t.Type, values: py.Expression, item: py.Expression) -> py.Expression:
     if isinstance(values, py.Typed) and isinstance(values.value, py.ListOf):
         values = values.value
+    written = values.items if isinstance(values, py.ListOf | py.TupleOf) else [values]
+    if not all(isinstance(each, py.Constant) for each in written):
+        item = sought(item)
     return py.Binary(result, "in", as_python(item), values)

@@ -7,6 +7,9 @@ from prototab.emit.python.lowering.registry import lowers
 from prototab.model import types as t
 from prototab.operations import conversions, logic
 
+_CONDITIONS = (t.BOOL, t.NEVER)
+"""The types of `and` and `or` where their sides are conditions already."""
+
 
 def condition(value: py.Expression) -> py.Expression:
     """The value as a Python condition, in which null is false."""
@@ -15,6 +18,8 @@ def condition(value: py.Expression) -> py.Expression:
             return inner
         case py.Conditional(_, failed, py.Constant(_, None), plain):
             return build.joined("and", [py.negate(failed), condition(plain)])
+        case py.Binary(type_, "and" | "or" as operator, left, right) if type_ not in _CONDITIONS:
+            return build.joined(operator, [condition(left), condition(right)])
     return stored(value)
 
 
@@ -46,6 +51,11 @@ def _any_of(_: t.Type, *tests: py.Expression) -> py.Expression:
 
 @lowers(logic.and_then)
 def _and_then(result: t.Type, left: py.Expression, right: py.Expression) -> py.Expression:
+    match left:
+        case py.Conditional(_, failed, py.Constant(_, None), plain):
+            # The right side relies on what the guard shows, and mypy sees that only from inside.
+            inner = t.optional(t.required(result), plain.type.nullable or right.type.nullable)
+            return build.guard([failed], _and_then(inner, plain, right))
     return py.Binary(result, "and", left, right)
 
 

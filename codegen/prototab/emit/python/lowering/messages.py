@@ -22,7 +22,7 @@ def read(node: e.Read, message: py.Expression) -> py.Expression:
     """`message` is not null."""
     match node:
         case e.Which(type_, _, oneof):
-            return build.method(message, "WhichOneof", type_, build.text(oneof.name))
+            return _ask(message, "WhichOneof", type_, oneof.name)
         case e.Has(_, _, FieldDescriptor(has_presence=False)):
             return build.builtin("bool", t.BOOL, _get(node, message, t.NEVER))
         case e.Has(_, _, FieldDescriptor(enum_type=EnumDescriptor(is_closed=True)) as field):
@@ -66,7 +66,15 @@ def _unknown_enum(
 def _is_set(node: e.Field | e.Has, message: py.Expression) -> py.Expression:
     if node.extension:
         return build.runtime("fields.has_extension", t.BOOL, message, _handle(node.extension))
-    return build.method(message, "HasField", t.BOOL, build.text(node.descriptor.name))
+    return _ask(message, "HasField", t.BOOL, node.descriptor.name)
+
+
+def _ask(message: py.Expression, method: str, result: t.Type, name: str) -> py.Expression:
+    assert isinstance(message.type, t.MessageType)
+    if method not in message.type.descriptor.fields_by_name:
+        return build.method(message, method, result, build.text(name))
+    answer = build.runtime("fields.ask", result, message, build.text(method), build.text(name))
+    return py.Typed(result, answer)
 
 
 def _handle(extension: t.Declaration) -> py.Expression:

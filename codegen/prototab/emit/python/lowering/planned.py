@@ -2,6 +2,7 @@
 
 from prototab.emit.python import build
 from prototab.emit.python import syntax as py
+from prototab.emit.python.lowering.comparisons import sought
 from prototab.emit.python.lowering.containers import iterator
 from prototab.emit.python.lowering.registry import lowers
 from prototab.model import types as t
@@ -27,7 +28,7 @@ def _members_of(result: t.Type, values: py.Expression) -> py.Expression:
 
 @lowers(planned.is_member)
 def _is_member(result: t.Type, members: py.Expression, item: py.Expression) -> py.Expression:
-    return py.Binary(result, "in", item, members)
+    return py.Binary(result, "in", sought(item), members)
 
 
 @lowers(planned.memory)
