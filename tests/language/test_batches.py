@@ -86,3 +86,12 @@ def test_merged_and_damaged_inputs_read_as_they_do_whole(log):
             assert written(tool, data) == expected
 
     agree()
+
+
+def test_appended_messages_are_parsed_in_batches_of_many(log, monkeypatch):
+    monkeypatch.setattr(log.load("_runtime.reading.batches"), "_BATCH_BYTES", 4000)
+    message = log.load("protos.log_pb2").Log(loose=[{"text": "x"}], title="t", early={"size": 1})
+    input_ = log.load("tools.log")._CONVERTER.input
+    view = log.load("_runtime.reading").read(input_, message.SerializeToString() * 1000, True)
+    sizes = [len(batch.messages) for batch in view.loose.batches()]
+    assert (sum(sizes), len(sizes), view.title) == (1000, 4, "t")

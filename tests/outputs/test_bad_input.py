@@ -217,3 +217,13 @@ def test_a_large_gzip_file_is_read_whole(stock, pb):
     padding = b"\xa2\x06\x80\x80\x80\x48"  # An unknown field of 144 MiB.
     raw = gzip.compress(padding) + gzipped_zeros(144) + gzip.compress(b"\x0a\x03end")
     assert stock.tables(raw)["items"].properties["site"] == "end"
+
+
+def test_text_over_the_limit_is_refused_before_it_is_read(depot, package, stock, monkeypatch):
+    """These lines parse as binary too, as unknown fields."""
+    monkeypatch.setattr(depot.load("_runtime.reading.textual"), "MAX_TEXT_BYTES", 2**17)
+    monkeypatch.setattr(depot.load("_runtime.reading.json_values"), "_LONG", 2**16)
+    for data in b"recs { id: 1 }\n " * 2**19, b'{"items": [' + b"{}, " * 2**21:
+        with pytest.raises(package.ConversionError, match="for text and JSON"):
+            stock.to_json(file := io.BytesIO(data))
+        assert file.tell() < len(data) // 4

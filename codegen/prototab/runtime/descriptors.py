@@ -1,12 +1,12 @@
 """Questions about message types, answered alike by every protobuf release and back end."""
 
 import importlib
-import pkgutil
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from google.protobuf import descriptor_pool, message_factory
+from google.protobuf import descriptor_pool
 from google.protobuf.message import Message
 
 # Descriptors are typed as Any: their classes differ between upb and pure Python.
@@ -31,6 +31,10 @@ def map_entry(field: Any) -> tuple[Any, Any] | None:
     return entry.fields_by_name["key"], entry.fields_by_name["value"]
 
 
+def is_map(field: Any) -> bool:
+    return map_entry(field) is not None
+
+
 def is_wrapper(message: Any) -> bool:
     return bool(message.file.name == "google/protobuf/wrappers.proto")
 
@@ -39,6 +43,51 @@ def known_fields(message: Any) -> list[Any]:
     """Its fields and the extensions that have been imported, by number."""
     extensions = message.file.pool.FindAllExtensions(message) if message.is_extendable else []
     return sorted([*message.fields, *extensions], key=lambda field: field.number)
+
+
+def is_bytes(field: Any) -> bool:
+    if field.message_type:
+        return bool(field.message_type.full_name == "google.protobuf.BytesValue")
+    return bool(field.type == field.TYPE_BYTES)
+
+
+def is_closed(enum: Any) -> bool:
+    """Whether protobuf sets aside the numbers that it lacks, as in proto2."""
+    closed = getattr(enum, "is_closed", None)
+    return bool(enum.file.syntax == "proto2" if closed is None else closed)
+
+
+def routes(root: Any, wanted: Callable[[Any], bool]) -> dict[Any, list[Any]]:
+    """For each message at or below `root` that has any, the fields that are wanted or lead to one."""
+    fields = {root: known_fields(root)}
+    holders: dict[Any, list[Any]] = {}
+    for descriptor in (pending := [root]):
+        for inner in filter(None, (field.message_type for field in fields[descriptor])):
+            holders.setdefault(inner, []).append(descriptor)
+            if inner not in fields:
+                fields[inner] = known_fields(inner)
+                pending.append(inner)
+    leading = [descriptor for descriptor in fields if any(map(wanted, fields[descriptor]))]
+    found = set(leading)
+    for descriptor in leading:
+        leading.extend(new := set(holders.get(descriptor, ())) - found)
+        found |= new
+    return {
+        descriptor: [f for f in fields[descriptor] if wanted(f) or f.message_type in found]
+        for descriptor in found
+    }
+
+
+def class_of(descriptor: Any) -> type[Message]:
+    from google.protobuf import message_factory
+
+    factory: Any = message_factory
+    make = (
+        getattr(factory, "GetMessageClass", None)
+        or factory.MessageFactory(descriptor.file.pool).GetPrototype
+    )
+    made: type[Message] = getattr(descriptor, "_concrete_class", None) or make(descriptor)
+    return made
 
 
 def find_class(pool: Any, full_name: str) -> type[Message] | None:
@@ -58,14 +107,13 @@ def _loaded_class(pool: Any, full_name: str) -> type[Message] | None:
         descriptor = pool.FindMessageTypeByName(full_name)
     except (KeyError, TypeError, ValueError):
         return None
-    factory: Any = message_factory
-    make = getattr(factory, "GetMessageClass", None) or factory.MessageFactory(pool).GetPrototype
-    made: type[Message] = getattr(descriptor, "_concrete_class", None) or make(descriptor)
-    return made
+    return class_of(descriptor)
 
 
 @cache
 def _import_own_messages() -> None:
+    import pkgutil
+
     # A module whose types clash with an installed one's stays out.
     with suppress(ImportError):
         protos = importlib.import_module("..protos", __package__)

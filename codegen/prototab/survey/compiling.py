@@ -18,7 +18,7 @@ from prototab.model.config import NEWEST_FORMAT, Config
 from prototab.model.names import stock_module
 from prototab.model.project import Project
 from prototab.model.schema import WELL_KNOWN, ProtoFile, Schema
-from prototab.runtime.reading.forms import fields_of
+from prototab.runtime.descriptors import known_fields
 from prototab.spec.reading import parse_specs
 from prototab.survey.schemas import Schemas
 
@@ -78,7 +78,7 @@ def _needed_files(root: Descriptor) -> set[str] | None:
     for message in (pending := [root]):
         if message.full_name == "google.protobuf.Any":
             return None
-        for field in fields_of(message):
+        for field in known_fields(message):
             files.append(field.file)
             if field.message_type and field.message_type not in seen:
                 seen.add(field.message_type)

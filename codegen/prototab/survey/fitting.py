@@ -13,9 +13,10 @@ from google.protobuf.descriptor import Descriptor, FieldDescriptor
 from google.protobuf.message import Message
 
 from prototab.diagnostics import fault
+from prototab.runtime.descriptors import is_map, known_fields
 from prototab.runtime.reading import Feed, Input, appearance, binary, read, wire
 from prototab.runtime.reading.content import of_bytes
-from prototab.runtime.reading.forms import Form, fields_of, is_map
+from prototab.runtime.reading.forms import Form
 from prototab.runtime.reading.framing import Truncated, split
 from prototab.runtime.reading.recognition import TEXT, recognise
 from prototab.runtime.reading.request import Request
@@ -70,9 +71,9 @@ def _are_envelopes_alike(one: Descriptor, other: Descriptor) -> bool:
     """Both hold nothing but the very same messages, in the same way."""
 
     def held(message: Descriptor) -> list[object]:
-        return [(f.number, f.name, f.is_repeated, f.message_type) for f in fields_of(message)]
+        return [(f.number, f.name, f.is_repeated, f.message_type) for f in known_fields(message)]
 
-    return held(one) == held(other) and all(field.message_type for field in fields_of(one))
+    return held(one) == held(other) and all(field.message_type for field in known_fields(one))
 
 
 def is_stream(message: Descriptor, sample: Sample, framing: str | None) -> bool:
@@ -208,7 +209,7 @@ def _key_paths(sample: Sample) -> dict[str, Any]:
 
 def _fit_names(fit: _Fit, names: dict[str, Any]) -> None:
     for message, level in (pending := [(fit.message, names)]):
-        fields = {key: field for field in fields_of(message) for key in _keys(field)}
+        fields = {key: field for field in known_fields(message) for key in _keys(field)}
         for name, inner in level.items():
             if (field := fields.get(name)) is None:
                 fit.flaws += 1

@@ -9,7 +9,7 @@ from functools import cache
 from google.protobuf.descriptor import Descriptor, FieldDescriptor
 
 from prototab.check.blocks import MOST_LOOPS
-from prototab.runtime.reading.forms import fields_of, is_map, routes
+from prototab.runtime.descriptors import is_map, known_fields, routes
 
 MOST_TABLES = 500
 """Where messages share others, tables multiply with depth. The deepest then become cells."""
@@ -84,7 +84,7 @@ def _messages_below(message: Descriptor) -> set[Descriptor]:
     found: set[Descriptor] = set()
     for holder in (pending := [message]):
         pending += (
-            new := {step.message_type for step in fields_of(holder) if step.message_type} - found
+            new := {step.message_type for step in known_fields(holder) if step.message_type} - found
         )
         found |= new
     return found
@@ -141,7 +141,7 @@ def snake_case(name: str) -> str:
 
 def paths_named(message: Descriptor, column: str) -> Iterator[FieldPath]:
     """The fields that would get a column of that id, in a table of the message."""
-    for step in fields_of(message):
+    for step in known_fields(message):
         if step.name == column and not _has_rows(step):
             yield (step,)
         elif step.message_type and not step.is_repeated and column.startswith(f"{step.name}_"):

@@ -11,9 +11,10 @@ from typing import Any
 
 from google.protobuf.message import Message
 
+from ..descriptors import is_bytes, is_map, routes
 from . import binary
 from .content import of_bytes, open_content
-from .forms import adopt, copy_of, is_bytes, is_map, routes
+from .forms import adopt, copy_of
 from .recognition import Recognised, recognise, stream_of
 from .request import FRAMINGS, Data, Feed, Framing, Input, Request
 from .stream import Batch, Records, Stream, sequence_of, within_limits

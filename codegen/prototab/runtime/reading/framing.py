@@ -15,6 +15,7 @@ from .content import CHUNK, MAX_BYTES, Content, CutShort, of_bytes
 _T = TypeVar("_T")
 _BE32, _LE32, _GRPC, _TFRECORD = map(struct.Struct, (">I", "<I", ">BI", "<QI"))
 _GRPC_TRAILERS = 0x80
+_FIRST_LOOK = 1024
 _TAKEN_ON_TRUST = 2**21
 _FIELDS_LOOKED_AT = 100_000
 _FIELDS_OF_A_CUT_RECORD = 256
@@ -84,7 +85,8 @@ def _with_lengths(
     take: Callable[[Content], list[bytes]],
 ) -> Iterator[list[bytes] | BadRecord]:
     """`scan` finds the plain records that lie whole in some bytes; `take` reads any other one."""
-    while window := content.peek(CHUNK):
+    # Trying a framing takes only a few records.
+    while window := content.peek(CHUNK if content.position > _FIRST_LOOK else _FIRST_LOOK):
         records, used = scan(window)
         content.read(used)
         try:

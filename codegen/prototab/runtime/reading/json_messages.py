@@ -10,10 +10,10 @@ from typing import Any
 from google.protobuf import json_format
 from google.protobuf.message import Message
 
+from ..descriptors import class_of, is_bytes, is_closed, is_map, is_repeated, routes
 from . import json_values
 from .binary import TOO_DEEP
 from .content import Content
-from .forms import class_of, is_bytes, is_closed, is_map, is_repeated, routes
 from .framing import grouped
 from .records import Parser, Wording
 from .request import Request

@@ -10,8 +10,8 @@ from typing import Any
 from google.protobuf.message import DecodeError, Message
 from google.protobuf.unknown_fields import UnknownFieldSet
 
+from ..descriptors import class_of, is_closed, is_map, is_repeated, routes
 from . import wire
-from .forms import class_of, is_closed, is_map, is_repeated, routes
 from .request import Request
 
 _VALUE = 2
@@ -51,6 +51,15 @@ def restore_map_entries(message: Message) -> None:
 
 def may_drop_enum_values(descriptor: Any) -> bool:
     return bool(_routes(descriptor, _drops_values))
+
+
+def may_have_lost_values(message: type[Message], raw: bytes) -> bool:
+    """Finding that a long message has no unknown field is far quicker than walking it."""
+    if not may_drop_enum_values(message.DESCRIPTOR):
+        return False
+    known = message.FromString(raw)
+    known.DiscardUnknownFields()
+    return len(known.SerializePartialToString()) != len(raw)
 
 
 def warn_of_enum_values(request: Request, messages: Sequence[Message]) -> None:

@@ -7,8 +7,7 @@ from typing import Any
 
 from google.protobuf.descriptor import FieldDescriptor
 
-from ..descriptors import is_repeated, known_fields, map_entry
-from ..reading.forms import is_closed
+from ..descriptors import is_closed, is_repeated, known_fields, map_entry
 
 _KINDS = {
     getattr(FieldDescriptor, f"TYPE_{name}"): kind

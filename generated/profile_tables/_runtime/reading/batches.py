@@ -11,9 +11,10 @@ from typing import Any, NamedTuple
 
 from google.protobuf.message import DecodeError, Message
 
+from ..descriptors import is_map
 from . import binary, set_aside, wire
 from .content import MAX_BYTES
-from .forms import Form, is_map
+from .forms import Form
 from .request import Request
 from .stream import Batch, Records, Stream
 from .unparsed import encoded
@@ -81,7 +82,8 @@ def parse(request: Request, raw: bytes) -> Any:
     if any(map(set_aside.has_map_entries, binary.sample(rest))):
         return None
     for piece in pieces if set_aside.may_drop_enum_values(message.DESCRIPTOR) else ():
-        set_aside.warn_of_enum_values(request, [message.FromString(piece.of(raw))])
+        if set_aside.may_have_lost_values(message, part := piece.of(raw)):
+            set_aside.warn_of_enum_values(request, [message.FromString(part)])
 
     def items(path: _Path) -> Iterator[Batch]:
         for piece in map(pieces.__getitem__, holding[path]):

@@ -48,7 +48,8 @@ def parse(request: Request, forms: Sequence[Form], raw: bytes) -> list[Message]:
     form, message = best_fit(forms, raw)
     if any(map(set_aside.has_map_entries, sample(message))):
         set_aside.restore_map_entries(message)
-    set_aside.warn_of_enum_values(request, [message])
+    if set_aside.may_have_lost_values(form.message, raw):
+        set_aside.warn_of_enum_values(request, [message])
     return form.inputs_of(message)
 
 

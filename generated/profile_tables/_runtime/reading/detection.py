@@ -2,6 +2,7 @@
 """Tells how an input is framed, by reading its start in each way."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 from google.protobuf.message import Message
 from google.protobuf.unknown_fields import UnknownFieldSet
@@ -14,7 +15,8 @@ from .request import Input
 WINDOW = CHUNK
 _WIDEST_WINDOW = 2**28
 _RECORDS_TRIED = 12
-_FIELDS_TRIED = 256
+_FIELDS_TRIED = 64
+_SHORT = 1024
 _BEYOND_CHANCE = 3
 """So many good records come from no wrong framing."""
 
@@ -40,6 +42,10 @@ class Trial:
         self.framing = framing
         self.good = good
         """Records with a known field, one that goes on after the window included."""
+
+    @property
+    def tried(self) -> int:
+        return self.good + self.foreign + self.bad
 
     @property
     def fits(self) -> bool:
@@ -88,7 +94,10 @@ def detect(input_: Input, content: Content) -> Trial:
 def _trials(input_: Input, content: Content, size: int) -> list[Trial]:
     head = content.peek(size + 1)
     single = trial_of(input_, "single", content, size)
-    if not input_.many and single.fits and len(head) <= size and not any(single.flaws):
+    # In a short input, a string can swallow a stream's next length by chance.
+    odd = single.odd_strings and len(head) < _SHORT
+    whole = len(head) <= size and not (single.unknown_fields or single.irregular or odd)
+    if not input_.many and single.fits and whole:
         return [single]
     framings = ["varint", "be32", "le32", "grpc"]
     # A first index from 8 is a message four levels deep, and far more likely a field's tag.
@@ -158,12 +167,10 @@ def trial_of(input_: Input, framing: str, content: Content, size: int = WINDOW) 
         elif isinstance(part, BadRecord):
             trial.bad += 1
         else:
-            for record in part:
-                if not record:
-                    trial.empty += 1
-                elif trial.good + trial.foreign + trial.bad < _RECORDS_TRIED:
-                    _try_record(trial, input_.forms, record)
-        if trial.good + trial.foreign + trial.bad >= _RECORDS_TRIED:
+            trial.empty += part.count(b"")
+            for record in islice(filter(None, part), _RECORDS_TRIED - trial.tried):
+                _try_record(trial, input_.forms, record)
+        if trial.tried >= _RECORDS_TRIED:
             break
     return trial
 

@@ -10,7 +10,8 @@ from typing import Any, Literal, NamedTuple, Protocol, get_args
 
 from google.protobuf.message import Message
 
-from .forms import Form, is_repeated
+from ..descriptors import is_repeated
+from .forms import Form
 from .unparsed import Checker
 
 Framing = Literal["varint", "be32", "le32", "grpc", "confluent", "tfrecord", "base64", "single"]

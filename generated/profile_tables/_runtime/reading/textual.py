@@ -9,9 +9,10 @@ from typing import Any
 from google.protobuf import empty_pb2, text_format
 from google.protobuf.message import Message
 
+from ..descriptors import is_map
 from .appearance import to_utf8
 from .content import Content
-from .forms import Form, NoKnownField, is_map
+from .forms import Form, NoKnownField
 from .request import Request
 
 MAX_TEXT_BYTES = 2**29
