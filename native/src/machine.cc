@@ -12,7 +12,7 @@ auto unzigzag(Unsigned number) {
   return std::make_signed_t<Unsigned>((number >> 1) ^ -(number & 1));
 }
 
-[[gnu::always_inline]] inline Value decode(Scalar type, Wire& wire) {
+[[gnu::always_inline]] inline Value decode(Scalar type, uint32_t tag, Wire& wire) {
   switch (type) {
     case Scalar::Bool: return of_bool(wire.varint() != 0);
     case Scalar::Int32: return of_int(int32_t(wire.varint()));
@@ -29,6 +29,7 @@ auto unzigzag(Unsigned number) {
     case Scalar::Double: return of_real(wire.fixed<double>());
     case Scalar::String: return of_string(wire.delimited());
     case Scalar::Bytes: return of_string(wire.delimited(), Type::Bytes);
+    case Scalar::Group: return of_string(wire.group(tag), Type::Message);
     default: return of_string(wire.delimited(), Type::Message);
   }
 }
@@ -38,7 +39,7 @@ bool take_message(Value& rest, uint32_t tag, Value& item) {
   if (rest.is_null()) return false;
   for (Wire wire(rest.string()); !wire.done();) {
     if (uint32_t found = wire.tag(); found != tag) {
-      wire.skip(found & 7);
+      wire.skip(found);
       continue;
     }
     wire.prefetch();
@@ -75,7 +76,7 @@ bool Machine::advance(const Node& block, bool first, bool release) {
   }
   for (bool forward = first; at >= 0 && at < count;) {
     const Clause& clause = clauses[at];
-    Value* bound = &slots_[clause.slot];
+    Value* bound = slots_.data() + clause.slot;
     switch (clause.kind) {
       case Clause::Let: *bound = (*this)(clause.value); break;
       case Clause::Read: read(clause, (*this)(clause.value)); break;
@@ -121,11 +122,11 @@ void Machine::read(const Clause& clause, Value message) {
     const FieldRead& field = clause.fields[tag >> 3];
     if (usually(field.plain)) {
       require(field.wire_type == (tag & 7), "a field holds another type");
-      slots[field.slot] = decode(field.type, wire);
+      slots[field.slot] = decode(field.type, tag, wire);
     } else if (field.slot | field.oneof_slot) {
       read_with_care(field, tag, wire);
     } else {
-      wire.skip(tag & 7);
+      wire.skip(tag);
     }
   }
   require((allowance_ -= count) >= 0, "a long message is read again and again");
@@ -140,19 +141,19 @@ void Machine::read(const Clause& clause, Value message) {
   if (field.oneof_slot) {
     require(slots_[field.oneof_slot].is_null(), "a oneof is set twice");
     slots_[field.oneof_slot] = of_int(tag >> 3);
-    if (!field.slot) return wire.skip(tag & 7);
+    if (!field.slot) return wire.skip(tag);
   }
   if (field.wire_type != (tag & 7)) {
     require(field.repeated && (tag & 7) == kLength, "a field holds another type");
     for (Wire packed(wire.delimited()); !packed.done();) {
-      gathered_[field.slot].push_back(decode(field.type, packed));
+      gathered_[field.slot].push_back(decode(field.type, tag, packed));
     }
   } else if (field.repeated) {
-    gathered_[field.slot].push_back(decode(field.type, wire));
+    gathered_[field.slot].push_back(decode(field.type, tag, wire));
   } else {
     Value& slot = slots_[field.slot];
     require(slot.type != Type::Message || !slot.size, "a message is in several parts");
-    slot = decode(field.type, wire);
+    slot = decode(field.type, tag, wire);
   }
 }
 

@@ -34,6 +34,7 @@ const FieldType& field_type(const std::string& name) {
       {"double", {Scalar::Double, kFixed64, of_real(0)}},
       {"string", {Scalar::String, kLength, of_string("")}},
       {"bytes", {Scalar::Bytes, kLength, of_string("", Type::Bytes)}},
+      {"group", {Scalar::Group, kGroup, of_string("", Type::Message)}},
       {"message", {Scalar::Message, kLength, of_string("", Type::Message)}},
   };
   auto found = kTypes.find(name);
@@ -132,7 +133,7 @@ class Parser {
     field.wire_type = type.wire_type;
     field.slot = slot;
     field.repeated = mode == "repeated";
-    field.plain = !field.repeated && !field.oneof_slot && field.type != Scalar::Message;
+    field.plain = !field.repeated && !field.oneof_slot && field.type < Scalar::Message;
     if (field.repeated) read.repeated_slots.push_back(slot);
     if (mode == "plain") unset = type.zero;
   }

@@ -40,6 +40,7 @@ enum class Scalar : uint8_t {
   String,
   Bytes,
   Message,
+  Group,
 };
 
 // Where `read` puts one field. Slot 0 is never written, so it stands for none.

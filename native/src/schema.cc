@@ -49,18 +49,18 @@ Schema::Schema(std::string_view text) {
       {"enum", {Kind::Enum, kVarint}},       {"enums", {Kind::Enum, kVarint, true}},
       {"bytes", {Kind::Scalar, kLength}},    {"string", {Kind::Text, kLength}},
       {"message", {Kind::Message, kLength}}, {"cut", {Kind::Cut, kLength}},
-      {"group", {Kind::Scalar, 3}},
+      {"group", {Kind::Group, kGroup}},
   };
   Form forms = parse_forms(text);
   require(!forms.items.empty(), "the schema is empty");
   for (const Form& form : forms.items) {
     Message& message = messages_.emplace_back();
-    message.is_entry = form.head() == "entry";
+    message.is_strict = form.head() == "strict";
     for (size_t at = 1; at < form.items.size(); ++at) {
       auto kind = kKinds.find(form[at][1].word());
       require(kind != kKinds.end(), "the schema has an unknown kind of field");
       Field& field = message.fields.add(form[at][0].integer()) = kind->second;
-      if (field.kind >= Kind::Message) {
+      if (field.kind >= Kind::Group) {
         field.type = uint32_t(form[at][2].integer());
         require(field.type < forms.items.size(), "the schema lacks a message");
       } else if (field.kind == Kind::Enum) {
@@ -84,11 +84,12 @@ Schema::Schema(std::string_view text) {
                                                        Wire& wire, int depth) const {
   const Field& field = type.fields[tag >> 3];
   if (usually(field.kind == Kind::Scalar && field.wire_type == (tag & 7))) {
-    wire.skip(tag & 7);
+    wire.skip(tag);
   } else if (field.kind == Kind::Unknown) {
-    // Libraries differ on whether such an entry belongs to its map.
-    require(tag >> 3 && !type.is_entry, "the input is damaged");
-    wire.skip(tag & 7);
+    // Libraries differ on what an unknown field means in the entry of a map, or in a message set.
+    require(tag >> 3, "the input is damaged");
+    require(!type.is_strict, "an entry has an unknown field");
+    wire.skip(tag);
   } else if (field.wire_type != (tag & 7)) {
     require(field.packable && (tag & 7) == kLength, "a field holds another type");
     for (Wire packed(wire.delimited()); !packed.done();) check_scalar(field, packed);
@@ -97,6 +98,8 @@ Schema::Schema(std::string_view text) {
   } else if (field.kind == Kind::Text) {
     std::string_view text = wire.delimited();
     require(is_ascii(text) || is_utf8(text), "a string is not UTF-8");
+  } else if (field.kind == Kind::Group) {
+    check(messages_[field.type], wire.group(tag), depth + 1);
   } else {
     wire.prefetch();
     check(messages_[field.type], wire.delimited(), depth + 1);

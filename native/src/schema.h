@@ -11,8 +11,8 @@ namespace prototab {
 class Schema {
  public:
   // A form for each message, the input's first: `(message (NUMBER KIND DETAIL...)...)`, with
-  // `entry` in place of `message` for the entry of a map. The details are the place of a field's
-  // message among the forms, or the numbers of its enum if that is closed.
+  // `strict` in place of `message` if it may have no unknown field. The details are the place of a
+  // field's message among the forms, or the numbers of its enum if that is closed.
   explicit Schema(std::string_view text);
 
   // Declines unless every protobuf library would parse the message, and find no field of another
@@ -26,7 +26,7 @@ class Schema {
   }
 
  private:
-  enum class Kind : uint8_t { Unknown, Scalar, Enum, Text, Message, Cut };
+  enum class Kind : uint8_t { Unknown, Scalar, Enum, Text, Group, Message, Cut };
   struct Field {
     Kind kind = Kind::Unknown;
     uint8_t wire_type = 0;
@@ -35,7 +35,7 @@ class Schema {
   };
   struct Message {
     ByNumber<Field> fields;
-    bool is_entry = false;
+    bool is_strict = false;
   };
 
   void check(const Message& type, std::string_view message, int depth) const;

@@ -10,7 +10,7 @@ static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
 
 namespace prototab {
 
-enum WireType : uint8_t { kVarint = 0, kFixed64 = 1, kLength = 2, kFixed32 = 5 };
+enum WireType : uint8_t { kVarint = 0, kFixed64 = 1, kLength = 2, kGroup = 3, kFixed32 = 5 };
 
 class Wire {
  public:
@@ -51,16 +51,35 @@ class Wire {
     return number;
   }
 
-  [[gnu::always_inline]] void skip(uint32_t wire_type) {
+  [[gnu::always_inline]] void skip(uint32_t tag, int groups = 0) {
+    uint32_t wire_type = tag & 7;
     if (wire_type == kFixed64) take(8);
     else if (wire_type == kVarint) varint();
     else if (wire_type == kLength) delimited();
     else if (wire_type == kFixed32) take(4);
-    else decline("the input has a group, or is damaged");
+    else group(tag, groups);
+  }
+
+  // The fields between the tag that was just read and the one that ends its group.
+  [[gnu::always_inline]] std::string_view group(uint32_t tag, int groups = 0) {
+    std::string_view fields = take(group_size(rest(), tag, groups));
+    this->tag();
+    return fields;
   }
 
  private:
   static constexpr const char* kDamaged = "the input is damaged";
+
+  [[gnu::noinline]] static size_t group_size(std::string_view bytes, uint32_t start, int groups) {
+    require((start & 7) == kGroup && groups < 16, kDamaged);
+    for (Wire wire(bytes);;) {
+      size_t size = bytes.size() - wire.rest().size();
+      uint32_t tag = wire.tag();
+      if (tag == start + 1) return size;
+      require(tag >> 3, kDamaged);
+      wire.skip(tag, groups + 1);
+    }
+  }
 
   std::string_view take(size_t size) {
     require(size <= size_t(end_ - at_), kDamaged);

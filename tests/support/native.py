@@ -134,9 +134,14 @@ def _fields(raw):
     while at < len(raw):
         tag, at = varint(at)
         number, after = varint(at) if tag & 7 in (0, 2) else (0, at)
-        at, end = {0: (at, after), 1: (at, at + 8), 2: (after, after + number), 5: (at, at + 4)}[
-            tag & 7
-        ]
+        at, end = {
+            0: (at, after),
+            3: (at, at),
+            4: (at, at),
+            1: (at, at + 8),
+            2: (after, after + number),
+            5: (at, at + 4),
+        }[tag & 7]
         fields.append((tag, raw[at:end]))
         at = end
     return fields

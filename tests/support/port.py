@@ -46,6 +46,7 @@ PROTOS = {
           repeated float levels = 33;
           repeated bytes seals = 34;
           google.protobuf.Struct notes = 35;
+          map<bool, google.protobuf.Value> remarks = 36;
           papers.Papers papers = 300;
         }
         message Crate { int32 kind = 1; string label = 2; double weight = 3; }
@@ -61,6 +62,10 @@ PROTOS = {
           optional int32 year = 4;
           repeated Class grades = 5;
           optional bytes stamp = 6 [default = "\\377"];
+          optional group Visa = 7 {
+            optional string country = 8;
+            repeated group Entry = 9 { optional int32 day = 10; }
+          }
           extensions 100 to 199;
         }
         extend Papers { optional Papers copy = 100; }
@@ -105,6 +110,10 @@ TABLES = {
         "columns": {"crew": "ship.crew", "weight": "crate.weight", "id": "ship.id"},
         "order_by": "crew, weight desc, id",
         "limit": 3,
+    },
+    "entries": {
+        "rows": "for ship in msg.ships for entry in ship.papers.visa.entry",
+        "columns": {"day": "entry.day", "copy": "ship.papers.Extensions[papers.copy].year"},
     },
     "first": {"rows": _SHIPS, "columns": {"name": "ship.name"}, "limit": 2},
     "totals": {

@@ -12,7 +12,7 @@ from prototab.model import types as t
 _TYPES = {
     getattr(FieldDescriptor, f"TYPE_{name.upper()}"): name
     for name in "bool int32 int64 uint32 uint64 sint32 sint64 fixed32 sfixed32 float".split()
-    + "fixed64 sfixed64 double string bytes message".split()
+    + "fixed64 sfixed64 double string bytes message group".split()
 } | {FieldDescriptor.TYPE_ENUM: "int32"}
 
 
@@ -67,8 +67,6 @@ def require_key(entries: t.MapType) -> None:
 def stored(scope: Scope, message: Name, field: FieldDescriptor, mode: str = "") -> Name:
     """The field as the wire has it, which is null if it has presence and is not set."""
     if field.number not in message.fields:
-        if field.type not in _TYPES:
-            raise Unsupported(f"reads the group `{field.name}`")
         if (oneof := field.containing_oneof) and len(oneof.fields) > 1:
             _member(scope, message, oneof)
         mode = mode or (

@@ -15,7 +15,6 @@ _KINDS = {
         "fixed64": "FIXED64 SFIXED64 DOUBLE",
         "string": "STRING",
         "bytes": "BYTES",
-        "group": "GROUP",
     }.items()
     for name in names.split()
 }
@@ -29,9 +28,12 @@ class Checker:
         extensions = tuple(len(known_fields(message)) for message in _extendable(root))
         self._schema = _schema(engine, root, tuple(lists_needed or ()), extensions)
 
+    def check(self, records: Sequence[bytes]) -> None:
+        self._engine.check(self._schema, tuple(records))
+
     def accepts(self, records: Sequence[bytes]) -> bool:
         try:
-            self._engine.check(self._schema, tuple(records))
+            self.check(records)
         except self._engine.Declined:
             return False
         return True
@@ -74,14 +76,18 @@ def schema_text(root: Any, lists_needed: Collection[str]) -> str:
             is_list = is_repeated(field) and not map_entry(field)
             cut = is_list and field.full_name not in lists_needed
             return f"{'cut' if cut else 'message'} {places[field.message_type]}"
+        if field.type == FieldDescriptor.TYPE_GROUP:
+            return f"group {places[field.message_type]}"
         plural = "s" if is_repeated(field) else ""
         if field.enum_type and is_closed(field.enum_type):
             return f"enum{plural} {' '.join(str(value.number) for value in field.enum_type.values)}"
         name = _KINDS.get(field.type, "varint")
-        return name if name in ("string", "bytes", "group") else name + plural
+        return name if name in ("string", "bytes") else name + plural
 
     def form(message: Any) -> str:
         fields = "".join(f" ({field.number} {kind(field)})" for field in known_fields(message))
-        return f"({'entry' if message.GetOptions().map_entry else 'message'}{fields})"
+        options = message.GetOptions()
+        is_strict = options.map_entry or options.message_set_wire_format
+        return f"({'strict' if is_strict else 'message'}{fields})"
 
     return "\n".join(map(form, places))

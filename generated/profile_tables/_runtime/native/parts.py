@@ -34,7 +34,7 @@ class Parts:
     def whole(self) -> Part:
         if self._whole is None:
             if not (self.input.many or isinstance(self._message, Message)):
-                raise self.declined("the input holds something rare")
+                raise self.declined("the input did not pass the check, and is parsed in batches")
             messages: Any = self._message if self.input.many else [self._message]
             self._whole = self.of([Batch(messages, 0)])
         return self._whole
@@ -43,8 +43,8 @@ class Parts:
         records: list[bytes] = []
         for messages, _ in batches:
             raws = encoded(messages)
-            if not (isinstance(messages, Unparsed) or self._checker.accepts(raws)):
-                raise self.declined("the input holds something rare")
+            if not isinstance(messages, Unparsed):
+                self._checker.check(raws)
             records += raws
         return tuple(records) if self.input.many else b"".join(records)
 

@@ -110,14 +110,15 @@ def _json(scope: Scope, node: e.Apply, value: e.Expression, *hex_fields: e.Expre
         return ("coalesce", written(term, type_), literal("null"))
 
     def member(entry: Term, type_: t.MapType) -> Term:
-        key = in_python("", ("str", ("at", entry, "0")))
+        spelt: Term = ("str", ("at", entry, "0"))
+        key = in_python("", ("lower", spelt) if isinstance(type_.key, t.BoolType) else spelt)
         return ("text", key, literal(":"), inside(("at", entry, "1"), type_.value))
 
     def container(name: Name, type_: t.Type) -> Term:
         match type_:
             case t.ListType(item_type):
                 return enclosed("[", scope.each(name, lambda v: inside(v, item_type), type_), "]")
-            case t.MapType(t.StrType() | t.IntType()):
+            case t.MapType(t.StrType() | t.IntType() | t.BoolType()):
                 return enclosed("{", scope.each(name, lambda v: member(v, type_), type_), "}")
         raise lacks(node, value)
 
