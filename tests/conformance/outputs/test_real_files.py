@@ -93,7 +93,10 @@ def test_encodings(installed, profiles, tmp_path):
 
 def test_a_whole_log_directory(installed, profiles):
     result = installed.convert(profiles, "--format=text", "--limit=1")
-    assert (result.returncode, result.stderr) == (0, "")
+    assert result.returncode == 0
+    assert {line.partition(" all ")[0] for line in result.stderr.splitlines()} == {
+        "note: --limit 1 hides"
+    }
     assert "kernel_stats." in result.stdout and "xplane.events: " in result.stdout
 
 
