@@ -46,6 +46,17 @@ LINEAR = {
         "rows": f"{ROWS} for p in msg.rows if seen(p.id) == r.parent",
         "columns": {"child": "r.id", "parent": "p.id"},
     },
+    "any": {"rows": ROWS, "columns": {"v": "any(seen(p.id) == r.parent for p in msg.rows)"}},
+    "all": {"rows": ROWS, "columns": {"v": "all(seen(p.id) != r.parent for p in msg.rows)"}},
+    "count": {"rows": ROWS, "columns": {"v": "sum(seen(p.parent) == r.id for p in msg.rows)"}},
+    "nested_join": {
+        "rows": f"{ROWS} for p in msg.rows for i in [p.id] if seen(i) == r.parent",
+        "columns": {"v": "p.id"},
+    },
+    "join_by_in": {
+        "rows": f"{ROWS} for p in msg.rows if r.id in [seen(i) for i in [p.parent]]",
+        "columns": {"v": "p.id"},
+    },
     "group_total": {
         "rows": f"{ROWS} for _ in [1, 2]",
         "columns": {"v": "r.id / sum(seen(o.id) for o in msg.rows if o.rank == r.rank)"},

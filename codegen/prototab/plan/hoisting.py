@@ -11,7 +11,7 @@ from prototab.model import expressions as e
 from prototab.model.tools import Column, Table, Tool
 from prototab.model.trees import Node, rewrite, walk
 from prototab.model.variables import free_variables
-from prototab.operations import logic, planned, sequences
+from prototab.operations import containers, logic, planned, sequences
 from prototab.plan import indexing, remembering
 from prototab.plan.costs import is_costly, is_sized, may_fail, reads_one_item
 from prototab.plan.passes import Clauses, Pass
@@ -86,9 +86,11 @@ class Hoisting(Pass):
                 unchanged = [self._depth_of(operand) < self._depth for operand in operands]
                 if unchanged[0] and (lookup := indexing.as_membership(node)):
                     return self.inside(lookup)
+                if (filtered := indexing.as_filter(node)) and self._gains_an_index(filtered, node):
+                    return self.inside(filtered)
             case e.Call(_, e.Function() as function):
                 return self._call(self.inside(node), function)
-        if isinstance(node, e.Apply | e.Call):
+        if isinstance(node, e.Apply | e.Call) and not self._is_a_window(node):
             for operand in node.operands if isinstance(node, e.Apply) else node.arguments:
                 self._note_rescan(operand)
         match made := self.inside(node):
@@ -97,6 +99,18 @@ class Hoisting(Pass):
             ):
                 return found if isinstance(item, e.Ref) and item.variable is target else made
         return made
+
+    def _gains_an_index(self, filtered: e.Apply, node: e.Apply) -> bool:
+        new, old = (each.operands[0] for each in (filtered, node))
+        assert isinstance(new, e.Comprehension) and isinstance(old, e.Comprehension)
+        return bool(self._lookup(new.clauses)) and not self._lookup(old.clauses)
+
+    def _is_a_window(self, node: e.Expression) -> bool:
+        """A slice whose two ends move with the loop, such as `rows[n - 3:n]`."""
+        match node:
+            case e.Apply(_, containers.slice_, [_, start, stop, _]):
+                return self._depth_of(start) == self._depth_of(stop) == self._depth
+        return False
 
     def _dependence(self, value: e.Expression) -> remembering.Dependence | None:
         return remembering.dependence(value, self._depth, self._depth_of, self._by_keys)
@@ -126,7 +140,7 @@ class Hoisting(Pass):
 
         loops: list[e.For] = []
         while clauses:
-            clause, *following = self._with_lookup(clauses)
+            clause, *following = self._lookup(clauses) or clauses
             clauses = tuple(following)
             if isinstance(clause, e.For):
                 loops.append(self._open_loop(clause))
@@ -150,14 +164,13 @@ class Hoisting(Pass):
             made += [loop, *after]
         return tuple(made), owner
 
-    def _with_lookup(self, clauses: Clauses) -> Clauses:
+    def _lookup(self, clauses: Clauses) -> Clauses | None:
         """If the first is a loop over a list that an outer loop does not change."""
         loop = clauses[0]
         if isinstance(loop, e.For) and is_sized(loop.items):
             if (home := self._depth_of(loop.items)) < self._depth:
-                found = indexing.as_lookup(loop, clauses[1:], home, self._depths, self._failing)
-                return found or clauses
-        return clauses
+                return indexing.as_lookup(clauses, home, self._depths, self._failing)
+        return None
 
     def _open_loop(self, loop: e.For) -> e.For:
         self._note_rescan(items := loop.items)

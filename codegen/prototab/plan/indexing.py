@@ -1,16 +1,19 @@
 """Turns a search of a list that its loop does not change into a look-up in an index."""
 
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass, field, replace
 
 from prototab.model import expressions as e
 from prototab.model import types as t
 from prototab.model.trees import walk
 from prototab.model.variables import free_variables
-from prototab.operations import coercions, comparisons, logic, numbers, planned
+from prototab.operations import aggregates, coercions, comparisons, logic, numbers, planned
 from prototab.operations.type_rules import holds_floats, is_key, item_type
 from prototab.plan.costs import is_sized, may_fail
 from prototab.plan.passes import Clauses
 
+_TRUE: e.Expression = e.constant(True)
+_FALSE: e.Expression = e.constant(False)
 _DIVISIONS = [numbers.ARITHMETIC[symbol] for symbol in ("/", "//", "%")]
 
 
@@ -23,83 +26,169 @@ def as_membership(node: e.Apply) -> e.Expression | None:
     return None
 
 
+def as_filter(node: e.Apply) -> e.Apply | None:
+    """`any`, `all` or `sum` over only the items that can change it, which an index may find."""
+    match node.operation, node.operands:
+        case aggregates.any_true, [e.Comprehension(_, clauses, element, None)]:
+            test, kept = logic.truth(element), _TRUE
+        case aggregates.all_true, [e.Comprehension(_, clauses, element, None)]:
+            test, kept = logic.negation(logic.truth(element)), _FALSE
+        case aggregates.total, [e.Comprehension(_, clauses, e.Expression(t.BOOL) as test, None)]:
+            kept = e.constant(1)
+        case aggregates.total, [
+            e.Comprehension(
+                _, clauses, e.Apply(_, logic.choose, [test, kept, e.Constant(_, 0)]), None
+            )
+        ]:
+            pass
+        case _:
+            return None
+    values = e.Comprehension(t.ListType(kept.type), (*clauses, e.If(test)), kept)
+    return replace(node, operands=(values,))
+
+
 def as_lookup(
-    loop: e.For,
-    following: Clauses,
-    home: int,
-    depths: Mapping[e.Variable, int],
-    failing: Set[e.Variable],
+    clauses: Clauses, home: int, depths: Mapping[e.Variable, int], failing: Set[e.Variable]
 ) -> Clauses | None:
-    """The loop over only the items that can pass an `==` after it, and the clauses that follow.
+    """The first clause as a loop over only the items that can pass an `==` or `in` after it.
 
     Other conditions stay, so the index may hold more items than pass them, but never fewer.
     `home` is the depth of the innermost loop that changes the list.
     """
-    own = set(e.variables_in(loop.target))
-    later: set[e.Variable] = set()
-    indexing: list[e.Clause] = [loop]
-    keys: list[tuple[e.Expression, e.Expression]] = []
-    remaining: list[e.Clause] = []
-    before: list[e.Clause] = []
-    # Conditions that could stand ahead of the loop, and those of them that a probe relies on.
-    ahead: list[e.Expression] = []
-    gates: list[e.Expression] = []
-    skipped: list[e.Clause] = []
+    for loops in range(sum(isinstance(clause, e.For) for clause in clauses), 0, -1):
+        index = _Index(home, depths, failing, loops)
+        for clause in _one_condition_each(clauses):
+            index.meet(clause)
+        if index.is_useful():
+            return index.loop(), *index.remaining
+    return None
 
-    def fits_the_index(value: e.Expression) -> bool:
-        outer = set(free_variables(value)) - own
-        unchanged = not outer & later and all(depths.get(v, 0) <= home for v in outer)
-        return unchanged and _is_safe_without(skipped, value) and not (skipped and outer & failing)
 
-    def could_stand_ahead(value: e.Expression) -> bool:
-        outside = (own | later).isdisjoint(free_variables(value))
-        return outside and not may_fail(value) and _is_safe_without(before, value)
+@dataclass
+class _Index:
+    """Sorts the clauses into what builds an index, what probes it, and what stays."""
 
-    def is_probe(value: e.Expression) -> bool:
-        changes = any(depths.get(v, 0) > home for v in free_variables(value))
-        return changes and could_stand_ahead(value)
+    home: int
+    depths: Mapping[e.Variable, int]
+    failing: Set[e.Variable]
+    loops: int
+    """How many loops it is to hold: the first, and those over lists inside its items."""
+    targets: list[e.Target] = field(default_factory=list)
+    building: list[e.Clause] = field(default_factory=list)
+    remaining: list[e.Clause] = field(default_factory=list)
+    keys: list[tuple[e.Expression, e.Expression]] = field(default_factory=list)
+    """Each with its probe."""
+    own: set[e.Variable] = field(default_factory=set)
+    innermost: set[e.Variable] = field(default_factory=set)
+    """Those of `own` that its last loop changes."""
+    later: set[e.Variable] = field(default_factory=set)
+    """Those that are bound after the loop, and not in the index."""
+    skipped: list[e.Clause] = field(default_factory=list)
+    """The loops and conditions that the index goes without."""
+    passed: list[e.Clause] = field(default_factory=list)
+    """Those that a probe is computed ahead of."""
+    ahead: list[e.Expression] = field(default_factory=list)
+    """The conditions that could stand before the loop."""
+    gates: list[e.Expression] = field(default_factory=list)
+    """Those of them that a probe relies on."""
 
-    def needs_gates(probe: e.Expression) -> bool:
-        is_safe = _is_safe_without([e.If(condition) for condition in ahead], probe)
-        return not (is_safe and failing.isdisjoint(free_variables(probe)))
-
-    for clause in _one_condition_each(following):
-        remaining.append(clause)
+    def meet(self, clause: e.Clause) -> None:
+        stays = True
         match clause:
-            case e.Binding(variable, value) if fits_the_index(value):
-                own.add(variable)
-                indexing.append(clause)
+            case e.For(target, items) if self._takes_loop(items):
+                self.innermost = set(e.variables_in(target))
+                self.own |= self.innermost
+                self.building.append(clause)
+                self.targets.append(target)
+                self.passed += [clause] if self.targets[1:] else []
+                return
+            case e.For(target):
+                self.later.update(e.variables_in(target))
+                self.skipped.append(clause)
+            case e.Binding(variable, value) if self._fits(value):
+                self.own.add(variable)
+                self.innermost |= {variable} if _uses(value, self.innermost) else set()
+                self.building.append(clause)
             case e.Binding(variable):
-                later.add(variable)
-            case e.If(condition) if fits_the_index(condition):
-                indexing.append(clause)
-            case _:
-                if isinstance(clause, e.For):
-                    later.update(e.variables_in(clause.target))
-                for key, probe in _sides(clause):
-                    if own.intersection(free_variables(key)):
-                        if fits_the_index(key) and is_probe(probe):
-                            keys.append((key, probe))
-                            gates = list(ahead) if needs_gates(probe) else gates
-                            # An index finds a NaN that is the same object, and `==` does not.
-                            if not holds_floats(key.type):
-                                remaining.pop()
-                skipped.append(clause)
-        if isinstance(clause, e.If) and could_stand_ahead(clause.condition):
-            ahead.append(clause.condition)
+                self.later.add(variable)
+            case e.If(condition) if self._fits(condition):
+                self.building.append(clause)
+            case e.If(condition):
+                stays = not self._answers(condition)
+                self.skipped.append(clause)
+        if isinstance(clause, e.If) and self._could_stand_ahead(clause.condition):
+            self.ahead.append(clause.condition)
         elif not isinstance(clause, e.Binding):
-            before.append(clause)
-    if not keys:
-        return None
-    key, probe = (
-        coercions.tuple_of(*parts) if len(parts) > 1 or gates else parts[0]
-        for parts in zip(*keys, strict=True)
-    )
-    if gates:  # Null is no tuple, so it finds nothing.
-        probe = logic.only_if(logic.all_of(*gates), probe)
-    pair = coercions.tuple_of(key, coercions.as_value(loop.target))
-    pairs = e.Comprehension(t.ListType(pair.type), tuple(indexing), pair)
-    return e.For(loop.target, planned.matches(planned.index_of(pairs), probe)), *remaining
+            self.passed.append(clause)
+        self.remaining += [clause] if stays else []
+
+    def is_useful(self) -> bool:
+        deep = self.loops == 1 or any(_uses(key, self.innermost) for key, _ in self.keys)
+        return bool(self.keys) and len(self.targets) == self.loops and deep
+
+    def loop(self) -> e.For:
+        key, probe = (
+            coercions.tuple_of(*parts) if len(parts) > 1 or self.gates else parts[0]
+            for parts in zip(*self.keys, strict=True)
+        )
+        if self.gates:  # Null is no tuple, so it finds nothing.
+            probe = logic.only_if(logic.all_of(*self.gates), probe)
+        target = tuple(self.targets) if self.loops > 1 else self.targets[0]
+        pair = coercions.tuple_of(key, coercions.as_value(target))
+        pairs = e.Comprehension(t.ListType(pair.type), tuple(self.building), pair)
+        return e.For(target, planned.matches(planned.index_of(pairs), probe))
+
+    def _takes_loop(self, items: e.Expression) -> bool:
+        if not self.targets:
+            return True
+        in_order = not any(isinstance(clause, e.For) for clause in self.skipped)
+        inside = _uses(items, self.innermost) and self._fits(items)
+        return len(self.targets) < self.loops and in_order and inside
+
+    def _answers(self, condition: e.Expression) -> bool:
+        """Takes a key from the condition if it can, and tells whether it need not be asked again."""
+        match condition:
+            case e.Apply(_, comparisons.equal, [a, b]) if is_key(a.type) and is_key(b.type):
+                for key, probe in (a, b), (b, a):
+                    if self._is_join(key, probe):
+                        self._add_key(key, probe)
+                        # An index finds a NaN that is the same object, and `==` does not.
+                        return not holds_floats(key.type)
+            case e.Apply(_, logic.truth, [inner]):
+                return self._answers(inner)
+            case e.Apply(_, comparisons.in_list, [values, probe]) if is_sized(values):
+                member = e.Variable("member", item_type(values.type))
+                if is_key(member.type) and is_key(probe.type) and self._is_join(values, probe):
+                    self.building.append(e.For(member, aggregates.distinct(values)))
+                    self.innermost |= {member} if _uses(values, self.innermost) else set()
+                    self._add_key(e.ref(member), probe)
+                    return not holds_floats(member.type)
+        return False
+
+    def _add_key(self, key: e.Expression, probe: e.Expression) -> None:
+        self.keys.append((key, probe))
+        guards = [e.If(condition) for condition in self.ahead]
+        if _uses(probe, self.failing) or not _is_safe_without(guards, probe):
+            self.gates = list(self.ahead)
+
+    def _is_join(self, key: e.Expression, probe: e.Expression) -> bool:
+        changes = any(self.depths.get(v, 0) > self.home for v in free_variables(probe))
+        is_probe = changes and self._could_stand_ahead(probe)
+        return is_probe and _uses(key, self.own) and self._fits(key)
+
+    def _fits(self, value: e.Expression) -> bool:
+        outer = set(free_variables(value)) - self.own
+        if outer & self.later or any(self.depths.get(v, 0) > self.home for v in outer):
+            return False
+        return _is_safe_without(self.skipped, value) and not (self.skipped and outer & self.failing)
+
+    def _could_stand_ahead(self, value: e.Expression) -> bool:
+        outside = not _uses(value, self.own | self.later)
+        return outside and not may_fail(value) and _is_safe_without(self.passed, value)
+
+
+def _uses(value: e.Expression, variables: Set[e.Variable]) -> bool:
+    return not variables.isdisjoint(free_variables(value))
 
 
 def _one_condition_each(clauses: Clauses) -> Iterator[e.Clause]:
@@ -111,14 +200,7 @@ def _one_condition_each(clauses: Clauses) -> Iterator[e.Clause]:
                 yield clause
 
 
-def _sides(clause: e.Clause) -> list[tuple[e.Expression, e.Expression]]:
-    match clause:
-        case e.If(e.Apply(_, comparisons.equal, [a, b])) if is_key(a.type) and is_key(b.type):
-            return [(a, b), (b, a)]
-    return []
-
-
-def _is_safe_without(guards: list[e.Clause], value: e.Expression) -> bool:
+def _is_safe_without(guards: Sequence[e.Clause], value: e.Expression) -> bool:
     """Whether the value can be computed where these clauses would have kept it from being."""
     if not guards:
         return True

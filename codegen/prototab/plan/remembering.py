@@ -11,6 +11,7 @@ from prototab.model import types as t
 from prototab.model.trees import Node, children, rewrite, walk
 from prototab.model.variables import free_variables
 from prototab.operations import coercions, containers, planned
+from prototab.operations.type_rules import is_scalar
 
 _LOOK_UPS = (planned.matches, containers.lookup, containers.lookup_or)
 
@@ -58,10 +59,11 @@ def _is_plain(key: e.Expression) -> bool:
         match node:
             case e.Ref(type_, variable):
                 return type_.nullable == variable.type.nullable
-            case e.Apply(_, operation, [_, *rest]):
+            case e.Apply(_, operation, [first, *rest]):
                 by_constants = all(isinstance(each, e.Constant | e.TypeName) for each in rest)
-                is_cheap = operation.cost is e.Cost.CONSTANT and not operation.fails
-                return is_cheap and (by_constants or operation is coercions.tuple_of)
+                is_cheap = operation.cost is e.Cost.CONSTANT or is_scalar(first.type)
+                is_safe = by_constants or operation is coercions.tuple_of
+                return is_cheap and is_safe and not operation.fails
         return not isinstance(node, e.Call | e.Comprehension)
 
     return all(map(is_plain, walk(key)))

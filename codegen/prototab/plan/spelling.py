@@ -79,7 +79,8 @@ def _applied(operation: e.Operation, operands: tuple[e.Expression, ...]) -> str:
     if operation in _UNWRITTEN:
         return parts[0]
     if operation in (coercions.tuple_of, coercions.list_of):
-        return ("({})" if name == "tuple" else "[{}]").format(_listed(operands))
+        brackets = "[{}]" if name == "list" else "({},)" if len(operands) == 1 else "({})"
+        return brackets.format(_listed(operands))
     match operands:
         case e.Expression(t.RecordType(_, fields)), e.Constant(_, int(at)) if name == "[]":
             return f"{parts[0]}.{fields[at][0]}"

@@ -57,6 +57,14 @@ RULES = {
         "(<stop>.cents if which(<@>.fare) == 'cents' else <int>)",
         "(even(<int>) if <@> % 2 == 0 else <int>)",
         "(sum(even(<int>) + $x for $x in <ints>) if <@> % 2 == 0 else 0)",
+        # What the planner looks up, or keeps for each key.
+        "sum(<key x:stop> == <same> for $x in <stops>)",
+        "sum(<int x:stop> if <key x:stop> == <same> else 0 for $x in <stops>)",
+        f"sum(<int x:stop> for $x in {_FEED}.stops if $x.delay == <int>)",
+        f"sum(<int x:stop> for $x in {_FEED}.stops if $x.name == <str> and <bool x:stop>)",
+        f"len([$x for $x in {_FEED}.stops if <float> in $x.weights])",
+        f"dict(groups(($x.doors, $x.delay) for $x in {_FEED}.stops))[<int>][0]",
+        f"max(dict(groups(($x.doors, $x.delay) for $x in {_FEED}.stops))[<int>])",
         "sum(9 // $x for $x in <ints> if $x if <int> == 9 % $x)",
     ],
     "float": [
@@ -98,6 +106,7 @@ RULES = {
         *(f"has(<stop>.{name})" for name in ("mode", "place", "weights", "at", "doors")),
         *("has(<stop>.Extensions[metro.replacement])", "has(<reading>.sensor)"),
         "any(<key x:stop> == <same> for $x in <stops>)",
+        f"all($x.sensor != <int> for $x in {_STATION}.readings)",
     ],
     "bytes": ["<stop>.ticket", "(<bytes> + <bytes>)", "<bytes>[<int>:<int>]"],
     "time": [
@@ -121,6 +130,8 @@ RULES = {
         f"[<int k:int z:sensor> for $k, $z in {_STATION}.sensors.items()]",
         f"[<int z:sensor> for $z in unpack({_STATION}.parts, weather.Sensor)]",
         "[<int d:int n:node> for $d, $n in descendants(<node>, transit.Node)[0:4]]",
+        f"[$x.doors for $x in {_FEED}.stops if <bool x:stop> for $y in $x.links if $y == <str>]",
+        "[$y for $x in <stops> if <int> in <ints x:stop> for $y in <ints x:stop> if $y == <int>]",
         "[<int a:int b:int> for $a, $b in pairwise(<ints>)]",
         "[<int k:str v:int> for $k, $v in <counts>.items()]",
     ],
