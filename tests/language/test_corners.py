@@ -21,6 +21,7 @@ CASES = {
     "[(s.doors > 2) == True for s in some]": [True, False],
     "(has(a.at) == False, True == has(a.at), b.doors == True)": (False, True, False),
     "{'last': s.doors for s in msg.stops}": {"last": 2},
+    "[max(s.doors, sum(a.weights)) + s.delay is None for s in msg.stops]": [False, True, False],
     "[s.doors if True else len(sorted(a.weights)) for s in msg.stops]": [3, 2, 2],
 }
 JOINED = {

@@ -11,7 +11,7 @@ from prototab.emit.python.expressions import ExpressionWriter
 from prototab.emit.python.lowering import lower, lower_clauses
 from prototab.emit.python.names import LocalNames, ModuleNames
 from prototab.emit.python.narrowing import pinned
-from prototab.emit.python.variables import free_variables, used_variables
+from prototab.emit.python.variables import free_variables, needed, used_variables
 from prototab.model import expressions as e
 from prototab.model import types as t
 
@@ -59,7 +59,8 @@ class Body:
 
     @contextmanager
     def under(self, clauses: Sequence[py.Clause], *uses: object) -> Iterator[None]:
-        """What is added in the block stands inside the clauses, and reads only `uses`."""
+        """What is added in the block stands inside the clauses, and reads only `uses`, if given."""
+        clauses = needed(clauses, *uses) if uses else clauses
         outer = self._indent, self.writer.pinned
         for position, clause in enumerate(clauses, 1):
             match clause:

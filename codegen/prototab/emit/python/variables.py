@@ -1,5 +1,7 @@
 """Which variables Python code uses."""
 
+from collections.abc import Sequence
+
 from prototab.emit.python import syntax as py
 from prototab.model import types as t
 from prototab.model.expressions import variables_in
@@ -25,3 +27,13 @@ def free_variables(*nodes: object) -> dict[py.Variable, t.Type]:
 
 def used_variables(*nodes: object) -> set[py.Variable]:
     return {node.variable for node in walk(nodes) if isinstance(node, py.Ref)}
+
+
+def needed(clauses: Sequence[py.Clause], *uses: object) -> list[py.Clause]:
+    """Without the values that lowering has left unused, as when only a guard of one is tested."""
+    live, kept = used_variables(*uses), []
+    for clause in reversed(clauses):
+        if not isinstance(clause, py.Binding) or clause.variable in live:
+            kept.append(clause)
+            live |= used_variables(clause)
+    return kept[::-1]
