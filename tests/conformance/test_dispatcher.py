@@ -77,9 +77,14 @@ def served(shared_data, tmp_path_factory):
     return json.loads(TENSORFLOW.run(SCRIPTS / "plugin_routes.py", logdir, further, path=GENERATED))
 
 
-def test_the_plugin_serves_the_same_data(served):
-    theirs, ours = served["theirs"]["answers"], served["ours"]["answers"]
+def test_the_plugin_serves_the_same_data(served, shared_data):
+    theirs, ours = dict(served["theirs"]["answers"]), served["ours"]["answers"]
     assert ours.keys() == theirs.keys()
+    # This run's one step has no name, which the plugin leaves blank.
+    for tool, file in ("overview_page",) * 2, ("input_pipeline_analyzer", "input_pipeline"):
+        data = (shared_data / "profiles" / "cpu_2020" / f"host.{file}.pb").read_bytes()
+        name, corrected = f"protos {tool}@ host", expected_json(tool, INPUTS[tool].FromString(data))
+        theirs[name] = {**theirs[name], "body": json.dumps(corrected)}
     compared = set()
     for name in theirs.keys() - {"failure", *(name for name in QUERIES if "csv" in name)}:
         # The plugin lists this name, and then has no data for it.
