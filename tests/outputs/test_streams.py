@@ -70,7 +70,8 @@ def made(tmp_path_factory):
 
 @pytest.fixture
 def events(made):
-    return [made.load("protos.log_pb2").Event(id=n, name=f"event {n}") for n in range(COUNT)]
+    event = made.load("protos.log_pb2").Event
+    return [event(id=n, name=f"event {n}") for n in range(COUNT)]
 
 
 @pytest.fixture
