@@ -3,8 +3,10 @@
 import json
 import math
 import struct
+import sys
 from collections import namedtuple
 from datetime import date, datetime, timedelta, timezone
+from functools import partial
 
 import pytest
 from google.protobuf import json_format, text_format
@@ -114,7 +116,10 @@ def test_deep_messages(pb, json_text, depth):
     assert json_text(root) == '{"children":[' * depth + "{}" + "]}" * depth
 
 
-def test_payloads_nested_beyond_the_stack(pb, json_text):
+def test_payloads_nested_beyond_the_stack(pb, json_text, request):
+    # The generator raises the limit, and tests run it in this process.
+    request.addfinalizer(partial(sys.setrecursionlimit, sys.getrecursionlimit()))
+    sys.setrecursionlimit(1000)
     animal = pb.Animal()
     for _ in range(1000):
         animal = pb.Animal(extra={"type_url": "x/zoo.Animal", "value": animal.SerializeToString()})
