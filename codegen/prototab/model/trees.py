@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 _T = TypeVar("_T")
+_MANY = (tuple, list, type({}.values()))
 
 
 @dataclass(frozen=True)
@@ -15,12 +16,11 @@ class Node:
 def children(root: object) -> list[Node]:
     """The nodes directly below a node, or in a tuple or list."""
     found: list[Node] = []
-    if isinstance(root, Node):
-        root = [getattr(root, name) for name in root.__dataclass_fields__]
-    for item in root if isinstance(root, tuple | list) else ():
+    parts = vars(root).values() if isinstance(root, Node) else root
+    for item in parts if isinstance(parts, _MANY) else ():
         if isinstance(item, Node):
             found.append(item)
-        elif isinstance(item, tuple | list):
+        elif item and isinstance(item, _MANY):
             found += children(item)
     return found
 
@@ -48,8 +48,7 @@ def with_children(root: _T, change: Callable[[Any], Node]) -> _T:
     if not isinstance(root, Node):
         made: _T = changed(root)
         return made
-    olds = {name: getattr(root, name) for name in root.__dataclass_fields__}
-    news = {name: new for name, old in olds.items() if (new := changed(old)) is not old}
+    news = {name: new for name, old in vars(root).items() if (new := changed(old)) is not old}
     return replace(root, **news) if news else root
 
 

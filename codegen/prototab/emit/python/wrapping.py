@@ -65,14 +65,14 @@ def bracketed_if_broken(content: Doc) -> Doc:
 
 
 def flat(doc: Doc) -> str:
-    match doc:
-        case str(text) | Break(text):
-            return text
-        case Indent(content) | Group(content):
-            return flat(content)
-        case list():
-            return "".join(map(flat, doc))
-    return ""
+    # Plain tests, since this is the generator's busiest function and `match` is slower.
+    if isinstance(doc, str):
+        return doc
+    if isinstance(doc, list):
+        return "".join(map(flat, doc))
+    if isinstance(doc, (Indent, Group)):
+        return flat(doc.content)
+    return doc.flat if isinstance(doc, Break) else ""
 
 
 def silences(doc: Doc) -> list[Doc]:
