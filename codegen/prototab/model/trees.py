@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 _T = TypeVar("_T")
-_MANY = (tuple, list, type({}.values()))
+_MANY = (tuple, list)
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class Node:
 def children(root: object) -> list[Node]:
     """The nodes directly below a node, or in a tuple or list."""
     found: list[Node] = []
-    parts = vars(root).values() if isinstance(root, Node) else root
+    parts = [*vars(root).values()] if isinstance(root, Node) else root
     for item in parts if isinstance(parts, _MANY) else ():
         if isinstance(item, Node):
             found.append(item)
