@@ -4,8 +4,6 @@ import json
 
 import pytest
 
-from support.projects import REPOSITORY
-
 NASTY = 'a "b" \'c\' """ \\ \\n {d} }{ %s # \u2028é\nimport os\\'
 IDS = ["count", "index", "class", "Total time", "95th", "_x", "int", "str", "datetime", "é", NASTY]
 ATTRIBUTES = ("count", "index", "class_", "Total_time", "column_95th", "column_x", "int", "str")
@@ -59,8 +57,7 @@ def test_names_and_text_come_out_as_written(awkward):
 def test_mypy_and_ruff_accept_the_code(awkward):
     result = awkward.mypy()
     assert result.returncode == 0, result.stdout
-    tools = awkward.output / awkward.package / "tools"
-    result = awkward.python("-m", "ruff", "check", "--config", REPOSITORY / "pyproject.toml", tools)
+    result = awkward.ruff()
     assert result.returncode == 0, result.stdout
 
 

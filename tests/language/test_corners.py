@@ -5,7 +5,6 @@ import json
 import pytest
 
 from support import transit
-from support.projects import REPOSITORY
 
 CASES = {
     # A NaN equals nothing, whichever object holds it.
@@ -79,6 +78,5 @@ def test_a_field_may_have_the_name_of_a_method_of_its_message(project):
 def test_mypy_and_ruff_accept_the_code(probed):
     result = probed.mypy()
     assert result.returncode == 0, result.stdout
-    tools = probed.output / probed.package / "tools"
-    result = probed.python("-m", "ruff", "check", "--config", REPOSITORY / "pyproject.toml", tools)
+    result = probed.ruff()
     assert result.returncode == 0, result.stdout

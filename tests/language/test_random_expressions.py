@@ -18,7 +18,7 @@ from google.protobuf.message import Message
 
 from support.interpreter.tools import Tool
 from support.outputs import read_csv, strict_json
-from support.projects import REPOSITORY, Project
+from support.projects import Project
 from support.random_specs import inputs
 from support.random_specs.tools import as_text, random_tool
 
@@ -176,6 +176,5 @@ def test_the_code_passes_strict_mypy(project):
 
 
 def test_the_code_passes_ruff(project):
-    tools = project.output / project.package / "tools"
-    result = project.python("-m", "ruff", "check", "--config", REPOSITORY / "pyproject.toml", tools)
+    result = project.ruff()
     assert result.returncode == 0, result.stdout

@@ -83,6 +83,11 @@ class Project:
             },
         )
 
+    def ruff(self):
+        """Checks the generated tools by this repository's rules."""
+        tools = self.output / self.package / "tools"
+        return self.python("-m", "ruff", "check", "--config", REPOSITORY / "pyproject.toml", tools)
+
     def mypy(self, *files):
         """Runs strict mypy on the given files, or else on the whole generated package."""
         cache = REPOSITORY / ".mypy_cache" / f"tests-{os.environ.get('PYTEST_XDIST_WORKER', '')}"

@@ -11,7 +11,7 @@ from prototab.model import expressions as e
 from prototab.model.tools import Column, Table, Tool
 from prototab.model.trees import Node, rewrite, walk
 from prototab.model.variables import free_variables
-from prototab.operations import containers, logic, planned, sequences
+from prototab.operations import aggregates, containers, logic, planned, sequences
 from prototab.plan import indexing, remembering
 from prototab.plan.costs import is_costly, is_sized, may_fail, reads_one_item
 from prototab.plan.passes import Clauses, Pass
@@ -77,7 +77,11 @@ class Hoisting(Pass):
             return made
         if (home := self._depth_of(node)) < self._depth:
             return self._moved(node, home)
-        made = self._in_place(node)
+        match made := self._in_place(node):
+            case e.Apply(_, aggregates.any_true | aggregates.all_true, [values]):
+                match found := remembering.forgotten(values):
+                    case e.Comprehension(_, [e.For()], e.Constant()):  # One item settles it.
+                        return replace(made, operands=(found,))
         return self._once_for_each_key(made) if is_costly(made) else made
 
     def _in_place(self, node: e.Expression) -> e.Expression:

@@ -87,7 +87,11 @@ RULES = {
         *("join(<list>, <str>)", "<str>.replace(<str>, <str>)", "<str>.split(<str>)[0]"),
         *("min(<strs>)", "<sensor>.model", "<node>.name", "<stop>.name", "<stop>.pass_"),
         *("<stop>.Extensions[metro.platform].track", "<stop>.place.city", "first(<counts>)"),
-        *("str(<reading>.sky)", f"str({_STATION}.forecast[<str>])", "str(which(<reading>.fall))"),
+        *(
+            "str(<reading>.sky)",
+            f"str({_STATION}.forecast[<str>])",
+            "which(<reading>.fall).upper()",
+        ),
         *("<bytes>.hex()", "<bytes>.decode()", "json(<list>)", "json(<counts>)", "json(<sensor>)"),
         *("json((<key>, <key>))", 'f"{(<int>):,}|{(<float>):.2f}|{(<str>):>4}"', 'f"{(<key>)}."'),
         'f"{(<time>):%H:%M %z}"',
