@@ -188,12 +188,15 @@ void arrow_batch(Rows& rows, const ArrowSchema& schema, size_t size, ArrowArray&
           "the schema does not fit the plan");
   auto table = std::make_unique<Column>(schema);
   const Value* cells;
-  for (size_t count = 1; (cells = rows.next()); ++count) {
+  for (size_t count = 1, read = 0; (cells = rows.next()); ++count) {
     table->add_cells(cells);
+    if (count <= kRowsToJudgeBy) read += rows.item_size();
     if (count % 16) continue;
     size_t filled = table->size() + 1;
     if (filled > size) break;
-    if (count == kRowsToJudgeBy) table->expect(std::min(size, rows.input_size()) / filled * 5 / 4);
+    if (count == kRowsToJudgeBy) {
+      table->expect(std::min(size / filled, rows.input_size() / (read ? read : filled)) * 9 / 8);
+    }
   }
   Column::hand_over(std::move(table), batch);
 }

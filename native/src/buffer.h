@@ -40,7 +40,10 @@ class Buffer {
     std::memcpy(room(sizeof number), &number, sizeof number);
     end_ += sizeof number;
   }
-  void shrink() { resize(size() + 1); }
+  // A little room is left, since malloc reuses a large block only for one that is no larger.
+  void shrink() {
+    if (size_t(limit_ - end_) > size() / 3) resize(size() + 1);
+  }
 
  private:
   void grow(size_t more) { resize(size() + std::max(more, size())); }

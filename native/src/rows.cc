@@ -31,6 +31,14 @@ const Value* Rows::next() {
   return copy;
 }
 
+size_t Rows::item_size() const {
+  Value item;
+  for (const Clause& clause : table_.clauses) {
+    if (clause.is_loop()) item = *machine_.slot(clause.slot + 1);
+  }
+  return item.type == Type::Message ? item.size + 2 : 0;
+}
+
 int64_t Rows::outermost_items() const {
   for (const Clause& clause : table_.clauses) {
     if (clause.is_loop()) return machine_.passes(clause);

@@ -24,6 +24,8 @@ class Rows {
 
   size_t width() const { return selection_.columns.size(); }
   size_t input_size() const { return machine_.input_size; }
+  // Of the message that the last row came from, if that is known, and else 0.
+  size_t item_size() const;
 
   // The cells of the next row, which are good until the next call; null after the last.
   // It must not be called again once it has thrown.

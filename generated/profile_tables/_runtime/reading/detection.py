@@ -103,7 +103,10 @@ def _trials(input_: Input, content: Content, size: int) -> list[Trial]:
     # A first index from 8 is a message four levels deep, and far more likely a field's tag.
     if head[:1] == b"\0" and head[5:6] < b"\x08":
         framings.append("confluent")
-    return [single, *(trial_of(input_, framing, content, size) for framing in framings)]
+    # Beside what starts as just the one message that is expected, bad records count for little.
+    expected = not input_.many and single.fits and not any(single.flaws)
+    patience = _BEYOND_CHANCE if expected else _RECORDS_TRIED
+    return [single, *(trial_of(input_, framing, content, size, patience) for framing in framings)]
 
 
 def _best(input_: Input, trials: list[Trial]) -> list[Trial]:
@@ -144,7 +147,14 @@ def _best(input_: Input, trials: list[Trial]) -> list[Trial]:
     return rivals
 
 
-def trial_of(input_: Input, framing: str, content: Content, size: int = WINDOW) -> Trial:
+def trial_of(
+    input_: Input,
+    framing: str,
+    content: Content,
+    size: int = WINDOW,
+    patience: int = _RECORDS_TRIED,
+) -> Trial:
+    """It gives up at `patience` bad records, unless one was good."""
     head = content.peek(size + 1)
     head, ended = head[:size], len(head) <= size
     trial = Trial(framing)
@@ -170,6 +180,8 @@ def trial_of(input_: Input, framing: str, content: Content, size: int = WINDOW) 
             trial.empty += part.count(b"")
             for record in islice(filter(None, part), _RECORDS_TRIED - trial.tried):
                 _try_record(trial, input_.forms, record)
+                if trial.bad >= patience and not trial.good:
+                    return trial
         if trial.tried >= _RECORDS_TRIED:
             break
     return trial
