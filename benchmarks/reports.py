@@ -15,14 +15,18 @@ _READY = """() => document.querySelector("tbody tr") && [...document.querySelect
     .every((figure) => figure.querySelector(".main-svg") || figure.querySelector("small").innerText)"""
 
 
-def _seconds_to_open(browser: Browser, path: Path) -> float:
+def _seconds_to_open(browser: Browser, path: Path) -> tuple[float, float]:
+    """On the clock, and of the page's CPU time."""
     page = browser.new_page(bypass_csp=True)  # Else the page would refuse the test above.
+    meter = page.context.new_cdp_session(page)
+    meter.send("Performance.enable")
     start = time.perf_counter()
     page.goto(path.as_uri())
     page.wait_for_function(_READY)
     seconds = time.perf_counter() - start
+    metrics = meter.send("Performance.getMetrics")["metrics"]
     page.close()
-    return seconds
+    return seconds, next(metric["value"] for metric in metrics if metric["name"] == "ProcessTime")
 
 
 def main(folder: Path, rounds: int) -> None:
@@ -40,10 +44,13 @@ def main(folder: Path, rounds: int) -> None:
             source, page = folder / f"{tool}.for_report", folder / "report.html"
             command = ["-m", "profile_tables", "convert", source, "--tool", tool, "-o", page]
             subprocess.run([sys.executable, *command, *options], check=True, capture_output=True)
-            seconds = [_seconds_to_open(browser, page) for _ in range(rounds)]
+            seconds, cpu = zip(
+                *(_seconds_to_open(browser, page) for _ in range(rounds)), strict=True
+            )
             sizes = f"{source.stat().st_size / 1e6:.0f} MB to {page.stat().st_size / 1e6:.0f} MB"
             met = "met" if statistics.median(seconds) <= TARGET_SECONDS else "MISSED"
-            print(f"  {work:<34} {sizes:<28} {spread(seconds, ' s'):<26} target 3 s, {met}")
+            times = f"{spread(seconds, ' s')}, CPU {statistics.median(cpu):.2f} s"
+            print(f"  {work:<34} {sizes:<18} {times:<36} target {TARGET_SECONDS:g} s, {met}")
 
 
 if __name__ == "__main__":
