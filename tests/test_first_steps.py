@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 
 from support.manual import blocks, examples, run_shell
 from support.projects import REPOSITORY, Project, prototab
@@ -13,6 +14,15 @@ def test_the_readme_spec_gives_its_table(tmp_path):
     project = Project(tmp_path, {"specs/regions.yaml": spec}, "shop_tables").generate()
     arguments = ["convert", "samples/example.ledger.pb", "--tool=regions", "--format=text"]
     assert project.python("-m", "shop_tables", *arguments).stdout.endswith(table)
+
+
+def test_the_readme_s_one_command(tmp_path):
+    prototab("init", tmp_path / "shop")
+    shutil.copy(tmp_path / "shop" / "protos" / "shop" / "ledger.proto", tmp_path)
+    shutil.copy(tmp_path / "shop" / "samples" / "example.ledger.pb", tmp_path / "ledger.pb")
+    (script,) = [text for text in examples("README.md", "sh") if "--schema" in text]
+    assert '"orders_index"' in run_shell(script, tmp_path)
+    assert (tmp_path / "tables" / "lines.parquet").exists()
 
 
 def as_shell(language, text):
@@ -31,7 +41,7 @@ def test_getting_started(tmp_path):
 
 
 def test_links_lead_somewhere():
-    for page in [REPOSITORY / "README.md", *REPOSITORY.glob("docs/*.md")]:
+    for page in [REPOSITORY / "README.md", *REPOSITORY.glob("[de]*/*.md")]:
         for file, anchor in re.findall(r"\]\((?!http)([^)#\s]*)#?([^)\s]*)\)", page.read_text()):
             target = page.parent / file if file else page
             assert target.exists(), f"{page.name} links to {file}"
