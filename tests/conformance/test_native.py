@@ -1,8 +1,10 @@
 """The native engine on real files, and from one wheel on every supported Python and protobuf."""
 
 import fnmatch
+import importlib
 import json
 import os
+import random
 import subprocess
 import sys
 from pathlib import Path
@@ -17,8 +19,10 @@ from conformance.schema_packages import FIELD_FILES, installed_schemas
 from conformance.test_runtimes import RUNTIMES, each_implementation
 from support import port
 from support.messages import messages
-from support.native import WAYS
+from support.native import WAYS, compare
 from support.projects import REPOSITORY, Project
+from support.random_specs import inputs
+from support.random_specs.tools import as_text, random_tool
 
 SCRIPT = Path(__file__).parent / "scripts" / "compare_native.py"
 GENERATED = REPOSITORY / "generated"
@@ -76,6 +80,29 @@ def test_every_table_that_spec_writes(shared_data, project, message):
     (spec,) = made.generate().root.glob("specs/*.yaml")
     found = compared(f"demo.tools.{spec.stem}", files, [made.output, site], ["jsonl", "arrow"], 2)
     assert found["starts"] > 2 * len(files) and not found["declines"]
+
+
+@pytest.mark.parametrize("format_", [1, 2])
+def test_random_specs_of_the_whole_language(project, monkeypatch, format_):
+    """Here tables with a plan stand beside others, and share their values."""
+    monkeypatch.syspath_prepend(engine_folder())
+    chance = random.Random(f"{os.environ.get('PROTOTAB_SEED', 0)} native {format_}")
+    spec = as_text(random_tool(chance, "probe", format_).spec)
+    made = project(inputs.files() | {"specs/probe.yaml": spec}, config=inputs.CONFIG).generate()
+    tool, planned = made.load("tools.probe"), made.load("_plans.probe").PLANS.tables
+    checker = made.load("_runtime.native.checker").Checker
+    accepted = 0
+    for world in inputs.worlds(made, chance, 24):
+        data = world.SerializeToString()
+        # Some have something that makes the engine decline them whole.
+        if checker(importlib.import_module("prototab_native"), world.DESCRIPTOR, ()).accepts(
+            [data]
+        ):
+            accepted += 1
+            assert compare(tool, data, ["csv", "rows"], planned).starts
+    compare(tool, data, ())
+    print(len(planned), "tables,", accepted, "inputs")
+    assert accepted > 2 and len(planned) > 10
 
 
 @pytest.fixture(scope="module")

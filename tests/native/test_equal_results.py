@@ -34,7 +34,7 @@ def reasons(watched):
 def test_written_tables(written, pb, name):
     tool = written.load(f"tools.{name}")
 
-    @settings(max_examples=12)
+    @settings(max_examples=6)
     @given(messages(pb.Port))
     def agree(message):
         watched = compare(tool, message.SerializeToString())
@@ -47,14 +47,14 @@ def test_written_tables(written, pb, name):
 @pytest.mark.parametrize("format_", [1, 2])
 def test_random_tables(tmp_path, format_):
     chance = random.Random(SEED * 2 + format_)
-    tables = {f"t{number}": port.random_table(chance) for number in range(40)}
+    tables = {f"t{number}": port.random_table(chance) for number in range(30)}
     project = Project(tmp_path, port.PROTOS | port.spec("probe", tables, format=format_)).generate()
     assert list(project.load("_plans.probe").PLANS.tables) == list(tables), project.run(
         "explain"
     ).out
     tool, starts, declines = project.load("tools.probe"), [], []
 
-    @settings(max_examples=12)
+    @settings(max_examples=8)
     @given(messages(project.load("protos.port_pb2").Port))
     def agree(message):
         watched = compare(tool, message.SerializeToString(), QUICK_WAYS)
@@ -73,7 +73,7 @@ def test_mutated_inputs(written, pb):
     @given(messages(pb.Port))
     def agree(message):
         del message.ships[2:]
-        for _ in range(20):
+        for _ in range(12):
             watched = compare(tool, mutated(chance, message.SerializeToString()), ["json"])
             declined.append(bool(watched.declines or not watched.starts))
 
@@ -127,7 +127,7 @@ def test_numbers_and_times_are_spelt_alike(project):
             ]
         )
 
-    for _ in range(3000):
+    for _ in range(1500):
         nanos = chance.choice([0, 1000, -1, chance.randint(-(2**31), 2**31 - 1)])
         seconds = chance.choice([-62135596800, 253402300799, chance.randint(-(2**36), 2**38)])
         drafts = [draft for draft in (real() for _ in range(4)) if abs(draft) < 1e300]

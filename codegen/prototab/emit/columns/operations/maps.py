@@ -87,6 +87,12 @@ def _matches(scope: Scope, _: e.Apply, index: e.Expression, key: e.Expression) -
     return ("get", scope.term(index), scope.term(key), "null")
 
 
+@translates(planned.memory, planned.remembered)
+def _remembered(*_: object) -> Term:
+    """Computing it again for each row would be quadratic."""
+    raise Unsupported("keeps a result for each key of a look-up")
+
+
 @translates(planned.members_of)
 def _members_of(scope: Scope, node: e.Apply, values: e.Expression) -> Term:
     return ("map", _each_once(scope, node, values))
