@@ -11,10 +11,13 @@ CASES = {
     "[x in nans for x in nans]": [False, True],
     "[x in nans + [x] for x in nans]": [False, True],
     "[(1, x) == (1, x) for x in nans]": [False, True],
+    "[x is None for x in {x for x in [None] + nans}]": [False, True, False],
+    "[x is None for x in {x for x in nans + [None]}]": [False, False, True],
     "join([1, 2.5], ' ') + ' '.join((3, 0.5))": "1.0 2.53.0 0.5",
     # What mypy must see through.
     "[s.delay and s.doors for s in some]": [0, None],
     "[s.doors for s in some if 0 < s.doors < s.serial]": [3],
+    "sqrt(first(s.place.point.x for s in msg.stops[1:]) or 4.0)": 2.0,
     "2 == (1 and 0)": False,
     # What ruff must not object to.
     "[(s.doors > 2) == True for s in some]": [True, False],

@@ -17,7 +17,7 @@ def item_at(items: Sequence[_T], index: int) -> _T | None:
     return items[index] if -size <= index < size else None
 
 
-def first(items: Iterable[_T]) -> _T | None:
+def first(items: Iterable[_T | None]) -> _T | None:
     return next(iter(items), None)
 
 
@@ -77,7 +77,8 @@ def float_groups(pairs: Iterable[tuple[_Key, _T]]) -> list[tuple[_Key, list[_T]]
 
 
 def distinct(values: Iterable[_Key]) -> list[_Key]:
-    return ordered(dict.fromkeys(map(_one_nan, set(values))))
+    """Null and NaN both come last, in the order in which they were met."""
+    return ordered(dict.fromkeys(map(_one_nan, dict.fromkeys(values))))
 
 
 def _one_nan(key: Any) -> Any:

@@ -64,10 +64,14 @@ def _product(values):
     return math.prod(present(values))
 
 
+def _is_one_key(one, other):
+    return one == other or (one != one and other != other)
+
+
 def groups(pairs):
     found = []
     for key, item in pairs:
-        alike = (items for other, items in found if _rank(other, 1) == _rank(key, 1))
+        alike = (items for other, items in found if _is_one_key(other, key))
         if (items := next(alike, None)) is None:
             found.append((key, items := []))
         items.append(item)

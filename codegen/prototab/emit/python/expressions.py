@@ -244,7 +244,11 @@ class ExpressionWriter:
             key: w.Doc = [self.write(node.key, _OR), ": "] if node.key else ""
             element = self.write(node.element)
         self._comprehensions, self.pinned = self._comprehensions - 1, outer
-        return w.chain([[key, element], *clauses])
+        # mypy reports a loop's variable at the start of the comprehension.
+        loops = (clause for clause in node.clauses if isinstance(clause, py.For))
+        unseen = any(may_have_no_items(loop.items) for loop in loops)
+        silence: w.Doc = w.Silence("var-annotated") if unseen else ""
+        return w.chain([[silence, key, element], *clauses])
 
     def _items(self, clause: py.For) -> w.Doc:
         """Python allows no `:=` in what a comprehension loops over, so a function takes it."""

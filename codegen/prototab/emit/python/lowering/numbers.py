@@ -11,7 +11,6 @@ from prototab.operations import coercions, conversions, numbers, singles
 
 by_builtin(numbers.absolute, "abs")
 by_builtin(coercions.from_bool, "int")
-by_builtin(conversions.widen, "float")
 by_runtime(numbers.large_power, "arithmetic.int_power")
 by_runtime(numbers.nearest, "arithmetic.rounded")
 by_runtime(numbers.floor, "arithmetic.floor")
@@ -46,6 +45,13 @@ for _operation in (numbers.negative, numbers.positive):
     lowers(_operation)(partial(_unary, _operation.name))
 for _operation in (coercions.divisor, coercions.step, coercions.separator):
     lowers(_operation)(partial(_unless_empty, _operation.name))
+
+
+@lowers(conversions.widen)
+def _widen(result: t.Type, number: py.Expression) -> py.Expression:
+    if isinstance(number, py.Constant) and isinstance(number.value, int | float):
+        return py.Constant(result, float(number.value))
+    return build.builtin("float", result, number)
 
 
 @lowers(coercions.within)
