@@ -103,6 +103,10 @@ JOINS = {
 OTHERS = {
     **{name: {"rows": rows, "columns": {"v": "f'{r.id}{p.id}'"}} for name, rows in JOINS.items()},
     "quadratic": {"rows": ROWS, "columns": {"v": "len([o for o in msg.rows if o.id < r.id])"}},
+    "sifted": {
+        "rows": ROWS,
+        "columns": {"v": "len([o for o in msg.rows if o.parent == r.parent and o.id < r.id])"},
+    },
     "streamed": {"rows": "for n, r in enumerate(msg.rows)", "columns": {"v": "n"}, "limit": 5},
     "sorted": {"rows": ROWS, "columns": {"v": "r.id"}, "order_by": "v desc"},
 }

@@ -11,7 +11,7 @@ from prototab.model import expressions as e
 from prototab.model.tools import Column, Table, Tool
 from prototab.model.trees import Node, rewrite, walk
 from prototab.model.variables import free_variables
-from prototab.operations import aggregates, containers, logic, planned, sequences
+from prototab.operations import aggregates, comparisons, containers, logic, planned, sequences
 from prototab.plan import indexing, remembering
 from prototab.plan.costs import is_costly, is_sized, may_fail, reads_one_item
 from prototab.plan.passes import Clauses, Pass
@@ -144,7 +144,9 @@ class Hoisting(Pass):
 
         loops: list[e.For] = []
         while clauses:
-            clause, *following = self._lookup(clauses) or clauses
+            if (lookup := self._lookup(clauses)) and isinstance(owner, e.Comprehension):
+                self._note_sifting(clauses[0], lookup)
+            clause, *following = lookup or clauses
             clauses = tuple(following)
             if isinstance(clause, e.For):
                 loops.append(self._open_loop(clause))
@@ -187,6 +189,19 @@ class Hoisting(Pass):
     def _note_rescan(self, values: e.Expression) -> None:
         if is_sized(values) and free_variables(values) and self._depth_of(values) < self._depth:
             self._rescans.append(spell(values))
+
+    def _note_sifting(self, loop: e.Clause, lookup: Clauses) -> None:
+        """Rows that share a key each pass over all its matches, to compare them with themselves."""
+        found, *following = lookup
+        assert isinstance(loop, e.For) and isinstance(found, e.For)
+        own, outer = set(e.variables_in(found.target)), free_variables(lookup)
+        changing = {variable for variable in outer if self._depths.get(variable) == self._depth}
+        tests = [c.condition for c in following if isinstance(c, e.If)]
+        for test in tests:
+            used = free_variables(test).keys()
+            is_key = isinstance(test, e.Apply) and test.operation is comparisons.equal
+            if used & own and used & changing and not is_key:
+                self._rescans.append(f"the items of {spell(loop.items)} that share a key")
 
     def _bind(self, variable: e.Variable, value: e.Expression) -> None:
         self._depths[variable] = self._depth if may_fail(value) else self._depth_of(value)
