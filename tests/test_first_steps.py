@@ -25,6 +25,13 @@ def test_the_readme_s_one_command(tmp_path):
     assert (tmp_path / "tables" / "lines.parquet").exists()
 
 
+def test_the_next_steps_install_the_package_before_they_run_it(tmp_path):
+    for result in prototab("init", tmp_path / "a"), prototab("-C", tmp_path / "a", "spec", "Order"):
+        install, convert = result.out.splitlines()[-2:]
+        assert install.startswith("  pip install -e generated")
+        assert convert.startswith("  a-tables convert ")
+
+
 def as_shell(language, text):
     if language == "python":
         return f"python -c {shlex.quote(text)}\n"

@@ -48,6 +48,13 @@ CASES = {
         "msg.visits[0].date",
         "walk(msg)",
     ),
+    "sql_and_times": columns(
+        "msg.visits[0] > '2024-01-31'",
+        "msg.visits[0].date() == '2024-01-31'",
+        "msg.visits[0].date() == msg.visits[1]",
+        "(msg.visits[1] - msg.visits[0]).total_seconds()",
+    )
+    + "\n    where: msg.name\n    group_by: c0\n    join: other",
     "additions": columns(
         "max(msg.readings, key=msg.name)",
         "'max(msg.readings, key=lambda r: r)'",

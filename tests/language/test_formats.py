@@ -139,3 +139,23 @@ def test_a_null_test_that_cannot_be_true_is_warned_of(sample, golden, written):
     result = project.run("generate")
     assert result.status == 0
     golden(f"language/warnings_in_format_{written}.txt", result.err)
+
+
+def test_a_zone_that_a_cell_would_lose_is_warned_of(sample):
+    spec = """
+        tool: probe
+        input: transit.Feed
+        tables:
+          t:
+            rows: for s in msg.stops
+            let: {local: s.at.astimezone("Europe/Oslo")}
+            columns:
+              lost: local
+              lost_too: s.at.astimezone("Europe/Oslo")
+              clock: str(local)
+              typed: {value: local, type: string}
+              hour: local.hour
+        """
+    result = sample("transit", {"specs/probe.yaml": spec}).run("generate")
+    assert result.status == 0 and result.err.count("a cell holds its time in UTC") == 2
+    assert "lost: local" in result.err and "lost_too: " in result.err

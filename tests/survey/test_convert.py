@@ -11,6 +11,7 @@ import threading
 import pytest
 from google.protobuf.descriptor_pb2 import FileDescriptorSet
 
+from prototab.cli import main
 from prototab.schema.load import compile_folders
 from support.framings import FRAMES, framed, varint
 from support.projects import Project
@@ -122,6 +123,7 @@ def test_messages_that_fit_alike(here, convert):
     [
         (["data"], "--schema must name the schema"),
         (["data", "--schema=nothing"], "installed package with protos"),
+        (["data", "--schema=nothing"], "beside prototab: run `pip install nothing`"),
         (["data", "--schema=nothing.proto"], "nothing.proto: No such file"),
         (["data", "--schema=bad.proto"], "bad.proto:1:"),
         (["data", "--schema=shop.proto", "--message=Leger"], "did you mean `Ledger`?"),
@@ -140,6 +142,30 @@ def test_faults(here, convert, arguments, cause):
     result = convert(*arguments, "-o", "out.json")
     assert (result.status, result.out) == (1, "") and cause in result.err
     assert not os.path.exists("out.json")
+
+
+@pytest.mark.parametrize(
+    "mark, advice",
+    [
+        ("pyvenv.cfg", "run `pip install pyarrow`"),
+        ("uv-receipt.toml", "run your `uv tool install` again, adding `--with pyarrow`"),
+        ("pipx_metadata.json", "run `pipx inject prototab pyarrow`"),
+    ],
+)
+def test_advice_on_a_missing_library_suits_the_installation(
+    here, convert, monkeypatch, mark, advice
+):
+    here({"shop.proto": SHOP, "data": LEDGER, f"prototab/{mark}": ""})
+    monkeypatch.setattr(sys, "prefix", os.path.abspath("prototab"))
+    monkeypatch.setitem(sys.modules, "pyarrow", None)
+    result = convert("data", "--schema=shop.proto", "-o", "tables/")
+    assert result.status == 1 and result.err.endswith(f"pyarrow is not installed: {advice}\n")
+
+
+def test_a_tool_is_referred_to_the_generated_package(capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(["convert", "data", "--tool=sales"])
+    assert "own `convert --tool sales`" in capsys.readouterr().err
 
 
 def test_each_kind_of_schema(here, tables, tmp_path, monkeypatch):

@@ -78,12 +78,24 @@ def check_typed(scope: Scope, shape: shapes.Cell, plain: bool = False) -> e.Expr
             return scope.cell_rules.json(value)
         if shape.type == "string" or shape.type not in (None, gviz_type(value.type)):
             value = _converted(value, shape.type)
+        if _is_in_zone(value, scope.values):
+            scope.faults.warn(
+                parsed.position(parsed.tree),
+                "a cell holds its time in UTC, so `astimezone` does nothing here",
+                "for the local clock write `str(...)`, or take `.date()` or `.hour`",
+            )
         if not plain:
             scope.cell_rules.cell(value)  # Its faults belong to this position.
             return value
         text.require_scalar(value.type, "a property or a trace's field")
         is_text = isinstance(value.type, t.BytesType | t.DateType)
         return text.as_text(value) if is_text else scope.cell_rules.cell(value)
+
+
+def _is_in_zone(value: e.Expression, lets: Mapping[e.Variable, e.Expression]) -> bool:
+    if isinstance(value, e.Ref) and value.variable in lets:
+        return _is_in_zone(lets[value.variable], lets)
+    return isinstance(value, e.Apply) and value.operation is times.in_zone
 
 
 def check_optional_cell(scope: Scope, shape: shapes.Cell) -> e.Expression:

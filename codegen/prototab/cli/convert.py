@@ -20,7 +20,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("inputs", nargs="+", metavar="FILE", help="a file, a folder, or - for standard input")
     add("--schema", metavar="SOURCE", help="default: the protos of the project")
     add("--message", metavar="NAME", help="default: the one that fits the first file")
+    add("--tool", help=argparse.SUPPRESS, type=_no_tool)
     add_convert_options(parser)
+
+
+def _no_tool(name: str) -> str:
+    raise argparse.ArgumentTypeError(
+        "this command reads no specs; run `prototab generate`, and then the generated package's"
+        f" own `convert --tool {name}`"
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:

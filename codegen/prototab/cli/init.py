@@ -15,6 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    from prototab.cli.advice import how_to_convert
     from prototab.starter import start_project
 
     # Faults are shown with their source lines from this folder.
@@ -35,8 +36,8 @@ def run(arguments: argparse.Namespace) -> int:
         print("  prototab spec MESSAGE  # if you want tables of that message")
     print("  prototab generate")
     if started.sample:
-        output, package = shlex.quote(config.output), config.package
-        print(f"  PYTHONPATH={output} python -m {package} convert {started.sample}")
+        for command in how_to_convert(config, str(started.sample)):
+            print(f"  {command}")
     return 0
 
 

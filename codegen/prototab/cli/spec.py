@@ -1,7 +1,6 @@
 """`prototab spec`."""
 
 import argparse
-import shlex
 
 HELP = "write a spec with a table for a message, and for each repeated message below it"
 
@@ -12,11 +11,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    from prototab.cli.advice import how_to_convert
     from prototab.survey.keeping import write_spec
 
     config, path, tool = write_spec(arguments.directory, arguments.message, arguments.stream)
     print("added", arguments.directory / path)
     print("\nNext:\n  prototab generate")
-    command = f"python -m {config.package} convert FILE --tool {tool}"
-    print(f"  PYTHONPATH={shlex.quote(config.output)} {command}")
+    for command in how_to_convert(config, f"FILE --tool {tool}"):
+        print(f"  {command}")
     return 0

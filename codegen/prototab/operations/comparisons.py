@@ -41,6 +41,13 @@ def compare(symbol: str, left: Expression, right: Expression) -> Expression:
     return equal(left, right)
 
 
+_WRITTEN_TIMES: dict[frozenset[type[t.Type]], str] = {
+    frozenset((t.DatetimeType, t.StrType)): 'write a time as `datetime("2024-01-31T12:00:00")`',
+    frozenset((t.DateType, t.StrType)): 'write a date as `datetime("2024-01-31").date()`',
+    frozenset((t.DatetimeType, t.DateType)): "take the time's `.date()`",
+}
+
+
 def _check_comparable(left: t.Type, right: t.Type) -> None:
     for enum, other in ((left, right), (right, left)):
         if isinstance(enum, t.EnumType) and is_number(other):
@@ -48,7 +55,8 @@ def _check_comparable(left: t.Type, right: t.Type) -> None:
             raise Misuse(f"cannot compare {describe(enum)} with a number", hint)
     names = {type_.full_name for type_ in (left, right) if isinstance(type_, t.EnumType)}
     if len(names) > 1 or not (unify(left, right) or (is_number(left) and is_number(right))):
-        raise Misuse(f"cannot compare {describe(left)} with {describe(right)}")
+        hint = _WRITTEN_TIMES.get(frozenset((type(left), type(right))), "")
+        raise Misuse(f"cannot compare {describe(left)} with {describe(right)}", hint)
 
 
 def _matched(

@@ -151,6 +151,16 @@ class Loop(Shape):
 
 
 class TableBody(Loop):
+    habits: ClassVar[dict[str, str]] = {
+        **dict.fromkeys(
+            ("where", "filter", "having"), "filter in `rows`, as in `for x in values if x.size > 0`"
+        ),
+        **dict.fromkeys(
+            ("group_by", "groupby", "group"),
+            "group in `rows`, as in `for kind, items in groups((x.kind, x) for x in values)`",
+        ),
+        "join": "join in `rows`, as in `for a in first for b in second if b.id == a.id`",
+    }
     doc: Words | None = None
     columns: dict[Name, Column] = {}
     fields: Fields | None = None

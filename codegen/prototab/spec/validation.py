@@ -119,6 +119,8 @@ class Shape(BaseModel):
     model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
     shorthand: ClassVar[str] = ""
     """The key that a lone scalar stands for."""
+    habits: ClassVar[dict[str, str]] = {}
+    """Hints for keys that people bring from other languages."""
     _entries: Entries = PrivateAttr()
     _damaged: bool = PrivateAttr(False)
 
@@ -180,7 +182,7 @@ class Shape(BaseModel):
                 if not (key in _MAY_BE_EMPTY and _is_blank(value)):
                     entries[key] = value
                 continue
-            hint = suggest(key, keys)
+            hint = cls.habits.get(key.lower()) or suggest(key, keys)
             if cls.shorthand and _opens_braces(key.span) and (value == "" or key.style):
                 hint = f"in YAML, a leading `{{` starts a mapping: {QUOTE_IT}"
             faults.add(key.position, f"unknown key `{key}`", hint)

@@ -18,6 +18,7 @@ from prototab.model.schema import WELL_KNOWN
 from prototab.packages.installed import Installation, Module
 from prototab.packages.modules import read_modules
 from prototab.readers.protos import compile_sources, find_imports
+from prototab.runtime.extras import how_to_install
 from prototab.schema.load import load_schema
 from prototab.schema.sources import ProtoText
 from prototab.survey.schemas import Found
@@ -175,9 +176,10 @@ def _as_diff_reads_it(source: str, prefer_python: bool = False) -> Found:
             raise
         near = nearest(source, (module.distribution for module in Installation([]).modules()))
         what = "file, folder, installed package with protos, released version or git revision"
-        raise fault(
-            None, f"found no {what} named `{source}`", f"did you mean `{near}`?" if near else _KINDS
-        ) from None
+        hint = f"did you mean `{near}`?" if near else _KINDS
+        if not near and re.fullmatch(r"\w[\w-]*", source):
+            hint = f"if it is a package, install it beside prototab: {how_to_install(source)}"
+        raise fault(None, f"found no {what} named `{source}`", hint) from None
     path, config = Path(source).absolute(), usable_config(Path())
     folders = [str(path)] if path.is_dir() else [] if path.exists() else [os.path.abspath(RELEASES)]
     folders += [str(config.root / name) for name in config.include] if config else []

@@ -10,7 +10,12 @@ from prototab.model import types as t
 from prototab.operations import containers, text, times
 from prototab.operations.type_rules import Misuse, describe
 
-_HINTS = {"format": "use an f-string", "HasField": "use `has`", "WhichOneof": "use `which`"}
+_HINTS = {
+    "format": "use an f-string",
+    "HasField": "use `has`",
+    "WhichOneof": "use `which`",
+    "total_seconds": "leave it out: a duration is already its seconds",
+}
 
 
 def _get(

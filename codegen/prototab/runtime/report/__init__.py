@@ -8,6 +8,7 @@ from importlib import resources
 from pathlib import Path
 from string import Template
 
+from ..extras import how_to_install
 from ..frame import Frame
 from ..gviz import dumps
 from ..markup import script_safe
@@ -15,8 +16,7 @@ from ..text import escape_html
 from .content import ROW_BUDGET, page_content
 
 _CHARTS_MISSING = (
-    "charts are left out, as plotly is not installed:"
-    " run `pip install plotly`, or install this package with its `charts` extra"
+    f"charts are left out, as plotly is not installed: {how_to_install('plotly', 'charts')}"
 )
 _SCRIPTS = ("cells.js", "queries.js", "points.js", "plots.js", "charts.js", "tables.js", "page.js")
 

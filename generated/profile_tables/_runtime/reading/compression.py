@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from ..extras import how_to_install
 from .content import CHUNK, Content, CutShort
 
 _MARKS = {
@@ -84,10 +85,10 @@ def _decompressor(codec: str) -> Callable[[], Any]:
         except ImportError:
             continue
         return found
-    lacking = "the extra `zstd` (pip install backports.zstd)" if codec == "zstd" else None
-    raise ValueError(
-        f"the input is compressed with {codec}, which needs {lacking or 'another build of Python'}"
-    )
+    lacking = "another build of Python"
+    if codec == "zstd":
+        lacking = f"backports.zstd: {how_to_install('backports.zstd', 'zstd')}"
+    raise ValueError(f"the input is compressed with {codec}, which needs {lacking}")
 
 
 class _Inflater:
