@@ -162,6 +162,12 @@ def test_advice_on_a_missing_library_suits_the_installation(
     assert result.status == 1 and result.err.endswith(f"pyarrow is not installed: {advice}\n")
 
 
+def test_a_file_that_cannot_be_read_is_not_blamed_on_the_message(here, convert):
+    here({"shop.proto": SHOP})
+    result = convert("missing", "--schema=shop.proto")
+    assert "No such file" in result.err and "--message" not in result.err
+
+
 def test_a_tool_is_referred_to_the_generated_package(capsys):
     with pytest.raises(SystemExit, match="2"):
         main(["convert", "data", "--tool=sales"])

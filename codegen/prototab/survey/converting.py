@@ -66,8 +66,10 @@ def _detected(
         raise fault(None, "the schema has no messages")
     sample = next((sample for sample in samples if sample.data.strip()), None)
     if sample is None:
+        if samples.problem:
+            raise fault(None, samples.problem)
         hint = f"name it with --message: {listed([each.full_name for each in schemas.messages])}"
-        raise fault(None, samples.problem or "the input is empty, so it tells no message", hint)
+        raise fault(None, "the input is empty, so it tells no message", hint)
     name = cache.key("message", schemas.key, framing, hashlib.sha256(sample.data).hexdigest())
     if entry := cache.find(name):
         names = entry[1].decode().split()
