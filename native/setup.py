@@ -15,7 +15,7 @@ setup(
             define_macros=[("Py_LIMITED_API", "0x030A0000")],
             py_limited_api=True,
             # A fused multiply and add would round otherwise than Python does.
-            extra_compile_args="-std=c++17 -O2 -g0 -fvisibility=hidden -ffp-contract=off".split(),
+            extra_compile_args="-std=c++17 -O3 -g0 -fvisibility=hidden -ffp-contract=off".split(),
         )
     ],
     options={"bdist_wheel": {"py_limited_api": "cp310"}},
