@@ -23,7 +23,7 @@ tables:
       plane: plane_name
       line: line_name
       name: names.get(event.metadata_id, "")
-      start_ps: {value: base + offset if offset or not event.num_occurrences else None, unit: ps}
+      start_ps: {value: base + (offset if offset or not event.num_occurrences else None), unit: ps}
       duration_ps: {value: event.duration_ps, unit: ps}
   ops:
     doc: All events of one name on one line, by their self time, which leaves out nested events.

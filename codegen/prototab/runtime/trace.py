@@ -41,7 +41,8 @@ def event(
     category: str | None = None,
 ) -> Event:
     # NaN and infinities would be written as null, for which Perfetto refuses the whole file.
-    if pid is None or tid is None or start is None or not -inf < start < inf:
+    # Only those differ from themselves when subtracted, which is the quickest test.
+    if pid is None or tid is None or start is None or start - start:
         return None
     # The keys are in order, which makes sorting them cheap.
     made: dict[str, Any] = {
@@ -53,7 +54,7 @@ def event(
         "tid": tid,
         "ts": start,
     }
-    if duration is None or not -inf < duration < inf:
+    if duration is None or duration - duration:
         del made["dur"]
         made["ph"], made["s"] = "i", "t"
     if not args:

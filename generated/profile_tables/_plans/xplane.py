@@ -53,10 +53,8 @@ PLANS = Plans(
   plane.name
   line_name
   (get names event.metadata_id "")
-  (if
-    (or (true? event.offset_ps') (not (true? event.num_occurrences')))
-    (+ base event.offset_ps')
-    null)
+  (+ base
+    (if (or (true? event.offset_ps') (not (true? event.num_occurrences'))) event.offset_ps' null))
   event.duration_ps)
 ''',
         ),

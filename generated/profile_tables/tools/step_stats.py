@@ -436,15 +436,15 @@ def _trace(msg: step_stats_pb2.StepStats) -> Iterator[bytes]:
             for node, lane in zip(device.node_stats, _helpers.lanes(spans), strict=False):
                 named: tuple[str | None, str] = _node_and_op(device.device, node)
                 yield trace.event(
-                    pid=pid,
-                    tid=lane + 1,
-                    name=named[1],
-                    category="Op",
-                    start=node.all_start_micros,
-                    duration=node.all_end_rel_micros,
-                    args=trace.without_nulls(
+                    pid,
+                    lane + 1,
+                    named[1],
+                    node.all_start_micros,
+                    node.all_end_rel_micros,
+                    trace.without_nulls(
                         {"name": named[0], "op": named[1], "label": node.timeline_label}
                     ),
+                    "Op",
                 )
 
     return trace.encode_trace(records(), "ms")

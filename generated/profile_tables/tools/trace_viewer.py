@@ -37,12 +37,12 @@ def _trace(msg: trace_events_pb2.Trace) -> Iterator[bytes]:
         for event in msg.trace_events:
             duration_ps = event.duration_ps
             yield trace.event(
-                pid=event.device_id,
-                tid=event.resource_id,
-                name=event.name,
-                start=event.timestamp_ps / 1_000_000.0,
-                duration=duration_ps / 1_000_000.0 if duration_ps else None,
-                args=map_dict(event.args),
+                event.device_id,
+                event.resource_id,
+                event.name,
+                event.timestamp_ps / 1_000_000.0,
+                duration_ps / 1_000_000.0 if duration_ps else None,
+                map_dict(event.args),
             )
 
     return trace.encode_trace(

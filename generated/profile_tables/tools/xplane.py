@@ -391,14 +391,14 @@ def _events(msg: xplane_pb2.XSpace, epoch_ns: Callable[[], int | None]) -> Sourc
             names: Mapping[int, str] = _event_names(plane)
             for line in plane.lines:
                 line_name = _name_of(line)
-                base = once(_base, line, epoch_ns)
+                base = _line_start(line, epoch_ns())
                 for event in line.events:
                     offset = event.offset_ps
                     yield (
                         plane_name,
                         line_name,
                         names.get(event.metadata_id, ""),
-                        base() + offset if offset or not event.num_occurrences else None,
+                        base + offset if offset or not event.num_occurrences else None,
                         event.duration_ps,
                     )
 
@@ -409,14 +409,14 @@ def _events(msg: xplane_pb2.XSpace, epoch_ns: Callable[[], int | None]) -> Sourc
             names: Mapping[int, str] = _event_names(plane)
             for line in plane.lines:
                 line_name = _name_of(line)
-                base = once(_base, line, epoch_ns)
+                base = _line_start(line, epoch_ns())
                 for event in line.events:
                     offset = event.offset_ps
                     plane_cell["v"] = plane_name
                     line_cell["v"] = line_name
                     name_cell["v"] = names.get(event.metadata_id, "")
                     start_ps_cell["v"] = (
-                        base() + offset if offset or not event.num_occurrences else None
+                        base + offset if offset or not event.num_occurrences else None
                     )
                     duration_ps_cell["v"] = event.duration_ps
                     yield
@@ -920,12 +920,12 @@ def _trace(msg: xplane_pb2.XSpace) -> Iterator[bytes]:
                         if not event.num_occurrences:
                             metadata_id = event.metadata_id
                             yield trace.event(
-                                pid=pid,
-                                tid=tid,
-                                name=names().get(metadata_id, ""),
-                                start=(base() + event.offset_ps) // 1000 / 1000,
-                                duration=event.duration_ps // 1000 / 1000,
-                                args={
+                                pid,
+                                tid,
+                                names().get(metadata_id, ""),
+                                (base() + event.offset_ps) // 1000 / 1000,
+                                event.duration_ps // 1000 / 1000,
+                                {
                                     name: value
                                     for name, value in _each_name(shared, metadata_id, event, texts)
                                     if value is not None
@@ -1099,10 +1099,6 @@ def _kind(
     return shared().get(event.metadata_id)
 
 
-def _base(line: xplane_pb2.XLine, epoch_ns: Callable[[], int | None]) -> int:
-    return _line_start(line, epoch_ns())
-
-
 def _in_result_3(texts: Mapping[int, str]) -> bool:
     return "_a" in map_values(texts)
 
@@ -1199,6 +1195,10 @@ def _times_in_ns(line: xplane_pb2.XLine) -> Sequence[tuple[int | None, int]]:
         (None if start is None else start // 1000, duration // 1000)
         for start, duration in _times_of(line)
     ]
+
+
+def _base(line: xplane_pb2.XLine, epoch_ns: Callable[[], int | None]) -> int:
+    return _line_start(line, epoch_ns())
 
 
 def _each_name(

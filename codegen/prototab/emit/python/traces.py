@@ -1,5 +1,7 @@
 """Writes the function that streams a tool's Chrome trace."""
 
+from itertools import takewhile
+
 from prototab.emit.python import build
 from prototab.emit.python import syntax as py
 from prototab.emit.python.lowering import lower, lower_clauses
@@ -7,6 +9,8 @@ from prototab.emit.python.statements import Body
 from prototab.model import types as t
 from prototab.model.tools import Input, Tool, Trace, TraceSection
 from prototab.model.variables import free_variables, needed
+
+_EVENT_ORDER = ("pid", "tid", "name", "start", "duration", "args", "category")
 
 
 def write_trace(body: Body, tool: Tool, input_: Input, trace: Trace) -> dict[str, str]:
@@ -31,7 +35,10 @@ def write_trace(body: Body, tool: Tool, input_: Input, trace: Trace) -> dict[str
 
 def _write_section(body: Body, section: TraceSection) -> None:
     fields = {name: lower(value) for name, value in section.fields}
-    made = build.runtime(f"trace.{section.kind}", t.NEVER, **fields)
+    # Python calls quicker by position, which tells for the many events.
+    leading = takewhile(fields.__contains__, _EVENT_ORDER if section.kind == "event" else ())
+    by_position = [fields.pop(name) for name in list(leading)]
+    made = build.runtime(f"trace.{section.kind}", t.NEVER, *by_position, **fields)
     used_inside = list(map(build.ref, free_variables(section.children)))
     with body.under(lower_clauses(section.loop), made, used_inside):
         body.say("yield " if section.kind in ("event", "counter") else "yield from ", made)
