@@ -184,11 +184,16 @@ def threads(inputs: Path, rounds: int) -> None:
         for table in tool.tables(data).values():
             table.to_arrow()
 
-    def wall_seconds(convert: Callable[[bytes], object], at_once: bool) -> float:
-        workers = [
-            threading.Thread(target=lambda own=own: all(convert(own) or 1 for _ in range(5)))
-            for own in both
-        ]
+    def write_json(data: bytes) -> None:
+        with open(os.devnull, "wb") as file:
+            tool.write_json(data, file)
+
+    def wall_seconds(convert: Callable[[bytes], object], repeats: int, at_once: bool) -> float:
+        def work(own: bytes) -> None:
+            for _ in range(repeats):
+                convert(own)
+
+        workers = [threading.Thread(target=work, args=[own]) for own in both]
         start = time.perf_counter()
         for worker in workers:
             worker.start()
@@ -198,8 +203,10 @@ def threads(inputs: Path, rounds: int) -> None:
             worker.join()
         return time.perf_counter() - start
 
-    for name, convert in ("Arrow", to_arrow), ("JSON", tool.to_json):
-        sides = [partial(wall_seconds, convert, at_once) for at_once in (True, False)]
+    # A thread works for about a second: the system takes a while to give each its own core.
+    works = ("Arrow", to_arrow, 30), ("write_json", write_json, 10), ("to_json", tool.to_json, 7)
+    for name, convert, repeats in works:
+        sides = [partial(wall_seconds, convert, repeats, at_once) for at_once in (True, False)]
         report(f"two threads, {name}, wall time", *in_turn(sides, rounds), 1.7)
 
 
