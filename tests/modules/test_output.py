@@ -173,7 +173,10 @@ def test_a_full_disk_leaves_the_output_as_it_was(made, monkeypatch):
 
 
 @pytest.mark.parametrize("moves", [0, 1, 4, 6])
-def test_an_interruption_leaves_the_output_as_it_was(made, monkeypatch, moves):
+def test_an_interruption_leaves_the_output_as_it_was(made, monkeypatch, request, moves):
+    # A shell starts its background jobs with Ctrl-C ignored.
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, handler))
     change(made)
     before, replace, done = snapshot(made.output), os.replace, []
 

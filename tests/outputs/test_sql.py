@@ -93,4 +93,4 @@ def test_extensions_are_never_fetched(query):
 def test_usage(query, monkeypatch):
     assert query("from items", "--table=items").status == query("").status == 2
     monkeypatch.setitem(sys.modules, "duckdb", None)
-    assert "its `sql` extra" in query("from items").err
+    assert "the extra `sql`" in query("from items").err
