@@ -3,6 +3,7 @@
 `run.py` starts each part in an environment that has the peer, with the engine on its path.
 """
 
+import hashlib
 import importlib
 import os
 import sys
@@ -204,8 +205,12 @@ def threads(inputs: Path, rounds: int) -> None:
         return time.perf_counter() - start
 
     # A thread works for about a second: the system takes a while to give each its own core.
-    works = ("Arrow", to_arrow, 30), ("write_json", write_json, 10), ("to_json", tool.to_json, 7)
-    for name, convert, repeats in works:
+    for name, convert, repeats in [
+        ("SHA-256", hashlib.sha256, 50),  # It shares nothing, so it shows what the machine allows.
+        ("Arrow", to_arrow, 30),
+        ("write_json", write_json, 10),
+        ("to_json", tool.to_json, 7),
+    ]:
         sides = [partial(wall_seconds, convert, repeats, at_once) for at_once in (True, False)]
         report(f"two threads, {name}, wall time", *in_turn(sides, rounds), 1.7)
 
