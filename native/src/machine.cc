@@ -1,11 +1,15 @@
 #include "machine.h"
 
+#include <utility>
+
 namespace prototab {
 namespace {
 
 // A read takes as long as its message, where Python's takes no time. Reading a long one again for
 // each row would be quadratic, so the fields that are passed over are rationed.
 constexpr int64_t kFieldsForEachByte = 32, kFieldsForEachStep = 256;
+// Lazy values that need one another nest on the stack.
+constexpr uint32_t kMostForcing = 32;
 
 template <class Unsigned>
 auto unzigzag(Unsigned number) {
@@ -56,7 +60,9 @@ Machine::Machine(const Plan& plan, Host& host, Value input, int64_t before)
     : host(host),
       arena(host.memory_limit),
       input_size(input.size),
+      table_(plan.table),
       slots_(plan.slots),
+      pending_(slots_.size()),
       marks_(slots_.size()),
       gathered_(slots_.size()) {
   slots_[Plan::kInputSlot] = input;
@@ -79,6 +85,7 @@ bool Machine::advance(const Node& block, bool first, bool release) {
     Value* bound = slots_.data() + clause.slot;
     switch (clause.kind) {
       case Clause::Let: *bound = (*this)(clause.value); break;
+      case Clause::Lazy: pending_[clause.slot] = &clause.value; break;
       case Clause::Read: read(clause, (*this)(clause.value)); break;
       case Clause::Where: forward = is_true((*this)(clause.value)); break;
       case Clause::For:
@@ -101,6 +108,19 @@ bool Machine::advance(const Node& block, bool first, bool release) {
     at = forward ? at + 1 : clause.outer;
   }
   return at == count;
+}
+
+Value Machine::force(const Node& node, Machine& machine) {
+  if (const Node* value = std::exchange(machine.pending_[node.slot], nullptr)) {
+    require(++machine.forcing_ <= kMostForcing, "too many lazy values need one another");
+    machine.slots_[node.slot] = machine(*value);
+    --machine.forcing_;
+    // Its memory must outlast the current items of the loops that follow its clause.
+    for (const Clause& clause : machine.table_.clauses) {
+      if (clause.slot > node.slot) machine.marks_[clause.slot] = machine.arena.mark();
+    }
+  }
+  return machine.slots_[node.slot];
 }
 
 Value Machine::text_since(size_t start) {

@@ -27,6 +27,9 @@ class Machine {
     return usually(!node.evaluate) ? slots_[node.slot] : node.evaluate(node, *this);
   }
 
+  // The value in a lazy slot, which its first use computes.
+  static Value force(const Node& node, Machine& machine);
+
   const Value* slot(uint32_t at) const { return &slots_[at]; }
 
   // Binds the names of the block's clauses for its first or next pass; false if there is none.
@@ -48,10 +51,12 @@ class Machine {
   void read(const Clause& clause, Value message);
   void read_with_care(const FieldRead& field, uint32_t tag, Wire& wire);
 
+  const Node& table_;
   std::vector<Value> slots_;
+  std::vector<const Node*> pending_;          // By the slot of each `lazy`, until it is computed.
   std::vector<Arena::Mark> marks_;            // By the slot of each `for`.
   std::vector<std::vector<Value>> gathered_;  // By the slot of each repeated field.
-  uint32_t steps_ = 0;
+  uint32_t steps_ = 0, forcing_ = 0;
   int64_t allowance_;
 };
 

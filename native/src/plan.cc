@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <set>
 
 #include "machine.h"
 #include "syntax.h"
@@ -78,7 +79,8 @@ class Parser {
  private:
   static bool is_clause(const Form& form) {
     std::string_view head = form.head();
-    return head == "let" || head == "where" || head == "read" || head == "for" || head == "scan";
+    return head == "let" || head == "lazy" || head == "where" || head == "read" || head == "for" ||
+           head == "scan";
   }
 
   uint32_t new_slot(Value value = {}) {
@@ -93,9 +95,11 @@ class Parser {
     if (form.head() == "where") {
       made.kind = Clause::Where;
       made.value = expression(form[1]);
-    } else if (form.head() == "let") {
+    } else if (form.head() == "let" || form.head() == "lazy") {
+      made.kind = form.head() == "let" ? Clause::Let : Clause::Lazy;
       made.value = expression(form[2]);
       made.slot = bind(form[1].word());
+      if (made.kind == Clause::Lazy) lazy_slots_.insert(made.slot);
     } else if (form.head() == "for" || form.head() == "scan") {
       made.kind = form.head() == "for" ? Clause::For : Clause::Scan;
       if (made.kind == Clause::Scan) made.tag = uint32_t(form[4].integer()) << 3 | kLength;
@@ -139,7 +143,10 @@ class Parser {
   }
 
   Node expression(const Form& form) {
-    if (form.kind != Form::List) return {nullptr, slot_of(form), {}, {}};
+    if (form.kind != Form::List) {
+      uint32_t slot = slot_of(form);
+      return {lazy_slots_.count(slot) ? Machine::force : nullptr, slot, {}, {}};
+    }
     if (form.head() == "bytes") {
       return {nullptr, new_slot(plan_.literals.string(form[1].text, Type::Bytes)), {}, {}};
     }
@@ -177,6 +184,7 @@ class Parser {
 
   Plan& plan_;
   std::vector<std::pair<std::string, uint32_t>> names_;
+  std::set<uint32_t> lazy_slots_;
 };
 
 }  // namespace

@@ -54,7 +54,7 @@ struct FieldRead {
 };
 
 struct Clause {
-  enum Kind : uint8_t { Let, Where, Read, For, Scan } kind = Let;
+  enum Kind : uint8_t { Let, Lazy, Where, Read, For, Scan } kind = Let;
   int outer = -1;  // The nearest loop before it.
   Node value;
   // What it binds starts here. For a loop: the position, the item, and what is looped over.

@@ -131,6 +131,44 @@ def test_a_long_message_is_not_read_again_for_each_row(project):
     assert watched.declines[0][1] == "a long message is read again and again"
 
 
+@pytest.mark.parametrize(
+    "shared, value",
+    [
+        ({}, "sum(s.i64 * s.i32 for s in msg.ships)"),
+        ({}, "first(s for s in msg.ships if s.i64 * s.i32 < 0).name"),
+        ({"total": "sum(s.i64 * s.i32 for s in msg.ships)"}, "total"),
+        ({"odd": "first(s for s in msg.ships if s.i64 * s.i32 < 0)"}, "len(odd.decks) + odd.crew"),
+    ],
+)
+def test_a_shared_value_is_computed_only_if_a_row_needs_it(project, shared, value):
+    table = {"let": shared, "rows": _SHIPS, "columns": {"v": f"{value} if msg.open else None"}}
+    made = project(port.PROTOS | port.spec("p", {"t": table})).generate()
+    pb = made.load("protos.port_pb2")
+    for needed in False, True:
+        data = pb.Port(open=needed, ships=ships(pb, 3, odd_at=1)).SerializeToString()
+        watched = compare(made.load("tools.p"), data, ["csv"])
+        assert watched.starts
+        assert {reason for _, reason in watched.declines} == ({OVERFLOW} if needed else set())
+
+
+def test_a_lazy_value_outlasts_the_row_that_computed_it(engine):
+    plan = engine.plan("""(plan 1
+        (for _ outer (range 0 2))
+        (lazy kept (str (+ outer 100)))
+        (for _ inner (range 0 3))
+        (let other (str (+ inner 700)))
+        (if (== inner 0) other kept)
+        (str (+ inner 900)))""")
+    _, rows = engine.records(engine.start(plan, b"", 0, (), [0, 1], [], -1, []), 9)
+    assert [row[0] for row in rows] == ["700", "100", "100", "700", "101", "101"]
+
+
+def test_a_long_chain_of_lazy_values_is_declined(engine):
+    plan = engine.plan(f"(plan 1 (let v 0) {'(lazy v (+ v 1))' * 100} v)")
+    with pytest.raises(engine.Declined, match="lazy values"):
+        engine.records(engine.start(plan, b"", 0, (), [0], [], -1, []), 1)
+
+
 def test_a_plan_of_another_version_is_declined(engine):
     engine.plan("(plan 1 null)")
     with pytest.raises(engine.Declined, match="another version"):

@@ -116,6 +116,22 @@ TABLES = {
         "columns": {"day": "entry.day", "copy": "ship.papers.Extensions[papers.copy].year"},
     },
     "first": {"rows": _SHIPS, "columns": {"name": "ship.name"}, "limit": 2},
+    "lazy": {
+        "let": {
+            "names": "'+'.join(ship.name for ship in msg.ships)",
+            "busiest": "first(ship for ship in msg.ships if ship.crates)",
+        },
+        "rows": f"{_SHIPS} for m, crate in enumerate(ship.crates)",
+        "columns": {
+            "label": "crate.label + ship.name",
+            "names": "names if m else None",
+            "labels": "'/'.join(c.label for c in ship.crates) if m else None",
+            "busiest": "busiest.name + str(busiest.crew) if m else None",
+            "berth": "which(busiest.berth) if m else busiest.quay if n else None",
+            "state": "busiest.state if m else None",
+            "decks": "len(busiest.decks) if m else None",
+        },
+    },
     "totals": {
         "rows": "for state, ships in groups((ship.state, ship) for ship in msg.ships)",
         "columns": {"state": "state", "decks": "sum(d for ship in ships for d in ship.decks)"},

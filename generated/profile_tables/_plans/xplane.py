@@ -8,7 +8,7 @@ PLANS = Plans(
         "events": Plan(
             '''
 (plan 1
-  (let epoch_ns
+  (lazy epoch_ns
     (min
       (each
         (scan _ p input 1)
@@ -39,8 +39,10 @@ PLANS = Plans(
     (line.timestamp_ns plain int64 3))
   (let line_name (or line.name line.display_name))
   (let base
-    (* 1000
-      (- line.timestamp_ns (if (> line.timestamp_ns 1000000000000000000) (coalesce epoch_ns 0) 0))))
+    (with
+      (let _ epoch_ns)
+      (* 1000
+        (- line.timestamp_ns (if (> line.timestamp_ns 1000000000000000000) (coalesce epoch_ns 0) 0)))))
   (scan _ event line 4)
   (read event
     (event.data oneof 2 5)
@@ -83,7 +85,7 @@ PLANS = Plans(
         (tuple 5 "str_value")
         (tuple 6 "bytes_value")
         (tuple 7 "ref_value"))))
-  (let epoch_ns
+  (lazy epoch_ns
     (min
       (each
         (scan _ p input 1)
@@ -109,7 +111,7 @@ PLANS = Plans(
         (for _ item~2 plane.stat_metadata)
         (read item~2 (item~2.key plain int64 1) (item~2.value plain message 2))
         (tuple item~2.key item~2.value))))
-  (let names
+  (lazy names
     (map
       (each
         (for _ items (slice plane.event_metadata' null null))
@@ -171,9 +173,11 @@ PLANS = Plans(
         (or line.name line.display_name)
         (get names e~2.metadata_id "")
         (+
-          (* 1000
-            (- line.timestamp_ns
-              (if (> line.timestamp_ns 1000000000000000000) (coalesce epoch_ns 0) 0)))
+          (with
+            (let _ epoch_ns)
+            (* 1000
+              (- line.timestamp_ns
+                (if (> line.timestamp_ns 1000000000000000000) (coalesce epoch_ns 0) 0))))
           start)
         e~2.stats)))
   (for _ items~5

@@ -114,7 +114,7 @@ def _member(scope: Scope, message: Name, oneof: OneofDescriptor) -> Name:
 
 def _part(scope: Scope, whole: Name, suffix: str) -> Name:
     name = scope.name(whole.text + suffix)
-    name.depth = whole.depth
+    name.depth, name.lazy = whole.depth, whole.lazy
     return name
 
 

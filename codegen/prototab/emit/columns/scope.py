@@ -35,11 +35,14 @@ class Scope(ABC):
         count = self._taken[wanted] = self._taken.get(wanted, 0) + 1
         return Name(wanted if count == 1 else f"{wanted}~{count}", self.depth)
 
-    def named(self, value: Term, wanted: str, clauses: list[Term]) -> Name:
+    def named(self, value: Term, wanted: str, clauses: list[Term], lazy: bool = False) -> Name:
         """Adds a clause that binds the value, unless it has a name."""
         if isinstance(value, Name):
+            if value.lazy and not lazy:
+                clauses.append(("let", "_", value))  # Python computes it here, and may fail.
             return value
-        clauses.append(("let", name := self.name(wanted), value))
+        clauses.append(("lazy" if lazy else "let", name := self.name(wanted), value))
+        name.lazy = lazy
         return name
 
     def naming(self, values: Sequence[Term], use: Callable[..., Term]) -> Term:

@@ -21,6 +21,8 @@ class Name:
     text: str
     depth: int
     """How many loops it lies in."""
+    lazy: bool = False
+    """Whether it is computed at its first use, as is then all that is taken from it."""
     fields: dict[object, tuple["Name", tuple[str, ...]]] = field(default_factory=dict)
     """What one pass over a message reads, each with the words that say how."""
     derived: dict[object, tuple["Name", "Term"]] = field(default_factory=dict)
@@ -69,19 +71,25 @@ def _spelt(term: Term, depth: int) -> _Spelt:
 def _following(term: Term) -> Iterator[Term]:
     """The clauses that read from what a clause binds."""
     match term:
-        case ("let", Name() as name, _) | ("for" | "scan", _, Name() as name, *_):
+        case ("let" | "lazy", Name() as name, _) | ("for" | "scan", _, Name() as name, *_):
             yield from taken_from(name)
 
 
 def taken_from(name: Name) -> Iterator[Term]:
-    if name.fields:
-        parts: list[Term] = [(inner, *words) for inner, words in name.fields.values()]
-        yield ("read", name, *parts)
+    parts: dict[Name, Term] = {inner: (inner, *words) for inner, words in name.fields.values()}
+    if name.lazy:
+        # A member of a oneof is read with that oneof, which notices if another replaces it.
+        oneofs = {inner: parts[inner] for inner, words in name.fields.values() if "oneof" in words}
+        for inner, part in parts.items():
+            read = ("read", name, *(oneofs | {inner: part}).values())
+            yield ("lazy", inner.text, ("with", read, inner))
+    elif parts:
+        yield ("read", name, *parts.values())
     for inner, _ in name.fields.values():
         yield from taken_from(inner)
     for inner, value in name.derived.values():
         # `_following` would come too late for what is taken from it.
-        yield ("let", inner.text, value)
+        yield ("lazy" if name.lazy else "let", inner.text, value)
         yield from taken_from(inner)
 
 

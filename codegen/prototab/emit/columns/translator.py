@@ -39,7 +39,9 @@ class Translator(Scope):
             case e.Ref(_, variable):
                 return self._value_of(variable)
             case e.Read(_, message):
-                return self.naming([self.term(message)], lambda name: fields.read(self, node, name))
+                if isinstance(source := self.term(message), Name):
+                    return fields.read(self, node, source)
+                return self.naming([source], lambda name: fields.read(self, node, name))
             case e.Apply():
                 return translate(self, node)
             case e.Comprehension(_, clauses, element, None):
@@ -81,7 +83,9 @@ class Translator(Scope):
         if isinstance(target, e.Variable):
             # A message needs a name even if it is null, for its fields to be read from.
             is_word = isinstance(value, str) and not isinstance(target.type, t.MessageType)
-            self._values[target] = value if is_word else self.named(value, target.name, made)
+            self._values[target] = (
+                value if is_word else self.named(value, target.name, made, target.lazy)
+            )
             return
         whole = self.named(value, "items", made)
         for at, part in enumerate(target):
