@@ -151,6 +151,24 @@ def test_a_shared_value_is_computed_only_if_a_row_needs_it(project, shared, valu
         assert {reason for _, reason in watched.declines} == ({OVERFLOW} if needed else set())
 
 
+@pytest.mark.parametrize(
+    "search, answer",
+    [
+        ("any(s.i64 * s.i32 == 3", True),
+        ("all(s.i64 * s.i32 < 3", False),
+        ("first(s.i64 * s.i32", 0),
+    ],
+)
+def test_a_search_stops_at_the_item_that_settles_it(project, search, answer):
+    table = {"columns": {"v": f"{search} for s in msg.ships)"}}
+    made = project(port.PROTOS | port.spec("p", {"t": table})).generate()
+    pb = made.load("protos.port_pb2")
+    data = pb.Port(ships=ships(pb, 3, odd_at=2)).SerializeToString()
+    with watching() as watched:
+        assert made.load("tools.p").tables(data)["t"].rows == [(answer,)]
+    assert (watched.starts, watched.declines) == (1, [])
+
+
 def test_a_lazy_value_outlasts_the_row_that_computed_it(engine):
     plan = engine.plan("""(plan 1
         (for _ outer (range 0 2))

@@ -18,11 +18,22 @@ from prototab.operations.type_rules import item_type
 directly({coercions.tuple_of: "tuple", coercions.list_of: "list", containers.member: "at"})
 
 
-@translates(aggregates.least, aggregates.greatest, aggregates.any_true, aggregates.all_true)
+@translates(aggregates.least, aggregates.greatest)
 def _of_plain_items(scope: Scope, node: e.Apply, values: e.Expression) -> Term:
     if not is_plain(item_type(values.type)):
         raise lacks(node, values)
     return (node.operation.name, scope.items(values))
+
+
+@translates(aggregates.any_true, aggregates.all_true)
+def _quantifier(scope: Scope, node: e.Apply, values: e.Expression) -> Term:
+    """A loop stops at the first item that settles it."""
+    match whole := _of_plain_items(scope, node, values):
+        case ("any", ("each", *clauses, item)):
+            return ("present?", ("with", *clauses, ("where", item), "true"))
+        case ("all", ("each", *clauses, item)):
+            return ("not", ("with", *clauses, ("where", ("not", item)), "true"))
+    return whole
 
 
 @translates(comparisons.in_list)
