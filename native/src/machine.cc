@@ -116,8 +116,8 @@ Value Machine::force(const Node& node, Machine& machine) {
     machine.slots_[node.slot] = machine(*value);
     --machine.forcing_;
     // Its memory must outlast the current items of the loops that follow its clause.
-    for (const Clause& clause : machine.table_.clauses) {
-      if (clause.slot > node.slot) machine.marks_[clause.slot] = machine.arena.mark();
+    for (const Clause& loop : machine.table_.clauses) {
+      if (loop.is_loop() && loop.slot > node.slot) machine.marks_[loop.slot] = machine.arena.mark();
     }
   }
   return machine.slots_[node.slot];
