@@ -34,12 +34,18 @@ def test_commands(installed, folder):
     ]
 
 
-def test_the_readmes_commands(installed, folder):
+def test_the_readmes_commands(installed, shared_data, tmp_path):
+    for name in "base", "slower", "base/host.xplane.pb":
+        source = shared_data / "runs" / name
+        (tmp_path / source.name).symlink_to(source)
     (block,) = (text for text in examples("README.md", "sh") if "profile-tables" in text)
     commands = re.sub(r"(?m)^pip install .*", "", block)  # The fixture has done that.
-    result = installed.run("bash", "-e", "-c", commands, cwd=folder / "logs/run1")
+    *converting, comparing = commands.splitlines()
+    result = installed.run("bash", "-e", "-c", "\n".join(converting), cwd=tmp_path)
     assert (result.returncode, result.stderr) == (0, "")
-    assert result.stdout and (folder / "logs/run1/report.html").stat().st_size
+    assert "median_step_ms" in result.stdout and (tmp_path / "report.html").stat().st_size
+    gate = installed.run("bash", "-c", comparing, cwd=tmp_path)
+    assert gate.returncode == 1 and "sort" in gate.stdout
 
 
 def test_the_api_and_the_data_source(installed, folder):
