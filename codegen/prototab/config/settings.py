@@ -148,7 +148,7 @@ def _format(value: object) -> int:
 
 def _proto_file(value: object) -> str:
     if not _path(value).endswith(".proto"):
-        hint = 'write it as a proto would import it, like "onnx/onnx-ml.proto"'
+        hint = 'write it as a proto would import it, like "shop/ledger.proto"'
         raise _Invalid(f"is not a .proto file: `{value}`", hint)
     return _path(value)
 
@@ -156,7 +156,7 @@ def _proto_file(value: object) -> str:
 def _field_name(value: object) -> str:
     name = _text(value).removeprefix(".")
     if not re.fullmatch(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)*", name, re.ASCII):
-        hint = 'write it like "trace_id" or "shop.Span.trace_id"'
+        hint = 'write it like "checksum" or "shop.Order.checksum"'
         raise _Invalid(f"is not the name of a field: `{value}`", hint)
     return name
 

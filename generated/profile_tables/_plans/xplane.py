@@ -39,10 +39,8 @@ PLANS = Plans(
     (line.timestamp_ns plain int64 3))
   (let line_name (or line.name line.display_name))
   (let base
-    (with
-      (let _ epoch_ns)
-      (* 1000
-        (- line.timestamp_ns (if (> line.timestamp_ns 1000000000000000000) (coalesce epoch_ns 0) 0)))))
+    (* 1000
+      (- line.timestamp_ns (if (> line.timestamp_ns 1000000000000000000) (coalesce epoch_ns 0) 0))))
   (scan _ event line 4)
   (read event
     (event.data oneof 2 5)
@@ -173,11 +171,9 @@ PLANS = Plans(
         (or line.name line.display_name)
         (get names e~2.metadata_id "")
         (+
-          (with
-            (let _ epoch_ns)
-            (* 1000
-              (- line.timestamp_ns
-                (if (> line.timestamp_ns 1000000000000000000) (coalesce epoch_ns 0) 0))))
+          (* 1000
+            (- line.timestamp_ns
+              (if (> line.timestamp_ns 1000000000000000000) (coalesce epoch_ns 0) 0)))
           start)
         e~2.stats)))
   (for _ items~5

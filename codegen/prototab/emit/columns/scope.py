@@ -38,8 +38,6 @@ class Scope(ABC):
     def named(self, value: Term, wanted: str, clauses: list[Term], lazy: bool = False) -> Name:
         """Adds a clause that binds the value, unless it has a name."""
         if isinstance(value, Name):
-            if value.lazy and not lazy:
-                clauses.append(("let", "_", value))  # Python computes it here, and may fail.
             return value
         clauses.append(("lazy" if lazy else "let", name := self.name(wanted), value))
         name.lazy = lazy

@@ -39,9 +39,7 @@ class Translator(Scope):
             case e.Ref(_, variable):
                 return self._value_of(variable)
             case e.Read(_, message):
-                if isinstance(source := self.term(message), Name):
-                    return fields.read(self, node, source)
-                return self.naming([source], lambda name: fields.read(self, node, name))
+                return self.naming([self.term(message)], lambda name: fields.read(self, node, name))
             case e.Apply():
                 return translate(self, node)
             case e.Comprehension(_, clauses, element, None):
