@@ -23,6 +23,11 @@ def pytest_addoption(parser):
     parser.addoption("--update", action="store_true", help="rewrite the golden files")
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Bytes may hold the time, as gzip's do, and all workers must agree on each test's id."""
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _private_cache(tmp_path_factory):
     """Keeps the fingerprints of throwaway projects out of the user's cache folder."""
