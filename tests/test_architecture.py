@@ -1,42 +1,73 @@
-"""Imports point only down the stages that docs/architecture.md lists."""
+"""The rooms are those of docs/architecture.md. Imports point only down them, and make no circle."""
 
 import ast
+import graphlib
+import importlib.util
 import re
+from functools import cache
 
 import pytest
 
 from support.projects import REPOSITORY
 
 PACKAGE = REPOSITORY / "codegen" / "prototab"
-ONLY_IN = {"jinja2": "emit", "grpc_tools": "schema", "yaml": "spec config", "pydantic": "spec"}
+PAGE = (REPOSITORY / "docs" / "architecture.md").read_text()
+ROOMS = re.findall(r"(?m)^\| `(\w+)` \|", PAGE.split("## Rooms")[1].split("## ")[0])
+COPIED = ("app", "runtime")
+ONLY_IN = {
+    "jinja2": ("compiler.backends", "project.templates"),
+    "grpc_tools": ("schemas",),
+    "yaml": ("compiler.spec", "project.settings"),
+    "pydantic": ("compiler.spec",),
+}
+MODULES = {
+    ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__"): path
+    for path in PACKAGE.rglob("*.py")
+}
 
 
-def levels():
-    page = (REPOSITORY / "docs" / "architecture.md").read_text()
-    rows = re.findall(r"^\| (`.*?`) \|", page.split("## Stages")[1].split("## ")[0], re.MULTILINE)
-    return {stage: level for level, row in enumerate(rows) for stage in re.findall(r"\w+", row)}
-
-
-def imports(path):
+@cache
+def imports(module):
+    """Each module that it imports, in functions and for types too, and whether by a relative name."""
+    path, found = MODULES[module], []
+    package = module if path.name == "__init__.py" else module.rpartition(".")[0]
     for node in ast.walk(ast.parse(path.read_text())):
         if isinstance(node, ast.Import):
-            yield from (alias.name.split(".") for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and not node.level:
-            yield from (f"{node.module}.{alias.name}".split(".") for alias in node.names)
+            found += [(alias.name, False) for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            base = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
+            names = (f"{base}.{alias.name}" for alias in node.names)
+            found += [(name if name in MODULES else base, bool(node.level)) for name in names]
+    return found
 
 
-@pytest.mark.parametrize(
-    "top", sorted(path.stem for path in PACKAGE.glob("[a-z]*") if path.stem != "py")
-)
-def test_imports_point_down(top):
-    level = levels()
-    for path in [*PACKAGE.glob(f"{top}.py"), *PACKAGE.glob(f"{top}/**/*.py")]:
-        for library, *inside in imports(path):
-            assert top in ONLY_IN.get(library, top).split(), f"{path} imports {library}"
-            if library == "prototab":
-                assert top != "runtime", f"{path} must stand alone"
-                if inside[0] not in (top, "__version__"):
-                    assert level[inside[0]] > level[top], f"{path} imports {inside[0]}"
+def modules_of(room):
+    return [module for module in MODULES if module.split(".")[1:2] == [room]]
+
+
+def test_there_is_nothing_but_the_rooms():
+    found = {module.split(".")[1] for module in MODULES if "." in module}
+    assert found == {*ROOMS, "__main__"}
+
+
+@pytest.mark.parametrize("room", ROOMS)
+def test_imports_point_down(room):
+    for module in modules_of(room):
+        for name, is_relative in imports(module):
+            library, *inside = name.split(".")
+            place = module.removeprefix("prototab.")
+            assert place.startswith(ONLY_IN.get(library, "")), f"{module} imports {library}"
+            if library == "prototab" and inside:
+                assert inside[0] in ROOMS[ROOMS.index(room) :], f"{module} imports {name}"
+            if library == "prototab" and room in COPIED:
+                assert is_relative and inside, f"a copy of {module} would need prototab"
+
+
+@pytest.mark.parametrize("room", ROOMS)
+def test_there_is_no_circle(room):
+    inside = modules_of(room)
+    graph = {module: {name for name, _ in imports(module) if name in inside} for module in inside}
+    assert list(graphlib.TopologicalSorter(graph).static_order())
 
 
 def test_the_generator_knows_nothing_about_profilers():

@@ -4,7 +4,7 @@
 import sys
 
 from . import TOOLS, _cli_extension
-from ._runtime.cli import run
+from ._runtime.app.main import run
 
 
 def main() -> int:

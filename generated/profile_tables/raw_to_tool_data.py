@@ -13,10 +13,10 @@ from . import TOOLS, ConversionError
 from ._dispatch import backend
 from ._dispatch.table import BY_NAME
 from ._dispatch.tool import ALL_HOSTS, Tool
-from ._runtime.datasource import parse_tqx
-from ._runtime.delimited import encode_csv
-from ._runtime.gviz_reader import decode_tables, first_table
-from ._runtime.lazy_frame import LazyFrame
+from ._runtime.app.gviz_reader import decode_tables, first_table
+from ._runtime.runtime.datasource import parse_tqx
+from ._runtime.runtime.outputs.delimited import encode_csv
+from ._runtime.runtime.tables.lazy_frame import LazyFrame
 
 __all__ = [
     "process_raw_trace",

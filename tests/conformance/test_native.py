@@ -90,7 +90,7 @@ def test_random_specs_of_the_whole_language(project, monkeypatch, format_):
     spec = as_text(random_tool(chance, "probe", format_).spec)
     made = project(inputs.files() | {"specs/probe.yaml": spec}, config=inputs.CONFIG).generate()
     tool, planned = made.load("tools.probe"), made.load("_plans.probe").PLANS.tables
-    checker = made.load("_runtime.native.checker").Checker
+    checker = made.load("_runtime.runtime.engine.checker").Checker
     accepted = 0
     for world in inputs.worlds(made, chance, 24):
         data = world.SerializeToString()

@@ -8,7 +8,7 @@ import pytest
 from google.protobuf.descriptor_pb2 import FileDescriptorProto
 
 from conformance.environments import PLUGIN_2_15, PLUGIN_2_19, TENSORFLOW, find_python, wheel
-from prototab.model.declarations import fields
+from prototab.schemas.declarations import fields
 from support.trees import write_files
 from support.versions import compiled, diff, recover, summary
 

@@ -56,7 +56,7 @@ def _pandas(table):
 
 def _json_lines(table):
     runtime = type(table).__module__.rpartition(".")[0]
-    encode = __import__(f"{runtime}.jsonl", fromlist=["_"]).encode_jsonl
+    encode = __import__(f"{runtime}.outputs.jsonl", fromlist=["_"]).encode_jsonl
     return b"".join(encode(table._head))
 
 

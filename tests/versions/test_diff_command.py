@@ -141,7 +141,7 @@ def test_reports(folders, golden, format_, suffix):
     before = read_files(folders.root)
     result = folders.run("diff", "old", "new", "--format", format_)
     assert (result.status, result.err, read_files(folders.root)) == (0, "", before)
-    golden(f"diff/report.{suffix}", result.out)
+    golden(f"versions/diff/report.{suffix}", result.out)
 
 
 def test_fail_on(tmp_path):

@@ -3,8 +3,8 @@
 import re
 import shutil
 
-from prototab.model.rules import RULES
-from prototab.packages import archives
+from prototab.project.rules import RULES
+from prototab.schemas.packages import archives
 from support.manual import examples, read_page, run_shell
 from support.projects import REPOSITORY, Project, prototab
 from support.versions import diff

@@ -23,7 +23,7 @@ def test_the_changes_from_2_15_0_to_2_15_2(tmp_path, golden):
     report = diff(*sides)
     assert summary(report) == [*ADDITIONS, "tool-renamed framework_op_stats"]
     assert report["bump"] == "minor"
-    golden("diff/plugin_2_15.txt", new.run("diff", *sides).out)
+    golden("versions/diff/plugin_2_15.txt", new.run("diff", *sides).out)
 
     spec = new.root / "specs/framework_op_stats.yaml"
     spec.write_text(spec.read_text().replace("formerly: [tensorflow_stats]\n", ""))

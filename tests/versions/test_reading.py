@@ -15,8 +15,8 @@ from google.protobuf.descriptor_pb2 import FileDescriptorProto, FileDescriptorSe
 from hypothesis import given
 from hypothesis import strategies as st
 
-from prototab.packages import archives
-from prototab.packages.embedded import embedded_descriptor
+from prototab.schemas.packages import archives
+from prototab.schemas.packages.embedded import embedded_descriptor
 from support.projects import prototab
 from support.trees import write_files
 from support.versions import compiled, diff, protoc, summary, write_wheel

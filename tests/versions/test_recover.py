@@ -64,7 +64,10 @@ def test_layout_and_comments_from_stubs(protos, tmp_path, golden):
     protoc(source, "--python_out=.", *STUB_OPTIONS)
     recover(source, tmp_path / "out")
     for name in ("legacy", "modern"):
-        golden(f"recover/{name}.proto", (tmp_path / f"out/kinds/{name}.proto").read_text("utf-8"))
+        golden(
+            f"versions/recover/{name}.proto",
+            (tmp_path / f"out/kinds/{name}.proto").read_text("utf-8"),
+        )
 
 
 def test_comments_of_a_project_and_of_its_package(project, tmp_path):

@@ -7,8 +7,8 @@ import zipfile
 import pytest
 from packaging.version import Version
 
-from prototab.release import plan
-from prototab.release.versions import with_version
+from prototab.versions.release import plan
+from prototab.versions.release.versions import with_version
 from support.trees import read_files
 from support.versions import diff, summary
 
@@ -120,7 +120,7 @@ def test_an_interruption_leaves_all_as_it_was(released, name):
     code = f"""if True:
         import os, signal, sys
         from prototab.cli import main
-        from prototab.release import plan
+        from prototab.versions.release import plan
         def replace(source, target, replace=os.replace):
             replace(source, target)
             if str(target).endswith("CHANGELOG.md"):

@@ -2,7 +2,7 @@ import sysconfig
 
 import pytest
 
-from prototab.model.rules import RULES
+from prototab.project.rules import RULES
 from support.random_schemas import edited_pair
 from support.schema_pairs import PAIRS, changes_by_case, write_sides
 from support.trees import write_files

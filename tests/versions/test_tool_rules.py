@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from prototab.model.rules import RULES
+from prototab.project.rules import RULES
 from support.projects import Project
 from support.schema_pairs import PAIRS as SCHEMA_PAIRS
 from support.trees import read_files, write_files

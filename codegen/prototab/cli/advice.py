@@ -2,7 +2,7 @@
 
 import shlex
 
-from prototab.model.config import Config
+from prototab.schemas.config import Config
 
 
 def how_to_convert(config: Config, arguments: str) -> list[str]:

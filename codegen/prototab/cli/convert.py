@@ -13,7 +13,7 @@ _SOURCE = (
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    from prototab.runtime.cli.arguments import add_convert_options
+    from prototab.app.arguments import add_convert_options
 
     parser.epilog = _SOURCE
     add = parser.add_argument
@@ -32,8 +32,9 @@ def _no_tool(name: str) -> str:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from prototab.runtime.cli import execute
-    from prototab.survey import converting, samples, schemas
+    from prototab.api import converting, schemas
+    from prototab.app.main import execute
+    from prototab.infer import samples
 
     with contextlib.chdir(arguments.directory):
         # Compiling makes many objects and little garbage.

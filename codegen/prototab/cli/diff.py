@@ -4,7 +4,7 @@ import argparse
 import sys
 from collections.abc import Iterable
 
-from prototab.model.config import Waiver
+from prototab.schemas.config import Waiver
 
 HELP = "say what changed between two versions, and which bump that calls for"
 _SIDES = (
@@ -33,9 +33,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from prototab.comparison import compare_versions
-    from prototab.emit import changes
-    from prototab.model.contract import Bump
+    from prototab.project.rules import Bump
+    from prototab.versions import changelog as changes
+    from prototab.versions.comparison import compare_versions
 
     report = compare_versions(arguments.directory, arguments.old, arguments.new, arguments.shared)
     warn(report.warnings, report.comparison.unused_waivers)

@@ -13,10 +13,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from prototab.cli.faults import warn
-    from prototab.config import load_config
-    from prototab.diagnostics import fault, suggest
-    from prototab.emit.explanation import explanation
-    from prototab.pipeline import load_project
+    from prototab.compiler.explanation import explanation
+    from prototab.project.pipeline import load_project
+    from prototab.project.settings import load_config
+    from prototab.schemas.diagnostics import fault, suggest
 
     project = load_project(load_config(arguments.directory))
     warn(arguments.directory, project.warnings)

@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 
-from prototab.diagnostics import Diagnostic, Position, UserError, fault
-from prototab.files import read_text
+from prototab.schemas.diagnostics import Diagnostic, Position, UserError, fault
+from prototab.schemas.files import read_text
 
 _INDENT = "    "
 _CONTEXT = 120

@@ -3,7 +3,7 @@
 import argparse
 import gc
 
-from prototab import fingerprint
+from prototab.project import fingerprint
 
 HELP = "generate the package from protos and specs"
 

@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from prototab.cli.advice import how_to_convert
-    from prototab.starter import start_project
+    from prototab.project.starter import start_project
 
     # Faults are shown with their source lines from this folder.
     root = arguments.directory = arguments.directory / arguments.folder

@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from prototab.recover import recover
+    from prototab.versions.recover.writing import recover
 
     folder = arguments.directory / arguments.output
     recovery = recover(arguments.directory, arguments.source, folder)

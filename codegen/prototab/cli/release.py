@@ -3,9 +3,9 @@
 import argparse
 from typing import TYPE_CHECKING
 
-from prototab import output
 from prototab.cli.diff import warn
-from prototab.config import load_config
+from prototab.project import output
+from prototab.project.settings import load_config
 
 if TYPE_CHECKING:
     from packaging.version import Version
@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _version(text: str) -> "Version":
-    from prototab.contract.records import parse_version
+    from prototab.versions.contract.records import parse_version
 
     if (version := parse_version(text)) is None:
         raise argparse.ArgumentTypeError(f"`{text}` is not a version number, such as 1.4.0")
@@ -31,8 +31,8 @@ def _version(text: str) -> "Version":
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from prototab.emit.changes import as_text
-    from prototab.release.plan import make_release, plan_release
+    from prototab.versions.changelog import as_text
+    from prototab.versions.release.plan import make_release, plan_release
 
     with output.locked(arguments.directory):
         config = load_config(arguments.directory)

@@ -11,8 +11,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    from prototab.api.new_spec import write_spec
     from prototab.cli.advice import how_to_convert
-    from prototab.survey.keeping import write_spec
 
     config, path, tool = write_spec(arguments.directory, arguments.message, arguments.stream)
     print("added", arguments.directory / path)

@@ -3,12 +3,13 @@
 import sys
 from pathlib import Path
 
-from prototab import fingerprint, output
 from prototab.cli.faults import warn
-from prototab.config import load_config
-from prototab.emit.distribution import requirements
-from prototab.model.project import Project
-from prototab.pipeline import generate_all, load_project
+from prototab.compiler.model.project import Project
+from prototab.project import fingerprint, output
+from prototab.project.package.distribution import requirements
+from prototab.project.pipeline import load_project
+from prototab.project.settings import load_config
+from prototab.versions.generating import generate
 
 _STRAY = "was not generated, but would ship with the package; move or delete it"
 
@@ -22,7 +23,7 @@ def update(root: Path) -> int:
         repeatable = not config.plugins and load_config(root) == config
         project = load_project(config)
         warn(root, project.warnings)
-        changes = output.compare(config, generate_all(project))
+        changes = output.compare(config, generate(project))
         output.apply(config, changes)
         needs = _requirements_line(project)
         idle = f"{config.generated_folder} is up to date{needs}"
@@ -50,7 +51,7 @@ def check(root: Path) -> int:
         config = load_config(root)
         project = load_project(config)
         warn(root, project.warnings)
-        changes = output.compare(config, generate_all(project))
+        changes = output.compare(config, generate(project))
     findings = [
         *((name, "is missing") for name in changes.missing),
         *((name, "is out of date") for name in changes.stale),

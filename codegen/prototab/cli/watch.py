@@ -5,10 +5,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn
 
-from prototab import fingerprint
 from prototab.cli.faults import report
-from prototab.config import load_config
-from prototab.diagnostics import UserError
+from prototab.project import fingerprint
+from prototab.project.settings import load_config
+from prototab.schemas.diagnostics import UserError
 
 # Polling needs no library, and also works on network and container mounts.
 _PAUSE_SECONDS = 0.3

@@ -1,1 +1,1 @@
-"""Support code, copied into each generated package as `_runtime`. It is private."""
+"""What a converter imports. It runs on Python 3.10, and imports no other room."""

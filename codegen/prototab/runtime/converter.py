@@ -8,12 +8,12 @@ from typing import Any, Generic, Literal, Protocol, TypeVar
 
 from google.protobuf.message import DecodeError
 
+from .engine import engine
 from .errors import ConversionError
-from .native import engine
-from .reading import Data, Feed, Framing, Input, Records, read
-from .shape import Description, Shape, describe
-from .source import Placeholder, Slot, Source, unique_name
+from .inputs import Data, Feed, Framing, Input, Records, read
 from .table import Table, TablesByName
+from .tables.shape import Description, Shape, describe
+from .tables.source import Placeholder, Slot, Source, unique_name
 
 _Tables = TypeVar("_Tables", bound=TablesByName, covariant=True)
 
@@ -179,7 +179,7 @@ class Converter(Generic[_Tables]):
     def csv_chunks(
         self, data: Data | Feed, table: str | None, raw: bool, in_batches: bool = True
     ) -> Iterator[str]:
-        from .delimited import encode_csv
+        from .outputs.delimited import encode_csv
 
         with self.naming_the_tool(), suppress(NoTables):
             message, slots = self._open(data, in_batches)
@@ -200,7 +200,7 @@ class Converter(Generic[_Tables]):
         """The input, and its tables, each of which is set up only when it is reached."""
         opened = None
         if self._has_plans and (native := engine()):
-            from .native.opening import Opened
+            from .engine.opening import Opened
 
             opened = Opened(native, self._module, self.input, data, in_batches, copies)
         message = opened.message if opened else read(self.input, data, in_batches, copies)
@@ -274,7 +274,7 @@ def _prepare(message: object, sources: Sequence[Source], once: bool = True) -> N
 
 
 def _encode_slot(slot: Source | Placeholder) -> Iterable[bytes]:
-    from .gviz import encode_table  # It brings orjson, which is slow to import.
+    from .outputs.gviz import encode_table  # It brings orjson, which is slow to import.
 
     return encode_table(slot) if isinstance(slot, Source) else [b"{}"]
 

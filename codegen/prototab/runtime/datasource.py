@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from .delimited import encode_csv
-from .gviz import dumps, encode_table
-from .markup import html_table, script_safe
+from .outputs.delimited import encode_csv
+from .outputs.gviz import dumps, encode_table
+from .outputs.markup import html_table, script_safe
 from .table import Table
 
 _DEFAULT_HANDLER = "google.visualization.Query.setResponse"

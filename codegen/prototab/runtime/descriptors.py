@@ -116,7 +116,7 @@ def _import_own_messages() -> None:
 
     # A module whose types clash with an installed one's stays out.
     with suppress(ImportError):
-        protos = importlib.import_module("..protos", __package__)
+        protos = importlib.import_module("...protos", __package__)
         for module in pkgutil.walk_packages(protos.__path__, f"{protos.__name__}."):
             if module.name.endswith("_pb2"):
                 with suppress(ImportError, TypeError):

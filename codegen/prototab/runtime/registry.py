@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple, Protocol, cast
 
 from .converter import BinaryFile, Converter, converter_in
-from .reading import Data, Framing
-from .shape import Description
+from .inputs import Data, Framing
 from .table import TablesByName
+from .tables.shape import Description
 
 
 class Tool(Protocol):

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from typing import Any, Generic, NoReturn, TypeVar, cast
 
-from .shape import Description, describe
-from .source import PropertyValue, Source
+from .tables.shape import Description, describe
+from .tables.source import PropertyValue, Source
 
 Row = TypeVar("Row", bound=tuple[Any, ...], covariant=True)
 _Guard = Callable[[], AbstractContextManager[None]]
@@ -50,7 +50,7 @@ class Table(Generic[Row]):
     @property
     def gviz_rows(self) -> list[list[Any]]:
         """The second argument of `gviz_api.DataTable`."""
-        from .gviz import gviz_rows
+        from .outputs.gviz import gviz_rows
 
         return gviz_rows(self._compute())
 
@@ -62,28 +62,28 @@ class Table(Generic[Row]):
 
     def to_json(self) -> str:
         """One gviz table."""
-        from .gviz import encode_table
+        from .outputs.gviz import encode_table
 
         with self._naming_the_tool():
             return b"".join(encode_table(self._head)).decode()
 
     def to_csv(self, *, raw: bool = False) -> str:
         """Unless `raw`, text that a spreadsheet would run as a formula gets a leading `'`."""
-        from .delimited import encode_csv
+        from .outputs.delimited import encode_csv
 
         with self._naming_the_tool():
             return "".join(encode_csv(self._head, raw))
 
     def to_arrow(self) -> Any:
         """A `pyarrow.Table`, with the properties as the schema's metadata."""
-        from .arrow import to_arrow
+        from .outputs.arrow import to_arrow
 
         with self._naming_the_tool():
             return to_arrow(self._head)
 
     def to_pandas(self) -> Any:
         """A `pandas.DataFrame`."""
-        from .dataframes import to_pandas
+        from .outputs.dataframes import to_pandas
 
         with self._naming_the_tool():
             return to_pandas(self._head)
@@ -92,7 +92,7 @@ class Table(Generic[Row]):
         """Lets Polars, DuckDB and others take the table. One that streams is never held whole."""
         if not (self._pending and self._head.shape.streams):
             return self.to_arrow().__arrow_c_stream__(requested_schema)
-        from .arrow import arrow_reader, arrow_stream
+        from .outputs.arrow import arrow_reader, arrow_stream
 
         with self._naming_the_tool():
             schema, groups = arrow_stream(self._head)
@@ -103,7 +103,7 @@ class Table(Generic[Row]):
             yield from groups
 
     def _repr_html_(self) -> str:
-        from .markup import notebook_view
+        from .outputs.markup import notebook_view
 
         return notebook_view(self._compute())
 

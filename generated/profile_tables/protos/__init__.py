@@ -3,7 +3,7 @@
 
 from google.protobuf import descriptor_pool as _descriptor_pool
 
-from profile_tables._runtime import messages as _messages
+from profile_tables._runtime.runtime.modules import messages as _messages
 
 _messages.require_protobuf("profile_tables", (4, 23))
 

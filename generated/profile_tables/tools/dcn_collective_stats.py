@@ -4,13 +4,13 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
 
-from .._runtime.arithmetic import int_power
-from .._runtime.containers import item_at
-from .._runtime.converter import Converter
-from .._runtime.reading import Input
-from .._runtime.shape import Chart, Column, Shape
-from .._runtime.source import Cell, Record, Slot, Source
-from .._runtime.table import Table, TablesByName
+from .._runtime.runtime.converter import Converter
+from .._runtime.runtime.inputs import Input
+from .._runtime.runtime.table import Table, TablesByName
+from .._runtime.runtime.tables.shape import Chart, Column, Shape
+from .._runtime.runtime.tables.source import Cell, Record, Slot, Source
+from .._runtime.runtime.values.arithmetic import int_power
+from .._runtime.runtime.values.containers import item_at
 from ..protos.profiler import dcn_slack_analysis_pb2
 
 __all__ = [

@@ -4,12 +4,12 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
 
-from .._runtime.converter import Converter
-from .._runtime.reading import Input
-from .._runtime.shape import Chart, Column, Shape
-from .._runtime.source import Cell, Record, Slot, Source
-from .._runtime.table import Table, TablesByName
-from .._runtime.text import decoded
+from .._runtime.runtime.converter import Converter
+from .._runtime.runtime.inputs import Input
+from .._runtime.runtime.table import Table, TablesByName
+from .._runtime.runtime.tables.shape import Chart, Column, Shape
+from .._runtime.runtime.tables.source import Cell, Record, Slot, Source
+from .._runtime.runtime.values.text import decoded
 from ..protos.profiler import hlo_stats_pb2
 
 __all__ = [

@@ -4,14 +4,14 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
 
-from .._runtime.containers import item_at, map_values
-from .._runtime.converter import Converter
-from .._runtime.lazy import once
-from .._runtime.reading import Input
-from .._runtime.shape import Chart, Column, PropertyStyle, Shape
-from .._runtime.source import Cell, Record, Slot, Source, keyed
-from .._runtime.table import Table, TablesByName
-from .._runtime.text import decoded
+from .._runtime.runtime.converter import Converter
+from .._runtime.runtime.inputs import Input
+from .._runtime.runtime.table import Table, TablesByName
+from .._runtime.runtime.tables.lazy import once
+from .._runtime.runtime.tables.shape import Chart, Column, PropertyStyle, Shape
+from .._runtime.runtime.tables.source import Cell, Record, Slot, Source, keyed
+from .._runtime.runtime.values.containers import item_at, map_values
+from .._runtime.runtime.values.text import decoded
 from ..protos.profiler import inference_stats_pb2
 
 __all__ = [

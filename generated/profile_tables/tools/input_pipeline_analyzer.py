@@ -5,13 +5,13 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast, overload
 
-from .._runtime.converter import Converter
-from .._runtime.fields import unpack, unpack_all
-from .._runtime.lazy import once
-from .._runtime.reading import Input
-from .._runtime.shape import Chart, Column, PropertyStyle, Shape
-from .._runtime.source import Cell, Record, Slot, Source
-from .._runtime.table import Table, TablesByName
+from .._runtime.runtime.converter import Converter
+from .._runtime.runtime.inputs import Input
+from .._runtime.runtime.table import Table, TablesByName
+from .._runtime.runtime.tables.lazy import once
+from .._runtime.runtime.tables.shape import Chart, Column, PropertyStyle, Shape
+from .._runtime.runtime.tables.source import Cell, Record, Slot, Source
+from .._runtime.runtime.values.fields import unpack, unpack_all
 from ..protos.profiler import diagnostics_pb2, input_pipeline_pb2, tpu_input_pipeline_pb2
 
 __all__ = [

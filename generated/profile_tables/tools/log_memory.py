@@ -6,17 +6,17 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
 
 from .. import _helpers
-from .._runtime.containers import groups, item_at, present
-from .._runtime.converter import Converter
-from .._runtime.fields import EnumNames
-from .._runtime.gviz import gviz_date
-from .._runtime.lazy import once
-from .._runtime.ordering import greatest_by
-from .._runtime.reading import Input
-from .._runtime.shape import Chart, Column, Shape, SortKey
-from .._runtime.source import Cell, Record, Slot, Source
-from .._runtime.table import Table, TablesByName
-from .._runtime.times import from_units
+from .._runtime.runtime.converter import Converter
+from .._runtime.runtime.inputs import Input
+from .._runtime.runtime.outputs.gviz import gviz_date
+from .._runtime.runtime.table import Table, TablesByName
+from .._runtime.runtime.tables.lazy import once
+from .._runtime.runtime.tables.shape import Chart, Column, Shape, SortKey
+from .._runtime.runtime.tables.source import Cell, Record, Slot, Source
+from .._runtime.runtime.values.containers import groups, item_at, present
+from .._runtime.runtime.values.fields import EnumNames
+from .._runtime.runtime.values.ordering import greatest_by
+from .._runtime.runtime.values.times import from_units
 from ..protos.profiler import memory_log_pb2
 from ..protos.tensorflow.core.framework import tensor_shape_pb2
 

@@ -4,14 +4,14 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
 
-from .._runtime.containers import groups
-from .._runtime.converter import Converter
-from .._runtime.fields import EnumNames
-from .._runtime.lazy import once
-from .._runtime.reading import Input
-from .._runtime.shape import Chart, Column, Shape, SortKey
-from .._runtime.source import Cell, Record, Slot, Source
-from .._runtime.table import Table, TablesByName
+from .._runtime.runtime.converter import Converter
+from .._runtime.runtime.inputs import Input
+from .._runtime.runtime.table import Table, TablesByName
+from .._runtime.runtime.tables.lazy import once
+from .._runtime.runtime.tables.shape import Chart, Column, Shape, SortKey
+from .._runtime.runtime.tables.source import Cell, Record, Slot, Source
+from .._runtime.runtime.values.containers import groups
+from .._runtime.runtime.values.fields import EnumNames
 from ..protos.tensorflow.core.framework import tensor_shape_pb2
 from ..protos.tensorflow.core.grappler.costs import op_performance_data_pb2
 

@@ -5,15 +5,15 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast, overload
 
-from .._runtime.containers import item_at
-from .._runtime.converter import Converter
-from .._runtime.fields import unpack, unpack_all
-from .._runtime.reading import Input
-from .._runtime.shape import Chart, Column, PropertyStyle, Shape
-from .._runtime.source import PLACEHOLDER, Cell, Record, Slot, Source
-from .._runtime.table import Table, TablesByName
-from .._runtime.text import datetime_text
-from .._runtime.times import timestamp
+from .._runtime.runtime.converter import Converter
+from .._runtime.runtime.inputs import Input
+from .._runtime.runtime.table import Table, TablesByName
+from .._runtime.runtime.tables.shape import Chart, Column, PropertyStyle, Shape
+from .._runtime.runtime.tables.source import PLACEHOLDER, Cell, Record, Slot, Source
+from .._runtime.runtime.values.containers import item_at
+from .._runtime.runtime.values.fields import unpack, unpack_all
+from .._runtime.runtime.values.text import datetime_text
+from .._runtime.runtime.values.times import timestamp
 from ..protos.profiler import (
     diagnostics_pb2,
     input_pipeline_pb2,

@@ -4,13 +4,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast, overload
 
-from .._runtime.converter import Converter
-from .._runtime.fields import EnumNames, unknown_enum
-from .._runtime.reading import Input
-from .._runtime.shape import Chart, Column, Match, PropertyStyle, Roof, Shape
-from .._runtime.source import Cell, Record, Slot, Source
-from .._runtime.table import Table, TablesByName
-from .._runtime.text import decoded
+from .._runtime.runtime.converter import Converter
+from .._runtime.runtime.inputs import Input
+from .._runtime.runtime.table import Table, TablesByName
+from .._runtime.runtime.tables.shape import Chart, Column, Match, PropertyStyle, Roof, Shape
+from .._runtime.runtime.tables.source import Cell, Record, Slot, Source
+from .._runtime.runtime.values.fields import EnumNames, unknown_enum
+from .._runtime.runtime.values.text import decoded
 from ..protos.profiler import diagnostics_pb2, roofline_model_pb2
 
 __all__ = [

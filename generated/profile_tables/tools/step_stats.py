@@ -5,17 +5,17 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
 
 from .. import _helpers
-from .._runtime import trace
-from .._runtime.containers import distinct, groups, item_at, map_items
-from .._runtime.converter import Converter
-from .._runtime.fields import EnumNames
-from .._runtime.lazy import once
-from .._runtime.ordering import greatest_by, ordered_by
-from .._runtime.reading import Input
-from .._runtime.shape import Chart, Column, Shape, SortKey
-from .._runtime.source import Cell, Record, Slot, Source
-from .._runtime.summaries import running_sum
-from .._runtime.table import Table, TablesByName
+from .._runtime.runtime.converter import Converter
+from .._runtime.runtime.inputs import Input
+from .._runtime.runtime.outputs import trace
+from .._runtime.runtime.table import Table, TablesByName
+from .._runtime.runtime.tables.lazy import once
+from .._runtime.runtime.tables.shape import Chart, Column, Shape, SortKey
+from .._runtime.runtime.tables.source import Cell, Record, Slot, Source
+from .._runtime.runtime.values.containers import distinct, groups, item_at, map_items
+from .._runtime.runtime.values.fields import EnumNames
+from .._runtime.runtime.values.ordering import greatest_by, ordered_by
+from .._runtime.runtime.values.summaries import running_sum
 from ..protos.tensorflow.core.framework import (
     step_stats_pb2,
     tensor_description_pb2,

@@ -4,13 +4,13 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
 
-from .._runtime.containers import map_items, map_values
-from .._runtime.converter import Converter
-from .._runtime.reading import Input
-from .._runtime.shape import Column, PropertyStyle, Shape
-from .._runtime.source import Cell, Record, Slot, Source
-from .._runtime.table import Table, TablesByName
-from .._runtime.text import escape_html
+from .._runtime.runtime.converter import Converter
+from .._runtime.runtime.inputs import Input
+from .._runtime.runtime.table import Table, TablesByName
+from .._runtime.runtime.tables.shape import Column, PropertyStyle, Shape
+from .._runtime.runtime.tables.source import Cell, Record, Slot, Source
+from .._runtime.runtime.values.containers import map_items, map_values
+from .._runtime.runtime.values.text import escape_html
 from ..protos.profiler import tf_data_stats_pb2
 
 __all__ = [

@@ -3,11 +3,11 @@
 
 from collections.abc import Iterator
 
-from .._runtime import trace
-from .._runtime.containers import map_dict, map_items
-from .._runtime.converter import Converter
-from .._runtime.reading import Input
-from .._runtime.table import TablesByName
+from .._runtime.runtime.converter import Converter
+from .._runtime.runtime.inputs import Input
+from .._runtime.runtime.outputs import trace
+from .._runtime.runtime.table import TablesByName
+from .._runtime.runtime.values.containers import map_dict, map_items
 from ..protos.profiler import trace_events_pb2
 
 __all__ = [

@@ -5,17 +5,24 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast, overload
 
 from .. import _helpers
-from .._runtime import trace
-from .._runtime.containers import entry_at, first, groups, item_at, map_items, map_values
-from .._runtime.converter import Converter
-from .._runtime.lazy import SharedTable, once
-from .._runtime.ordering import least_by, ordered_by
-from .._runtime.reading import Input
-from .._runtime.shape import Chart, Column, Compared, MapOf, Shape, SortKey
-from .._runtime.source import Cell, Record, Slot, Source
-from .._runtime.summaries import median, running, running_sum, stdev
-from .._runtime.table import Table, TablesByName
-from .._runtime.text import parse_int
+from .._runtime.runtime.converter import Converter
+from .._runtime.runtime.inputs import Input
+from .._runtime.runtime.outputs import trace
+from .._runtime.runtime.table import Table, TablesByName
+from .._runtime.runtime.tables.lazy import SharedTable, once
+from .._runtime.runtime.tables.shape import Chart, Column, Compared, MapOf, Shape, SortKey
+from .._runtime.runtime.tables.source import Cell, Record, Slot, Source
+from .._runtime.runtime.values.containers import (
+    entry_at,
+    first,
+    groups,
+    item_at,
+    map_items,
+    map_values,
+)
+from .._runtime.runtime.values.ordering import least_by, ordered_by
+from .._runtime.runtime.values.summaries import median, running, running_sum, stdev
+from .._runtime.runtime.values.text import parse_int
 from ..protos.profiler import xplane_pb2
 
 __all__ = [

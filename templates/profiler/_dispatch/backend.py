@@ -12,7 +12,7 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from .. import ConversionError
-from .._runtime.reading import appearance, compression, content
+from .._runtime.runtime.inputs import compression, content, file_kinds
 from .tool import Tool
 
 Backend = Callable[..., tuple[bytes | str, bool]]
@@ -97,7 +97,7 @@ def unpacked(data: bytes | str | PurePath, tool: str) -> bytes:
     """The bytes, or those of the file, decompressed."""
     try:
         raw = (content.open_content(data) or content.of_bytes(b"")).whole()
-        appearance.refuse_pointer(raw)
+        file_kinds.refuse_pointer(raw)
         codec = compression.codec_of(raw)
         return compression.unpacked(content.of_bytes(raw), codec).whole() if codec else raw
     except ValueError as error:

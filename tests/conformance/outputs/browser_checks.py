@@ -215,7 +215,7 @@ def advice(page):
 
 def units(page):
     """The package's own rule, which the terminal follows, is on the path."""
-    from profile_tables._runtime.units import with_unit
+    from profile_tables._runtime.app.units import with_unit
 
     values = [
         0,

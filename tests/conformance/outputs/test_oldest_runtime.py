@@ -18,11 +18,12 @@ OLDEST_EXTRAS = Environment(
 @each_implementation
 def test_inputs_and_commands(depot, implementation):
     oldest = RUNTIMES[0]
-    files = ["reading", "bad_input", "framing", "terminal", "extension", "report"]
+    files = [f"runtime/test_{name}" for name in ("reading", "bad_input", "framing")]
+    files += [f"app/test_{name}" for name in ("terminal", "extension", "report")]
     said = oldest.run(
         *("-m", "pytest", "-q", "-p", "no:cacheprovider"),
         *("-k", "not another_library and not memory_cap"),
-        *(f"tests/outputs/test_{name}.py" for name in files),
+        *(f"tests/{name}.py" for name in files),
         cwd=REPOSITORY,
         env={
             **oldest.variables(),
@@ -37,7 +38,11 @@ def test_inputs_and_commands(depot, implementation):
 def test_cells_and_queries_with_the_oldest_extras(depot, tmp_path, implementation):
     said = OLDEST_EXTRAS.run(
         *("-m", "pytest", "-q", "-p", "no:cacheprovider"),
-        *(f"tests/outputs/test_{name}.py" for name in ("json_text", "cells", "sql")),
+        *(
+            "tests/runtime/test_json_text.py",
+            "tests/runtime/test_cells.py",
+            "tests/app/test_sql.py",
+        ),
         cwd=REPOSITORY,
         env={
             **OLDEST_EXTRAS.variables(),

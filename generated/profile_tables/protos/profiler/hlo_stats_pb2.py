@@ -2,7 +2,7 @@
 """The messages and enums of profiler/hlo_stats.proto."""
 
 # isort: off
-from profile_tables._runtime import messages as _messages
+from profile_tables._runtime.runtime.modules import messages as _messages
 from profile_tables.protos import POOL as _POOL
 from profile_tables.protos.profiler import source_info_pb2 as _source_info_pb2  # noqa: F401
 

@@ -2,7 +2,7 @@
 """The messages and enums of profiler/overview_page.proto."""
 
 # isort: off
-from profile_tables._runtime import messages as _messages
+from profile_tables._runtime.runtime.modules import messages as _messages
 from profile_tables.protos import POOL as _POOL
 from profile_tables.protos.google.protobuf import any_pb2 as _any_pb2  # noqa: F401
 from profile_tables.protos.profiler import diagnostics_pb2 as _diagnostics_pb2  # noqa: F401

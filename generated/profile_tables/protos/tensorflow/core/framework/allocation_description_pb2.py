@@ -2,7 +2,7 @@
 """The messages and enums of tensorflow/core/framework/allocation_description.proto."""
 
 # isort: off
-from profile_tables._runtime import messages as _messages
+from profile_tables._runtime.runtime.modules import messages as _messages
 from profile_tables.protos import POOL as _POOL
 
 _messages.define(

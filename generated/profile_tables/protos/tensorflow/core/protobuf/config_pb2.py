@@ -2,7 +2,7 @@
 """The messages and enums of tensorflow/core/protobuf/config.proto."""
 
 # isort: off
-from profile_tables._runtime import messages as _messages
+from profile_tables._runtime.runtime.modules import messages as _messages
 from profile_tables.protos import POOL as _POOL
 from profile_tables.protos.tensorflow.core.framework import step_stats_pb2 as _step_stats_pb2  # noqa: F401
 

@@ -1,0 +1,139 @@
+"""The commands and their options."""
+
+import argparse
+import math
+from pathlib import Path
+
+from ..runtime.inputs import FRAMINGS
+from .formats import COMPARISON_FORMATS, FORMATS
+from .options import column_names, sort_keys
+
+
+def build_parser(program: str, extended: bool) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(program, description="Turns protobuf messages into tables.")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=summary, description=summary)
+
+    converting = command("convert", "convert files to tables, a report or a trace")
+    converting.add_argument(
+        "inputs", nargs="+", metavar="FILE", help="a file, a folder, or - for standard input"
+    )
+    _add_tool_options(converting, extended)
+    add_convert_options(converting)
+
+    comparing = command("compare", "show how the totals and rows of two inputs differ")
+    comparing.add_argument("old", metavar="OLD", help="a file or a folder")
+    comparing.add_argument("new", metavar="NEW", help="a file or a folder")
+    _add_tool_options(comparing, extended)
+    _add_compare_options(comparing)
+
+    listing = command("list", "show the tools, or the files in a folder that they read")
+    listing.add_argument("folder", nargs="?", type=Path, metavar="DIR")
+    return parser
+
+
+def add_convert_options(parser: argparse.ArgumentParser) -> None:
+    """All but those that choose the files and the tool."""
+    add = parser.add_argument
+    add("--table", metavar="NAME", help="only this table (CSV, JSON Lines and Parquet hold one)")
+    add("--sql", metavar="QUERY", help="the result of this query on the tables, by DuckDB")
+    add(
+        "--format",
+        type=str.lower,
+        choices=list(FORMATS),
+        help="default: as the name of OUT implies; else text for a terminal, and json for a pipe",
+    )
+    add(
+        "-o",
+        "--output",
+        metavar="OUT",
+        help="the file to write, whole or not at all; DIR/ gets a file for each table",
+    )
+    add("--columns", type=column_names, metavar="A,B", help="only these columns, by id or label")
+    add("--sort", type=sort_keys, metavar="A,B:desc", help="sort the rows by these columns")
+    add("--limit", type=_count, metavar="N", help="only the first N rows of each table")
+    add("--raw", action="store_true", help="in CSV, do not guard text that looks like a formula")
+    _add_reading_options(parser)
+
+
+def _add_compare_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--table", metavar="NAME", help="default: each table whose spec says how to compare it")
+    add("--by", type=column_names, metavar="A,B", help="the columns that match rows")
+    add("--values", type=column_names, metavar="X,Y", help="the columns to add up")
+    add(
+        "--fail-above",
+        type=_percentage,
+        metavar="PERCENT",
+        help="exit with status 1 if a total grew by more than this",
+    )
+    add(
+        "--format",
+        type=str.lower,
+        choices=list(COMPARISON_FORMATS),
+        help="default: as the name of OUT implies, or else text",
+    )
+    add("-o", "--output", metavar="OUT", help="the file to write, whole or not at all")
+    add(
+        "--limit",
+        type=_count,
+        metavar="N",
+        help="only the N rows that changed most (default: 10 in text and markdown, else all)",
+    )
+    _add_reading_options(parser)
+
+
+def _add_tool_options(parser: argparse.ArgumentParser, extended: bool) -> None:
+    parser.add_argument("--tool", help="the tool to use (default: the one that the name implies)")
+    if extended:
+        parser.add_argument(
+            "--option",
+            dest="settings",
+            action="append",
+            type=_setting,
+            metavar="KEY=VALUE",
+            help="a setting for the tool; may be repeated",
+        )
+
+
+def _add_reading_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "--framing",
+        type=str.lower,
+        choices=FRAMINGS,
+        help="how records are set apart (default: told from the content)",
+    )
+    add("--skip-bad", action="store_true", help="pass over records that are damaged")
+    add(
+        "--hex-fields",
+        type=column_names,
+        action="extend",
+        metavar="A,B",
+        help="bytes fields that are hex in JSON input and in text output",
+    )
+    add("-j", "--jobs", type=_count, metavar="N", help="files at a time (default: one per core)")
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"expected a whole number, and got {text!r}")
+    return int(text)
+
+
+def _percentage(text: str) -> float:
+    try:
+        if math.isfinite(number := float(text.removesuffix("%"))):
+            return number
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"expected a percentage such as 15, and got {text!r}")
+
+
+def _setting(text: str) -> tuple[str, str]:
+    key, equals, value = text.partition("=")
+    if not (key and equals):
+        raise argparse.ArgumentTypeError(f"expected KEY=VALUE, and got {text!r}")
+    return key, value

@@ -1,0 +1,192 @@
+"""The `compare` command."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ..runtime.outputs.markup import counted
+from ..runtime.tables.lazy_frame import LazyFrame
+from ..runtime.tables.shape import Column, Compared, Shape
+from . import destination
+from .catalog import Catalog
+from .comparison import Comparison, compare_tables
+from .comparison_formats import complaint, encode_comparisons
+from .console import CommandError, UsageError, did_you_mean, path_text, report, some_of
+from .formats import COMPARISON_FORMATS, Heading, requested_format
+from .gathering import Gathered, gathered
+from .jobs import Failure, Job, Wanted, plan
+from .options import Options
+from .selection import column_named, having_columns
+
+_Key = tuple[str, str]
+"""A tool, and the name of one of its tables."""
+
+
+class Question(NamedTuple):
+    by: Sequence[str] | None
+    values: Sequence[str] | None
+    fail_above: float | None
+
+    @property
+    def named_columns(self) -> list[str]:
+        return [*(self.by or ()), *(self.values or ())]
+
+
+def compare(catalog: Catalog, options: Options, question: Question) -> int:
+    format_ = requested_format(options, COMPARISON_FORMATS) or "text"
+    if list(options.inputs) == ["-", "-"]:
+        raise UsageError("only one of the inputs can be standard input")
+    planned = [plan(catalog, options._replace(inputs=[path])) for path in options.inputs]
+    if failures := [item for side in planned for item in side if isinstance(item, Failure)]:
+        for failure in failures:
+            report("error", failure.cause, failure.place)
+        return 1
+    old, new = ([job for job in side if isinstance(job, Job)] for side in planned)
+    destination.check(options.output, (path for job in old + new for path in job.paths))
+    destination.check_parent(options.output)
+    tools = _tools(catalog, old, new, options.table, question)
+    old, new = ([job for job in side if job.tool in tools] for side in (old, new))
+    if len(old) != len(new):
+        sizes = f"{counted(len(old), 'file')} with {len(new):,}"
+        report("warning", f"this compares {sizes}; the values of an input's files are added up")
+
+    wanted = Wanted(among=_candidates(catalog, tools, options.table, question))
+    with (
+        gathered(catalog, old, options, wanted) as before,
+        gathered(catalog, new, options, wanted) as after,
+    ):
+        # A total without some of its files would mislead.
+        if before.failures or after.failures:
+            return 1
+        comparisons = list(_comparisons(catalog, before, after, options.table, question))
+    heading = Heading(", ".join(tools), " against ".join(map(path_text, reversed(options.inputs))))
+    chunks = encode_comparisons(comparisons, format_, options, heading, question.fail_above)
+    destination.write(chunks, options.output)
+    return _verdict(comparisons, question.fail_above)
+
+
+def _shapes(catalog: Catalog, tool: str) -> Sequence[Shape]:
+    converter = catalog.converter(tool)
+    return converter.shapes if converter else ()
+
+
+def _tools(
+    catalog: Catalog, old: list[Job], new: list[Job], table: str | None, question: Question
+) -> list[str]:
+    """Those that read both inputs. Of several, those that have something to compare."""
+    before, after = (list(dict.fromkeys(job.tool for job in side)) for side in (old, new))
+    tools = [tool for tool in before if tool in after]
+    if not tools:
+        raise CommandError(
+            f"the old input is for {', '.join(before)}, and the new for {', '.join(after)};"
+            " choose one tool with --tool"
+        )
+
+    def has_something(tool: str) -> bool:
+        return any(
+            shape.name == _shape_name(table) if table else shape.compare or question.values
+            for shape in _shapes(catalog, tool)
+        )
+
+    return list(filter(has_something, tools)) or tools
+
+
+def _shape_name(table: str) -> str:
+    return table.partition(":")[0]
+
+
+def _candidates(
+    catalog: Catalog, tools: Sequence[str], table: str | None, question: Question
+) -> frozenset[str] | None:
+    """The tables worth computing, or None for all. It finds early what it can of wrong usage."""
+    shapes = [shape for tool in tools for shape in _shapes(catalog, tool)]
+    names = [shape.name for shape in shapes]
+    if table:
+        if shapes and _shape_name(table) not in names:
+            listed = some_of(names)
+            raise CommandError(
+                f"no table {table!r}{did_you_mean(table, names)} (there are: {listed})"
+            )
+        return frozenset([_shape_name(table)])
+    if question.named_columns:
+        return None
+    if declared := frozenset(shape.name for shape in shapes if shape.compare):
+        return declared
+    raise UsageError(
+        f"no table of {', '.join(tools)} says how it is compared; give --table, --by and --values"
+        + (f" (the tables are: {some_of(names)})" if names else "")
+    )
+
+
+def _comparisons(
+    catalog: Catalog, before: Gathered, after: Gathered, table: str | None, question: Question
+) -> Iterator[Comparison]:
+    keys = [
+        key for key in before.tables | after.tables if table in (None, key[1], _shape_name(key[1]))
+    ]
+    if not keys:
+        raise CommandError(
+            f"neither input gives {f'the table {table}' if table else 'a table to compare'}"
+        )
+
+    def parts(side: Gathered, key: _Key) -> list[LazyFrame]:
+        return [part for _, part in side.tables.get(key, ())]
+
+    heads = {key: _head(parts(before, key) + parts(after, key)) for key in keys}
+    declared = {key: _declared(catalog, key) for key in keys}
+    if not table and question.named_columns:
+        fitting = having_columns(list(heads.values()), question.named_columns)
+        keys = [key for key in keys if any(heads[key] is frame for frame in fitting)]
+        keys = [key for key in keys if declared[key]] or keys[:1]
+    several_tools = len({tool for tool, _ in keys}) > 1
+    for key in keys:
+        by, values = _columns(heads[key], declared[key], question)
+        name = ".".join(key) if several_tools else key[1]
+        yield from compare_tables(name, parts(before, key), parts(after, key), by, values)
+
+
+def _head(parts: Sequence[LazyFrame]) -> LazyFrame:
+    """With the columns that any of the files has."""
+    columns = {column.id: column for part in parts for column in part.columns}
+    return parts[0].with_columns(list(columns.values()))
+
+
+def _declared(catalog: Catalog, key: _Key) -> Compared | None:
+    tool, name = key
+    return next((s.compare for s in _shapes(catalog, tool) if s.name == _shape_name(name)), None)
+
+
+def _columns(
+    head: LazyFrame, declared: Compared | None, question: Question
+) -> tuple[list[Column], list[Column]]:
+    """The keys and the values. Of those that the spec names, `when` may have dropped some."""
+    if not (declared or question.values):
+        numbers = some_of([column.id for column in head.columns if column.type == "number"])
+        raise UsageError(f"give the columns of {head.name} to add up with --values: {numbers}")
+    present = {column.id for column in head.columns}
+
+    def columns(given: Sequence[str] | None, usual: Sequence[str]) -> list[Column]:
+        names = [name for name in usual if name in present] if given is None else given
+        found = (column_named(head, name) for name in names)
+        return list({column.id: column._replace(formatted=False) for column in found}.values())
+
+    declared = declared or Compared(values=())
+    by, values = columns(question.by, declared.by), columns(question.values, declared.values)
+    for column in values:
+        if column.type != "number":
+            raise CommandError(f"the column {column.id} of {head.name} holds no numbers to add up")
+    return by, values
+
+
+def _verdict(comparisons: Sequence[Comparison], fail_above: float | None) -> int:
+    if fail_above is None:
+        return 0
+    if all(each.total.new is None for each in comparisons):
+        raise CommandError("the new input has no numbers to compare, so it cannot pass")
+    failed = False
+    for each in comparisons:
+        if each.total.grew_by_more_than(fail_above):
+            report("error", complaint(each, fail_above))
+            failed = True
+        elif each.total.new is None and each.total.old is not None:
+            report("warning", f"the new input has no {each.value.id} in {each.table}")
+    return int(failed)

@@ -1,0 +1,196 @@
+"""The `convert` command."""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+
+from ..runtime.converter import NoTables
+from ..runtime.errors import ConversionError
+from ..runtime.extras import require
+from ..runtime.tables.lazy_frame import concatenate
+from . import destination
+from .catalog import Catalog
+from .console import CommandError, UsageError, cause_of, progress, read_so_far, report, some_of
+from .extension import Finished
+from .formats import Heading, requested_format, to_terminal
+from .jobs import Failure, Job, Task, observed, plan, prepare, tables_of
+from .options import Options
+from .writing import Output
+
+_FOLDER_HINT = "; with / at its end, it gets a file for each table"
+
+
+def convert(catalog: Catalog, options: Options) -> int:
+    format_ = requested_format(options)
+    _check_usage(format_, options)
+    planned = plan(catalog, options)
+    jobs = [job for job in planned if isinstance(job, Job)]
+    failures = [failure for failure in planned if isinstance(failure, Failure)]
+    if not options.to_folder:
+        inputs = (path for job in jobs for path in job.paths)
+        destination.check(options.output, inputs, _FOLDER_HINT)
+        destination.check_parent(options.output)
+    for failure in failures:
+        report("error", failure.cause, failure.place)
+    if not jobs:
+        return 1
+    output = Output(format_ or ("text" if to_terminal(options) else "json"), options)
+    # The tables of a folder get a `source` column even if one file gives them all.
+    listed = len(planned) > 1 or any(map(os.path.isdir, options.inputs))
+    if len(jobs) == 1 and (not listed or format_ == "trace" or not _has_tables(catalog, jobs[0])):
+        done = _convert_one(catalog, jobs[0], output, format_is_open=format_ is None)
+    else:
+        done = _convert_many(catalog, jobs, output, failures)
+    if done and output.wanted.first:
+        _note_other_tables(catalog, jobs[0])
+    return 0 if done and not failures else 1
+
+
+def _note_other_tables(catalog: Catalog, job: Job) -> None:
+    converter = catalog.converter(job.tool)
+    if converter and len(converter.shapes) > 1 and sys.stderr.isatty():
+        names = ", ".join(shape.name for shape in converter.shapes)
+        report("note", f"only the first table is written; --table chooses from: {names}")
+
+
+def _check_usage(format_: str | None, options: Options) -> None:
+    if format_ == "trace" and (options.selects or options.to_folder):
+        raise UsageError(
+            "--table, --sql, --columns, --sort, --limit and -o DIR/ do not apply to a trace"
+        )
+    if options.sql is not None:
+        from .sql import require_duckdb
+
+        if options.table:
+            raise UsageError("--table does not go with --sql, as the query names its tables")
+        if not options.sql.strip():
+            raise UsageError("--sql: the query is empty")
+        require_duckdb()
+    if format_ == "parquet":
+        if to_terminal(options):
+            raise UsageError("Parquet is not for a terminal; name a file with -o")
+        require("pyarrow", "arrow")
+
+
+def _has_tables(catalog: Catalog, job: Job) -> bool:
+    converter = catalog.converter(job.tool)
+    return bool(converter and converter.shapes)
+
+
+def _convert_one(catalog: Catalog, job: Job, output: Output, format_is_open: bool) -> bool:
+    options, heading = output.options, Heading(job.tool, job.place)
+    doubt = None if job.extended else catalog.doubt(job.tool, job.paths[0])
+
+    def show(read: int, size: int | None) -> None:
+        progress(f"Converting: {read_so_far(read, size)}")
+
+    # Rows that flow to the terminal are their own sign of progress.
+    quiet = to_terminal(options) and output.format != "text"
+    try:
+        work = prepare(catalog, job, options)
+        work = observed(
+            work, lambda text: report("warning", text, job.place), None if quiet else show
+        )
+        if isinstance(work, Finished) and format_is_open and not to_terminal(options):
+            output = output._replace(format="json" if options.selects else work.format)
+        chunks = _without_selecting(work, output)
+        if chunks is None and options.to_folder:
+            with tables_of(work, output.wanted) as frames:
+                output.write_folder(frames, heading, job.paths)
+        else:
+            chunks = chunks or _from_tables(work, output, heading)
+            _write(chunks, output, endless=isinstance(work, Task) and work.converter.input.many)
+    except BrokenPipeError:
+        raise
+    except (ValueError, OSError, MemoryError) as error:
+        cause = cause_of(error, job.place)
+        report("error", f"{cause} ({doubt})" if doubt else cause, job.place)
+        return False
+    finally:
+        progress("")
+    if doubt:
+        report("warning", doubt, job.place)
+    return True
+
+
+def _without_selecting(work: Task | Finished, output: Output) -> Iterable[bytes] | None:
+    """The output, if it is just what the tool gives."""
+    format_, options = output
+    whole = not (options.selects or options.to_folder)
+    if isinstance(work, Finished):
+        same = format_ == work.format or {format_, work.format} == {"json", "trace"}
+        return [work.body] if same and whole else None
+    converter, feed = work
+    if format_ == "trace":
+        return converter.trace_chunks(feed)
+    if format_ == "json" and whole:
+        return converter.json_chunks(feed)
+    if not converter.shapes:
+        raise CommandError(f"{converter.name} gives a trace, not tables; write it with -o OUT.json")
+    return None
+
+
+def _from_tables(work: Task | Finished, output: Output, heading: Heading) -> Iterator[bytes]:
+    try:
+        with tables_of(work, output.wanted) as frames:
+            yield from output.encode(frames, heading)
+    except ConversionError as error:
+        # An empty file is valid in these formats.
+        if not (isinstance(error.__cause__, NoTables) and output.format in ("csv", "jsonl")):
+            raise
+        report("warning", str(error), heading.subtitle)
+
+
+def _convert_many(
+    catalog: Catalog, jobs: Sequence[Job], output: Output, unread: Sequence[Failure]
+) -> bool:
+    from .gathering import gathered
+
+    options = output.options
+    if output.format == "trace":
+        raise CommandError(f"a trace is made from one file, and there are {len(jobs)}")
+    jobs = _giving_the_tables(catalog, jobs, options)
+    tools = list(dict.fromkeys(job.tool for job in jobs))
+    if len(tools) > 1 and (output.holds_one_table or options.table):
+        raise CommandError(
+            f"the files are for several tools; choose with --tool: {', '.join(tools)}"
+        )
+    with gathered(catalog, jobs, options, output.wanted, output.rows_needed) as found:
+        converted = len(jobs) - len(found.failures)
+        if not converted:
+            return False
+        if output.wanted.first and len(found.tables) > 1:
+            names = some_of([name for _, name in found.tables])
+            raise CommandError(f"the first tables differ; choose with --table: {names}")
+        frames, files = [], {}
+        for (tool, name), parts in found.tables.items():
+            name = f"{tool}.{name}" if len(tools) > 1 else name
+            frames += concatenate([(file, part.named(name)) for file, part in parts])
+            files[name] = [file for file, part in parts if part.size]
+        subtitle = f"{converted:,} files" if len(jobs) > 1 else jobs[0].place
+        heading = Heading(", ".join(tools), subtitle, [*unread, *found.failures])
+        if options.to_folder:
+            output.write_folder(frames, heading, [p for job in jobs for p in job.paths], files)
+        else:
+            _write(output.encode(frames, heading, files), output, endless=True)
+    return not found.failures
+
+
+def _giving_the_tables(catalog: Catalog, jobs: Sequence[Job], options: Options) -> Sequence[Job]:
+    """Of a folder's files, those whose tool may have the table asked for, or any table."""
+
+    def wanted(job: Job) -> bool:
+        converter = catalog.converter(job.tool)
+        if converter is None or job.place in options.inputs:
+            return True
+        names = [shape.name for shape in converter.shapes]
+        return options.table.partition(":")[0] in names if options.table else bool(names)
+
+    return list(filter(wanted, jobs)) or jobs
+
+
+def _write(chunks: Iterable[bytes], output: Output, endless: bool) -> None:
+    if output.format in ("json", "trace") and to_terminal(output.options):
+        chunks = chain(chunks, [b"\n"])
+    destination.write(chunks, output.options.output, endless)

@@ -1,0 +1,161 @@
+"""Which tool reads which files, and the tables that each gives."""
+
+import sys
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from ..runtime.converter import Converter
+from ..runtime.inputs import Feed
+from ..runtime.table import TablesByName
+from ..runtime.tables.frame import Frame
+from ..runtime.tables.lazy_frame import LazyFrame
+from .catalog import Catalog
+from .console import CommandError, Progress, cause_of, path_text, throttled
+from .extension import Finished
+from .options import Options
+
+STANDARD_INPUT = Path("-")
+FAULTS = (CommandError, ValueError, OSError, MemoryError)
+
+
+class Job(NamedTuple):
+    tool: str
+    paths: Sequence[Path]
+    """One file, unless the extension takes several together."""
+    extended: bool = False
+
+    @property
+    def place(self) -> str:
+        if len(self.paths) > 1:
+            return path_text(self.paths[0].parent)
+        return "<stdin>" if self.paths[0] == STANDARD_INPUT else path_text(self.paths[0])
+
+
+class Failure(NamedTuple):
+    place: str
+    cause: str
+
+
+class Task(NamedTuple):
+    """A job that is ready to run, in any process if its data is a path or bytes."""
+
+    converter: Converter[TablesByName]
+    feed: Feed
+
+
+class Wanted(NamedTuple):
+    """Which tables of an input: all, unless one is named or only the first is needed."""
+
+    table: str | None = None
+    first: bool = False
+    twice: bool = False
+    """Whether their rows are counted first, if there are several to choose from."""
+    among: Collection[str] | None = None
+    """The names in the spec of those to keep."""
+
+    def keeps(self, name: str) -> bool:
+        return self.among is None or name.partition(":")[0] in self.among
+
+
+def plan(catalog: Catalog, options: Options) -> list[Job | Failure]:
+    tool = catalog.current_name(options.tool) if options.tool else None
+    inputs = list(dict.fromkeys(map(Path, options.inputs)))
+    together = [p for p in inputs if tool and p.is_file() and tool in catalog.extended(p)]
+    jobs: list[Job | Failure] = [Job(tool, together, extended=True)] if tool and together else []
+    for path in inputs:
+        try:
+            if path != STANDARD_INPUT and path.is_dir():
+                jobs += _folder_jobs(catalog, path, tool)
+            elif path not in together:
+                jobs.append(_file_job(catalog, path, tool))
+        except FAULTS as error:
+            place = Job("", [path]).place
+            jobs.append(Failure(place, cause_of(error, place)))
+    return jobs
+
+
+def _file_job(catalog: Catalog, path: Path, tool: str | None) -> Job:
+    if path != STANDARD_INPUT:
+        path.stat()
+    elif not tool:
+        raise CommandError("there is no name to imply a tool; choose one with --tool")
+    return Job(tool or catalog.implied_tool(path), [path])
+
+
+def _folder_jobs(catalog: Catalog, folder: Path, tool: str | None) -> list[Job]:
+    """A folder's own files for a tool come before what the extension could make of others."""
+    found = catalog.find(folder)
+    jobs = [
+        Job(tool or matches[0].tool, [path])
+        for path, matches in found.items()
+        if any(tool in (None, match.tool) for match in matches)
+    ]
+    if tool:
+        served = {job.paths[0].parent for job in jobs}
+        together: dict[Path, list[Path]] = {}
+        for path in found:
+            if path.parent not in served and tool in catalog.extended(path):
+                together.setdefault(path.parent, []).append(path)
+        jobs += [Job(tool, paths, extended=True) for paths in together.values()]
+    if not jobs:
+        raise CommandError(f"no file in this folder has a name that implies {tool or 'a tool'}")
+    return jobs
+
+
+def prepare(catalog: Catalog, job: Job, options: Options) -> Task | Finished:
+    converter = catalog.converter(job.tool)
+    if job.extended and catalog.extension:
+        prepared = catalog.extension.prepare(job.tool, job.paths, dict(options.settings))
+        if isinstance(prepared, Finished):
+            return prepared._replace(shapes=converter.shapes) if converter else prepared
+        if converter is None:
+            return Finished(prepared)
+        return Task(converter, Feed(prepared, hex_fields=options.hex_fields))
+    if converter is None:
+        raise CommandError(f"{job.tool} does not read a file of this name")
+    data = sys.stdin.buffer if job.paths[0] == STANDARD_INPUT else job.paths[0]
+    return Task(converter, Feed(data, options.framing, options.skip_bad, options.hex_fields))
+
+
+def observed(
+    work: Task | Finished, warn: Callable[[str], None], progress: Progress | None
+) -> Task | Finished:
+    if isinstance(work, Finished):
+        return work
+    feed = work.feed._replace(warn=warn, progress=progress and throttled(progress))
+    return work._replace(feed=feed)
+
+
+@contextmanager
+def tables_of(work: Task | Finished, wanted: Wanted) -> Iterator[list[LazyFrame]]:
+    """Their rows are computed as they are read, which must be within this context."""
+    if isinstance(work, Finished):
+        frames = _finished_tables(work, wanted)
+        yield [LazyFrame.of_frame(frame) for frame in frames if wanted.keeps(frame.name)]
+        return
+    with work.converter.naming_the_tool():
+        once = not wanted.twice or len(work.converter.shapes) == 1
+        sources = work.converter.stream(work.feed, wanted.table, wanted.first, once)
+        yield [LazyFrame.of_source(source) for source in sources if wanted.keeps(source.name)]
+
+
+def _finished_tables(finished: Finished, wanted: Wanted) -> list[Frame]:
+    """A table's position will do for its name."""
+    from .gviz_reader import decode_tables, first_table
+
+    table = wanted.table
+    found = decode_tables(finished.body, finished.shapes) if finished.format == "json" else {}
+    frames = list(found.values())
+    if not frames:
+        raise CommandError(f"this tool gives no tables; use --format {finished.format}")
+    if not (table or wanted.first):
+        return frames
+    by_name = found | {frame.name: frame for frame in frames}
+    chosen = by_name.get(table) if table else first_table(frames, finished.shapes)
+    names = ", ".join(frame.name for frame in frames)
+    if chosen is None:
+        which = repr(table) if table else "with columns"
+        raise CommandError(f"no table {which} for this input; it has: {names}")
+    return [chosen]

@@ -1,0 +1,55 @@
+"""What the user asks of `convert` and `compare`."""
+
+import os
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ..runtime.tables.shape import SortKey
+
+
+class Options(NamedTuple):
+    inputs: Sequence[str]
+    tool: str | None = None
+    table: str | None = None
+    format: str | None = None
+    output: str | None = None
+    columns: Sequence[str] | None = None
+    sort: Sequence[SortKey] | None = None
+    limit: int | None = None
+    raw: bool = False
+    jobs: int | None = None
+    settings: Sequence[tuple[str, str]] = ()
+    sql: str | None = None
+    framing: str | None = None
+    skip_bad: bool = False
+    hex_fields: Sequence[str] = ()
+    survey: bool = False
+    """Whether the tables were made from a schema, so that their order and number mean little."""
+
+    @property
+    def named_columns(self) -> list[str]:
+        return [*(self.columns or ()), *(key.column for key in self.sort or ())]
+
+    @property
+    def selects(self) -> bool:
+        return bool(self.table or self.sql or self.named_columns or self.limit is not None)
+
+    @property
+    def to_folder(self) -> bool:
+        return (self.output or "").endswith(("/", os.sep))
+
+
+def column_names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",") if name.strip()]
+
+
+def sort_keys(text: str) -> list[SortKey]:
+    """`a desc` as in specs, or `a:desc` or `-a`, which need no quotes."""
+    keys = []
+    for part in column_names(text):
+        if match := re.fullmatch(r"(.+?)[\s:]+(asc|desc)", part, re.IGNORECASE):
+            keys.append(SortKey(match[1], match[2].lower() == "desc"))
+        else:
+            keys.append(SortKey(part.removeprefix("-"), part.startswith("-")))
+    return keys

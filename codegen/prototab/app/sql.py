@@ -1,0 +1,161 @@
+"""Runs a query on tables, in DuckDB."""
+
+import re
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from datetime import timezone
+from functools import partial
+from typing import Any
+
+from ..runtime.extras import require
+from ..runtime.outputs.arrow import arrow_stream
+from ..runtime.tables.cells import Convert
+from ..runtime.tables.frame import Frame
+from ..runtime.tables.lazy_frame import LazyFrame
+from ..runtime.tables.shape import CellType, Column, ListOf, MapOf, StructOf
+from ..runtime.tables.source import Record, unique_name
+from ..runtime.values.float32 import shortened
+from .console import CommandError, some_of
+
+_NO_DOWNLOADS = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+_SEALED = (
+    "SET python_enable_replacements = false; SET enable_progress_bar = false;"
+    " SET TimeZone = 'UTC'; SET enable_external_access = false; SET lock_configuration = true"
+)
+_ROWS_AT_ONCE = 2048
+
+
+def require_duckdb() -> Any:
+    require("pyarrow", "sql")
+    return require("duckdb", "sql")
+
+
+@contextmanager
+def queried(frames: Sequence[LazyFrame], query: str) -> Iterator[LazyFrame]:
+    """The result, whose rows can be read once. The query sees these tables, and no file."""
+    duckdb = require_duckdb()
+    frames = [frame for frame in frames if frame.columns]
+    named = [frame for frame in frames if _mentions(query, frame.name)]
+    with (
+        tempfile.TemporaryDirectory(prefix="sql-", ignore_cleanup_errors=True) as scratch,
+        closing(duckdb.connect(config={**_NO_DOWNLOADS, "temp_directory": scratch})) as database,
+    ):
+        try:
+            if not database.extract_statements(query):
+                raise CommandError("--sql: the query is empty")
+            for frame in named or frames:
+                _load(database, frame)
+            database.execute(_SEALED)
+            if (relation := database.sql(query)) is None:
+                raise CommandError("--sql: the query gives no table")
+            read = getattr(relation, "to_arrow_reader", None) or relation.fetch_arrow_reader
+            yield _result(read(_ROWS_AT_ONCE), named or frames)
+        except duckdb.Error as error:
+            names = some_of([frame.name for frame in frames]) or "none"
+            hint = (
+                f"\n(the tables are: {names})" if isinstance(error, duckdb.CatalogException) else ""
+            )
+            raise CommandError(f"--sql: {error}{hint}") from error
+
+
+def _mentions(query: str, name: str) -> bool:
+    spelt = re.escape(name.replace('"', '""'))
+    return re.search(rf"(?<!\w){spelt}(?!\w)", query, re.IGNORECASE) is not None
+
+
+def _load(database: Any, frame: LazyFrame) -> None:
+    """A piece at a time: DuckDB moves to disk what memory cannot hold."""
+    name = '"' + frame.name.replace('"', '""') + '"'
+    schema, pieces = arrow_stream(frame.source())
+    database.register("incoming rows", schema.empty_table())
+    database.execute(f'CREATE TABLE {name} AS FROM "incoming rows"')
+    for piece in pieces:
+        database.register("incoming rows", piece.combine_chunks())
+        database.execute(f'INSERT INTO {name} FROM "incoming rows"')
+    database.unregister("incoming rows")
+
+
+def _result(reader: Any, tables: Sequence[LazyFrame]) -> LazyFrame:
+    """A column of bytes that keeps its name is still hex in text."""
+    known = {(c.id, c.kind): c.field for table in tables for c in table.columns if c.field}
+    taken: dict[str, int] = {}
+    columns, converts = [], []
+    for field in reader.schema:
+        type_, convert = _cells(field.type)
+        id_ = unique_name(field.name, taken)
+        column = Column(id_, id_, type_ if isinstance(type_, str) else "nested", nullable=True)
+        column = column._replace(nested=None if isinstance(type_, str) else type_)
+        columns.append(column._replace(field=known.get((id_, column.kind), "")))
+        converts.append(convert)
+
+    def records() -> Iterator[Record]:
+        try:
+            for batch in reader:
+                cells = map(_each, converts, (_values(array) for array in batch.columns))
+                yield from zip(*cells, strict=True)
+        except (OSError, OverflowError, ValueError) as error:
+            raise CommandError(f"--sql: {error}") from error
+
+    hex_fields = {name for table in tables for name in table.hex_fields}
+    return LazyFrame(Frame("result", columns, (), {}), records, hex_fields)
+
+
+def _values(array: Any) -> list[Any]:
+    arrow = require("pyarrow", "sql")
+    if arrow.types.is_timestamp(array.type):
+        array = array.cast(arrow.timestamp("us"), safe=False)
+    values: list[Any] = array.to_pylist()
+    return values
+
+
+def _cells(type_: Any) -> tuple[CellType, Convert | None]:
+    """What cells the values of an Arrow type become, and how."""
+    types = require("pyarrow", "sql").types
+    if types.is_map(type_):
+        (key, to_key), (value, to_value) = _cells(type_.key_type), _cells(type_.item_type)
+        return MapOf(key, value), lambda pairs: {
+            _one(to_key, key): _one(to_value, value) for key, value in pairs
+        }
+    if types.is_list(type_) or types.is_large_list(type_) or types.is_fixed_size_list(type_):
+        item, to_item = _cells(type_.value_type)
+        return ListOf(item), to_item and partial(_each, to_item)
+    if types.is_struct(type_):
+        members = {field.name: _cells(field.type) for field in type_}
+        return StructOf(tuple((name, made) for name, (made, _) in members.items())), lambda cell: {
+            name: _one(convert, cell[name]) for name, (_, convert) in members.items()
+        }
+    if types.is_decimal(type_):
+        # DuckDB's sums of integers have 128 bits.
+        return ("float", float) if type_.scale else ("int", int)
+    plain: list[tuple[Any, CellType, Convert | None]] = [
+        (types.is_boolean, "bool", None),
+        (types.is_uint64, "uint64", None),
+        (types.is_integer, "int64", None),
+        (types.is_float32, "float32", shortened),
+        (types.is_floating, "float", None),
+        (types.is_string, "str", None),
+        (types.is_binary, "bytes", None),
+        (types.is_date, "date", None),
+        (types.is_timestamp, "datetime", lambda moment: moment.replace(tzinfo=timezone.utc)),
+        (types.is_interval, "float", _seconds),
+    ]
+    for test, kind, convert in plain:
+        if test(type_):
+            return kind, convert
+    return "str", str
+
+
+def _seconds(interval: Any) -> float:
+    """As DuckDB's own `epoch` counts them."""
+    years, months = divmod(abs(interval.months), 12)
+    days = (365.25 * years + 30 * months) * (-1 if interval.months < 0 else 1) + interval.days
+    return float(days * 86400 + interval.nanoseconds / 1e9)
+
+
+def _one(convert: Convert | None, value: Any) -> Any:
+    return value if convert is None or value is None else convert(value)
+
+
+def _each(convert: Convert | None, values: list[Any]) -> list[Any]:
+    return [value if value is None else convert(value) for value in values] if convert else values

@@ -1,0 +1,1 @@
+"""From a spec to a converter: `spec`, `check`, `plan`, and then a back end."""

@@ -1,0 +1,1 @@
+"""Turns the planned model into text. Nothing here can fail on a checked project."""

@@ -1,0 +1,134 @@
+"""Turns the clauses and expressions of one table into the terms of a plan."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from prototab.compiler.backends.native import fields
+from prototab.compiler.backends.native.operations import translate
+from prototab.compiler.backends.native.scope import Scope
+from prototab.compiler.backends.native.terms import Name, Term, Unsupported, literal, taken_from
+from prototab.compiler.model import expressions as e
+from prototab.compiler.model import types as t
+from prototab.compiler.operations import sequences
+
+_MOST_TERMS = 50_000
+"""Functions are written out wherever they are called."""
+
+
+class Translator(Scope):
+    def __init__(self, input_: e.Variable, shared: Iterable[e.Clause]) -> None:
+        """Of the `shared` values, those that the table uses are computed before its loops."""
+        super().__init__()
+        self.input = Name("input", 0)
+        self._values: dict[e.Variable, Term] = {input_: self.input}
+        self._shared = {c.variable: c.value for c in shared if isinstance(c, e.Binding)}
+        self._before_loops: list[Term] = []
+        self._count = 0
+
+    def prelude(self) -> list[Term]:
+        """The clauses that what has been translated relies on."""
+        return [*self.constants, *taken_from(self.input), *self._before_loops]
+
+    def term(self, node: e.Expression) -> Term:
+        self._count += 1
+        if self._count > _MOST_TERMS:
+            raise Unsupported("calls functions too often")
+        match node:
+            case e.Constant(_, value):
+                return literal(value)
+            case e.Ref(_, variable):
+                return self._value_of(variable)
+            case e.Read(_, message):
+                return self.naming([self.term(message)], lambda name: fields.read(self, node, name))
+            case e.Apply():
+                return translate(self, node)
+            case e.Comprehension(_, clauses, element, None):
+                with self._inner():
+                    return ("each", *self.clauses(clauses), self.term(element))
+            case e.Comprehension(t.MapType() as type_, clauses, element, e.Expression() as key):
+                fields.require_key(type_)
+                with self._inner():
+                    loop = self.clauses(clauses)
+                    return ("map", ("each", *loop, ("tuple", self.term(key), self.term(element))))
+            case e.Call(_, e.Function() as function, arguments):
+                return self._call(function, arguments)
+            case e.Call(_, helper):
+                raise Unsupported(f"calls the helper `{helper.name}`")
+        raise Unsupported("uses the rows of another table")
+
+    def clauses(self, clauses: Iterable[e.Clause], first_position: Term = "0") -> list[Term]:
+        """The positions of the first loop count from `first_position`."""
+        made: list[Term] = []
+        for clause in clauses:
+            match clause:
+                case e.If(condition):
+                    made.append(("where", self.term(condition)))
+                case e.Binding(variable, value):
+                    self._bind(variable, self.term(value), made)
+                case e.For():
+                    self._loop(clause, first_position, made)
+                    first_position = "0"
+        return made
+
+    def _value_of(self, variable: e.Variable) -> Term:
+        if variable not in self._values:
+            with self._inner():
+                self.depth = 0
+                self._bind(variable, self.term(self._shared[variable]), self._before_loops)
+        return self._values[variable]
+
+    def _bind(self, target: e.Target, value: Term, made: list[Term]) -> None:
+        if isinstance(target, e.Variable):
+            # A message needs a name even if it is null, for its fields to be read from.
+            is_word = isinstance(value, str) and not isinstance(target.type, t.MessageType)
+            self._values[target] = (
+                value if is_word else self.named(value, target.name, made, target.lazy)
+            )
+            return
+        whole = self.named(value, "items", made)
+        for at, part in enumerate(target):
+            self._bind(part, ("at", whole, str(at)), made)
+
+    def _loop(self, loop: e.For, first_position: Term, made: list[Term]) -> None:
+        target, items, counter = loop.target, loop.items, None
+        starts = [] if first_position == "0" else [first_position]
+        match items, target:
+            case e.Apply(_, sequences.numbered, [values, start]), (position_target, item_target):
+                counter, target, items = position_target, item_target, values
+                if start != e.OMITTED:
+                    starts.append(self.term(start))
+                if start.type.nullable:
+                    made.append(("where", ("present?", starts[-1])))
+        source: tuple[str, Term, *tuple[str, ...]] | None = None
+        if isinstance(items, e.Field) and fields.can_be_scanned(items):
+            message = self.named(self.term(items.message), "message", made)
+            # A scan passes over the whole message, so an inner loop makes a list once instead.
+            if message.depth == self.depth:
+                source = ("scan", message, str(items.descriptor.number))
+        kind, *rest = source or ("for", self.items(items))
+        self.depth += 1
+        item = self.name(target.name if isinstance(target, e.Variable) else "items")
+        position: Term = self.name(f"{item.text}#") if counter else "_"
+        made.append((kind, position, item, *rest))
+        self._bind(target, item, made)
+        if counter:
+            for added in starts:
+                position = ("+", position, added)
+            self._bind(counter, position, made)
+
+    def _call(self, function: e.Function, arguments: Sequence[e.Expression]) -> Term:
+        made: list[Term] = []
+        values = list(map(self.term, arguments))
+        for parameter, argument, value in zip(function.parameters, arguments, values, strict=True):
+            self._bind(parameter, value, made)
+            if argument.type.nullable and not parameter.type.nullable:
+                made.append(("where", ("present?", self._values[parameter])))
+        made += self.clauses(function.body.bindings)
+        value = self.term(function.body.value)
+        return ("with", *made, value) if made else value
+
+    @contextmanager
+    def _inner(self) -> Iterator[None]:
+        depth = self.depth
+        yield
+        self.depth = depth

@@ -1,0 +1,48 @@
+"""Times and dates."""
+
+from functools import partial
+
+from prototab.compiler.backends.python import build
+from prototab.compiler.backends.python import syntax as py
+from prototab.compiler.backends.python.lowering.registry import by_runtime, lowers
+from prototab.compiler.model import types as t
+from prototab.compiler.operations import times
+
+by_runtime(times.timestamp, "values.times.timestamp")
+by_runtime(times.shift, "values.times.shifted")
+by_runtime(times.difference, "values.times.seconds_between")
+by_runtime(times.in_zone, "values.times.in_zone")
+by_runtime(times.in_utc, "values.times.in_utc")
+by_runtime(times.from_helper, "values.times.from_helper")
+
+
+def _part(name: str, result: t.Type, time: py.Expression) -> py.Expression:
+    if name == "seconds":
+        return build.runtime("values.times.epoch_seconds", result, time)
+    return py.Attribute(result, time, name)
+
+
+for _name, _operation in times.PARTS.items():
+    lowers(_operation)(partial(_part, _name))
+
+
+def _method(name: str, result: t.Type, time: py.Expression) -> py.Expression:
+    return build.method(time, name, result)
+
+
+lowers(times.since_1970)(partial(_method, "timestamp"))
+lowers(times.weekday)(partial(_method, "weekday"))
+lowers(times.date)(partial(_method, "date"))
+
+
+@lowers(times.from_units)
+def _from_units(
+    result: t.Type, count: py.Expression, unit: py.Expression, fine: py.Expression
+) -> py.Expression:
+    keywords = {} if fine == build.OMITTED else {"fine": fine}
+    return build.runtime("values.times.from_units", result, count, unit, **keywords)
+
+
+@lowers(times.parse)
+def _parse(result: t.Type, text: py.Expression) -> py.Expression:
+    return build.cast(result, build.runtime("values.times.parse_time", t.optional(result), text))

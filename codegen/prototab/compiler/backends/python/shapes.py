@@ -1,0 +1,173 @@
+"""Writes what is known of a table before any data is read: its row class and its shape."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, astuple, dataclass, fields
+
+from prototab.compiler.backends.escape import literal
+from prototab.compiler.backends.python import wrapping as w
+from prototab.compiler.backends.python.names import ModuleNames
+from prototab.compiler.model import types as t
+from prototab.compiler.model.tools import Chart, Column, Table
+from prototab.compiler.operations.cells import kind_of
+
+_TUPLE_METHODS = ("count", "index")
+_PYTHON_TYPES: dict[str, str] = {"int64": "int", "uint64": "int", "float32": "float"}
+
+
+@dataclass(frozen=True)
+class Field:
+    declaration: str
+    doc: str
+
+
+@dataclass(frozen=True)
+class ShapeCode:
+    row_class: str
+    row_doc: str
+    fields: list[Field]
+    statements: list[str]
+
+
+def write_shapes(module: ModuleNames, tables: Sequence[Table]) -> Iterator[ShapeCode]:
+    """The tables of one layout share their list of columns."""
+    columns = [_columns(module, table) for table in tables]
+    counts = Counter(map(w.flat, columns))
+    shared: dict[str, str] = {}
+    for table, listed in zip(tables, columns, strict=True):
+        statements = []
+        if table.layout and counts[text := w.flat(listed)] > 1:
+            if text not in shared:
+                shared[text] = module.private(f"{table.layout.name.upper()}_COLUMNS")
+                statements.append(w.wrap([f"{shared[text]} = ", listed]))
+            listed = shared[text]
+        statements.append(w.wrap([f"{module.shape(table.name)} = ", _shape(module, table, listed)]))
+        row_fields = [_field(module, column, table) for column in table.columns]
+        doc = table.doc or f"A row of `{table.name}`."
+        yield ShapeCode(table.row_class, doc, row_fields, statements)
+
+
+def _field(module: ModuleNames, column: Column, table: Table) -> Field:
+    attributes = {other.attribute for other in table.columns}
+
+    def spelt(name: str) -> str:
+        if name in attributes:
+            return module.unshadowed(name)
+        return module.standard(name) if name in ("date", "datetime") else name
+
+    def annotation(type_: t.Type) -> str:
+        match type_:
+            case t.ListType(item):
+                written = f"{spelt('list')}[{annotation(item)}]"
+            case t.MapType(key, value):
+                written = f"{spelt('dict')}[{annotation(key)}, {annotation(value)}]"
+            case t.TupleType(items):
+                written = f"{spelt('tuple')}[{', '.join(map(annotation, items)) or '()'}]"
+            case t.MessageType() | t.NeverType():
+                return module.annotation(type_)
+            case _:
+                written = spelt(_PYTHON_TYPES.get(kind := kind_of(type_), kind))
+        return f"{written} | None" if type_.nullable else written
+
+    written = annotation(t.optional(column.holds, bool(column.when and not column.series)))
+    if column.series:
+        written = f"{spelt('tuple')}[{written}, ...]{' | None' if column.when else ''}"
+    ignore = "  # type: ignore[assignment]" if column.attribute in _TUPLE_METHODS else ""
+    label = f"{column.label}." if column.label != column.id and column.label.strip() else ""
+    return Field(f"{column.attribute}: {written}{ignore}", column.doc or column.comment or label)
+
+
+def _cell_type(module: ModuleNames, type_: t.Type) -> str:
+    match type_:
+        case t.ListType(item):
+            return f"{module.runtime('tables.shape.ListOf')}({_cell_type(module, item)})"
+        case t.MapType(key, value):
+            inside = f"{_cell_type(module, key)}, {_cell_type(module, value)}"
+            return f"{module.runtime('tables.shape.MapOf')}({inside})"
+        case t.TupleType(items):
+            inside = "".join(f"{_cell_type(module, item)}, " for item in items)
+            inside = inside.removesuffix(", " if len(items) > 1 else " ")
+            return f"{module.runtime('tables.shape.TupleOf')}(({inside}))"
+        case t.MessageType():
+            return module.message_class(type_)
+    return literal(kind_of(type_))
+
+
+def _construct(class_: str, arguments: list[w.Doc], **keywords: object) -> w.Doc:
+    """Leaves out the keywords that have their defaults."""
+    written = list(arguments)
+    for name, value in keywords.items():
+        if value and isinstance(value, list):
+            written.append([f"{name}=", w.listed("[", value, "]", line_each=True)])
+        elif value or type(value) is int:  # A limit of 0 is no default.
+            written.append([f"{name}=", literal(value)])
+    return [class_, w.listed("(", written, ")")]
+
+
+def _chart(module: ModuleNames, chart: Chart) -> w.Doc:
+    values = {field.name: getattr(chart, field.name) for field in fields(chart)}
+    for key, class_ in ("where", "tables.shape.Match"), ("roofs", "tables.shape.Roof"):
+        values[key] = [
+            _construct(module.runtime(class_), [literal(part) for part in astuple(item)])
+            for item in values[key]
+        ]
+    return _construct(module.runtime("tables.shape.Chart"), [literal(values.pop("kind"))], **values)
+
+
+def _columns(module: ModuleNames, table: Table) -> w.Doc:
+    columns = [
+        _construct(
+            module.runtime("tables.shape.Column"),
+            [
+                *map(literal, (column.id, column.label, column.kind)),
+                *(
+                    [f"nested={_cell_type(module, column.holds)}"]
+                    if column.kind == "nested"
+                    else []
+                ),
+            ],
+            nullable=column.nullable,
+            role=column.role,
+            formatted=bool(column.formatted),
+            series=bool(column.series),
+            html=column.html,
+            field=column.field,
+            unit=column.unit,
+        )
+        for column in table.columns
+    ]
+    return w.listed("[", columns, "]", line_each=True)
+
+
+def _shape(module: ModuleNames, table: Table, columns: w.Doc) -> w.Doc:
+    order_by = [
+        _construct(
+            module.runtime("tables.shape.SortKey"), [literal(key.column)], descending=key.descending
+        )
+        for key in table.order_by
+    ]
+    arguments: list[w.Doc] = [literal(table.name), table.row_class, columns]
+    if table.compare:
+        compared = _construct(module.runtime("tables.shape.Compared"), [], **asdict(table.compare))
+        arguments.append(["compare=", compared])
+    return _construct(
+        module.runtime("tables.shape.Shape"),
+        arguments,
+        doc=table.doc,
+        order_by=order_by,
+        limit=table.limit,
+        charts=[_chart(module, chart) for chart in table.charts],
+        unpacks=table.unpacks,
+        streams=table.streams,
+        first=table.first,
+        styles=[
+            _construct(
+                module.runtime("tables.shape.PropertyStyle"),
+                [literal(own.name)],
+                show=own.show,
+                html=own.html,
+            )
+            for own in table.properties
+            if own.show or own.html
+        ],
+    )

@@ -1,0 +1,40 @@
+"""What `prototab explain` prints: each table's plan, and which back end runs it."""
+
+from collections.abc import Iterable, Iterator
+
+from prototab.compiler.backends.escape import comment
+from prototab.compiler.backends.native import plan_of
+from prototab.compiler.model.tools import Rows, Table, TableGroup, Tool
+from prototab.compiler.model.trees import walk
+from prototab.compiler.plan import plan_tool
+from prototab.compiler.plan.explaining import explain_rescans, explain_table
+
+
+def explanation(tool: Tool, width: int) -> Iterator[str]:
+    """A paragraph for each table. A line that is wider is cut."""
+    tool = plan_tool(tool)
+    shown = {table.name for table in tool.tables}
+    for node in walk(tool.bindings):
+        if isinstance(node, Rows) and node.table.name not in shown:
+            lines = [*explain_table(tool, node.table, None)][:-1]
+            yield _paragraph(f"{tool.name}.{node.table.name} (hidden)", lines, width)
+    for entry in tool.entries:
+        group = entry if isinstance(entry, TableGroup) else None
+        for table in entry.tables if isinstance(entry, TableGroup) else [entry]:
+            if table.columns:
+                lines = [*explain_table(tool, table, group), ("native", _native(tool, table))]
+                yield _paragraph(f"{tool.name}.{table.name}", lines, width)
+    if tool.rescans or tool.trace:
+        trace = [("trace", "is written as it is computed, in Python")] if tool.trace else []
+        yield _paragraph(tool.name, [*trace, *explain_rescans(tool.rescans)], width)
+
+
+def _native(tool: Tool, table: Table) -> str:
+    plan = plan_of(tool, table)
+    return f"no: it {plan}" if isinstance(plan, str) else "yes"
+
+
+def _paragraph(title: str, lines: Iterable[tuple[str, str]], width: int) -> str:
+    written = [f"  {heading:<10} {comment(text)}" for heading, text in lines]
+    cut = (line if len(line) <= width else f"{line[: width - 3]}..." for line in written)
+    return "\n".join([comment(title), *cut])

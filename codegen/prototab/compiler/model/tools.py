@@ -1,0 +1,247 @@
+"""Checked specs: all that is needed to emit a tool.
+
+In each node, a list of clauses binds its variables for the fields that follow it.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from prototab.compiler.model.expressions import Clause, Expression, If, Ref, Variable
+from prototab.compiler.model.trees import Node
+from prototab.compiler.model.types import Declaration, MessageType, Type
+from prototab.runtime.tables.shape import Kind as Kind
+
+GvizType = Literal["number", "string", "boolean", "datetime", "date"]
+
+
+@dataclass(frozen=True)
+class Column(Node):
+    id: str
+    label: str
+    type: GvizType
+    kind: Kind
+    holds: Type
+    """The type of a cell."""
+    attribute: str
+    """Its name in the row class."""
+    written_id: str
+    """Its id before any `rename`."""
+    value: Expression
+    """With `series`, a list of cells."""
+    formatted: Expression | None = None
+    when: Expression | None = None
+    series: Expression | None = None
+    """If it stands for one column for each item of a loop: their `(id, label)` pairs."""
+    role: str | None = None
+    doc: str = ""
+    source: str = ""
+    """The spec's words for the cell, to tell whether they changed."""
+    html: bool = False
+    """Whether what it shows, its formatted text or else its value, is markup."""
+    unit: str | None = None
+    cell_type: str = ""
+    """Its kind, spelt out to the leaves if it is nested, as in `list[int64]`."""
+    field: str = ""
+    """The full name of the bytes field that it shows."""
+    comment: str = ""
+    """What the schema says of the field that it plainly reads."""
+
+    @property
+    def nullable(self) -> bool:
+        return self.holds.nullable
+
+
+@dataclass(frozen=True)
+class Property(Node):
+    name: str
+    type: GvizType
+    value: Expression
+    """Null where its `when` is false."""
+    conditional: bool
+    source: str
+    in_body: bool = True
+    """False for one that a table adds to those of its layout."""
+    show: Literal["first", "never"] | None = None
+    html: bool = False
+
+
+@dataclass(frozen=True)
+class SortKey:
+    column: str
+    descending: bool
+
+
+@dataclass(frozen=True)
+class Match:
+    """A condition on a row: that a column has a value or, unless `equal`, that it has another."""
+
+    column: str
+    value: str | int | float | bool
+    equal: bool
+
+
+@dataclass(frozen=True)
+class Roof:
+    label: str
+    x: str
+    y: str
+    """The properties that hold its corner."""
+
+
+@dataclass(frozen=True)
+class Chart:
+    kind: Literal["bar", "stacked_bar", "line", "scatter"]
+    x: str
+    y: tuple[str, ...]
+    title: str
+    by: str | None
+    """The column whose values split the points into series."""
+    log_x: bool
+    log_y: bool
+    limit: int | None
+    top: int | None
+    where: tuple[Match, ...]
+    roofs: tuple[Roof, ...]
+
+
+@dataclass(frozen=True)
+class Compared:
+    """The columns by which the command `compare` matches rows, and those that it adds up."""
+
+    by: tuple[str, ...]
+    values: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Layout:
+    name: str
+    spec: str
+    doc: str
+    parameters: tuple[Variable, ...]
+
+
+@dataclass(frozen=True)
+class Table(Node):
+    """A scan, with its filters and named values; then a sort, a limit and the columns.
+
+    The body, from `body_head` to `columns`, is that of the layout if the table uses one.
+    """
+
+    name: str
+    row_class: str = ""
+    doc: str = ""
+    placeholder: bool = False
+    """Whether `{}` keeps its place in the JSON list when it is dropped or has no columns."""
+    layout: Layout | None = None
+    head: tuple[Clause, ...] = ()
+    """With a layout: the table's own values and `when`, then the layout's arguments."""
+    body_head: tuple[Clause, ...] = ()
+    """Values that are computed once, and conditions without which the table is dropped."""
+    properties: tuple[Property, ...] = ()
+    loop: tuple[Clause, ...] = ()
+    columns: tuple[Column, ...] = ()
+    order_by: tuple[SortKey, ...] = ()
+    limit: int | None = None
+    charts: tuple[Chart, ...] = ()
+    compare: Compared | None = None
+    first: bool = False
+    """Whether the terminal and the report lead with it."""
+    source: str = ""
+    """The spec's words for its rows, names, order and condition."""
+    unpacks: bool = False
+    """Whether its rows open an `Any`, and so may meet a corrupt one."""
+    shared_as: Ref | None = None
+    """The value that holds its rows, if other tables use them."""
+    streams: bool = False
+    """Whether its rows come from one pass over the input, and nothing is kept between them."""
+    rescans: tuple[str, ...] = ()
+    """The lists that it passes over again and again, in the spec's words."""
+
+    @property
+    def conditional(self) -> bool:
+        return any(isinstance(clause, If) for clause in (*self.head, *self.body_head))
+
+
+@dataclass(frozen=True)
+class Rows(Expression):
+    """The rows of a table, sorted and limited; none if it is dropped."""
+
+    table: Table
+
+
+@dataclass(frozen=True)
+class TableGroup(Node):
+    """Tables that repeat for each item of a loop, named `table:key`."""
+
+    name: str
+    loop: tuple[Clause, ...]
+    key: Expression
+    tables: tuple[Table, ...]
+    source: str
+
+
+@dataclass(frozen=True)
+class TraceSection(Node):
+    """A loop that gives a Chrome trace's processes, threads, events or counters."""
+
+    kind: Literal["process", "thread", "event", "counter"]
+    loop: tuple[Clause, ...]
+    fields: tuple[tuple[str, Expression], ...]
+    children: "tuple[TraceSection, ...]"
+
+
+@dataclass(frozen=True)
+class Trace(Node):
+    sections: tuple[TraceSection, ...]
+    display_unit: str
+    metadata: tuple[Property, ...]
+    trailing_placeholder: bool
+    source: str
+
+
+@dataclass(frozen=True)
+class Input:
+    message: MessageType
+    many: bool
+    """Whether the input is a stream of messages."""
+    variable: Variable
+    reader: str | None
+    """The helper that parses the input's bytes."""
+    inside: tuple[tuple[MessageType, str], ...]
+    """Other messages that hold the input, each with the field that does."""
+    batched: tuple[tuple[str, ...], ...] = ()
+    """The paths of the repeated fields that can be parsed a batch at a time."""
+    framing: str | None = None
+    hex_fields: tuple[str, ...] = ()
+    extensions: tuple[Declaration, ...] = ()
+    """Those of the messages that it can hold. They are parsed only once they are imported."""
+
+
+@dataclass(frozen=True)
+class Tool(Node):
+    name: str
+    module: str
+    """Its module under `<package>.tools`, which only a tool with an input has."""
+    formerly: tuple[str, ...]
+    doc: str
+    files: tuple[str, ...]
+    spec: str
+    """The spec's path in the project."""
+    input: Input | None
+    """None for a tool that is only declared, for the project's own templates."""
+    bindings: tuple[Clause, ...]
+    entries: tuple[Table | TableGroup, ...]
+    json: Literal["list", "table", "trace"]
+    trace: Trace | None
+    meta: Mapping[str, object]
+    source: str = ""
+    """The spec's words for the values that all tables share."""
+    format: int = 1
+    rescans: tuple[str, ...] = ()
+    """As a table's, for all else in the tool."""
+
+    @property
+    def tables(self) -> Iterator[Table]:
+        for entry in self.entries:
+            yield from entry.tables if isinstance(entry, TableGroup) else (entry,)

@@ -1,1 +1,0 @@
-"""Turns the model into text. Nothing here can fail on a checked project."""

@@ -1,0 +1,1 @@
+"""A spec from a schema, and the message from a file."""

@@ -1,0 +1,91 @@
+"""Writes the spec of a message's tables, to be compiled at once or kept and edited."""
+
+import builtins
+import itertools
+import json
+import keyword
+from collections.abc import Callable, Collection, Iterator, Sequence
+
+from google.protobuf.descriptor import Descriptor
+
+from prototab.infer.tables import FieldPath, Table, paths_named, snake_case, tables_of
+from prototab.schemas.config import NEWEST_FORMAT
+
+_RESERVED = {"msg", "tables", *keyword.kwlist, *vars(builtins)}
+
+
+def tool_name(message: Descriptor) -> str:
+    return snake_case(message.name).strip("_") or "message"
+
+
+def spec_text(
+    message: Descriptor, stream: bool, files: str, wanted: Callable[[str], bool] = lambda _: True
+) -> str:
+    """`files` is the pattern of the tool's files. If no table is wanted, all are written."""
+    tables = tables_of(message)
+    what = f"a stream of {message.full_name}" if stream else f"one {message.full_name}"
+    lines = [
+        f"format: {NEWEST_FORMAT}",
+        f"tool: {tool_name(message)}",
+        f"doc: The tables of {what}.",
+        f"input: list[{message.full_name}]" if stream else f"input: {message.full_name}",
+        f"files: [{json.dumps(files)}]",
+        "",
+        "tables:",
+    ]
+    packages = {f.full_name.partition(".")[0] for t in tables for f in t.path if f.is_extension}
+    for table in [table for table in tables if wanted(table.name)] or tables:
+        lines += _table(table, stream, packages)
+    return "\n".join(lines) + "\n"
+
+
+def _table(table: Table, stream: bool, packages: Collection[str]) -> Iterator[str]:
+    loops, columns, item = [], {}, "msg"
+    taken = {*_RESERVED, *packages}
+    positions = itertools.chain("ijkmn", (f"n{number}" for number in itertools.count(2)))
+    for level in table.lineage if stream else table.lineage[1:]:
+        items = _reading(item, level.path)
+        position = _unused(next(positions), taken)
+        item = _unused(snake_case(level.message.name).removesuffix("_proto"), taken)
+        loops.append(f"for {position}, {item} in enumerate({items})")
+        columns[f"{level.name}_index"] = position
+    # A written column would replace the field of the same id.
+    hidden = [path for id_ in columns for path in paths_named(table.message, id_)]
+    ids = set(columns)
+    for path in [*hidden, *table.cells]:
+        columns[_unused("_".join(step.name for step in path), ids)] = _reading(item, path)
+    if table.is_one_cell:
+        columns["value"] = item
+    yield f"  {table.name}:"
+    yield from _rows(loops)
+    if columns:
+        yield "    columns:"
+        yield from (f"      {id_}: {value}" for id_, value in columns.items())
+    if not table.is_one_cell:
+        yield f"    fields: {item}"
+
+
+def _rows(loops: Sequence[str]) -> Iterator[str]:
+    if len(loops) == 1:
+        yield f"    rows: {loops[0]}"
+    elif loops:
+        yield "    rows: >-"
+        yield from (f"      {loop}" for loop in loops)
+
+
+def _reading(item: str, path: FieldPath) -> str:
+    for step in path:
+        name = ".".join(map(_spelt, step.full_name.split(".")))
+        item += f".Extensions[{name}]" if step.is_extension else f".{_spelt(step.name)}"
+    return item
+
+
+def _spelt(name: str) -> str:
+    return f"{name}_" if keyword.iskeyword(name) else name
+
+
+def _unused(name: str, taken: set[str]) -> str:
+    while name in taken:
+        name += "_"
+    taken.add(name)
+    return name

@@ -1,0 +1,149 @@
+"""Works out a message's tables: one for itself, and one for each repeated message field below it."""
+
+import re
+from collections import Counter, deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+
+from google.protobuf.descriptor import Descriptor, FieldDescriptor
+
+from prototab.compiler.check.blocks import MOST_LOOPS
+from prototab.runtime.descriptors import is_map, known_fields, routes
+
+MOST_TABLES = 500
+"""Where messages share others, tables multiply with depth. The deepest then become cells."""
+_MOST_STEPS = 20_000
+_ONE_CELL = re.compile(r"google\.protobuf\.(Any|Duration|ListValue|Struct|Timestamp|\w*Value)")
+
+FieldPath = tuple[FieldDescriptor, ...]
+
+
+@dataclass(eq=False)
+class Table:
+    message: Descriptor
+    parent: "Table | None" = None
+    path: FieldPath = ()
+    """From the parent's message to the repeated field."""
+    cells: list[FieldPath] = field(default_factory=list)
+    """The repeated messages below it that get no table."""
+    name: str = ""
+
+    @property
+    def lineage(self) -> "list[Table]":
+        """From the first table down to this one."""
+        return [*(self.parent.lineage if self.parent else ()), self]
+
+    @property
+    def is_one_cell(self) -> bool:
+        """Whether its message is a value, such as a time, and has no fields to show."""
+        return _is_one_cell(self.message)
+
+
+def tables_of(message: Descriptor) -> list[Table]:
+    """Each comes before those below it, in the order of the fields' numbers."""
+    ways = routes(message, _has_rows)
+    below = cache(_messages_below)
+    tables = [root := Table(message)]
+    pending: deque[tuple[Table, FieldPath, Descriptor]] = deque([(root, (), message)])
+    steps = 0
+    while pending:
+        table, path, holder = pending.popleft()
+        # What lies inside a message that holds itself is in that message's cell already.
+        in_cell = [
+            step.message_type for step in path if step.message_type in below(step.message_type)
+        ]
+        for step in [] if _is_one_cell(holder) else ways.get(holder, []):
+            if (inner := step.message_type) is None or is_map(step):
+                continue
+            steps += 1
+            if step.is_repeated:
+                recurs = inner in (message, *in_cell) or any(
+                    level.message is inner or level.message in below(inner)
+                    for level in table.lineage[1:]
+                )
+                if not recurs and len(tables) < MOST_TABLES and len(table.lineage) < MOST_LOOPS:
+                    tables.append(child := Table(inner, table, (*path, step)))
+                    pending.append((child, (), inner))
+                elif not in_cell:
+                    table.cells.append((*path, step))
+            elif inner in below(inner):
+                # The first of them may be all that a file is about, as a model's graph is.
+                if table is root and not in_cell and inner is not message:
+                    pending.append((table, (*path, step), inner))
+            elif steps <= _MOST_STEPS:
+                pending.append((table, (*path, step), inner))
+            elif not in_cell:
+                table.cells.append((*path, step))
+    tables.sort(key=lambda table: [step.number for step in _steps(table)])
+    _name(tables)
+    return tables
+
+
+def _messages_below(message: Descriptor) -> set[Descriptor]:
+    found: set[Descriptor] = set()
+    for holder in (pending := [message]):
+        pending += (
+            new := {step.message_type for step in known_fields(holder) if step.message_type} - found
+        )
+        found |= new
+    return found
+
+
+def _has_rows(step: FieldDescriptor) -> bool:
+    return bool(step.message_type and step.is_repeated and not is_map(step))
+
+
+def _is_one_cell(message: Descriptor) -> bool:
+    return bool(_ONE_CELL.fullmatch(message.full_name)) and message.name != "EnumValue"
+
+
+def _steps(table: Table) -> list[FieldDescriptor]:
+    return [step for each in table.lineage for step in each.path]
+
+
+def _name(tables: Sequence[Table]) -> None:
+    """After its field, with as many of its parents' names in front as tell it from the others."""
+    first = snake_case(tables[0].message.name)
+    words = {table: [first, *(step.name for step in _steps(table))] for table in tables}
+    used = dict.fromkeys(tables, 1)
+    while True:
+        for table in tables:
+            table.name = "_".join(words[table][-used[table] :])
+        counts = Counter(_folded(table.name) for table in tables)
+        clashing = [table for table in tables if counts[_folded(table.name)] > 1]
+        # The first table's name is put in front only where nothing else helps.
+        growing = [table for table in clashing if used[table] < len(words[table]) - 1] or [
+            table
+            for table in clashing
+            if used[table] < len(words[table]) and _folded(table.name) == _folded(first)
+        ]
+        if not growing:
+            break
+        for table in growing:
+            used[table] += 1
+    taken: set[str] = set()
+    for table in tables:
+        name, number = table.name, 1
+        while _folded(table.name) in taken:
+            table.name = f"{name}_{(number := number + 1)}"
+        taken.add(_folded(table.name))
+
+
+def _folded(name: str) -> str:
+    """Files, SQL and the classes of rows tell names apart by less than specs do."""
+    return name.replace("_", "").lower()
+
+
+def snake_case(name: str) -> str:
+    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name).lower()
+
+
+def paths_named(message: Descriptor, column: str) -> Iterator[FieldPath]:
+    """The fields that would get a column of that id, in a table of the message."""
+    for step in known_fields(message):
+        if step.name == column and not _has_rows(step):
+            yield (step,)
+        elif step.message_type and not step.is_repeated and column.startswith(f"{step.name}_"):
+            rest = column.removeprefix(f"{step.name}_")
+            yield from ((step, *path) for path in paths_named(step.message_type, rest))

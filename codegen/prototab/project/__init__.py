@@ -1,0 +1,1 @@
+"""A project's settings, `init`, and the files of its package."""

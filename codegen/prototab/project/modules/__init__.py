@@ -1,0 +1,1 @@
+"""The message modules of a package, with their stubs and services."""

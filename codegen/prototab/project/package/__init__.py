@@ -1,0 +1,1 @@
+"""The files around the message modules: tools, support code and the distribution."""

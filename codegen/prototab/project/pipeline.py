@@ -1,0 +1,69 @@
+"""From a project's sources to its output, in memory."""
+
+import os
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+from prototab.compiler.model.project import Project
+from prototab.compiler.spec import spec_paths
+from prototab.project.modules.messages import emit_modules
+from prototab.project.package.distribution import emit_distribution
+from prototab.project.package.support import emit_support
+from prototab.project.package.tools import converts_tables, emit_package
+from prototab.project.templates import emit_project_templates
+from prototab.schemas.config import CONTRACT, Config
+from prototab.schemas.diagnostics import Faults, fault
+from prototab.schemas.protos.hex_fields import check_hex_fields
+from prototab.schemas.protos.load import load_schema
+from prototab.schemas.protos.plugins import run_plugins
+
+
+def load_project(config: Config) -> Project:
+    """Reads and checks all sources. Raises UserError with their faults."""
+    project = _check_sources(config)
+    check_hex_fields(config, project.schema)
+    return project
+
+
+def _check_sources(config: Config) -> Project:
+    if not (spec_paths(config) or config.helpers):
+        return Project(config, load_schema(config))
+    # These bring pydantic, which is slow to import.
+    from prototab.compiler.check.tools import check_project
+    from prototab.compiler.spec.reading import read_specs
+
+    # The compiler follows calls, and a spec may chain many functions.
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), 10_000))
+    faults = Faults()
+    specs = read_specs(config, faults)
+    with faults.collect():
+        project = check_project(config, load_schema(config), specs, faults)
+    faults.raise_any()
+    return project
+
+
+def emit_files(project: Project) -> dict[str, bytes]:
+    """The distribution without its contract and changelog, by their paths in the output folder."""
+    config = project.config
+    package = emit_modules(config, project.schema) | emit_package(project)
+    package |= emit_support(config, converts_tables(project))
+    files = emit_distribution(project)
+    files |= {f"{config.package_path}/{path}": text for path, text in package.items()}
+    templated = emit_project_templates(project, [*files, f"{config.package_path}/{CONTRACT}"])
+    return {path: text.encode() for path, text in files.items()} | templated
+
+
+def with_plugins(config: Config, own: Mapping[str, bytes]) -> dict[str, bytes]:
+    """The distribution and the plugins' files, by their paths from the output folder."""
+    files = dict(own)
+    for plugin, made in run_plugins(config).items():
+        out = os.path.relpath(config.root / plugin.out, config.root / config.output)
+        for name, data in made.items():
+            if files.setdefault(Path(out, name).as_posix(), data) != data:
+                raise fault(
+                    config.position(f"plugins.{plugin.name}.out"),
+                    f"the plugin `{plugin.name}` writes {name}, which other output also needs",
+                    "give it an `out` folder of its own",
+                )
+    return files

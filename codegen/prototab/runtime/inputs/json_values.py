@@ -1,0 +1,126 @@
+"""Cuts JSON into its records: objects that follow one another, as in JSON Lines, or stand in a list."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from . import textual
+from .content import Content
+from .file_kinds import text_chunks
+from .framing import BadRecord, LostPlace
+from .request import Request
+
+_NOT_SPACE = re.compile(r"[^\s\x1e\ufeff]")
+"""Joined files may each have a BOM, and a JSON text sequence has a record separator."""
+_NOT_UTF8 = re.compile("[\udc80-\udcff]")
+_NEXT_RECORD = "\n{"
+_LONG = 2**23
+# Python writes NaN and Infinity bare, where proto JSON has them in quotes.
+_DECODER = json.JSONDecoder(parse_constant=str)
+
+
+class Value(NamedTuple):
+    value: object
+    size: int
+
+
+def values(request: Request, content: Content) -> Iterator[Value | BadRecord]:
+    text = _Text(request, content)
+    while first := text.next_character():
+        if first != "[":
+            yield text.value(in_list=False)
+            continue
+        text.at += 1
+        more = text.next_character() != "]"
+        while more:
+            text.next_character()
+            yield text.value(in_list=True)
+            after = text.next_character()
+            if after not in (",", "]"):
+                raise LostPlace(text.fault("Expecting ',' delimiter", text.at, cut=not after))
+            more = after == ","
+            text.at += more
+        text.at += 1
+
+
+class _Text:
+    """The part of the text that has been read and not yet parsed."""
+
+    def __init__(self, request: Request, content: Content) -> None:
+        self.at = 0
+        self._request = request
+        self._chunks = text_chunks(content)
+        self._text = ""
+        self._line = self._column = 1
+
+    def next_character(self) -> str:
+        while not (found := _NOT_SPACE.search(self._text, self.at)):
+            self.at = len(self._text)
+            if not self._read_on():
+                return ""
+        self.at = found.start()
+        return found[0]
+
+    def value(self, in_list: bool) -> Value | BadRecord:
+        while True:
+            try:
+                value, end = _DECODER.raw_decode(self._text, self.at)
+                break
+            except json.JSONDecodeError as error:
+                at, cause = error.pos - self.at, error.msg
+                open_string = cause.startswith("Unterminated")
+                # A word or an escape that is cut short is reported at its start.
+                if (open_string or error.pos > len(self._text) - 16) and self._read_on():
+                    continue
+            cut = open_string or not _NOT_SPACE.search(self._text, self.at + at)
+            fault = self.fault(cause, self.at + at, cut)
+            if in_list:
+                raise LostPlace(fault)
+            self._skip_record()
+            return BadRecord(fault)
+        start, self.at = self.at, end
+        textual.check_size(end - start)
+        if not self._text.isascii() and (byte := _NOT_UTF8.search(self._text, start, end)):
+            return BadRecord(textual.not_utf8(self._request, self._place(byte.start())[0]))
+        return Value(value, end - start)
+
+    def fault(self, cause: str, at: int, cut: bool) -> str:
+        line, column = self._place(at)
+        if _NOT_UTF8.match(self._text, at):
+            return textual.not_utf8(self._request, line)
+        problem = "truncated JSON" if cut else "not valid JSON"
+        return f"the input is {problem}: {cause}: line {line} column {column}"
+
+    def _skip_record(self) -> None:
+        """Goes on to the next line that starts one. Only skipping needs that."""
+        while (found := self._text.find(_NEXT_RECORD, self.at)) < 0:
+            self.at = max(self.at, len(self._text) - 1)
+            if not (self._request.feed.skip_bad and self._read_on()):
+                self.at = len(self._text)
+                return
+        self.at = found + 1
+
+    def _place(self, at: int) -> tuple[int, int]:
+        lines = self._text.count("\n", 0, at)
+        column = at - self._text.rfind("\n", 0, at) if lines else self._column + at
+        return self._line + lines, column
+
+    def _read_on(self) -> bool:
+        """Reads so much that parsing a long value again and again stays cheap."""
+        self._line, self._column = self._place(self.at)
+        parts = [self._text[self.at :]]
+        before = size = len(parts[0])
+        textual.check_size(size)
+        for chunk in self._chunks:
+            parts.append(chunk)
+            size += len(chunk)
+            # Parsing what is long waits for a sign of its end, as it may be over the limit.
+            if size > 4 * before and (size < _LONG or _NEXT_RECORD in chunk):
+                break
+            if size > textual.MAX_TEXT_BYTES:
+                if not any(_NEXT_RECORD in part for part in parts):
+                    textual.check_size(size)
+                break
+        self._text, self.at = "".join(parts), 0
+        return size > before

@@ -1,0 +1,1 @@
+"""What message modules and gRPC modules import."""

@@ -1,0 +1,82 @@
+"""A schema's messages, ready to parse with, and found by the names that people give."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from google.protobuf import descriptor_pool
+from google.protobuf.descriptor import Descriptor
+from google.protobuf.descriptor_pb2 import FileDescriptorProto
+
+from prototab.schemas.diagnostics import fault, suggest
+
+_SHOWN = 12
+
+
+class Found(NamedTuple):
+    """A schema as it was read, and where from."""
+
+    files: Sequence[FileDescriptorProto]
+    """Each comes after those that it imports."""
+    own: Sequence[str]
+    """The names of the files that were asked for, and not only imported."""
+    hex_fields: Sequence[str] = ()
+    read: Sequence[str] = ()
+    folders: Sequence[str] = ()
+    """A new source in one of these would change it."""
+    warnings: Sequence[str] = ()
+
+
+class Schemas:
+    """The messages of a schema, ready to parse with."""
+
+    def __init__(self, found: Found) -> None:
+        self.found = found
+        self.pool = descriptor_pool.DescriptorPool()
+        self._files = {}
+        digest = hashlib.sha256()
+        for file in found.files:
+            self._files[file.name] = self.pool.AddSerializedFile(data := file.SerializeToString())
+            digest.update(data)
+        self.key = digest.hexdigest(), *found.own, "", *found.hex_fields
+
+    @cached_property
+    def messages(self) -> list[Descriptor]:
+        """Its own come first. Of protobuf's, only those that were asked for."""
+        own = set(self.found.own)
+        imported = (file.name for file in self.found.files if file.name not in own)
+        names = [*self.found.own, *(n for n in imported if not n.startswith("google/protobuf/"))]
+        files = (self._files[name] for name in names)
+        return [
+            each for file in files for each in _with_nested(file.message_types_by_name.values())
+        ]
+
+    def message(self, name: str) -> Descriptor:
+        """By its full name, or by as much of its end as tells it from the others."""
+        name = name.strip().removeprefix(".")
+        names = [message.full_name for message in self.messages]
+        alike = [full for full in names if f".{full}".endswith(f".{name}")]
+        try:
+            found: Descriptor = self.pool.FindMessageTypeByName(name)
+            return found
+        except (KeyError, TypeError, UnicodeError):
+            pass
+        if len(alike) == 1:
+            return self.messages[names.index(alike[0])]
+        if alike:
+            raise fault(None, f"`{name}` may be {listed(alike)}", "write the full name")
+        hint = suggest(name, names if "." in name else (each.name for each in self.messages))
+        raise fault(None, f"the schema has no message `{name}`", hint)
+
+
+def listed(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _SHOWN} more" if len(names) > _SHOWN else ""
+    return ", ".join(names[:_SHOWN]) + more
+
+
+def _with_nested(messages: Any) -> Iterator[Descriptor]:
+    for message in messages:
+        if not message.GetOptions().map_entry:
+            yield message
+            yield from _with_nested(message.nested_types)

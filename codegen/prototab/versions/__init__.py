@@ -1,0 +1,1 @@
+"""What a package promises, how two versions differ, and releases."""

@@ -1,0 +1,131 @@
+"""The contract of a checked tool."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+
+from prototab.compiler.model import types as t
+from prototab.compiler.model.expressions import Apply, Call, Comprehension, Function, reachable
+from prototab.compiler.model.tools import Column, Property, Table, TableGroup, Tool
+from prototab.versions.contract.digests import Digests
+from prototab.versions.contract.model import (
+    ColumnContract,
+    PropertyContract,
+    TableContract,
+    ToolContract,
+)
+
+
+def tool_contract(tool: Tool) -> ToolContract:
+    digests = Digests()
+    digests.of(*tool.bindings)
+    message, inside, sources = "", [], [tool.source]
+    if tool.input:
+        message = tool.input.message.full_name
+        message = f"list[{message}]" if tool.input.many else message
+        inside = [f"{holder.full_name}.{field}" for holder, field in tool.input.inside]
+        sources.append(tool.input.reader or "")
+    if tool.trace:
+        sources.append(tool.trace.source)
+    if tool.meta:
+        sources.append(json.dumps(dict(tool.meta), sort_keys=True))
+    return ToolContract(
+        name=tool.name,
+        formerly=tool.formerly,
+        input=message,
+        inside=tuple(inside),
+        files=tool.files,
+        json=tool.json,
+        trace=tool.trace is not None,
+        doc=tool.doc,
+        source="\n".join(filter(None, sources)),
+        tables=tuple(_tables(tool, digests)),
+        functions=_functions(tool.bindings, tool.trace),
+        format=tool.format,
+        reader=(tool.input and tool.input.reader) or "",
+        framing=(tool.input and tool.input.framing) or "",
+        meaning=digests.of(tool.trace),
+    )
+
+
+def _tables(tool: Tool, digests: Digests) -> Iterator[TableContract]:
+    for entry in tool.entries:
+        if isinstance(entry, TableGroup):
+            yield from (_table(table, entry, digests) for table in entry.tables)
+        else:
+            yield _table(entry, None, digests)
+
+
+def _table(table: Table, group: TableGroup | None, digests: Digests) -> TableContract:
+    repetition = group and (group.loop, group.key)
+    keys = digests.of(*group.loop, group.key) if group else None
+    meaning = digests.of(*table.head, *table.body_head, *table.loop)
+    return TableContract(
+        name=table.name,
+        row_class=table.row_class,
+        group=group.name if group else "",
+        placeholder=table.placeholder,
+        conditional=table.conditional,
+        doc=table.doc,
+        source=f"{group.source}\n{table.source}" if group else table.source,
+        columns=tuple(_column(column, digests) for column in table.columns),
+        properties=tuple(_property(each, digests) for each in table.properties),
+        functions=_functions(table.head, table.body_head, table.loop, repetition),
+        meaning=meaning,
+        keys=keys,
+    )
+
+
+def _property(each: Property, digests: Digests) -> PropertyContract:
+    return PropertyContract(
+        each.name,
+        each.type,
+        each.conditional,
+        each.source,
+        _functions(each),
+        digests.of(each.value),
+    )
+
+
+def _column(column: Column, digests: Digests) -> ColumnContract:
+    return ColumnContract(
+        id=column.id,
+        label=column.label,
+        type=column.type,
+        kind=column.kind,
+        role=column.role or "",
+        attribute=column.attribute,
+        series=column.series is not None,
+        conditional=column.when is not None,
+        doc=column.doc,
+        source=column.source,
+        functions=_functions(column),
+        nullable=column.nullable,
+        cell_type=column.cell_type,
+        may_overflow=_may_overflow(column),
+        meaning=digests.of(column.value, column.formatted, column.when),
+        series_ids=_series_ids(column, digests),
+    )
+
+
+def _may_overflow(column: Column) -> bool:
+    limits = t.UINT64 if column.kind.startswith("u") else t.INT64
+    holds = column.holds
+    return isinstance(holds, t.IntType) and not limits.low <= holds.low <= holds.high <= limits.high
+
+
+def _series_ids(column: Column, digests: Digests) -> str | None:
+    """Its labels are left out: they may change."""
+    match column.series:
+        case Comprehension(clauses=loop, element=Apply(operands=(id_, _))):
+            return digests.of(*loop, id_)
+    return digests.of(column.series) if column.series else None
+
+
+def _functions(*nodes: object) -> tuple[str, ...]:
+    digests = {
+        node.function.name: hashlib.sha256(node.function.source.encode()).hexdigest()[:12]
+        for node in reachable(nodes)
+        if isinstance(node, Call) and isinstance(node.function, Function)
+    }
+    return tuple(f"{name} {digest}" for name, digest in sorted(digests.items()))

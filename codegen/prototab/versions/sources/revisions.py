@@ -1,0 +1,54 @@
+"""Reads a git revision from its sources: its output may be stale, or not committed at all."""
+
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from prototab.project.settings import is_project, usable_config
+from prototab.project.settings.keys import read_settings
+from prototab.project.settings.toml import FILE, read_table
+from prototab.schemas.config import Config
+from prototab.schemas.diagnostics import UserError, fault
+from prototab.schemas.files import walk
+from prototab.schemas.protos.load import compile_roots
+from prototab.schemas.protos.sources import proto_files
+from prototab.versions.contract import included
+from prototab.versions.sources.git import Snapshot
+from prototab.versions.sources.paths import LoadedContract, from_compiled, read_project
+
+
+def read_revision(root: Path, commit: str, name: str) -> LoadedContract:
+    with tempfile.TemporaryDirectory(prefix="prototab-") as scratch:
+        snapshot = Snapshot(root, commit, Path(scratch))
+        try:
+            return _read(root, snapshot, name)
+        except UserError as error:
+            inside = f"{snapshot.root.as_posix()}/"
+            raise error.moved(lambda path: f"{name}:{path.removeprefix(inside)}") from None
+
+
+def _read(root: Path, snapshot: Snapshot, name: str) -> LoadedContract:
+    def located(folder: str) -> str:
+        """An import root that git does not hold, such as a submodule, is taken as it is now."""
+        snapshot.copy([folder], ".proto")
+        return folder if any(walk(snapshot.root / folder)) else str(root.resolve() / folder)
+
+    snapshot.copy([FILE])
+    if is_project(snapshot.root):
+        # With `imports`, the default root counts only if it exists.
+        snapshot.copy(Config.protos, ".proto")
+        config = read_settings(snapshot.root, *read_table(snapshot.root))
+        snapshot.copy(config.protos, ".proto")
+        snapshot.copy(filter(None, [config.specs, config.helpers, config.templates]))
+        snapshot.copy(config.license_files)
+        return read_project(replace(config, include=tuple(map(located, config.include))))
+
+    # The revision is from before the project used prototab, or this is a plain tree of protos.
+    current = usable_config(root) or Config(root, "", protos=(".",))
+    snapshot.copy(current.protos, ".proto")
+    include = tuple(map(located, current.include))
+    config = replace(current, root=snapshot.root, include=include, imports=())
+    if not any(proto_files(snapshot.root / folder) for folder in config.protos):
+        raise fault(None, f"the revision {name} has no prototab project and no .proto files here")
+    loaded = from_compiled(compile_roots(config))
+    return replace(loaded, included_files=included.of_project(config))

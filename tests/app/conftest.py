@@ -1,0 +1,1 @@
+from support.depot_fixtures import *  # noqa: F403
