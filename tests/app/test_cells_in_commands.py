@@ -78,7 +78,7 @@ def test_sorting(convert, sort, names):
 
 def test_many_files_keep_their_types(made, convert):
     convert("a.txtpb", "b.txtpb", "-j1", "--table=animals", "-o", "all.parquet")
-    one = made.load().tool("zoo").tables(ZOO)["animals"].to_arrow()
+    one = made.load().tool("zoo").tables(ZOO.encode())["animals"].to_arrow()
     both = parquet.read_table("all.parquet").drop_columns("source")
     assert both.to_pylist() == one.to_pylist() * 2 and str(both["share"].type) == "float"
 

@@ -44,7 +44,7 @@ def awkward(sample):
 
 def test_names_and_text_come_out_as_written(awkward):
     tool = awkward.load().tool("3d-class")
-    table = tool.tables('name: "<&>" tags: "t" visits {}')[NASTY]
+    table = tool.tables(b'name: "<&>" tags: "t" visits {}')[NASTY]
     assert table.rows[0]._fields[: len(ATTRIBUTES)] == ATTRIBUTES
     assert (table.rows[0].count, table.rows[0].text) == (1, NASTY + "t1")
     assert table.description[: len(IDS)] == [(id_, "number", NASTY) for id_ in IDS]

@@ -5,7 +5,7 @@ import json
 from support.manual import examples
 from support.projects import REPOSITORY
 
-LEDGER = """
+LEDGER = b"""
 currency: "EUR" notes {lines: "closed on Monday"}
 orders {id: 1 region: "north" placed_at {seconds: 60} packing_ms: 2 lines {cents: 150 count: 2}}
 orders {id: 2 region: "north" state: CANCELLED}

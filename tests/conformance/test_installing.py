@@ -65,7 +65,12 @@ def test_prototab(tmp_path, clone, way, python):
 def test_profile_tables(tmp_path, clone, way, python):
     programs = install(tmp_path, clone, way, python, "generated")
     listed = json.loads(uv("pip", "list", "--format=json", "--python", tmp_path / "env"))
-    assert {one["name"] for one in listed} == {"orjson", "profile-tables", "protobuf"}
+    assert {one["name"] for one in listed} == {
+        "google-crc32c",
+        "orjson",
+        "profile-tables",
+        "protobuf",
+    }
     (installed,) = (tmp_path / "env").glob("lib/*/site-packages/profile_tables")
     assert snapshot(installed) == snapshot(clone / "generated" / "profile_tables")
 

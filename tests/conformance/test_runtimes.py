@@ -7,14 +7,18 @@ from support.projects import REPOSITORY, Project
 from support.trees import AWKWARD, snapshot
 
 GENERATED = REPOSITORY / "generated"
-TOOLS = ("orjson==3.10.18", "pytest==8.4.2", "hypothesis==6.140.0")
+TOOLS = ("google-crc32c==1.7.1", "orjson==3.10.18", "pytest==8.4.2", "hypothesis==6.140.0")
 
 
 def runtime(protobuf, python):
     return Environment(f"protobuf-{protobuf}", (f"protobuf=={protobuf}", *TOOLS), python)
 
 
-OLDEST = Environment("oldest", ("protobuf==4.21.12", "grpcio==1.49.1", "orjson==3.9.0"), "3.10")
+OLDEST = Environment(
+    "oldest",
+    ("protobuf==4.21.12", "grpcio==1.49.1", "orjson==3.9.0", "google-crc32c==1.5.0"),
+    "3.10",
+)
 RUNTIMES = [
     runtime("4.23.0", "3.10"),
     runtime("4.25.8", "3.13"),

@@ -43,7 +43,10 @@ def test_a_package_inside_the_project_s_own(project):
     before = outside(made, "src/acme/gen")
     for _ in range(2):
         needs = made.run("generate").out.splitlines()[1]
-        assert needs == "acme.gen requires: grpcio>=1.49, orjson>=3.9, protobuf>=4.21"
+        assert (
+            needs
+            == "acme.gen requires: google-crc32c>=1.5, grpcio>=1.49, orjson>=3.9, protobuf>=4.21"
+        )
     assert outside(made, "src/acme/gen") == before
     code = (
         "import pickle, acme.app, acme.gen; from acme.gen.protos.shop import till_pb2, till_pb2_grpc;"

@@ -132,6 +132,7 @@ def test_installed_imports_stay_stock_and_are_required(project):
     """
     assert run(made, code) == "True True"
     assert metadata(made)["dependencies"] == [
+        "google-crc32c>=1.5",
         GOOGLEAPIS,
         "grpcio>=1.49",
         "orjson>=3.9",
@@ -293,7 +294,13 @@ def test_metadata_comes_from_the_configuration(project):
             "license-files": ["LICENSE.txt"],
             "authors": [{"name": "Shop Team", "email": "shop@example.com"}, {"name": "Till Team"}],
             "urls": {"Bug tracker": "https://example.com/bugs"},
-            "dependencies": ["grpcio>=1.49", "orjson>=3.9", "protobuf>=4.21", "numpy>=2"],
+            "dependencies": [
+                "google-crc32c>=1.5",
+                "grpcio>=1.49",
+                "orjson>=3.9",
+                "protobuf>=4.21",
+                "numpy>=2",
+            ],
             "scripts": {"shop-tables": "shop_tables.__main__:main"},
         }.items()
     )

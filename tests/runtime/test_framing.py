@@ -14,7 +14,7 @@ import zlib
 
 import pytest
 
-from support.framings import COMPRESSIONS, FRAMES, crc32c, framed, varint
+from support.framings import COMPRESSIONS, FRAMES, framed, varint
 from support.manual import examples
 
 ROWS = [("bolt", 1), ("nut", 2), ("écrou", 3)]
@@ -110,7 +110,7 @@ def test_a_tool_of_one_message_merges_the_records(stock, pb, framing, count):
 def test_json_lines_and_iterables_are_merged_too(stock, pb):
     lines = "".join(json.dumps({"items": [{"name": n, "count": c}]}) + "\n" for n, c in ROWS)
     parts = [pb.Stock(items=[pb.Item(name=name, count=count)]) for name, count in ROWS]
-    for data in lines, parts, (part.SerializeToString() for part in parts):
+    for data in lines.encode(), parts, (part.SerializeToString() for part in parts):
         assert rows(stock, data) == ROWS
 
 
@@ -132,7 +132,7 @@ def test_a_wrong_framing_is_refused(package, moves, records):
 
 @pytest.mark.parametrize("framing", FRAMES)
 def test_json_is_read_whatever_the_framing(moves, framing):
-    assert rows(moves, '{"name": "bolt", "count": 1}\n', framing=framing) == ROWS[:1]
+    assert rows(moves, b'{"name": "bolt", "count": 1}\n', framing=framing) == ROWS[:1]
 
 
 def test_base64_as_it_is_saved(moves, pb):
@@ -144,7 +144,6 @@ def test_base64_as_it_is_saved(moves, pb):
         b"\n\n" + plain.replace(b"\n", b" \r\n\r\n"),
         plain.replace(b"\n", b"\r").rstrip(),
         codecs.BOM_UTF8 + plain,
-        plain.decode(),
         plain.decode().encode("utf-16"),
         b"\n".join(base64.urlsafe_b64encode(record).rstrip(b"=") for record in encoded),
         framed("base64", map(FRAMES["confluent"], encoded)),
@@ -167,14 +166,6 @@ def test_compressed_grpc_messages_and_trailers(moves, records):
 
     frames = [frame(1, gzip.compress(records[0])), framed("grpc", records[1:])]
     assert rows(moves, b"".join(frames) + frame(0x80, b"grpc-status: 0\r\n")) == ROWS
-
-
-def test_the_checksum_without_its_library(depot):
-    own = depot.load("_runtime.runtime.inputs.checksum").crc32c
-    assert own(b"123456789") == crc32c(b"123456789") == 0xE3069283
-    for size in [*range(120, 330), 1000, 5000, 70_001]:
-        data = random.Random(size).randbytes(size)
-        assert own(data) == crc32c(data)
 
 
 @pytest.mark.parametrize("offset, part", [(1, "length"), (9, "length"), (14, "data"), (20, "data")])

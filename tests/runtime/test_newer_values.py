@@ -67,7 +67,9 @@ def made(tmp_path_factory):
 
 def read(made, tool, data, **options):
     """The rows, and the warnings."""
-    feed = made.load("_runtime.runtime.inputs").Feed(data, **options)
+    feed = made.load("_runtime.runtime.inputs").Feed(
+        data.encode() if isinstance(data, str) else data, **options
+    )
     converter = made.load(f"tools.{tool}")._CONVERTER
     with warnings.catch_warnings(record=True) as said, converter.naming_the_tool():
         warnings.simplefilter("always")

@@ -27,7 +27,6 @@ SAVED_AS = {
     "utf-32": lambda text: text.encode("utf-32"),
     "gzip": lambda text: gzip.compress(text.encode("utf-16")),
     "blank lines": lambda text: f"\n\n{text}\n\n".encode(),
-    "str": str,
 }
 
 
@@ -38,13 +37,13 @@ def binary(message):
 def as_text(message):
     return text_format.MessageToString(
         message, as_utf8=True, descriptor_pool=message.DESCRIPTOR.file.pool
-    )
+    ).encode()
 
 
 def as_json(message, **options):
     return json_format.MessageToJson(
         message, ensure_ascii=False, descriptor_pool=message.DESCRIPTOR.file.pool, **options
-    )
+    ).encode()
 
 
 def delimited(*records):
@@ -62,7 +61,7 @@ def items(tool, data):
 @pytest.mark.parametrize("saved", SAVED_AS)
 @pytest.mark.parametrize("spell", [as_text, as_json])
 def test_text_and_json_as_they_are_saved(stock, sample, spell, saved):
-    assert stock.to_json(SAVED_AS[saved](spell(sample))) == stock.to_json(sample)
+    assert stock.to_json(SAVED_AS[saved](spell(sample).decode())) == stock.to_json(sample)
 
 
 def test_binary_from_memory_files_and_paths(stock, sample, save):
@@ -75,12 +74,14 @@ def test_binary_from_memory_files_and_paths(stock, sample, save):
 
 
 @pytest.mark.parametrize("text", ['site: "a"', 'site:"a"', '{"site":"a"}', 'items{} site:"a"'])
-def test_a_str_of_one_line_can_be_data(stock, text):
-    assert stock.tables(text)["items"].properties["site"] == "a"
+def test_text_comes_as_bytes(package, stock, text):
+    with pytest.raises(package.ConversionError, match=r"a str is a path.*text\.encode"):
+        stock.tables(text)
+    assert stock.tables(text.encode())["items"].properties["site"] == "a"
 
 
 @pytest.mark.parametrize("name", ["stock.pb", "no such/stock.pb", r"C:\runs\stock.pb"])
-def test_any_other_str_is_a_path(stock, save, name):
+def test_a_str_is_a_path(stock, save, name):
     with pytest.raises(FileNotFoundError):
         stock.to_json(name)
 
@@ -114,16 +115,16 @@ def test_fields_of_a_newer_schema(depot, stock, spell):
     ],
 )
 def test_types_of_a_newer_schema(stock, text):
-    assert stock.tables(text)["items"].properties["site"] == "a"
+    assert stock.tables(text.encode())["items"].properties["site"] == "a"
 
 
 @pytest.mark.parametrize("text", ["priced: false\nlater: 1", '{"items": [], "later": 1}'])
 def test_a_known_field_counts_even_at_its_default(stock, text):
-    assert items(stock, text) == []
+    assert items(stock, text.encode()) == []
 
 
 def test_json_with_python_s_bare_infinity(stock):
-    data = json.dumps({"items": [{"weight": float("-inf")}]})
+    data = json.dumps({"items": [{"weight": float("-inf")}]}).encode()
     assert stock.tables(data)["items"].rows[0].weight == float("-inf")
 
 
@@ -158,8 +159,7 @@ def test_binary_that_looks_like_text(stock, pb, site):
 )
 def test_text_that_is_a_binary_message_too(stock, pb, text):
     assert not pb.Stock.FromString(text.encode()).priced
-    for data in text, text.encode():
-        assert "price" in stock.to_csv(data).lower()
+    assert "price" in stock.to_csv(text.encode()).lower()
 
 
 def test_text_with_a_control_character(stock):
@@ -230,13 +230,13 @@ def test_the_input_inside_another_message(stock, pb, sample, spell):
 def test_streams_of_records(package, sample, save):
     records = list(sample.items) * 5
     raw = delimited(*map(binary, records))
-    lines = "".join(as_json(record, indent=None) + "\n" for record in records)
+    lines = "".join(as_json(record, indent=None).decode() + "\n" for record in records)
     for data in (
         raw,
         gzip.compress(raw),
         *(saved(lines) for saved in SAVED_AS.values()),
-        "".join(map(as_json, records)),
-        json.dumps([json.loads(line) for line in lines.splitlines()]),
+        b"".join(map(as_json, records)),
+        json.dumps([json.loads(line) for line in lines.splitlines()]).encode(),
         iter(records),
         map(binary, records),
         [save("one.moves", delimited(*map(binary, sample.items)))] * 5,
@@ -255,7 +255,7 @@ def test_short_streams(package, sample):
     assert items(moves, first) == items(moves, as_text(first)) == SAMPLE_ITEMS[:1]
 
 
-@pytest.mark.parametrize("data", [delimited(b"\xa0\x06\x01", b"\x10\x02"), '{"z":1}\n{"count":2}'])
+@pytest.mark.parametrize("data", [delimited(b"\xa0\x06\x01", b"\x10\x02"), b'{"z":1}\n{"count":2}'])
 def test_a_record_of_a_newer_kind(package, data):
     assert items(package.tool("moves"), data) == [("", 0), ("", 2)]
 
@@ -275,6 +275,6 @@ def test_a_reader_gets_its_binary_format(package, sample):
 
 @pytest.mark.parametrize("tool", ["tally", "framed"])
 def test_a_tool_with_a_reader_takes_text_json_and_messages(package, sample, tool):
-    for data in sample, SAMPLE, as_json(sample), SAMPLE + 'owner: "newer"':
+    for data in sample, SAMPLE.encode(), as_json(sample), f'{SAMPLE}owner: "newer"'.encode():
         assert items(package.tool(tool), data) == SAMPLE_ITEMS
     assert items(package.tool(tool), b"") == []

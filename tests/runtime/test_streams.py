@@ -99,7 +99,7 @@ def every_way(events, path):
         lambda: gzip.compress(raw),
         lambda: io.BytesIO(raw),
         lambda: iter(events),
-        lambda: lines,
+        lines.encode,
     ]
 
 

@@ -16,8 +16,10 @@ from prototab.infer.samples import Sample
 from prototab.runtime.descriptors import is_map, known_fields
 from prototab.runtime.inputs import Feed, Input, binary, file_kinds, read, wire
 from prototab.runtime.inputs.content import of_bytes
+from prototab.runtime.inputs.decoding import to_utf8
 from prototab.runtime.inputs.forms import Form
-from prototab.runtime.inputs.framing import Truncated, split
+from prototab.runtime.inputs.framings import split
+from prototab.runtime.inputs.parts import Truncated
 from prototab.runtime.inputs.recognition import TEXT, recognise
 from prototab.runtime.inputs.request import Request
 from prototab.schemas.diagnostics import fault
@@ -185,8 +187,7 @@ def _closed(message: Descriptor, start: bytes) -> bytes:
 
 
 def _text(sample: Sample) -> str:
-    encoding = file_kinds.encoding_of(sample.data) or "utf-8"
-    return sample.data.decode(encoding, "replace").lstrip(" \t\r\n\x1e")
+    return to_utf8(sample.data, "replace").decode(errors="replace").lstrip(" \t\r\n\x1e")
 
 
 @lru_cache(maxsize=1)

@@ -22,11 +22,11 @@ def how_to_install(library: str, extra: str = "") -> str:
 
 def require(module: str, extra: str) -> Any:
     """An optional library. It is typed as Any, as it and its stubs may be missing."""
-    library = module.partition(".")[0]
+    library = module if module.startswith("backports.") else module.partition(".")[0]
     try:
         return importlib.import_module(module)
     except ModuleNotFoundError as error:
-        if error.name not in (library, module):
+        if not f"{module}.".startswith(f"{error.name}."):
             raise
         hint = how_to_install(library, extra)
         raise ModuleNotFoundError(f"{library} is not installed: {hint}", name=library) from None

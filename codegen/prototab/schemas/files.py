@@ -1,6 +1,5 @@
 """Reads the user's files as people really save them."""
 
-import codecs
 import contextlib
 import os
 import re
@@ -12,9 +11,11 @@ _NEVER_SOURCES = {".git", "__pycache__", "node_modules"}
 
 def clean_bytes(data: bytes) -> bytes:
     """Text without a byte order mark, with `\\n` line ends, and in UTF-8 if it was UTF-16."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        data = data.decode("utf-16", "replace").encode()
-    return data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if not data[:4].isascii() or b"\0" in data[:4]:
+        from prototab.runtime.inputs.decoding import to_utf8  # It brings protobuf, which is slow.
+
+        data = to_utf8(data, "replace")
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 
 
 def decode(data: bytes) -> str:

@@ -85,7 +85,8 @@ def test_other_forms_of_input(written, pb):
     from google.protobuf import json_format
 
     message = pb.Port(name="p", ships=[{"name": "a", "crates": [{"weight": 1}]}, {"crew": 0}])
-    for data in message, str(message), json_format.MessageToJson(message), [message, message]:
+    texts = str(message).encode(), json_format.MessageToJson(message).encode()
+    for data in message, *texts, [message, message]:
         watched = compare(written.load("tools.port2"), data, QUICK_WAYS)
         assert watched.starts and not watched.declines
 

@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field, PlainValidator, WithJsonSchema
 
 from prototab.compiler.spec.nodes import Entries, Items, Node, Scalar
 from prototab.compiler.spec.validation import Code, Count, Flag, Many, Name, Shape, Words, one_of
+from prototab.runtime.inputs import Framing
 
 _Unit = Literal["ps", "ns", "us", "ms", "s", "bytes", "fraction", "percent"]
 
@@ -281,9 +282,6 @@ class Trace(Shape):
     metadata: dict[Name, Cell] = {}
     trailing_placeholder: Flag = False
     """Ends the list of events with `{}`."""
-
-
-Framing = Literal["varint", "be32", "le32", "grpc", "confluent", "tfrecord", "base64", "single"]
 
 
 class Spec(Shape):

@@ -42,7 +42,7 @@ def requirements(project: Project) -> list[str]:
     schema, own = project.schema, project.config.dependencies
     needed = {"protobuf>={}.{}".format(*schema.protobuf_floor)}
     if converts_tables(project):
-        needed.add("orjson>=3.9")
+        needed |= {"google-crc32c>=1.5", "orjson>=3.9"}
     if _has_services(schema):
         needed.add("grpcio>=1.49")
     imported = {file.requirement for file in schema.files if file.requirement}

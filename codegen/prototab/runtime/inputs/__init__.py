@@ -1,6 +1,6 @@
 """Turns what a caller passes into the message that a tool reads.
 
-`content` gets at the bytes, `recognition` tells what they are, `framing` cuts them into records,
+`content` gets at the bytes, `recognition` tells what they are, `framings` cut them into records,
 `records` has them parsed, and `stream` and `batches` hand them to the tool's loops. What
 one plain message does not need is imported late, to keep a short run short.
 """
@@ -15,8 +15,9 @@ from ..descriptors import is_bytes, is_map, routes
 from . import binary
 from .content import of_bytes, open_content
 from .forms import adopt, copy_of
+from .framings import FRAMINGS, Framing
 from .recognition import Recognised, recognise, stream_of
-from .request import FRAMINGS, Data, Feed, Framing, Input, Request
+from .request import Data, Feed, Input, Request
 from .stream import Batch, Records, Stream, sequence_of, within_limits
 from .unparsed import Abridged, Checker
 

@@ -11,7 +11,7 @@ from google.protobuf.message import DecodeError, Message
 from google.protobuf.unknown_fields import UnknownFieldSet
 
 from . import unknown_values
-from .file_kinds import encoding_of
+from .decoding import encoding_of
 from .forms import Form, NoKnownField
 from .request import Request
 from .unparsed import Unparsed

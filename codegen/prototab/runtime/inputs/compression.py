@@ -1,35 +1,39 @@
 """Unpacks gzip, zlib, bzip2, xz and zstd as the bytes are read."""
 
-import importlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import re
+import sys
+import zlib
+from collections.abc import Callable
 from typing import Any
 
-from ..extras import how_to_install
+from ..extras import require
 from .content import CHUNK, Content, CutShort
 
-_MARKS = {
-    "gzip": (b"\x1f\x8b\x08",),
-    "bzip2": tuple(
-        b"BZh%d%s" % (n, block) for n in range(1, 10) for block in (b"1AY&SY", b"\x17rE8P")
-    ),
-    "xz": (b"\xfd7zXZ\x00",),
-    # A frame to be skipped may come first.
-    "zstd": (b"\x28\xb5\x2f\xfd", *(b"%c\x2a\x4d\x18" % (0x50 + n) for n in range(16))),
+_ZSTD = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
+
+
+def _library(module: str, name: str) -> Callable[[], Any]:
+    return lambda: getattr(require(module, "zstd"), name)()
+
+
+_CODECS: dict[str, tuple[bytes, Callable[[], Any]]] = {
+    "gzip": (rb"\x1f\x8b\x08", lambda: _Inflater(31)),
+    "zlib": (rb"x[\x01\x5e\x9c\xda]", lambda: _Inflater(15)),
+    "bzip2": (rb"BZh[1-9](1AY&SY|\x17rE8P)", _library("bz2", "BZ2Decompressor")),
+    "xz": (rb"\xfd7zXZ\x00", _library("lzma", "LZMADecompressor")),
+    "zstd": (rb"\x28\xb5\x2f\xfd|[P-_]\x2a\x4d\x18", _library(_ZSTD, "ZstdDecompressor")),
 }
+"""Each compression's mark, and its decompressor."""
 
 
 def codec_of(head: bytes) -> str | None:
     """`head` is all of the input, or at least a chunk of it."""
-    if head[:2] in (b"x\x01", b"x\x5e", b"x\x9c", b"x\xda") and _is_zlib(head[: 2 * CHUNK]):
-        return "zlib"
-    return next((codec for codec, marks in _MARKS.items() if head.startswith(marks)), None)
+    codec = next((name for name, (mark, _) in _CODECS.items() if re.match(mark, head)), None)
+    return None if codec == "zlib" and not _is_zlib(head[: 2 * CHUNK]) else codec
 
 
 def _is_zlib(head: bytes) -> bool:
     """Its mark is a common field too, so only unpacking tells."""
-    import zlib
-
     inflater = zlib.decompressobj()
     try:
         inflater.decompress(head, 2**24)
@@ -39,64 +43,30 @@ def _is_zlib(head: bytes) -> bool:
 
 
 def unpacked(packed: Content, codec: str) -> Content:
-    unpack: Callable[[int], bytes]
-    if codec == "gzip":
-        import gzip
-
-        file: Any = packed
-        unpack = gzip.GzipFile(fileobj=file, mode="rb").read1
-    else:
-        unpack = _Members(packed, _decompressor(codec)).read
+    try:
+        members = _Members(packed, _CODECS[codec][1])
+    except ImportError as error:
+        raise ValueError(f"the input is compressed with {codec}, and {error}") from error
 
     def read(size: int) -> bytes:
-        with _naming_damage(codec):
-            return unpack(size)
+        try:
+            return members.read(size)
+        except EOFError:
+            raise CutShort(f"the input is truncated: its {codec} stream ends early") from None
+        except Exception as error:  # Each library has an error of its own.
+            if isinstance(error, (ValueError, MemoryError)) or getattr(error, "errno", None):
+                raise
+            raise ValueError(f"the input's {codec} stream is damaged: {error}") from error
 
     again = packed.again
     return Content(read, None, (lambda: unpacked(again(), codec)) if again else None, packed)
 
 
-@contextmanager
-def _naming_damage(codec: str) -> Iterator[None]:
-    try:
-        yield
-    except EOFError:
-        raise CutShort(f"the input is truncated: its {codec} stream ends early") from None
-    except (ValueError, MemoryError):
-        raise
-    except Exception as error:  # Each library has an error of its own.
-        if isinstance(error, OSError) and error.errno:
-            raise
-        raise ValueError(f"the input's {codec} stream is damaged: {error}") from error
-
-
-def _decompressor(codec: str) -> Callable[[], Any]:
-    if codec == "zlib":
-        return _Inflater
-    places = {
-        "bzip2": [("bz2", "BZ2Decompressor")],
-        "xz": [("lzma", "LZMADecompressor")],
-        "zstd": [("compression.zstd", "ZstdDecompressor"), ("backports.zstd", "ZstdDecompressor")],
-    }
-    for module, name in places[codec]:
-        try:
-            found: Callable[[], Any] = getattr(importlib.import_module(module), name)
-        except ImportError:
-            continue
-        return found
-    lacking = "another build of Python"
-    if codec == "zstd":
-        lacking = f"backports.zstd: {how_to_install('backports.zstd', 'zstd')}"
-    raise ValueError(f"the input is compressed with {codec}, which needs {lacking}")
-
-
 class _Inflater:
     """zlib's decompressor, with the manners of the others."""
 
-    def __init__(self) -> None:
-        import zlib
-
-        self._zlib = zlib.decompressobj()
+    def __init__(self, window_bits: int) -> None:
+        self._zlib = zlib.decompressobj(window_bits)
         self.eof, self.needs_input, self.unused_data = False, True, b""
 
     def decompress(self, data: bytes, size: int) -> bytes:

@@ -1,23 +1,12 @@
 """What the start of an input looks like: text in some encoding, or a file of another kind."""
 
-import codecs
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from .compression import codec_of
-from .content import CHUNK, Content
+from .decoding import BOMS, CONTROL, HEAD, encoding_of, head_text
 
-_HEAD = 1024
-_BOMS = {
-    codecs.BOM_UTF8: "utf-8-sig",
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
-# Tabs, line ends and the escapes that colour a log are at home in text.
-CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _UNPACK = "; unpack it first"
 _NOT_READ = ", a container that is not read; pass its records, or save them in a known framing"
 _COLUMN = "; in Python, pass its column of records as an Arrow array"
@@ -40,58 +29,16 @@ _OTHER_FORMATS = {
 }
 
 
-def encoding_of(raw: bytes) -> str | None:
-    """None unless it starts like text."""
-    head = raw[:_HEAD]
-    for mark, encoding in _BOMS.items():
-        if head.startswith(mark):
-            return encoding
-    if not CONTROL.search(head):
-        return "utf-8"
-    even, odd = head[:32:2], head[1:32:2]
-    for encoding, letters, zeros in ("utf-16-le", even, odd), ("utf-16-be", odd, even):
-        if len(zeros) > 1 and not any(zeros) and not CONTROL.search(letters):
-            return encoding
-    return None
-
-
 def starts_like_text(raw: bytes) -> bool:
     """Whether a word, JSON or nothing follows the blank lines and comments at the start."""
     if encoding_of(raw) not in ("utf-8", None):
         return True
-    start = re.sub(rb"#.*", b"", raw[:_HEAD]).lstrip(b" \t\r\n")
+    start = re.sub(rb"#.*", b"", raw[:HEAD]).lstrip(b" \t\r\n")
     return re.match(rb"\Z|[{\[]|\w+\s*[:{<]|[A-Za-z_]\w+\s", start) is not None
 
 
-def to_utf8(raw: bytes) -> bytes:
-    encoding = encoding_of(raw)
-    if encoding in (None, "utf-8", "utf-8-sig"):
-        return raw.removeprefix(codecs.BOM_UTF8)
-    with _naming_damage(str(encoding)):
-        return raw.decode(str(encoding)).encode()
-
-
-def text_chunks(content: Content) -> Iterator[str]:
-    """In UTF-8, a byte that is not valid comes as a lone surrogate, and costs only its record."""
-    encoding = encoding_of(content.peek(_HEAD)) or "utf-8"
-    errors = "surrogateescape" if encoding.startswith("utf-8") else "strict"
-    decoder = codecs.getincrementaldecoder(encoding)(errors)
-    with _naming_damage(encoding):
-        while chunk := content.read(len(content.peek(CHUNK)) or 1):
-            yield decoder.decode(chunk)
-        yield decoder.decode(b"", final=True)
-
-
-@contextmanager
-def _naming_damage(encoding: str) -> Iterator[None]:
-    try:
-        yield
-    except UnicodeDecodeError as error:
-        raise ValueError(f"the input is damaged {encoding} text: {error.reason}") from error
-
-
 def refuse_pointer(raw: bytes) -> None:
-    if head_text(raw[:_HEAD]).startswith("version https://git-lfs."):
+    if head_text(raw[:HEAD]).startswith("version https://git-lfs."):
         raise ValueError("the input is a Git LFS pointer, not the file itself; run `git lfs pull`")
 
 
@@ -124,16 +71,8 @@ def what_else(raw: bytes) -> str | None:
     if text.lstrip().lower().startswith(("<!doctype html", "<html")):
         return "the input is a web page; download the raw file"
     # Bytes that were read as Latin-1 become control characters that no real text has.
-    recoded = encoding_of(raw) in _BOMS.values() or len(re.findall("[\x80-\x9f]", text)) > 2
+    recoded = encoding_of(raw) in BOMS.values() or len(re.findall("[\x80-\x9f]", text)) > 2
     if (recoded or "\ufffd" in text) and CONTROL.search(text.encode()):
         sign = " (it is full of U+FFFD)" if "\ufffd" in text else ""
         return f"the input is a binary file that was saved as text{sign}; get the original"
     return None
-
-
-def head_text(raw: bytes, errors: str = "strict") -> str:
-    """Empty unless the start is valid in its encoding."""
-    try:
-        return codecs.getincrementaldecoder(encoding_of(raw) or "utf-8")(errors).decode(raw[:CHUNK])
-    except UnicodeError:
-        return ""

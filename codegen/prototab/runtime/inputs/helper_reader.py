@@ -7,7 +7,7 @@ from typing import Any
 
 from google.protobuf.message import Message
 
-from . import compression, file_kinds, recognition
+from . import compression, decoding, file_kinds, recognition
 from .content import Content, of_bytes
 from .forms import has_data
 from .request import Request
@@ -36,7 +36,7 @@ def _from_plain(request: Request, reader: Callable[[bytes], Any], raw: bytes) ->
     if not raw:
         return []
     with file_kinds.naming_what_else(raw):
-        if not (encoding := file_kinds.encoding_of(raw)):
+        if not (encoding := decoding.encoding_of(raw)):
             return _call(request, reader, raw)
         file_kinds.refuse_pointer(raw)
         # A log may pass for text format with unknown fields, so that comes after the reader.
@@ -44,7 +44,7 @@ def _from_plain(request: Request, reader: Callable[[bytes], Any], raw: bytes) ->
             if has_data(messages := as_message(strict=True)):
                 return messages
         return _first_with_data(
-            lambda: _call(request, reader, file_kinds.to_utf8(raw)),
+            lambda: _call(request, reader, decoding.to_utf8(raw)),
             lambda: as_message(strict=False),
             *([] if encoding == "utf-8" else [partial(_call, request, reader, raw)]),
         )

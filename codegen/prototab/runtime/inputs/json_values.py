@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from . import textual
 from .content import Content
-from .file_kinds import text_chunks
-from .framing import BadRecord, LostPlace
+from .decoding import text_chunks
+from .parts import BadRecord, LostPlace
 from .request import Request
 
 _NOT_SPACE = re.compile(r"[^\s\x1e\ufeff]")

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from google.protobuf.message import Message
 
-from . import binary, compression, file_kinds
+from . import binary, compression, decoding, file_kinds
 from .content import Content, of_bytes
 from .detection import WINDOW, Ambiguous, Trial, detect, trial_of
 from .forms import has_data
+from .framings import split
 from .request import Feed, Request
 from .stream import Batch, Stream
 
@@ -39,7 +40,7 @@ def recognise(request: Request, content: Content) -> Recognised:
         raise content.cut_short
     if not head:
         return Recognised("varint" if request.input.many else "single", content)
-    looks_like_text = file_kinds.encoding_of(head) is not None
+    looks_like_text = decoding.encoding_of(head) is not None
     if looks_like_text:
         file_kinds.refuse_pointer(head)
     try:
@@ -98,7 +99,7 @@ def _advice(request: Request, trial: Trial) -> str:
 def _is_base64(request: Request, content: Content, trial: Trial) -> bool:
     if request.framing not in (None, "base64"):
         return False
-    lines = file_kinds.head_text(content.peek(WINDOW), "replace").splitlines()
+    lines = decoding.head_text(content.peek(WINDOW), "replace").splitlines()
     lines = [line.strip() for line in lines[:64] if line.strip()]
     if not lines or 2 * sum(bool(re.fullmatch(_BASE64_LINE, line)) for line in lines) < len(lines):
         return False
@@ -116,14 +117,14 @@ def _is_text(request: Request, head: bytes, trial: Trial) -> bool:
     """Weighs reading it as text against the best way of reading it as binary."""
     if request.framing and trial.fits:
         return False
-    looks_like_text = file_kinds.encoding_of(head) is not None
+    looks_like_text = decoding.encoding_of(head) is not None
     starts_like_text = file_kinds.starts_like_text(head)
     exact = trial.fits and not trial.unknown_fields
-    if not (trial.convincing or file_kinds.CONTROL.search(head)):
-        if re.search(_JSON_FURTHER_ON, file_kinds.head_text(head)):
+    if not (trial.convincing or decoding.CONTROL.search(head)):
+        if re.search(_JSON_FURTHER_ON, decoding.head_text(head)):
             return True
     if len(head) > WINDOW:
-        plain = not file_kinds.CONTROL.search(head) if trial.convincing else looks_like_text
+        plain = not decoding.CONTROL.search(head) if trial.convincing else looks_like_text
         return starts_like_text and not exact and (plain or _starts_with_field(request, head))
     if trial.fits:
         regular = not re.search(_ODD_IN_TEXT, head)
@@ -158,7 +159,7 @@ def text(request: Request, content: Content, strict: bool = False) -> Iterator[B
     """Text format or JSON. With `strict`, unknown fields are errors."""
     from . import json_messages, textual  # Their parsers are slow to import.
 
-    head = file_kinds.head_text(content.peek(WINDOW), "replace")
+    head = decoding.head_text(content.peek(WINDOW), "replace")
     if re.match(_JSON_START, head) or re.search(_JSON_FURTHER_ON, head):
         yield from json_messages.batches(request, content, strict)
     else:
@@ -182,7 +183,6 @@ def _batches(request: Request, recognised: Recognised, content: Content) -> Iter
         if framing == "single":
             yield Batch(_single(request, content.whole(), recognised.advice), 0)
             return
-        from .framing import split
         from .records import Parser, Wording
 
         one: Callable[[bytes], list[Message]] = partial(binary.parse, request, forms)

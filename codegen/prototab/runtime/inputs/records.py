@@ -6,7 +6,7 @@ from typing import Generic, NamedTuple, TypeVar
 from google.protobuf.message import Message
 
 from .forms import NoKnownField, has_data
-from .framing import BadRecord, LostPlace, Truncated
+from .parts import BadRecord, LostPlace, Truncated
 from .request import Request
 from .stream import Batch
 

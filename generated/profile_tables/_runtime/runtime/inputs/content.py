@@ -19,6 +19,7 @@ _READ_AT_ONCE = 2**24
 _KEPT_WHILE_COUNTING = 2**27
 # Real data shrinks far less. This spares unpacking gigabytes of padding only to refuse them.
 _MAX_RATIO, _ANY_RATIO_UP_TO = 400, 2**28
+_PLAINLY_TEXT = r"""(?s).*\n|\s*(\{\s*["}]|\[\s*[{\]]|\w+\s*(\{|:\s|:["'{\[]))"""
 
 Progress = Callable[[int, int | None], None] | None
 
@@ -145,11 +146,13 @@ def of_bytes(raw: bytes, progress: Progress = None) -> Content:
 
 
 def open_content(data: object, progress: Progress = None) -> Content | None:
-    """None for what is neither bytes, a path, text nor an open file."""
+    """None for what is neither bytes, a path nor an open file."""
+    if isinstance(data, Content):
+        return data
     if isinstance(data, (bytes, bytearray, memoryview)):
         return of_bytes(bytes(data), progress)
-    if isinstance(data, str) and _is_text_not_path(data):
-        return of_bytes(data.encode(), progress)
+    if isinstance(data, str) and re.match(_PLAINLY_TEXT, data) and not os.path.exists(data):
+        raise ValueError("a str is a path, and this one names no file; pass text as text.encode()")
     if isinstance(data, (str, os.PathLike)):
         return _of_path(data, progress)
     return _of_open_file(data, progress) if hasattr(data, "read") else None
@@ -189,8 +192,3 @@ def _size_of(file: object) -> int | None:
         return None
     status = os.fstat(file.fileno())  # type: ignore[attr-defined]
     return status.st_size or None if stat.S_ISREG(status.st_mode) else None
-
-
-def _is_text_not_path(text: str) -> bool:
-    start = r"""\s*(\Z|[{\[#\ufeff]|\w+\s*(\{|:\s|:["'{\[\d-]|:\w+(\s|\Z)))"""
-    return ("\n" in text or re.match(start, text) is not None) and not os.path.exists(text)

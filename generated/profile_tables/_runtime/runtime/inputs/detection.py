@@ -10,6 +10,8 @@ from google.protobuf.unknown_fields import UnknownFieldSet
 from . import binary, wire
 from .content import CHUNK, MAX_BYTES, Content, of_bytes
 from .forms import Form, NoKnownField
+from .framings import split
+from .parts import BadRecord, Truncated
 from .request import Input
 
 WINDOW = CHUNK
@@ -70,7 +72,7 @@ class Ambiguous(ValueError):
 def detect(input_: Input, content: Content) -> Trial:
     """The best of the binary framings, which may not fit either."""
     if content.peek(8)[4:] == bytes(4):
-        from .framing import starts_tfrecord
+        from .framings.tfrecord import starts_tfrecord
 
         if starts_tfrecord(content.peek(12)):
             return Trial("tfrecord", good=_BEYOND_CHANCE)
@@ -166,8 +168,6 @@ def trial_of(
         else:
             _try_start(trial, forms, head, content.size or MAX_BYTES)
         return trial
-    from .framing import BadRecord, Truncated, split
-
     for part in split(framing, of_bytes(head)):
         if isinstance(part, Truncated) and part.length <= MAX_BYTES:
             start = Trial(framing) if ended or part.length > (content.size or MAX_BYTES) else trial

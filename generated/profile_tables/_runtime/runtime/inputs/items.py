@@ -12,9 +12,11 @@ from ..extras import require
 from . import binary
 from .compression import codec_of
 from .content import of_bytes
-from .file_kinds import CONTROL, encoding_of
+from .decoding import CONTROL, encoding_of
 from .forms import adopt, copy_of
-from .framing import BadRecord, grouped, split, unwrapped
+from .framings import split
+from .framings.confluent import unwrapped
+from .parts import BadRecord, grouped
 from .records import Parser
 from .request import Request
 from .stream import Batch, Stream

@@ -15,7 +15,7 @@ from ..descriptors import class_of, is_bytes, is_closed, is_map, is_repeated, ro
 from . import json_values
 from .binary import TOO_DEEP
 from .content import Content
-from .framing import grouped
+from .parts import grouped
 from .records import Parser, Wording
 from .request import Request
 from .stream import Batch

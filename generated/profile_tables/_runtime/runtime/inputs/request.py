@@ -6,16 +6,15 @@ import os
 import sys
 import warnings
 from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import Any, Literal, NamedTuple, Protocol, get_args
+from typing import Any, NamedTuple, Protocol
 
 from google.protobuf.message import Message
 
 from ..descriptors import is_repeated
 from .forms import Form
+from .framings import FRAMINGS, Framing
 from .unparsed import Checker
 
-Framing = Literal["varint", "be32", "le32", "grpc", "confluent", "tfrecord", "base64", "single"]
-FRAMINGS: tuple[Framing, ...] = get_args(Framing)
 _VALUES_NAMED = 5
 
 
@@ -29,7 +28,7 @@ class ArrowStream(Protocol):
 
 _Content = bytes | bytearray | memoryview | str | os.PathLike[str] | Readable
 Data = _Content | Message | Iterable[_Content | Message] | ArrowStream
-"""Bytes, a path, an open file, text or a message; many of them; or an Arrow column of records."""
+"""Bytes, a path, an open file or a message; many of them; or an Arrow column of records."""
 
 
 class Input(NamedTuple):

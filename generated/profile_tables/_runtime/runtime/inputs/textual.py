@@ -11,7 +11,7 @@ from google.protobuf.message import Message
 
 from ..descriptors import is_map
 from .content import Content
-from .file_kinds import to_utf8
+from .decoding import to_utf8
 from .forms import Form, NoKnownField
 from .request import Request
 

@@ -1,0 +1,60 @@
+"""The one decoding of text as people save it: UTF-8, UTF-16 or UTF-32, with a BOM or without."""
+
+import codecs
+import re
+from collections.abc import Iterator
+
+from .content import CHUNK, Content, of_bytes
+
+HEAD = 1024
+BOMS = {
+    codecs.BOM_UTF8: "utf-8-sig",
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+# Tabs, line ends and the escapes that colour a log are at home in text.
+CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
+
+
+def encoding_of(raw: bytes) -> str | None:
+    """None unless it starts like text."""
+    head = raw[:HEAD]
+    for mark, encoding in BOMS.items():
+        if head.startswith(mark):
+            return encoding
+    if not CONTROL.search(head):
+        return "utf-8"
+    even, odd = head[:32:2], head[1:32:2]
+    for encoding, letters, zeros in ("utf-16-le", even, odd), ("utf-16-be", odd, even):
+        if len(zeros) > 1 and not any(zeros) and not CONTROL.search(letters):
+            return encoding
+    return None
+
+
+def to_utf8(raw: bytes, errors: str = "strict") -> bytes:
+    if encoding_of(raw) in (None, "utf-8", "utf-8-sig"):
+        return raw.removeprefix(codecs.BOM_UTF8)
+    return "".join(text_chunks(of_bytes(raw), errors)).encode()
+
+
+def text_chunks(content: Content, errors: str = "strict") -> Iterator[str]:
+    """In UTF-8, a byte that is not valid comes as a lone surrogate, and costs only its record."""
+    encoding = encoding_of(content.peek(HEAD)) or "utf-8"
+    errors = "surrogateescape" if encoding.startswith("utf-8") else errors
+    decoder = codecs.getincrementaldecoder(encoding)(errors)
+    try:
+        while chunk := content.read(len(content.peek(CHUNK)) or 1):
+            yield decoder.decode(chunk)
+        yield decoder.decode(b"", final=True)
+    except UnicodeDecodeError as error:
+        raise ValueError(f"the input is damaged {encoding} text: {error.reason}") from error
+
+
+def head_text(raw: bytes, errors: str = "strict") -> str:
+    """Empty unless the start is valid in its encoding."""
+    try:
+        return codecs.getincrementaldecoder(encoding_of(raw) or "utf-8")(errors).decode(raw[:CHUNK])
+    except UnicodeError:
+        return ""

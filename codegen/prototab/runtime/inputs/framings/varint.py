@@ -1,0 +1,37 @@
+"""Each record after its length as a varint."""
+
+from functools import partial
+
+from .. import wire
+from ..content import Content
+from ..parts import LostPlace
+from ._lengths import header, payload, with_lengths
+
+
+def _scan(raw: bytes) -> tuple[list[bytes], int]:
+    records, at, size = [], 0, len(raw)
+    last = size - 1
+    while at < last:
+        length, start = raw[at], at + 1
+        if length > 127:
+            if (high := raw[start]) > 127:
+                break
+            length, start = length - 128 + (high << 7), start + 1
+        if (end := start + length) > size:
+            break
+        records.append(raw[start:end])
+        at = end
+    return records, at
+
+
+def _take(content: Content) -> list[bytes]:
+    head = content.peek(10)
+    try:
+        length, width = wire.varint(head, 0)
+    except ValueError:
+        raise LostPlace(f"the length at byte {content.position:,} is no varint") from None
+    header(content, width)
+    return [payload(content, length)]
+
+
+split = partial(with_lengths, scan=_scan, take=_take)
