@@ -15,8 +15,6 @@ from ._dispatch.table import BY_NAME
 from ._dispatch.tool import ALL_HOSTS, Tool
 from ._runtime.app.gviz_reader import decode_tables, first_table
 from ._runtime.runtime.datasource import parse_tqx
-from ._runtime.runtime.outputs.delimited import encode_csv
-from ._runtime.runtime.tables.lazy_frame import LazyFrame
 
 __all__ = [
     "process_raw_trace",
@@ -144,5 +142,5 @@ def _convert(tool: Tool, data: bytes, params: Mapping[str, Any]) -> tuple[str, s
         return data.decode(errors="replace"), _JSON
     shapes = TOOLS._converter(tool.name).shapes
     if table := first_table(list(decode_tables(data, shapes).values()), shapes):
-        return "".join(encode_csv(LazyFrame.of_frame(table).source())), "text/csv"
+        return table.to_csv(), "text/csv"
     raise ConversionError(f"{tool.name}: the backend's result has no table to write as CSV")

@@ -42,9 +42,9 @@ def made(tmp_path_factory):
 def convert(made, monkeypatch, capsys):
     monkeypatch.chdir(made.root)
 
-    def run(*arguments, survey=False):
+    def run(*arguments, inferred=False):
         command = made.load("_runtime.app.main").run
-        assert command(made.load().TOOLS, "zoo", ["convert", *arguments], survey=survey) == 0
+        assert command(made.load().TOOLS, "zoo", ["convert", *arguments], inferred=inferred) == 0
         return capsys.readouterr()
 
     return run
@@ -90,8 +90,8 @@ def test_queries_reach_into_cells(convert):
 
 
 @pytest.mark.parametrize("files", [["a.txtpb"], ["a.txtpb", "b.txtpb"]])
-def test_a_survey_takes_the_table_with_most_rows(convert, files):
-    out, err = convert(*files, "-j1", "--format=jsonl", survey=True)
+def test_a_first_look_takes_the_table_with_most_rows(convert, files):
+    out, err = convert(*files, "-j1", "--format=jsonl", inferred=True)
     assert len(out.splitlines()) == 3 * len(files)
     assert err == (
         f"note: taking the table animals, which has most rows ({3 * len(files)});"
@@ -99,10 +99,12 @@ def test_a_survey_takes_the_table_with_most_rows(convert, files):
     )
 
 
-def test_a_survey_hides_positions_before_data(convert, monkeypatch):
+def test_a_first_look_hides_positions_before_data(convert, monkeypatch):
     monkeypatch.setattr("sys.stdout.isatty", lambda: True)
     monkeypatch.setenv("COLUMNS", "30")
-    assert convert("a.txtpb", "--table=animals", survey=True).out.splitlines()[1].startswith("name")
+    assert (
+        convert("a.txtpb", "--table=animals", inferred=True).out.splitlines()[1].startswith("name")
+    )
     assert convert("a.txtpb", "--table=animals").out.splitlines()[1].startswith("animal_index")
 
 

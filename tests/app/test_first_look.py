@@ -7,20 +7,20 @@ def test_empty_columns_are_left_out_and_named(cli, save, pb):
     # What fills a column only beyond the rows that are shown keeps it.
     items = [pb.Item()] * 30 + [pb.Item(shelf={"value": 0})]
     file = save("stock.pb", pb.Stock(items=items))
-    out = cli("convert", file, "--table=items", width=200, survey=True).out
+    out = cli("convert", file, "--table=items", width=200, inferred=True).out
     assert "shelf" in out and "Name" not in out and "items: 31 rows" in out
     assert out.endswith("… 2 empty columns left out: name, seen\n")
     assert "left out" not in cli("convert", file, width=200).out
-    assert "Name" in cli("convert", file, "--columns=name", width=200, survey=True).out
+    assert "Name" in cli("convert", file, "--columns=name", width=200, inferred=True).out
 
 
 def test_empty_tables_are_left_out_and_named(cli, save):
     file = save("stock.pb", b"")
-    out = cli("convert", file, "--format=text", survey=True).out
+    out = cli("convert", file, "--format=text", inferred=True).out
     assert out == "… 2 empty tables left out: items, volumes\n"
     assert "items: 0 rows" in cli("convert", file, "--format=text").out
     assert (
-        "items: 0 rows" in cli("convert", file, "--format=text", "--table=items", survey=True).out
+        "items: 0 rows" in cli("convert", file, "--format=text", "--table=items", inferred=True).out
     )
 
 
@@ -50,8 +50,8 @@ def test_units(depot, value, unit, text):
 def test_a_long_id_is_folded_at_its_underscores(depot, monkeypatch):
     id_ = "trip_update_trip_descriptor_train_id"
     column = depot.load("_runtime.runtime.tables.shape").Column(id_, id_, "str")
-    frame = depot.load("_runtime.runtime.tables.frame").Frame("t", [column], [("A1",)], {})
-    options = depot.load("_runtime.app.options").Options([], survey=True)
+    frame = depot.load("_runtime.runtime.table").table_of("t", [column], [("A1",)])
+    options = depot.load("_runtime.app.options").Options([], inferred=True)
     render = depot.load("_runtime.app.terminal").render
     monkeypatch.setenv("COLUMNS", "80")
     lines = render([frame], options, terminal=True).decode().splitlines()

@@ -46,15 +46,15 @@ def test_a_folder_of_many_files(cli, save, pb, file):
 
 def test_a_folder_is_written_whole_or_not_at_all(depot, cli, save, file, monkeypatch):
     save("old/items.csv", b"kept")
-    formats = depot.load("_runtime.app.formats")
-    encode = formats.encode_csv
+    formats = depot.load("_runtime.runtime.outputs.csv")
+    encode = formats.encode
 
     def failing(source, raw):
         yield from encode(source, raw)
         if source.name == "volumes":
             raise ValueError("the last record is damaged")
 
-    monkeypatch.setattr(formats, "encode_csv", failing)
+    monkeypatch.setattr(formats, "encode", failing)
     for folder in "old/", "new/below/":
         result = cli("convert", file, "-o", folder, "--format=csv")
         assert result == (1, "", "a.stock.pb: error: stock: the last record is damaged\n")
@@ -66,7 +66,7 @@ def test_a_folder_never_replaces_an_input(cli, save, sample):
     result = cli("convert", save("items.json", sample), "--tool=stock", "--format=json", "-o", "./")
     assert result.status == 1 and "it is an input" in result.err
     assert (
-        "cannot write items.json/"
+        "cannot write items.json"
         in cli("convert", "items.json", "--tool=stock", "-o", "items.json/").err
     )
 

@@ -118,8 +118,8 @@ def test_tables_with_the_same_columns_show_the_same_ones(depot, monkeypatch):
         depot.load("_runtime.app.options").Options,
     )
     columns = [shape.Column(name, name, "int") for name in "abcd"]
-    plain = depot.load("_runtime.runtime.tables.frame").Frame("t", columns, [(10**8,) * 4], {})
-    charted = plain._replace(charts=[shape.Chart("bar", "a", ("d",))])
+    plain = depot.load("_runtime.runtime.table").table_of("t", columns, [(10**8,) * 4])
+    charted = plain.replace(shape=plain.shape._replace(charts=[shape.Chart("bar", "a", ("d",))]))
     monkeypatch.setenv("COLUMNS", "20")
     text = depot.load("_runtime.app.terminal").render(
         [plain, charted], options(*[None] * len(options._fields)), terminal=True

@@ -1,13 +1,11 @@
 """The generator owns its output, and nothing else."""
 
-import errno
 import itertools
 import os
 import shutil
 import signal
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -156,16 +154,14 @@ def test_without_specs_the_compiler_is_not_imported(project):
 def test_a_full_disk_leaves_the_output_as_it_was(made, monkeypatch):
     before = snapshot(made.output)
     change(made)
-    write = Path.write_bytes
+    drafts = []
 
-    def filling_up(path, data):
-        if made.output in path.parents and b"A2" in data:
-            write(path, data[:10])
-            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-        return write(path, data)
+    def filling_up(path, mode):
+        drafts.append(path)
+        return open("/dev/full" if len(drafts) > 2 else path, mode)
 
     with monkeypatch.context() as patch:
-        patch.setattr(Path, "write_bytes", filling_up)
+        patch.setattr("prototab.app.atomic.open", filling_up, raising=False)
         result = made.run("generate")
     assert result.status == 1 and "No space left" in result.err
     assert snapshot(made.output) == before

@@ -55,12 +55,11 @@ def make(zoo, shape):
         kind, nested = (type_, None) if isinstance(type_, str) else ("nested", type_)
         column = shape.Column("x", "X", kind, nullable=True, nested=nested, **options)
         records = [cell if column.formatted else (cell,) for cell in cells]
-        source = zoo.load("_runtime.runtime.tables.source").Source(
+        made = zoo.load("_runtime.runtime.slots").new_table(
             shape.Shape("t", tuple, [column], streams=streams), records.__iter__
         )
-        source.hex_fields = hex_fields
         converter = zoo.load("_runtime.runtime.converter").Converter(__name__, "zoo", None, dict)
-        return zoo.load("_runtime.runtime.table").Table(source, converter.naming_the_tool)
+        return made.replace(hex_fields=hex_fields, guard=converter.naming_the_tool)
 
     return table
 
@@ -70,14 +69,12 @@ def csv_cells(table):
 
 
 def jsonl_cells(zoo, table):
-    lines = b"".join(
-        zoo.load("_runtime.runtime.outputs.jsonl").encode_jsonl(table._head)
-    ).splitlines()
+    lines = b"".join(zoo.load("_runtime.runtime.outputs.jsonl").encode(table)).splitlines()
     return [json.loads(line)["x"] for line in lines]
 
 
 def through_parquet(zoo, table):
-    data = b"".join(zoo.load("_runtime.runtime.outputs.arrow").encode_parquet(table._head))
+    data = b"".join(zoo.load("_runtime.runtime.outputs.parquet").encode(table))
     return parquet.read_table(pyarrow.BufferReader(data))
 
 

@@ -72,12 +72,12 @@ def cli(depot, package, monkeypatch):
     """Runs the package's command line in this process; with `width`, as on a terminal."""
     monkeypatch.syspath_prepend(depot.output)  # For the workers.
 
-    def run(*arguments, width=None, extension=None, survey=False):
+    def run(*arguments, width=None, extension=None, inferred=False):
         monkeypatch.setenv("COLUMNS", str(width or 100))
         out, err = _Stream(bool(width)), _Stream(bool(width))
         with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
             command = depot.load("_runtime.app.main").run
-            status = command(package.TOOLS, "depot", arguments, extension, survey)
+            status = command(package.TOOLS, "depot", arguments, extension, inferred)
         return Result(status, out.buffer.getvalue().decode(), err.buffer.getvalue().decode())
 
     return run

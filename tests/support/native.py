@@ -56,8 +56,8 @@ def _pandas(table):
 
 def _json_lines(table):
     runtime = type(table).__module__.rpartition(".")[0]
-    encode = __import__(f"{runtime}.outputs.jsonl", fromlist=["_"]).encode_jsonl
-    return b"".join(encode(table._head))
+    encode = __import__(f"{runtime}.outputs.jsonl", fromlist=["_"]).encode
+    return b"".join(encode(table))
 
 
 def _written(write, *arguments, **options):

@@ -51,7 +51,7 @@ def find(name: str) -> tuple[Path, bytes] | None:
 
 def store(name: str, data: bytes) -> Path:
     """Where there is no cache to write to, the file lasts as long as this process."""
-    from prototab.project.output.atomic import write_all
+    from prototab.app.atomic import write_all
 
     stored = hashlib.sha256(data).digest() + data
     try:

@@ -5,9 +5,9 @@ from pathlib import Path, PurePosixPath
 
 from prototab.api.compiling import checked
 from prototab.api.schema_sources import of_project
+from prototab.app.atomic import write_all
 from prototab.compiler.spec.reading import read_specs
 from prototab.infer.specs import spec_text, tool_name
-from prototab.project.output.atomic import write_all
 from prototab.project.settings import load_config
 from prototab.project.starter_files import editor_hint
 from prototab.schemas.config import Config

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ..runtime.outputs.markup import counted
-from ..runtime.tables.lazy_frame import LazyFrame
+from ..runtime.table import AnyTable
 from ..runtime.tables.shape import Column, Compared, Shape
 from . import destination
 from .catalog import Catalog
@@ -15,6 +15,7 @@ from .formats import COMPARISON_FORMATS, Heading, requested_format
 from .gathering import Gathered, gathered
 from .jobs import Failure, Job, Wanted, plan
 from .options import Options
+from .reshaping import with_columns
 from .selection import column_named, having_columns
 
 _Key = tuple[str, str]
@@ -128,14 +129,14 @@ def _comparisons(
             f"neither input gives {f'the table {table}' if table else 'a table to compare'}"
         )
 
-    def parts(side: Gathered, key: _Key) -> list[LazyFrame]:
+    def parts(side: Gathered, key: _Key) -> list[AnyTable]:
         return [part for _, part in side.tables.get(key, ())]
 
     heads = {key: _head(parts(before, key) + parts(after, key)) for key in keys}
     declared = {key: _declared(catalog, key) for key in keys}
     if not table and question.named_columns:
         fitting = having_columns(list(heads.values()), question.named_columns)
-        keys = [key for key in keys if any(heads[key] is frame for frame in fitting)]
+        keys = [key for key in keys if any(heads[key] is each for each in fitting)]
         keys = [key for key in keys if declared[key]] or keys[:1]
     several_tools = len({tool for tool, _ in keys}) > 1
     for key in keys:
@@ -144,10 +145,10 @@ def _comparisons(
         yield from compare_tables(name, parts(before, key), parts(after, key), by, values)
 
 
-def _head(parts: Sequence[LazyFrame]) -> LazyFrame:
+def _head(parts: Sequence[AnyTable]) -> AnyTable:
     """With the columns that any of the files has."""
     columns = {column.id: column for part in parts for column in part.columns}
-    return parts[0].with_columns(list(columns.values()))
+    return with_columns(parts[0], list(columns.values()))
 
 
 def _declared(catalog: Catalog, key: _Key) -> Compared | None:
@@ -156,7 +157,7 @@ def _declared(catalog: Catalog, key: _Key) -> Compared | None:
 
 
 def _columns(
-    head: LazyFrame, declared: Compared | None, question: Question
+    head: AnyTable, declared: Compared | None, question: Question
 ) -> tuple[list[Column], list[Column]]:
     """The keys and the values. Of those that the spec names, `when` may have dropped some."""
     if not (declared or question.values):

@@ -4,17 +4,17 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import date
 
-from ..runtime.outputs.delimited import encode_csv
+from ..runtime.outputs import csv
 from ..runtime.outputs.gviz import dumps
 from ..runtime.outputs.markup import cell_text, counted
-from ..runtime.tables.frame import Frame
-from ..runtime.tables.lazy_frame import LazyFrame
+from ..runtime.table import AnyTable, table_of
+from ..runtime.tables.rows import Record, unique_name
 from ..runtime.tables.shape import Chart, Column
-from ..runtime.tables.source import Record, unique_name
 from .comparison import Change, Comparison
 from .console import path_text
 from .formats import Heading, encode_report, to_terminal
 from .options import Options
+from .reshaping import texts_of, values_of
 from .terminal import cell_texts, render
 from .units import with_unit
 
@@ -37,16 +37,16 @@ def encode_comparisons(
     if format_ == "json":
         yield _json(comparisons, options, fail_above)
     elif format_ == "csv":
-        yield from map(str.encode, encode_csv(LazyFrame.of_frame(_flat(comparisons)).source()))
+        yield from csv.encode(_flat(comparisons))
     else:
-        frames = [_totals(comparisons), *(_rows(each) for each in comparisons if each.by)]
+        tables = [_totals(comparisons), *(_rows(each) for each in comparisons if each.by)]
         if format_ == "html":
-            yield from encode_report(frames, heading)
+            yield from encode_report(tables, options, heading)
         elif format_ == "markdown":
-            yield _markdown(frames, heading).encode()
+            yield _markdown(tables, heading).encode()
         else:
-            frames = [_without_grid_if_empty(frame) for frame in frames]
-            yield render(frames, options._replace(limit=limit), to_terminal(options))
+            tables = [_without_grid_if_empty(table) for table in tables]
+            yield render(tables, options._replace(limit=limit), to_terminal(options))
 
 
 def complaint(comparison: Comparison, fail_above: float) -> str:
@@ -90,53 +90,55 @@ def _shown_columns(taken: dict[str, int], unit: str | None = None) -> list[Colum
     ]
 
 
-def _totals(comparisons: Sequence[Comparison]) -> Frame:
+def _totals(comparisons: Sequence[Comparison]) -> AnyTable:
     columns = [Column("table", "Table", "str"), Column("value", "Value", "str")]
     records = [
         (each.table, each.value.id, *_numbers(each.total), *_texts(each.total, each.value))
         for each in comparisons
     ]
-    return Frame("Totals", columns + _shown_columns({}), records, {})
+    return table_of("Totals", columns + _shown_columns({}), records)
 
 
-def _rows(comparison: Comparison) -> Frame:
+def _rows(comparison: Comparison) -> AnyTable:
     table, by, value = comparison[:3]
     numbers = _shown_columns({column.id: 1 for column in by}, value.unit)
     chart = Chart("bar", by[-1].id, (numbers[2].id,), "Largest changes", limit=_ROWS_IN_A_CHART)
-    return Frame(
+    rows = table_of(
         f"Changes in {value.id} of {table}",
         [*(column._replace(role=None) for column in by), *numbers],
         [(*row.key, *_numbers(row), *_texts(row, value)) for row in comparison.rows],
-        {},
-        charts=[chart] if comparison.rows else [],
         left_out=comparison.left_out,
         # These are the last to be hidden in a narrow terminal.
         sorted_by=[by[-1].id, *(column.id for column in reversed(numbers))],
     )
+    return rows.replace(shape=rows.shape._replace(charts=[chart] if comparison.rows else []))
 
 
-def _without_grid_if_empty(frame: Frame) -> Frame:
-    if frame.records or frame.left_out:
-        return frame
-    return frame._replace(name=f"{frame.name}: none", columns=[])
+def _without_grid_if_empty(table: AnyTable) -> AnyTable:
+    if table.count() or table.left_out:
+        return table
+    return table.replace(name=f"{table.name}: none", columns=[])
 
 
-def _markdown(frames: Sequence[Frame], heading: Heading) -> str:
+def _markdown(tables: Sequence[AnyTable], heading: Heading) -> str:
     blocks = [f"## {_escaped(heading.title)}: {_escaped(heading.subtitle)}"]
-    for frame in frames:
+    for table in tables:
         columns = [
             [
                 _escaped(column.label),
                 "---:" if column.type == "number" else "---",
-                *map(_escaped, cell_texts(column, frame.texts(column) or frame.values(column))),
+                *map(
+                    _escaped,
+                    cell_texts(column, texts_of(table, column) or values_of(table, column)),
+                ),
             ]
-            for column in frame.columns
+            for column in table.columns
         ]
         grid = "\n".join(f"| {' | '.join(row)} |" for row in zip(*columns, strict=True))
-        blocks.append(f"### {_escaped(frame.name)}")
-        blocks += [grid] if frame.records else [] if frame.left_out else ["None."]
-        if frame.left_out:
-            blocks.append(f"{counted(frame.left_out, 'more row')} changed.")
+        blocks.append(f"### {_escaped(table.name)}")
+        blocks += [grid] if table.count() else [] if table.left_out else ["None."]
+        if table.left_out:
+            blocks.append(f"{counted(table.left_out, 'more row')} changed.")
     return "\n\n".join(blocks) + "\n"
 
 
@@ -172,7 +174,7 @@ def _json(comparisons: Sequence[Comparison], options: Options, fail_above: float
     return dumps({**head, "comparisons": results}) + b"\n"
 
 
-def _flat(comparisons: Sequence[Comparison]) -> Frame:
+def _flat(comparisons: Sequence[Comparison]) -> AnyTable:
     """One table for all: each total, and then its rows."""
     keys = list(dict.fromkeys(column.id for each in comparisons for column in each.by))
     taken: dict[str, int] = dict.fromkeys(("table", "value", "status", *_NUMBERS), 1)
@@ -185,4 +187,4 @@ def _flat(comparisons: Sequence[Comparison]) -> Frame:
             key = dict(zip((column.id for column in each.by), row.key, strict=False))
             cells = [cell_text(key.get(name)) for name in keys]
             records.append((each.table, each.value.id, row.status, *cells, *_numbers(row)))
-    return Frame("comparison", columns, records, {})
+    return table_of("comparison", columns, records)

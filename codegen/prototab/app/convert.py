@@ -8,21 +8,22 @@ from itertools import chain
 from ..runtime.converter import NoTables
 from ..runtime.errors import ConversionError
 from ..runtime.extras import require
-from ..runtime.tables.lazy_frame import concatenate
 from . import destination
+from .atomic import WriteError
 from .catalog import Catalog
 from .console import CommandError, UsageError, cause_of, progress, read_so_far, report, some_of
 from .extension import Finished
-from .formats import Heading, requested_format, to_terminal
+from .formats import FORMATS, Heading, requested_format, to_terminal
 from .jobs import Failure, Job, Task, observed, plan, prepare, tables_of
 from .options import Options
+from .reshaping import concatenate
 from .writing import Output
 
 _FOLDER_HINT = "; with / at its end, it gets a file for each table"
 
 
 def convert(catalog: Catalog, options: Options) -> int:
-    format_ = requested_format(options)
+    format_ = requested_format(options, FORMATS)
     _check_usage(format_, options)
     planned = plan(catalog, options)
     jobs = [job for job in planned if isinstance(job, Job)]
@@ -96,12 +97,12 @@ def _convert_one(catalog: Catalog, job: Job, output: Output, format_is_open: boo
             output = output._replace(format="json" if options.selects else work.format)
         chunks = _without_selecting(work, output)
         if chunks is None and options.to_folder:
-            with tables_of(work, output.wanted) as frames:
-                output.write_folder(frames, heading, job.paths)
+            with tables_of(work, output.wanted) as tables:
+                output.write_folder(tables, heading, job.paths)
         else:
             chunks = chunks or _from_tables(work, output, heading)
             _write(chunks, output, endless=isinstance(work, Task) and work.converter.input.many)
-    except BrokenPipeError:
+    except (BrokenPipeError, WriteError):
         raise
     except (ValueError, OSError, MemoryError) as error:
         cause = cause_of(error, job.place)
@@ -133,8 +134,8 @@ def _without_selecting(work: Task | Finished, output: Output) -> Iterable[bytes]
 
 def _from_tables(work: Task | Finished, output: Output, heading: Heading) -> Iterator[bytes]:
     try:
-        with tables_of(work, output.wanted) as frames:
-            yield from output.encode(frames, heading)
+        with tables_of(work, output.wanted) as tables:
+            yield from output.encode(tables, heading)
     except ConversionError as error:
         # An empty file is valid in these formats.
         if not (isinstance(error.__cause__, NoTables) and output.format in ("csv", "jsonl")):
@@ -163,17 +164,17 @@ def _convert_many(
         if output.wanted.first and len(found.tables) > 1:
             names = some_of([name for _, name in found.tables])
             raise CommandError(f"the first tables differ; choose with --table: {names}")
-        frames, files = [], {}
+        tables, files = [], {}
         for (tool, name), parts in found.tables.items():
             name = f"{tool}.{name}" if len(tools) > 1 else name
-            frames += concatenate([(file, part.named(name)) for file, part in parts])
-            files[name] = [file for file, part in parts if part.size]
+            tables += concatenate([(file, part.replace(name=name)) for file, part in parts])
+            files[name] = [file for file, part in parts if part.count()]
         subtitle = f"{converted:,} files" if len(jobs) > 1 else jobs[0].place
         heading = Heading(", ".join(tools), subtitle, [*unread, *found.failures])
         if options.to_folder:
-            output.write_folder(frames, heading, [p for job in jobs for p in job.paths], files)
+            output.write_folder(tables, heading, [p for job in jobs for p in job.paths], files)
         else:
-            _write(output.encode(frames, heading, files), output, endless=True)
+            _write(output.encode(tables, heading, files), output, endless=True)
     return not found.failures
 
 

@@ -1,14 +1,12 @@
 """Writes output whole, or not at all."""
 
 import os
-import signal
-import stat
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
 from itertools import chain
-from typing import IO
+from pathlib import Path
 
+from .atomic import blaming, copy_to, write_all
 from .console import CommandError, progress
 
 _HELD_BYTES = 2**20
@@ -23,34 +21,23 @@ def write(chunks: Iterable[bytes], output: str | None, endless: bool = False) ->
         chunks = _held_back(chunks, endless)
         progress("")
         sys.stdout.flush()
-        _copy(chunks, sys.stdout.buffer, "the output")
+        for chunk in chunks:
+            with blaming("the output"):
+                sys.stdout.buffer.write(chunk)
+        with blaming("the output"):
+            sys.stdout.flush()
         return
     if output.lower().endswith(".gz"):
         chunks = _gzipped(chunks)
     if os.path.exists(output) and not os.path.isfile(output):
-        chunks = _held_back(chunks, endless)
-        with _opened(output, "wb", output) as file:
-            _copy(chunks, file, output)
+        copy_to(output, _held_back(chunks, endless), output)
     else:
-        _replace({output: chunks})
+        write_all([(_target(output), chunks)], _target(output).parent)
 
 
 def write_folder(files: Mapping[str, Iterable[bytes]], folder: str) -> None:
     """No file takes its place until all are written."""
-    missing = []
-    parent = os.path.abspath(folder)
-    while not os.path.lexists(parent):
-        missing.append(parent)
-        parent = os.path.dirname(parent)
-    try:
-        with _blaming(folder):
-            os.makedirs(folder, exist_ok=True)
-        _replace(files)
-    except BaseException:
-        for made in missing:
-            with suppress(OSError):
-                os.rmdir(made)
-        raise
+    write_all([(_target(name), chunks) for name, chunks in files.items()], Path(folder))
 
 
 def check(output: str | None, inputs: Iterable[str | os.PathLike[str]], hint: str = "") -> None:
@@ -74,25 +61,9 @@ def for_standard_output(text: str) -> bytes:
     return text.encode(sys.stdout.encoding or "utf-8", errors="replace")
 
 
-@contextmanager
-def unwinding_on_termination() -> Iterator[None]:
-    """So that a command that is stopped, as by a time limit, leaves no file or process behind."""
-    with ExitStack() as stack:
-        with suppress(ValueError):  # Only the main thread may handle signals.
-            before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-            stack.callback(signal.signal, signal.SIGTERM, before)
-        yield
-
-
-@contextmanager
-def _blaming(output: str) -> Iterator[None]:
-    """So that a full disk is not reported as a fault of the input."""
-    try:
-        yield
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise CommandError(f"cannot write {output}: {error.strerror}") from error
+def _target(output: str) -> Path:
+    """A link stays one."""
+    return Path(os.path.realpath(output) if os.path.islink(output) else output)
 
 
 def _held_back(chunks: Iterable[bytes], endless: bool) -> Iterable[bytes]:
@@ -103,45 +74,6 @@ def _held_back(chunks: Iterable[bytes], endless: bool) -> Iterable[bytes]:
         if endless and size > _HELD_BYTES:
             break
     return chain(start, rest)
-
-
-@contextmanager
-def _opened(path: str, mode: str, output: str) -> Iterator[IO[bytes]]:
-    with _blaming(output):
-        file = open(path, mode)
-    try:
-        yield file
-    finally:
-        with _blaming(output):
-            file.close()
-
-
-def _copy(chunks: Iterable[bytes], file: IO[bytes], output: str) -> None:
-    for chunk in chunks:
-        with _blaming(output):
-            file.write(chunk)
-    with _blaming(output):
-        file.flush()
-
-
-def _replace(files: Mapping[str, Iterable[bytes]]) -> None:
-    drafts: dict[str, tuple[str, str]] = {}
-    try:
-        for output, chunks in files.items():
-            target = os.path.realpath(output)
-            draft = os.path.join(os.path.dirname(target), f".{os.urandom(6).hex()}.tmp")
-            drafts[output] = draft, target
-            with _opened(draft, "xb", output) as file:
-                with _blaming(output), suppress(FileNotFoundError):
-                    os.chmod(draft, stat.S_IMODE(os.stat(target).st_mode))
-                _copy(chunks, file, output)
-        for output, (draft, target) in drafts.items():
-            with _blaming(output):
-                os.replace(draft, target)
-    finally:
-        for draft, _ in drafts.values():
-            with suppress(OSError):
-                os.unlink(draft)
 
 
 def _gzipped(chunks: Iterable[bytes]) -> Iterator[bytes]:

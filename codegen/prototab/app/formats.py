@@ -1,32 +1,16 @@
 """The output formats: which one is meant, and tables in each."""
 
+import importlib
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from ..runtime.outputs.delimited import encode_csv
-from ..runtime.outputs.gviz import encode_table
-from ..runtime.tables.frame import Frame
-from ..runtime.tables.lazy_frame import LazyFrame
+from ..runtime.table import AnyTable
+from ..runtime.tables.rows import Encoding, Rows
 from .console import UsageError, report
 from .options import Options
-
-FORMATS = {
-    "text": (".txt",),
-    "json": (".json",),
-    "jsonl": (".jsonl", ".ndjson"),
-    "csv": (".csv",),
-    "html": (".html", ".htm"),
-    "parquet": (".parquet", ".pq"),
-    "trace": (".trace.json", "_trace.json", "-trace.json", ".trace"),
-}
-COMPARISON_FORMATS = {
-    "markdown": (".md", ".markdown"),
-    **{name: FORMATS[name] for name in ("text", "json", "csv", "html")},
-}
-OF_ONE_TABLE = ("csv", "jsonl", "parquet")
-FOR_PEOPLE = ("text", "html")
+from .reshaping import first_rows, in_text
 
 
 class Heading(NamedTuple):
@@ -38,87 +22,93 @@ class Heading(NamedTuple):
     """The place and the cause of each file that gave no tables."""
 
 
+class Format(NamedTuple):
+    endings: tuple[str, ...]
+    encode: Callable[[Sequence[AnyTable], Options, Heading], Iterator[bytes]] | None = None
+    """None if it is not made from tables."""
+    holds_one_table: bool = False
+    is_for_people: bool = False
+
+
 def to_terminal(options: Options) -> bool:
     return options.output in (None, "-") and sys.stdout.isatty()
 
 
-def requested_format(
-    options: Options, formats: Mapping[str, tuple[str, ...]] = FORMATS
-) -> str | None:
+def requested_format(options: Options, formats: Mapping[str, Format]) -> str | None:
     """None if it is left to the tool and to where standard output goes."""
     if options.format or options.output in (None, "-"):
         return options.format
     if options.to_folder and "parquet" in formats:
         return "parquet"
     name = "." + Path(str(options.output)).name.lower().removesuffix(".gz")
-    for format_, endings in reversed(list(formats.items())):
-        if name.endswith(endings):
+    for format_ in reversed(list(formats)):
+        if name.endswith(formats[format_].endings):
             return format_
     raise UsageError(f"the name {options.output} implies no format; choose one with --format")
 
 
-def encode_frames(
-    frames: Sequence[LazyFrame], format_: str, options: Options, heading: Heading
-) -> Iterator[bytes]:
-    if format_ == "text":
-        yield _text(frames, options)
-    elif format_ == "html":
-        yield from encode_report([frame.for_display() for frame in frames], heading)
-    elif format_ in OF_ONE_TABLE:
-        yield from _one_table(frames[0], format_, options)
-    elif options.table or options.sql or options.to_folder:
-        yield from encode_table(frames[0].source())
-    else:
-        yield b"["
-        for position, frame in enumerate(frames):
-            yield b"," if position else b""
-            yield from encode_table(frame.source())
-        yield b"]"
-
-
-def encode_report(frames: Sequence[Frame], heading: Heading) -> Iterator[bytes]:
+def encode_report(tables: Sequence[AnyTable], _: Options, heading: Heading) -> Iterator[bytes]:
     from .report import Report
 
-    page = Report(frames, *heading)
+    page = Report([first_rows(in_text(table), None) for table in tables], *heading)
     for warning in page.warnings:
         report("warning", warning)
-    return page.encode()
+    yield from page.encode()
 
 
-def _text(frames: Sequence[LazyFrame], options: Options) -> bytes:
-    from .first_look import without_blanks
-    from .presentation import for_people
-    from .terminal import render, rows_needed
+def _text(tables: Sequence[AnyTable], options: Options, _: Heading) -> Iterator[bytes]:
+    from .terminal import render_tables
 
-    terminal = to_terminal(options)
-    most = rows_needed(options, terminal)
-    if options.survey and not options.sql:
-        shown, notes = without_blanks(frames, most, options)
-    else:
-        shown, notes = [frame.held(most).for_display() for frame in frames], []
-    return render(for_people(shown), options, terminal, notes)
+    yield render_tables(tables, options, to_terminal(options))
 
 
-def _one_table(frame: LazyFrame, format_: str, options: Options) -> Iterator[bytes]:
-    """These formats have no place for properties, so the user is told if nothing else is there."""
-    # Each encoder gives so many chunks beside those that hold rows.
-    chunks: Iterator[bytes]
-    if format_ == "csv":
-        chunks, rowless = map(str.encode, encode_csv(frame.source(), options.raw)), 1
-    elif format_ == "jsonl":
-        from ..runtime.outputs.jsonl import encode_jsonl
+def _gviz(tables: Sequence[AnyTable], options: Options, _: Heading) -> Iterator[bytes]:
+    from ..runtime.outputs import gviz
 
-        chunks, rowless = encode_jsonl(frame.source()), 0
-    else:
-        from ..runtime.outputs.arrow import encode_parquet
+    is_one = options.table or options.sql or options.to_folder
+    return gviz.encode(tables[0]) if is_one else gviz.encode_list(tables)
 
-        chunks, rowless = encode_parquet(frame.source()), 1
-    count = 0
-    for chunk in chunks:
-        count += bool(chunk)
-        yield chunk
-    if not frame.columns:
-        hint = "; --format json or text shows its properties" if frame.head.properties else ""
-        report("warning", f"the table {frame.name} has no columns{hint}")
-    elif count <= rowless and options.limit != 0 and not options.to_folder:
-        report("warning", f"the table {frame.name} has no rows")
+
+class _Watched(Rows):
+    """Notes whether there was a row, whoever makes them."""
+
+    def __init__(self, rows: Rows) -> None:
+        super().__init__(rows.records, rows.size)
+        self._rows, self.are_there = rows, False
+
+    def batches(self, encoding: Encoding[Any]) -> Iterator[Any]:
+        for batch in self._rows.batches(encoding):
+            self.are_there = True
+            yield batch
+
+
+def _of_one_table(module: str, *endings: str, takes: Sequence[str] = ()) -> Format:
+    """`encode` in that module of `outputs` takes a table, and the options that `takes` names."""
+
+    def encode(tables: Sequence[AnyTable], options: Options, _: Heading) -> Iterator[bytes]:
+        writer = importlib.import_module(f"..runtime.outputs.{module}", __package__)
+        table = tables[0].replace(source=(rows := _Watched(tables[0].source)))
+        yield from writer.encode(table, **{name: getattr(options, name) for name in takes})
+        # These formats have no place for properties, so the user is told if nothing else is there.
+        if not table.columns:
+            hint = "; --format json or text shows its properties" if table.properties else ""
+            report("warning", f"the table {table.name} has no columns{hint}")
+        elif not rows.are_there and options.limit != 0 and not options.to_folder:
+            report("warning", f"the table {table.name} has no rows")
+
+    return Format(endings, encode, holds_one_table=True)
+
+
+FORMATS = {
+    "text": Format((".txt",), _text, is_for_people=True),
+    "json": Format((".json",), _gviz),
+    "jsonl": _of_one_table("jsonl", ".jsonl", ".ndjson"),
+    "csv": _of_one_table("csv", ".csv", takes=["raw"]),
+    "html": Format((".html", ".htm"), encode_report, is_for_people=True),
+    "parquet": _of_one_table("parquet", ".parquet", ".pq"),
+    "trace": Format((".trace.json", "_trace.json", "-trace.json", ".trace")),
+}
+COMPARISON_FORMATS = {
+    "markdown": Format((".md", ".markdown")),
+    **{name: FORMATS[name] for name in ("text", "json", "csv", "html")},
+}

@@ -8,12 +8,12 @@ from typing import Any
 import orjson
 
 from ..runtime.outputs.gviz import dumps
-from ..runtime.tables.frame import Frame
+from ..runtime.table import AnyTable, table_of
+from ..runtime.tables.rows import unique_name
 from ..runtime.tables.shape import Column, Kind, Shape
-from ..runtime.tables.source import unique_name
 
 
-def decode_tables(json: bytes, shapes: Sequence[Shape] = ()) -> dict[str, Frame]:
+def decode_tables(json: bytes, shapes: Sequence[Shape] = ()) -> dict[str, AnyTable]:
     """The tables in a JSON list of them, or a bare one, by position from 1. Other JSON has none.
 
     Each is named and shown like the shape that it resembles, or else named by its position.
@@ -22,28 +22,28 @@ def decode_tables(json: bytes, shapes: Sequence[Shape] = ()) -> dict[str, Frame]
         parsed = orjson.loads(json)
     except orjson.JSONDecodeError:
         return {}
-    frames = {}
+    tables = {}
     taken: dict[str, int] = {}
-    for position, table in enumerate(parsed if isinstance(parsed, list) else [parsed], 1):
-        if isinstance(table, dict) and isinstance(table.get("cols"), list):
-            frame = _decode_table(str(position), table)
-            if shape := _closest(frame, shapes, taken):
-                frame = _shown_like(frame, shape)._replace(name=unique_name(shape.name, taken))
-            if frame.columns or frame.properties:
-                frames[str(position)] = frame
-    return frames
+    for position, given in enumerate(parsed if isinstance(parsed, list) else [parsed], 1):
+        if isinstance(given, dict) and isinstance(given.get("cols"), list):
+            table = _decode_table(str(position), given)
+            if shape := _closest(table, shapes, taken):
+                table = _shown_like(table, shape).replace(name=unique_name(shape.name, taken))
+            if table.columns or table.properties:
+                tables[str(position)] = table
+    return tables
 
 
-def first_table(frames: Sequence[Frame], shapes: Sequence[Shape]) -> Frame | None:
+def first_table(tables: Sequence[AnyTable], shapes: Sequence[Shape]) -> AnyTable | None:
     """Of those with columns, the one that the spec lists first."""
     places = {shape.name: place for place, shape in enumerate(shapes)}
-    with_columns = (frame for frame in frames if frame.columns)
-    return min(with_columns, key=lambda frame: places.get(frame.name, len(places)), default=None)
+    with_columns = (table for table in tables if table.columns)
+    return min(with_columns, key=lambda table: places.get(table.name, len(places)), default=None)
 
 
-def _closest(frame: Frame, shapes: Sequence[Shape], taken: dict[str, int]) -> Shape | None:
-    """Of the shapes with over half of their columns in the frame. Of equals, one not yet taken."""
-    present = {column.id for column in frame.columns}
+def _closest(table: AnyTable, shapes: Sequence[Shape], taken: dict[str, int]) -> Shape | None:
+    """Of the shapes with over half of their columns in the table. Of equals, one not yet taken."""
+    present = {column.id for column in table.columns}
 
     def likeness(shape: Shape) -> tuple[float, int, bool]:
         ids = {column.id for column in shape.columns if not column.series}
@@ -52,14 +52,14 @@ def _closest(frame: Frame, shapes: Sequence[Shape], taken: dict[str, int]) -> Sh
     return max((shape for shape in shapes if likeness(shape)[0] > 0.5), key=likeness, default=None)
 
 
-def _shown_like(frame: Frame, shape: Shape) -> Frame:
+def _shown_like(table: AnyTable, shape: Shape) -> AnyTable:
     declared = {(column.id, column.type): column for column in shape.columns}
     columns = []
-    for column in frame.columns:
+    for column in table.columns:
         like = declared.get((column.id, column.type), column)
         unit = like.unit if _may_be_in(like.unit, column.label) else None
         columns.append(column._replace(unit=unit, html=like.html and not like.formatted))
-    return frame.described_by(shape)._replace(columns=columns)
+    return table.replace(shape=shape, columns=columns)
 
 
 def _may_be_in(unit: str | None, label: str) -> bool:
@@ -68,11 +68,11 @@ def _may_be_in(unit: str | None, label: str) -> bool:
     return unit not in ("fraction", "percent") and (not named or named[1] == unit)
 
 
-def _decode_table(name: str, table: dict[str, Any]) -> Frame:
-    rows = [row.get("c") or [] for row in table.get("rows") or []]
+def _decode_table(name: str, given: dict[str, Any]) -> AnyTable:
+    rows = [row.get("c") or [] for row in given.get("rows") or []]
     taken: dict[str, int] = {}
     columns, values = [], []
-    for at, header in enumerate(table["cols"]):
+    for at, header in enumerate(given["cols"]):
         cells = [row[at].get("v") if at < len(row) and row[at] else None for row in rows]
         kind, cells = _typed(header.get("type"), cells)
         id_ = unique_name(header.get("id") or header.get("label") or str(at), taken)
@@ -81,10 +81,10 @@ def _decode_table(name: str, table: dict[str, Any]) -> Frame:
         values.append(cells)
     properties = {
         key: value if isinstance(value, (int, float)) else _text(value)
-        for key, value in (table.get("p") or {}).items()
+        for key, value in (given.get("p") or {}).items()
         if value is not None
     }
-    return Frame(name, columns, list(zip(*values, strict=True)), properties)
+    return table_of(name, columns, list(zip(*values, strict=True)), properties=properties)
 
 
 def _typed(declared: str | None, cells: list[Any]) -> tuple[Kind, list[Any]]:

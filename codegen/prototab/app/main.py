@@ -9,10 +9,10 @@ from collections.abc import Sequence
 
 from ..runtime.registry import Registry
 from .arguments import build_parser
+from .atomic import unwinding_on_termination
 from .catalog import FIRST_TOOL, Catalog
 from .console import CommandError, cause_of, report
 from .convert import convert
-from .destination import unwinding_on_termination
 from .extension import Extension
 from .options import Options
 
@@ -24,23 +24,23 @@ def run(
     program: str,
     argv: Sequence[str] | None = None,
     extension: Extension | None = None,
-    survey: bool = False,
+    inferred: bool = False,
 ) -> int:
     """Returns the exit status: 0 fine, 1 a fault in the input, 2 wrong usage."""
     try:
         arguments = build_parser(program, extension is not None).parse_args(argv)
     except SystemExit as exit_:
         return exit_.code if isinstance(exit_.code, int) else 0
-    return execute(tools, arguments, extension, survey)
+    return execute(tools, arguments, extension, inferred)
 
 
 def execute(
     tools: Registry,
     arguments: argparse.Namespace,
     extension: Extension | None = None,
-    survey: bool = False,
+    inferred: bool = False,
 ) -> int:
-    """`survey` is for tables made from a schema.
+    """`inferred` is for tables made from a schema.
 
     Where one is needed it takes the one with most rows, and text leaves out what is empty.
     """
@@ -48,7 +48,7 @@ def execute(
     atexit.register(gc.freeze)
     try:
         with unwinding_on_termination():
-            return _command(Catalog(tools, extension), arguments, survey)
+            return _command(Catalog(tools, extension), arguments, inferred)
     except BrokenPipeError:
         # The reader has all that it wants. Python would complain when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -63,7 +63,7 @@ def execute(
         return 1
 
 
-def _command(catalog: Catalog, arguments: argparse.Namespace, survey: bool) -> int:
+def _command(catalog: Catalog, arguments: argparse.Namespace, inferred: bool) -> int:
     if arguments.command == "list":
         from .listing import list_files, list_tools
 
@@ -76,7 +76,7 @@ def _command(catalog: Catalog, arguments: argparse.Namespace, survey: bool) -> i
         if name in Options._fields and value is not None
     }
     if arguments.command == "convert":
-        return convert(catalog, Options(**given, survey=survey))
+        return convert(catalog, Options(**given, inferred=inferred))
     from .compare import Question, compare
 
     question = Question(arguments.by, arguments.values, arguments.fail_above)

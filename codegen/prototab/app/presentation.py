@@ -3,45 +3,46 @@
 from collections.abc import Sequence
 
 from ..runtime.outputs.markup import without_markup
-from ..runtime.tables.frame import Frame
+from ..runtime.table import AnyTable
+from ..runtime.tables.rows import PropertyValue
 from ..runtime.tables.shape import PropertyStyle
-from ..runtime.tables.source import PropertyValue
+from .reshaping import with_columns
 
 
-def for_people(frames: Sequence[Frame]) -> list[Frame]:
+def for_people(tables: Sequence[AnyTable]) -> list[AnyTable]:
     """The tables as their spec wants them shown. An empty table has nothing to lead with."""
-    shown = [_styled(frame) for frame in frames]
-    shown = [frame for frame in shown if not _holds_only_origin(frame)]
+    shown = [_styled(table) for table in tables]
+    shown = [table for table in shown if not _holds_only_origin(table)]
     return sorted(
-        shown, key=lambda frame: not (frame.first and (frame.records or frame.properties))
+        shown, key=lambda table: not (table.shape.first and (table.count() or table.properties))
     )
 
 
-def is_conclusion(frame: Frame, name: str) -> bool:
-    return _style(frame, name).show == "first"
+def is_conclusion(table: AnyTable, name: str) -> bool:
+    return _style(table, name).show == "first"
 
 
-def _style(frame: Frame, name: str) -> PropertyStyle:
-    return next((style for style in frame.styles if style.name == name), PropertyStyle(name))
+def _style(table: AnyTable, name: str) -> PropertyStyle:
+    return next((style for style in table.shape.styles if style.name == name), PropertyStyle(name))
 
 
-def _styled(frame: Frame) -> Frame:
+def _styled(table: AnyTable) -> AnyTable:
     properties: dict[str, PropertyValue] = {}
-    for name in sorted(frame.properties, key=lambda name: not is_conclusion(frame, name)):
-        value, style = frame.properties[name], _style(frame, name)
+    for name in sorted(table.properties, key=lambda name: not is_conclusion(table, name)):
+        value, style = table.properties[name], _style(table, name)
         if style.show != "never":
             properties[name] = without_markup(str(value)) if style.html else value
-    if frame.of_properties:
+    if table.of_properties:
         columns = [
             column._replace(html=style.html)
             for column in sorted(
-                frame.columns, key=lambda c: (c.id != frame.origin, not is_conclusion(frame, c.id))
+                table.columns, key=lambda c: (c.id != table.origin, not is_conclusion(table, c.id))
             )
-            if (style := _style(frame, column.id)).show != "never"
+            if (style := _style(table, column.id)).show != "never"
         ]
-        frame = frame.with_columns(columns)
-    return frame._replace(properties=properties)
+        table = with_columns(table, columns)
+    return table.replace(properties=properties)
 
 
-def _holds_only_origin(frame: Frame) -> bool:
-    return frame.of_properties and len(frame.columns) == 1
+def _holds_only_origin(table: AnyTable) -> bool:
+    return table.of_properties and len(table.columns) == 1

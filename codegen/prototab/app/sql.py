@@ -4,18 +4,16 @@ import re
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from datetime import timezone
 from functools import partial
 from typing import Any
 
 from ..runtime.extras import require
 from ..runtime.outputs.arrow import arrow_stream
-from ..runtime.tables.cells import Convert
-from ..runtime.tables.frame import Frame
-from ..runtime.tables.lazy_frame import LazyFrame
+from ..runtime.table import AnyTable, table_of
+from ..runtime.tables.kinds import KINDS
+from ..runtime.tables.kinds.base import Convert
+from ..runtime.tables.rows import Record, unique_name
 from ..runtime.tables.shape import CellType, Column, ListOf, MapOf, StructOf
-from ..runtime.tables.source import Record, unique_name
-from ..runtime.values.float32 import shortened
 from .console import CommandError, some_of
 
 _NO_DOWNLOADS = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
@@ -32,11 +30,11 @@ def require_duckdb() -> Any:
 
 
 @contextmanager
-def queried(frames: Sequence[LazyFrame], query: str) -> Iterator[LazyFrame]:
+def queried(tables: Sequence[AnyTable], query: str) -> Iterator[AnyTable]:
     """The result, whose rows can be read once. The query sees these tables, and no file."""
     duckdb = require_duckdb()
-    frames = [frame for frame in frames if frame.columns]
-    named = [frame for frame in frames if _mentions(query, frame.name)]
+    tables = [table for table in tables if table.columns]
+    named = [table for table in tables if _mentions(query, table.name)]
     with (
         tempfile.TemporaryDirectory(prefix="sql-", ignore_cleanup_errors=True) as scratch,
         closing(duckdb.connect(config={**_NO_DOWNLOADS, "temp_directory": scratch})) as database,
@@ -44,15 +42,15 @@ def queried(frames: Sequence[LazyFrame], query: str) -> Iterator[LazyFrame]:
         try:
             if not database.extract_statements(query):
                 raise CommandError("--sql: the query is empty")
-            for frame in named or frames:
-                _load(database, frame)
+            for table in named or tables:
+                _load(database, table)
             database.execute(_SEALED)
             if (relation := database.sql(query)) is None:
                 raise CommandError("--sql: the query gives no table")
             read = getattr(relation, "to_arrow_reader", None) or relation.fetch_arrow_reader
-            yield _result(read(_ROWS_AT_ONCE), named or frames)
+            yield _result(read(_ROWS_AT_ONCE), named or tables)
         except duckdb.Error as error:
-            names = some_of([frame.name for frame in frames]) or "none"
+            names = some_of([table.name for table in tables]) or "none"
             hint = (
                 f"\n(the tables are: {names})" if isinstance(error, duckdb.CatalogException) else ""
             )
@@ -64,10 +62,10 @@ def _mentions(query: str, name: str) -> bool:
     return re.search(rf"(?<!\w){spelt}(?!\w)", query, re.IGNORECASE) is not None
 
 
-def _load(database: Any, frame: LazyFrame) -> None:
+def _load(database: Any, table: AnyTable) -> None:
     """A piece at a time: DuckDB moves to disk what memory cannot hold."""
-    name = '"' + frame.name.replace('"', '""') + '"'
-    schema, pieces = arrow_stream(frame.source())
+    name = '"' + table.name.replace('"', '""') + '"'
+    schema, pieces = arrow_stream(table)
     database.register("incoming rows", schema.empty_table())
     database.execute(f'CREATE TABLE {name} AS FROM "incoming rows"')
     for piece in pieces:
@@ -76,7 +74,7 @@ def _load(database: Any, frame: LazyFrame) -> None:
     database.unregister("incoming rows")
 
 
-def _result(reader: Any, tables: Sequence[LazyFrame]) -> LazyFrame:
+def _result(reader: Any, tables: Sequence[AnyTable]) -> AnyTable:
     """A column of bytes that keeps its name is still hex in text."""
     known = {(c.id, c.kind): c.field for table in tables for c in table.columns if c.field}
     taken: dict[str, int] = {}
@@ -98,7 +96,7 @@ def _result(reader: Any, tables: Sequence[LazyFrame]) -> LazyFrame:
             raise CommandError(f"--sql: {error}") from error
 
     hex_fields = {name for table in tables for name in table.hex_fields}
-    return LazyFrame(Frame("result", columns, (), {}), records, hex_fields)
+    return table_of("result", columns, ()).with_records(records, hex_fields=hex_fields)
 
 
 def _values(array: Any) -> list[Any]:
@@ -111,7 +109,8 @@ def _values(array: Any) -> list[Any]:
 
 def _cells(type_: Any) -> tuple[CellType, Convert | None]:
     """What cells the values of an Arrow type become, and how."""
-    types = require("pyarrow", "sql").types
+    arrow = require("pyarrow", "sql")
+    types = arrow.types
     if types.is_map(type_):
         (key, to_key), (value, to_value) = _cells(type_.key_type), _cells(type_.item_type)
         return MapOf(key, value), lambda pairs: {
@@ -128,21 +127,11 @@ def _cells(type_: Any) -> tuple[CellType, Convert | None]:
     if types.is_decimal(type_):
         # DuckDB's sums of integers have 128 bits.
         return ("float", float) if type_.scale else ("int", int)
-    plain: list[tuple[Any, CellType, Convert | None]] = [
-        (types.is_boolean, "bool", None),
-        (types.is_uint64, "uint64", None),
-        (types.is_integer, "int64", None),
-        (types.is_float32, "float32", shortened),
-        (types.is_floating, "float", None),
-        (types.is_string, "str", None),
-        (types.is_binary, "bytes", None),
-        (types.is_date, "date", None),
-        (types.is_timestamp, "datetime", lambda moment: moment.replace(tzinfo=timezone.utc)),
-        (types.is_interval, "float", _seconds),
-    ]
-    for test, kind, convert in plain:
-        if test(type_):
-            return kind, convert
+    if types.is_interval(type_):
+        return "float", _seconds
+    for kind, column_type in KINDS.items():
+        if column_type.is_arrow(arrow, type_):
+            return kind, column_type.of_arrow()
     return "str", str
 
 

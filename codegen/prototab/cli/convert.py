@@ -51,7 +51,7 @@ def run(arguments: argparse.Namespace) -> int:
         gc.set_threshold(*thresholds)
         with inputs.put_back() as names:
             chosen = {"command": "convert", "inputs": names, "tool": next(iter(tools))}
-            return execute(tools, argparse.Namespace(**vars(arguments) | chosen), survey=True)
+            return execute(tools, argparse.Namespace(**vars(arguments) | chosen), inferred=True)
 
 
 def _say(kind: str, text: str) -> None:

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from google.protobuf import descriptor_pool, message_factory, text_format
 
+from prototab.app.atomic import write_all
 from prototab.compiler.resources import TEMPLATES
 from prototab.project import starter_files as starter
 from prototab.project.layout import Layout, find_layout
-from prototab.project.output.atomic import write_all
 from prototab.project.settings import load_config, toml
 from prototab.project.settings.folders import check_folders
 from prototab.project.settings.keys import read_settings

@@ -11,9 +11,10 @@ from google.protobuf.message import DecodeError
 from .engine import engine
 from .errors import ConversionError
 from .inputs import Data, Feed, Framing, Input, Records, read
-from .table import Table, TablesByName
+from .slots import Placeholder, Slot
+from .table import AnyTable, Table, TablesByName, as_str
+from .tables.rows import unique_name
 from .tables.shape import Description, Shape, describe
-from .tables.source import Placeholder, Slot, Source, unique_name
 
 _Tables = TypeVar("_Tables", bound=TablesByName, covariant=True)
 
@@ -69,12 +70,14 @@ class Converter(Generic[_Tables]):
             feed = Feed(data, framing, skip_bad, check_first=True)
             slots = self._open(feed, in_batches=False, copies=True)[1]
             return self._tables_class(
-                (source.name, Table(source, self.naming_the_tool)) for source in _sources(slots)
+                # What opens an `Any` is computed at once, to report a corrupt one.
+                (table.name, table.compute() if table.shape.unpacks else table)
+                for table in _tables(slots)
             )
 
     def to_json(self, data: Data, *, framing: Framing | None = None, skip_bad: bool = False) -> str:
         """The tool's JSON: gviz tables, or a Chrome trace if that is what its spec says."""
-        return _text(self.json_chunks(Feed(data, framing, skip_bad), in_batches=False))
+        return as_str(self.json_chunks(Feed(data, framing, skip_bad), in_batches=False))
 
     def write_json(
         self,
@@ -101,7 +104,7 @@ class Converter(Generic[_Tables]):
 
         Unless `raw`, text that a spreadsheet would run as a formula gets a leading `'`.
         """
-        return "".join(self.csv_chunks(Feed(data, framing, skip_bad), table, raw, in_batches=False))
+        return as_str(self.csv_chunks(Feed(data, framing, skip_bad), table, raw, in_batches=False))
 
     def write_csv(
         self,
@@ -115,13 +118,13 @@ class Converter(Generic[_Tables]):
     ) -> None:
         """Streams what `to_csv` gives to a binary file, in UTF-8."""
         for chunk in self.csv_chunks(_for_writing(data, framing, skip_bad), table, raw):
-            file.write(chunk.encode())
+            file.write(chunk)
 
     def to_trace(
         self, data: Data, *, framing: Framing | None = None, skip_bad: bool = False
     ) -> str:
         """Chrome trace JSON, which Perfetto opens."""
-        return _text(self.trace_chunks(Feed(data, framing, skip_bad), in_batches=False))
+        return as_str(self.trace_chunks(Feed(data, framing, skip_bad), in_batches=False))
 
     def write_trace(
         self,
@@ -147,14 +150,14 @@ class Converter(Generic[_Tables]):
 
     def stream(
         self, data: Data | Feed, table: str | None = None, first: bool = False, once: bool = True
-    ) -> list[Source]:
+    ) -> list[AnyTable]:
         """All tables, or only the one that is named or the first, for use under `naming_the_tool`.
 
         The input may be parsed only as their rows are looped over, which with `once` is done once.
         """
         message, slots = self._open(data)
-        sources = _sources(slots)
-        chosen = [self._chosen(sources, table)] if table or first or not self.shapes else [*sources]
+        tables = _tables(slots)
+        chosen = [self._chosen(tables, table)] if table or first or not self.shapes else [*tables]
         _prepare(message, chosen, once)
         return chosen
 
@@ -162,30 +165,28 @@ class Converter(Generic[_Tables]):
         if self.json == "trace":
             yield from self.trace_chunks(data, in_batches)
             return
+        from .outputs import gviz  # It brings orjson, which is slow to import.
+
         with self.naming_the_tool():
-            message, lazy_slots = self._open(data, in_batches)
-            slots = list(lazy_slots)[: 1 if self.json == "table" else None]
-            _prepare(message, [slot for slot in slots if isinstance(slot, Source)])
-            if self.json == "table":
-                yield from _encode_slot(slots[0]) if slots else [b"{}"]
-                return
-            yield b"["
-            for position, slot in enumerate(slots):
-                if position:
-                    yield b","
-                yield from _encode_slot(slot)
-            yield b"]"
+            message, slots = self._open(data, in_batches)
+            tables = [slot if isinstance(slot, Table) else None for slot in slots]
+            tables = tables[: 1 if self.json == "table" else None]
+            _prepare(message, list(filter(None, tables)))
+            if self.json == "list":
+                yield from gviz.encode_list(tables)
+            else:
+                yield from gviz.encode(tables[0]) if tables and tables[0] else [b"{}"]
 
     def csv_chunks(
         self, data: Data | Feed, table: str | None, raw: bool, in_batches: bool = True
-    ) -> Iterator[str]:
-        from .outputs.delimited import encode_csv
+    ) -> Iterator[bytes]:
+        from .outputs import csv
 
         with self.naming_the_tool(), suppress(NoTables):
             message, slots = self._open(data, in_batches)
-            source = self._chosen(_sources(slots), table)
-            _prepare(message, [source])
-            yield from encode_csv(source, raw)
+            chosen = self._chosen(_tables(slots), table)
+            _prepare(message, [chosen])
+            yield from csv.encode(chosen, raw)
 
     def trace_chunks(self, data: Data | Feed, in_batches: bool = True) -> Iterator[bytes]:
         with self.naming_the_tool():
@@ -196,7 +197,7 @@ class Converter(Generic[_Tables]):
 
     def _open(
         self, data: Data | Feed, in_batches: bool = True, copies: bool = False
-    ) -> tuple[Any, Iterator[Source | Placeholder]]:
+    ) -> tuple[Any, Iterator[AnyTable | Placeholder]]:
         """The input, and its tables, each of which is set up only when it is reached."""
         opened = None
         if self._has_plans and (native := engine()):
@@ -211,15 +212,24 @@ class Converter(Generic[_Tables]):
             elif isinstance(data, Feed) and data.check_first:
                 message.check()
         slots = opened.slots(self._slots) if opened else self._slots(message)
-        return message, _showing_hex(slots, self.hex_fields(data))
+        return message, self._finished(slots, self.hex_fields(data))
 
-    def _chosen(self, sources: Iterable[Source], table: str | None) -> Source:
+    def _finished(
+        self, slots: Iterable[Slot], hex_fields: frozenset[str]
+    ) -> Iterator[AnyTable | Placeholder]:
+        for slot in slots:
+            if isinstance(slot, Table):
+                yield slot.replace(hex_fields=hex_fields, guard=self.naming_the_tool)
+            elif slot is not None:
+                yield slot
+
+    def _chosen(self, tables: Iterable[AnyTable], table: str | None) -> AnyTable:
         """The table of that name, or else the first."""
         names = []
-        for source in sources:
-            if table in (None, source.name):
-                return source
-            names.append(source.name)
+        for each in tables:
+            if table in (None, each.name):
+                return each
+            names.append(each.name)
         if not self.shapes:
             raise ValueError("it gives a trace, and no tables")
         if table is None:
@@ -248,37 +258,18 @@ def _for_writing(data: Data, framing: Framing | None, skip_bad: bool) -> Feed:
     return Feed(data, framing, skip_bad, check_first=stored)
 
 
-def _showing_hex(slots: Iterable[Slot], fields: frozenset[str]) -> Iterator[Source | Placeholder]:
-    for slot in slots:
-        if isinstance(slot, Source):
-            slot.hex_fields = fields
-        if slot is not None:
-            yield slot
-
-
-def _sources(slots: Iterable[Slot]) -> Iterator[Source]:
+def _tables(slots: Iterable[Slot]) -> Iterator[AnyTable]:
     taken: dict[str, int] = {}
     for slot in slots:
-        if isinstance(slot, Source):
+        if isinstance(slot, Table):
             slot.name = unique_name(slot.name, taken)
             yield slot
 
 
-def _prepare(message: object, sources: Sequence[Source], once: bool = True) -> None:
+def _prepare(message: object, tables: Sequence[AnyTable], once: bool = True) -> None:
     """Tells a long stream what these tables will ask of it."""
     if isinstance(message, Records):
-        if not all(source.shape.streams for source in sources):
+        if not all(table.shape.streams for table in tables):
             message.hold()
-        elif once and len(sources) == 1:
+        elif once and len(tables) == 1:
             message.expect_one_pass()
-
-
-def _encode_slot(slot: Source | Placeholder) -> Iterable[bytes]:
-    from .outputs.gviz import encode_table  # It brings orjson, which is slow to import.
-
-    return encode_table(slot) if isinstance(slot, Source) else [b"{}"]
-
-
-def _text(chunks: Iterable[bytes]) -> str:
-    # Decoding each chunk while it is in the cache is quicker than decoding the whole.
-    return "".join([chunk.decode() for chunk in chunks])

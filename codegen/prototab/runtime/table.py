@@ -1,114 +1,158 @@
-"""Computed tables, as users get them. Each encoder is imported when it is first needed."""
+"""The one type of table, for users and for commands. A writer is imported when it is first needed."""
 
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, Generic, NoReturn, TypeVar, cast
 
-from .tables.shape import Description, describe
-from .tables.source import PropertyValue, Source
+from .tables.rows import PropertyValue, Record, Rows, held
+from .tables.shape import Column, Description, Shape, describe
 
 Row = TypeVar("Row", bound=tuple[Any, ...], covariant=True)
-_Guard = Callable[[], AbstractContextManager[None]]
 
 
 class Table(Generic[Row]):
-    """One table of a tool."""
+    """Its columns and properties are known. Its rows are computed as they are read."""
 
-    def __init__(self, source: Source, naming_the_tool: _Guard) -> None:
-        """The source's loop runs under `naming_the_tool`, when its rows are first needed."""
-        self._head = source
-        self._naming_the_tool = naming_the_tool
-        self._pending = True
-        if source.shape.unpacks:
-            self._compute()
+    name: str = ""
+    properties: dict[str, PropertyValue] = {}
+    hex_fields: Collection[str] = ()
+    """The bytes fields that text shows in hex, by name or full name."""
+    origin: str | None = None
+    """The column that names each row's file, if there are many."""
+    left_out: int = 0
+    """How many more rows there were before a limit."""
+    sorted_by: Sequence[str] = ()
+    of_properties: bool = False
+    """Whether its columns are the properties in which several files differ."""
 
-    def _compute(self) -> Source:
-        if self._pending:
-            with self._naming_the_tool():
-                self._head = self._head.computed()
-            self._pending = False
-        return self._head
-
-    def __getstate__(self) -> dict[str, object]:
-        self._compute()
-        return vars(self)
-
-    @property
-    def name(self) -> str:
-        return self._head.name
+    def __init__(self, shape: Shape, source: Rows, columns: Sequence[Column] | None = None) -> None:
+        # This is unpickled first, and loads the code that the rows' class is in.
+        self.guard: Callable[[], AbstractContextManager[None]] = nullcontext
+        """Rows are computed inside it, so that an error names the tool."""
+        self.shape, self.source, self.name = shape, source, shape.name
+        self.columns = shape.columns if columns is None else columns
+        self.properties = {}
+        self._is_computed = False
+        self._named: list[Record] | None = None
 
     @property
     def rows(self) -> list[Row]:
         """Named tuples of plain values. A column that was dropped is None."""
-        return cast("list[Row]", self._compute().rows)
+        if self._named is None:
+            self._named = self.compute().source.named(self.columns)
+        return cast("list[Row]", self._named)
 
     @property
     def description(self) -> Description:
         """The first argument of `gviz_api.DataTable`."""
-        return describe(self._head.columns)
+        return describe(self.columns)
 
     @property
     def gviz_rows(self) -> list[list[Any]]:
         """The second argument of `gviz_api.DataTable`."""
         from .outputs.gviz import gviz_rows
 
-        return gviz_rows(self._compute())
-
-    @property
-    def properties(self) -> dict[str, PropertyValue]:
-        return self._head.properties
+        return gviz_rows(self.compute())
 
     # These do not compute `rows`: holding every row first would take longer than the conversion.
 
     def to_json(self) -> str:
         """One gviz table."""
-        from .outputs.gviz import encode_table
+        from .outputs import gviz
 
-        with self._naming_the_tool():
-            return b"".join(encode_table(self._head)).decode()
+        with self.guard():
+            return as_str(gviz.encode(self))
 
     def to_csv(self, *, raw: bool = False) -> str:
         """Unless `raw`, text that a spreadsheet would run as a formula gets a leading `'`."""
-        from .outputs.delimited import encode_csv
+        from .outputs import csv
 
-        with self._naming_the_tool():
-            return "".join(encode_csv(self._head, raw))
+        with self.guard():
+            return as_str(csv.encode(self, raw))
 
     def to_arrow(self) -> Any:
         """A `pyarrow.Table`, with the properties as the schema's metadata."""
         from .outputs.arrow import to_arrow
 
-        with self._naming_the_tool():
-            return to_arrow(self._head)
+        with self.guard():
+            return to_arrow(self)
 
     def to_pandas(self) -> Any:
         """A `pandas.DataFrame`."""
         from .outputs.dataframes import to_pandas
 
-        with self._naming_the_tool():
-            return to_pandas(self._head)
+        with self.guard():
+            return to_pandas(self)
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         """Lets Polars, DuckDB and others take the table. One that streams is never held whole."""
-        if not (self._pending and self._head.shape.streams):
+        if self._is_computed or not self.shape.streams:
             return self.to_arrow().__arrow_c_stream__(requested_schema)
         from .outputs.arrow import arrow_reader, arrow_stream
 
-        with self._naming_the_tool():
-            schema, groups = arrow_stream(self._head)
-        return arrow_reader(schema, self._named(groups)).__arrow_c_stream__(requested_schema)
+        def guarded() -> Iterator[Any]:
+            with self.guard():
+                yield from groups
 
-    def _named(self, groups: Iterator[Any]) -> Iterator[Any]:
-        with self._naming_the_tool():
-            yield from groups
+        with self.guard():
+            schema, groups = arrow_stream(self)
+        return arrow_reader(schema, guarded()).__arrow_c_stream__(requested_schema)
 
     def _repr_html_(self) -> str:
         from .outputs.markup import notebook_view
 
-        return notebook_view(self._compute())
+        return notebook_view(self, self.count())
 
     def __repr__(self) -> str:
-        return f"<Table {self.name}: {len(self.rows)} rows, {len(self._compute().columns)} columns>"
+        return f"<Table {self.name}: {self.count()} rows, {len(self.columns)} columns>"
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self.compute()) | {"_named": None}
+
+    # The rest is for the support code.
+
+    def records(self) -> Iterator[Record]:
+        return self.source.records()
+
+    def count(self) -> int:
+        """It takes a pass over the rows, unless their number is known, and holds none."""
+        if self.source.size is None:
+            with self.guard():
+                self.source.size = sum(1 for _ in self.records())
+        return self.source.size
+
+    def compute(self) -> "Table[Row]":
+        """From now on it holds its rows, and no longer needs its input."""
+        if not self._is_computed:
+            with self.guard():
+                self.source, self._is_computed = self.source.computed(), True
+        return self
+
+    def replace(self, **changes: Any) -> "Table[Any]":
+        """A copy with other attributes. Other columns need another `source`."""
+        made: Table[Any] = object.__new__(Table)
+        vars(made).update(vars(self), _is_computed=False, _named=None, **changes)
+        return made
+
+    def with_records(
+        self, records: Callable[[], Iterator[Record]], size: int | None = None, **changes: Any
+    ) -> "Table[Any]":
+        return self.replace(source=Rows(records, size), **changes)
+
+
+AnyTable = Table[Any]
+
+
+def table_of(
+    name: str, columns: Sequence[Column], records: Sequence[Record], **changes: Any
+) -> Table[Any]:
+    """A table that no spec describes."""
+    return Table(Shape(name, tuple, columns), held(records)).replace(**changes)
+
+
+def as_str(chunks: Iterable[bytes]) -> str:
+    # Decoding each chunk while it is in the cache is quicker than decoding the whole.
+    return "".join([chunk.decode() for chunk in chunks])
 
 
 class TablesByName(dict[str, Table[Any]]):
@@ -118,4 +162,9 @@ class TablesByName(dict[str, Table[Any]]):
         raise KeyError(f"no table {name!r} for this input; it has: {', '.join(self) or 'none'}")
 
     def _repr_html_(self) -> str:
-        return "".join(table._repr_html_() for table in self.values())
+        from .outputs.markup import notebook_note
+
+        filled = [table for table in self.values() if table.count() or table.properties]
+        empty = ", ".join(name for name, table in self.items() if table not in filled)
+        views = [table._repr_html_() for table in filled]
+        return "".join([*views, notebook_note(f"With no rows: {empty}")] if empty else views)

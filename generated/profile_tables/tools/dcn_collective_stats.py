@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
 
 from .._runtime.runtime.converter import Converter
 from .._runtime.runtime.inputs import Input
-from .._runtime.runtime.table import Table, TablesByName
+from .._runtime.runtime.slots import Slot, new_table
+from .._runtime.runtime.table import AnyTable, Table, TablesByName
+from .._runtime.runtime.tables.rows import Cell, Record
 from .._runtime.runtime.tables.shape import Chart, Column, Shape
-from .._runtime.runtime.tables.source import Cell, Record, Slot, Source
 from .._runtime.runtime.values.arithmetic import int_power
 from .._runtime.runtime.values.containers import item_at
 from ..protos.profiler import dcn_slack_analysis_pb2
@@ -84,7 +85,7 @@ _COLLECTIVES = Shape(
 )
 
 
-def _collectives(msg: dcn_slack_analysis_pb2.DcnSlackAnalysis) -> Source:
+def _collectives(msg: dcn_slack_analysis_pb2.DcnSlackAnalysis) -> AnyTable:
     def records() -> Iterator[Record]:
         for op in msg.dcn_slack_summary:
             slack_us = op.slack_us
@@ -140,7 +141,7 @@ def _collectives(msg: dcn_slack_analysis_pb2.DcnSlackAnalysis) -> Source:
             )
             yield
 
-    return Source(_COLLECTIVES, records, fill)
+    return new_table(_COLLECTIVES, records, fill)
 
 
 def _slots(msg: dcn_slack_analysis_pb2.DcnSlackAnalysis) -> Iterator[Slot]:

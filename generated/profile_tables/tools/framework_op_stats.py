@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
 
 from .._runtime.runtime.converter import Converter
 from .._runtime.runtime.inputs import Input
-from .._runtime.runtime.table import Table, TablesByName
+from .._runtime.runtime.slots import Slot, new_table
+from .._runtime.runtime.table import AnyTable, Table, TablesByName
+from .._runtime.runtime.tables.rows import Cell, Record
 from .._runtime.runtime.tables.shape import Chart, Column, Shape
-from .._runtime.runtime.tables.source import Cell, Record, Slot, Source
 from ..protos.profiler import tf_stats_pb2
 
 __all__ = [
@@ -99,7 +100,7 @@ _WITH_IDLE = Shape(
 )
 
 
-def _with_idle(msg: tf_stats_pb2.TfStatsDatabase) -> Source:
+def _with_idle(msg: tf_stats_pb2.TfStatsDatabase) -> AnyTable:
     stats = msg.with_idle
     device_type = msg.device_type
     return _framework_ops(_WITH_IDLE, stats, device_type)
@@ -150,7 +151,7 @@ _WITHOUT_IDLE = Shape(
 )
 
 
-def _without_idle(msg: tf_stats_pb2.TfStatsDatabase) -> Source:
+def _without_idle(msg: tf_stats_pb2.TfStatsDatabase) -> AnyTable:
     stats = msg.without_idle
     device_type = msg.device_type
     return _framework_ops(_WITHOUT_IDLE, stats, device_type)
@@ -161,7 +162,7 @@ def _slots(msg: tf_stats_pb2.TfStatsDatabase) -> Iterator[Slot]:
     yield _without_idle(msg)
 
 
-def _framework_ops(shape: Shape, stats: tf_stats_pb2.TfStatsTable, device_type: str) -> Source:
+def _framework_ops(shape: Shape, stats: tf_stats_pb2.TfStatsTable, device_type: str) -> AnyTable:
     """The layout `framework_ops` of specs/framework_op_stats.yaml."""
     show_gpu_tensorcore_utilization = device_type == "GPU"
 
@@ -219,7 +220,7 @@ def _framework_ops(shape: Shape, stats: tf_stats_pb2.TfStatsTable, device_type: 
                 gpu_tensorcore_utilization_cell["v"] = op.gpu_tensorcore_utilization
             yield
 
-    return Source(
+    return new_table(
         shape, records, fill, shown={"gpu_tensorcore_utilization": show_gpu_tensorcore_utilization}
     )
 

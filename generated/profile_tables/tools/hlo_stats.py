@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
 
 from .._runtime.runtime.converter import Converter
 from .._runtime.runtime.inputs import Input
-from .._runtime.runtime.table import Table, TablesByName
+from .._runtime.runtime.slots import Slot, new_table
+from .._runtime.runtime.table import AnyTable, Table, TablesByName
+from .._runtime.runtime.tables.rows import Cell, Record
 from .._runtime.runtime.tables.shape import Chart, Column, Shape
-from .._runtime.runtime.tables.source import Cell, Record, Slot, Source
 from .._runtime.runtime.values.text import decoded
 from ..protos.profiler import hlo_stats_pb2
 
@@ -127,7 +128,7 @@ _OPS = Shape(
 )
 
 
-def _ops(msg: hlo_stats_pb2.HloStatsDatabase) -> Source:
+def _ops(msg: hlo_stats_pb2.HloStatsDatabase) -> AnyTable:
     def records() -> Iterator[Record]:
         for op in msg.hlo_stats_record:
             hlo_expression = decoded(op.hlo_expression)
@@ -216,7 +217,7 @@ def _ops(msg: hlo_stats_pb2.HloStatsDatabase) -> Source:
             autotuned_cell["v"] = _yes_or_no(op.autotuned)
             yield
 
-    return Source(_OPS, records, fill)
+    return new_table(_OPS, records, fill)
 
 
 def _slots(msg: hlo_stats_pb2.HloStatsDatabase) -> Iterator[Slot]:

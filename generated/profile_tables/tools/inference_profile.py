@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
 
 from .._runtime.runtime.converter import Converter
 from .._runtime.runtime.inputs import Input
-from .._runtime.runtime.table import Table, TablesByName
-from .._runtime.runtime.tables.lazy import once
+from .._runtime.runtime.slots import Slot, keyed, new_table
+from .._runtime.runtime.table import AnyTable, Table, TablesByName
+from .._runtime.runtime.tables.rows import Cell, Record
 from .._runtime.runtime.tables.shape import Chart, Column, PropertyStyle, Shape
-from .._runtime.runtime.tables.source import Cell, Record, Slot, Source, keyed
 from .._runtime.runtime.values.containers import item_at, map_values
+from .._runtime.runtime.values.lazy import once
 from .._runtime.runtime.values.text import decoded
 from ..protos.profiler import inference_stats_pb2
 
@@ -53,7 +54,7 @@ _MODELS = Shape(
 )
 
 
-def _models(models: inference_stats_pb2.ModelIdDatabase, batching: Callable[[], bool]) -> Source:
+def _models(models: inference_stats_pb2.ModelIdDatabase, batching: Callable[[], bool]) -> AnyTable:
     def records() -> Iterator[Record]:
         for model in sorted(decoded(item) for item in models.ids):
             yield (model,)
@@ -64,7 +65,7 @@ def _models(models: inference_stats_pb2.ModelIdDatabase, batching: Callable[[], 
             model_name_cell["v"] = model
             yield
 
-    return Source(
+    return new_table(
         _MODELS,
         records,
         fill,
@@ -131,7 +132,7 @@ def _requests(
     samples: inference_stats_pb2.SampledPerModelInferenceStatsProto,
     sizes: Sequence[inference_stats_pb2.PerBatchSizeAggregatedResult],
     batching: Callable[[], bool],
-) -> Source:
+) -> AnyTable:
     def records() -> Iterator[Record]:
         for label, request, throughput in [
             *[(f"{r.percentile:.3f}", r, "N/A") for r in samples.sampled_requests],
@@ -209,7 +210,7 @@ def _requests(
             idle_time_cell["v"] = request.idle_time_ps / 1_000_000_000.0
             yield
 
-    return Source(
+    return new_table(
         _REQUESTS,
         records,
         fill,
@@ -337,7 +338,7 @@ def _batches(
             throughput_cell["v"] = throughput
             yield
 
-    return Source(
+    return new_table(
         _BATCHES,
         records,
         fill,
@@ -420,7 +421,7 @@ def _tensor_patterns(
                 )
                 yield
 
-    return Source(_TENSOR_PATTERNS, records, fill)
+    return new_table(_TENSOR_PATTERNS, records, fill)
 
 
 def _slots(msg: inference_stats_pb2.InferenceStats) -> Iterator[Slot]:

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast, overload
 
 from .._runtime.runtime.converter import Converter
 from .._runtime.runtime.inputs import Input
-from .._runtime.runtime.table import Table, TablesByName
-from .._runtime.runtime.tables.lazy import once
+from .._runtime.runtime.slots import Slot, new_table
+from .._runtime.runtime.table import AnyTable, Table, TablesByName
+from .._runtime.runtime.tables.rows import Cell, Record
 from .._runtime.runtime.tables.shape import Chart, Column, PropertyStyle, Shape
-from .._runtime.runtime.tables.source import Cell, Record, Slot, Source
 from .._runtime.runtime.values.fields import unpack, unpack_all
+from .._runtime.runtime.values.lazy import once
 from ..protos.profiler import diagnostics_pb2, input_pipeline_pb2, tpu_input_pipeline_pb2
 
 __all__ = [
@@ -225,7 +226,7 @@ def _max_infeed_cores(msg: input_pipeline_pb2.InputPipelineAnalysisResult) -> Sl
                 ),
             )
 
-    return Source(
+    return new_table(
         _MAX_INFEED_CORES,
         records,
         series={
@@ -288,7 +289,7 @@ _INPUT_OPS = Shape(
 )
 
 
-def _input_ops(msg: input_pipeline_pb2.InputPipelineAnalysisResult) -> Source:
+def _input_ops(msg: input_pipeline_pb2.InputPipelineAnalysisResult) -> AnyTable:
     def records() -> Iterator[Record]:
         for op in msg.input_op_details:
             yield (
@@ -321,7 +322,7 @@ def _input_ops(msg: input_pipeline_pb2.InputPipelineAnalysisResult) -> Source:
             category_cell["v"] = op.category
             yield
 
-    return Source(
+    return new_table(
         _INPUT_OPS,
         records,
         fill,
@@ -350,7 +351,7 @@ _RECOMMENDATIONS = Shape(
 )
 
 
-def _recommendations(msg: input_pipeline_pb2.InputPipelineAnalysisResult) -> Source:
+def _recommendations(msg: input_pipeline_pb2.InputPipelineAnalysisResult) -> AnyTable:
     def records() -> Iterator[Record]:
         for link in msg.recommendation.details:
             yield (link,)
@@ -361,7 +362,7 @@ def _recommendations(msg: input_pipeline_pb2.InputPipelineAnalysisResult) -> Sou
             link_cell["v"] = link
             yield
 
-    return Source(_RECOMMENDATIONS, records, fill)
+    return new_table(_RECOMMENDATIONS, records, fill)
 
 
 class DiagnosticsRow(NamedTuple):
@@ -379,7 +380,7 @@ _DIAGNOSTICS = Shape(
 )
 
 
-def _diagnostics(msg: input_pipeline_pb2.InputPipelineAnalysisResult) -> Source:
+def _diagnostics(msg: input_pipeline_pb2.InputPipelineAnalysisResult) -> AnyTable:
     notes = msg.diagnostics
     return _diagnostics_table(_DIAGNOSTICS, notes)
 
@@ -398,7 +399,7 @@ def _one_place(number: float) -> str:
     return f"{number:.1f}"
 
 
-def _step_table(shape: Shape, analysis: input_pipeline_pb2.InputPipelineAnalysisResult) -> Source:
+def _step_table(shape: Shape, analysis: input_pipeline_pb2.InputPipelineAnalysisResult) -> AnyTable:
     """The layout `step_table` of specs/steps.yaml."""
     times = (
         input_pipeline_pb2.GenericStepTimeBreakdown()
@@ -536,7 +537,7 @@ def _step_table(shape: Shape, analysis: input_pipeline_pb2.InputPipelineAnalysis
             stepTimeMs_cell["v"] = step_time_ms
             yield
 
-    return Source(
+    return new_table(
         shape,
         records,
         fill,
@@ -597,7 +598,7 @@ def _two_places(number: float) -> str:
 
 def _tpu_step_table(
     shape: Shape, analysis: input_pipeline_pb2.InputPipelineAnalysisResult
-) -> Source:
+) -> AnyTable:
     """The layout `tpu_step_table` of specs/steps.yaml."""
     times = (
         unpack(analysis.step_time_breakdown, tpu_input_pipeline_pb2.TpuStepTimeBreakdown)
@@ -688,7 +689,7 @@ def _tpu_step_table(
             infeedPercentMax_cell["v"] = step.infeed_percent_maximum
             yield
 
-    return Source(
+    return new_table(
         shape,
         records,
         fill,
@@ -764,7 +765,7 @@ def _each_step(
     ]
 
 
-def _diagnostics_table(shape: Shape, notes: diagnostics_pb2.Diagnostics) -> Source:
+def _diagnostics_table(shape: Shape, notes: diagnostics_pb2.Diagnostics) -> AnyTable:
     """The layout `diagnostics_table` of specs/shared.yaml."""
 
     def records() -> Iterator[Record]:
@@ -786,7 +787,7 @@ def _diagnostics_table(shape: Shape, notes: diagnostics_pb2.Diagnostics) -> Sour
                 message_cell["v"] = message
                 yield
 
-    return Source(shape, records, fill)
+    return new_table(shape, records, fill)
 
 
 class Tables(TablesByName):

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
 
 from .._runtime.runtime.converter import Converter
 from .._runtime.runtime.inputs import Input
-from .._runtime.runtime.table import Table, TablesByName
+from .._runtime.runtime.slots import Slot, new_table
+from .._runtime.runtime.table import AnyTable, Table, TablesByName
+from .._runtime.runtime.tables.rows import Cell, Record
 from .._runtime.runtime.tables.shape import Chart, Column, Shape
-from .._runtime.runtime.tables.source import Cell, Record, Slot, Source
 from .._runtime.runtime.values.text import with_commas
 from ..protos.profiler import kernel_stats_pb2
 
@@ -98,7 +99,7 @@ _KERNELS = Shape(
 )
 
 
-def _kernels(msg: kernel_stats_pb2.KernelStatsDb) -> Source:
+def _kernels(msg: kernel_stats_pb2.KernelStatsDb) -> AnyTable:
     def records() -> Iterator[Record]:
         for rank, kernel in enumerate(msg.reports, 1):
             occurrences = kernel.occurrences
@@ -161,7 +162,7 @@ def _kernels(msg: kernel_stats_pb2.KernelStatsDb) -> Source:
             max_duration_us_cell["v"] = kernel.max_duration_ns / 1000
             yield
 
-    return Source(_KERNELS, records, fill)
+    return new_table(_KERNELS, records, fill)
 
 
 def _slots(msg: kernel_stats_pb2.KernelStatsDb) -> Iterator[Slot]:

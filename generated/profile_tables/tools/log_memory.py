@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
 from .. import _helpers
 from .._runtime.runtime.converter import Converter
 from .._runtime.runtime.inputs import Input
-from .._runtime.runtime.outputs.gviz import gviz_date
-from .._runtime.runtime.table import Table, TablesByName
-from .._runtime.runtime.tables.lazy import once
+from .._runtime.runtime.slots import Slot, new_table
+from .._runtime.runtime.table import AnyTable, Table, TablesByName
+from .._runtime.runtime.tables.kinds.times import gviz_date
+from .._runtime.runtime.tables.rows import Cell, Record
 from .._runtime.runtime.tables.shape import Chart, Column, Shape, SortKey
-from .._runtime.runtime.tables.source import Cell, Record, Slot, Source
 from .._runtime.runtime.values.containers import groups, item_at, present
 from .._runtime.runtime.values.fields import EnumNames
+from .._runtime.runtime.values.lazy import once
 from .._runtime.runtime.values.ordering import greatest_by
 from .._runtime.runtime.values.times import from_units
 from ..protos.profiler import memory_log_pb2
@@ -145,7 +146,7 @@ def _events(
     msg: memory_log_pb2.MemoryLog,
     events: Callable[[], Sequence[_helpers.MemoryEvent]],
     origin: Callable[[], int | None],
-) -> Source:
+) -> AnyTable:
     def records() -> Iterator[Record]:
         for event in events():
             yield (
@@ -203,7 +204,7 @@ def _events(
             shape_cell["v"] = None if event.tensor is None else _shape_text(event.tensor.shape)
             yield
 
-    return Source(_EVENTS, records, fill, properties={"cut_off_line": msg.cut_off_line or None})
+    return new_table(_EVENTS, records, fill, properties={"cut_off_line": msg.cut_off_line or None})
 
 
 class AllocatorsRow(NamedTuple):
@@ -246,7 +247,7 @@ _ALLOCATORS = Shape(
 def _allocators(
     allocators: Callable[[], Sequence[tuple[str, Sequence[_helpers.MemoryEvent]]]],
     peaks: Callable[[], Mapping[str, _helpers.MemoryEvent | None]],
-) -> Source:
+) -> AnyTable:
     def records() -> Iterator[Record]:
         for allocator, own in allocators():
             peak = peaks().get(allocator)
@@ -270,7 +271,7 @@ def _allocators(
                 len([free for free in frees if free.size is None]),
             )
 
-    return Source(_ALLOCATORS, records)
+    return new_table(_ALLOCATORS, records)
 
 
 class KernelsRow(NamedTuple):
@@ -310,7 +311,7 @@ _KERNELS = Shape(
 def _kernels(
     allocators: Callable[[], Sequence[tuple[str, Sequence[_helpers.MemoryEvent]]]],
     peaks: Callable[[], Mapping[str, _helpers.MemoryEvent | None]],
-) -> Source:
+) -> AnyTable:
     def records() -> Iterator[Record]:
         for allocator, own in allocators():
             peak_line = None if (value := peaks().get(allocator)) is None else value.line
@@ -339,7 +340,7 @@ def _kernels(
                     sum(present(e.size for e in made if e.freed_line is None)),
                 )
 
-    return Source(_KERNELS, records)
+    return new_table(_KERNELS, records)
 
 
 def _slots(msg: memory_log_pb2.MemoryLog) -> Iterator[Slot]:

@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
 
 from .._runtime.runtime.converter import Converter
 from .._runtime.runtime.inputs import Input
-from .._runtime.runtime.table import Table, TablesByName
-from .._runtime.runtime.tables.lazy import once
+from .._runtime.runtime.slots import Slot, new_table
+from .._runtime.runtime.table import AnyTable, Table, TablesByName
+from .._runtime.runtime.tables.rows import Cell, Record
 from .._runtime.runtime.tables.shape import Chart, Column, Shape, SortKey
-from .._runtime.runtime.tables.source import Cell, Record, Slot, Source
 from .._runtime.runtime.values.containers import groups
 from .._runtime.runtime.values.fields import EnumNames
+from .._runtime.runtime.values.lazy import once
 from ..protos.tensorflow.core.framework import tensor_shape_pb2
 from ..protos.tensorflow.core.grappler.costs import op_performance_data_pb2
 
@@ -146,7 +147,7 @@ _OPS = Shape(
 )
 
 
-def _ops(msg: op_performance_data_pb2.OpPerformanceList) -> Source:
+def _ops(msg: op_performance_data_pb2.OpPerformanceList) -> AnyTable:
     def records() -> Iterator[Record]:
         for item in msg.op_performance:
             memory = item.op_memory
@@ -211,7 +212,7 @@ def _ops(msg: op_performance_data_pb2.OpPerformanceList) -> Source:
             persistent_bytes_cell["v"] = memory.persistent_memory + memory.device_persistent_memory
             yield
 
-    return Source(_OPS, records, fill)
+    return new_table(_OPS, records, fill)
 
 
 class OpTypesRow(NamedTuple):
@@ -238,14 +239,14 @@ _OP_TYPES = Shape(
 )
 
 
-def _op_types(msg: op_performance_data_pb2.OpPerformanceList) -> Source:
+def _op_types(msg: op_performance_data_pb2.OpPerformanceList) -> AnyTable:
     def records() -> Iterator[Record]:
         all_costs = sum(item.compute_cost for item in msg.op_performance)
         for op, items in groups((item.op.op, item) for item in msg.op_performance):
             cost = sum(item.compute_cost for item in items)
             yield (op, len(items), cost, 100 * cost / all_costs if all_costs else None)
 
-    return Source(_OP_TYPES, records)
+    return new_table(_OP_TYPES, records)
 
 
 def _slots(msg: op_performance_data_pb2.OpPerformanceList) -> Iterator[Slot]:

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast, overload
 
 from .._runtime.runtime.converter import Converter
 from .._runtime.runtime.inputs import Input
-from .._runtime.runtime.table import Table, TablesByName
+from .._runtime.runtime.slots import PLACEHOLDER, Slot, new_table
+from .._runtime.runtime.table import AnyTable, Table, TablesByName
+from .._runtime.runtime.tables.rows import Cell, Record
 from .._runtime.runtime.tables.shape import Chart, Column, PropertyStyle, Shape
-from .._runtime.runtime.tables.source import PLACEHOLDER, Cell, Record, Slot, Source
 from .._runtime.runtime.values.containers import item_at
 from .._runtime.runtime.values.fields import unpack, unpack_all
 from .._runtime.runtime.values.text import datetime_text
@@ -90,7 +91,7 @@ _TOP_OPS = Shape(
 )
 
 
-def _top_ops(msg: overview_page_pb2.OverviewPage) -> Source:
+def _top_ops(msg: overview_page_pb2.OverviewPage) -> AnyTable:
     def records() -> Iterator[Record]:
         for op in msg.analysis.top_device_ops:
             yield (
@@ -123,7 +124,7 @@ def _top_ops(msg: overview_page_pb2.OverviewPage) -> Source:
             tcUtilization_cell["v"] = op.is_op_using_tensorcore
             yield
 
-    return Source(
+    return new_table(
         _TOP_OPS,
         records,
         fill,
@@ -324,7 +325,7 @@ _RUN_ENVIRONMENT = Shape(
 )
 
 
-def _run_environment(msg: overview_page_pb2.OverviewPage) -> Source:
+def _run_environment(msg: overview_page_pb2.OverviewPage) -> AnyTable:
     run = msg.run_environment
     per_host = (
         f" (num tasks per host = {run.task_count / run.host_count})"
@@ -358,7 +359,7 @@ def _run_environment(msg: overview_page_pb2.OverviewPage) -> Source:
             bns_address_cell["v"] = job.bns_address
             yield
 
-    return Source(
+    return new_table(
         _RUN_ENVIRONMENT,
         records,
         fill,
@@ -399,7 +400,7 @@ _RECOMMENDATIONS = Shape(
 )
 
 
-def _recommendations(msg: overview_page_pb2.OverviewPage) -> Source:
+def _recommendations(msg: overview_page_pb2.OverviewPage) -> AnyTable:
     advice = msg.recommendation
     verdict = (
         overview_page_pb2.GenericRecommendation()
@@ -438,7 +439,7 @@ def _recommendations(msg: overview_page_pb2.OverviewPage) -> Source:
                 link_cell["v"] = tip.link
                 yield
 
-    return Source(
+    return new_table(
         _RECOMMENDATIONS,
         records,
         fill,
@@ -541,7 +542,7 @@ def _inference_latency(msg: overview_page_pb2.OverviewPage) -> Slot:
             totalTimeMs_cell["v"] = None if latency is None else latency.total_latency_us / 1000.0
             yield
 
-    return Source(_INFERENCE_LATENCY, records, fill)
+    return new_table(_INFERENCE_LATENCY, records, fill)
 
 
 class DiagnosticsRow(NamedTuple):
@@ -559,7 +560,7 @@ _DIAGNOSTICS = Shape(
 )
 
 
-def _diagnostics(msg: overview_page_pb2.OverviewPage) -> Source:
+def _diagnostics(msg: overview_page_pb2.OverviewPage) -> AnyTable:
     notes = msg.diagnostics
     return _diagnostics_table(_DIAGNOSTICS, notes)
 
@@ -580,7 +581,7 @@ def _one_place(number: float) -> str:
     return f"{number:.1f}"
 
 
-def _step_table(shape: Shape, analysis: input_pipeline_pb2.InputPipelineAnalysisResult) -> Source:
+def _step_table(shape: Shape, analysis: input_pipeline_pb2.InputPipelineAnalysisResult) -> AnyTable:
     """The layout `step_table` of specs/steps.yaml."""
     times = (
         input_pipeline_pb2.GenericStepTimeBreakdown()
@@ -718,7 +719,7 @@ def _step_table(shape: Shape, analysis: input_pipeline_pb2.InputPipelineAnalysis
             stepTimeMs_cell["v"] = step_time_ms
             yield
 
-    return Source(
+    return new_table(
         shape,
         records,
         fill,
@@ -779,7 +780,7 @@ def _two_places(number: float) -> str:
 
 def _tpu_step_table(
     shape: Shape, analysis: input_pipeline_pb2.InputPipelineAnalysisResult
-) -> Source:
+) -> AnyTable:
     """The layout `tpu_step_table` of specs/steps.yaml."""
     times = (
         unpack(analysis.step_time_breakdown, tpu_input_pipeline_pb2.TpuStepTimeBreakdown)
@@ -870,7 +871,7 @@ def _tpu_step_table(
             infeedPercentMax_cell["v"] = step.infeed_percent_maximum
             yield
 
-    return Source(
+    return new_table(
         shape,
         records,
         fill,
@@ -940,7 +941,7 @@ def _count_or_unknown(count: int) -> str:
     return str(count) if count >= 0 else "unknown"
 
 
-def _diagnostics_table(shape: Shape, notes: diagnostics_pb2.Diagnostics) -> Source:
+def _diagnostics_table(shape: Shape, notes: diagnostics_pb2.Diagnostics) -> AnyTable:
     """The layout `diagnostics_table` of specs/shared.yaml."""
 
     def records() -> Iterator[Record]:
@@ -962,7 +963,7 @@ def _diagnostics_table(shape: Shape, notes: diagnostics_pb2.Diagnostics) -> Sour
                 message_cell["v"] = message
                 yield
 
-    return Source(shape, records, fill)
+    return new_table(shape, records, fill)
 
 
 class Tables(TablesByName):

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast, overload
 
 from .._runtime.runtime.converter import Converter
 from .._runtime.runtime.inputs import Input
-from .._runtime.runtime.table import Table, TablesByName
+from .._runtime.runtime.slots import Slot, add_properties, new_table
+from .._runtime.runtime.table import AnyTable, Table, TablesByName
+from .._runtime.runtime.tables.rows import Cell, Record
 from .._runtime.runtime.tables.shape import Chart, Column, Match, PropertyStyle, Roof, Shape
-from .._runtime.runtime.tables.source import Cell, Record, Slot, Source
 from .._runtime.runtime.values.fields import EnumNames, unknown_enum
 from .._runtime.runtime.values.text import decoded
 from ..protos.profiler import diagnostics_pb2, roofline_model_pb2
@@ -227,8 +228,9 @@ def _ops(msg: roofline_model_pb2.RooflineModelDatabase, gpu: bool) -> Slot:
         return None
     records_: Sequence[roofline_model_pb2.RooflineModelRecord] = msg.roofline_model_record
     tpu = True
-    source = _roofline_ops(_OPS, records_, tpu)
-    source.add_properties(
+    table = _roofline_ops(_OPS, records_, tpu)
+    add_properties(
+        table,
         {
             "device_type": decoded(msg.device_type),
             "megacore": str(int(msg.megacore)),
@@ -267,7 +269,7 @@ def _ops(msg: roofline_model_pb2.RooflineModelDatabase, gpu: bool) -> Slot:
             ),
         },
     )
-    return source
+    return table
 
 
 class GpuOpsRow(NamedTuple):
@@ -452,8 +454,9 @@ def _gpu_ops(msg: roofline_model_pb2.RooflineModelDatabase, gpu: bool) -> Slot:
         return None
     records_: Sequence[roofline_model_pb2.RooflineModelRecord] = msg.roofline_model_record
     tpu = False
-    source = _roofline_ops(_GPU_OPS, records_, tpu)
-    source.add_properties(
+    table = _roofline_ops(_GPU_OPS, records_, tpu)
+    add_properties(
+        table,
         {
             "device_type": decoded(msg.device_type),
             "has_cmem": msg.has_cmem,
@@ -465,7 +468,7 @@ def _gpu_ops(msg: roofline_model_pb2.RooflineModelDatabase, gpu: bool) -> Slot:
             "shml1_write_ridge_point": _ridge_point(msg.peak_flop_rate, msg.peak_vmem_write_bw),
         },
     )
-    return source
+    return table
 
 
 class DiagnosticsRow(NamedTuple):
@@ -485,7 +488,7 @@ _DIAGNOSTICS = Shape(
 )
 
 
-def _diagnostics(msg: roofline_model_pb2.RooflineModelDatabase) -> Source:
+def _diagnostics(msg: roofline_model_pb2.RooflineModelDatabase) -> AnyTable:
     notes = msg.diagnostics
     return _diagnostics_table(_DIAGNOSTICS, notes)
 
@@ -499,7 +502,7 @@ def _slots(msg: roofline_model_pb2.RooflineModelDatabase) -> Iterator[Slot]:
 
 def _roofline_ops(
     shape: Shape, records_: Sequence[roofline_model_pb2.RooflineModelRecord], tpu: bool
-) -> Source:
+) -> AnyTable:
     """The layout `roofline_ops` of specs/roofline_model.yaml."""
 
     def records() -> Iterator[Record]:
@@ -664,7 +667,7 @@ def _roofline_ops(
             hlo_module_id_cell["v"] = str(op.hlo_module_id)
             yield
 
-    return Source(
+    return new_table(
         shape,
         records,
         fill,
@@ -693,7 +696,7 @@ def _ridge_point(gigaflops: float, gibibytes: float) -> float | None:
     )
 
 
-def _diagnostics_table(shape: Shape, notes: diagnostics_pb2.Diagnostics) -> Source:
+def _diagnostics_table(shape: Shape, notes: diagnostics_pb2.Diagnostics) -> AnyTable:
     """The layout `diagnostics_table` of specs/shared.yaml."""
 
     def records() -> Iterator[Record]:
@@ -715,7 +718,7 @@ def _diagnostics_table(shape: Shape, notes: diagnostics_pb2.Diagnostics) -> Sour
                 message_cell["v"] = message
                 yield
 
-    return Source(shape, records, fill)
+    return new_table(shape, records, fill)
 
 
 class Tables(TablesByName):

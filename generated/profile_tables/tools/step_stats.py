@@ -8,12 +8,13 @@ from .. import _helpers
 from .._runtime.runtime.converter import Converter
 from .._runtime.runtime.inputs import Input
 from .._runtime.runtime.outputs import trace
-from .._runtime.runtime.table import Table, TablesByName
-from .._runtime.runtime.tables.lazy import once
+from .._runtime.runtime.slots import Slot, new_table
+from .._runtime.runtime.table import AnyTable, Table, TablesByName
+from .._runtime.runtime.tables.rows import Cell, Record
 from .._runtime.runtime.tables.shape import Chart, Column, Shape, SortKey
-from .._runtime.runtime.tables.source import Cell, Record, Slot, Source
 from .._runtime.runtime.values.containers import distinct, groups, item_at, map_items
 from .._runtime.runtime.values.fields import EnumNames
+from .._runtime.runtime.values.lazy import once
 from .._runtime.runtime.values.ordering import greatest_by, ordered_by
 from .._runtime.runtime.values.summaries import running_sum
 from ..protos.tensorflow.core.framework import (
@@ -146,7 +147,7 @@ _NODES = Shape(
 )
 
 
-def _nodes(msg: step_stats_pb2.StepStats, origin: Callable[[], int | None]) -> Source:
+def _nodes(msg: step_stats_pb2.StepStats, origin: Callable[[], int | None]) -> AnyTable:
     def records() -> Iterator[Record]:
         for device in msg.dev_stats:
             for node in device.node_stats:
@@ -230,7 +231,7 @@ def _nodes(msg: step_stats_pb2.StepStats, origin: Callable[[], int | None]) -> S
                 )
                 yield
 
-    return Source(_NODES, records, fill, properties={"first_start_us": origin()})
+    return new_table(_NODES, records, fill, properties={"first_start_us": origin()})
 
 
 class OpsRow(NamedTuple):
@@ -268,7 +269,7 @@ _OPS = Shape(
 )
 
 
-def _ops(msg: step_stats_pb2.StepStats) -> Source:
+def _ops(msg: step_stats_pb2.StepStats) -> AnyTable:
     def records() -> Iterator[Record]:
         for device, runs in groups((d.device, n) for d in msg.dev_stats for n in d.node_stats):
             device_us = sum(node.all_end_rel_micros for node in runs)
@@ -289,7 +290,7 @@ def _ops(msg: step_stats_pb2.StepStats) -> Source:
                     sum(use.total_bytes for node in nodes for use in node.memory),
                 )
 
-    return Source(_OPS, records)
+    return new_table(_OPS, records)
 
 
 class AllocatorsRow(NamedTuple):
@@ -327,7 +328,7 @@ def _allocators(
     allocators: Callable[[], Sequence[tuple[str, Sequence[tuple[str, step_stats_pb2.AllocatorMemoryUsed]]]]],
     levels: Callable[[], Mapping[str, Sequence[tuple[int, str, int]]]],
     origin: Callable[[], int | None],
-) -> Source:
+) -> AnyTable:
     def records() -> Iterator[Record]:
         max_result_by_key: dict[Any, tuple[int, str, int] | None] = {}
         for allocator, users in allocators():
@@ -355,7 +356,7 @@ def _allocators(
                 None if largest is None else largest[0],
             )
 
-    return Source(_ALLOCATORS, records)
+    return new_table(_ALLOCATORS, records)
 
 
 class MemoryRow(NamedTuple):
@@ -386,7 +387,7 @@ _MEMORY = Shape(
 def _memory(
     levels: Callable[[], Mapping[str, Sequence[tuple[int, str, int]]]],
     origin: Callable[[], int | None],
-) -> Source:
+) -> AnyTable:
     def records() -> Iterator[Record]:
         for allocator, steps in map_items(levels()):
             for time, node, live in steps:
@@ -402,7 +403,7 @@ def _memory(
                 node_cell["v"] = node
                 yield
 
-    return Source(_MEMORY, records, fill)
+    return new_table(_MEMORY, records, fill)
 
 
 def _slots(msg: step_stats_pb2.StepStats) -> Iterator[Slot]:

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
 
 from .._runtime.runtime.converter import Converter
 from .._runtime.runtime.inputs import Input
-from .._runtime.runtime.table import Table, TablesByName
+from .._runtime.runtime.slots import Slot, new_table
+from .._runtime.runtime.table import AnyTable, Table, TablesByName
+from .._runtime.runtime.tables.rows import Cell, Record
 from .._runtime.runtime.tables.shape import Column, PropertyStyle, Shape
-from .._runtime.runtime.tables.source import Cell, Record, Slot, Source
 from .._runtime.runtime.values.containers import map_items, map_values
 from .._runtime.runtime.values.text import escape_html
 from ..protos.profiler import tf_data_stats_pb2
@@ -64,7 +65,7 @@ _GRAPH = Shape(
 )
 
 
-def _graph(msg: tf_data_stats_pb2.CombinedTfDataStats) -> Source:
+def _graph(msg: tf_data_stats_pb2.CombinedTfDataStats) -> AnyTable:
     def records() -> Iterator[Record]:
         for host, stats in map_items(msg.tf_data_stats):
             for pipeline in map_values(stats.input_pipelines):
@@ -121,7 +122,7 @@ def _graph(msg: tf_data_stats_pb2.CombinedTfDataStats) -> Source:
                         )
                         yield
 
-    return Source(_GRAPH, records, fill)
+    return new_table(_GRAPH, records, fill)
 
 
 class SummaryRow(NamedTuple):
@@ -159,7 +160,7 @@ _SUMMARY = Shape(
 )
 
 
-def _summary(msg: tf_data_stats_pb2.CombinedTfDataStats) -> Source:
+def _summary(msg: tf_data_stats_pb2.CombinedTfDataStats) -> AnyTable:
     def records() -> Iterator[Record]:
         for host, stats in map_items(msg.tf_data_stats):
             for pipeline in map_values(stats.input_pipelines):
@@ -194,7 +195,7 @@ def _summary(msg: tf_data_stats_pb2.CombinedTfDataStats) -> Source:
                 num_slow_calls_cell["v"] = pipeline.num_slow_calls
                 yield
 
-    return Source(_SUMMARY, records, fill)
+    return new_table(_SUMMARY, records, fill)
 
 
 class BottlenecksRow(NamedTuple):
@@ -232,7 +233,7 @@ _BOTTLENECKS = Shape(
 )
 
 
-def _bottlenecks(msg: tf_data_stats_pb2.CombinedTfDataStats) -> Source:
+def _bottlenecks(msg: tf_data_stats_pb2.CombinedTfDataStats) -> AnyTable:
     def records() -> Iterator[Record]:
         for found in msg.bottleneck_analysis:
             yield (
@@ -259,7 +260,7 @@ def _bottlenecks(msg: tf_data_stats_pb2.CombinedTfDataStats) -> Source:
             suggestion_cell["v"] = found.suggestion
             yield
 
-    return Source(
+    return new_table(
         _BOTTLENECKS,
         records,
         fill,

@@ -8,10 +8,10 @@ from .. import _helpers
 from .._runtime.runtime.converter import Converter
 from .._runtime.runtime.inputs import Input
 from .._runtime.runtime.outputs import trace
-from .._runtime.runtime.table import Table, TablesByName
-from .._runtime.runtime.tables.lazy import SharedTable, once
+from .._runtime.runtime.slots import SharedTable, Slot, new_table
+from .._runtime.runtime.table import AnyTable, Table, TablesByName
+from .._runtime.runtime.tables.rows import Cell, Record
 from .._runtime.runtime.tables.shape import Chart, Column, Compared, MapOf, Shape, SortKey
-from .._runtime.runtime.tables.source import Cell, Record, Slot, Source
 from .._runtime.runtime.values.containers import (
     entry_at,
     first,
@@ -20,6 +20,7 @@ from .._runtime.runtime.values.containers import (
     map_items,
     map_values,
 )
+from .._runtime.runtime.values.lazy import once
 from .._runtime.runtime.values.ordering import least_by, ordered_by
 from .._runtime.runtime.values.summaries import median, running, running_sum, stdev
 from .._runtime.runtime.values.text import parse_int
@@ -75,7 +76,7 @@ _STEP_MARKS = Shape(
 )
 
 
-def _step_marks(msg: xplane_pb2.XSpace, epoch_ns: Callable[[], int | None]) -> Source:
+def _step_marks(msg: xplane_pb2.XSpace, epoch_ns: Callable[[], int | None]) -> AnyTable:
     def records() -> Iterator[Record]:
         for plane in msg.planes:
             names = once(_event_names, plane)
@@ -98,7 +99,7 @@ def _step_marks(msg: xplane_pb2.XSpace, epoch_ns: Callable[[], int | None]) -> S
                                 start + event.duration_ps,
                             )
 
-    return Source(_STEP_MARKS, records)
+    return new_table(_STEP_MARKS, records)
 
 
 class StepsRow(NamedTuple):
@@ -121,7 +122,7 @@ _STEPS = Shape(
 )
 
 
-def _steps(step_marks: Callable[[], Sequence[_StepMarksRow]]) -> Source:
+def _steps(step_marks: Callable[[], Sequence[_StepMarksRow]]) -> AnyTable:
     def records() -> Iterator[Record]:
         plane = (
             None
@@ -169,7 +170,7 @@ def _steps(step_marks: Callable[[], Sequence[_StepMarksRow]]) -> Source:
             duration_ms_cell["v"] = (mark.end - mark.start) / 1_000_000_000.0
             yield
 
-    return Source(_STEPS, records, fill)
+    return new_table(_STEPS, records, fill)
 
 
 class _OpRunsRow(NamedTuple):
@@ -204,7 +205,7 @@ _OP_RUNS = Shape(
 
 def _op_runs(
     msg: xplane_pb2.XSpace, accelerated: Callable[[], bool], epoch_ns: Callable[[], int | None]
-) -> Source:
+) -> AnyTable:
     def records() -> Iterator[Record]:
         for plane in msg.planes:
             texts = once(_stat_names, plane)
@@ -364,7 +365,7 @@ def _op_runs(
                         self_time_cell["v"] = self_time
                         yield
 
-    return Source(_OP_RUNS, records, fill)
+    return new_table(_OP_RUNS, records, fill)
 
 
 class EventsRow(NamedTuple):
@@ -391,7 +392,7 @@ _EVENTS = Shape(
 )
 
 
-def _events(msg: xplane_pb2.XSpace, epoch_ns: Callable[[], int | None]) -> Source:
+def _events(msg: xplane_pb2.XSpace, epoch_ns: Callable[[], int | None]) -> AnyTable:
     def records() -> Iterator[Record]:
         for plane in msg.planes:
             plane_name = plane.name
@@ -428,7 +429,7 @@ def _events(msg: xplane_pb2.XSpace, epoch_ns: Callable[[], int | None]) -> Sourc
                     duration_ps_cell["v"] = event.duration_ps
                     yield
 
-    return Source(_EVENTS, records, fill)
+    return new_table(_EVENTS, records, fill)
 
 
 class OpsRow(NamedTuple):
@@ -465,7 +466,7 @@ _OPS = Shape(
 )
 
 
-def _ops(msg: xplane_pb2.XSpace) -> Source:
+def _ops(msg: xplane_pb2.XSpace) -> AnyTable:
     def records() -> Iterator[Record]:
         for plane in msg.planes:
             names: Mapping[int, str] = _event_names(plane)
@@ -497,7 +498,7 @@ def _ops(msg: xplane_pb2.XSpace) -> Source:
                         ),
                     )
 
-    return Source(_OPS, records)
+    return new_table(_OPS, records)
 
 
 class PlanesRow(NamedTuple):
@@ -523,7 +524,7 @@ _PLANES = Shape(
 )
 
 
-def _planes(msg: xplane_pb2.XSpace, epoch_ns: Callable[[], int | None]) -> Source:
+def _planes(msg: xplane_pb2.XSpace, epoch_ns: Callable[[], int | None]) -> AnyTable:
     def records() -> Iterator[Record]:
         for plane in msg.planes:
             yield (plane.name, plane.id, len(plane.lines), _event_count(plane))
@@ -537,7 +538,7 @@ def _planes(msg: xplane_pb2.XSpace, epoch_ns: Callable[[], int | None]) -> Sourc
             events_cell["v"] = _event_count(plane)
             yield
 
-    return Source(
+    return new_table(
         _PLANES,
         records,
         fill,
@@ -576,7 +577,7 @@ _STATS = Shape(
 )
 
 
-def _stats(msg: xplane_pb2.XSpace, epoch_ns: Callable[[], int | None]) -> Source:
+def _stats(msg: xplane_pb2.XSpace, epoch_ns: Callable[[], int | None]) -> AnyTable:
     def records() -> Iterator[Record]:
         for plane in msg.planes:
             names = once(_event_names, plane)
@@ -634,7 +635,7 @@ def _stats(msg: xplane_pb2.XSpace, epoch_ns: Callable[[], int | None]) -> Source
                     value_cell["v"] = value
                     yield
 
-    return Source(_STATS, records, fill)
+    return new_table(_STATS, records, fill)
 
 
 class SummaryRow(NamedTuple):
@@ -659,7 +660,7 @@ _SUMMARY = Shape(
 )
 
 
-def _summary(steps: Callable[[], Sequence[StepsRow]]) -> Source:
+def _summary(steps: Callable[[], Sequence[StepsRow]]) -> AnyTable:
     def records() -> Iterator[Record]:
         yield (
             len(steps()),
@@ -667,7 +668,7 @@ def _summary(steps: Callable[[], Sequence[StepsRow]]) -> Source:
             stdev(step.duration_ms for step in steps()),
         )
 
-    return Source(_SUMMARY, records)
+    return new_table(_SUMMARY, records)
 
 
 class DeviceOpsRow(NamedTuple):
@@ -704,7 +705,7 @@ _DEVICE_OPS = Shape(
 
 def _device_ops(
     op_runs: Callable[[], Sequence[_OpRunsRow]], steps: Callable[[], Sequence[StepsRow]]
-) -> Source:
+) -> AnyTable:
     def records() -> Iterator[Record]:
         for device, all_runs in groups((run.device, run) for run in op_runs()):
             total = once(_total, all_runs)
@@ -720,7 +721,7 @@ def _device_ops(
                     None if not (divisor_2 := total()) else total_2 / divisor_2,
                 )
 
-    return Source(_DEVICE_OPS, records)
+    return new_table(_DEVICE_OPS, records)
 
 
 class DevicesRow(NamedTuple):
@@ -748,7 +749,7 @@ _DEVICES = Shape(
 )
 
 
-def _devices(op_runs: Callable[[], Sequence[_OpRunsRow]]) -> Source:
+def _devices(op_runs: Callable[[], Sequence[_OpRunsRow]]) -> AnyTable:
     def records() -> Iterator[Record]:
         for device, runs in groups((run.device, run) for run in op_runs()):
             communicating: Sequence[tuple[int, int]] = [
@@ -803,7 +804,7 @@ def _devices(op_runs: Callable[[], Sequence[_OpRunsRow]]) -> Source:
             overlap_ms_cell["v"] = overlap / 1_000_000_000.0
             yield
 
-    return Source(_DEVICES, records, fill)
+    return new_table(_DEVICES, records, fill)
 
 
 class SpansRow(NamedTuple):
@@ -840,7 +841,7 @@ _SPANS = Shape(
 )
 
 
-def _spans(msg: xplane_pb2.XSpace, epoch_ns: Callable[[], int | None]) -> Source:
+def _spans(msg: xplane_pb2.XSpace, epoch_ns: Callable[[], int | None]) -> AnyTable:
     def records() -> Iterator[Record]:
         for plane, before in zip(
             msg.planes, running_sum([0, *[_event_count(p) for p in msg.planes]], 0), strict=False
@@ -875,7 +876,7 @@ def _spans(msg: xplane_pb2.XSpace, epoch_ns: Callable[[], int | None]) -> Source
                         },
                     )
 
-    return Source(_SPANS, records)
+    return new_table(_SPANS, records)
 
 
 def _slots(msg: xplane_pb2.XSpace) -> Iterator[Slot]:

@@ -11,7 +11,7 @@ from string import Template
 from ...runtime.extras import how_to_install
 from ...runtime.outputs.gviz import dumps
 from ...runtime.outputs.markup import script_safe
-from ...runtime.tables.frame import Frame
+from ...runtime.table import AnyTable
 from ...runtime.values.text import escape_html
 from .content import ROW_BUDGET, page_content
 
@@ -24,7 +24,7 @@ _SCRIPTS = ("cells.js", "queries.js", "points.js", "plots.js", "charts.js", "tab
 class Report:
     def __init__(
         self,
-        frames: Sequence[Frame],
+        frames: Sequence[AnyTable],
         title: str,
         subtitle: str,
         failures: Sequence[tuple[str, str]] = (),

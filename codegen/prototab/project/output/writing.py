@@ -7,8 +7,8 @@ import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from prototab.app.atomic import STAGING, Edit, write_all
 from prototab.project.output import manifest, paths
-from prototab.project.output.atomic import STAGING, Edit, write_all
 from prototab.project.output.comparing import Changes
 from prototab.schemas.config import Config
 

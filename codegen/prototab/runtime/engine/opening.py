@@ -1,6 +1,5 @@
 """Reads an input for the engine, and gives each table that has a plan its way to the engine."""
 
-import copy
 import importlib
 import threading
 from collections.abc import Callable, Iterable, Iterator
@@ -8,7 +7,9 @@ from functools import partial
 from typing import Any
 
 from ..inputs import Abridged, Data, Feed, Input, read
-from ..tables.source import Slot, Source
+from ..slots import Slot
+from ..table import Table
+from ..tables.loops import Loops
 from . import Plans
 from .checker import Checker
 from .parts import Parts
@@ -45,16 +46,26 @@ class Opened:
             whole = self._abridged.whole and _Whole(set_up, self._abridged.whole)
         parts = Parts(self._engine, self._checker, self._input, self.message, raw)
         for place, slot in enumerate(set_up(self.message)):
-            if isinstance(slot, Source):
+            if isinstance(slot, Table) and isinstance(loops := slot.source, Loops):
                 if whole:
-                    slot = slot.with_loops_of(partial(whole.source, place))
+                    loops = _from_other(loops, partial(whole.source, place))
                 if plan := self._plans.tables.get(slot.name):
                     again = partial(_source_at, set_up, place)
-                    slot.native = NativeRows(self._engine, plan, parts, copy.copy(slot), again)
+                    loops = NativeRows(self._engine, plan, parts, loops, again)
+                slot = slot.replace(source=loops)
             yield slot
 
 
-def _source_at(set_up: _Slots, place: int, message: Any) -> Source:
+def _from_other(own: Loops, other: Callable[[], Loops]) -> Loops:
+    def fill(cells: Any) -> Iterator[None]:
+        found = other().fill
+        assert found
+        return found(cells)
+
+    return Loops(own.shape, own.positions, lambda: other().loop(), own.fill and fill)
+
+
+def _source_at(set_up: _Slots, place: int, message: Any) -> Loops:
     return _Whole(set_up, lambda: message).source(place)
 
 
@@ -67,7 +78,7 @@ class _Whole:
         self._slots: list[Slot] = []
         self._lock = threading.Lock()
 
-    def source(self, place: int) -> Source:
+    def source(self, place: int) -> Loops:
         with self._lock:
             try:
                 self._pending = self._pending or iter(self._set_up(self._parse()))
@@ -77,5 +88,5 @@ class _Whole:
                 self._pending, self._slots = None, []
                 raise
             source = self._slots[place]
-        assert isinstance(source, Source)
-        return source
+        assert isinstance(source, Table) and isinstance(source.source, Loops)
+        return source.source

@@ -1,6 +1,5 @@
 """A table's rows from the engine. Where it declines, the generated loop goes on from that row."""
 
-import copy
 import sys
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from functools import lru_cache, partial
@@ -9,127 +8,99 @@ from typing import Any, TypeVar
 
 import orjson
 
-from ..tables.cells import Change, Convert, for_data, for_json, for_text, shows_hex
-from ..tables.source import Record, Source
+from ..tables.cells import Change, for_data, for_json, for_text
+from ..tables.kinds.base import Convert
+from ..tables.kinds.text import shows_hex
+from ..tables.loops import Loops
+from ..tables.rows import Encoding, Record, Writable
 from . import Plan
 from .messages import json_function, parser
 from .parts import Parts, Pass
 
 _Piece = TypeVar("_Piece")
 _Take = Callable[[Any], tuple[int, _Piece]]
-_InPython = Callable[[Source], Iterator[_Piece]]
 
-_GVIZ, _JSON_LINES, _CSV = range(3)
+_LINES = {"gviz": (0, for_text), "jsonl": (1, for_json), "csv": (2, for_text)}
+"""The encodings that the engine writes as text: its number for each, and what changes cells."""
 _TEXT_BYTES, _RECORDS = 2**18, 512
 _ARROW_INPUT_BYTES = 2**22
 _SIGNS_EXPONENTS = b"+" in orjson.dumps(1e16)
 
 
-class NativeRows:
-    """Each way to the rows takes the table, and what encodes a table in Python."""
-
+class NativeRows(Loops):
     def __init__(
-        self, engine: Any, plan: Plan, parts: Parts, plain: Source, again: Callable[[Any], Source]
+        self, engine: Any, plan: Plan, parts: Parts, plain: Loops, again: Callable[[Any], Loops]
     ) -> None:
-        """`plain` is the table without the engine. `again` sets it up for another input."""
+        """`plain` has the rows without the engine. `again` sets them up for another input."""
+        super().__init__(plain.shape, plain.positions, plain.loop)
         self._engine, self._plan, self._parts = engine, plan, parts
         self._plain, self._again = plain, again
 
-    def records(self, source: Source) -> Iterator[Record]:
-        declared = source.shape.columns
+    def declared(self) -> Iterator[Record]:
+        columns = self.shape.columns
         # The cell after a plan's last is null.
-        cells = [at if at in source.positions else len(declared) for at in range(len(declared))]
-        parsers = [(at, parse) for at, c in enumerate(declared) if (parse := parser(c.cell_type))]
+        cells = [at if at in self.positions else len(columns) for at in range(len(columns))]
+        parsers = [(at, parse) for at, c in enumerate(columns) if (parse := parser(c.cell_type))]
 
         def take(run: Any) -> tuple[int, Iterator[Record]]:
             count, records = self._engine.records(run, _RECORDS)
             return count, map(partial(_parsed, parsers), records) if parsers else iter(records)
 
-        def in_python(rest: Source) -> Iterator[Iterator[Record]]:
-            yield rest.records()
+        def batches() -> Iterator[Iterator[Record]]:
+            if rest := (yield from self._while_accepted(cells, {}, take, 0)):
+                yield rest.declared()
 
-        return chain.from_iterable(self._pieces(source, cells, {}, take, in_python))
+        return chain.from_iterable(batches())
 
-    def gviz(self, source: Source, in_python: _InPython[bytes]) -> Iterator[bytes]:
-        def after_a_comma(rest: Source) -> Iterator[bytes]:
-            chunks = in_python(rest)
-            return chain((b"," + first for first in islice(chunks, 1)), chunks)
+    def batches(self, encoding: Encoding[Any]) -> Iterator[Any]:
+        table, rest = encoding.table, self._plain
+        if encoding.name in _LINES:
+            rest = yield from self._lines(table, *_LINES[encoding.name], **encoding.options)
+        # Before pyarrow 14, a schema cannot be handed over.
+        elif hasattr(encoding.options.get("schema"), "__arrow_c_schema__"):
+            rest = yield from self._arrow(table, **encoding.options)
+        if rest:
+            yield from rest.batches(encoding)
 
-        chunks = self._lines(source, _GVIZ, for_text, after_a_comma)
-        return chain((first[1:] for first in islice(chunks, 1)), chunks)
-
-    def json_lines(self, source: Source, in_python: _InPython[bytes]) -> Iterator[bytes]:
-        return self._lines(source, _JSON_LINES, for_json, in_python)
-
-    def csv(
-        self, source: Source, separator: str, raw: bool, in_python: _InPython[str]
-    ) -> Iterator[str]:
-        def encoded(rest: Source) -> Iterator[bytes]:
-            return map(str.encode, in_python(rest))
-
-        chunks = self._lines(source, _CSV, for_text, encoded, separator, not raw)
-        return map(bytes.decode, chunks)
-
-    def arrow(
-        self, source: Source, arrow: Any, schema: Any, size: int, in_python: _InPython[Any]
-    ) -> Iterator[Any]:
-        """Record batches of about `size` bytes."""
-        if not hasattr(schema, "__arrow_c_schema__"):  # Before pyarrow 14.
-            return in_python(self._rest(source, None, 0, 0))
+    def _arrow(self, table: Writable, arrow: Any, schema: Any, size: int) -> Any:
         layout = schema.__arrow_c_schema__()
 
         def take(run: Any) -> tuple[int, Any]:
             count, array = self._engine.arrow(run, size, layout)
             return count, count and arrow.record_batch(_Exported(schema, array))
 
-        conversions = _conversions(source, for_data, hex_fields=())
-        cells = source.positions
-        return self._pieces(source, cells, conversions, take, in_python, _ARROW_INPUT_BYTES)
+        conversions = _conversions(table, for_data, hex_fields=())
+        return self._while_accepted(self.positions, conversions, take, _ARROW_INPUT_BYTES)
 
     def _lines(
         self,
-        source: Source,
+        table: Writable,
         format_: int,
         change: Callable[[Any, Any], Change],
-        in_python: _InPython[bytes],
         separator: str = ",",
-        guards_formulas: bool = False,
-    ) -> Iterator[bytes]:
-        hexed = source.hex_fields
-        columns = [(column.id, shows_hex(hexed, column.field)) for column in source.columns]
-        style = format_, separator, guards_formulas, _SIGNS_EXPONENTS, columns
+        guards: bool = False,
+    ) -> Any:
+        hexed = table.hex_fields
+        columns = [(column.id, shows_hex(hexed, column.field)) for column in table.columns]
+        style = format_, separator, guards, _SIGNS_EXPONENTS, columns
 
         def take(run: Any) -> tuple[int, bytes]:
             piece: tuple[int, bytes] = self._engine.lines(run, _TEXT_BYTES, *style)
             return piece
 
-        conversions = _conversions(source, partial(change, hexed), hexed)
-        return self._pieces(source, source.positions, conversions, take, in_python)
-
-    def _pieces(
-        self,
-        source: Source,
-        cells: Sequence[int],
-        conversions: Mapping[int, Convert],
-        take: _Take[_Piece],
-        in_python: _InPython[_Piece],
-        part_size: int = 0,
-    ) -> Iterator[_Piece]:
-        rest = yield from self._while_accepted(source, cells, conversions, take, part_size)
-        if rest:
-            yield from in_python(rest)
+        conversions = _conversions(table, partial(change, hexed), hexed)
+        return self._while_accepted(self.positions, conversions, take, 0)
 
     def _while_accepted(
         self,
-        source: Source,
         cells: Sequence[int],
         conversions: Mapping[int, Convert],
         take: _Take[_Piece],
         part_size: int,
-    ) -> Generator[_Piece, None, Source | None]:
+    ) -> Generator[_Piece, None, Loops | None]:
         """Ends with the table of the rows that are left to Python, if any are."""
-        engine, shape = self._engine, source.shape
-        places = {shape.columns[cell].id: cells.index(cell) for cell in source.positions}
+        engine, shape = self._engine, self.shape
+        places = {shape.columns[cell].id: cells.index(cell) for cell in self.positions}
         order = [(places[id_], descending) for id_, descending in shape.order_by if id_ in places]
         pool = self._parts.input.message.DESCRIPTOR.file.pool
         json = (json_function(pool, *wanted) for wanted in self._plan.json_functions)
@@ -156,26 +127,24 @@ class NativeRows:
                     break
                 done_before_part, items = done, items + engine.outermost_items(run)
         except engine.Declined as reason:
-            _note_decline(source.name, str(reason))
-            return self._rest(source, pass_, done_before_part, done)
+            _note_decline(shape.name, str(reason))
+            return self._rest(pass_, done_before_part, done)
         return None
 
-    def _rest(self, source: Source, pass_: Pass | None, done_before_part: int, done: int) -> Source:
+    def _rest(self, pass_: Pass, done_before_part: int, done: int) -> Loops:
         arrived: list[bool] = []
-        replay = pass_ and pass_.replay(partial(arrived.append, True))
-        rest = copy.copy(self._plain)
-        rest.hex_fields = source.hex_fields
+        replay = pass_.replay(partial(arrived.append, True))
         if not (done or replay):
-            return rest
+            return self._plain
         if replay:
-            plain = copy.copy(self._again(replay))
+            plain = self._again(replay)
             limit, plain.shape = plain.shape.limit, plain.shape._replace(limit=None)
-            rows = (record for record in plain.records() if arrived)
+            rows = (record for record in plain.declared() if arrived)
             stop = None if limit is None else limit - done_before_part
             left = islice(rows, done - done_before_part, stop)
         else:
-            left = islice(self._plain.records(), done, None)
-        return rest.with_records(left.__iter__)
+            left = islice(self._plain.declared(), done, None)
+        return self._plain.with_records(left.__iter__)
 
 
 class _Exported:
@@ -194,11 +163,11 @@ def _parsed_plan(engine: Any, text: str) -> Any:
 
 
 def _conversions(
-    source: Source, change: Callable[[Any], Change], hex_fields: Any
+    table: Writable, change: Callable[[Any], Change], hex_fields: Any
 ) -> dict[int, Convert]:
     """For the cells that the engine cannot write: messages, and base64 that is to be hex."""
     found: dict[int, Convert] = {}
-    for at, column in enumerate(source.columns):
+    for at, column in enumerate(table.columns):
         is_hex_text = column.kind != "bytes" and shows_hex(hex_fields, column.field)
         parse = parser(column.cell_type)
         if (is_hex_text or parse) and (convert := change(column)[1]):

@@ -1,11 +1,9 @@
 """The sequence that a tool gets for a long stream. It holds its records only when it must."""
 
-import marshal
 import threading
-import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from google.protobuf.message import Message
 
@@ -142,7 +140,7 @@ class Records(Sequence[Any]):
             if unread and (self._again or self._last_pass):
                 return unread
             if unread:
-                self._again = _Spool(unread, self._message).batches
+                self._again = _Repeatable(unread, self._message).batches
             if self._again is None:
                 raise ValueError("the input can be read only once; save it to a file first")
             return self._again()
@@ -160,16 +158,14 @@ def within_limits(batches: Iterable[Batch]) -> Iterator[Batch]:
         yield batch
 
 
-class _Spool:
-    """Writes batches to a temporary file as they are first read, for later passes."""
+class _Repeatable:
+    """Spools batches as they are first read, for later passes."""
 
     def __init__(self, unread: Iterator[Batch], message: type[Message]) -> None:
-        import tempfile
+        from ..spool import Spool
 
         self._unread, self._message = unread, message
-        self._file: IO[bytes] = tempfile.SpooledTemporaryFile(2**24)
-        weakref.finalize(self, self._file.close)
-        self._end = 0
+        self._spool: Spool[tuple[Sequence[bytes], int, bool]] = Spool()
         self._failure: Exception | None = None
         self._lock = threading.Lock()
 
@@ -177,17 +173,16 @@ class _Spool:
         at = 0
         while True:
             with self._lock:
-                batch, at = self._stored(at) if at < self._end else (self._next(), self._end)
+                batch = self._stored(at) if at < len(self._spool) else self._next()
             if batch is None:
                 return
+            at += 1
             yield batch
 
-    def _stored(self, at: int) -> tuple[Batch, int]:
-        self._file.seek(at)
-        data = self._file.read(int.from_bytes(self._file.read(8), "big"))
-        records, size, is_checked = marshal.loads(data)
+    def _stored(self, at: int) -> Batch:
+        records, size, is_checked = self._spool[at]
         messages = Unparsed(self._message, records)
-        return Batch(messages if is_checked else list(messages), size), self._file.tell()
+        return Batch(messages if is_checked else list(messages), size)
 
     def _next(self) -> Batch | None:
         if self._failure:
@@ -195,9 +190,7 @@ class _Spool:
         try:
             if batch := next(self._unread, None):
                 is_checked = isinstance(batch.messages, Unparsed)
-                data = marshal.dumps((list(encoded(batch.messages)), batch.size, is_checked))
-                self._file.seek(self._end)
-                self._end += self._file.write(len(data).to_bytes(8, "big") + data)
+                self._spool.add((encoded(batch.messages), batch.size, is_checked))
         except Exception as error:  # A later pass must not take this for the end.
             self._failure = error
             raise

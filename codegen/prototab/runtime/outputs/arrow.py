@@ -1,40 +1,35 @@
-"""Tables as Arrow and Parquet, built a column of a chunk at a time."""
+"""Tables as Arrow, built a column of a chunk at a time."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from ..extras import require
 from ..tables.cells import as_data
-from ..tables.integers import FLEXIBLE, check_range, fitting_type, usual_type
-from ..tables.shape import INTEGERS, CellType, Column, ListOf, MapOf, StructOf, TupleOf
-from ..tables.source import Record, Source, pieces, transposed
+from ..tables.integers import FLEXIBLE, check_range, fitting_type
+from ..tables.kinds import KINDS, Kind
+from ..tables.rows import Encoding, Record, Writable, in_batches, transposed, values
+from ..tables.shape import CellType, Column, ListOf, MapOf, StructOf, TupleOf
 from .markup import cell_text
 
 _GROUP_BYTES, _GROUP_ROWS = 8 * 2**20, 2**18
 _LARGEST_BATCH = 2**28
 
 
-def arrow_schema(source: Source) -> Any:
+def arrow_schema(table: Writable) -> Any:
     """As the spec has it. A flexible integer column takes another type if its values need it."""
     arrow = _arrow()
     fields = [
         arrow.field(column.id, _type(arrow, column.cell_type), metadata={"label": column.label})
-        for column in as_data(source).columns
+        for column in as_data(table).columns
     ]
-    properties = {name: cell_text(value) for name, value in source.properties.items()}
+    properties = {name: cell_text(value) for name, value in table.properties.items()}
     return arrow.schema(fields, properties or None)
 
 
-def arrow_batches(source: Source, size: int = _GROUP_BYTES // 4) -> Iterator[Any]:
+def arrow_batches(table: Writable, size: int = _GROUP_BYTES // 4) -> Iterator[Any]:
     """Record batches of up to about `size` bytes. Their flexible integers may differ in type."""
-    if source.native:
-        return source.native.arrow(source, _arrow(), arrow_schema(source), size, _batches)
-    return _batches(source)
-
-
-def _batches(source: Source) -> Iterator[Any]:
-    arrow, schema, source = _arrow(), arrow_schema(source), as_data(source)
+    arrow, schema, cells = _arrow(), arrow_schema(table), as_data(table)
     types = schema.types
 
     def encode(rows: list[Record]) -> Any:
@@ -44,58 +39,39 @@ def _batches(source: Source) -> Iterator[Any]:
                 list(map(arrow.array, columns, types)), schema=schema
             )
         except (OverflowError, arrow.ArrowInvalid):
-            return _batch(schema, list(map(_awkward_array, source.columns, columns)))
+            return _batch(schema, list(map(_awkward_array, cells.columns, columns)))
 
-    return pieces(source.values() if types else (), encode, _size, 512)
+    def of_records(records: Iterable[Record]) -> Iterator[Any]:
+        rows = values(cells.columns, cells.of(records))
+        return in_batches(rows if types else (), encode, _size, 512)
+
+    return Encoding("arrow", table, of_records, arrow=arrow, schema=schema, size=size).batches()
 
 
-def to_arrow(source: Source) -> Any:
-    batches = list(arrow_batches(source, _LARGEST_BATCH))
-    schema = _common_schema(source, _note_schemas([], batches), lambda: batches)
+def to_arrow(table: Writable) -> Any:
+    batches = list(arrow_batches(table, _LARGEST_BATCH))
+    schema = _common_schema(table, _schemas(batches), batches)
     return _table(schema, batches).combine_chunks()
 
 
-def arrow_stream(source: Source) -> tuple[Any, Iterator[Any]]:
+def arrow_stream(table: Writable) -> tuple[Any, Iterator[Any]]:
     """The schema, and tables of some megabytes each that hold the rows.
 
     If the types depend on the values, all rows are computed first, and wait in a temporary file.
     """
-    schema, batches = arrow_schema(source), arrow_batches(source)
-    if any(column.kind in FLEXIBLE for column in source.columns):
-        schema, batches = _spooled(source, batches)
+    schema, batches = arrow_schema(table), arrow_batches(table)
+    if any(column.kind in FLEXIBLE for column in table.columns):
+        from ..spool import Spool
+
+        spool: Spool[Any] = Spool()
+        found = _schemas(map(spool.add, batches))
+        schema, batches = _common_schema(table, found, spool), iter(spool)
     return schema, map(partial(_table, schema), _grouped(batches))
 
 
-def arrow_reader(schema: Any, tables: Iterable[Any]) -> Any:
-    batches = (batch for table in tables for batch in table.combine_chunks().to_batches())
+def arrow_reader(schema: Any, groups: Iterable[Any]) -> Any:
+    batches = (batch for group in groups for batch in group.combine_chunks().to_batches())
     return _arrow().RecordBatchReader.from_batches(schema, batches)
-
-
-def encode_parquet(source: Source) -> Iterator[bytes]:
-    schema, tables = arrow_stream(source)
-    sink = _Sink()
-    with require("pyarrow.parquet", "arrow").ParquetWriter(sink, schema) as writer:
-        for table in tables:
-            writer.write_table(table)
-            del table
-            yield sink.taken()
-    yield sink.taken()
-
-
-class _Sink:
-    """Stands in for the file that Parquet is written to."""
-
-    closed = False
-
-    def __init__(self) -> None:
-        self._chunks: list[bytes] = []
-
-    def write(self, data: bytes) -> None:
-        self._chunks.append(bytes(data))
-
-    def taken(self) -> bytes:
-        chunks, self._chunks = self._chunks, []
-        return b"".join(chunks)
 
 
 def _arrow() -> Any:
@@ -117,28 +93,24 @@ def _type(arrow: Any, type_: CellType | str) -> Any:
             return arrow.struct([(f"field_{at}", _type(arrow, t)) for at, t in enumerate(items)])
         case StructOf(fields):
             return arrow.struct([(name, _type(arrow, member)) for name, member in fields])
-        case "datetime":
-            return arrow.timestamp("us", "UTC")
         case "decimal128":
             return arrow.decimal128(38)
         case "decimal256":
             return arrow.decimal256(76)
-    name = usual_type(str(type_)) if type_ in INTEGERS else str(type_)
-    aliases = {"float": "float64", "bytes": "binary", "date": "date32"}
-    return arrow.type_for_alias(aliases.get(name, name))
+    return KINDS[cast(Kind, type_)].arrow(arrow)
 
 
-def _awkward_array(column: Column, values: Sequence[Any]) -> Any:
+def _awkward_array(column: Column, cells: Sequence[Any]) -> Any:
     """For values that may not suit the column's usual type."""
     if column.kind in FLEXIBLE:
-        return _array(fitting_type(column, values), values)
-    check_range(column, values)
-    return _array(column.cell_type, values)
+        return _array(fitting_type(column, cells), cells)
+    check_range(column, cells)
+    return _array(column.cell_type, cells)
 
 
-def _array(type_: CellType | str, values: Sequence[Any]) -> Any:
+def _array(type_: CellType | str, cells: Sequence[Any]) -> Any:
     arrow = _arrow()
-    return arrow.array([_rounded(type_, value) for value in values], _type(arrow, type_))
+    return arrow.array([_rounded(type_, value) for value in cells], _type(arrow, type_))
 
 
 def _rounded(type_: CellType | str, cell: Any) -> Any:
@@ -168,14 +140,14 @@ def _retyped(schema: Any, types: dict[int, Any]) -> Any:
     return schema
 
 
-def _common_schema(source: Source, found: list[Any], batches: Callable[[], Iterable[Any]]) -> Any:
+def _common_schema(table: Writable, found: list[Any], batches: Iterable[Any]) -> Any:
     """One that holds the values of batches with the `found` schemas."""
     if len(found) < 2:
-        return found[0] if found else arrow_schema(source)
+        return found[0] if found else arrow_schema(table)
     types = {}
-    for at, column in enumerate(source.columns):
+    for at, column in enumerate(table.columns):
         if len({schema.types[at] for schema in found}) > 1:
-            numbers = (batch.column(at).drop_null().to_pylist() for batch in batches())
+            numbers = (batch.column(at).drop_null().to_pylist() for batch in batches)
             ends = [end for some in numbers if some for end in (min(some), max(some))]
             types[at] = _type(_arrow(), fitting_type(column, ends))
     return _retyped(found[0], types)
@@ -210,29 +182,9 @@ def _grouped(batches: Iterable[Any]) -> Iterator[list[Any]]:
         yield group
 
 
-def _note_schemas(found: list[Any], batches: Iterable[Any]) -> list[Any]:
+def _schemas(batches: Iterable[Any]) -> list[Any]:
+    found = []
     for batch in batches:
         if batch.schema not in found:
             found.append(batch.schema)
     return found
-
-
-def _spooled(source: Source, batches: Iterable[Any]) -> tuple[Any, Iterator[Any]]:
-    import tempfile
-    import weakref
-
-    from ..spool import pickled, unpickled
-
-    file = tempfile.SpooledTemporaryFile(_GROUP_BYTES)
-
-    def again() -> Iterator[Any]:
-        file.seek(0)
-        yield from unpickled(file)
-
-    stored = again()
-    weakref.finalize(stored, file.close)
-    found: list[Any] = []
-    for batch in batches:
-        _note_schemas(found, [batch])
-        file.write(pickled(batch))
-    return _common_schema(source, found, again), stored

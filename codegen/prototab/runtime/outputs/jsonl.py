@@ -1,28 +1,27 @@
 """Encodes tables as JSON Lines: an object for each row, by column id."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import orjson
 
 from ..tables.cells import as_json
-from ..tables.source import Record, Source, pieces
+from ..tables.rows import Encoding, Record, Writable, in_batches
 from .gviz import dumps
 
 _OPTIONS = orjson.OPT_APPEND_NEWLINE | orjson.OPT_UTC_Z
 
 
-def encode_jsonl(source: Source) -> Iterator[bytes]:
-    return source.native.json_lines(source, _lines) if source.native else _lines(source)
+def encode(table: Writable) -> Iterator[bytes]:
+    ids, cells = [column.id for column in table.columns], as_json(table)
 
-
-def _lines(source: Source) -> Iterator[bytes]:
-    ids = [column.id for column in source.columns]
-
-    def encode(rows: list[Record]) -> bytes:
+    def encode_chunk(rows: list[Record]) -> bytes:
         # orjson leaves each result in a buffer of some kilobytes, so none is kept for long.
         lines = bytearray()
         for row in rows:
             lines += dumps(dict(zip(ids, row, strict=False)), _OPTIONS)
         return bytes(lines)
 
-    return pieces(as_json(source).values() if ids else (), encode, len, 256)
+    def of_records(records: Iterable[Record]) -> Iterator[bytes]:
+        return in_batches(cells.of(records) if ids else (), encode_chunk, len, 256)
+
+    return Encoding("jsonl", table, of_records).batches()

@@ -1,43 +1,49 @@
 """Turns the cells that a format cannot hold into those that it can."""
 
-import binascii
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
-from typing import Any
+from typing import NamedTuple
 
 from ..values.text import base64
+from .kinds.base import Convert
+from .kinds.text import hex_text, shows_hex
+from .rows import Record, Writable
 from .shape import Column
-from .source import Record, Source
 
-Convert = Callable[[Any], Any]
-"""Takes a value that is not null."""
 Change = tuple[Column, Convert | None]
 """A column as a format has it, and what its cells go through."""
 
 
-def as_text(source: Source) -> Source:
+class Cells(NamedTuple):
+    """A table's columns as a format has them."""
+
+    columns: Sequence[Column]
+    converts: Sequence[tuple[int, Convert]]
+
+    def of(self, records: Iterable[Record]) -> Iterator[Record]:
+        return map(self._converted, records) if self.converts else iter(records)
+
+    def _converted(self, record: Record) -> Record:
+        cells = list(record)
+        for at, convert in self.converts:
+            if (cell := cells[at]) is not None:
+                cells[at] = convert(cell)
+        return tuple(cells)
+
+
+def as_text(table: Writable) -> Cells:
     """For gviz, CSV and people: bytes are base64 or hex, and nested cells are JSON text."""
-    return _changed(source, partial(for_text, source.hex_fields))
+    return _changed(table, partial(for_text, table.hex_fields))
 
 
-def as_json(source: Source) -> Source:
+def as_json(table: Writable) -> Cells:
     """For JSON Lines: bytes are base64 or hex, and messages are dicts."""
-    return _changed(source, partial(for_json, source.hex_fields))
+    return _changed(table, partial(for_json, table.hex_fields))
 
 
-def as_data(source: Source) -> Source:
+def as_data(table: Writable) -> Cells:
     """For Arrow and pandas: messages are dicts."""
-    return _changed(source, for_data)
-
-
-def shows_hex(hex_fields: Collection[str], field: str) -> bool:
-    """`field` is a full name."""
-    return bool(field) and (field in hex_fields or field.rpartition(".")[2] in hex_fields)
-
-
-def hex_text(data: bytes | str) -> str:
-    """Text is the base64 that stands for bytes in format 1."""
-    return (binascii.a2b_base64(data) if isinstance(data, str) else data).hex()
+    return _changed(table, for_data)
 
 
 def for_text(hex_fields: Collection[str], column: Column) -> Change:
@@ -76,22 +82,7 @@ def for_data(column: Column) -> Change:
     return column._replace(nested=type_), convert
 
 
-def _changed(source: Source, change: Callable[[Column], Change]) -> Source:
-    """The source itself if no column changes, since it may have quicker ways to its rows."""
-    changes = [
-        change(column) if column.field or column.kind in ("bytes", "nested") else (column, None)
-        for column in source.columns
-    ]
+def _changed(table: Writable, change: Callable[[Column], Change]) -> Cells:
+    changes = list(map(change, table.columns))
     converts = [(at, convert) for at, (_, convert) in enumerate(changes) if convert]
-    if not converts:
-        return source
-
-    def records() -> Iterator[Record]:
-        for record in source.flat_records():
-            cells = list(record)
-            for at, convert in converts:
-                if (cell := cells[at]) is not None:
-                    cells[at] = convert(cell)
-            yield tuple(cells)
-
-    return source.derived([column for column, _ in changes], records)
+    return Cells([column for column, _ in changes], converts)

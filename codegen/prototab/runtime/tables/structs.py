@@ -13,7 +13,8 @@ from ..values.float32 import shortened
 from ..values.nested import json_text, key_text
 from ..values.text import base64, decoded
 from ..values.times import from_duration, from_timestamp
-from .cells import Convert, hex_text, shows_hex
+from .kinds.base import Convert
+from .kinds.text import hex_text, shows_hex
 from .shape import CellType, ListOf, MapOf, StructOf, TupleOf
 
 

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from prototab.project.output.atomic import write_all
+from prototab.app.atomic import write_all
 from prototab.schemas.descriptors import imported_by
 from prototab.schemas.diagnostics import Faults
 from prototab.schemas.files import clean_bytes, is_plain_relative

@@ -5,10 +5,10 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ..runtime.tables.cells import as_text
-from ..runtime.tables.lazy_frame import LazyFrame
+from ..runtime.table import AnyTable
+from ..runtime.tables.rows import Record
 from ..runtime.tables.shape import Column
-from ..runtime.tables.source import Record
+from .reshaping import in_text, with_columns
 
 _Sums = dict[Record, list[float | None]]
 
@@ -63,14 +63,14 @@ class Comparison(NamedTuple):
 
 def compare_tables(
     name: str,
-    old: Sequence[LazyFrame],
-    new: Sequence[LazyFrame],
+    old: Sequence[AnyTable],
+    new: Sequence[AnyTable],
     by: Sequence[Column],
     values: Sequence[Column],
 ) -> Iterator[Comparison]:
     """Each side has a part for each file. Rows with the same key are added up."""
     before, after = _sums(old, by, values), _sums(new, by, values)
-    shown = as_text([*old, *new][0].with_columns(by).source()).columns
+    shown = in_text(with_columns([*old, *new][0], by)).columns
     nothing = [None] * len(values)
     for at, value in enumerate(values):
         rows = []
@@ -84,12 +84,12 @@ def compare_tables(
         yield Comparison(name, shown, value, total, rows)
 
 
-def _sums(parts: Sequence[LazyFrame], by: Sequence[Column], values: Sequence[Column]) -> _Sums:
+def _sums(parts: Sequence[AnyTable], by: Sequence[Column], values: Sequence[Column]) -> _Sums:
     """As in a spec's `sum`, nulls are passed over. So are NaN and infinities."""
     sums: _Sums = {}
     floats = any(column.kind in ("float", "float32") for column in by)
     for part in parts:
-        for row in as_text(part.with_columns([*by, *values]).source()).values():
+        for row in in_text(with_columns(part, [*by, *values])).records():
             key = row[: len(by)]
             if floats:
                 key = tuple([None if cell != cell else cell for cell in key])

@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
 
+from .atomic import WriteError
 from .units import with_unit
 
 _ERASE_LINE = "\r\x1b[K"
@@ -70,6 +71,8 @@ def some_of(names: Sequence[str]) -> str:
 def cause_of(error: BaseException, place: str | None = None) -> str:
     if isinstance(error, MemoryError):
         return "there is not enough memory"
+    if isinstance(error, WriteError):
+        return f"cannot write {path_text(error.filename)}: {error.strerror}"
     if isinstance(error, OSError) and error.strerror:
         file = place if error.filename is None else path_text(error.filename)
         return error.strerror if file == place else f"{file}: {error.strerror}"

@@ -10,12 +10,13 @@ import tempfile
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
+from operator import itemgetter
 from typing import Any, NamedTuple
 
-from ..runtime.spool import pickled, unpickled
-from ..runtime.tables.lazy_frame import LazyFrame
-from ..runtime.tables.source import Record, pieces
+from ..runtime.spool import Spool, pickled
+from ..runtime.table import AnyTable
+from ..runtime.tables.rows import Record, in_batches
 from .catalog import Catalog
 from .console import cause_of, progress, read_so_far, report
 from .extension import Finished
@@ -25,13 +26,13 @@ from .workers import Ended, run_all, usable_cores
 
 
 class Gathered(NamedTuple):
-    tables: dict[tuple[str, str], list[tuple[str, LazyFrame]]]
+    tables: dict[tuple[str, str], list[tuple[str, AnyTable]]]
     """By tool and name: each file's place, and its part of the table."""
     failures: list[Failure]
 
 
 class _Outcome(NamedTuple):
-    frames: bytes = b""
+    tables: bytes = b""
     """A pickled list."""
     warnings: Sequence[str] = ()
     fault: str | None = None
@@ -56,8 +57,8 @@ def gathered(
                     report("error", outcome.fault, job.place)
                     found.failures.append(Failure(job.place, outcome.fault))
                     continue
-                for frame in pickle.loads(outcome.frames):
-                    found.tables.setdefault((job.tool, frame.name), []).append((job.place, frame))
+                for table in pickle.loads(outcome.tables):
+                    found.tables.setdefault((job.tool, table.name), []).append((job.place, table))
         progress("")
         yield found
 
@@ -132,29 +133,21 @@ def _store(
     warnings: list[str] = []
     work = observed(work, warnings.append, lambda read, _: send(read))
     try:
-        with tables_of(work, wanted._replace(twice=False)) as frames:
-            stored = [_stored(frame, most, f"{prefix}.{at}") for at, frame in enumerate(frames)]
+        with tables_of(work, wanted._replace(twice=False)) as tables:
+            stored = [_stored(table, most, f"{prefix}.{at}") for at, table in enumerate(tables)]
         outcome = _Outcome(pickled(stored), warnings)
     except (*FAULTS, ImportError) as error:
         outcome = _Outcome(fault=cause_of(error, place))
     send(outcome)
 
 
-def _stored(frame: LazyFrame, most: int | None, path: str) -> LazyFrame:
-    size = 0
-    with open(path, "wb") as file:
-        rows = islice(frame.records(), most)
-        for count, data in pieces(rows, _encoded, lambda piece: len(piece[1]), 1024):
-            file.write(data)
-            size += count
-    return frame.with_records(partial(_load, path), size)
+def _stored(table: AnyTable, most: int | None, path: str) -> AnyTable:
+    spool: Spool[list[Record]] = Spool(path)
 
+    def add(rows: list[Record]) -> tuple[int, int]:
+        before = spool.size
+        return len(spool.add(rows)), spool.size - before
 
-def _encoded(rows: list[Record]) -> tuple[int, bytes]:
-    return len(rows), pickled(rows)
-
-
-def _load(path: str) -> Iterator[Record]:
-    with open(path, "rb") as file:
-        for rows in unpickled(file):
-            yield from rows
+    sizes = in_batches(islice(table.records(), most), add, itemgetter(1), 1024)
+    size = sum(count for count, _ in sizes)
+    return table.with_records(partial(chain.from_iterable, spool), size)

@@ -9,9 +9,7 @@ from typing import NamedTuple
 
 from ..runtime.converter import Converter
 from ..runtime.inputs import Feed
-from ..runtime.table import TablesByName
-from ..runtime.tables.frame import Frame
-from ..runtime.tables.lazy_frame import LazyFrame
+from ..runtime.table import AnyTable, TablesByName
 from .catalog import Catalog
 from .console import CommandError, Progress, cause_of, path_text, throttled
 from .extension import Finished
@@ -130,33 +128,33 @@ def observed(
 
 
 @contextmanager
-def tables_of(work: Task | Finished, wanted: Wanted) -> Iterator[list[LazyFrame]]:
+def tables_of(work: Task | Finished, wanted: Wanted) -> Iterator[list[AnyTable]]:
     """Their rows are computed as they are read, which must be within this context."""
     if isinstance(work, Finished):
-        frames = _finished_tables(work, wanted)
-        yield [LazyFrame.of_frame(frame) for frame in frames if wanted.keeps(frame.name)]
+        tables = _finished_tables(work, wanted)
+        yield [table for table in tables if wanted.keeps(table.name)]
         return
     with work.converter.naming_the_tool():
         once = not wanted.twice or len(work.converter.shapes) == 1
-        sources = work.converter.stream(work.feed, wanted.table, wanted.first, once)
-        yield [LazyFrame.of_source(source) for source in sources if wanted.keeps(source.name)]
+        tables = work.converter.stream(work.feed, wanted.table, wanted.first, once)
+        yield [table for table in tables if wanted.keeps(table.name)]
 
 
-def _finished_tables(finished: Finished, wanted: Wanted) -> list[Frame]:
+def _finished_tables(finished: Finished, wanted: Wanted) -> list[AnyTable]:
     """A table's position will do for its name."""
     from .gviz_reader import decode_tables, first_table
 
-    table = wanted.table
+    name = wanted.table
     found = decode_tables(finished.body, finished.shapes) if finished.format == "json" else {}
-    frames = list(found.values())
-    if not frames:
+    tables = list(found.values())
+    if not tables:
         raise CommandError(f"this tool gives no tables; use --format {finished.format}")
-    if not (table or wanted.first):
-        return frames
-    by_name = found | {frame.name: frame for frame in frames}
-    chosen = by_name.get(table) if table else first_table(frames, finished.shapes)
-    names = ", ".join(frame.name for frame in frames)
+    if not (name or wanted.first):
+        return tables
+    by_name = found | {table.name: table for table in tables}
+    chosen = by_name.get(name) if name else first_table(tables, finished.shapes)
+    names = ", ".join(table.name for table in tables)
     if chosen is None:
-        which = repr(table) if table else "with columns"
+        which = repr(name) if name else "with columns"
         raise CommandError(f"no table {which} for this input; it has: {names}")
     return [chosen]

@@ -25,7 +25,7 @@ class Options(NamedTuple):
     framing: str | None = None
     skip_bad: bool = False
     hex_fields: Sequence[str] = ()
-    survey: bool = False
+    inferred: bool = False
     """Whether the tables were made from a schema, so that their order and number mean little."""
 
     @property

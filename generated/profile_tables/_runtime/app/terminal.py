@@ -5,15 +5,18 @@ import math
 import shutil
 import textwrap
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..runtime.outputs.markup import cell_text, counted
-from ..runtime.tables.frame import Frame
+from ..runtime.table import AnyTable
 from ..runtime.tables.shape import Column
 from .console import printable, some_of
 from .destination import for_standard_output
+from .first_look import with_empty_columns
 from .options import Options
+from .presentation import for_people
+from .reshaping import first_rows, in_text, texts_of, values_of, with_columns
 from .units import bare_label, with_unit
 
 _GAP = "  "
@@ -29,57 +32,86 @@ class _Cells(NamedTuple):
     width: int
 
 
-def rows_needed(options: Options, terminal: bool) -> int | None:
-    """The most that `render` shows of a table."""
-    return _ROWS_OF_ONE_TABLE if terminal and options.limit is None else None
+def render_tables(tables: Sequence[AnyTable], options: Options, terminal: bool) -> bytes:
+    """Of tables that were made from a schema, it leaves out what is empty."""
+    most = _ROWS_OF_ONE_TABLE if terminal and options.limit is None else None
+    if options.sql or not options.inferred:
+        shown = [in_text(first_rows(table, most)) for table in tables]
+        return render(for_people(shown), options, terminal)
+    shown, blank, empty = [], {}, []
+    for table in tables:
+        table, ids = with_empty_columns(table, most)
+        blank[table.name] = ids = [] if options.columns else ids
+        if table.count() or table.left_out or options.table:
+            shown.append(
+                in_text(with_columns(table, [c for c in table.columns if c.id not in ids]))
+            )
+        else:
+            empty.append(table.name)
+    note = f"… {counted(len(empty), 'empty table')} left out: {some_of(empty)}"
+    return render(for_people(shown), options, terminal, [note] if empty else [], blank)
 
 
 def render(
-    frames: Sequence[Frame], options: Options, terminal: bool, notes: Sequence[str] = ()
+    tables: Sequence[AnyTable],
+    options: Options,
+    terminal: bool,
+    notes: Sequence[str] = (),
+    blank: Mapping[str, Sequence[str]] = {},
 ) -> bytes:
+    """`blank` has, by table, the ids of the columns that were left out for holding nothing."""
     width = shutil.get_terminal_size().columns if terminal else None
     most = None
     if terminal and options.limit is None:
-        most = _ROWS_OF_ONE_TABLE if len(frames) == 1 else _ROWS_OF_EACH_TABLE
-    blocks = ["\n".join(_table(_charted(frame, frames), options, width, most)) for frame in frames]
+        most = _ROWS_OF_ONE_TABLE if len(tables) == 1 else _ROWS_OF_EACH_TABLE
+    blocks = [
+        "\n".join(_table(_charted(each, tables), options, width, most, blank.get(each.name, ())))
+        for each in tables
+    ]
     blocks += ["\n".join(_prose(note, width)) for note in notes]
     text = "\n\n".join(blocks or ["This input gives no tables."]) + "\n"
     return for_standard_output(text) if terminal else text.encode()
 
 
-def _charted(frame: Frame, frames: Sequence[Frame]) -> Frame:
+def _charted(table: AnyTable, tables: Sequence[AnyTable]) -> AnyTable:
     """Tables with the same columns show the same ones, though only one may have a chart."""
-    alike = (other.charts for other in frames if other.charts and other.columns == frame.columns)
-    return frame._replace(charts=frame.charts or next(alike, ()))
+    alike = (other.shape for other in [table, *tables] if other.columns == table.columns)
+    return table.replace(shape=next((shape for shape in alike if shape.charts), table.shape))
 
 
-def _table(frame: Frame, options: Options, width: int | None, most: int | None) -> Iterator[str]:
-    total = len(frame.records) + frame.left_out
-    yield from _prose(frame.name + (f": {counted(total, 'row')}" if frame.columns else ""), width)
-    properties = {} if options.columns else frame.properties
+def _table(
+    table: AnyTable, options: Options, width: int | None, most: int | None, blank: Sequence[str]
+) -> Iterator[str]:
+    total = table.count() + table.left_out
+    yield from _prose(table.name + (f": {counted(total, 'row')}" if table.columns else ""), width)
+    properties = {} if options.columns else table.properties
     for name, value in properties.items():
         if text := _aligned_numbers([value])[0] if isinstance(value, float) else cell_text(value):
             yield from _prose(f"  {name}: {text}", width)
-    shown = frame._replace(records=frame.records[:most])
+    shown = first_rows(table, most)
     columns = [
-        _cells(column, shown.texts(column) or shown.values(column), bool(width and options.survey))
-        for column in frame.columns
+        _cells(
+            column,
+            texts_of(shown, column) or values_of(shown, column),
+            bool(width and options.inferred),
+        )
+        for column in table.columns
         # A column with a role annotates a chart.
         if options.columns or not column.role
     ]
     if columns:
-        yield from _body(frame, columns, options, width)
-    if frame.blank:
+        yield from _body(table, columns, options, width)
+    if blank:
         scope = "" if options.limit is None else " of these rows"
-        blank = counted(len(frame.blank), "empty column")
-        yield from _prose(f"… {blank} left out{scope}: {some_of(frame.blank)}", width)
+        count = counted(len(blank), "empty column")
+        yield from _prose(f"… {count} left out{scope}: {some_of(blank)}", width)
 
 
 def _body(
-    frame: Frame, columns: Sequence[_Cells], options: Options, width: int | None
+    table: AnyTable, columns: Sequence[_Cells], options: Options, width: int | None
 ) -> Iterator[str]:
-    total = len(frame.records) + frame.left_out
-    fitted = _fit(columns if options.columns else _by_interest(columns, frame, options), width)
+    total = table.count() + table.left_out
+    fitted = _fit(columns if options.columns else _by_interest(columns, table, options), width)
     yield from _grid([fitted[c.column.id] for c in columns if c.column.id in fitted])
     if rows := total - len(columns[0].texts):
         yield from _prose(f"… {counted(rows, 'more row')} (--limit {total} shows all)", width)
@@ -98,23 +130,23 @@ def _prose(text: str, width: int | None) -> list[str]:
     return [_cut(line, width) for line in lines]
 
 
-def _by_interest(columns: Sequence[_Cells], frame: Frame, options: Options) -> list[_Cells]:
+def _by_interest(columns: Sequence[_Cells], table: AnyTable, options: Options) -> list[_Cells]:
     """After the first column, those that the rows were sorted by or that a chart draws.
 
     A table made from a schema starts with positions, and has many fields at their defaults. They
     come last.
     """
     lead = columns[0].column.id
-    first = [*([] if options.survey and lead != frame.origin else [lead]), *frame.sorted_by]
-    for chart in frame.charts[:1]:
+    first = [*([] if options.inferred and lead != table.origin else [lead]), *table.sorted_by]
+    for chart in table.shape.charts[:1]:
         first += [chart.x, *chart.y]
 
     def rank(cells: _Cells) -> int:
         if cells.column.id in first:
             return first.index(cells.column.id)
-        if options.survey and _DEFAULTS.issuperset(cells.texts):
+        if options.inferred and _DEFAULTS.issuperset(cells.texts):
             return len(first) + 2
-        return len(first) + bool(options.survey and cells.column.id.endswith("_index"))
+        return len(first) + bool(options.inferred and cells.column.id.endswith("_index"))
 
     return sorted(columns, key=rank)
 

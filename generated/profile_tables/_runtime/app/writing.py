@@ -8,11 +8,11 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from ..runtime.tables.lazy_frame import LazyFrame
+from ..runtime.table import AnyTable
 from . import destination
 from .console import CommandError, report, some_of
 from .first_look import largest
-from .formats import FOR_PEOPLE, FORMATS, OF_ONE_TABLE, Heading, encode_frames
+from .formats import FORMATS, Heading
 from .jobs import Wanted
 from .options import Options
 from .selection import cut, having_columns, naming_hidden_files
@@ -28,78 +28,87 @@ class Output(NamedTuple):
     @property
     def holds_one_table(self) -> bool:
         """Whether one of the input's tables must be chosen."""
-        return self.format in OF_ONE_TABLE and not (self.options.to_folder or self.options.sql)
+        return FORMATS[self.format].holds_one_table and not (
+            self.options.to_folder or self.options.sql
+        )
 
     @property
     def wanted(self) -> Wanted:
         options = self.options
         choosing = self.holds_one_table and not options.table
-        first = choosing and not (options.named_columns or options.survey)
-        return Wanted(options.table, first, twice=choosing and options.survey)
+        first = choosing and not (options.named_columns or options.inferred)
+        return Wanted(options.table, first, twice=choosing and options.inferred)
 
     @property
     def rows_needed(self) -> int | None:
         """How many of each file's first rows are enough."""
         options = self.options
-        needs_all = options.sort or options.sql or self.format in FOR_PEOPLE or self.wanted.twice
+        needs_all = (
+            options.sort or options.sql or FORMATS[self.format].is_for_people or self.wanted.twice
+        )
         return None if needs_all else options.limit
 
     def encode(
-        self, frames: Sequence[LazyFrame], heading: Heading, files: Mapping[str, Sequence[str]] = {}
+        self, tables: Sequence[AnyTable], heading: Heading, files: Mapping[str, Sequence[str]] = {}
     ) -> Iterator[bytes]:
         """`files` has, for each table, those that gave it rows."""
-        with self._selected(frames, files) as selected:
-            if not selected and self.format in OF_ONE_TABLE:
+        with self._selected(tables, files) as selected:
+            if not selected and FORMATS[self.format].holds_one_table:
                 raise CommandError("this input gives no tables")
-            yield from encode_frames(selected, self.format, self.options, heading)
+            yield from self._encoded(selected, heading)
 
     def write_folder(
         self,
-        frames: Sequence[LazyFrame],
+        tables: Sequence[AnyTable],
         heading: Heading,
         inputs: Sequence[Path],
         files: Mapping[str, Sequence[str]] = {},
     ) -> None:
         folder = str(self.options.output)
-        with self._selected(frames, files) as selected:
-            if self.format in OF_ONE_TABLE:
-                if bare := [frame.name for frame in selected if not frame.columns]:
+        with self._selected(tables, files) as selected:
+            if FORMATS[self.format].holds_one_table:
+                if bare := [table.name for table in selected if not table.columns]:
                     report("note", f"tables with no columns are left out: {some_of(bare)}")
-                selected = [frame for frame in selected if frame.columns]
+                selected = [table for table in selected if table.columns]
             if not selected:
                 raise CommandError("this input gives no tables")
             outputs = {}
-            for name, frame in zip(_file_names(selected), selected, strict=True):
-                path = os.path.join(folder, name + FORMATS[self.format][0])
+            for name, table in zip(_file_names(selected), selected, strict=True):
+                path = os.path.join(folder, name + FORMATS[self.format].endings[0])
                 destination.check(path, inputs)
-                outputs[path] = encode_frames([frame], self.format, self.options, heading)
+                outputs[path] = self._encoded([table], heading)
             destination.write_folder(outputs, folder)
+
+    def _encoded(self, tables: Sequence[AnyTable], heading: Heading) -> Iterator[bytes]:
+        encode = FORMATS[self.format].encode
+        assert encode
+        return encode(tables, self.options, heading)
 
     @contextmanager
     def _selected(
-        self, frames: Sequence[LazyFrame], files: Mapping[str, Sequence[str]]
-    ) -> Iterator[list[LazyFrame]]:
+        self, tables: Sequence[AnyTable], files: Mapping[str, Sequence[str]]
+    ) -> Iterator[list[AnyTable]]:
         options = self.options
         with ExitStack() as stack:
             if options.sql:
                 from .sql import queried
 
-                frames, files = [stack.enter_context(queried(frames, options.sql))], {}
-            frames = having_columns(frames, options.named_columns)
-            if self.holds_one_table and len(frames) > 1:
-                frames = [largest(frames) if options.survey else frames[0]]
-            counting = self.format in FOR_PEOPLE
+                tables, files = [stack.enter_context(queried(tables, options.sql))], {}
+            tables = having_columns(tables, options.named_columns)
+            if self.holds_one_table and len(tables) > 1:
+                tables = [largest(tables) if options.inferred else tables[0]]
+            counting = FORMATS[self.format].is_for_people
             yield [
-                naming_hidden_files(cut(frame, options, counting), files, options.limit)
-                for frame in frames
+                naming_hidden_files(cut(table, options, counting), files, options.limit)
+                for table in tables
             ]
 
 
-def _file_names(frames: Sequence[LazyFrame]) -> Iterator[str]:
+def _file_names(tables: Sequence[AnyTable]) -> Iterator[str]:
     """A table's name may come from the data, and some file systems ignore letter case."""
     taken: set[str] = set()
-    for frame in frames:
-        stem = frame.name.encode(errors="replace")[:_LONGEST_NAME].decode(errors="ignore")
+    for table in tables:
+        stem = table.name.encode(errors="replace")[:_LONGEST_NAME].decode(errors="ignore")
         name = stem = re.sub(_NOT_IN_NAMES, "_", stem)
         number = 1
         while name.casefold() in taken:

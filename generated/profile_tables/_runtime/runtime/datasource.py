@@ -5,10 +5,10 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from .outputs.delimited import encode_csv
-from .outputs.gviz import dumps, encode_table
+from .outputs import csv, gviz
+from .outputs.gviz import dumps
 from .outputs.markup import html_table, script_safe
-from .table import Table
+from .table import Table, as_str
 
 _DEFAULT_HANDLER = "google.visualization.Query.setResponse"
 # The handler's name is run by the browser, so it may be nothing but a name.
@@ -49,7 +49,7 @@ def gviz_response(
 
     A request that cannot be served gets the protocol's error response, not an exception.
     """
-    request, source = parse_tqx(tqx), table._compute()
+    request, table = parse_tqx(tqx), table.compute()
     names = headers.keys() if headers else ()
     if any(name.lower().replace("_", "-") in _SAME_ORIGIN for name in names):
         request = request._replace(handler=None)
@@ -57,14 +57,14 @@ def gviz_response(
         safe = request._replace(handler=_DEFAULT_HANDLER)
         return _error(safe, "invalid_request", "responseHandler must be the name of a function")
     if request.out == "json":
-        return _call(request, b'"status":"ok","table":' + b"".join(encode_table(source)))
+        return _call(request, b'"status":"ok","table":' + b"".join(gviz.encode(table)))
     if request.out == "csv":
         return Response(table.to_csv().encode(), "text/csv; charset=utf-8")
     if request.out == "tsv-excel":
-        text = "\ufeff" + "".join(encode_csv(source, separator="\t"))
+        text = "\ufeff" + as_str(csv.encode(table, separator="\t"))
         return Response(text.encode("utf-16-le"), "text/tab-separated-values; charset=utf-16")
     if request.out == "html":
-        page = f'<!doctype html><meta charset="utf-8">{html_table(source)}'
+        page = f'<!doctype html><meta charset="utf-8">{html_table(table)}'
         return Response(page.encode(), "text/html; charset=utf-8")
     return _error(request, "not_supported", "out must be json, csv, html or tsv-excel")
 

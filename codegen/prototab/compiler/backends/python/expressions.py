@@ -272,7 +272,7 @@ class ExpressionWriter:
                 result = self.module.annotation(node.type)
                 call = self._definer.function_for(node.name, node.value, result, later=True)
         return self._call(
-            build.runtime("tables.lazy.once", node.type, call.function, *call.arguments)
+            build.runtime("values.lazy.once", node.type, call.function, *call.arguments)
         )
 
     def _text(self, parts: Sequence[str | py.Insert]) -> _Written:

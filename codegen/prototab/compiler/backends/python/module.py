@@ -112,7 +112,7 @@ def _write_enum(module: ModuleNames, enum: t.EnumType, name: str) -> str:
 
 def _write_slots(body: Body, tool: Tool, input_: Input) -> str:
     module, message = body.module, input_.variable
-    result = f"{module.standard('Iterator')}[{module.runtime('tables.source.Slot')}]"
+    result = f"{module.standard('Iterator')}[{module.runtime('slots.Slot')}]"
     head = body.signature("_slots", {message: message.type}, result)
     with body.under(lower_clauses(needed(tool.bindings, tool.entries))):
         for entry in tool.entries:
@@ -126,9 +126,7 @@ def _write_slots(body: Body, tool: Tool, input_: Input) -> str:
 def _write_group(body: Body, group: TableGroup) -> None:
     key = py.Binding(py.Variable("key", t.STR), lower(group.key))
     named = build.ref(key.variable)
-    slots = [
-        build.runtime("tables.source.keyed", t.NEVER, _slot(table), named) for table in group.tables
-    ]
+    slots = [build.runtime("slots.keyed", t.NEVER, _slot(table), named) for table in group.tables]
     with body.under((*lower_clauses(group.loop), key), slots):
         for slot in slots:
             body.say("yield ", slot)
@@ -136,7 +134,7 @@ def _write_group(body: Body, group: TableGroup) -> None:
 
 def _slot(table: Table) -> py.Expression:
     if not table.columns:
-        return py.Global(t.NEVER, "runtime", "tables.source.PLACEHOLDER")
+        return py.Global(t.NEVER, "runtime", "slots.PLACEHOLDER")
     if table.shared_as:
         return build.method(build.ref(table.shared_as.variable), "slot", t.NEVER)
     return call_of(table)

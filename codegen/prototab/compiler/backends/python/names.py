@@ -25,7 +25,7 @@ _BUILTINS = (
     "abs all any ascii bool bytes dict enumerate float format getattr int iter len list map max"
     " min next range repr reversed round sorted str sum tuple zip"
 )
-_SCAFFOLD = "records fill cells keyed trace gviz_date Cell Record Source PLACEHOLDER"
+_SCAFFOLD = "records fill cells keyed trace gviz_date Cell Record PLACEHOLDER"
 _AMBIGUOUS = "l I O"
 _PLAIN_ANNOTATIONS = {
     t.BoolType: "bool",

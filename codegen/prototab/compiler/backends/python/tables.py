@@ -26,14 +26,10 @@ from prototab.compiler.model.variables import free_variables
 def write_table(body: Body, table: Table, tables: Sequence[Table]) -> str:
     """`tables` are all those of the module."""
     module = body.module
-    result = module.runtime("tables.source.Slot" if table.conditional else "tables.source.Source")
+    result = module.runtime("slots.Slot" if table.conditional else "table.AnyTable")
     head = body.signature(module.table(table.name), parameters_of(table), result)
     shape = py.Global(t.NEVER, "here", module.shape(table.name))
-    dropped = (
-        module.runtime("tables.source.PLACEHOLDER")
-        if table.placeholder and table.conditional
-        else ""
-    )
+    dropped = module.runtime("slots.PLACEHOLDER") if table.placeholder and table.conditional else ""
     if not table.layout:
         return _write_body(body, head, table, shape, [table], dropped)
     _write_head(body, table.head, dropped)
@@ -41,11 +37,11 @@ def write_table(body: Body, table: Table, tables: Sequence[Table]) -> str:
     source: py.Expression = _call_of_layout(body, table, shape, alike)
     may_drop = any(isinstance(clause, e.If) for clause in table.body_head)
     if added := [item for item in table.properties if not item.in_body]:
-        variable = py.Variable("source", t.NEVER)
+        variable = py.Variable("table", t.NEVER)
         body.say(f"{body.names.declare(variable)} = ", source)
         source = build.ref(variable)
         with body.under([py.If(source)] if may_drop else []):
-            body.say("", build.method(source, "add_properties", t.NEVER, _properties(added)))
+            body.say("", build.runtime("slots.add_properties", t.NEVER, source, _properties(added)))
     if may_drop and dropped:
         source = py.Binary(t.NEVER, "or", source, py.Global(t.NEVER, "here", dropped))
     body.say("return ", source)
@@ -62,7 +58,7 @@ def _call_of_layout(
     used = free_variables(replace(table, shared_as=None))
     parameters = {variable: used[variable] for variable in layout.parameters if variable in used}
     parameters |= used
-    result = module.runtime("tables.source.Source") + (" | None" if table.conditional else "")
+    result = module.runtime("table.AnyTable") + (" | None" if table.conditional else "")
     own_shape = py.Global(t.NEVER, "here", body.names.declare(py.Variable("shape", t.NEVER)))
     first = f"{own_shape.name}: {module.runtime('tables.shape.Shape')}"
     head = body.signature(unnamed(layout.name), parameters, result, first)
@@ -92,9 +88,7 @@ def _write_body(
     fill = _fill(body.inner(), table) if any(map(_can_fill, alike)) else ""
     functions = [py.Global(t.NEVER, "here", name) for name in ["records", "fill"][: 1 + bool(fill)]]
     keywords = dict(_source_keywords(table, shape, alike))
-    body.say(
-        "return ", build.runtime("tables.source.Source", t.NEVER, shape, *functions, **keywords)
-    )
+    body.say("return ", build.runtime("slots.new_table", t.NEVER, shape, *functions, **keywords))
     parts = {"head": head, "prelude": prelude, "records": records, "fill": fill}
     names = {"standard": body.module.standard, "runtime": body.module.runtime}
     return render("tools/source.py.jinja", **parts, **names, result=body.take()).rstrip()
@@ -151,7 +145,7 @@ def _fill(body: Body, table: Table) -> str:
 def _cell_parts(column: Column) -> dict[str, py.Expression]:
     value = lower(column.value)
     if column.kind == "datetime":
-        value = build.runtime("outputs.gviz.gviz_date", t.STR, value)
+        value = build.runtime("tables.kinds.times.gviz_date", t.STR, value)
     return {"v": value, "f": lower(column.formatted)} if column.formatted else {"v": value}
 
 

@@ -4,14 +4,17 @@
 import heapq
 import math
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from operator import itemgetter
 from typing import Any, TypeVar
 
 from ...runtime.outputs.markup import cell_text
-from ...runtime.tables.frame import Frame
+from ...runtime.table import AnyTable
+from ...runtime.tables.rows import held
 from ...runtime.tables.shape import Chart, Column
 from ...runtime.values.text import parse_float
 from ..presentation import for_people, is_conclusion
+from ..reshaping import texts_of, values_of
 from ..units import bare_label
 from .runs import run_names
 
@@ -22,13 +25,13 @@ _EXACT_IN_JAVASCRIPT = 2**53
 _Key = TypeVar("_Key", bound=Hashable)
 
 
-def page_content(frames: Sequence[Frame]) -> tuple[list[dict[str, Any]], dict[str, Any]]:
+def page_content(frames: Sequence[AnyTable]) -> tuple[list[dict[str, Any]], dict[str, Any]]:
     """The tables, and what stands above them."""
     shown = for_people(frames)
     files = [list(dict.fromkeys(_cells(f, f.origin))) if f.origin else [] for f in shown]
     names = _names_by_tool(files)
     weights = list(map(_row_weight, shown))
-    wanted = {at: len(frame.records) * weights[at] for at, frame in enumerate(shown)}
+    wanted = {at: frame.count() * weights[at] for at, frame in enumerate(shown)}
     shares = _fair_shares(wanted, ROW_BUDGET)
     tables = []
     for at, frame in enumerate(shown):
@@ -38,8 +41,8 @@ def page_content(frames: Sequence[Frame]) -> tuple[list[dict[str, Any]], dict[st
     return tables, {"runs": list(names.items()), "conclusions": list(conclusions)}
 
 
-def _cells(frame: Frame, id_: str) -> list[Any]:
-    return frame.values(next(column for column in frame.columns if column.id == id_))
+def _cells(frame: AnyTable, id_: str) -> list[Any]:
+    return values_of(frame, next(column for column in frame.columns if column.id == id_))
 
 
 def _names_by_tool(files: Sequence[Sequence[str]]) -> dict[str, str]:
@@ -52,9 +55,9 @@ def _names_by_tool(files: Sequence[Sequence[str]]) -> dict[str, str]:
     return {path: name for group in groups for path, name in run_names(group).items()}
 
 
-def _row_weight(frame: Frame) -> int:
+def _row_weight(frame: AnyTable) -> int:
     """How many rows of the budget each one counts as, by the text that others do not repeat."""
-    rows = frame.records[:ROW_BUDGET]
+    rows = list(islice(frame.records(), ROW_BUDGET))
     letters = sum(
         sum(map(len, set(filter(None, map(itemgetter(at), rows)))))
         for at, column in enumerate(frame.columns)
@@ -72,14 +75,14 @@ def _fair_shares(wanted: Mapping[_Key, int], budget: int) -> dict[_Key, int]:
     return shares
 
 
-def _conclusions(frame: Frame, names: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+def _conclusions(frame: AnyTable, names: Mapping[str, str]) -> Iterator[tuple[str, str]]:
     """Each with its run's name, which is empty if it holds for all."""
     for name, value in frame.properties.items():
         if is_conclusion(frame, name) and cell_text(value):
             yield "", _statement(name, value)
     if frame.of_properties and frame.origin:
         for column in frame.columns:
-            values = frame.texts(column) or frame.values(column)
+            values = texts_of(frame, column) or values_of(frame, column)
             for file, cell in zip(_cells(frame, frame.origin), values, strict=True):
                 if is_conclusion(frame, column.id) and cell_text(cell):
                     yield names[file], _statement(column.id, cell)
@@ -92,7 +95,7 @@ def _statement(name: str, value: object) -> str:
 
 
 def _properties_by_file(
-    name: str, files: Sequence[str], frames: Sequence[Frame]
+    name: str, files: Sequence[str], frames: Sequence[AnyTable]
 ) -> dict[str, Mapping[str, object]]:
     """All of a table's properties, shown or not. A table of one input has them under ""."""
     shared = next(frame.properties for frame in frames if frame.name == name)
@@ -100,13 +103,13 @@ def _properties_by_file(
     for frame in frames:
         if frame.of_properties and frame.name == f"{name}.properties":
             ids = [column.id for column in frame.columns]
-            for file, *values in frame.records:
+            for file, *values in frame.records():
                 found[file] = {**shared, **dict(zip(ids[1:], values, strict=True))}
     return found
 
 
 def _table(
-    whole: Frame,
+    whole: AnyTable,
     room: int,
     names: Mapping[str, str],
     properties: Mapping[str, Mapping[str, object]],
@@ -114,16 +117,16 @@ def _table(
     ids = {column.id for column in whole.columns}
     charts = [
         chart._replace(y=tuple(y for y in chart.y if y in ids))
-        for chart in whole.charts
+        for chart in whole.shape.charts
         if ids >= {chart.x, *(match.column for match in chart.where)} and ids.intersection(chart.y)
     ]
-    frame = whole if room == len(whole.records) else _cut(whole, room, charts)
+    frame = whole if room == whole.count() else _cut(whole, room, charts)
     return {
         "name": frame.name,
-        "doc": frame.doc,
-        "size": len(frame.records),
+        "doc": frame.shape.doc,
+        "size": frame.count(),
         "overLimit": frame.left_out,
-        "overBudget": len(whole.records) - len(frame.records),
+        "overBudget": whole.count() - frame.count(),
         "origin": frame.origin,
         "properties": [
             (name, value if isinstance(value, float) else cell_text(value))
@@ -144,9 +147,9 @@ def _table(
     }
 
 
-def _cut(frame: Frame, room: int, charts: Sequence[Chart]) -> Frame:
+def _cut(frame: AnyTable, room: int, charts: Sequence[Chart]) -> AnyTable:
     """Of each file, the rows that a chart's `top` draws, and then the first."""
-    files = _cells(frame, frame.origin) if frame.origin else [""] * len(frame.records)
+    files = _cells(frame, frame.origin) if frame.origin else [""] * frame.count()
     rows = _grouped(range(len(files)), files)
     shares = _fair_shares({file: len(own) for file, own in rows.items()}, room)
     wanted: dict[str, list[int]] = {file: [] for file in rows}
@@ -158,7 +161,8 @@ def _cut(frame: Frame, room: int, charts: Sequence[Chart]) -> Frame:
     kept: list[int] = []
     for file, share in shares.items():
         kept += list(dict.fromkeys(wanted[file] + rows[file][:share]))[:share]
-    return frame._replace(records=[frame.records[row] for row in sorted(kept)])
+    records = list(frame.records())
+    return frame.replace(source=held([records[row] for row in sorted(kept)]))
 
 
 def _grouped(rows: Iterable[int], files: Sequence[str]) -> dict[str, list[int]]:
@@ -173,8 +177,8 @@ def _height(*values: float | None) -> float:
     return sum(drawn) if drawn else -math.inf
 
 
-def _chart_rows(frame: Frame, chart: Chart) -> list[int]:
-    rows = list(range(len(frame.records)))
+def _chart_rows(frame: AnyTable, chart: Chart) -> list[int]:
+    rows = list(range(frame.count()))
     for id_, wanted, equal in chart.where:
         values = _cells(frame, id_)
         rows = [row for row in rows if (values[row] == wanted) == equal]
@@ -190,8 +194,8 @@ def _roofs(chart: Chart, properties: Mapping[str, object]) -> list[tuple[str, fl
     return [(label, x, y) for label, x, y in corners if 0 < x < math.inf and 0 < y < math.inf]
 
 
-def _column(frame: Frame, column: Column, names: Mapping[str, str]) -> dict[str, Any]:
-    values, texts = frame.values(column), frame.texts(column)
+def _column(frame: AnyTable, column: Column, names: Mapping[str, str]) -> dict[str, Any]:
+    values, texts = values_of(frame, column), texts_of(frame, column)
     if column.id == frame.origin:
         texts = [names[path] for path in values]
     if column.type == "number":

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from ..descriptors import find_class
-from ..tables.cells import Convert
+from ..tables.kinds.base import Convert
 from ..tables.shape import CellType, ListOf, MapOf, TupleOf
 
 _SHORT = 256

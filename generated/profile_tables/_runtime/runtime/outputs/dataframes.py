@@ -3,73 +3,46 @@
 
 import sys
 from collections.abc import Sequence
-from functools import partial
-from typing import Any
+from contextlib import suppress
+from typing import Any, cast
 
 from ..extras import require
 from ..tables.cells import as_data
 from ..tables.integers import fitting_type
+from ..tables.kinds import KINDS, Kind
+from ..tables.rows import Writable, transposed, values
 from ..tables.shape import INTEGERS, Column
-from ..tables.source import Source, transposed
 
 
-def to_pandas(source: Source) -> Any:
+def to_pandas(table: Writable) -> Any:
     pandas, numpy = require("pandas", "pandas"), require("numpy", "pandas")
-    if (table := _native_arrow(source)) is not None:
-        arrays = map(partial(_from_arrow, pandas), source.columns, table.columns)
-        return pandas.DataFrame(dict(zip(table.column_names, arrays, strict=True)))
-    source = as_data(source)
-    columns = zip(source.columns, transposed(source.values(), len(source.columns)), strict=True)
-    return pandas.DataFrame(
-        {column.id: _array(pandas, numpy, column, values) for column, values in columns}
-    )
+    if (arrays := _by_way_of_arrow(table)) is not None:
+        pairs = zip(table.columns, arrays, strict=True)
+        return pandas.DataFrame(
+            {c.id: KINDS[c.kind].series_of_arrow(pandas, array, c.nullable) for c, array in pairs}
+        )
+    data = as_data(table)
+    rows = values(data.columns, data.of(table.source.records()))
+    pairs = zip(data.columns, transposed(rows, len(data.columns)), strict=True)
+    return pandas.DataFrame({c.id: _series(pandas, numpy, c, cells) for c, cells in pairs})
 
 
-def _native_arrow(source: Source) -> Any:
-    """The table by way of the native engine and Arrow, if that gives the same DataFrame."""
+def _by_way_of_arrow(table: Writable) -> Any:
+    """The columns in Arrow, which is quicker, if that gives the same DataFrame."""
     # pandas has imported pyarrow if it is installed.
-    if not (source.native and sys.modules.get("pyarrow")):
-        return None
-    if any(column.kind in ("nested", "date") for column in source.columns):
-        return None
-    from .arrow import arrow_schema, to_arrow
+    if sys.modules.get("pyarrow") and all(column.kind != "nested" for column in table.columns):
+        from .arrow import arrow_schema, to_arrow
 
-    try:
-        table = to_arrow(source)
-    except ValueError:
-        return None
-    return table if table.schema == arrow_schema(source) else None
+        with suppress(ValueError):
+            if (made := to_arrow(table)).schema == arrow_schema(table):
+                return made.columns
+    return None
 
 
-def _from_arrow(pandas: Any, column: Column, cells: Any) -> Any:
-    if column.kind == "str":
-        return pandas.StringDtype().__from_arrow__(cells)
-    if column.nullable and (column.kind == "bool" or column.kind in INTEGERS):
-        name = {"bool": "boolean", "int64": "Int64", "uint64": "UInt64"}[str(cells.type)]
-        return pandas.api.types.pandas_dtype(name).__from_arrow__(cells)
-    values = cells.to_numpy()
-    if column.kind == "datetime":
-        return pandas.Series(values).dt.tz_localize("UTC")
-    return pandas.Series(values, dtype=object) if column.kind == "bytes" else values
-
-
-def _array(pandas: Any, numpy: Any, column: Column, values: Sequence[Any]) -> Any:
-    if column.kind == "datetime":
-        naive = [value and value.replace(tzinfo=None) for value in values]
-        return pandas.Series(numpy.array(naive, "datetime64[us]")).dt.tz_localize("UTC")
-    if column.kind in ("float", "float32"):
-        return numpy.array(values, "float64" if column.kind == "float" else "float32")
-    if column.kind == "str":
-        return pandas.array(values, "string")
-    if column.kind == "bool":
-        return pandas.array(values, "boolean") if column.nullable else numpy.array(values, "bool")
-    if column.kind in INTEGERS:
-        # pandas itself would take integers with nulls through floats.
-        numbers = [value or 0 for value in values]
-        type_ = fitting_type(column, (min(numbers, default=0), max(numbers, default=0)))
-        if type_ in ("int64", "uint64"):
-            array = numpy.array(numbers, type_)
-            if not column.nullable:
-                return array
-            return pandas.arrays.IntegerArray(array, numpy.array([v is None for v in values], bool))
-    return pandas.Series(numpy.fromiter(values, object, len(values)), dtype=object)
+def _series(pandas: Any, numpy: Any, column: Column, cells: Sequence[Any]) -> Any:
+    kind: str = column.kind
+    if kind in INTEGERS:
+        numbers = [cell or 0 for cell in cells]
+        kind = fitting_type(column, (min(numbers, default=0), max(numbers, default=0)))
+        kind = kind if kind in INTEGERS else "nested"  # Larger ones stay Python's objects.
+    return KINDS[cast(Kind, kind)].series(pandas, numpy, cells, column.nullable)

@@ -2,32 +2,23 @@
 """Encodes tables as the JSON of Google Charts' DataTable."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, datetime
+from functools import partial
 from itertools import islice
 from typing import Any
 
 import orjson
 
 from ..tables.cells import as_text
+from ..tables.kinds import KINDS
+from ..tables.kinds.times import gviz_date
+from ..tables.rows import Cell, Encoding, Record, Writable, next_count
 from ..tables.shape import Column
-from ..tables.source import Cell, Source, next_count
 
 _ROWS_PER_CHUNK = 256
 # A quote inside a JSON string is escaped, so this can only match a whole cell.
 _NULL_CELL = b'{"v":null}'
-
-
-def gviz_date(moment: date | None) -> str | None:
-    """Months count from 0, as in JavaScript."""
-    if moment is None:
-        return None
-    if not isinstance(moment, datetime):
-        return f"Date({moment.year},{moment.month - 1},{moment.day})"
-    parts = [moment.year, moment.month - 1, moment.day, moment.hour, moment.minute, moment.second]
-    if moment.microsecond:
-        parts.append(moment.microsecond // 1000)
-    return f"Date({','.join(map(str, parts))})"
 
 
 def dumps(value: object, option: int | None = None) -> bytes:
@@ -38,24 +29,45 @@ def dumps(value: object, option: int | None = None) -> bytes:
         return orjson.dumps(_spell_integers(value), option=option)
 
 
-def encode_table(source: Source) -> Iterator[bytes]:
-    yield b'{"cols":' + dumps([_header(column) for column in source.columns]) + b',"rows":['
-    yield from source.native.gviz(source, _encode_rows) if source.native else _encode_rows(source)
+def encode(table: Writable) -> Iterator[bytes]:
+    def of_records(records: Iterable[Record]) -> Iterator[bytes]:
+        # One row of cells serves the whole table: fresh dicts would keep the collector busy.
+        cells: list[Cell] = [{} for _ in table.columns]
+        return of_cells(cells, _fill(table.columns, cells, texts.of(records)))
+
+    texts, of_cells = as_text(table), partial(_encode_rows, table.columns)
+    yield b'{"cols":' + dumps([_header(column) for column in table.columns]) + b',"rows":['
+    batches = Encoding("gviz", table, of_records, None if texts.converts else of_cells).batches()
+    yield next(batches, b"")[1:]
+    yield from batches
     properties = {
         name: gviz_date(value) if isinstance(value, date) else value
-        for name, value in source.properties.items()
+        for name, value in table.properties.items()
     }
     yield b'],"p":' + dumps(properties) + b"}" if properties else b"]}"
 
 
-def gviz_rows(source: Source) -> list[list[Any]]:
+def encode_list(tables: Iterable[Writable | None]) -> Iterator[bytes]:
+    """None keeps a missing table's place."""
+    yield b"["
+    for position, table in enumerate(tables):
+        yield b"," if position else b""
+        yield from encode(table) if table else [b"{}"]
+    yield b"]"
+
+
+def gviz_rows(table: Writable) -> list[list[Any]]:
     """Rows for `gviz_api.DataTable`, which would write NaN as invalid JSON."""
-    return [[_gviz_value(value) for value in row] for row in as_text(source).formatted_values()]
+    formatted = [at for at, column in enumerate(table.columns) if column.formatted]
+    rows = []
+    for record in as_text(table).of(table.source.records()):
+        rows.append(row := list(map(_gviz_value, record[: len(table.columns)])))
+        for at, text in zip(formatted, record[len(row) :], strict=True):
+            row[at] = row[at], text
+    return rows
 
 
 def _gviz_value(value: object) -> object:
-    if isinstance(value, tuple):
-        return (_gviz_value(value[0]), value[1])
     if isinstance(value, datetime):
         return value.replace(tzinfo=None)
     return None if isinstance(value, float) and not math.isfinite(value) else value
@@ -68,23 +80,16 @@ def _header(column: Column) -> dict[str, object]:
     return header
 
 
-def _encode_rows(source: Source) -> Iterator[bytes]:
-    source = as_text(source)
-    # One row of cells serves the whole table: fresh dicts would keep the collector busy.
-    if source.fill:
-        declared: list[Cell] = [{} for _ in source.shape.columns]
-        cells = [declared[position] for position in source.positions]
-        filled = source.fill(declared)
-    else:
-        cells = [{} for _ in source.columns]
-        filled = _fill_from_records(source, cells)
+def _encode_rows(
+    columns: Sequence[Column], cells: list[Cell], filled: Iterator[None]
+) -> Iterator[bytes]:
+    """Each row comes after a comma."""
     row = {"c": cells}
-    nullable = [cell for cell, column in zip(cells, source.columns, strict=True) if column.nullable]
+    nullable = [cell for cell, column in zip(cells, columns, strict=True) if column.nullable]
     quick_dumps = orjson.dumps
-    encoded: list[bytes] = []
     count = 4
     while True:
-        before = len(encoded)
+        encoded = [b""]
         for _ in islice(filled, count):
             try:
                 text = quick_dumps(row)
@@ -96,25 +101,24 @@ def _encode_rows(source: Source) -> Iterator[bytes]:
                         text = text.replace(_NULL_CELL, b"null")
                         break
             encoded.append(text)
-        if len(encoded) == before:
+        if len(encoded) == 1:
             return
         chunk = b",".join(encoded)
         count = next_count(count, len(chunk), _ROWS_PER_CHUNK)
         yield chunk
-        encoded = [b""]  # Joins to the comma that follows the last chunk.
 
 
-def _fill_from_records(source: Source, cells: list[Cell]) -> Iterator[None]:
-    columns = list(zip(cells, source.columns, strict=True))
-    formatted = [cell for cell, column in columns if column.formatted]
-    dates = [cell for cell, column in columns if column.kind in ("datetime", "date")]
-    for values in source.formatted_values():
-        for cell, value in zip(cells, values, strict=True):
-            cell["v"] = value
-        for cell in formatted:
-            cell["v"], cell["f"] = cell["v"]
-        for cell in dates:
-            cell["v"] = gviz_date(cell["v"])
+def _fill(
+    columns: Sequence[Column], cells: list[Cell], records: Iterable[Record]
+) -> Iterator[None]:
+    pairs = list(zip(cells, columns, strict=True))
+    places = [(cell, "v") for cell in cells] + [(cell, "f") for cell, c in pairs if c.formatted]
+    spelt = [(cell, spell) for cell, column in pairs if (spell := KINDS[column.kind].in_gviz)]
+    for record in records:
+        for (cell, key), value in zip(places, record, strict=True):
+            cell[key] = value
+        for cell, spell in spelt:
+            cell["v"] = spell(cell["v"])
         yield
 
 

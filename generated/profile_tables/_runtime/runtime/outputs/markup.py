@@ -7,10 +7,12 @@ from datetime import datetime
 from itertools import islice
 
 from ..tables.cells import as_text
-from ..tables.source import Source
+from ..tables.rows import Writable, values
 from ..values.text import datetime_text, escape_html
 
 _NOTEBOOK_ROWS = 20
+# Notebooks would typeset whatever stands between two dollar signs.
+_NOT_TYPESET = '<div class="tex2jax_ignore mathjax_ignore">{}</div>'
 _LINK = r"""(?i)<a\s[^<>]*?href=["']?(https?://[^\s"'<>]+)[^<>]*>([^<]*)</a>"""
 
 
@@ -44,24 +46,27 @@ def script_safe(json: bytes) -> bytes:
     )
 
 
-def html_table(source: Source, most: int | None = None) -> str:
-    head = _row("th", [column.label for column in source.columns])
-    body = "".join([_row("td", row) for row in islice(as_text(source).values(), most)])
+def html_table(table: Writable, most: int | None = None) -> str:
+    head = _row("th", [column.label for column in table.columns])
+    rows = values(table.columns, as_text(table).of(islice(table.source.records(), most)))
+    body = "".join([_row("td", row) for row in rows])
     return f"<table><thead>{head}</thead><tbody>{body}</tbody></table>"
 
 
-def notebook_view(source: Source) -> str:
-    """Of a source that has been computed."""
-    size = f"{counted(len(source.rows), 'row')}, {counted(len(source.columns), 'column')}"
-    if len(source.rows) > _NOTEBOOK_ROWS:
+def notebook_view(table: Writable, count: int) -> str:
+    size = f"{counted(count, 'row')}, {counted(len(table.columns), 'column')}"
+    if count > _NOTEBOOK_ROWS:
         size += f"; the first {_NOTEBOOK_ROWS} rows are shown"
-    parts = [f"<p><strong>{escape_html(source.name)}</strong>: {size}</p>"]
-    if properties := source.properties.items():
+    parts = [f"<p><strong>{escape_html(table.name)}</strong>: {size}</p>"]
+    if properties := table.properties.items():
         parts.append(f"<table>{''.join(_row('td', pair) for pair in properties)}</table>")
-    if source.columns:
-        parts.append(html_table(source, _NOTEBOOK_ROWS))
-    # Notebooks would typeset whatever stands between two dollar signs.
-    return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
+    if table.columns:
+        parts.append(html_table(table, _NOTEBOOK_ROWS))
+    return _NOT_TYPESET.format("".join(parts))
+
+
+def notebook_note(text: str) -> str:
+    return _NOT_TYPESET.format(f"<p>{escape_html(text)}</p>")
 
 
 def _row(tag: str, values: Iterable[object]) -> str:

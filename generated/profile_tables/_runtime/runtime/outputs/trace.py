@@ -9,7 +9,7 @@ from typing import Any
 
 import orjson
 
-from ..tables.source import chunks
+from ..tables.rows import chunks
 from .gviz import dumps
 
 Event = dict[str, Any] | None

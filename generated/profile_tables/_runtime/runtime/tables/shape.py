@@ -6,33 +6,11 @@ from typing import Any, Literal, NamedTuple
 
 from google.protobuf.message import Message
 
-Kind = Literal[
-    "int",
-    "uint",
-    "int64",
-    "uint64",
-    "float",
-    "float32",
-    "bool",
-    "str",
-    "bytes",
-    "datetime",
-    "date",
-    "nested",
-]
-"""In Arrow, `int` and `uint` take a type that holds their values; `int64` and `uint64` are fixed.
+from .kinds import KINDS
+from .kinds import Kind as Kind
 
-A `float32` has already been shortened to the digits that tell it from its neighbours.
-"""
 INTEGERS = ("int", "uint", "int64", "uint64")
 Description = list[tuple[str, str, str] | tuple[str, str, str, dict[str, Any]]]
-
-_GVIZ_TYPES = {
-    "bool": "boolean",
-    "datetime": "datetime",
-    "date": "date",
-    **dict.fromkeys(("str", "bytes", "nested"), "string"),
-}
 
 
 class ListOf(NamedTuple):
@@ -74,10 +52,12 @@ class Column(NamedTuple):
     field: str = ""
     """The full name of the bytes field that it shows, as bytes or as base64 text."""
     unit: str | None = None
+    total: Literal["sum", "mean", "min", "max"] | None = None
+    """How its values may be brought to one. Without it, they never are."""
 
     @property
     def type(self) -> str:
-        return _GVIZ_TYPES.get(self.kind, "number")
+        return KINDS[self.kind].gviz
 
     @property
     def cell_type(self) -> CellType:

@@ -73,9 +73,7 @@ def _clause(clause: e.Clause) -> py.Clause:
             return py.If(lower_condition(condition))
         case e.Binding(variable, Rows(type_, table)):
             call, row = call_of(table), py.Global(t.NEVER, "here", table.row_class)
-            shared = build.runtime(
-                "tables.lazy.SharedTable", type_, row, call.function, *call.arguments
-            )
+            shared = build.runtime("slots.SharedTable", type_, row, call.function, *call.arguments)
             return py.Binding(variable, shared)
     variable, value = clause.variable, lower(clause.value)
     return py.Binding(

@@ -1,0 +1,181 @@
+"""Tables with fewer rows, other columns, or the rows of several files."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
+from functools import partial
+from itertools import islice
+from operator import itemgetter
+from typing import Any
+
+from google.protobuf.message import Message
+
+from ..runtime.outputs.markup import without_markup
+from ..runtime.table import AnyTable, table_of
+from ..runtime.tables.cells import as_text
+from ..runtime.tables.rows import PropertyValue, Record, chunks, held
+from ..runtime.tables.shape import Column, SortKey
+from ..runtime.values.ordering import sort_by
+
+_SORTED_AT_ONCE = 1024
+
+
+def with_columns(table: AnyTable, columns: Sequence[Column]) -> AnyTable:
+    """Those that it lacks are null."""
+    return table.with_records(
+        partial(_rearranged, table, columns), table.source.size, columns=columns
+    )
+
+
+def first_rows(table: AnyTable, limit: int | None, order: Sequence[SortKey] = ()) -> AnyTable:
+    """Reads all rows now, and holds no more than the first `limit` in that order."""
+    ids = [column.id for column in table.columns]
+    keys = [(_key(table, ids.index(column)), descending) for column, descending in order]
+    records, size = table.records(), table.source.size
+    if limit is None:
+        kept, more = _sorted(records, keys), 0
+    elif not keys:
+        kept = list(islice(records, limit))
+        more = sum(1 for _ in records) if size is None else size - len(kept)
+    else:
+        kept, seen = [], 0
+        for chunk in chunks(records, max(limit, _SORTED_AT_ONCE)):
+            kept, seen = _sorted(kept + chunk, keys)[:limit], seen + len(chunk)
+        more = seen - len(kept)
+    sorted_by = [key.column for key in order] or table.sorted_by
+    return table.replace(source=held(kept), left_out=table.left_out + more, sorted_by=sorted_by)
+
+
+def in_text(table: AnyTable) -> AnyTable:
+    """With bytes and nested cells as text."""
+    cells = as_text(table)
+    return table.with_records(
+        lambda: cells.of(table.records()), table.source.size, columns=cells.columns
+    )
+
+
+def values_of(table: AnyTable, column: Column, formatted: bool = False) -> list[Any]:
+    place = _layout(table.columns).index((column.id, formatted))
+    return list(map(itemgetter(place), table.records()))
+
+
+def texts_of(table: AnyTable, column: Column) -> list[str | None] | None:
+    """What people are shown in place of the column's values, if anything."""
+    if not (column.formatted or column.html):
+        return None
+    texts = values_of(table, column, column.formatted)
+    return [text and without_markup(text) for text in texts] if column.html else texts
+
+
+def concatenate(parts: Sequence[tuple[str, AnyTable]]) -> list[AnyTable]:
+    """One table from that of each file, with a first column that names the file.
+
+    Properties that differ between the files follow in a table of their own.
+    """
+    shared = {
+        name: value
+        for name, value in parts[0][1].properties.items()
+        if all(part.properties.get(name) == value for _, part in parts)
+    }
+    tables = [_stack(parts, shared)]
+    if any(len(part.properties) > len(shared) for _, part in parts):
+        tables.append(_stack([(file, _property_row(part, shared)) for file, part in parts], {}))
+    return tables
+
+
+def _rearranged(table: AnyTable, wanted: Sequence[Column]) -> Iterator[Record]:
+    places = {key: position for position, key in enumerate(_layout(table.columns))}
+    positions, records = [places.get(key) for key in _layout(wanted)], table.records()
+    if positions == list(range(len(places))):
+        return records
+    if len(positions) > 1 and None not in positions:
+        return map(itemgetter(*positions), records)
+    return (tuple([None if at is None else record[at] for at in positions]) for record in records)
+
+
+def _layout(columns: Sequence[Column]) -> list[tuple[str, bool]]:
+    """What each place of a record holds: a column's value, or its formatted text."""
+    values = [(column.id, False) for column in columns]
+    return values + [(column.id, True) for column in columns if column.formatted]
+
+
+def _key(table: AnyTable, at: int) -> Callable[[Record], Any]:
+    if table.columns[at].kind != "nested":
+        return itemgetter(at)
+    return lambda record: None if record[at] is None else _rank(record[at])
+
+
+def _sorted(
+    records: Iterable[Record], keys: Sequence[tuple[Callable[[Record], Any], bool]]
+) -> list[Record]:
+    ordered = list(records)
+    for key, descending in reversed(keys):
+        ordered = sort_by(ordered, key, descending)
+    return ordered
+
+
+def _rank(value: Any) -> tuple[Any, ...]:
+    """Lists and maps compare item by item, and messages by their JSON text."""
+    if isinstance(value, Message):
+        from ..runtime.values.nested import json_text
+
+        return 0, json_text(value)
+    if isinstance(value, (list, tuple, dict)):
+        return 0, list(map(_rank, value.items() if isinstance(value, dict) else value))
+    return (1,) if value is None or value != value else (0, value)
+
+
+def _stack(
+    parts: Sequence[tuple[str, AnyTable]], properties: Mapping[str, PropertyValue]
+) -> AnyTable:
+    columns = _all_columns([table for _, table in parts])
+    origin = "source"
+    while any(column.id == origin for column in columns):
+        origin += "_file"
+    sizes = [table.source.size for _, table in parts]
+    return parts[0][1].with_records(
+        partial(_stacked_records, parts, columns),
+        None if None in sizes else sum(filter(None, sizes)),
+        columns=[Column(origin, origin, "str"), *columns],
+        properties=dict(properties),
+        origin=origin,
+        left_out=sum(table.left_out for _, table in parts),
+    )
+
+
+def _stacked_records(
+    parts: Sequence[tuple[str, AnyTable]], columns: Sequence[Column]
+) -> Iterator[Record]:
+    for file, table in parts:
+        yield from map((file,).__add__, _rearranged(table, columns))
+
+
+def _all_columns(tables: Sequence[AnyTable]) -> list[Column]:
+    """A column that only some files have keeps its place after its neighbour."""
+    order: list[str] = []
+    columns: dict[str, Column] = {}
+    for table in tables:
+        place = 0
+        for column in table.columns:
+            if column.id not in columns:
+                order.insert(place, column.id)
+            if column.id not in columns or column.kind == "float":
+                columns[column.id] = column._replace(nullable=True)
+            place = order.index(column.id) + 1
+    return [columns[id_] for id_ in order]
+
+
+def _property_row(table: AnyTable, shared: Mapping[str, PropertyValue]) -> AnyTable:
+    own = {name: value for name, value in table.properties.items() if name not in shared}
+    columns = [_column_for(name, value) for name, value in own.items()]
+    row = table_of(f"{table.name}.properties", columns, [tuple(own.values())], of_properties=True)
+    return row.replace(shape=row.shape._replace(first=table.shape.first, styles=table.shape.styles))
+
+
+def _column_for(name: str, value: PropertyValue) -> Column:
+    if isinstance(value, bool):
+        return Column(name, name, "bool")
+    if isinstance(value, (int, float)):
+        return Column(name, name, "int" if isinstance(value, int) else "float")
+    if isinstance(value, str):
+        return Column(name, name, "str")
+    return Column(name, name, "datetime" if isinstance(value, datetime) else "date")

@@ -1,0 +1,127 @@
+"""Between what makes rows and what writes them. A writer asks for batches in its `Encoding`."""
+
+import keyword
+from collections import namedtuple
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from datetime import datetime
+from itertools import islice
+from operator import itemgetter
+from typing import Any, Generic, Protocol, TypeVar
+
+from .shape import Column
+
+Record = tuple[Any, ...]
+"""A value for each column, then the text of each formatted one."""
+Cell = dict[str, Any]
+"""As gviz has it: `v`, and perhaps `f`."""
+PropertyValue = str | int | float | bool | datetime
+
+_T = TypeVar("_T")
+_Batch = TypeVar("_Batch")
+_BATCH_BYTES = 2**20
+
+
+class Writable(Protocol):
+    """What a writer knows of a table."""
+
+    name: str
+    columns: Sequence[Column]
+    properties: dict[str, PropertyValue]
+    hex_fields: Collection[str]
+    source: "Rows"
+
+
+class Encoding(Generic[_Batch]):
+    """How a writer wants its batches. A maker of rows that knows it by name may be quicker."""
+
+    def __init__(
+        self,
+        name: str,
+        table: Writable,
+        of_records: Callable[[Iterable[Record]], Iterator[_Batch]],
+        of_cells: Callable[[list[Cell], Iterator[None]], Iterator[_Batch]] | None = None,
+        **options: Any,
+    ) -> None:
+        """`of_cells` takes one row of cells, and a loop that writes each row into them."""
+        self.name, self.table, self.options = name, table, options
+        self.of_records, self.of_cells = of_records, of_cells
+
+    def batches(self) -> Iterator[_Batch]:
+        return self.table.source.batches(self)
+
+
+class Rows:
+    """A table's rows, which each pass computes or reads anew."""
+
+    def __init__(self, records: Callable[[], Iterator[Record]], size: int | None = None) -> None:
+        self._records = records
+        self.size = size
+        """Their number, if it is known without a pass."""
+
+    def records(self) -> Iterator[Record]:
+        return self._records()
+
+    def batches(self, encoding: Encoding[_Batch]) -> Iterator[_Batch]:
+        """None is empty."""
+        return encoding.of_records(self.records())
+
+    def computed(self) -> "Rows":
+        """The same rows in memory, no longer tied to their input."""
+        return held(list(self.records()))
+
+    def named(self, columns: Sequence[Column]) -> list[Record]:
+        """As named tuples. The rows have been computed."""
+        names = (column.id + "_" * keyword.iskeyword(column.id) for column in columns)
+        make: Any = namedtuple
+        return list(map(make("Row", names, rename=True)._make, values(columns, self.records())))
+
+
+def held(records: Sequence[Record]) -> Rows:
+    return Rows(records.__iter__, len(records))
+
+
+def values(columns: Sequence[Column], records: Iterable[Record]) -> Iterable[Record]:
+    """The records without their formatted texts."""
+    has_texts = any(column.formatted for column in columns)
+    return map(itemgetter(slice(len(columns))), records) if has_texts else records
+
+
+def unique_name(name: str, taken: dict[str, int]) -> str:
+    """`name`, numbered if data has repeated it. Adds the result to `taken`."""
+    unique = name
+    while unique in taken:
+        taken[name] += 1
+        unique = f"{name} ({taken[name]})"
+    taken[unique] = 1
+    return unique
+
+
+def chunks(items: Iterable[_T], size: int = 256) -> Iterator[list[_T]]:
+    """Lists small enough to stay in the processor's cache."""
+    iterator = iter(items)
+    while chunk := list(islice(iterator, size)):
+        yield chunk
+
+
+def transposed(rows: Iterable[Record], width: int) -> list[list[Any]]:
+    # Slicing one flat list is quicker than `zip`.
+    cells: list[Any] = []
+    for row in rows:
+        cells += row
+    return [cells[at::width] for at in range(width)]
+
+
+def in_batches(
+    rows: Iterable[_T], encode: Callable[[list[_T]], _Batch], size: Callable[[Any], int], most: int
+) -> Iterator[_Batch]:
+    """Encodes `most` rows at a time, or fewer while they are large, so that memory is bounded."""
+    iterator, count = iter(rows), 4
+    while chunk := list(islice(iterator, count)):
+        batch = encode(chunk)
+        count = next_count(count, size(batch), most)
+        yield batch
+
+
+def next_count(count: int, size: int, most: int) -> int:
+    """How many rows to take next, after `count` of them gave `size` bytes."""
+    return max(1, min(most, 4 * count, count * _BATCH_BYTES // (size or 1)))
