@@ -1,6 +1,7 @@
 tool: hlo_stats
 doc: Time and throughput of the ops of compiled XLA programs.
 input: tensorflow.profiler.hlo_stats.HloStatsDatabase
+unset: default
 files: ["*hlo_stats.pb"]
 json: table
 

@@ -1,6 +1,7 @@
 tool: inference_profile
 doc: Requests and batches of a model server, for each model.
 input: tensorflow.profiler.InferenceStats
+unset: default
 files: ["*inference_stats.pb"]
 
 let:

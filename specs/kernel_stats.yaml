@@ -15,7 +15,7 @@ tables:
       shmem_bytes: {label: Shared Mem bytes, value: kernel.static_shmem_bytes + kernel.dynamic_shmem_bytes, unit: bytes}
       block_dim: {label: Block dim, value: 'join(kernel.block_dim[:3], ",")'}
       grid_dim: {label: Grid dim, value: 'join(kernel.grid_dim[:3], ",")'}
-      occupancy_pct: {label: Occupancy %, value: kernel.occupancy_pct, unit: percent}
+      occupancy_pct: {label: Occupancy %, value: float(kernel.occupancy_pct), unit: percent}
       is_op_tensor_core_eligible: {label: Op is TensorCore eligible, value: kernel.is_op_tensor_core_eligible}
       is_kernel_using_tensor_core: {label: Kernel uses TensorCore, value: kernel.is_kernel_using_tensor_core}
       op_name: {label: Op Name, value: kernel.op_name}

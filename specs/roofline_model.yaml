@@ -1,6 +1,7 @@
 tool: roofline_model
 doc: How near each op comes to the limits of its device's compute and memory.
 input: tensorflow.profiler.roofline_model.RooflineModelDatabase
+unset: default
 files: ["*roofline_model.pb"]
 
 let:

@@ -1,6 +1,7 @@
 tool: xplane
 doc: The steps, ops and events of a TensorFlow or JAX profile, read straight from its XSpace.
 input: tensorflow.profiler.XSpace
+unset: default
 files: ["*xplane.pb"]
 meta: {hosts: one}
 

@@ -46,7 +46,7 @@ def test_names_and_text_come_out_as_written(awkward):
     tool = awkward.load().tool("3d-class")
     table = tool.tables(b'name: "<&>" tags: "t" visits {}')[NASTY]
     assert table.rows[0]._fields[: len(ATTRIBUTES)] == ATTRIBUTES
-    assert (table.rows[0].count, table.rows[0].text) == (1, NASTY + "t1")
+    assert (table.rows[0].count, table.rows[0].text) == (1, NASTY + "t1.0")
     assert table.description[: len(IDS)] == [(id_, "number", NASTY) for id_ in IDS]
     assert table.description[len(IDS)][3] == {"role": NASTY}
     assert table.properties == {NASTY: NASTY + "&lt;&amp;&gt;"}

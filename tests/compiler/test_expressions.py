@@ -22,7 +22,7 @@ NOON = datetime(2024, 1, 31, 12, tzinfo=timezone.utc)
 CASES = {
     # Fields.
     "msg.from_": "1883",
-    "msg.key": "/wBh",
+    "msg.key": b"\xff\x00a",
     "msg.key.hex() + msg.key.decode()": "ff0061\ufffd\0a",
     "msg.spare.model": "",
     "msg.readings[0].sky": "CLOUDY",
@@ -118,7 +118,7 @@ CASES = {
     "msg.serial * msg.serial": (2**64 - 1) ** 2,
     "1 if msg.latitude > 0 and msg.tags[0] and [n for n in msg.counts] else 2": 1,
     "len([n for n in (msg.counts if 1 // 0 else None)])": 0,
-    "10 ** msg.counts[0]": 1000,
+    "10 ** msg.counts[0]": 1000.0,
     "10 ** msg.counts[2]": 0.01,
     "join({n * n > 0 for n in msg.counts}, ' ')": "False True",
     "len({v * 0 for v in msg.offsets.values()})": 2,

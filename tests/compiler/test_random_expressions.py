@@ -23,22 +23,27 @@ from support.random_specs import inputs
 from support.random_specs.tools import as_text, random_tool
 
 SEED = int(os.environ.get("PROTOTAB_SEED", 0))
+UNSET = ["default", "null"]
 PYTHON_TYPES = {
     **{"int": int, "float": float, "single": float, "estimate": float, "bool": bool},
     **{"str": str, "mode": str, "time": datetime, "date": date, "counts": dict},
     **dict.fromkeys(["ints", "floats", "singles", "strs", "times"], list),
     "series": tuple,
+    "bytes": bytes,
 }
 
 
 @pytest.fixture(scope="module")
 def drawn():
-    return {n: random_tool(random.Random(f"{SEED} {n}"), f"format{n}", n) for n in (1, 2)}
+    return {
+        unset: random_tool(random.Random(f"{SEED} {n}"), f"unset_{unset}", unset)
+        for n, unset in enumerate(UNSET, 1)
+    }
 
 
 @pytest.fixture(scope="module")
 def project(drawn, tmp_path_factory):
-    specs = {f"specs/format{n}.yaml": as_text(tool.spec) for n, tool in drawn.items()}
+    specs = {f"specs/{unset}.yaml": as_text(tool.spec) for unset, tool in drawn.items()}
     root = tmp_path_factory.mktemp("random")
     return Project(root, inputs.files() | specs, config=inputs.CONFIG).generate()
 
@@ -59,25 +64,23 @@ def same(ours, expected, close=False):
     return type(ours) is plain and (ours == expected or (ours != ours and expected != expected))
 
 
-def conforms(value, annotation, format_):
+def conforms(value, annotation):
     parts = typing.get_args(annotation)
     match typing.get_origin(annotation):
         case types.UnionType | typing.Union:
-            return any(conforms(value, part, format_) for part in parts)
-        case None if annotation is float and format_ == 1:
-            return type(value) in (int, float)
+            return any(conforms(value, part) for part in parts)
         case None:
             return type(value) is annotation
         case container if type(value) is not container:
             return False
     if isinstance(value, dict):
-        return conforms(list(value.items()), list[tuple[parts]], format_)
+        return conforms(list(value.items()), list[tuple[parts]])
     if isinstance(value, list) or parts[-1] is ...:
         parts = parts[:1] * len(value)
-    return all(conforms(*pair, format_) for pair in zip(value, parts, strict=True))
+    return all(conforms(*pair) for pair in zip(value, parts, strict=True))
 
 
-def differences(ours, expected, column_types, format_):
+def differences(ours, expected, column_types):
     if not same(ours.properties, expected.properties):
         yield f"properties {ours.properties}, not {expected.properties}"
     if len(ours.rows) != len(expected.rows):
@@ -88,13 +91,13 @@ def differences(ours, expected, column_types, format_):
         for cell, annotation, id_ in zip(row, annotations, cells, strict=True):
             if not same(cell, cells[id_], close=column_types.get(id_) == "estimate"):
                 yield f"{id_} is {cell!r}, not {cells[id_]!r}"
-            if not conforms(cell, annotation, format_):
+            if not conforms(cell, annotation):
                 yield f"{id_} is {cell!r}, which is no {annotation}"
 
 
-@pytest.mark.parametrize("format_", [1, 2])
-def test_values_agree_with_the_interpreter(drawn, project, format_):
-    spec, module = drawn[format_].spec, project.load(f"tools.format{format_}")
+@pytest.mark.parametrize("unset", UNSET)
+def test_values_agree_with_the_interpreter(drawn, project, unset):
+    spec, module = drawn[unset].spec, project.load(f"tools.unset_{unset}")
     for world in inputs.worlds(project, random.Random(SEED), 13):
         before = world.SerializeToString(deterministic=True)
         ours, plain = module.tables(world), Tool(spec, world, {"even": inputs.even})
@@ -102,8 +105,8 @@ def test_values_agree_with_the_interpreter(drawn, project, format_):
         for entry, shape in spec["tables"].items():
             for name, expected in plain.tables(entry).items():
                 names.append(name)
-                column_types = drawn[format_].types[name.partition(":")[0]]
-                for text in differences(ours[name], expected, column_types, format_):
+                column_types = drawn[unset].types[name.partition(":")[0]]
+                for text in differences(ours[name], expected, column_types):
                     found.append(f"{name}: {text}, in {json.dumps(shape)}")
         assert not found, min(found, key=len)
         assert list(ours) == names
@@ -112,18 +115,17 @@ def test_values_agree_with_the_interpreter(drawn, project, format_):
         assert world.SerializeToString(deterministic=True) == before
 
 
-@pytest.mark.parametrize("format_", [1, 2])
-def test_rows_are_annotated_with_their_types(drawn, project, format_):
-    module = project.load(f"tools.format{format_}")
-    wanted = PYTHON_TYPES | {"bytes": bytes if format_ == 2 else str}
-    for table, columns in drawn[format_].types.items():
+@pytest.mark.parametrize("unset", UNSET)
+def test_rows_are_annotated_with_their_types(drawn, project, unset):
+    module = project.load(f"tools.unset_{unset}")
+    for table, columns in drawn[unset].types.items():
         annotations = getattr(module, f"{table.capitalize()}Row").__annotations__
         for id_, type_ in columns.items():
             written = annotations[id_]
             if isinstance(written, types.UnionType):
                 written = typing.get_args(written)[0]
             if type_ != "nested":
-                assert (typing.get_origin(written) or written) is wanted[type_], (table, id_)
+                assert (typing.get_origin(written) or written) is PYTHON_TYPES[type_], (table, id_)
 
 
 def shown_cells(table):
@@ -141,9 +143,9 @@ def in_json(cell):
     return cell
 
 
-@pytest.mark.parametrize("format_", [1, 2])
-def test_each_output_agrees_with_the_rows(project, format_):
-    module, too_wide = project.load(f"tools.format{format_}"), project.load().ConversionError
+@pytest.mark.parametrize("unset", UNSET)
+def test_each_output_agrees_with_the_rows(project, unset):
+    module, too_wide = project.load(f"tools.unset_{unset}"), project.load().ConversionError
     for world in inputs.worlds(project, random.Random(SEED), 4):
         tables = module.tables(world)
         whole = module.to_json(world.SerializeToString())
@@ -163,7 +165,7 @@ def test_each_output_agrees_with_the_rows(project, format_):
                     assert values == list(map(in_json, cells)), table.name
                     if all(type(cell) in (int, str) for cell in cells):
                         assert [line[n] if line else "" for line in lines] == list(map(str, cells))
-                if cells and format_ == 2 and arrow and arrow.schema.types[n].num_fields == 0:
+                if cells and arrow and arrow.schema.types[n].num_fields == 0:
                     if arrow.schema.types[n] != "float":
                         assert repr(list(map(str, arrow[n].to_pylist()))) == repr(
                             list(map(str, cells))

@@ -61,8 +61,8 @@ def test_fields_can_be_left_out_and_sorted_by(project):
     assert transit.tables(project)["places"].rows == [("Oslo",), (None,), (None,)]
 
 
-def test_an_unset_sub_message_is_null_in_format_1_too(sample):
-    rows = transit.tables(transit.generated(sample, SPEC, format_=1))["stops"].rows
+def test_an_unset_sub_message_is_null_with_unset_default_too(sample):
+    rows = transit.tables(transit.generated(sample, SPEC, unset="default"))["stops"].rows
     assert [(row.name, row.place_city) for row in rows[1:]] == [("", None), ("Gamma", "")]
 
 

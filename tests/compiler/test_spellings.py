@@ -24,6 +24,7 @@ FILES = {
     "specs/pens.yaml": r"""
         tool: pens
         input: zoo.Pen
+        unset: default
         tables:
           pens:
             when: msg.sizes

@@ -82,12 +82,12 @@ def test_every_table_that_spec_writes(shared_data, project, message):
     assert found["starts"] > 2 * len(files) and not found["declines"]
 
 
-@pytest.mark.parametrize("format_", [1, 2])
-def test_random_specs_of_the_whole_language(project, monkeypatch, format_):
+@pytest.mark.parametrize("unset", ["default", "null"])
+def test_random_specs_of_the_whole_language(project, monkeypatch, unset):
     """Here tables with a plan stand beside others, and share their values."""
     monkeypatch.syspath_prepend(engine_folder())
-    chance = random.Random(f"{os.environ.get('PROTOTAB_SEED', 0)} native {format_}")
-    spec = as_text(random_tool(chance, "probe", format_).spec)
+    chance = random.Random(f"{os.environ.get('PROTOTAB_SEED', 0)} native {unset}")
+    spec = as_text(random_tool(chance, "probe", unset).spec)
     made = project(inputs.files() | {"specs/probe.yaml": spec}, config=inputs.CONFIG).generate()
     tool, planned = made.load("tools.probe"), made.load("_plans.probe").PLANS.tables
     checker = made.load("_runtime.runtime.engine.checker").Checker

@@ -104,13 +104,11 @@ def shop(project):
 
 def test_a_spec_to_keep(shop):
     assert "prototab spec" in shop.run("generate").out
-    assert "prototab spec" in shop.python("-m", shop.package, "list").stdout
-    assert "prototab spec" in shop.python("-m", shop.package, "convert", "x").stderr
     assert "specs/ledger.yaml" in shop.run("spec", "Ledger").out
     hint, text = (shop.root / "specs/ledger.yaml").read_text().split("\n", 1)
     assert text == examples(PAGE, "yaml")[0] and hint.endswith("spec.schema.json")
     assert shop.run("spec", "shop.Order", "--stream").status == 0
-    lines = shop.generate().load("tools.order").tables('{}\n{"lines": [{"item": "tea"}]}')["lines"]
+    lines = shop.generate().load("tools.order").tables(b'{}\n{"lines": [{"item": "tea"}]}')["lines"]
     assert lines.rows == [(1, 0, "tea", 0)]
 
 
@@ -120,7 +118,7 @@ def test_a_message_of_lists_alone_has_no_table_and_no_warning(project):
     )
     assert made.run("spec", "A").status == 0
     assert made.run("generate").err == ""
-    assert list(made.load("tools.a").tables("b {}")) == ["b"]
+    assert list(made.load("tools.a").tables(b"b {}")) == ["b"]
 
 
 def test_a_spec_overwrites_nothing(shop, tmp_path):

@@ -132,10 +132,8 @@ def test_installed_imports_stay_stock_and_are_required(project):
     """
     assert run(made, code) == "True True"
     assert metadata(made)["dependencies"] == [
-        "google-crc32c>=1.5",
         GOOGLEAPIS,
         "grpcio>=1.49",
-        "orjson>=3.9",
         "protobuf>=4.21",
     ]
     assert not (made.output / "demo/protos/google").exists()
@@ -283,6 +281,7 @@ def test_metadata_comes_from_the_configuration(project):
         dependencies = ["numpy >= 2"]
     """
     files = {"protos/ledger.proto": LEDGER, "legal/LICENSE.txt": "Terms.\n"}
+    files["specs/t.yaml"] = "tool: t\nmeta: {a: 1}"
     made = project(files, "shop_tables", config).generate()
     assert (
         metadata(made).items()

@@ -1,6 +1,6 @@
 """What a program can see of a generated package: its names, signatures and results."""
 
-import importlib
+import importlib.util
 import inspect
 import io
 import json
@@ -53,17 +53,27 @@ def results(package, inputs):
         found[f"{name} command"] = subprocess.check_output([sys.executable, *command]).decode()
         if name == "days":
             found[f"{name} trace"] = tool.to_trace(path)
+    if importlib.util.find_spec(f"{package}._cli_extension"):
+        found["template"] = repr(importlib.import_module(f"{package}.catalog").columns())
+        command = ["-m", package, "convert", Path(inputs, "routes.txt"), "--tool", "size"]
+        command += ["--option", "key=bytes"]
+        found["extension"] = subprocess.check_output([sys.executable, *command]).decode()
     return found
 
 
 def _outputs(table):
-    arrow = table.to_arrow()
-    return {
+    found = {
         "rows": repr(table.rows),
         "annotations": repr(type(table.rows[0]).__annotations__),
         "gviz rows": repr(table.gviz_rows),
         "properties": repr(table.properties),
         "csv": table.to_csv(),
+    }
+    try:
+        arrow = table.to_arrow()
+    except ValueError as error:
+        return found | {"arrow": str(error)}
+    return found | {
         "arrow": repr([(field.name, str(field.type)) for field in arrow.schema]),
         "arrow values": repr([list(map(str, row.values())) for row in arrow.to_pylist()]),
         "pandas": repr([str(type_) for type_ in table.to_pandas().dtypes]),

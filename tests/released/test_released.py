@@ -5,16 +5,31 @@ what `observe.py` saw of its package. Nothing in them is ever updated.
 """
 
 import json
+import re
 import shutil
 from pathlib import Path
 
 import pytest
 
 from support.projects import Project
-from support.trees import write_files
+from support.trees import read_files, write_files
+from support.versions import diff, summary, write_wheel
 
 HERE = Path(__file__).parent
 PACKAGE = "fleet_tables"
+SQUARE = (2**64 - 1) ** 2
+CHANGES = {
+    "format_1": [
+        "column-retyped days.trips.load tables",
+        "column-retyped days.trips.square tables",
+        "column-retyped days.trips.ticket python tables",
+        "expression-changed days",
+        "expression-changed routes",
+        "expression-changed stream",
+    ],
+    "format_2": ["code-changed fleet_tables"],
+}
+"""What `diff` finds in a project that is only generated again."""
 
 
 def reopened(frozen, root):
@@ -23,28 +38,55 @@ def reopened(frozen, root):
     listed = (frozen / "files.txt").read_text()
     stale = {name: "stale" for name in listed.splitlines() if not name.startswith("#")}
     write_files(project.output, {**stale, ".prototab-files": listed})
+    return project
+
+
+def upgraded(frozen, root):
+    """After the steps of docs/upgrading.md, which only a project of format 1 needs."""
+    project = reopened(frozen, root)
+    if frozen.name == "format_1":
+        with (root / "pyproject.toml").open("a") as settings:
+            settings.write('unset = "default"\n')
+        spec = (root / "specs/days.yaml").read_text().replace("trip.load", "float(trip.load)")
+        project.write({"specs/days.yaml": spec.replace("trip.ticket", "str(trip.ticket)")})
     return project.generate()
 
 
-def corrected(result):
-    """Its one tooltip is HTML, which Google Charts showed as text for want of this mark."""
-    result = result.replace('{"role":"tooltip"}', '{"role":"tooltip","html":true}')
-    return result.replace("{'role': 'tooltip'}", "{'role': 'tooltip', 'html': True}")
+def corrected(frozen, results):
+    """The results with the changes that docs/upgrading.md lists."""
+    if frozen.name != "format_1":
+        return results
+    corrections = {
+        # Its one tooltip is HTML, which Google Charts showed as text for want of this mark.
+        '{"role":"tooltip"}': '{"role":"tooltip","html":true}',
+        "{'role': 'tooltip'}": "{'role': 'tooltip', 'html': True}",
+        # `mixed`, the column before `square`, is a float in every row.
+        rf"90(?=\D+{SQUARE})": "90.0",
+    }
+    for old, new in corrections.items():
+        results = {name: re.sub(old, new, text) for name, text in results.items()}
+    del results["days trips arrow values"], results["days trips pandas"]
+    results["days trips arrow"] = (
+        f"days: the column 'square' holds {SQUARE}, which does not fit in int64;"
+        " make it a float or text, or write JSON or CSV"
+    )
+    return results
 
 
-@pytest.fixture(scope="module", params=["format_1"])
+@pytest.fixture(scope="module", params=["format_1", "format_2"])
 def frozen(request):
     return HERE / request.param
 
 
 @pytest.fixture(scope="module")
 def regenerated(frozen, tmp_path_factory):
-    return reopened(frozen, tmp_path_factory.mktemp("released"))
+    return reopened(frozen, tmp_path_factory.mktemp("released")).generate()
 
 
 @pytest.fixture(scope="module")
-def then_and_now(frozen, regenerated):
-    run = regenerated.python(HERE / "observe.py", PACKAGE, "inputs")
+def then_and_now(frozen, tmp_path_factory):
+    project = upgraded(frozen, tmp_path_factory.mktemp("upgraded"))
+    run = project.python(HERE / "observe.py", PACKAGE, "inputs")
     assert run.returncode == 0, run.stderr
     return json.loads((frozen / "observed.json").read_text()), json.loads(run.stdout)
 
@@ -60,23 +102,24 @@ def test_its_public_names_keep_their_parameters_and_fields(then_and_now):
     assert {name: now[name][: len(parts)] for name, parts in then.items()} == then
 
 
-def test_its_results_are_the_same(then_and_now):
+def test_its_results_are_the_same(frozen, then_and_now):
     then, now = then_and_now
-    assert now["results"] == {name: corrected(text) for name, text in then["results"].items()}
+    assert now["results"] == corrected(frozen, then["results"])
 
 
-@pytest.mark.parametrize("old", ["1.0.0", "built"])
-def test_its_release_and_its_built_package_differ_only_in_code(regenerated, old):
-    side = old if old == "1.0.0" else regenerated.root / old
-    result = regenerated.run("diff", side, "--format", "json")
-    assert result.status == 0, result.err
-    assert {change["rule"] for change in json.loads(result.out)["changes"]} <= {"code-changed"}
+@pytest.mark.parametrize("old", ["record", "folder", "wheel"])
+def test_its_release_and_its_built_package_open_in_diff(frozen, regenerated, tmp_path, old):
+    wheel = write_wheel(
+        tmp_path / "fleet_tables-1.0.0-py3-none-any.whl", read_files(frozen / "built")
+    )
+    side = {"record": "1.0.0", "folder": frozen / "built", "wheel": wheel}[old]
+    assert summary(diff("-C", regenerated.root, side)) == CHANGES[frozen.name]
 
 
-def test_it_releases_an_added_table_as_minor(frozen, tmp_path):
+def test_it_releases_an_added_table(frozen, tmp_path):
     project = reopened(frozen, tmp_path)
     with (tmp_path / "specs" / "routes.yaml").open("a") as spec:
         spec.write("  total:\n    columns: {trips: len(msg)}\n")
     result = project.generate().run("release", "--dry-run")
     assert result.status == 0, result.err
-    assert "1.1.0" in result.out
+    assert {"format_1": "2.0.0", "format_2": "1.1.0"}[frozen.name] in result.out

@@ -2,7 +2,6 @@
 
 import sys
 from datetime import UTC, datetime
-from decimal import Decimal
 
 import pandas
 import pyarrow
@@ -49,21 +48,13 @@ def test_pandas_keeps_nulls_and_large_integers(stock, sample):
     assert frame["seen"][2] == datetime(9999, 12, 31, 23, 59, 59, tzinfo=UTC)
 
 
-@pytest.mark.parametrize(
-    "count, type_",
-    [
-        (-5, "int64"),
-        (2**21, "uint64"),
-        (-(2**40), "decimal128(38, 0)"),
-        (2**62, "decimal256(76, 0)"),
-    ],
-)
-def test_integers_beyond_64_bits_stay_exact(stock, pb, count, type_):
+@pytest.mark.parametrize("count", [2**21, -(2**40), 2**62])
+def test_integers_beyond_64_bits_stay_exact_or_are_refused(stock, pb, count):
     table = stock.tables(pb.Stock(items=[pb.Item(count=count)]))["volumes"]
-    cubes = table.to_arrow()["cube"]
-    assert (str(cubes.type), cubes.to_pylist()) == (type_, [Decimal(count**3)])
-    assert table.to_pandas()["cube"].tolist() == [count**3]
-    assert table.to_arrow()["half"].to_pylist() == [count / 2]
+    assert table.rows[0].cube == count**3 and str(count**3) in table.to_csv()
+    for method in table.to_arrow, table.to_pandas:
+        with pytest.raises(ValueError, match=f"'cube' holds {count**3}, which does not fit"):
+            method()
 
 
 @pytest.mark.parametrize("library, method", [("pyarrow", "to_arrow"), ("pandas", "to_pandas")])

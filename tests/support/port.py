@@ -151,12 +151,12 @@ def spec(tool, tables, input_="port.Port", **keys):
 
 
 def written_specs():
-    """The tools `port1` and `port2`, by format, and `log`, which reads a stream."""
+    """The tools `port1`, with `unset: default`, `port2`, and `log`, which reads a stream."""
     return {
         **PROTOS,
-        **spec("port1", TABLES, format=1),
-        **spec("port2", TABLES, format=2),
-        **spec("log", STREAM_TABLES, "list[port.Ship]", format=2),
+        **spec("port1", TABLES, unset="default"),
+        **spec("port2", TABLES),
+        **spec("log", STREAM_TABLES, "list[port.Ship]"),
     }
 
 

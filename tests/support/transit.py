@@ -27,10 +27,10 @@ notes {
 """
 
 
-def generated(sample, spec, format_=2, config="", files=()):
+def generated(sample, spec, unset="null", config="", files=()):
     """A project whose tool `probe` reads a feed. `spec` is the rest of it, as a dict."""
     text = json.dumps({"tool": "probe", "input": "transit.Feed", **spec}, indent=1)
-    config = f'pool = "private"\nformat = {format_}\n{config}'
+    config = f'pool = "private"\nunset = "{unset}"\n{config}'
     return sample("transit", {"specs/probe.yaml": text, **dict(files)}, config=config).generate()
 
 

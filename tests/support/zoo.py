@@ -67,6 +67,8 @@ FILES = {
         extend Entry { optional string clerk = 100; repeated int32 marks = 101; }
     """,
     "protos/unused.proto": 'syntax = "proto3"; package unused; message Note { string text = 1; }',
+    # Only a package with a tool has the code for tables.
+    "specs/names.yaml": "tool: names\ninput: zoo.Animal\ntables: {t: {columns: {name: msg.name}}}",
 }
 
 LION = """

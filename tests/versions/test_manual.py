@@ -52,18 +52,23 @@ def test_the_waiver(tmp_path):
     assert diff("-C", root)["bump"] == "minor"
 
 
-def test_moving_to_format_2(project):
+def test_upgrading_from_0_2(project):
+    """`stops_0_2.json` is the contract that prototab 0.2 made of the page's schema and spec."""
     page = "docs/upgrading.md"
     (schema,), (spec,), (transcript,) = (
-        examples(page, kind) for kind in ("proto", "yaml", "console")
+        examples(page, kind)[:1] for kind in ("proto", "yaml", "console")
     )
-    made = project({"protos/stop.proto": schema, "specs/stops.yaml": spec}, "demo", "")
+    record = {"releases/1.0.0/contract.json": (EXAMPLE.parent / "stops_0_2.json").read_bytes()}
+    made = project({"protos/stop.proto": schema, "specs/stops.yaml": spec, **record}, "demo", "")
+    assert transcript == f"$ prototab diff\n{made.run('diff').out}"
+
+    made.write({"generated/demo/contract.json": record["releases/1.0.0/contract.json"]})
     git = "git -c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false"
     run_shell(f"git init -q; git add -A; {git} commit -qm Start", made.root)
-    Project(made.root, package="demo", config="format = 2")
-    assert transcript == f"$ prototab diff HEAD\n{made.run('diff', 'HEAD').out}"
+    assert diff("-C", made.root, "HEAD")["changes"] == diff("-C", made.root)["changes"]
 
+    Project(made.root, package="demo", config='unset = "default"')
     for kept in re.findall(r"`(\w+\((msg\.\w+).*?\))`", read_page(page)):
         spec = spec.replace(f": {kept[1]}\n", f": {kept[0]}\n")
     made.write({"specs/stops.yaml": spec})
-    assert diff("-C", made.root, "HEAD")["bump"] == "patch"
+    assert diff("-C", made.root)["bump"] == "patch"

@@ -230,8 +230,8 @@ def test_a_record_that_cannot_be_read(released):
     text = record.read_text()
     record.write_bytes(codecs.BOM_UTF8 + text.replace("\n", "\r\n").encode())
     assert diff("-C", made.root)["bump"] == "none"
-    record.write_text(text.replace('"format": 1', '"format": 2'))
-    assert "has format 2, and this prototab reads formats up to 1: upgrade" in refusal(made)
+    record.write_text(text.replace('"format": 2', '"format": 3'))
+    assert "has format 3, and this prototab reads formats up to 2: upgrade" in refusal(made)
     for damaged in (text[:99], "[]", text.replace('"tools": []', '"tools": [7]')):
         record.write_text(damaged)
         assert "cannot read release 1.0.0: the contract is damaged" in made.run("diff").err

@@ -185,13 +185,13 @@ def test_tables_keep_their_names_columns_and_types(world):
                 )
 
 
-def test_a_move_to_format_2_names_every_column_whose_cells_change(project):
+def test_a_change_of_unset_names_every_column_whose_cells_change(project):
     sides = [project(), project()]
-    for number, made in enumerate(sides, 1):
+    for unset, made in zip(["default", "null"], sides, strict=True):
         for folder in ("protos", "specs"):
             shutil.copytree(FLEET / folder, made.root / folder)
         for spec in (made.root / "specs").iterdir():
-            text = spec.read_text().replace("format: 1", f"format: {number}")
+            text = spec.read_text().replace("format: 1", f"unset: {unset}")
             text = text.replace("trip.id * trip.id", "trip.id % 7")  # It must fit in Arrow.
             spec.write_text(text.replace("fleet_tables", made.package))
         with (made.root / "pyproject.toml").open("a") as settings:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -315,7 +316,11 @@ def test_which_contract_speaks_for_an_archive(sides, tmp_path):
 def test_a_record_of_format_1_opens():
     """The record is frozen: if it stops opening, so do the releases of every project."""
     report = diff("-C", FORMAT_1, "1.0.0")
-    assert summary(report) == ["column-added notes.notes.stars", "field-added demo.Note.stars"]
+    assert summary(report) == [
+        "column-added notes.notes.stars",
+        "expression-changed notes",
+        "field-added demo.Note.stars",
+    ]
 
 
 def test_names_in_rows(tmp_path):
@@ -335,21 +340,17 @@ def test_a_contract_of_another_prototab_gives_no_change_by_its_digests(sides, tm
     assert summary(diff(stored, sides[0].root)) == ["code-changed demo"]
 
 
-@pytest.mark.parametrize(
-    ("specs", "setting", "expected"),
-    [
-        ({}, "format = 2", "command-removed demo python"),
-        (
-            {"specs/t.yaml": json.dumps(tool())},
-            'hex_fields = ["id"]',
-            "hex-fields-changed demo tables",
-        ),
-    ],
-)
-def test_settings_of_the_package(project, specs, setting, expected):
-    files = {"protos/m.proto": PROTO + "message Span { bytes id = 1; }", **specs}
-    old, new = (project(files, "demo", config).root for config in ("", setting))
-    assert summary(diff(old, new)) == [expected]
+def test_a_change_of_hex_fields(project):
+    files = {"protos/m.proto": PROTO + "message Span { bytes id = 1; }"}
+    files["specs/t.yaml"] = json.dumps(tool())
+    old, new = (project(files, "demo", config).root for config in ("", 'hex_fields = ["id"]'))
+    assert summary(diff(old, new)) == ["hex-fields-changed demo tables"]
+
+
+def test_a_package_that_loses_its_last_spec_loses_its_command(project):
+    specs = {"specs/t.yaml": json.dumps(tool())}, {}
+    old, new = (project({"protos/m.proto": PROTO, **each}, "demo").root for each in specs)
+    assert "command-removed demo python" in summary(diff(old, new))
 
 
 def test_a_field_that_becomes_a_last_column_is_minor(project):
@@ -361,23 +362,35 @@ def test_a_field_that_becomes_a_last_column_is_minor(project):
     assert {"column-added T.t.id", "field-added demo.M.id"} <= set(summary(report))
 
 
-def test_a_move_to_format_2_from_a_contract_that_lacks_the_newer_facts(project):
-    text = PROTO.replace("string s", "optional string s").replace("uint64 big", "float big")
-    spec = json.dumps(columns(n=N, s="msg.s", big="msg.big"))
-    made = project({"protos/m.proto": text, "specs/t.yaml": spec}, "demo", "").generate()
-    newer = ("nullable", "cell_type", "meaning", "reader")
-    contract = json.loads(
-        (made.output / "demo/contract.json").read_text(),
-        object_hook=lambda record: {key: record[key] for key in record if key not in newer},
+def test_a_change_of_unset_in_a_shared_file(project):
+    files = {
+        "protos/m.proto": PROTO.replace("string s", "optional string s"),
+        "specs/t.yaml": json.dumps(columns(n=N, s="s_of(msg)", known="known(msg)")),
+    }
+    shared = """
+        unset: {}
+        functions:
+          s_of: {{args: {{m: M}}, value: m.s}}
+          known: {{args: {{m: M}}, value: m.s is not None}}
+        """
+    old, new = (
+        project(files | {"specs/shared.yaml": shared.format(unset)}, "demo").root
+        for unset in ("default", "null")
     )
-    made.write({"old.json": json.dumps(contract)})
-    assert summary(diff("-C", made.root, "old.json")) == []
-    Project(made.root, package="demo", config="format = 2")
-    assert summary(diff("-C", made.root, "old.json")) == [
+    assert summary(diff(old, new)) == [
         "column-nullable T.t.s python tables",
-        "column-retyped T.t.big tables",
-        "expression-changed T",
+        "expression-changed T.t.known",
     ]
+
+
+def test_a_record_that_does_not_say_which_columns_were_nullable(project):
+    fleet = Path(__file__).parents[1] / "released/format_1"
+    made = project()
+    shutil.copytree(fleet, made.root, dirs_exist_ok=True)
+    made.write({"specs/days.yaml": "unset: null\n" + (fleet / "specs/days.yaml").read_text()})
+    found = summary(diff("-C", made.root, "1.0.0"))
+    assert "column-nullable days.trips.delay python tables" in found
+    assert not [line for line in found if "days.trips.state" in line]
 
 
 def test_every_rule_has_a_pair():

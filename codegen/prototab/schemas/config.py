@@ -49,8 +49,10 @@ class Config:
     root: Path
     package: str
     version: str = "0.1.0"
-    format: int = 1
-    """The format of the specs that name none."""
+    format: int = NEWEST_FORMAT
+    """The format of the specs that name none. Only their reader looks at it."""
+    unset: Literal["null", "default"] | None = None
+    """What an unset field reads as, in the specs that do not say."""
     protos: tuple[str, ...] = ("protos",)
     specs: str = "specs"
     output: str = "generated"

@@ -1,7 +1,7 @@
 """Faults in the user's input: where they are, what is wrong, and what to try."""
 
 import difflib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
@@ -65,8 +65,8 @@ class Faults:
         return UserError(*self._warnings).diagnostics
 
     @property
-    def count(self) -> int:
-        return len(self._found)
+    def found(self) -> Sequence[Diagnostic]:
+        return self._found
 
     def warn(self, position: Position, message: str, hint: str = "") -> None:
         self._warnings[Diagnostic(position, message, hint)] = None
@@ -76,6 +76,12 @@ class Faults:
 
     def add(self, position: Position | None, message: str, hint: str = "") -> None:
         self._found.append(Diagnostic(position, message, hint))
+
+    def add_hint(self, chosen: Collection[Diagnostic], hint: str) -> None:
+        """Adds to the hints of faults that have been found."""
+        for at, each in enumerate(self._found):
+            if each in chosen:
+                self._found[at] = replace(each, hint=f"{each.hint}; {hint}" if each.hint else hint)
 
     @contextmanager
     def collect(self) -> Iterator[None]:

@@ -31,7 +31,7 @@ PLANS = Plans(
   (+ kernel.static_shmem_bytes kernel.dynamic_shmem_bytes)
   (join (slice kernel.block_dim null 3) ",")
   (join (slice kernel.grid_dim null 3) ",")
-  kernel.occupancy_pct
+  (float kernel.occupancy_pct)
   kernel.is_op_tensor_core_eligible
   kernel.is_kernel_using_tensor_core
   kernel.op_name

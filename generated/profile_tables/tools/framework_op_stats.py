@@ -64,11 +64,11 @@ class WithIdleRow(NamedTuple):
 
 
 _FRAMEWORK_OPS_COLUMNS = [
-    Column("rank", "Rank", "uint"),
+    Column("rank", "Rank", "uint64"),
     Column("host_or_device", "Host/device", "str"),
     Column("type", "Type", "str"),
     Column("operation", "Operation", "str"),
-    Column("occurrences", "#Occurrences", "int"),
+    Column("occurrences", "#Occurrences", "int64"),
     Column("total_time", "Total time (us)", "float", unit="us"),
     Column("avg_time", "Avg. time (us)", "float", unit="us"),
     Column("total_self_time", "Total self-time (us)", "float", unit="us"),

@@ -152,7 +152,7 @@ _TPU_STEPS = Shape(
     "tpu_steps",
     TpuStepsRow,
     [
-        Column("stepnum", "stepnum", "int"),
+        Column("stepnum", "stepnum", "int64"),
         Column("tcComputeTimeMs", "TensorCore compute (in ms)", "float", unit="ms"),
         Column("scv0ComputeTimeMs", "SparseCoreV0 compute (in ms)", "float", unit="ms"),
         Column("scv0InfeedTimeMs", "SparseCoreV0 input (in ms)", "float", unit="ms"),
@@ -264,7 +264,7 @@ _INPUT_OPS = Shape(
     InputOpsRow,
     [
         Column("opName", "Input Op", "str"),
-        Column("count", "Count", "uint"),
+        Column("count", "Count", "uint64"),
         Column("timeInMs", "Total Time (in ms)", "float", unit="ms"),
         Column(
             "timeInPercent",

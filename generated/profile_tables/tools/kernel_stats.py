@@ -69,17 +69,17 @@ _KERNELS = Shape(
     "kernels",
     KernelsRow,
     [
-        Column("rank", "Rank", "int"),
+        Column("rank", "Rank", "int64"),
         Column("kernel_name", "Kernel Name", "str"),
-        Column("registers_per_thread", "Registers per thread", "int"),
-        Column("shmem_bytes", "Shared Mem bytes", "int", unit="bytes"),
+        Column("registers_per_thread", "Registers per thread", "int64"),
+        Column("shmem_bytes", "Shared Mem bytes", "int64", unit="bytes"),
         Column("block_dim", "Block dim", "str"),
         Column("grid_dim", "Grid dim", "str"),
         Column("occupancy_pct", "Occupancy %", "float", unit="percent"),
         Column("is_op_tensor_core_eligible", "Op is TensorCore eligible", "bool"),
         Column("is_kernel_using_tensor_core", "Kernel uses TensorCore", "bool"),
         Column("op_name", "Op Name", "str"),
-        Column("occurrences", "Occurrences", "int"),
+        Column("occurrences", "Occurrences", "int64"),
         Column("total_duration_us", "Total Duration (us)", "float", unit="us"),
         Column("avg_duration_us", "Avg Duration (us)", "float", nullable=True, unit="us"),
         Column("min_duration_us", "Min Duration (us)", "float", unit="us"),
@@ -111,7 +111,7 @@ def _kernels(msg: kernel_stats_pb2.KernelStatsDb) -> AnyTable:
                 kernel.static_shmem_bytes + kernel.dynamic_shmem_bytes,
                 with_commas(kernel.block_dim[:3]),
                 with_commas(kernel.grid_dim[:3]),
-                kernel.occupancy_pct,
+                float(kernel.occupancy_pct),
                 kernel.is_op_tensor_core_eligible,
                 kernel.is_kernel_using_tensor_core,
                 kernel.op_name,
@@ -149,7 +149,7 @@ def _kernels(msg: kernel_stats_pb2.KernelStatsDb) -> AnyTable:
             shmem_bytes_cell["v"] = kernel.static_shmem_bytes + kernel.dynamic_shmem_bytes
             block_dim_cell["v"] = with_commas(kernel.block_dim[:3])
             grid_dim_cell["v"] = with_commas(kernel.grid_dim[:3])
-            occupancy_pct_cell["v"] = kernel.occupancy_pct
+            occupancy_pct_cell["v"] = float(kernel.occupancy_pct)
             is_op_tensor_core_eligible_cell["v"] = kernel.is_op_tensor_core_eligible
             is_kernel_using_tensor_core_cell["v"] = kernel.is_kernel_using_tensor_core
             op_name_cell["v"] = kernel.op_name

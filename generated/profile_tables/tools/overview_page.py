@@ -259,7 +259,7 @@ _TPU_STEPS = Shape(
     "tpu_steps",
     TpuStepsRow,
     [
-        Column("stepnum", "stepnum", "int"),
+        Column("stepnum", "stepnum", "int64"),
         Column("tcComputeTimeMs", "TensorCore compute (in ms)", "float", unit="ms"),
         Column("scv0ComputeTimeMs", "SparseCoreV0 compute (in ms)", "float", unit="ms"),
         Column("scv0InfeedTimeMs", "SparseCoreV0 input (in ms)", "float", unit="ms"),

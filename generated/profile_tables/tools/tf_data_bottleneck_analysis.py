@@ -56,10 +56,10 @@ _GRAPH = Shape(
     [
         Column("host", "Host", "str"),
         Column("input_pipeline", "Input Pipeline", "str"),
-        Column("rank", "Rank", "int"),
+        Column("rank", "Rank", "int64"),
         Column("name", "Name", "str", formatted=True, html=True),
         Column("parent", "Parent", "str"),
-        Column("type", "Type", "int"),
+        Column("type", "Type", "int64"),
     ],
     doc="Each iterator in each call of a pipeline, as a node of an org chart.",
 )
@@ -150,11 +150,11 @@ _SUMMARY = Shape(
     [
         Column("host", "Host", "str"),
         Column("input_pipeline", "Input Pipeline", "str"),
-        Column("min", "Min (us)", "int", unit="us"),
-        Column("mean", "Avg (us)", "int", unit="us"),
-        Column("max", "Max (us)", "int", unit="us"),
-        Column("num_calls", "# calls", "int"),
-        Column("num_slow_calls", "# slow calls", "int"),
+        Column("min", "Min (us)", "int64", unit="us"),
+        Column("mean", "Avg (us)", "int64", unit="us"),
+        Column("max", "Max (us)", "int64", unit="us"),
+        Column("num_calls", "# calls", "int64"),
+        Column("num_slow_calls", "# slow calls", "int64"),
     ],
     doc="Each pipeline of each host.",
 )
@@ -219,7 +219,7 @@ _BOTTLENECKS = Shape(
     [
         Column("host", "Host", "str"),
         Column("input_pipeline", "Input Pipeline", "str"),
-        Column("max_latency", "Max Latency (us)", "int", unit="us"),
+        Column("max_latency", "Max Latency (us)", "int64", unit="us"),
         Column("bottleneck", "Bottleneck", "str", html=True),
         Column("suggestion", "Suggestion", "str", html=True),
     ],

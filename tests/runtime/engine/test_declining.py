@@ -63,10 +63,10 @@ def test_overflow_in_a_stream(areas, name, odd_at):
     ]
     data = framed("varint", records)
     with engine_off():
-        expected = tool.to_json(data), tool.tables(data)["ships"].to_arrow()
+        expected = tool.to_json(data), tool.tables(data)["ships"].to_csv()
     for form in lambda: data, lambda: Pipe(data), lambda: iter(records):
         with watching() as watched:
-            assert (tool.to_json(form()), tool.tables(form())["ships"].to_arrow()) == expected
+            assert (tool.to_json(form()), tool.tables(form())["ships"].to_csv()) == expected
         assert watched.starts >= 2
         assert [reason for _, reason in watched.declines] == [OVERFLOW] * 2 * (odd_at is not None)
 

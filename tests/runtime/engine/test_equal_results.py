@@ -44,11 +44,11 @@ def test_written_tables(written, pb, name):
     agree()
 
 
-@pytest.mark.parametrize("format_", [1, 2])
-def test_random_tables(tmp_path, format_):
-    chance = random.Random(SEED * 2 + format_)
+@pytest.mark.parametrize(("number", "unset"), [(1, "default"), (2, "null")])
+def test_random_tables(tmp_path, number, unset):
+    chance = random.Random(SEED * 2 + number)
     tables = {f"t{number}": port.random_table(chance) for number in range(30)}
-    project = Project(tmp_path, port.PROTOS | port.spec("probe", tables, format=format_)).generate()
+    project = Project(tmp_path, port.PROTOS | port.spec("probe", tables, unset=unset)).generate()
     assert list(project.load("_plans.probe").PLANS.tables) == list(tables), project.run(
         "explain"
     ).out
@@ -92,9 +92,9 @@ def test_other_forms_of_input(written, pb):
 
 
 def test_hex_fields(project):
-    for format_ in 1, 2:
+    for unset in "default", "null":
         config = 'pool = "private"\nhex_fields = ["id", "seals", "keys", "stamp"]'
-        made = project(port.PROTOS | port.spec("p", port.TABLES, format=format_), config=config)
+        made = project(port.PROTOS | port.spec("p", port.TABLES, unset=unset), config=config)
         ship = {"id": b"\xfb\x01", "seals": [b"\xff", b""], "keys": {True: b"k"}, "papers": {}}
         message = made.generate().load("protos.port_pb2").Port(ships=[ship])
         assert "fb01" in made.load("tools.p").to_csv(message)
@@ -115,7 +115,7 @@ def test_numbers_and_times_are_spelt_alike(project):
         "stay": "ship.stay",
     }
     tables = {"t": {"rows": "for ship in msg.ships", "columns": columns}}
-    made = project(port.PROTOS | port.spec("p", tables, format=2)).generate()
+    made = project(port.PROTOS | port.spec("p", tables)).generate()
     chance, message = random.Random(SEED), made.load("protos.port_pb2").Port()
 
     def real():

@@ -42,7 +42,7 @@ class Later:
 
 @dataclass(frozen=True)
 class Scope:
-    format: int
+    unset: str
     pool: object
     functions: dict
     names: dict
@@ -74,7 +74,7 @@ class Scope:
             case ast.Attribute(base, name):
                 return answer(self._attribute, of(base), name)
             case ast.Subscript(ast.Attribute(base, "Extensions"), name):
-                return answer(values.read, of(base), self._extension(name), self.format)
+                return answer(values.read, of(base), self._extension(name), self.unset)
             case ast.Subscript(base, ast.Slice(start, stop, None)):
                 return answer(lambda items, a, b: items[a:b], of(base), of(start), of(stop))
             case ast.Subscript(base, key):
@@ -121,7 +121,7 @@ class Scope:
 
     def _attribute(self, base, name):
         if isinstance(base, Message):
-            return values.read(base, values.field_named(base, name), self.format)
+            return values.read(base, values.field_named(base, name), self.unset)
         return base.part(name) if isinstance(base, Time) else getattr(base, name)
 
     def _extension(self, name):
@@ -145,9 +145,8 @@ class Scope:
     def _call(self, node):
         of = self.value
         match node.func, node.args:
-            case ast.Name("FLOAT" | "MIXED" as mark), [inner]:
-                stays = mark == "MIXED" and self.format == 1
-                return of(inner) if stays else with_leaves(float, of(inner))
+            case ast.Name("FLOAT"), [inner]:
+                return with_leaves(float, of(inner))
             case ast.Name("has"), [ast.Subscript(ast.Attribute(base), name)]:
                 return answer(values.has, of(base), self._extension(name))
             case ast.Name("has"), [ast.Attribute(base, name)]:

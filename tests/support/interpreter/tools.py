@@ -20,7 +20,7 @@ class Tool:
     def __init__(self, spec, message, helpers):
         self.spec = spec
         functions = {name: self._function(shape) for name, shape in spec["functions"].items()}
-        self._bare = Scope(spec["format"], message.DESCRIPTOR.file.pool, helpers | functions, {})
+        self._bare = Scope(spec["unset"], message.DESCRIPTOR.file.pool, helpers | functions, {})
         names = {"msg": message, "tables": _Tables(self)}
         self._scope = _with_lets(self._bare.with_names(names), spec)
 
@@ -117,22 +117,20 @@ def _is_shown(scope, shape):
     return "when" not in shape or is_true(scope.evaluate(shape["when"]))
 
 
-def _as_cell(value, format_):
+def _as_cell(value):
     def plain(leaf):
         match leaf:
             case Time():
                 return leaf.utc()
             case Single():
                 return leaf.shown()
-            case bytes() if format_ == 2:
-                return leaf
-        return text_of(leaf) if isinstance(leaf, str | bytes) else leaf
+        return text_of(leaf) if isinstance(leaf, str) else leaf
 
     return with_leaves(plain, value)
 
 
 def _cell(scope, text):
-    return _as_cell(scope.evaluate(text), scope.format)
+    return _as_cell(scope.evaluate(text))
 
 
 def _row(once, scope, shape):
@@ -160,11 +158,9 @@ def _fields(scope, message, descriptor, prefix, excepted):
         id_, inner = prefix + field.name, field.message_type
         if field.name in excepted:
             continue
-        value = answer(values.read, message, field, scope.format)
+        value = answer(values.read, message, field, scope.unset)
         if not inner or inner.name in values.PLAIN_MESSAGES or inner.GetOptions().map_entry:
-            cells[id_ if id_ not in cells else f"{id_}_{field.number}"] = _as_cell(
-                value, scope.format
-            )
+            cells[id_ if id_ not in cells else f"{id_}_{field.number}"] = _as_cell(value)
         elif not is_repeated(field):
             value = value if answer(values.has, message, field) else None
             cells |= _fields(scope, value, inner, f"{id_}_", excepted)

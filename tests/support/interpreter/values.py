@@ -18,7 +18,7 @@ PLAIN_MESSAGES = ("Timestamp", "Duration", "DoubleValue")
 
 
 class Single(float):
-    """A float of 32 bits, in format 2."""
+    """A float of 32 bits."""
 
     @classmethod
     def nearest(cls, number):
@@ -112,27 +112,27 @@ def has(message, field):
     return _is_listed(message, field) or _unknown_number(message, field) is not None
 
 
-def read(message, field, format_):
+def read(message, field, unset):
     value = message.Extensions[field] if field.is_extension else getattr(message, field.name)
     if isinstance(value, Mapping):
         inner = field.message_type.fields_by_name["value"]
-        return {key: _item(inner, value[key], format_) for key in sorted(value)}
+        return {key: _item(inner, value[key]) for key in sorted(value)}
     if is_repeated(field):
-        return [_item(field, item, format_) for item in value]
+        return [_item(field, item) for item in value]
     if not has(message, field):
         if field.message_type:
             return None if field.message_type.name in PLAIN_MESSAGES else value
-        if format_ == 2 and field.has_presence and not field.has_default_value:
+        if unset == "null" and field.has_presence and not field.has_default_value:
             return None
     elif not _is_listed(message, field):
         value = _unknown_number(message, field)
-    return _item(field, value, format_)
+    return _item(field, value)
 
 
-def _item(field, value, format_):
+def _item(field, value):
     if field.enum_type:
         return Name.of(field.enum_type, value)
-    if field.type == field.TYPE_FLOAT and format_ == 2:
+    if field.type == field.TYPE_FLOAT:
         return Single(value)
     match isinstance(value, Message) and value.DESCRIPTOR.name:
         case "DoubleValue":

@@ -1,7 +1,7 @@
 """What an expression of each type can be.
 
 `<T>` is any expression of type T, and `<T x:U>` one that may use `$x`, a new variable of type U.
-`<@>` repeats the first such hole. FLOAT and MIXED are marks for the interpreter alone.
+`<@>` repeats the first such hole. FLOAT is a mark for the interpreter alone.
 """
 
 _STATION, _FEED = "msg.station", "msg.feed"
@@ -77,9 +77,9 @@ RULES = {
         *("<reading>.celsius", "<reading>.span", "<stop>.dwell", "<stop>.place.point.x"),
         *("(<time> - <time>)", "float(<single>)", "(<single> * <int>)"),
         f"unpack({_STATION}.mast, weather.Mast).metres",
-        *("(MIXED(<int>) if <bool> else <float>)", "coalesce(<float>, MIXED(<int>))"),
-        *("MIXED(max(<int>, <float>))", "(<float> or MIXED(<int>))"),
-        "(MIXED(<single>) if <bool> else sqrt(<float>))",
+        *("(FLOAT(<int>) if <bool> else <float>)", "coalesce(<float>, FLOAT(<int>))"),
+        *("FLOAT(max(<int>, <float>))", "(<float> or FLOAT(<int>))"),
+        "(FLOAT(<single>) if <bool> else sqrt(<float>))",
     ],
     "single": ["<stop>.load", "<reading>.rain_mm", "max(<singles>)"],
     "str": [
@@ -140,8 +140,8 @@ RULES = {
         "[<int k:str v:int> for $k, $v in <counts>.items()]",
     ],
     "floats": [
-        *("[MIXED(<int>), <float>]", "(MIXED(<ints>) + <floats>)", "accumulate(<floats>, min)"),
-        *("FLOAT(accumulate(FLOAT(<floats>)))", "(<floats> if <bool> else MIXED(<ints>))"),
+        *("[FLOAT(<int>), <float>]", "(FLOAT(<ints>) + <floats>)", "accumulate(<floats>, min)"),
+        *("FLOAT(accumulate(FLOAT(<floats>)))", "(<floats> if <bool> else FLOAT(<ints>))"),
         "[<float x:int f:float> for $x, $f in zip(<ints>, <floats>)]",
         "[$b - $a for $a, $b in pairwise(<times>)]",
     ],

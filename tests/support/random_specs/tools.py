@@ -19,13 +19,13 @@ _DECLARED = {
 
 def as_text(spec):
     """The spec for the compiler: without the marks for the interpreter."""
-    return re.sub(r"\b(FLOAT|MIXED)(?=\()", "", json.dumps(spec, indent=1))
+    return re.sub(r"\bFLOAT(?=\()", "", json.dumps(spec, indent=1))
 
 
 class RandomTool:
-    def __init__(self, chance, name, format_):
+    def __init__(self, chance, name, unset):
         self.chance, self.expressions = chance, Expressions(chance)
-        self.spec = {"tool": name, "format": format_, "input": "World", "let": {}}
+        self.spec = {"tool": name, "unset": unset, "input": "World", "let": {}}
         self.spec |= {"functions": {}, "layouts": {}, "tables": {}}
         self.types = {}
         """Of each table's columns."""
@@ -104,7 +104,7 @@ class RandomTool:
         for type_ in self.chance.choices(list(_DECLARED), k=self.chance.randint(1, 3)):
             variables[name := self.expressions.new_name(variables)] = type_
             arguments[name] = _DECLARED[type_] + " | None" * self._maybe(0.3)
-            holes.append("MIXED(<int>)" if type_ == "float" and self._maybe(0.5) else f"<{type_}>")
+            holes.append("FLOAT(<int>)" if type_ == "float" and self._maybe(0.5) else f"<{type_}>")
         return {"args": arguments, "let": {}}, variables, ", ".join(holes)
 
     def _table(self, name, variables):
@@ -227,8 +227,8 @@ class RandomTool:
         return self._draw("bool", variables)
 
 
-def random_tool(chance, name, format_):
-    tool = RandomTool(chance, name, format_)
+def random_tool(chance, name, unset):
+    tool = RandomTool(chance, name, unset)
     steps = {
         **{tool.add_expression: 80, tool.add_function: 6, tool.add_let: 3, tool.add_layout: 4},
         **{tool.add_table: 20, tool.add_group: 2, tool.add_process: 2},

@@ -70,9 +70,7 @@ def declared_type(scope: Scope, written: Scalar) -> t.Type:
         is_name = re.fullmatch(r"[\w.]+", written)
         tree = ast.Name(str(written)) if is_name else parse_expression(written).tree
         declared = read_annotation(tree, lambda name: _resolve(scope, name))
-        if isinstance(declared, t.FloatType) and scope.format >= 2:
-            return replace(declared, mixed=False)
-        return declared
+        return replace(declared, mixed=False) if isinstance(declared, t.FloatType) else declared
     except Misuse as misuse:
         raise fault(written.position_at(0), misuse.message, misuse.hint) from None
 

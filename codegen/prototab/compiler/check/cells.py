@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from prototab.compiler.check.expressions.checker import Checker
+from prototab.compiler.check.expressions.nulls import null_where_unset
 from prototab.compiler.check.scope import Scope
 from prototab.compiler.check.syntax import Parsed, parse_expression, parse_text
 from prototab.compiler.model import expressions as e
 from prototab.compiler.model import types as t
 from prototab.compiler.model.tools import GvizType, Property
-from prototab.compiler.operations import conversions, logic, text, times
+from prototab.compiler.operations import cells, conversions, logic, text, times
 from prototab.compiler.operations.type_rules import Misuse, describe, is_number, is_scalar
 from prototab.compiler.spec import shapes
 from prototab.compiler.spec.nodes import Scalar
@@ -68,14 +69,15 @@ def check_typed(scope: Scope, shape: shapes.Cell, plain: bool = False) -> e.Expr
     """The value, converted to the shape's `type`. If `plain`, it must be able to be a property."""
     parsed = parse_value(shape)
     checker = Checker(parsed, scope)
-    value = checker.value(parsed.tree)
+    value = null_where_unset(scope, checker.value(parsed.tree))
+    hex_fields = scope.catalog.hex_fields
     with checker.at(parsed.tree):
         if value.type == t.NULL:
             if not shape.type:
                 raise Misuse("a cell that is always null needs a `type`")
             return e.Constant(t.optional(_DECLARED[shape.type]), None)
         if shape.type == "string" and not is_scalar(value.type):
-            return scope.cell_rules.json(value)
+            return cells.as_json(value, hex_fields)
         if shape.type == "string" or shape.type not in (None, gviz_type(value.type)):
             value = _converted(value, shape.type)
         if _is_in_zone(value, scope.values):
@@ -85,11 +87,11 @@ def check_typed(scope: Scope, shape: shapes.Cell, plain: bool = False) -> e.Expr
                 "for the local clock write `str(...)`, or take `.date()` or `.hour`",
             )
         if not plain:
-            scope.cell_rules.cell(value)  # Its faults belong to this position.
+            cells.cell(value, hex_fields)  # Its faults belong to this position.
             return value
         text.require_scalar(value.type, "a property or a trace's field")
         is_text = isinstance(value.type, t.BytesType | t.DateType)
-        return text.as_text(value) if is_text else scope.cell_rules.cell(value)
+        return text.as_text(value) if is_text else cells.cell(value, hex_fields)
 
 
 def _is_in_zone(value: e.Expression, lets: Mapping[e.Variable, e.Expression]) -> bool:

@@ -18,7 +18,7 @@ from prototab.compiler.model import expressions as e
 from prototab.compiler.model import types as t
 from prototab.compiler.model.tools import Column, Compared, SortKey
 from prototab.compiler.model.variables import free_variables
-from prototab.compiler.operations import cells, messages
+from prototab.compiler.operations import cells, conversions, messages
 from prototab.compiler.operations.coercions import as_value, tuple_of
 from prototab.compiler.operations.type_rules import is_scalar
 from prototab.compiler.spec import shapes
@@ -107,13 +107,11 @@ def _sort_key(columns: Columns, text: str, written: Scalar, offset: int) -> Sort
 
 
 def column_of(scope: Scope, id_: str, value: e.Expression) -> Column:
-    cell = scope.cell_rules.cell(value)
+    cell = cells.cell(value, scope.catalog.hex_fields)
     is_json = isinstance(cell.type, t.StrType) and not is_scalar(value.type)
-    holds = cell.type if is_json else scope.cell_rules.held_type(value.type)
-    kind = cells.kind_of(holds, fixed_integers=scope.format >= 2)
-    inner = () if is_json else cells.inner_types(value.type)
-    # In format 1, a field that the project has in hex is hex text already.
-    shown = [x for x in inner if isinstance(x, t.BytesType) and (scope.format >= 2 or not x.hex)]
+    holds = cell.type if is_json else value.type  # A 32-bit float stays one.
+    kind = cells.kind_of(holds)
+    shown = [inner for inner in cells.inner_types(holds) if isinstance(inner, t.BytesType)]
     return Column(
         id=id_,
         label=id_,
@@ -123,15 +121,16 @@ def column_of(scope: Scope, id_: str, value: e.Expression) -> Column:
         attribute=attribute_name(id_),
         written_id=id_,
         value=cell,
-        cell_type=cells.spelt_out(holds) if kind == "nested" else kind,
-        field=shown[0].field if len(shown) == 1 and (kind != "nested" or scope.format >= 2) else "",
+        field=shown[0].field if len(shown) == 1 else "",
     )
 
 
 def _plain_read(value: e.Expression) -> e.Field | None:
     match value:
-        case e.Apply(_, messages.timestamp_value | messages.duration_value, [message]):
-            return _plain_read(message)
+        case e.Apply(
+            _, messages.timestamp_value | messages.duration_value | conversions.widen, [read]
+        ):
+            return _plain_read(read)
     return value if isinstance(value, e.Field) else None
 
 

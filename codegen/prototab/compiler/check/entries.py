@@ -104,13 +104,13 @@ class Entries:
     def _entry(self, name: Scalar) -> Entry | None:
         if name not in self._entries:
             faults, own = self.scope.faults, f"tables.{name}"
-            self._entries[name], before = None, faults.count
+            self._entries[name], before = None, len(faults.found)
             outer, self._open = self._open, list(dict.fromkeys([*self._open, own]))
             with faults.collect():
                 shape = self._spec.tables[name]
                 self._entries[name] = check_entry(self._library, self.scope, name, shape)
             self._open = outer
-            if faults.count > before:
+            if len(faults.found) > before:
                 self._spoilt.add(name)
         return self._entries[name]
 

@@ -13,7 +13,7 @@ from prototab.compiler.check.syntax import parse_expression
 from prototab.compiler.model import expressions as e
 from prototab.compiler.model import types as t
 from prototab.compiler.model.tools import Column
-from prototab.compiler.operations import logic, messages
+from prototab.compiler.operations import cells, messages
 from prototab.compiler.operations.type_rules import Misuse, describe
 from prototab.compiler.spec import shapes
 from prototab.schemas.diagnostics import suggest
@@ -74,13 +74,11 @@ class _Builder:
             value: e.Expression = fields.read(self._scope, message, field)
             inner = field.message_type
             if inner and not field.is_repeated and not messages.is_value(inner):
-                is_set = logic.truth(fields.has_field(self._scope, message, field))
-                read = fields.read(self._scope, e.not_null(message), field)
-                value = logic.only_if(is_set, read)
+                value = fields.read_if_set(self._scope, message, field)
                 if messages.all_fields(inner) and not messages.has_no_fixed_form(inner):
                     self.add(self.named(_id(path), value), inner, path)
                     continue
-                value = self._scope.cell_rules.json(value)
+                value = cells.as_json(value, self._scope.catalog.hex_fields)
             self._add_column(path, fields.plain_value(self._scope, value))
 
     def _add_column(self, path: _Path, value: e.Expression) -> None:

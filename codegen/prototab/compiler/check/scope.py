@@ -7,7 +7,6 @@ from typing import Protocol
 from prototab.compiler.check.catalog import Catalog
 from prototab.compiler.check.facts import Facts
 from prototab.compiler.model import expressions as e
-from prototab.compiler.operations.cells import Rules
 from prototab.schemas.diagnostics import Faults
 
 
@@ -54,16 +53,11 @@ class Scope:
     values: Mapping[e.Variable, e.Expression] = field(default_factory=dict)
     """What each `let` stands for."""
     facts: Facts = Facts()
-    format: int = 1
-    """That of the spec in which the expression is written."""
+    reads_defaults: bool = False
+    """Whether the file in which the expression is written has `unset: default`."""
     tool: ToolNames | None = None
     incomplete: bool = False
     """Whether a fault hid some names, so that an unknown one is no news."""
-
-    @property
-    def cell_rules(self) -> Rules:
-        exact = self.format >= 2
-        return Rules(exact_floats=exact, binary=exact, hex_fields=self.catalog.hex_fields)
 
     def with_names(self, names: Mapping[str, Named]) -> "Scope":
         return replace(self, names={**self.names, **names})

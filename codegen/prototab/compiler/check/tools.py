@@ -15,7 +15,7 @@ from prototab.compiler.model.project import Helpers, Project
 from prototab.compiler.model.tools import Tool
 from prototab.compiler.spec import shapes
 from prototab.compiler.spec.nodes import Scalar
-from prototab.compiler.spec.reading import Specs
+from prototab.compiler.spec.reading import Specs, reads_defaults
 from prototab.schemas.config import Config
 from prototab.schemas.diagnostics import Faults, UserError, fault
 from prototab.schemas.files import read_text
@@ -24,10 +24,29 @@ from prototab.schemas.schema import Schema
 
 _CONVERTER_KEYS = ("inside", "reader", "framing", "files", "let", "tables", "trace", "json")
 _TOOL_KEYS = ("formerly", "input", "meta", *_CONVERTER_KEYS)
+_UNSET_HINT = (
+    "an unset field is null: to read it as its default, write `unset: default` in the spec"
+    ' that reads it, or `unset = "default"` in the settings'
+)
 
 
 def check_project(config: Config, schema: Schema, specs: Specs, faults: Faults) -> Project:
     """Adds what is wrong to `faults`. The result is whole only if they stay empty."""
+    defaults = {path for path, spec in specs.by_path.items() if reads_defaults(spec, config)}
+    known = len(faults.found)
+    project = _check_specs(config, schema, specs, defaults, faults)
+    if (found := faults.found[known:]) and defaults != specs.by_path.keys():
+        # The faults that `unset: default` would mend are those that a second check lacks.
+        _check_specs(config, schema, specs, set(specs.by_path), with_defaults := Faults())
+        remaining = {each.position for each in with_defaults.found}
+        faults.add_hint({each for each in found if each.position not in remaining}, _UNSET_HINT)
+    return project
+
+
+def _check_specs(
+    config: Config, schema: Schema, specs: Specs, defaults: set[str], faults: Faults
+) -> Project:
+    """`defaults` are the paths of the specs in which an unset field reads as its default."""
     catalog = Catalog(schema, config.hex_fields)
     helpers = helper_file = None
     unreadable = specs.unreadable
@@ -45,7 +64,7 @@ def check_project(config: Config, schema: Schema, specs: Specs, faults: Faults) 
         path: replace(
             library.scope,
             packages=(packages[path],) if spec.input else of_all_tools,
-            format=spec.format or config.format,
+            reads_defaults=path in defaults,
         )
         for path, spec in specs.by_path.items()
     }
@@ -125,7 +144,7 @@ def _check_tool(library: Library, scope: Scope, spec: shapes.Spec, first_key: Sc
         trace=trace,
         meta={str(key): value for key, value in spec.meta.items()},
         source="".join([spec.source("let"), *hidden]),
-        format=scope.format,
+        reads_defaults=scope.reads_defaults,
     )
 
 

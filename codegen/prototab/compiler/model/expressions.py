@@ -151,6 +151,8 @@ class Field(Read):
     invalid_text: bool = False
     """Whether its strings, or its keys, may hold invalid UTF-8, which is replaced."""
     extension: t.Declaration | None = None
+    default_if_unset: bool = field(default=False, compare=False)
+    """Whether it would be null if unset, but for `unset: default`."""
 
 
 @dataclass(frozen=True)

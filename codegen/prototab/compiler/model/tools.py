@@ -40,8 +40,6 @@ class Column(Node):
     html: bool = False
     """Whether what it shows, its formatted text or else its value, is markup."""
     unit: str | None = None
-    cell_type: str = ""
-    """Its kind, spelt out to the leaves if it is nested, as in `list[int64]`."""
     field: str = ""
     """The full name of the bytes field that it shows."""
     comment: str = ""
@@ -237,7 +235,8 @@ class Tool(Node):
     meta: Mapping[str, object]
     source: str = ""
     """The spec's words for the values that all tables share."""
-    format: int = 1
+    reads_defaults: bool = False
+    """Whether its spec has `unset: default`."""
     rescans: tuple[str, ...] = ()
     """As a table's, for all else in the tool."""
 

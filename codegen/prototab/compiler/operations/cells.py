@@ -1,7 +1,6 @@
 """What a value becomes in a cell, or in JSON text."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
 
 from prototab.compiler.model import expressions as e
 from prototab.compiler.model import types as t
@@ -17,7 +16,7 @@ from prototab.compiler.operations import (
 )
 from prototab.compiler.operations.declaring import operation
 from prototab.compiler.operations.messages import has_no_fixed_form
-from prototab.compiler.operations.type_rules import Misuse, describe, fits, members
+from prototab.compiler.operations.type_rules import Misuse, describe, members
 from prototab.runtime.tables.shape import Kind
 
 _KINDS: dict[type[t.Type], Kind] = {
@@ -53,13 +52,11 @@ def inner_types(type_: t.Type) -> Iterator[t.Type]:
                 yield from inner_types(member)
 
 
-def kind_of(type_: t.Type, fixed_integers: bool = True) -> Kind:
+def kind_of(type_: t.Type) -> Kind:
     """Of a cell, or of a value inside one."""
     match type_:
-        case t.IntType() if fixed_integers:
+        case t.IntType():
             return "uint64" if type_.unsigned else "int64"
-        case t.IntType(low):
-            return "uint" if low >= 0 and not fits(type_, t.INT64) else "int"
         case t.FloatType(single):
             return "float32" if single else "float"
     return _KINDS.get(type(type_), "nested")
@@ -109,57 +106,31 @@ def with_leaves(
     return logic.unless_null(value, made)
 
 
-@dataclass(frozen=True)
-class Rules:
-    """How the spec's format and the project's settings want values to be shown."""
+def cell(value: Expression, hex_fields: tuple[str, ...]) -> Expression:
+    for inner in inner_types(value.type):
+        if isinstance(inner, t.RecordType):
+            hint = "pick one of its fields, or use `json`"
+            raise Misuse(f"{describe(value.type)} cannot be a cell", hint)
+        if isinstance(inner, t.MessageType) and has_no_fixed_form(inner.descriptor):
+            return as_json(value, hex_fields)
+    return with_leaves(value, _plain_cell, copy=True)
 
-    exact_floats: bool
-    """Whether an int in the place of a float becomes one."""
-    binary: bool
-    """Whether bytes stay bytes."""
-    hex_fields: tuple[str, ...]
 
-    def cell(self, value: Expression) -> Expression:
-        for inner in inner_types(value.type):
-            if isinstance(inner, t.RecordType):
-                hint = "pick one of its fields, or use `json`"
-                raise Misuse(f"{describe(value.type)} cannot be a cell", hint)
-            if isinstance(inner, t.MessageType) and has_no_fixed_form(inner.descriptor):
-                return self.json(value)
-        return with_leaves(value, self._plain_cell, copy=True)
+def as_json(value: Expression, hex_fields: tuple[str, ...]) -> Expression:
+    has_messages = any(isinstance(inner, t.MessageType) for inner in inner_types(value.type))
+    names = map(e.constant, hex_fields if has_messages else ())
+    return json_text(with_leaves(value, _plain_json), *names)
 
-    def held_type(self, type_: t.Type) -> t.Type:
-        """The type of the cell for a value of a fixed form. A 32-bit float stays one."""
-        match type_:
-            case t.ListType(item):
-                return replace(type_, item=self.held_type(item))
-            case t.MapType(key, value):
-                return replace(type_, key=self.held_type(key), value=self.held_type(value))
-            case t.TupleType(items):
-                return replace(type_, items=tuple(map(self.held_type, items)))
-            case t.BytesType() if not self.binary:
-                return t.optional(t.STR, type_.nullable)
-        return type_
 
-    def json(self, value: Expression) -> Expression:
-        has_messages = any(isinstance(inner, t.MessageType) for inner in inner_types(value.type))
-        hex_fields = map(e.constant, self.hex_fields if has_messages else ())
-        return json_text(with_leaves(value, self._plain_json), *hex_fields)
+def _plain_cell(value: Expression) -> Expression:
+    return times.in_utc(value) if isinstance(value.type, t.DatetimeType) else _plain_number(value)
 
-    def _plain_json(self, value: Expression) -> Expression:
-        match value.type:
-            case t.FloatType(single=True):
-                return singles.shorten(value)
-            case t.FloatType(mixed=True) if self.exact_floats:
-                return conversions.widen(value)
-            case t.BytesType(hex=True):
-                return text.as_text(value)
-        return value
 
-    def _plain_cell(self, value: Expression) -> Expression:
-        match value.type:
-            case t.DatetimeType():
-                return times.in_utc(value)
-            case t.BytesType():
-                return value if self.binary else text.as_text(value)
-        return self._plain_json(value)
+def _plain_json(value: Expression) -> Expression:
+    is_hex = isinstance(value.type, t.BytesType) and value.type.hex
+    return text.as_text(value) if is_hex else _plain_number(value)
+
+
+def _plain_number(value: Expression) -> Expression:
+    is_mixed = isinstance(value.type, t.FloatType) and value.type.mixed
+    return conversions.widen(value) if is_mixed else singles.shorten(value)

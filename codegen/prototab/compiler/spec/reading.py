@@ -37,6 +37,13 @@ def parse_specs(texts: Mapping[str, str], faults: Faults) -> Specs:
     return Specs(by_path, unreadable)
 
 
+def reads_defaults(spec: Spec, config: Config) -> bool:
+    """Whether an unset field reads as its default there. A `format` of 1 stands for that."""
+    by_format = "default" if (spec.format or config.format) == 1 else "null"
+    own = spec.unset or (by_format if spec.format == 1 else None)
+    return (own or config.unset or by_format) == "default"
+
+
 def _has_known_format(root: Node, faults: Faults) -> bool:
     written = root.get(Scalar("format", root.span)) if isinstance(root, Entries) else None
     if isinstance(written, Scalar) and written not in map(str, range(1, NEWEST_FORMAT + 1)):

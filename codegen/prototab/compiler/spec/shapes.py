@@ -288,7 +288,9 @@ class Spec(Shape):
     """A prototab spec: one tool, or layouts and functions alone."""
 
     format: Count | None = None
-    """The version of the spec format: 1 or 2. The default is the project's."""
+    """The version of the spec format: 2. It tells a later prototab how to read the file."""
+    unset: Annotated[Literal["null", "default"], one_of("null", "default")] | None = None
+    """What an unset field reads as in this file. The default is the project's, or else `null`."""
     tool: Name | None = None
     formerly: Many[Name] = []
     """Earlier names, which keep working."""

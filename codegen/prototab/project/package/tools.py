@@ -7,9 +7,8 @@ from prototab.schemas.names import identifier
 
 
 def converts_tables(project: Project) -> bool:
-    """Whether the package has `TOOLS` and a command. In format 1 every package has them."""
-    config = project.config
-    return config.format == 1 or bool(project.tools) or extends_command_line(config)
+    """Whether the package has `TOOLS` and a command."""
+    return bool(project.tools) or extends_command_line(project.config)
 
 
 def emit_package(project: Project) -> dict[str, str]:

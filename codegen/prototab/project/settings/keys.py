@@ -244,6 +244,7 @@ _SETTINGS: _Readers = {
     "package": _package,
     "version": _version,
     "format": _format,
+    "unset": _one_of("null", "default"),
     "protos": _roots,
     "specs": _path,
     "output": _path,

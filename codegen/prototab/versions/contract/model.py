@@ -29,8 +29,8 @@ class ColumnContract:
     nullable: bool | None = None
     cell_type: str | None = None
     """As `kind`, with nested types spelt out."""
-    may_overflow: bool = False
-    """Whether its integers can pass the range of its 64-bit type."""
+    grows: bool = False
+    """Whether its integers take a wider type in Arrow if their values need one."""
     meaning: str | None = None
     """A digest of how its cells are computed, whatever the spelling."""
     series_ids: str | None = None
@@ -80,7 +80,10 @@ class ToolContract:
     source: str
     tables: tuple[TableContract, ...]
     functions: tuple[str, ...] = ()
-    format: int = 1
+    unset: str = "null"
+    """What an unset field reads as in its own spec."""
+    defaults: str | None = ""
+    """A digest of the fields that `unset: default` applies to, also in layouts and functions."""
     reader: str | None = None
     framing: str = ""
     meaning: str | None = None

@@ -16,7 +16,7 @@ from prototab.compiler.resources import NOTICE
 from prototab.schemas.packages.serialized import parse_file
 from prototab.versions.contract.model import Contract, PackageContract
 
-FORMAT = 1
+FORMAT = 2
 _KIND = "prototab contract"
 
 
@@ -49,6 +49,11 @@ def is_contract(data: bytes) -> bool:
     return f'"{_KIND}"'.encode() in data
 
 
+def is_outdated(data: bytes) -> bool:
+    """Whether it is from a prototab to which the same specs meant something else."""
+    return is_contract(data) and b'\n "format": 1,' in data
+
+
 def load(data: bytes) -> Contract:
     """Raises ValueError."""
     try:
@@ -58,6 +63,8 @@ def load(data: bytes) -> Contract:
                 f"the contract has format {found}, and this prototab reads formats up to {FORMAT}:"
                 " upgrade prototab"
             )
+        if found == 1:
+            _translate_format_1(document["package"])
         entries = document["files"]
         files = tuple(parse_file(base64.b64decode(entry["descriptor"])) for entry in entries)
         modules = {_typed(str, entry["name"]): _typed(str, entry["module"]) for entry in entries}
@@ -66,8 +73,22 @@ def load(data: bytes) -> Contract:
         raise
     except KeyError as error:
         raise ValueError(f"the contract is damaged: it lacks {error}") from None
-    except (ValueError, TypeError, RecursionError) as error:
+    except (ValueError, TypeError, AttributeError, RecursionError) as error:
         raise ValueError(f"the contract is damaged: {error}") from None
+
+
+def _translate_format_1(package: dict[str, Any]) -> None:
+    """Such a contract gave each tool the format of its spec, which was 1 unless it is stated."""
+    for tool in package["tools"]:
+        if tool.get("format", 1) != 1:
+            continue
+        tool.update(unset="default", defaults=None)
+        for column in (column for table in tool["tables"] for column in table["columns"]):
+            # Integers had 64 bits for as long as their values fitted, and then grew.
+            for key in ("kind", "cell_type"):
+                if column.get(key) in ("int", "uint"):
+                    column[key] += "64"
+            column["grows"] = column.get("may_overflow", False)
 
 
 class _NewerFormat(ValueError):

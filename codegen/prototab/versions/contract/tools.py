@@ -4,9 +4,16 @@ import hashlib
 import json
 from collections.abc import Iterator
 
-from prototab.compiler.model import types as t
-from prototab.compiler.model.expressions import Apply, Call, Comprehension, Function, reachable
+from prototab.compiler.model.expressions import (
+    Apply,
+    Call,
+    Comprehension,
+    Field,
+    Function,
+    reachable,
+)
 from prototab.compiler.model.tools import Column, Property, Table, TableGroup, Tool
+from prototab.compiler.operations.cells import spelt_out
 from prototab.versions.contract.digests import Digests
 from prototab.versions.contract.model import (
     ColumnContract,
@@ -41,7 +48,8 @@ def tool_contract(tool: Tool) -> ToolContract:
         source="\n".join(filter(None, sources)),
         tables=tuple(_tables(tool, digests)),
         functions=_functions(tool.bindings, tool.trace),
-        format=tool.format,
+        unset="default" if tool.reads_defaults else "null",
+        defaults=_defaults(tool),
         reader=(tool.input and tool.input.reader) or "",
         framing=(tool.input and tool.input.framing) or "",
         meaning=digests.of(tool.trace),
@@ -101,17 +109,20 @@ def _column(column: Column, digests: Digests) -> ColumnContract:
         source=column.source,
         functions=_functions(column),
         nullable=column.nullable,
-        cell_type=column.cell_type,
-        may_overflow=_may_overflow(column),
+        cell_type=spelt_out(column.holds),
         meaning=digests.of(column.value, column.formatted, column.when),
         series_ids=_series_ids(column, digests),
     )
 
 
-def _may_overflow(column: Column) -> bool:
-    limits = t.UINT64 if column.kind.startswith("u") else t.INT64
-    holds = column.holds
-    return isinstance(holds, t.IntType) and not limits.low <= holds.low <= holds.high <= limits.high
+def _defaults(tool: Tool) -> str:
+    reads = (node for node in reachable(tool) if isinstance(node, Field) and node.default_if_unset)
+    names = sorted({read.descriptor.full_name for read in reads})
+    return _digest(" ".join(names)) if names else ""
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
 def _series_ids(column: Column, digests: Digests) -> str | None:
@@ -124,7 +135,7 @@ def _series_ids(column: Column, digests: Digests) -> str | None:
 
 def _functions(*nodes: object) -> tuple[str, ...]:
     digests = {
-        node.function.name: hashlib.sha256(node.function.source.encode()).hexdigest()[:12]
+        node.function.name: _digest(node.function.source)
         for node in reachable(nodes)
         if isinstance(node, Call) and isinstance(node.function, Function)
     }

@@ -21,7 +21,10 @@ class Edits:
     Another prototab may give other digests, so one counts only where the spec changed too.
     """
 
-    new_format: int | None = None
+    reinterpreted: bool = False
+    """Whether the same words may mean something else, as after a change of `unset`."""
+    more_nulls: bool = False
+    """Whether unset fields were read as defaults, and are now null."""
     reworded: bool = False
 
     def including(self, old: _Computed, new: _Computed) -> "Edits":
@@ -30,7 +33,7 @@ class Edits:
 
     def changed(self, old_digest: str | None, new_digest: str | None) -> bool:
         is_known = old_digest is not None and new_digest is not None
-        return is_known and old_digest != new_digest and (self.reworded or bool(self.new_format))
+        return is_known and old_digest != new_digest and (self.reworded or self.reinterpreted)
 
 
 def computation_changes(
@@ -40,9 +43,8 @@ def computation_changes(
         yield change("expression-changed", subject, if_reworded)
     elif edited := _edited_functions(old.functions, new.functions):
         yield change("expression-changed", subject, f"calls {', '.join(edited)}, which changed")
-    elif edits.new_format and edits.changed(old.meaning, new.meaning):
-        message = f"format {edits.new_format} can give other results for it"
-        yield change("expression-changed", subject, message)
+    elif edits.reinterpreted and edits.changed(old.meaning, new.meaning):
+        yield change("expression-changed", subject, "written as before, but can give other results")
 
 
 def _edited_functions(old: Sequence[str], new: Sequence[str]) -> list[str]:

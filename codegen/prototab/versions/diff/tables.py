@@ -152,8 +152,8 @@ def _column_changes(
         yield change("row-name-changed", subject, message)
     if old.label != new.label:
         yield change("label-changed", subject, f'label changed from "{old.label}" to "{new.label}"')
-    if retyped:  # That says what the new format does to it.
-        edits = replace(edits, new_format=None)
+    if retyped:  # That says how its results differ.
+        edits = replace(edits, reinterpreted=False)
     yield from _wording_changes(subject, old, new, edits)
 
 
@@ -169,12 +169,12 @@ def _type_changes(
     elif before != after:
         python = _python_type(before) != _python_type(after)
         yield change("column-retyped", subject, f"changed from {before} to {after}", python=python)
-    elif old.kind != new.kind and new.kind == after and new.may_overflow:
+    elif old.grows and not new.grows:
         message = f"always {after} in Arrow, where a value that does not fit is now an error"
         yield change("expression-changed", subject, message)
     if new.nullable and old.nullable is False:
         yield change("column-nullable", subject, "can now be null")
-    elif new.nullable and old.nullable is None and edits.new_format:
+    elif new.nullable and old.nullable is None and edits.more_nulls:
         message = "can be null, and the older contract does not say whether it could before"
         yield change("column-nullable", subject, message)
 
@@ -185,8 +185,7 @@ def _type(column: ColumnContract) -> str:
 
 
 def _arrow_type(cell_type: str | None) -> str:
-    """Format 1's integers have 64 bits too, for as long as their values fit."""
-    return re.sub(r"(?<![\w.])(u?int|float)(?![\w.])", r"\g<1>64", cell_type or "")
+    return re.sub(r"(?<![\w.])float(?![\w.])", "float64", cell_type or "")
 
 
 def _python_type(arrow_type: str) -> str:

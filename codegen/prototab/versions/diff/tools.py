@@ -59,11 +59,10 @@ def _pair_changes(old: ToolContract, new: ToolContract) -> Iterator[Change]:
         yield change("tool-extended", subject, f"now takes {what}")
     if old.doc != new.doc:
         yield change("doc-changed", subject, "doc changed")
-    edits = Edits(new.format if new.format != old.format else None)
-    if edits.new_format and None in (old.meaning, new.meaning):
-        message = (
-            f"moved to format {new.format}; one contract is too old to tell which values change"
-        )
+    more_nulls = (old.unset, new.unset) == ("default", "null")
+    edits = Edits(reinterpreted=old.defaults != new.defaults, more_nulls=more_nulls)
+    if edits.reinterpreted and old.input and new.input and None in (old.meaning, new.meaning):
+        message = "can give other results; one contract is too old to tell which"
         yield change("expression-changed", subject, message)
     yield from computation_changes(
         subject, old, new, edits, "its let, hidden tables, reader, trace or meta changed"

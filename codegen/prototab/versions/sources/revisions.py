@@ -7,14 +7,14 @@ from pathlib import Path
 from prototab.project.settings import is_project, usable_config
 from prototab.project.settings.keys import read_settings
 from prototab.project.settings.toml import FILE, read_table
-from prototab.schemas.config import Config
+from prototab.schemas.config import CONTRACT, Config
 from prototab.schemas.diagnostics import UserError, fault
-from prototab.schemas.files import walk
+from prototab.schemas.files import read_if_present, walk
 from prototab.schemas.protos.load import compile_roots
 from prototab.schemas.protos.sources import proto_files
-from prototab.versions.contract import included
+from prototab.versions.contract import included, stored
 from prototab.versions.sources.git import Snapshot
-from prototab.versions.sources.paths import LoadedContract, from_compiled, read_project
+from prototab.versions.sources.paths import LoadedContract, from_compiled, read_path, read_project
 
 
 def read_revision(root: Path, commit: str, name: str) -> LoadedContract:
@@ -38,6 +38,11 @@ def _read(root: Path, snapshot: Snapshot, name: str) -> LoadedContract:
         # With `imports`, the default root counts only if it exists.
         snapshot.copy(Config.protos, ".proto")
         config = read_settings(snapshot.root, *read_table(snapshot.root))
+        built = Path(config.output, config.package_path, CONTRACT).as_posix()
+        snapshot.copy([built])
+        if stored.is_outdated(read_if_present(snapshot.root / built) or b""):
+            note = f"an older prototab generated {name}, so its contract was read, not its sources"
+            return replace(read_path(snapshot.root / built), notes=(note,))
         snapshot.copy(config.protos, ".proto")
         snapshot.copy(filter(None, [config.specs, config.helpers, config.templates]))
         snapshot.copy(config.license_files)

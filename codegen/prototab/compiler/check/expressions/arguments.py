@@ -5,12 +5,11 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 
 from prototab.compiler.check.expressions.fields import from_helper
-from prototab.compiler.check.scope import Scope
 from prototab.compiler.model import expressions as e
 from prototab.compiler.model import types as t
 from prototab.compiler.operations.coercions import expect
 from prototab.compiler.operations.conversions import widen
-from prototab.compiler.operations.type_rules import Misuse, may_be_int
+from prototab.compiler.operations.type_rules import Misuse
 from prototab.schemas.diagnostics import suggest
 
 
@@ -78,12 +77,11 @@ def bind(
     for name, parameter in zip(names, parameters, strict=True):
         value = given.get(name, e.OMITTED)
         value = expect(value, parameter.type, f"`{name}` of `{function}`")
-        bound.append(value if may_be_int(parameter.type) else _as_float(parameter, value))
+        bound.append(widen(value) if isinstance(parameter.type, t.FloatType) else value)
     return tuple(bound)
 
 
 def call(
-    scope: Scope,
     function: e.Function | e.Helper,
     arguments: Sequence[e.Expression],
     keywords: Mapping[str, e.Expression],
@@ -93,12 +91,6 @@ def call(
     else:
         required, result = len(function.parameters), function.body.value.type
     bound = bind(function.name, function.parameters, required, arguments, keywords)
-    if scope.format >= 2:
-        bound = tuple(map(_as_float, function.parameters, bound))
     passing = e.passing_operands(e.Call(result, function, bound))
     made = e.Call(t.optional(result, any(p.type.nullable for p in passing)), function, bound)
     return from_helper(made) if isinstance(function, e.Helper) else made
-
-
-def _as_float(parameter: e.Variable, value: e.Expression) -> e.Expression:
-    return widen(value) if isinstance(parameter.type, t.FloatType) else value

@@ -16,6 +16,7 @@ from prototab.compiler.model import types as t
 from prototab.compiler.operations import (
     FUNCTIONS,
     aggregates,
+    cells,
     coercions,
     logic,
     messages,
@@ -55,7 +56,7 @@ def check_call(checker: Checker, node: ast.Call) -> e.Expression:
                 return _function(checker, node, name)
     if isinstance(node.func, ast.Name):
         called = scope.callables.function(node.func.id)
-        return arguments.call(scope, called, *checker.arguments(node))
+        return arguments.call(called, *checker.arguments(node))
     checker.value(node.func)
     raise Misuse("only functions and methods can be called")
 
@@ -129,7 +130,7 @@ def _descendants(checker: Checker, node: ast.Call, _: str) -> e.Expression:
 
 def _json(checker: Checker, node: ast.Call, name: str) -> e.Expression:
     value = arguments.match_arguments(name, ["value"], 1, *checker.arguments(node))["value"]
-    return checker.scope.cell_rules.json(value)
+    return cells.as_json(value, checker.scope.catalog.hex_fields)
 
 
 def _len(checker: Checker, node: ast.Call, name: str) -> e.Expression:

@@ -57,7 +57,7 @@ class Checker:
     def value(self, node: ast.expr) -> e.Expression:
         with self.at(node):
             value = fields.plain_value(self.scope, self.stored(node))
-        return _with_exact_floats(value) if self.scope.format >= 2 else value
+        return _with_exact_floats(value)
 
     def condition(self, node: ast.expr) -> e.Expression:
         """A bool that is never null."""

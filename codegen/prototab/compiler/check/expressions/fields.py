@@ -7,7 +7,7 @@ from google.protobuf.descriptor import Descriptor, FieldDescriptor, OneofDescrip
 from prototab.compiler.check.scope import Scope
 from prototab.compiler.model import expressions as e
 from prototab.compiler.model import types as t
-from prototab.compiler.operations import cells, containers, messages, times
+from prototab.compiler.operations import cells, containers, logic, messages, times
 from prototab.compiler.operations.type_rules import Misuse, describe
 from prototab.schemas.diagnostics import nearest, suggest
 
@@ -122,17 +122,24 @@ def read(scope: Scope, base: e.Expression, field: FieldDescriptor) -> e.Field:
         type_, null_if_unset = _item_type(scope, field), _is_null_if_unset(scope, base, field)
     type_ = t.optional(type_, null_if_unset or base.type.nullable)
     invalid_text = any(map(catalog.may_hold_invalid_text, texts))
-    return e.Field(
-        type_, base, field, stored, null_if_unset, invalid_text, _extension(scope, field)
-    )
+    extension, as_default = _extension(scope, field), scope.reads_defaults and follows_unset(field)
+    return e.Field(type_, base, field, stored, null_if_unset, invalid_text, extension, as_default)
+
+
+def read_if_set(scope: Scope, base: e.Expression, field: FieldDescriptor) -> e.Expression:
+    is_set = logic.truth(has_field(scope, base, field))
+    return logic.only_if(is_set, read(scope, e.not_null(base), field))
+
+
+def follows_unset(field: FieldDescriptor) -> bool:
+    """Whether a spec's `unset` decides what it reads as."""
+    return field.has_presence and not field.has_default_value and not field.message_type
 
 
 def _is_null_if_unset(scope: Scope, base: e.Expression, field: FieldDescriptor) -> bool:
     if field.message_type:
         return messages.is_value(field.message_type)
-    if scope.format == 1 or not field.has_presence or field.has_default_value:
-        return False
-    return not scope.facts.is_set(base, field)
+    return follows_unset(field) and not (scope.reads_defaults or scope.facts.is_set(base, field))
 
 
 def plain_value(scope: Scope, value: e.Expression) -> e.Expression:
@@ -165,7 +172,7 @@ def with_plain_items(scope: Scope, values: e.Expression) -> e.Expression:
 
 def _item_type(scope: Scope, field: FieldDescriptor) -> t.Type:
     catalog = scope.catalog
-    if field.type == field.TYPE_FLOAT and scope.format >= 2:
+    if field.type == field.TYPE_FLOAT:
         return t.FLOAT32
     return catalog.enum(field.enum_type) if field.enum_type else catalog.stored_type(field)
 

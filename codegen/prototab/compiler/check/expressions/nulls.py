@@ -1,11 +1,42 @@
-"""Warns of a test for null that can never be true, though its field can be unset."""
+"""Unset fields that expressions do not see as null: in a test for null, and in a cell."""
 
 import ast
 from collections.abc import Mapping
+from dataclasses import replace
 
+from prototab.compiler.check.expressions.fields import read_if_set
 from prototab.compiler.check.scope import Scope
 from prototab.compiler.check.syntax import Parsed
 from prototab.compiler.model import expressions as e
+from prototab.compiler.model import types as t
+from prototab.compiler.operations import cells, coercions, logic
+
+
+def null_where_unset(scope: Scope, value: e.Expression) -> e.Expression:
+    """The value for a cell, which shows an unset message as null, and not as an empty one."""
+    if not any(isinstance(inner, t.MessageType) for inner in cells.inner_types(value.type)):
+        return value
+    match value:
+        case e.Field(t.MessageType(), base, field) if not scope.facts.is_set(base, field):
+            return read_if_set(scope, base, field)
+        case e.Ref(_, variable) if variable in scope.values:
+            shown = null_where_unset(scope, named := scope.values[variable])
+            return value if shown == named else shown
+        case e.Apply(_, logic.choose, [condition, then, otherwise]):
+            yes, no = scope.assuming(condition), scope.assuming(condition, holds=False)
+            return logic.choose(
+                condition, null_where_unset(yes, then), null_where_unset(no, otherwise)
+            )
+        case e.Apply(_, coercions.tuple_of | coercions.list_of | coercions.dict_of, parts):
+            return value.operation(*(null_where_unset(scope, part) for part in parts))
+        case e.Comprehension(type_, clauses, element):
+            for clause in clauses:
+                scope = scope.assuming(clause.condition) if isinstance(clause, e.If) else scope
+            element = null_where_unset(scope, element)
+            if isinstance(type_, t.MapType):
+                return replace(value, type=replace(type_, value=element.type), element=element)
+            return replace(value, type=t.ListType(element.type), element=element)
+    return value
 
 
 def warn_if_never_null(scope: Scope, parsed: Parsed, node: ast.AST, value: e.Expression) -> None:
@@ -16,9 +47,9 @@ def warn_if_never_null(scope: Scope, parsed: Parsed, node: ast.AST, value: e.Exp
         reads_as, remedy = "an empty message", ""
     elif field.has_default_value:
         reads_as, remedy = "its default", ""
-    elif scope.format == 1:
+    elif read.default_if_unset:
         reads_as = "its enum's first value" if field.enum_type else f"`{field.default_value!r}`"
-        remedy = ", or set `format = 2`, in which it is null"
+        remedy = ", or write `unset: null` in this spec"
     else:
         return  # A condition has shown that it is set.
     scope.faults.warn(
