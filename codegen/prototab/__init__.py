@@ -1,6 +1,23 @@
-"""Typed Python packages and table converters from protobuf schemas.
+"""Tables from protobuf data, and typed Python packages from protobuf schemas.
 
-The command line is the public interface; the modules of this package are private.
+tables = prototab.read("logs/*.pb.gz", schema="shop.proto")
+tables["orders"].to_pandas()
 """
 
-__version__ = "0.2.0"
+__version__ = "0.3.0.dev0"
+__all__ = ["ConversionError", "SpecError", "Table", "Tables", "read"]
+
+TYPE_CHECKING = False  # Importing `typing` would take longer than all the rest.
+if TYPE_CHECKING:
+    from prototab.api.reading import ConversionError, SpecError, Table, Tables, read
+else:
+
+    def __getattr__(name):
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from prototab.api import reading
+
+        return getattr(reading, name)
+
+    def __dir__():
+        return sorted({*globals(), *__all__})

@@ -25,11 +25,11 @@ def here(tmp_path, monkeypatch):
 def convert(here, monkeypatch):
     """Runs `prototab convert` in this process."""
 
-    def run(*arguments, stdin=b""):
+    def run(*arguments, stdin=b"", command="convert"):
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
         out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True) for _ in range(2))
         with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
-            status = main(["convert", *map(str, arguments)])
+            status = main([command, *map(str, arguments)])
         return Result(status, out.buffer.getvalue().decode(), err.buffer.getvalue().decode())
 
     return run

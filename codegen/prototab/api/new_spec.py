@@ -18,7 +18,7 @@ from prototab.schemas.messages import Schemas
 def write_spec(root: Path, name: str, stream: bool) -> tuple[Config, str, str]:
     """Gives the settings, the spec's path in the project, and the tool's name."""
     config = load_config(root)
-    schemas = Schemas(of_project(config))
+    schemas = Schemas(*of_project(config)[:3])
     message = schemas.message(name)
     tool = tool_name(message)
     path = str(PurePosixPath(config.specs, f"{tool}.yaml"))
@@ -28,9 +28,7 @@ def write_spec(root: Path, name: str, stream: bool) -> tuple[Config, str, str]:
         if tool in map(str.lower, filter(None, (spec.tool, *spec.formerly))):
             raise fault(None, f"{other} has a tool named `{tool}` already", "rename that one first")
     files = f"*.{tool}.pb"
-    (compiled,) = checked(
-        schemas, message, config.package, path, spec_text(message, stream, files)
-    ).tools
+    (compiled,) = checked(schemas, path, spec_text(message, stream, files)).tools
     # A message of nothing but lists has no columns, and generating would warn of its table.
     names = {table.name for table in compiled.tables}
     text = editor_hint(config) + spec_text(message, stream, files, names.__contains__)

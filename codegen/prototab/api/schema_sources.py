@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from google.protobuf import descriptor_pool
 from google.protobuf.descriptor_pb2 import FileDescriptorProto
@@ -15,7 +16,6 @@ from prototab.runtime.extras import how_to_install
 from prototab.schemas.config import RELEASES, Config
 from prototab.schemas.diagnostics import UserError, fault, nearest
 from prototab.schemas.files import clean_bytes, is_plain_relative, read_if_present
-from prototab.schemas.messages import Found
 from prototab.schemas.packages.installed import Installation, Module
 from prototab.schemas.packages.modules import read_modules
 from prototab.schemas.protos.load import load_schema
@@ -27,6 +27,20 @@ _KINDS = (
     "give a .proto file, a folder of them, a descriptor set, a wheel, a _pb2.py file,"
     " or the name of an installed package"
 )
+
+
+class Found(NamedTuple):
+    """A schema as it was read, and where from."""
+
+    files: Sequence[FileDescriptorProto]
+    """Each comes after those that it imports."""
+    own: Sequence[str]
+    """The names of the files that were asked for, and not only imported."""
+    hex_fields: Sequence[str] = ()
+    read: Sequence[str] = ()
+    folders: Sequence[str] = ()
+    """A new source in one of these would change it."""
+    warnings: Sequence[str] = ()
 
 
 def find(source: str | None) -> Found:
@@ -129,7 +143,7 @@ def _of_installed(name: str) -> Found | None:
         raise fault(None, f"cannot read the installed {name}: {error}") from None
     files = [module.descriptor for module in own]
     near = _beside(files, chosen, modules)
-    return _loadable(name, files, near, [*paths.values()], [], notes)
+    return loadable(name, files, near, [*paths.values()], [], notes)
 
 
 def _beside(
@@ -187,10 +201,10 @@ def _as_diff_reads_it(source: str, prefer_python: bool = False) -> Found:
     compiled = {file.name: file for file in loaded.compiled}
     files = [compiled.get(file.name, file) for file in loaded.contract.files]
     read = [str(path)] if path.is_file() else []
-    return _loadable(source, files, loaded.compiled, read, folders, loaded.notes, path.parents)
+    return loadable(source, files, loaded.compiled, read, folders, loaded.notes, path.parents)
 
 
-def _loadable(
+def loadable(
     source: str,
     own: Sequence[FileDescriptorProto],
     others: Iterable[FileDescriptorProto],

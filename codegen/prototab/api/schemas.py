@@ -1,65 +1,89 @@
-"""The schema that `prototab convert` is given, from the cache if its sources are unchanged."""
+"""The schema that a caller names or passes, from the cache if its sources are unchanged."""
 
-import json
 import os
-import sys
-import time
+from collections.abc import Sequence
+from functools import lru_cache, partial
 from pathlib import Path
+from types import ModuleType
+from typing import Any
 
-from google.protobuf.descriptor_pb2 import FileDescriptorSet
+from google.protobuf.descriptor import Descriptor, FileDescriptor
+from google.protobuf.descriptor_pb2 import FileDescriptorProto, FileDescriptorSet
+from google.protobuf.message import Message
 
 from prototab.api import cache
-from prototab.project import fingerprint
-from prototab.schemas.files import walk
-from prototab.schemas.messages import Found, Schemas
+from prototab.schemas.diagnostics import fault
+from prototab.schemas.messages import Schemas
+from prototab.schemas.reach import files_behind
 
-_SOURCES = (".proto", "_pb2.py", "_pb2.pyc", "pyproject.toml", ".json", ".yaml", ".yml")
+_Object = type[Message] | Descriptor | FileDescriptor | FileDescriptorSet | ModuleType
+SchemaSource = str | os.PathLike[str] | _Object
+_Read = tuple[tuple[bytes, ...], tuple[str, ...], tuple[str, ...], tuple[str, ...]]
+"""The arguments of `Schemas`."""
 
 
-def load(source: str | None) -> Schemas:
-    """`source` is as the user named it, from the current folder; None for the project there."""
-    name = cache.key("schema", os.getcwd(), source, _python_path(), _commit(source))
-    if entry := cache.find(name):
-        head, _, files = entry[1].partition(b"\n")
-        record = json.loads(head)
-        found = Found(FileDescriptorSet.FromString(files).file, *record["found"])
-        if record["state"] == _state(source, found)[0]:
-            return Schemas(found)
+def load_schema(sources: Sequence[SchemaSource]) -> tuple[Schemas, cache.Sources]:
+    """Names start at the current folder. With no source, it is the project there."""
+    parts, read = [], cache.Sources([], [])
+    given: Sequence[SchemaSource | None] = sources or (None,)
+    for source in given:
+        if source is None or isinstance(source, str | os.PathLike):
+            name = None if source is None else os.path.expanduser(source)
+            key = "schema", os.getcwd(), name, _kind_of(name)
+            part, own = cache.kept(key, partial(_find, name))
+            read = cache.Sources([*read.files, *own.files], [*read.folders, *own.folders])
+        else:
+            part = _of_object(source)
+        parts.append(part)
+    return _joined(tuple(parts)), read
+
+
+def message_of(sources: Sequence[SchemaSource]) -> str | None:
+    """The name of the first that is a message's class or descriptor."""
+    described = (
+        getattr(source, "DESCRIPTOR", source)
+        for source in sources
+        if not isinstance(source, Message)
+    )
+    return next((each.full_name for each in described if isinstance(each, Descriptor)), None)
+
+
+@lru_cache(maxsize=32)
+def _joined(parts: tuple[_Read, ...]) -> Schemas:
+    files, *rest = (list(dict.fromkeys(sum(each, ()))) for each in zip(*parts, strict=True))
+    return Schemas(list(map(FileDescriptorProto.FromString, files)), *rest)
+
+
+def _find(name: str | None) -> tuple[_Read, cache.Sources]:
     from prototab.api.schema_sources import find
 
-    started = time.time_ns()
-    found = find(source)
-    state, last_change = _state(source, found)
-    # A file that was saved meanwhile may have been read before.
-    if last_change < started:
-        head = json.dumps({"found": found[1:], "state": state}).encode()
-        cache.store(name, head + b"\n" + FileDescriptorSet(file=found.files).SerializeToString())
-    return Schemas(found)
+    found = find(name)
+    files = tuple(file.SerializeToString() for file in found.files)
+    read = [*found.read, os.path.abspath("pyproject.toml")]
+    value = files, tuple(found.own), tuple(found.hex_fields), tuple(found.warnings)
+    return value, cache.Sources(read, list(found.folders))
 
 
-def _state(source: str | None, found: Found) -> tuple[str, int]:
-    """A digest of all that the schema depends on, and when a file of it last changed."""
-    paths = [*found.read, "pyproject.toml"]
-    for folder in found.folders:
-        names = walk(Path(folder), only_readable=True)
-        paths += [f"{folder}/{name}" for name in names if name.lower().endswith(_SOURCES)]
-    stamps = cache.stamp(paths)
-    installed = [fingerprint.distributions(folder) for folder in _python_path()]
-    is_path = source is not None and os.path.exists(source)
-    return cache.key(stamps, installed, is_path), max(stamp[3] for stamp in stamps)
+def _of_object(source: Any) -> _Read:
+    if isinstance(source, FileDescriptorSet):
+        from prototab.api.schema_sources import loadable
+
+        found = loadable("the descriptor set", source.file, (), (), (), ())
+        return tuple(file.SerializeToString() for file in found.files), tuple(found.own), (), ()
+    described = getattr(source, "DESCRIPTOR", source)
+    if not isinstance(file := getattr(described, "file", described), FileDescriptor):
+        hint = "give a path, a package's name, a message class, a descriptor or a _pb2 module"
+        raise fault(None, f"this {type(source).__name__} is no schema", hint)
+    return tuple(each.serialized_pb for each in files_behind(file)), (file.name,), (), ()
 
 
-def _python_path() -> list[str]:
-    return [folder for folder in sys.path if os.path.isdir(folder or ".")]
-
-
-def _commit(source: str | None) -> str | None:
-    """A branch moves, and no file says so."""
+def _kind_of(name: str | None) -> object:
+    """A name is a path if there is one. A branch moves, and no file says so."""
     here = Path.cwd()
-    if source is None or os.path.exists(source):
-        return None
+    if name is None or os.path.exists(name):
+        return "path"
     if not any((folder / ".git").exists() for folder in (here, *here.parents)):
         return None
     from prototab.versions.sources.git import find_commit
 
-    return find_commit(here, source.removeprefix("git:"))
+    return find_commit(here, name.removeprefix("git:"))

@@ -106,6 +106,7 @@ class _Round(NamedTuple):
         """A worker has neither the extension nor this process's open files."""
         path = job.paths[0]
         is_ours = path == STANDARD_INPUT or str(path).startswith(("/dev/fd", "/dev/std", "/proc/"))
+        is_ours = is_ours or str(path) in self.options.opened
         return not (job.extended or is_ours) and job.tool in self.catalog.registry
 
     def _work(self, at: int) -> Callable[[Callable[[Any], None]], None]:

@@ -1,7 +1,9 @@
 """Which tool reads which files, and the tables that each gives."""
 
+import os
+import re
 import sys
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -9,7 +11,7 @@ from typing import NamedTuple
 from ..runtime.converter import Converter
 from ..runtime.inputs import Feed
 from ..runtime.table import AnyTable, TablesByName
-from .catalog import Catalog
+from .catalog import Catalog, Match, files_below
 from .console import CommandError, Progress, cause_of, path_text, throttled
 from .extension import Finished
 from .options import Options
@@ -57,9 +59,24 @@ class Wanted(NamedTuple):
         return self.among is None or name.partition(":")[0] in self.among
 
 
+def expanded(names: Iterable[str]) -> list[str]:
+    """With the matches of each glob. One that has none stays, and is then a missing file."""
+    found: list[str] = []
+    for name in names:
+        if re.search(r"[*?\[]", name) and not os.path.lexists(name):
+            import glob
+
+            matches = sorted(glob.glob(name, recursive=True))
+            # `**` gives a folder and also what is in it.
+            found += [m for m in matches if not ("**" in name and os.path.isdir(m))] or [name]
+        else:
+            found.append(name)
+    return found
+
+
 def plan(catalog: Catalog, options: Options) -> list[Job | Failure]:
     tool = catalog.current_name(options.tool) if options.tool else None
-    inputs = list(dict.fromkeys(map(Path, options.inputs)))
+    inputs = list(dict.fromkeys(map(Path, expanded(options.inputs))))
     together = [p for p in inputs if tool and p.is_file() and tool in catalog.extended(p)]
     jobs: list[Job | Failure] = [Job(tool, together, extended=True)] if tool and together else []
     for path in inputs:
@@ -84,7 +101,10 @@ def _file_job(catalog: Catalog, path: Path, tool: str | None) -> Job:
 
 def _folder_jobs(catalog: Catalog, folder: Path, tool: str | None) -> list[Job]:
     """A folder's own files for a tool come before what the extension could make of others."""
-    found = catalog.find(folder)
+    if tool and tool in catalog.registry and not catalog.patterns(tool):
+        found = {path: [Match(tool, "", 0)] for path in files_below(folder)}
+    else:
+        found = catalog.find(folder)
     jobs = [
         Job(tool or matches[0].tool, [path])
         for path, matches in found.items()
@@ -114,6 +134,7 @@ def prepare(catalog: Catalog, job: Job, options: Options) -> Task | Finished:
     if converter is None:
         raise CommandError(f"{job.tool} does not read a file of this name")
     data = sys.stdin.buffer if job.paths[0] == STANDARD_INPUT else job.paths[0]
+    data = options.opened.get(str(job.paths[0]), data)
     return Task(converter, Feed(data, options.framing, options.skip_bad, options.hex_fields))
 
 

@@ -1,11 +1,12 @@
-"""The command line of a generated package."""
+"""The command line of a generated package. prototab's own runs its commands the same way."""
 
 import argparse
 import atexit
 import gc
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from ..runtime.registry import Registry
 from .arguments import build_parser
@@ -16,7 +17,7 @@ from .convert import convert
 from .extension import Extension
 from .options import Options
 
-_INTERRUPTED = 130
+INTERRUPTED = 130
 
 
 def run(
@@ -31,36 +32,39 @@ def run(
         arguments = build_parser(program, extension is not None).parse_args(argv)
     except SystemExit as exit_:
         return exit_.code if isinstance(exit_.code, int) else 0
-    return execute(tools, arguments, extension, inferred)
+    return status_of(partial(_command, Catalog(tools, extension), arguments, inferred))
 
 
-def execute(
-    tools: Registry,
-    arguments: argparse.Namespace,
-    extension: Extension | None = None,
-    inferred: bool = False,
-) -> int:
-    """`inferred` is for tables made from a schema.
-
-    Where one is needed it takes the one with most rows, and text leaves out what is empty.
-    """
+def status_of(command: Callable[[], int]) -> int:
+    """Runs it, and tells the user of a fault."""
     # The collector's last pass over every module would take a tenth of a short run.
     atexit.register(gc.freeze)
     try:
         with unwinding_on_termination():
-            return _command(Catalog(tools, extension), arguments, inferred)
+            return command()
     except BrokenPipeError:
         # The reader has all that it wants. Python would complain when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except KeyboardInterrupt:
-        return _INTERRUPTED
+        return INTERRUPTED
     except CommandError as error:
         report("error", str(error))
         return error.status
     except (ValueError, OSError, ImportError, MemoryError) as error:
         report("error", cause_of(error))
         return 1
+
+
+def options_of(arguments: argparse.Namespace, inputs: Sequence[str]) -> Options:
+    given = {name: getattr(arguments, name, None) for name in Options._fields[1:]}
+    return Options(inputs, **{name: value for name, value in given.items() if value is not None})
+
+
+def compare_as_asked(arguments: argparse.Namespace, catalog: Catalog, options: Options) -> int:
+    from .compare import Question, compare
+
+    return compare(catalog, options, Question(arguments.by, arguments.values, arguments.fail_above))
 
 
 def _command(catalog: Catalog, arguments: argparse.Namespace, inferred: bool) -> int:
@@ -70,14 +74,7 @@ def _command(catalog: Catalog, arguments: argparse.Namespace, inferred: bool) ->
         return list_files(catalog, arguments.folder) if arguments.folder else list_tools(catalog)
     if not (catalog.registry or catalog.other_tools()):
         raise CommandError(f"this package has no tools; {FIRST_TOOL}")
-    given = {
-        name: value
-        for name, value in vars(arguments).items()
-        if name in Options._fields and value is not None
-    }
     if arguments.command == "convert":
-        return convert(catalog, Options(**given, inferred=inferred))
-    from .compare import Question, compare
-
-    question = Question(arguments.by, arguments.values, arguments.fail_above)
-    return compare(catalog, Options([arguments.old, arguments.new], **given), question)
+        return convert(catalog, options_of(arguments, arguments.inputs)._replace(inferred=inferred))
+    options = options_of(arguments, [arguments.old, arguments.new])
+    return compare_as_asked(arguments, catalog, options)

@@ -2,8 +2,8 @@
 
 import os
 import re
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 from ..runtime.tables.shape import SortKey
 
@@ -24,6 +24,8 @@ class Options(NamedTuple):
     framing: str | None = None
     skip_bad: bool = False
     hex_fields: Sequence[str] = ()
+    opened: Mapping[str, Any] = {}
+    """The pipes that are open already, by name."""
     inferred: bool = False
     """Whether the tables were made from a schema, so that their order and number mean little."""
 

@@ -13,7 +13,17 @@ from pathlib import Path
 
 from prototab import __version__
 
-_COMMANDS = ("convert", "init", "spec", "generate", "explain", "diff", "recover", "release")
+_COMMANDS = (
+    "convert",
+    "compare",
+    "init",
+    "spec",
+    "generate",
+    "explain",
+    "diff",
+    "recover",
+    "release",
+)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

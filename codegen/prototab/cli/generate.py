@@ -30,7 +30,7 @@ def run(arguments: argparse.Namespace) -> int:
         return updating.check(root) if arguments.check else updating.update(root)
 
     if arguments.watch:
-        from prototab.cli.watch import watch
+        from prototab.cli.watch import watch_project
 
-        watch(root, work)
+        watch_project(root, work)
     return work()

@@ -16,7 +16,8 @@ def run(arguments: argparse.Namespace) -> int:
 
     config, path, tool = write_spec(arguments.directory, arguments.message, arguments.stream)
     print("added", arguments.directory / path)
-    print("\nNext:\n  prototab generate")
+    print(f"\nNext:\n  prototab convert FILE --tool {tool} --watch  # shows it as you edit it")
+    print("  prototab generate")
     for command in how_to_convert(config, f"FILE --tool {tool}"):
         print(f"  {command}")
     return 0

@@ -1,19 +1,22 @@
-"""Looks at the start of the files that `prototab convert` is given, without using any of them up."""
+"""Looks at the start of what is to be converted, without using any of it up."""
 
-import io
 import os
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
+from google.protobuf.message import Message
+
+from prototab.runtime.inputs import items
 from prototab.runtime.inputs.compression import codec_of, unpacked
-from prototab.runtime.inputs.content import CHUNK, Content
+from prototab.runtime.inputs.content import CHUNK, Content, of_bytes, open_content
 from prototab.schemas.files import walk
 
 STANDARD_INPUT = "-"
 _SAMPLE_BYTES = 2**21
+_SAMPLED_RECORDS = 64
 
 
 class Sample(NamedTuple):
@@ -24,91 +27,78 @@ class Sample(NamedTuple):
 
 
 class Samples:
-    def __init__(self, inputs: Sequence[str]) -> None:
-        self.inputs = list(inputs)
-        """What to convert in the end."""
-        pipes = [name for name in inputs if _is_pipe(name)]
-        self.has_unseen = len(pipes) > 1
-        """Whether a pipe cannot be looked at. Only standard input can be put back."""
-        self.problem = ""
+    data: Any = None
+    """What to convert in place of data that has no name."""
+    first_message: Message | None = None
+    """If the data is messages already."""
+    are_records: bool = False
+    """Whether the data is a stream, whatever it holds."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self._names = names
+        self._taken: list[Sample] = []
+        self.opened: dict[str, Content] = {}
+        """The pipes that were looked at, by name. Each still gives all of its bytes."""
+        self.problem: Exception | None = None
         """What kept the first file from being looked at, of those that could not be."""
-        self._pipe = STANDARD_INPUT if STANDARD_INPUT in pipes else next(iter(pipes), None)
-        self._replay: _Replay | None = None
+
+    @classmethod
+    def of_data(cls, data: Any) -> "Samples":
+        made, first = cls([]), [data]
+        if hasattr(data, "read"):
+            first = [data := open_content(data)]
+        elif items.is_arrow(data) or _is_many(data):
+            records = items.arrow_values(data) if items.is_arrow(data) else iter(data)
+            first, made.are_records = list(islice(records, _SAMPLED_RECORDS)), True
+            data = data if hasattr(data, "__len__") else chain(first, records)
+        made.data = data
+        made.first_message = next((each for each in first if isinstance(each, Message)), None)
+        made._names = [os.fspath(each) for each in first if isinstance(each, str | os.PathLike)]
+        stored = [each for each in first if isinstance(each, bytes | bytearray | memoryview)]
+        if isinstance(data, Content) or stored:
+            # The longest record says most.
+            content = of_bytes(bytes(max(stored, key=len))) if stored else data
+            made._taken.append(_sample("the input", content))
+        return made
+
+    @property
+    def message(self) -> str | None:
+        return None if self.first_message is None else self.first_message.DESCRIPTOR.full_name
 
     def __iter__(self) -> Iterator[Sample]:
         """Those that cannot be read are left for the conversion to report."""
-        for name in self.inputs:
+        yield from self._taken
+        for name in self._names:
             inside = (os.path.join(name, file) for file in walk(Path(name), only_readable=True))
             for path in inside if os.path.isdir(name) else [name]:
                 try:
-                    if sample := self._sample(path):
-                        yield sample
-                except (OSError, ValueError) as error:
-                    cause = getattr(error, "strerror", None) or error
-                    self.problem = self.problem or f"{path}: {cause}"
+                    yield self._of_name(path)
+                except OSError as error:
+                    self.problem = self.problem or error
+                except ValueError as error:
+                    self.problem = self.problem or ValueError(f"{path}: {error}")
 
-    @contextmanager
-    def put_back(self) -> Iterator[list[str]]:
-        """The inputs, with standard input giving all of the pipe that was looked at."""
-        if self._replay is None:
-            yield self.inputs
-            return
-        self._replay.rewind(keep=False)
-        former, sys.stdin = sys.stdin, io.TextIOWrapper(io.BufferedReader(self._replay))
-        try:
-            yield [STANDARD_INPUT if name == self._pipe else name for name in self.inputs]
-        finally:
-            sys.stdin = former
-
-    def _sample(self, path: str) -> Sample | None:
-        if path == self._pipe:
-            return _sample("standard input" if path == STANDARD_INPUT else path, self._replayed())
-        if _is_pipe(path):
-            return None
-        with open(path, "rb") as file:
-            return _sample(path, file)
-
-    def _replayed(self) -> "_Replay":
-        if self._replay is None:
-            pipe = self._pipe or STANDARD_INPUT
-            self._replay = _Replay(sys.stdin.buffer if pipe == STANDARD_INPUT else open(pipe, "rb"))
-        self._replay.rewind(keep=True)
-        return self._replay
+    def _of_name(self, name: str) -> Sample:
+        if name != STANDARD_INPUT and os.path.isfile(name):
+            with open(name, "rb") as file:
+                return _sample(name, Content(file.read))
+        if (key := str(Path(name))) not in self.opened:
+            content = open_content(sys.stdin.buffer if name == STANDARD_INPUT else name)
+            assert content
+            self.opened[key] = content
+        return _sample("standard input" if name == STANDARD_INPUT else name, self.opened[key])
 
 
-def _is_pipe(name: str) -> bool:
-    is_stored = os.path.isfile(name) or os.path.isdir(name)
-    return name == STANDARD_INPUT or (os.path.exists(name) and not is_stored)
+def _is_many(data: object) -> bool:
+    whole = bytes, bytearray, memoryview, str, Mapping
+    return isinstance(data, Iterable) and not isinstance(data, whole)
 
 
-def _sample(name: str, file: Any) -> Sample:
-    content = Content(file.read)
-    if codec := codec_of(content.peek(CHUNK)):
-        content = unpacked(content, codec)
+def _sample(name: str, content: Content) -> Sample:
     data = content.peek(_SAMPLE_BYTES + 1)
-    if content.cut_short and not data:
-        raise content.cut_short
-    return Sample(name, data[:_SAMPLE_BYTES], len(data) <= _SAMPLE_BYTES)
-
-
-class _Replay(io.RawIOBase):
-    """A pipe that remembers what has been read from it."""
-
-    def __init__(self, pipe: IO[bytes]) -> None:
-        self._pipe = pipe
-        self._seen = io.BytesIO()
-        self._keeps = True
-
-    def rewind(self, keep: bool) -> None:
-        self._seen.seek(0)
-        self._keeps = keep
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        if not (data := self._seen.read(len(buffer))):
-            data = self._pipe.read(len(buffer))
-            self._seen.write(data if self._keeps else b"")
-        buffer[: len(data)] = data
-        return len(data)
+    is_whole = len(data) <= _SAMPLE_BYTES
+    if codec := codec_of(data[:CHUNK]):
+        data = (content := unpacked(of_bytes(data), codec)).peek(_SAMPLE_BYTES + 1)
+        if content.cut_short and not data:
+            raise content.cut_short
+    return Sample(name, data[:_SAMPLE_BYTES], is_whole and len(data) <= _SAMPLE_BYTES)

@@ -9,7 +9,8 @@ from functools import cache
 from google.protobuf.descriptor import Descriptor, FieldDescriptor
 
 from prototab.compiler.check.blocks import MOST_LOOPS
-from prototab.runtime.descriptors import is_map, known_fields, routes
+from prototab.runtime.descriptors import is_map, is_repeated, known_fields, routes
+from prototab.schemas.reach import messages_below
 
 MOST_TABLES = 500
 """Where messages share others, tables multiply with depth. The deepest then become cells."""
@@ -57,7 +58,7 @@ def tables_of(message: Descriptor) -> list[Table]:
             if (inner := step.message_type) is None or is_map(step):
                 continue
             steps += 1
-            if step.is_repeated:
+            if is_repeated(step):
                 recurs = inner in (message, *in_cell) or any(
                     level.message is inner or level.message in below(inner)
                     for level in table.lineage[1:]
@@ -81,17 +82,13 @@ def tables_of(message: Descriptor) -> list[Table]:
 
 
 def _messages_below(message: Descriptor) -> set[Descriptor]:
-    found: set[Descriptor] = set()
-    for holder in (pending := [message]):
-        pending += (
-            new := {step.message_type for step in known_fields(holder) if step.message_type} - found
-        )
-        found |= new
-    return found
+    """With the message itself only if it can hold itself."""
+    fields = (step for holder in messages_below(message) for step in known_fields(holder))
+    return {step.message_type for step in fields if step.message_type}
 
 
 def _has_rows(step: FieldDescriptor) -> bool:
-    return bool(step.message_type and step.is_repeated and not is_map(step))
+    return bool(step.message_type and is_repeated(step) and not is_map(step))
 
 
 def _is_one_cell(message: Descriptor) -> bool:
@@ -144,6 +141,6 @@ def paths_named(message: Descriptor, column: str) -> Iterator[FieldPath]:
     for step in known_fields(message):
         if step.name == column and not _has_rows(step):
             yield (step,)
-        elif step.message_type and not step.is_repeated and column.startswith(f"{step.name}_"):
+        elif step.message_type and not is_repeated(step) and column.startswith(f"{step.name}_"):
             rest = column.removeprefix(f"{step.name}_")
             yield from ((step, *path) for path in paths_named(step.message_type, rest))

@@ -2,8 +2,9 @@
 
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from prototab.compiler.model.project import Project
 from prototab.compiler.spec import spec_paths
@@ -17,28 +18,37 @@ from prototab.schemas.diagnostics import Faults, fault
 from prototab.schemas.protos.hex_fields import check_hex_fields
 from prototab.schemas.protos.load import load_schema
 from prototab.schemas.protos.plugins import run_plugins
+from prototab.schemas.schema import Schema
+
+if TYPE_CHECKING:
+    from prototab.compiler.spec.reading import Specs
 
 
 def load_project(config: Config) -> Project:
     """Reads and checks all sources. Raises UserError with their faults."""
-    project = _check_sources(config)
+    if spec_paths(config) or config.helpers:
+        # It brings pydantic, which is slow to import.
+        from prototab.compiler.spec.reading import read_specs
+
+        faults = Faults()
+        specs = read_specs(config, faults)
+        project = checked_project(config, lambda: load_schema(config), specs, faults)
+    else:
+        project = Project(config, load_schema(config))
     check_hex_fields(config, project.schema)
     return project
 
 
-def _check_sources(config: Config) -> Project:
-    if not (spec_paths(config) or config.helpers):
-        return Project(config, load_schema(config))
-    # These bring pydantic, which is slow to import.
+def checked_project(
+    config: Config, schema: Callable[[], Schema], specs: "Specs", faults: Faults
+) -> Project:
+    """Raises UserError with the faults so far, and those of the schema and the specs."""
     from prototab.compiler.check.tools import check_project
-    from prototab.compiler.spec.reading import read_specs
 
     # The compiler follows calls, and a spec may chain many functions.
     sys.setrecursionlimit(max(sys.getrecursionlimit(), 10_000))
-    faults = Faults()
-    specs = read_specs(config, faults)
     with faults.collect():
-        project = check_project(config, load_schema(config), specs, faults)
+        project = check_project(config, schema(), specs, faults)
     faults.raise_any()
     return project
 

@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, Generic, Literal, Protocol, TypeVar
@@ -54,8 +55,10 @@ class Converter(Generic[_Tables]):
         self._slots = slots
         self._has_plans = has_plans
 
-    def __reduce__(self) -> tuple[Callable[[str], "Converter[TablesByName]"], tuple[str]]:
-        return converter_in, (self._module,)
+    def __reduce__(self) -> tuple[object, ...]:
+        # A package that was compiled in memory goes along, and loads itself on arrival.
+        code = getattr(sys.modules.get(self._module), "__package_code__", None)
+        return converter_in, (self._module, code)
 
     def tables(
         self, data: Data, *, framing: Framing | None = None, skip_bad: bool = False
@@ -65,10 +68,12 @@ class Converter(Generic[_Tables]):
         `framing` says how a stream's records are set apart, if its content is not to tell. With
         `skip_bad`, a record that cannot be read is skipped with a warning.
         """
+        return self.tables_of(Feed(data, framing, skip_bad))
+
+    def tables_of(self, feed: Feed) -> _Tables:
         with self.naming_the_tool():
             # The caller may change its messages before the rows are read.
-            feed = Feed(data, framing, skip_bad, check_first=True)
-            slots = self._open(feed, in_batches=False, copies=True)[1]
+            slots = self._open(feed._replace(check_first=True), in_batches=False, copies=True)[1]
             return self._tables_class(
                 # What opens an `Any` is computed at once, to report a corrupt one.
                 (table.name, table.compute() if table.shape.unpacks else table)
@@ -247,7 +252,7 @@ class Converter(Generic[_Tables]):
             raise ConversionError(f"{self.name}: {error}") from error
 
 
-def converter_in(module: str) -> Converter[TablesByName]:
+def converter_in(module: str, _code: object = None) -> Converter[TablesByName]:
     converter: Converter[TablesByName] = importlib.import_module(module)._CONVERTER
     return converter
 

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from google.protobuf import descriptor_pool
 from google.protobuf.descriptor import Descriptor
@@ -14,39 +14,41 @@ from prototab.schemas.diagnostics import fault, suggest
 _SHOWN = 12
 
 
-class Found(NamedTuple):
-    """A schema as it was read, and where from."""
-
-    files: Sequence[FileDescriptorProto]
-    """Each comes after those that it imports."""
-    own: Sequence[str]
-    """The names of the files that were asked for, and not only imported."""
-    hex_fields: Sequence[str] = ()
-    read: Sequence[str] = ()
-    folders: Sequence[str] = ()
-    """A new source in one of these would change it."""
-    warnings: Sequence[str] = ()
-
-
 class Schemas:
     """The messages of a schema, ready to parse with."""
 
-    def __init__(self, found: Found) -> None:
-        self.found = found
+    def __init__(
+        self,
+        files: Sequence[FileDescriptorProto],
+        own: Sequence[str],
+        hex_fields: Sequence[str] = (),
+        warnings: Sequence[str] = (),
+    ) -> None:
+        """Each file comes after its imports. `own` names those that were not only imported."""
+        self.own, self.hex_fields, self.warnings = own, hex_fields, warnings
+        self.files: list[FileDescriptorProto] = []
         self.pool = descriptor_pool.DescriptorPool()
-        self._files = {}
-        digest = hashlib.sha256()
-        for file in found.files:
-            self._files[file.name] = self.pool.AddSerializedFile(data := file.SerializeToString())
+        self._files: dict[str, Any] = {}
+        digest = hashlib.sha256(ascii((own, hex_fields)).encode())
+        # Of two sources that both hold a file, the first counts.
+        for file in (file for file in files if file.name not in self._files):
+            try:
+                added = self.pool.AddSerializedFile(data := file.SerializeToString())
+            except TypeError as error:
+                raise fault(
+                    None, f"{file.name} does not go with the other files: {error}"
+                ) from None
+            self._files[file.name] = added
+            self.files.append(file)
             digest.update(data)
-        self.key = digest.hexdigest(), *found.own, "", *found.hex_fields
+        self.key = digest.hexdigest()
 
     @cached_property
     def messages(self) -> list[Descriptor]:
         """Its own come first. Of protobuf's, only those that were asked for."""
-        own = set(self.found.own)
-        imported = (file.name for file in self.found.files if file.name not in own)
-        names = [*self.found.own, *(n for n in imported if not n.startswith("google/protobuf/"))]
+        own = set(self.own)
+        imported = (file.name for file in self.files if file.name not in own)
+        names = [*self.own, *(n for n in imported if not n.startswith("google/protobuf/"))]
         files = (self._files[name] for name in names)
         return [
             each for file in files for each in _with_nested(file.message_types_by_name.values())

@@ -9,6 +9,7 @@ from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.descriptor_pb2 import FieldDescriptorProto, FileDescriptorProto
 from google.protobuf.message import DecodeError, Message
 
+from prototab.runtime.descriptors import is_repeated
 from prototab.schemas.descriptors import definitions, imported_by, public_imports, unknown_fields
 
 
@@ -74,7 +75,7 @@ def quoted(value: str | bytes) -> str:
 
 
 def items_of(field: Any, value: Any) -> list[Any]:
-    return list(value) if field.is_repeated else [value]
+    return list(value) if is_repeated(field) else [value]
 
 
 def literal(field: Any, value: Any) -> str:

@@ -11,6 +11,7 @@ from prototab.compiler.operations.messages import all_fields, messages_below
 from prototab.compiler.operations.type_rules import Misuse, describe, is_assignable
 from prototab.compiler.spec import shapes
 from prototab.compiler.spec.nodes import Scalar
+from prototab.runtime.descriptors import is_repeated
 from prototab.schemas.diagnostics import UserError, fault, suggest
 
 
@@ -73,7 +74,7 @@ def _container(
     if name not in fields:
         raise fault(position, f"{describe(message)} has no field `{name}`", suggest(name, fields))
     item = catalog.stored_type(fields[name])
-    found = t.ListType(item) if fields[name].is_repeated else item
+    found = t.ListType(item) if is_repeated(fields[name]) else item
     if found != wanted:
         raise fault(position, f"`{name}` is {describe(found)}, not the input, {describe(wanted)}")
     return message, name

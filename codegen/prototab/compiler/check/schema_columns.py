@@ -16,6 +16,7 @@ from prototab.compiler.model.tools import Column
 from prototab.compiler.operations import cells, messages
 from prototab.compiler.operations.type_rules import Misuse, describe
 from prototab.compiler.spec import shapes
+from prototab.runtime.descriptors import is_repeated
 from prototab.schemas.diagnostics import suggest
 
 _Path = tuple[FieldDescriptor, ...]
@@ -64,7 +65,7 @@ class _Builder:
         for field in messages.all_fields(descriptor):
             path = (*above, field)
             self.names |= dict.fromkeys(_spellings(path))
-            left_out = field.is_repeated and field.message_type and not _is_map(field)
+            left_out = is_repeated(field) and field.message_type and not _is_map(field)
             if (
                 left_out
                 or self._excepted.intersection(_spellings(path))
@@ -73,7 +74,7 @@ class _Builder:
                 continue
             value: e.Expression = fields.read(self._scope, message, field)
             inner = field.message_type
-            if inner and not field.is_repeated and not messages.is_value(inner):
+            if inner and not is_repeated(field) and not messages.is_value(inner):
                 value = fields.read_if_set(self._scope, message, field)
                 if messages.all_fields(inner) and not messages.has_no_fixed_form(inner):
                     self.add(self.named(_id(path), value), inner, path)

@@ -11,6 +11,7 @@ from google.protobuf.descriptor_pb2 import (
 from google.protobuf.message import Message
 
 from prototab.project.rules import Change, change
+from prototab.runtime.descriptors import is_repeated
 from prototab.schemas.descriptors import Definition, unknown_fields
 from prototab.schemas.options import items_of, literal
 
@@ -68,7 +69,7 @@ def _settings(options: Message, prefix: str = "") -> Iterator[tuple[str, str | b
             yield from ((f"{name}[{key!r}]", _one_line(item, value[key])) for key in value)
         else:
             text = ", ".join(_one_line(field, item) for item in items_of(field, value))
-            yield name, f"[{text}]" if field.is_repeated else text
+            yield name, f"[{text}]" if is_repeated(field) else text
     for number, values in unknown_fields(options).items():
         yield f"{prefix}({number})", b"".join(map(_payload, values))
 

@@ -18,17 +18,12 @@ def build_parser(program: str, extended: bool) -> argparse.ArgumentParser:
         return commands.add_parser(name, help=summary, description=summary)
 
     converting = command("convert", "convert files to tables, a report or a trace")
-    converting.add_argument(
-        "inputs", nargs="+", metavar="FILE", help="a file, a folder, or - for standard input"
-    )
     _add_tool_options(converting, extended)
     add_convert_options(converting)
 
     comparing = command("compare", "show how the totals and rows of two inputs differ")
-    comparing.add_argument("old", metavar="OLD", help="a file or a folder")
-    comparing.add_argument("new", metavar="NEW", help="a file or a folder")
     _add_tool_options(comparing, extended)
-    _add_compare_options(comparing)
+    add_compare_options(comparing)
 
     listing = command("list", "show the tools, or the files in a folder that they read")
     listing.add_argument("folder", nargs="?", type=Path, metavar="DIR")
@@ -36,8 +31,9 @@ def build_parser(program: str, extended: bool) -> argparse.ArgumentParser:
 
 
 def add_convert_options(parser: argparse.ArgumentParser) -> None:
-    """All but those that choose the files and the tool."""
+    """All but those that choose the tool."""
     add = parser.add_argument
+    add("inputs", nargs="+", metavar="FILE", help="a file, a folder, or - for standard input")
     add("--table", metavar="NAME", help="only this table (CSV, JSON Lines and Parquet hold one)")
     add("--sql", metavar="QUERY", help="the result of this query on the tables, by DuckDB")
     add(
@@ -59,8 +55,10 @@ def add_convert_options(parser: argparse.ArgumentParser) -> None:
     _add_reading_options(parser)
 
 
-def _add_compare_options(parser: argparse.ArgumentParser) -> None:
+def add_compare_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
+    add("old", metavar="OLD", help="a file or a folder")
+    add("new", metavar="NEW", help="a file or a folder")
     add("--table", metavar="NAME", help="default: each table whose spec says how to compare it")
     add("--by", type=column_names, metavar="A,B", help="the columns that match rows")
     add("--values", type=column_names, metavar="X,Y", help="the columns to add up")

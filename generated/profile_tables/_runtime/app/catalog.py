@@ -106,7 +106,7 @@ class Catalog:
 
     def find(self, folder: Path) -> dict[Path, list[Match]]:
         """The files under a folder that some tool reads."""
-        paths = list(_walk(folder))
+        paths = list(files_below(folder))
         for loosely in False, True:
             matched = ((path, self.matches(path, loosely)) for path in paths)
             if found := {path: tools for path, tools in matched if tools or self.extended(path)}:
@@ -133,7 +133,7 @@ def _match(tool: str, pattern: str, name: str, loosely: bool) -> Match | None:
     return None
 
 
-def _walk(folder: Path) -> Iterator[Path]:
+def files_below(folder: Path) -> Iterator[Path]:
     """Follows links, as data is often linked into a folder. Skips hidden names."""
 
     def warn(error: OSError) -> None:

@@ -8,6 +8,7 @@ from prototab.compiler.backends.native.scope import Scope, unless_null
 from prototab.compiler.backends.native.terms import Name, Term, Unsupported, literal
 from prototab.compiler.model import expressions as e
 from prototab.compiler.model import types as t
+from prototab.runtime.descriptors import is_repeated
 
 _TYPES = {
     getattr(FieldDescriptor, f"TYPE_{name.upper()}"): name
@@ -70,7 +71,7 @@ def stored(scope: Scope, message: Name, field: FieldDescriptor, mode: str = "") 
         if (oneof := field.containing_oneof) and len(oneof.fields) > 1:
             _member(scope, message, oneof)
         mode = mode or (
-            "repeated" if field.is_repeated else "optional" if field.has_presence else "plain"
+            "repeated" if is_repeated(field) else "optional" if field.has_presence else "plain"
         )
         words = mode, _TYPES[field.type], str(field.number)
         message.fields[field.number] = _part(scope, message, f".{field.name}"), words

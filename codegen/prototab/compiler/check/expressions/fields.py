@@ -9,6 +9,7 @@ from prototab.compiler.model import expressions as e
 from prototab.compiler.model import types as t
 from prototab.compiler.operations import cells, containers, logic, messages, times
 from prototab.compiler.operations.type_rules import Misuse, describe
+from prototab.runtime.descriptors import is_repeated
 from prototab.schemas.diagnostics import nearest, suggest
 
 _STRUCTS = ("google.protobuf.Struct", "google.protobuf.Value")
@@ -116,7 +117,7 @@ def read(scope: Scope, base: e.Expression, field: FieldDescriptor) -> e.Field:
         texts = key, value = list(entry.fields)
         stored = t.MapType(catalog.stored_type(key), catalog.stored_type(value))
         type_: t.Type = t.MapType(stored.key, value_type(scope, _item_type(scope, value)))
-    elif field.is_repeated:
+    elif is_repeated(field):
         stored, type_ = t.ListType(stored), t.ListType(value_type(scope, _item_type(scope, field)))
     else:
         type_, null_if_unset = _item_type(scope, field), _is_null_if_unset(scope, base, field)

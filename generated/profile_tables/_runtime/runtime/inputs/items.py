@@ -41,13 +41,13 @@ def is_arrow(data: object) -> bool:
 
 def from_arrow(request: Request, data: Any, open_: _Open) -> Stream:
     def start() -> Iterator[Batch]:
-        return from_iterable(request, _arrow_values(data), open_)
+        return from_iterable(request, arrow_values(data), open_)
 
     # A reader gives its batches once, and what is held in memory has a length.
     return Stream(start(), start if hasattr(data, "__len__") else None)
 
 
-def _arrow_values(data: Any) -> Iterator[bytes | None]:
+def arrow_values(data: Any) -> Iterator[bytes | None]:
     pyarrow = require("pyarrow", "arrow")
 
     if isinstance(data, (pyarrow.Array, pyarrow.ChunkedArray)):

@@ -3,14 +3,13 @@
 
 import copy
 import os
-import sys
-import warnings
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from google.protobuf.message import Message
 
 from ..descriptors import is_repeated
+from ..errors import warn_caller
 from .forms import Form
 from .framings import FRAMINGS, Framing
 from .unparsed import Checker
@@ -104,7 +103,7 @@ class Request:
             if self.feed.warn:
                 self.feed.warn(text)
             else:
-                warnings.warn(text, stacklevel=_level_of_caller())
+                warn_caller(text)
 
     def warn_of_enum_value(self, field: Any, value: object) -> None:
         """`field` is an enum, repeated or not, or a map of them."""
@@ -123,12 +122,3 @@ class Request:
 
 def _default_name(field: Any) -> str:
     return str(field.enum_type.values_by_number[field.default_value].name)
-
-
-def _level_of_caller() -> int:
-    """The first frame outside the generated package, counted from the function that calls this."""
-    package = __name__.rpartition("._runtime.")[0] + "."
-    frame, level = sys._getframe(1), 1
-    while frame.f_back and frame.f_globals.get("__name__", "").startswith(package):
-        frame, level = frame.f_back, level + 1
-    return level

@@ -11,28 +11,11 @@ import threading
 import pytest
 from google.protobuf.descriptor_pb2 import FileDescriptorSet
 
-from prototab.cli import main
 from prototab.schemas.protos.load import compile_folders
 from support.framings import FRAMES, framed, varint
 from support.projects import Project
+from support.shop import LEDGER, SHOP, TABLES
 
-SHOP = """
-syntax = "proto3";
-package shop;
-message Ledger { string currency = 1; repeated Order orders = 2; }
-message Order { int64 id = 1; repeated Line lines = 3; }
-message Line { string item = 1; double price = 2; }
-"""
-ORDER = b"\x08\x07" + b"\x1a\x05\x0a\x03tea" + b"\x1a\x05\x0a\x03jam"
-LEDGER = b"\x0a\x03EUR\x12" + varint(len(ORDER)) + ORDER
-TABLES = {
-    "ledger": [{"currency": "EUR"}],
-    "orders": [{"orders_index": 0, "id": 7}],
-    "lines": [
-        {"orders_index": 0, "lines_index": 0, "item": "tea", "price": 0.0},
-        {"orders_index": 0, "lines_index": 1, "item": "jam", "price": 0.0},
-    ],
-}
 AS_JSON = json.dumps(
     {"currency": "EUR", "orders": [{"id": 7, "lines": [{"item": "tea"}, {"item": "jam"}]}]}
 )
@@ -168,12 +151,6 @@ def test_a_file_that_cannot_be_read_is_not_blamed_on_the_message(here, convert):
     assert "No such file" in result.err and "--message" not in result.err
 
 
-def test_a_tool_is_referred_to_the_generated_package(capsys):
-    with pytest.raises(SystemExit, match="2"):
-        main(["convert", "data", "--tool=sales"])
-    assert "own `convert --tool sales`" in capsys.readouterr().err
-
-
 def test_each_kind_of_schema(here, tables, tmp_path, monkeypatch):
     head, line = SHOP.split("message Line")
     here(
@@ -229,6 +206,7 @@ def test_a_repeat_needs_nothing_of_the_compiler(convert):
 
 def test_the_cache_notices_changes_and_damage(here, tables, tmp_path, monkeypatch):
     monkeypatch.setenv("PROTOTAB_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setattr("prototab.api.cache._MOST_RECENT", 0)  # As if each run were a process.
 
     def last_column():
         return [*tables("data", "--schema=protos/shop.proto")["lines"][0]][-1]

@@ -1,0 +1,1 @@
+from support.convert_fixtures import *  # noqa: F403
