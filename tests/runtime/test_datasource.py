@@ -25,7 +25,7 @@ def call(response):
 @pytest.mark.parametrize("tqx", ["", "reqId:7", "out:json;reqId:3;responseHandler:app.$on_2"])
 def test_json_is_what_gviz_api_answers(package, table, tqx):
     theirs = gviz_api.DataTable(table.description, table.gviz_rows, table.properties)
-    response = package.gviz_response(table, tqx)
+    response = package.gviz_response(table, tqx, public=True)
     assert call(response) == call(theirs.ToResponse(tqx=tqx))
     assert response.content_type == "text/javascript; charset=utf-8"
     assert b"<" not in response.body and "\u2028".encode() not in response.body
@@ -57,6 +57,8 @@ def test_html(package, table):
         ("responseHandler:a\nb", "invalid_request"),
         ("responseHandler:a..b", "invalid_request"),
         ("out:<xml>", "not_supported"),
+        ("", "access_denied"),
+        ("OUT:JSON", "access_denied"),
     ],
 )
 def test_bad_requests_get_the_protocol_s_error(package, table, tqx, reason):
@@ -72,6 +74,13 @@ def test_bad_requests_get_the_protocol_s_error(package, table, tqx, reason):
 def test_the_same_origin_gets_bare_json(package, table, name):
     for tqx in "reqId:7", "out:xml":
         body, content_type = package.gviz_response(table, tqx, {"Host": "a", name: "a"})
-        assert json.loads(body) == call(package.gviz_response(table, tqx, {"Host": "a"}))[1]
+        assert json.loads(body) == call(package.gviz_response(table, tqx, public=True))[1]
         assert content_type == "application/json; charset=utf-8"
     assert package.gviz_response(table, "out:csv", {name: "a"}).body == table.to_csv().encode()
+
+
+def test_another_origin_s_script_gets_only_a_public_table(package, table):
+    request = table, "responseHandler:app.draw", {"Cookie": "a", "Sec-Fetch-Site": "cross-site"}
+    handler, answer = call(package.gviz_response(*request))
+    assert (handler, answer["errors"][0]["reason"]) == ("app.draw", "access_denied")
+    assert "table" not in answer and call(package.gviz_response(*request, public=True))[1]["table"]
