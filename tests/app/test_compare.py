@@ -103,6 +103,10 @@ def test_the_files_of_a_folder_are_added_up(cli, save, pb):
     result = cli("compare", "old", "new", *ASKED, "--format=csv", "-j1")
     assert list(csv.reader(io.StringIO(result.out)))[1][4:6] == ["4", "2"]
     assert result.err.startswith("warning: this compares 2 files with 1;")
+    for sides in ("old", "new"), ("new", "old"):
+        gated = cli("compare", *sides, *ASKED, "--fail-above=500", "--format=json", "-j1")
+        assert (gated.status, json.loads(gated.out)["failed"]) == (1, True)
+        assert "count of items, so the gate cannot judge" in gated.err and "grew" not in gated.err
     save("new/b.stock.pb", b"\x12\x09")
     assert cli("compare", "old", "new", *ASKED, "-j1")[:2] == (1, "")
 
@@ -176,11 +180,69 @@ def test_a_spec_gives_units_and_says_what_to_compare(project, golden):
     assert csv_text == "name,Time (us)\nlink,2940\n"
 
 
+TOTALS = """
+    tool: builds
+    input: Build
+    files: ["*.txtpb"]
+    layouts:
+      timings:
+        args: {jobs: "list[Job]"}
+        rows: for job in jobs
+        columns:
+          name: job.name
+          size: job.size
+          sum: {value: job.micros, total: sum}
+          mean: {value: job.micros, total: mean}
+          min: {value: job.micros, total: min}
+          max: {value: job.micros, total: max}
+        compare: {per: size, by: name, values: [sum, mean, min, max]}
+    tables:
+      jobs: {use: timings(msg.jobs), rename: {size: {id: tier}}}
+"""
+
+
+def test_a_column_s_total_joins_rows_and_files_in_each_part(project):
+    def build(*jobs):
+        return " ".join(f'jobs {{ name: "{n}" micros: {us} size: {size} }}' for n, us, size in jobs)
+
+    inputs = {
+        "old/a.txtpb": build(("link", 1, 7), ("link", 2, 7), ("sort", 3, 7), ("link", 50, 8)),
+        "old/b.txtpb": build(("link", 6, 7)),
+        "new/a.txtpb": build(("link", 5, 7), ("link", 40, 8)),
+    }
+    made = project(JOBS | inputs | {"specs/builds.yaml": TOTALS}).generate()
+
+    def run(*arguments):
+        return made.python("-m", made.package, "compare", "old", "new", "-j1", *arguments)
+
+    found = json.loads(run("--format=json").stdout)["comparisons"]
+    assert [(each["per"], each["total"], each["old"], each["new"]) for each in found[:5]] == [
+        ({"tier": 7}, "sum", 12, 5),
+        ({"tier": 7}, "mean", 3, 5),
+        ({"tier": 7}, "min", 1, 5),
+        ({"tier": 7}, "max", 6, 5),
+        ({"tier": 8}, "sum", 50, 40),
+    ]
+    links = [row for each in found[:4] for row in each["rows"] if row["key"] == {"name": "link"}]
+    assert [row["old"] for row in links] == [9, 3, 1, 6]
+    result = run("--values=mean,max", "--fail-above=15", "--format=csv")
+    assert result.stdout.splitlines()[:2] == [
+        "table,value,status,name,tier,old,new,change,percent",
+        "jobs,mean,total,,7,3.0,5.0,2.0,66.66666666666667",
+    ]
+    assert result.returncode == 1 and result.stderr == (
+        "error: mean of jobs for 7 grew from 3 to 5 (+66.7%), by more than 15%; link grew most (+2)\n"
+    )
+
+
 @pytest.mark.parametrize(
     "right, wrong, message",
     [
         ("unit: us", "unit: hours", "`ms`"),
         ("name: job.name\n", "name: {value: job.name, unit: s}\n", "`unit` is for numbers"),
+        ("unit: us", "total: median", "`mean`"),
+        ("name: job.name\n", "name: {value: job.name, total: max}\n", "`total` is for numbers"),
+        ("by: name", "per: nmae", "unknown column `nmae`"),
         ("by: name", "by: nmae", "unknown column `nmae`"),
         ("values: [time]", "values: [name]", "`compare` adds up numbers, and `name` is a string"),
         ("{values: size}", "{by: size}", "`compare` needs `values`"),

@@ -216,6 +216,7 @@ PAIRS = [
         "expression-changed T.t.a",
     ),
     (columns(a=N), columns(a={"value": N, "label": "A"}), "label-changed T.t.a"),
+    (columns(a=N), columns(a={"value": N, "total": "max"}), "expression-changed T.t.a"),
     (columns(a=N), columns(a={"value": N, "doc": "Why."}), "doc-changed T.t.a"),
     (columns(a=N), columns(a="msg.n * 100"), "expression-changed T.t.a"),
     recomputed(N, "msg.n / 100", "column-retyped T.t.a python tables"),

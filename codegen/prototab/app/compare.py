@@ -1,15 +1,14 @@
 """The `compare` command."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from ..runtime.outputs.markup import counted
 from ..runtime.table import AnyTable
 from ..runtime.tables.shape import Column, Compared, Shape
 from . import destination
 from .catalog import Catalog
-from .comparison import Comparison, compare_tables
-from .comparison_formats import complaint, encode_comparisons
+from .comparison import Comparison, Measure, compare_tables
+from .comparison_formats import encode_comparisons
 from .console import CommandError, UsageError, did_you_mean, path_text, report, some_of
 from .formats import COMPARISON_FORMATS, Heading, requested_format
 from .gathering import Gathered, gathered
@@ -17,6 +16,7 @@ from .jobs import Failure, Job, Wanted, plan
 from .options import Options
 from .reshaping import with_columns
 from .selection import column_named, having_columns
+from .verdict import findings
 
 _Key = tuple[str, str]
 """A tool, and the name of one of its tables."""
@@ -46,9 +46,7 @@ def compare(catalog: Catalog, options: Options, question: Question) -> int:
     destination.check_parent(options.output)
     tools = _tools(catalog, old, new, options.table, question)
     old, new = ([job for job in side if job.tool in tools] for side in (old, new))
-    if len(old) != len(new):
-        sizes = f"{counted(len(old), 'file')} with {len(new):,}"
-        report("warning", f"this compares {sizes}; the values of an input's files are added up")
+    files = {tool: (_count_files(old, tool), _count_files(new, tool)) for tool in tools}
 
     wanted = Wanted(among=_candidates(catalog, tools, options.table, question))
     with (
@@ -58,11 +56,18 @@ def compare(catalog: Catalog, options: Options, question: Question) -> int:
         # A total without some of its files would mislead.
         if before.failures or after.failures:
             return 1
-        comparisons = list(_comparisons(catalog, before, after, options.table, question))
+        comparisons = list(_comparisons(catalog, before, after, options.table, question, files))
     heading = Heading(", ".join(tools), " against ".join(map(path_text, reversed(options.inputs))))
     chunks = encode_comparisons(comparisons, format_, options, heading, question.fail_above)
     destination.write(chunks, options.output)
-    return _verdict(comparisons, question.fail_above)
+    found = list(findings(comparisons, question.fail_above))
+    for level, text in found:
+        report(level, text)
+    return int(any(level == "error" for level, _ in found))
+
+
+def _count_files(jobs: Sequence[Job], tool: str) -> int:
+    return sum(len(job.paths) for job in jobs if job.tool == tool)
 
 
 def _shapes(catalog: Catalog, tool: str) -> Sequence[Shape]:
@@ -119,7 +124,12 @@ def _candidates(
 
 
 def _comparisons(
-    catalog: Catalog, before: Gathered, after: Gathered, table: str | None, question: Question
+    catalog: Catalog,
+    before: Gathered,
+    after: Gathered,
+    table: str | None,
+    question: Question,
+    files: Mapping[str, tuple[int, int]],
 ) -> Iterator[Comparison]:
     keys = [
         key for key in before.tables | after.tables if table in (None, key[1], _shape_name(key[1]))
@@ -140,9 +150,11 @@ def _comparisons(
         keys = [key for key in keys if declared[key]] or keys[:1]
     several_tools = len({tool for tool, _ in keys}) > 1
     for key in keys:
-        by, values = _columns(heads[key], declared[key], question)
+        measure = _measure(heads[key], declared[key], question)
         name = ".".join(key) if several_tools else key[1]
-        yield from compare_tables(name, parts(before, key), parts(after, key), by, values)
+        yield from compare_tables(
+            name, parts(before, key), parts(after, key), measure, files[key[0]]
+        )
 
 
 def _head(parts: Sequence[AnyTable]) -> AnyTable:
@@ -156,10 +168,8 @@ def _declared(catalog: Catalog, key: _Key) -> Compared | None:
     return next((s.compare for s in _shapes(catalog, tool) if s.name == _shape_name(name)), None)
 
 
-def _columns(
-    head: AnyTable, declared: Compared | None, question: Question
-) -> tuple[list[Column], list[Column]]:
-    """The keys and the values. Of those that the spec names, `when` may have dropped some."""
+def _measure(head: AnyTable, declared: Compared | None, question: Question) -> Measure:
+    """Of the columns that the spec names, `when` may have dropped some."""
     if not (declared or question.values):
         numbers = some_of([column.id for column in head.columns if column.type == "number"])
         raise UsageError(f"give the columns of {head.name} to add up with --values: {numbers}")
@@ -175,19 +185,4 @@ def _columns(
     for column in values:
         if column.type != "number":
             raise CommandError(f"the column {column.id} of {head.name} holds no numbers to add up")
-    return by, values
-
-
-def _verdict(comparisons: Sequence[Comparison], fail_above: float | None) -> int:
-    if fail_above is None:
-        return 0
-    if all(each.total.new is None for each in comparisons):
-        raise CommandError("the new input has no numbers to compare, so it cannot pass")
-    failed = False
-    for each in comparisons:
-        if each.total.grew_by_more_than(fail_above):
-            report("error", complaint(each, fail_above))
-            failed = True
-        elif each.total.new is None and each.total.old is not None:
-            report("warning", f"the new input has no {each.value.id} in {each.table}")
-    return int(failed)
+    return Measure(columns(None, declared.per), by, values)

@@ -79,7 +79,7 @@ def check_compare(faults: Faults, columns: Columns, written: shapes.Compare) -> 
     if not written.values:
         hint = "list the number columns to add up"
         faults.extend(written.missing(written.position, "`compare` needs `values`", hint))
-    for name in written.by:
+    for name in *written.per, *written.by:
         with faults.collect():
             find_column(columns, name, name)
     for name in written.values:
@@ -87,7 +87,7 @@ def check_compare(faults: Faults, columns: Columns, written: shapes.Compare) -> 
             if (type_ := find_column(columns, name, name).type) != "number":
                 message = f"`compare` adds up numbers, and `{name}` is a {type_}"
                 faults.add(name.position, message, "list it under `by` to match rows by it")
-    return Compared(tuple(map(str, written.by)), tuple(map(str, written.values)))
+    return Compared(*(tuple(map(str, ids)) for ids in (written.by, written.values, written.per)))
 
 
 def _sort_key(columns: Columns, text: str, written: Scalar, offset: int) -> SortKey:
@@ -154,9 +154,10 @@ def _check_column(block: Block, id_: Scalar, shape: shapes.Column) -> Column:
             formatted = check_text(scope, shape.formatted)
     value = check_typed(scope, shape)
     column = column_of(scope, str(id_), value)
-    if shape.unit and column.type != "number":
-        message = f"`unit` is for numbers, and `{id_}` is a {column.type}"
-        faults.add(shape.written("unit")[0].position, message)
+    for key, given in ("unit", shape.unit), ("total", shape.total):
+        if given and column.type != "number":
+            message = f"`{key}` is for numbers, and `{id_}` is a {column.type}"
+            faults.add(shape.written(key)[0].position, message)
     source_keys = [*CELL_KEYS, "formatted", "each", "id"]
     if series:
         source_keys.append("label")  # Only a series computes its labels.
@@ -173,6 +174,7 @@ def _check_column(block: Block, id_: Scalar, shape: shapes.Column) -> Column:
         source=shape.source(*source_keys),
         html=is_markup(faults, shape, value) or (shape.formatted or shape).html is not None,
         unit=shape.unit,
+        total=shape.total,
     )
 
 

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 
 from prototab.compiler.check.blocks import check_block, check_loop, lost_names
 from prototab.compiler.check.cells import check_condition, check_properties, check_text
@@ -214,5 +214,5 @@ def _with_new_ids(table: Table, ids: dict[str, str]) -> Table:
         order_by=tuple(replace(key, column=new(key.column)) for key in table.order_by),
         charts=tuple(with_new_ids(chart, new) for chart in table.charts),
         compare=table.compare
-        and Compared(tuple(map(new, table.compare.by)), tuple(map(new, table.compare.values))),
+        and Compared(*(tuple(map(new, names)) for names in astuple(table.compare))),
     )

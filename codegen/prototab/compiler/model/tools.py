@@ -40,6 +40,7 @@ class Column(Node):
     html: bool = False
     """Whether what it shows, its formatted text or else its value, is markup."""
     unit: str | None = None
+    total: str | None = None
     field: str = ""
     """The full name of the bytes field that it shows."""
     comment: str = ""
@@ -105,10 +106,11 @@ class Chart:
 
 @dataclass(frozen=True)
 class Compared:
-    """The columns by which the command `compare` matches rows, and those that it adds up."""
+    """The columns by which `compare` matches rows, that it compares, and that split the table."""
 
     by: tuple[str, ...]
     values: tuple[str, ...]
+    per: tuple[str, ...]
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from prototab.compiler.spec.validation import Code, Count, Flag, Many, Name, Sha
 from prototab.runtime.inputs import Framing
 
 _Unit = Literal["ps", "ns", "us", "ms", "s", "bytes", "fraction", "percent"]
+_Total = Literal["sum", "mean", "min", "max"]
 
 
 def _plain_data(node: Node) -> object:
@@ -71,6 +72,8 @@ class Column(Shown):
     """The gviz role, such as `tooltip`."""
     unit: Annotated[_Unit, one_of(*get_args(_Unit))] | None = None
     """What its numbers count, so that the terminal and the report can show `2.94 ms`."""
+    total: Annotated[_Total, one_of(*get_args(_Total))] | None = None
+    """How the report and `compare` make one number of several. Without it, the report never does."""
     doc: Words | None = None
     formatted: Value | None = None
     """The text to show for the cell."""
@@ -131,7 +134,9 @@ class Compare(Shape):
     by: Many[Name] = []
     """The columns that identify a row in both inputs."""
     values: Many[Name] = []
-    """The number columns to add up and compare."""
+    """The number columns to compare. They are summed, unless their `total` says otherwise."""
+    per: Many[Name] = []
+    """The columns whose values split the table into parts, each with totals of its own."""
 
 
 class Fields(Shape):

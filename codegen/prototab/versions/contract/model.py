@@ -35,6 +35,7 @@ class ColumnContract:
     """A digest of how its cells are computed, whatever the spelling."""
     series_ids: str | None = None
     """For a series, such a digest of its columns' ids."""
+    total: str | None = None
 
 
 @dataclass(frozen=True)

@@ -112,6 +112,7 @@ def _column(column: Column, digests: Digests) -> ColumnContract:
         cell_type=spelt_out(column.holds),
         meaning=digests.of(column.value, column.formatted, column.when),
         series_ids=_series_ids(column, digests),
+        total=column.total,
     )
 
 

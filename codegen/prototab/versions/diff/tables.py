@@ -152,6 +152,9 @@ def _column_changes(
         yield change("row-name-changed", subject, message)
     if old.label != new.label:
         yield change("label-changed", subject, f'label changed from "{old.label}" to "{new.label}"')
+    if old.total != new.total:
+        message = f"total changed from {old.total or 'none'} to {new.total or 'none'}"
+        yield change("expression-changed", subject, message)
     if retyped:  # That says how its results differ.
         edits = replace(edits, reinterpreted=False)
     yield from _wording_changes(subject, old, new, edits)

@@ -133,6 +133,7 @@ def _columns(module: ModuleNames, table: Table) -> w.Doc:
             html=column.html,
             field=column.field,
             unit=column.unit,
+            total=column.total,
         )
         for column in table.columns
     ]
