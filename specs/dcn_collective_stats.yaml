@@ -15,11 +15,12 @@ tables:
       slackTime: {label: Slack Time (ms), value: op.slack_us / 1000, unit: ms}
       observedDuration: {label: Observed Duration (ms), value: op.observed_duration_us / 1000, unit: ms}
       stallDuration: {label: Stall Duration (ms), value: op.stall_duration_us / 1000, unit: ms}
-      occurrences: {label: Occurrences, value: op.occurrences}
+      occurrences: {label: Occurrences, value: op.occurrences, total: sum}
       totalStallDuration:
         label: Aggregated Total Stall (ms)
         value: op.stall_duration_us * op.occurrences / 1000
         unit: ms
+        total: sum
       dataTransmittedSize: {label: Data Transmitted Size, value: byte_size(op.bytes_transmitted_over_network)}
       requiredBandwidth:
         label: Required Bandwidth (Gbps)

@@ -23,10 +23,10 @@ layouts:
       host_or_device: {label: Host/device, value: op.host_or_device}
       type: {label: Type, value: op.op_type}
       operation: {label: Operation, value: op.op_name}
-      occurrences: {label: "#Occurrences", value: op.occurrences}
+      occurrences: {label: "#Occurrences", value: op.occurrences, total: sum}
       total_time: {label: Total time (us), value: op.total_time_in_us, unit: us}
       avg_time: {label: Avg. time (us), value: op.avg_time_in_us, unit: us}
-      total_self_time: {label: Total self-time (us), value: op.total_self_time_in_us, unit: us}
+      total_self_time: {label: Total self-time (us), value: op.total_self_time_in_us, unit: us, total: sum}
       avg_self_time: {label: Avg. self-time (us), value: op.avg_self_time_in_us, unit: us}
       device_total_self_time_percent:
         label: Total self-time on Device (%)

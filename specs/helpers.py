@@ -1,7 +1,7 @@
 """What no spec can say: reading a log, and walks that keep a stack or a heap.
 
 An expression carries one number from row to row, with `accumulate`. Each walk here must remember
-all allocations or spans that are still open; a spec could only search for them anew for each row.
+all allocations, spans or links that are still open; a spec could only search for them anew for each row.
 """
 
 import contextlib
@@ -196,3 +196,22 @@ def nested_lanes(spans: Sequence[tuple[int | None, int]]) -> list[int]:
             ends.append(end)
     others = dict(zip(crossing, lanes([spans[index] for index in crossing]), strict=True))
     return [others.get(index, -1) + 1 for index in range(len(spans))]
+
+
+def reached(
+    starts: Sequence[str], links: Sequence[tuple[str | None, str | None]]
+) -> dict[str, str]:
+    """For all that the (source, target) links lead to, the first of the starts that gets there."""
+    targets: dict[str, list[str]] = {}
+    for source, target in links:
+        if source and target:
+            targets.setdefault(source, []).append(target)
+    origins = {start: start for start in starts}
+    for start in starts:
+        waiting = [start]
+        while waiting:
+            for target in targets.get(waiting.pop(), ()):
+                if target not in origins:
+                    origins[target] = start
+                    waiting.append(target)
+    return origins

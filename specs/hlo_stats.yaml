@@ -16,10 +16,10 @@ tables:
       hlo_op_name: {label: HLO op name, value: 'op.hlo_expression.partition(" = ")[0].removeprefix("%")'}
       hlo_op_expression: {label: HLO op text, value: op.hlo_expression}
       tf_op_name: {label: Framework op name, value: op.tf_op_name}
-      occurrences: {label: "#Occurrences", value: op.occurrences}
+      occurrences: {label: "#Occurrences", value: op.occurrences, total: sum}
       total_time: {label: Total time (us), value: op.total_time_in_us, unit: us}
       avg_time: {label: Avg. time (us), value: op.avg_time_in_us, unit: us}
-      total_self_time: {label: Total self time (us), value: op.total_self_time_in_us, unit: us}
+      total_self_time: {label: Total self time (us), value: op.total_self_time_in_us, unit: us, total: sum}
       avg_self_time: {label: Avg. self time (us), value: op.avg_self_time_in_us, unit: us}
       total_self_time_percent: {label: Total self time (%), value: op.total_self_time_as_fraction, unit: fraction}
       cumulative_total_self_time_percent:

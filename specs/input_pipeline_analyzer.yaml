@@ -23,13 +23,13 @@ tables:
     rows: for op in msg.input_op_details
     columns:
       opName: {label: Input Op, value: op.op_name}
-      count: {label: Count, value: op.count}
+      count: {label: Count, value: op.count, total: sum}
       timeInMs: {label: Total Time (in ms), value: op.time_in_ms, unit: ms}
       timeInPercent:
         label: Total Time (as % of total input-processing time)
         value: op.time_in_percent / 100
         unit: fraction
-      selfTimeInMs: {label: Total Self Time (in ms), value: op.self_time_in_ms, unit: ms}
+      selfTimeInMs: {label: Total Self Time (in ms), value: op.self_time_in_ms, unit: ms, total: sum}
       selfTimeInPercent:
         label: Total Self Time (as % of total input-processing time)
         value: op.self_time_in_percent / 100

@@ -19,9 +19,9 @@ tables:
       is_op_tensor_core_eligible: {label: Op is TensorCore eligible, value: kernel.is_op_tensor_core_eligible}
       is_kernel_using_tensor_core: {label: Kernel uses TensorCore, value: kernel.is_kernel_using_tensor_core}
       op_name: {label: Op Name, value: kernel.op_name}
-      occurrences: {label: Occurrences, value: kernel.occurrences}
-      total_duration_us: {label: Total Duration (us), value: kernel.total_duration_ns / 1000, unit: us}
+      occurrences: {label: Occurrences, value: kernel.occurrences, total: sum}
+      total_duration_us: {label: Total Duration (us), value: kernel.total_duration_ns / 1000, unit: us, total: sum}
       avg_duration_us: {label: Avg Duration (us), value: kernel.total_duration_ns / kernel.occurrences / 1000, unit: us}
-      min_duration_us: {label: Min Duration (us), value: kernel.min_duration_ns / 1000, unit: us}
-      max_duration_us: {label: Max Duration (us), value: kernel.max_duration_ns / 1000, unit: us}
+      min_duration_us: {label: Min Duration (us), value: kernel.min_duration_ns / 1000, unit: us, total: min}
+      max_duration_us: {label: Max Duration (us), value: kernel.max_duration_ns / 1000, unit: us, total: max}
     chart: {kind: bar, x: kernel_name, y: [total_duration_us], top: 20, title: Top kernels by total duration}

@@ -26,7 +26,7 @@ tables:
       allocator: event.allocator
       allocation_id: event.allocation_id
       bytes: {value: event.size, unit: bytes}
-      live_bytes: {value: event.live_bytes, unit: bytes}
+      live_bytes: {value: event.live_bytes, unit: bytes, total: max}
       dtype: dtype_text(event.tensor.dtype)
       shape: shape_text(event.tensor.shape)
     properties:
@@ -43,16 +43,16 @@ tables:
       frees: (e for e in own if e.kind.endswith("_deallocation"))
     columns:
       allocator: allocator
-      peak_bytes: {value: peak.live_bytes, unit: bytes}
+      peak_bytes: {value: peak.live_bytes, unit: bytes, total: max}
       live_bytes: {value: last(own).live_bytes, unit: bytes}
       peak_time: timestamp(peak.time_us, "us")
       peak_line: peak.line
       peak_step_id: peak.step_id
       peak_kernel: peak.kernel
-      allocations: len(sizes)
-      total_bytes: {value: sum(sizes), unit: bytes}
-      frees: len(frees)
-      unmatched_frees: len([free for free in frees if free.size is None])
+      allocations: {value: len(sizes), total: sum}
+      total_bytes: {value: sum(sizes), unit: bytes, total: sum}
+      frees: {value: len(frees), total: sum}
+      unmatched_frees: {value: "len([free for free in frees if free.size is None])", total: sum}
     order_by: peak_bytes desc
   kernels:
     doc: What one kernel took from one allocator, the most first.
@@ -65,9 +65,9 @@ tables:
     columns:
       kernel: kernel
       allocator: allocator
-      allocations: len(made)
-      total_bytes: {value: sum(e.size for e in made), unit: bytes}
-      largest_bytes: {value: largest.size, unit: bytes}
+      allocations: {value: len(made), total: sum}
+      total_bytes: {value: sum(e.size for e in made), unit: bytes, total: sum}
+      largest_bytes: {value: largest.size, unit: bytes, total: max}
       largest_shape: shape_text(largest.tensor.shape)
       at_peak_bytes:
         value: sum(e.size for e in made if e.line <= peak_line and not e.freed_line <= peak_line)

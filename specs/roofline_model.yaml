@@ -76,6 +76,7 @@ layouts:
     rows: for op in records
     let:
       spans: '{"INVALID_RECORD_TYPE": "Invalid", "ALL": "Total", "ALL_HW": "Total (HW)", "AVERAGE_STEP": "Average"}'
+    # An op has several rows, so no column has a total.
     columns:
       step: {label: Step, value: "spans.get(op.record_type, str(op.step_num))"}
       rank: {label: Rank, value: op.rank}

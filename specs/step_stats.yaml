@@ -33,8 +33,8 @@ tables:
       compute_us: {value: node.op_end_rel_micros - node.op_start_rel_micros, unit: us}
       duration_ns: {value: node.all_end_rel_nanos if node.all_start_nanos else None, unit: ns}
       thread_id: node.thread_id
-      allocated_bytes: {value: sum(use.total_bytes for use in node.memory), unit: bytes}
-      peak_bytes: {value: sum(use.peak_bytes for use in node.memory), unit: bytes}
+      allocated_bytes: {value: sum(use.total_bytes for use in node.memory), unit: bytes, total: sum}
+      peak_bytes: {value: sum(use.peak_bytes for use in node.memory), unit: bytes, total: max}
       temp_bytes: {value: stats.temp_memory_size + stats.device_temp_memory_size, unit: bytes}
       persistent_bytes:
         value: stats.persistent_memory_size + stats.device_persistent_memory_size
@@ -57,13 +57,14 @@ tables:
     columns:
       device: device
       op: op
+      # A GPU's kernel is on its stream and again on `stream:all`, so counts and times have no sum.
       count: len(nodes)
       total_us: {value: total, unit: us}
       percent: {value: 100 * total / device_us, unit: percent}
       mean_us: {value: total / len(nodes), unit: us}
-      max_us: {value: slowest.all_end_rel_micros, unit: us}
+      max_us: {value: slowest.all_end_rel_micros, unit: us, total: max}
       slowest_node: slowest.node_name
-      allocated_bytes: {value: sum(use.total_bytes for node in nodes for use in node.memory), unit: bytes}
+      allocated_bytes: {value: sum(use.total_bytes for node in nodes for use in node.memory), unit: bytes, total: sum}
     order_by: total_us desc
     chart: {kind: bar, x: op, y: [total_us], by: device, top: 20, title: Slowest ops}
   allocators:
@@ -74,13 +75,13 @@ tables:
       largest: max((use.total_bytes, node) for node, use in users)
     columns:
       allocator: allocator
-      peak_bytes: {value: "coalesce(peak[2], max(use.peak_bytes for _, use in users))", unit: bytes}
+      peak_bytes: {value: "coalesce(peak[2], max(use.peak_bytes for _, use in users))", unit: bytes, total: max}
       peak_us: {value: "peak[0] - origin", unit: us}
       peak_node: peak[1]
       in_use_bytes: {value: "max(use.allocator_bytes_in_use for _, use in users) or None", unit: bytes}
-      total_bytes: {value: "sum(use.total_bytes for _, use in users)", unit: bytes}
+      total_bytes: {value: "sum(use.total_bytes for _, use in users)", unit: bytes, total: sum}
       largest_node: largest[1]
-      largest_bytes: {value: "largest[0]", unit: bytes}
+      largest_bytes: {value: "largest[0]", unit: bytes, total: max}
     order_by: peak_bytes desc
   memory:
     doc: What an allocator holds for this step, after an allocation or a free.
@@ -88,7 +89,7 @@ tables:
     columns:
       allocator: allocator
       time_us: {value: time - origin, unit: us}
-      live_bytes: {value: live, unit: bytes}
+      live_bytes: {value: live, unit: bytes, total: max}
       node: node
     chart: {kind: line, x: time_us, y: [live_bytes], by: allocator, title: Memory over time}
 

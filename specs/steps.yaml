@@ -14,15 +14,15 @@ layouts:
         default(BottleneckAnalysis))
     columns:
       stepnum: {label: Step number, value: name}
-      deviceComputeTimeMs: {label: Device compute, value: step.device_compute_ms, unit: ms}
-      deviceToDeviceTimeMs: {label: Device to device, value: step.device_to_device_ms, unit: ms}
-      deviceCollectivesTimeMs: {label: Device collectives, value: step.device_collectives_ms, unit: ms}
-      hostComputeTimeMs: {label: Host compute, value: step.host_compute_ms, unit: ms}
-      kernelLaunchTimeMs: {label: Kernel launch, value: step.host_prepare_ms, unit: ms}
-      infeedTimeMs: {label: Input, value: input_ms, unit: ms}
-      outfeedTimeMs: {label: Output, value: step.output_ms, unit: ms}
-      compileTimeMs: {label: Compilation, value: step.host_compile_ms, unit: ms}
-      otherTimeMs: {label: All others, value: step.unknown_time_ms, unit: ms}
+      deviceComputeTimeMs: {label: Device compute, value: step.device_compute_ms, unit: ms, total: sum}
+      deviceToDeviceTimeMs: {label: Device to device, value: step.device_to_device_ms, unit: ms, total: sum}
+      deviceCollectivesTimeMs: {label: Device collectives, value: step.device_collectives_ms, unit: ms, total: sum}
+      hostComputeTimeMs: {label: Host compute, value: step.host_compute_ms, unit: ms, total: sum}
+      kernelLaunchTimeMs: {label: Kernel launch, value: step.host_prepare_ms, unit: ms, total: sum}
+      infeedTimeMs: {label: Input, value: input_ms, unit: ms, total: sum}
+      outfeedTimeMs: {label: Output, value: step.output_ms, unit: ms, total: sum}
+      compileTimeMs: {label: Compilation, value: step.host_compile_ms, unit: ms, total: sum}
+      otherTimeMs: {label: All others, value: step.unknown_time_ms, unit: ms, total: sum}
       tooltip:
         role: tooltip
         text: |-
@@ -36,7 +36,7 @@ layouts:
           -Device collectives: {step.device_collectives_ms:.2f} ms
           -Device to device: {step.device_to_device_ms:.2f} ms
           -Device compute: {step.device_compute_ms:.2f} ms
-      stepTimeMs: {label: Step time, value: step.step_time_ms, unit: ms}
+      stepTimeMs: {label: Step time, value: step.step_time_ms, unit: ms, total: sum}
     properties:
       hardware_type: analysis.hardware_type
       steptime_ms_average: one_place(analysis.step_time_summary.average)
@@ -97,13 +97,23 @@ layouts:
       v0: not has(times.sparse_core_step_summary)
     columns:
       stepnum: step.step_number
-      tcComputeTimeMs: {label: TensorCore compute (in ms), value: step.tc_compute_time_ms, unit: ms}
-      scv0ComputeTimeMs: {label: SparseCoreV0 compute (in ms), value: step.scv0_compute_time_ms, when: v0, unit: ms}
-      scv0InfeedTimeMs: {label: SparseCoreV0 input (in ms), value: step.scv0_infeed_time_ms, when: v0, unit: ms}
-      tcInfeedTimeMs: {label: TensorCore input (in ms), value: step.tc_infeed_time_ms, unit: ms}
-      tcOutfeedTimeMs: {label: TensorCore output (in ms), value: step.tc_outfeed_time_ms, unit: ms}
-      tcIdleTimeMs: {label: TensorCore idle (in ms), value: step.tc_idle_time_ms, unit: ms}
-      hostTransferTimeMs: {label: Host transfer (in ms), value: step.host_transfer_ms, unit: ms}
+      tcComputeTimeMs: {label: TensorCore compute (in ms), value: step.tc_compute_time_ms, unit: ms, total: sum}
+      scv0ComputeTimeMs:
+        label: SparseCoreV0 compute (in ms)
+        value: step.scv0_compute_time_ms
+        when: v0
+        unit: ms
+        total: sum
+      scv0InfeedTimeMs:
+        label: SparseCoreV0 input (in ms)
+        value: step.scv0_infeed_time_ms
+        when: v0
+        unit: ms
+        total: sum
+      tcInfeedTimeMs: {label: TensorCore input (in ms), value: step.tc_infeed_time_ms, unit: ms, total: sum}
+      tcOutfeedTimeMs: {label: TensorCore output (in ms), value: step.tc_outfeed_time_ms, unit: ms, total: sum}
+      tcIdleTimeMs: {label: TensorCore idle (in ms), value: step.tc_idle_time_ms, unit: ms, total: sum}
+      hostTransferTimeMs: {label: Host transfer (in ms), value: step.host_transfer_ms, unit: ms, total: sum}
       tooltip:
         role: tooltip
         text: "step {step.step_number}: \nTime waiting for input data = {input_ms:.3f} ms,

@@ -38,11 +38,11 @@ tables:
     columns:
       host: {label: Host, value: host}
       input_pipeline: {label: Input Pipeline, value: pipeline.metadata.name}
-      min: {label: Min (us), value: whole_us(pipeline.min_latency_ps), unit: us}
+      min: {label: Min (us), value: whole_us(pipeline.min_latency_ps), unit: us, total: min}
       mean: {label: Avg (us), value: whole_us(pipeline.avg_latency_ps), unit: us}
-      max: {label: Max (us), value: whole_us(pipeline.max_latency_ps), unit: us}
-      num_calls: {label: "# calls", value: len(pipeline.stats)}
-      num_slow_calls: {label: "# slow calls", value: pipeline.num_slow_calls}
+      max: {label: Max (us), value: whole_us(pipeline.max_latency_ps), unit: us, total: max}
+      num_calls: {label: "# calls", value: len(pipeline.stats), total: sum}
+      num_slow_calls: {label: "# slow calls", value: pipeline.num_slow_calls, total: sum}
   bottlenecks:
     doc: The iterator that holds up each slow pipeline.
     show: first
@@ -50,7 +50,7 @@ tables:
     columns:
       host: {label: Host, value: found.host}
       input_pipeline: {label: Input Pipeline, value: found.input_pipeline}
-      max_latency: {label: Max Latency (us), value: whole_us(found.max_latency_ps), unit: us}
+      max_latency: {label: Max Latency (us), value: whole_us(found.max_latency_ps), unit: us, total: max}
       bottleneck:
         label: Bottleneck
         html: "<u>Iterator Type</u>: <b>{found.iterator_name}</b><br/>\

@@ -9,6 +9,8 @@ let:
   # Older profiles count from 1970, which would not fit 64 bits of picoseconds.
   epoch_ns: min(l.timestamp_ns for p in msg.planes for l in p.lines if l.timestamp_ns > 10**18)
   accelerated: any(holds_ops(p, l) and len(l.events) > 0 for p in msg.planes for l in p.lines)
+  on_devices: any(is_device(p) and len(p.lines) > 0 for p in msg.planes)
+  marked: any("step_num" in stat_names(p).values() for p in msg.planes if not is_device(p))
 
 tables:
   events:
@@ -42,11 +44,11 @@ tables:
       plane: plane.name
       line: line_name
       name: name
-      count: count
-      self_ps: {value: "sum(own for _, own in times)", unit: ps}
+      count: {value: count, total: sum}
+      self_ps: {value: "sum(own for _, own in times)", unit: ps, total: sum}
       total_ps: {value: total, unit: ps}
       mean_ps: {value: total / count, unit: ps}
-      max_ps: {value: "max(event.duration_ps for event, _ in times if not event.num_occurrences)", unit: ps}
+      max_ps: {value: "max(event.duration_ps for event, _ in times if not event.num_occurrences)", unit: ps, total: max}
     order_by: self_ps desc
     chart: {kind: bar, x: name, y: [self_ps], by: plane, top: 20, title: Top ops by self time}
   planes:
@@ -55,8 +57,8 @@ tables:
     columns:
       plane: plane.name
       id: plane.id
-      lines: len(plane.lines)
-      events: event_count(plane)
+      lines: {value: len(plane.lines), total: sum}
+      events: {value: event_count(plane), total: sum}
     properties:
       hostnames: join(msg.hostnames, ", ") or None
       errors: join(msg.errors, "\n") or None
@@ -83,47 +85,54 @@ tables:
       stat: stat
       value: value
   summary:
-    doc: The number of steps, and how long one takes.
+    doc: The steps of one name, and how long one takes. Those that take most time come first.
     show: first
-    columns:
-      steps: len(tables.steps)
-      median_step_ms: {value: median(step.duration_ms for step in tables.steps), unit: ms}
-      stdev_step_ms: {value: stdev(step.duration_ms for step in tables.steps), unit: ms}
-    compare: {values: [median_step_ms]}
-  steps:
-    doc: A step, as the program marked it.
-    show: first
-    rows: "for mark in sorted(outermost, key=lambda mark: mark.start)"
+    rows: "for name, steps in sorted(named, key=lambda group: -sum(step.duration_ms for step in group[1]))"
     let:
-      # Several threads may mark one step, and a later epoch may use its number again.
-      outermost: >-
-        [mark for _, marks in groups((mark.step, mark) for mark in tables.step_marks if mark.plane == plane)
-        for mark, reach in zip(marks, [None] + accumulate((mark.end for mark in marks), max))
-        if not mark.start < reach]
-      plane: "min(tables.step_marks, key=lambda mark: (mark.on_device, mark.plane)).plane"
+      named: groups((step.name, step) for step in tables.steps) or [(None, tables.steps)]
     columns:
-      step: mark.step
-      duration_ms: {value: (mark.end - mark.start) / 1e9, unit: ms}
-    chart: {kind: bar, x: step, y: [duration_ms], title: Step time}
+      steps: {value: len(steps), total: max}
+      median_step_ms: {value: median(step.duration_ms for step in steps), unit: ms, total: max}
+      stdev_step_ms: {value: stdev(step.duration_ms for step in steps), unit: ms}
+      median_period_ms: {value: median(step.period_ms for step in steps), unit: ms, total: max}
+      name: name
+    compare: {per: [name], values: [median_step_ms, median_period_ms]}
+  steps:
+    doc: A step, as the program marked it. Its period lasts until the next of its name starts.
+    show: first
+    rows: "for step, period in sorted(with_periods, key=lambda pair: pair[0].start)"
+    let:
+      with_periods: >-
+        [(step, next_start - step.start) for _, steps in groups((step.name, step) for step in tables.timed_steps)
+        for step, next_start in zip(steps, [later.start for later in steps[1:]] + [None])]
+    columns:
+      step: step.step
+      duration_ms: {value: step.time / 1e9, unit: ms, total: mean}
+      period_ms: {value: period / 1e9, unit: ms, total: mean}
+      name: step.name
+    chart: {kind: bar, x: step, y: [duration_ms], by: name, title: Step time}
   device_ops:
-    doc: All runs of one op on one device, the slowest first.
+    doc: All runs of one op on one device, by their self time, which leaves out the ops in a loop or a call.
     show: first
     rows: >-
       for device, all_runs in groups((run.device, run) for run in tables.op_runs)
-      for (module, op), runs in groups(((run.module, run.op), run) for run in all_runs)
+      for (module, op, step_name), runs in groups(((run.module, run.op, run.step_name), run) for run in all_runs)
     let:
-      total: sum(run.time for run in runs)
+      total: sum(run.self_time for run in runs)
+      steps: first(row.steps for row in tables.summary if row.name == step_name)
     columns:
       device: device
       module: module
       op: op
-      count: len(runs)
-      total_ms: {value: total / 1e9, unit: ms}
-      ms_per_step: {value: total / 1e9 / len(tables.steps), unit: ms}
+      count: {value: len(runs), total: sum}
+      total_ms: {value: total / 1e9, unit: ms, total: sum}
+      ms_per_step: {value: total / 1e9 / steps, unit: ms, total: sum}
       share: {value: total / sum(run.self_time for run in all_runs), unit: fraction}
+      with_nested_ms: {value: sum(run.time for run in runs) / 1e9, unit: ms}
+      step_name: step_name
     order_by: total_ms desc
     chart: {kind: bar, x: op, y: [total_ms], by: device, top: 20, title: Slowest ops}
-    compare: {by: [module, op], values: [ms_per_step]}
+    compare: {per: [step_name], by: [module, op], values: [ms_per_step]}
   devices:
     doc: A device, from its first op to its last. Overlap is communication during computation.
     show: first
@@ -135,10 +144,10 @@ tables:
       overlap: covered(communicating) + covered(computing) - covered(communicating + computing)
     columns:
       device: device
-      span_ms: {value: (max(run.end for run in runs) - min(run.start for run in runs)) / 1e9, unit: ms}
-      busy_ms: {value: "covered((run.start, run.end) for run in runs) / 1e9", unit: ms}
-      communication_ms: {value: covered(communicating) / 1e9, unit: ms}
-      overlap_ms: {value: overlap / 1e9, unit: ms}
+      span_ms: {value: (max(run.end for run in runs) - min(run.start for run in runs)) / 1e9, unit: ms, total: max}
+      busy_ms: {value: "covered((run.start, run.end) for run in runs) / 1e9", unit: ms, total: sum}
+      communication_ms: {value: covered(communicating) / 1e9, unit: ms, total: sum}
+      overlap_ms: {value: overlap / 1e9, unit: ms, total: sum}
   spans:
     doc: An event, with the one that it is nested in. Its id is its position in `events`.
     rows: >-
@@ -159,36 +168,132 @@ tables:
       name: names.get(event.metadata_id, "")
       start_ps: {value: "line_start(line, epoch_ns) + start_of(event)", unit: ps}
       duration_ps: {value: event.duration_ps, unit: ps}
-      self_ps: {value: "tree.self_times[n]", unit: ps}
+      self_ps: {value: "tree.self_times[n]", unit: ps, total: sum}
       stats: dict(shared.get(event.metadata_id, []) + named_stats(event.stats, texts))
 
-  step_marks:
-    doc: An event with a `step_num`, or one on a device's `Steps` line.
+  host_links:
+    doc: A host's event that marks a step, or that may lead from such a mark to a device's work.
     hidden: true
+    when: marked
     rows: >-
-      for plane in msg.planes for line in plane.lines if of_steps or "step_num" in texts.values()
-      for event in line.events if not event.num_occurrences and (of_steps or number)
+      for p, plane in enumerate(msg.planes) if wanted and not is_device(plane) for l, line in enumerate(plane.lines)
+      for n, (event, parent) in enumerate(zip(events, nesting([(e.offset_ps, e.duration_ps) for e in events]).parents))
     let:
       names: event_names(plane)
       texts: stat_names(plane)
-      of_steps: is_device(plane) and name_of(line) == "Steps"
-      number: stat_named("step_num", event.stats, texts)
+      wanted: >-
+        [id for id, text in texts.items()
+        if text == "step_num" or on_devices and text in ("_p", "_c", "correlation_id")]
+      events: "[e for e in line.events if not e.num_occurrences and any(s.metadata_id in wanted for s in e.stats)]"
+      stats: dict(named_stats(event.stats, texts))
       start: line_start(line, epoch_ns) + event.offset_ps
     columns:
-      plane: plane.name
-      on_device: is_device(plane)
-      step: int(number or names.get(event.metadata_id))
+      id: {text: "{p}.{l}.{n}"}
+      parent: None if parent is None else f"{p}.{l}.{parent}"
+      name: names.get(event.metadata_id, "")
+      is_mark: '"step_num" in stats'
+      # ROCm records launches on a line of their own, so only their time ties them to a mark.
+      is_stray: parent is None and "correlation_id" in stats and "hlo_op" in stats
+      step: int(stats["step_num"])
       start: start
       end: start + event.duration_ps
+      takes: link(stats["_ct"], stats["_c"])
+      gives: >-
+        [link(stats["_pt"], stats["_p"]), link("launch", stats["correlation_id"]),
+        link("group", stats["group_id"]) if "step_num" in stats else None]
     order_by: start, end desc
+  device_work:
+    doc: A device's step, a TPU's run of a module, or a GPU's kernel.
+    hidden: true
+    rows: >-
+      for p, plane in enumerate(msg.planes) if is_device(plane)
+      for n, ((start, is_step, event), parent) in enumerate(zip(events, parents))
+    let:
+      names: event_names(plane)
+      texts: stat_names(plane)
+      # Steps come first, so that one holds a module of just its length.
+      events: >-
+        [(line_start(line, epoch_ns) + event.offset_ps, holds_steps(line), event)
+        for line in sorted(plane.lines, key=lambda line: not holds_steps(line))
+        if holds_steps(line) or marked and holds_launches(plane, line)
+        for event in line.events if not event.num_occurrences]
+      parents: nesting([(start, event.duration_ps) for start, _, event in events]).parents
+      stats: dict(named_stats(event.stats, texts))
+      tick: coalesce(int(stats["device_offset_ps"]), start)
+    columns:
+      id: {text: "{p}.{n}"}
+      in_step: f"{p}.{parent}" if events[parent][1] else None
+      device: plane.name
+      is_step: is_step
+      step: int(stats["step_num"] or names.get(event.metadata_id)) if is_step else None
+      start: start
+      end: start + event.duration_ps
+      first_tick: tick
+      last_tick: tick + coalesce(int(stats["device_duration_ps"]), event.duration_ps)
+      takes: >-
+        [link(stats["_ct"], stats["_c"]), link("launch", stats["correlation_id"]), link("group", stats["group_id"])]
+    order_by: start
+  marked_steps:
+    doc: A step that the host marked, with the devices' work that it set off.
+    hidden: true
+    rows: >-
+      for (name, step), same in groups(((mark.name, mark.step), mark) for mark in all_marks)
+      for _, marks in groups(zip(overlapping([(mark.start, mark.end) for mark in same]), same))
+    let:
+      all_marks: "[event for event in tables.host_links if event.is_mark]"
+      strays: "[event for event in tables.host_links if event.is_stray]"
+      started: counts_up_to([mark.start for mark in all_marks], [event.start for event in strays])
+      links: >-
+        [(source, event.id) for event in tables.host_links for source in [event.parent, event.takes]]
+        + [(all_marks[n - 1].id, event.id) for n, event in zip(started, strays)
+        if n and event.start < all_marks[n - 1].end]
+        + [(event.id, target) for event in tables.host_links for target in event.gives]
+        + [(source, work.id) for work in tables.device_work for source in work.takes]
+        + [(work.id, work.in_step) for work in tables.device_work]
+      causes: reached([mark.id for mark in all_marks], links)
+      work_of: dict(groups((causes[work.id], work) for work in tables.device_work))
+      work: "[each for mark in marks for each in work_of[mark.id]]"
+      host: "max(marks, key=lambda mark: mark.end - mark.start)"
+      device_times: >-
+        [max(w.last_tick for w in own) - min(w.first_tick for w in own)
+        for _, every in groups((w.device, w) for w in work) for own in [[w for w in every if w.is_step] or every]]
+    columns:
+      name: name
+      step: step
+      on_device: len(work) > 0
+      start: coalesce(min(w.start for w in work), host.start)
+      time: coalesce(max(device_times), host.end - host.start)
+  timed_steps:
+    doc: The host's steps, or the devices' own if no mark leads to a device.
+    hidden: true
+    rows: for name, step, on_device, start, time in (of_hosts if linked else of_devices or of_hosts)
+    let:
+      linked: "{step.name for step in tables.marked_steps if step.on_device}"
+      # A host that runs ahead marks steps whose work comes after the end of the profile.
+      of_hosts: >-
+        [(s.name, s.step, s.on_device, s.start, s.time) for s in tables.marked_steps
+        if s.on_device or s.name not in linked]
+      of_devices: >-
+        [(None, step, True, min(w.start for w in work), max(w.last_tick - w.first_tick for w in work))
+        for (step, _), work in groups(((step, epoch), w)
+        for (_, step), same in groups(((w.device, w.step), w) for w in tables.device_work if w.is_step)
+        for epoch, w in enumerate(same))]
+    columns: {name: name, step: step, on_device: on_device, start: start, time: time}
+    order_by: start, time desc
   op_runs:
     doc: One run of an op. Without a GPU or a TPU, ops are the host's events with an `hlo_op`.
     hidden: true
     rows: >-
       for plane in msg.planes for line in plane.lines
       if (holds_ops(plane, line) if accelerated else "hlo_op" in texts.values())
-      for (event, stats), (_, time), self_time in zip(ops, timed, nesting(timed).self_times)
+      for n, ((event, stats), (_, time), self_time) in enumerate(zip(ops, timed, nesting(timed).self_times))
     let:
+      # An op belongs to the step that started last. Steps are kept apart only where their name changes.
+      steps: "[step for step in tables.timed_steps if step.on_device] or tables.timed_steps"
+      changes: "[step for before, step in pairwise(steps) if step.name != before.name]"
+      passed: >-
+        counts_up_to([coalesce(step.start, 0) for step in changes],
+        [line_start(line, epoch_ns) + event.offset_ps for event, _ in ops])
       texts: stat_names(plane)
       shared: "{id: dict(stats) for id, stats in shared_stats(plane).items()}"
       names: "{id: short_name(kind) for id, kind in plane.event_metadata.items()}"
@@ -217,6 +322,7 @@ tables:
       end: start + event.duration_ps
       time: time
       self_time: self_time
+      step_name: (changes[passed[n] - 1] if changes and passed[n] else first(steps)).name
 
 trace:
   display_unit: ns
@@ -280,7 +386,34 @@ functions:
     args: {plane: XPlane, line: XLine}
     value: >-
       name_of(line).startswith("Stream") if plane.name.startswith("/device:GPU")
-      else name_of(line) == "XLA Ops" and is_device(plane)
+      else name_of(line) in ("XLA Ops", "Sparse Core Ops") and is_device(plane)
+  holds_steps:
+    args: {line: XLine}
+    value: name_of(line) in ("Steps", "Sparse Core Steps")
+  holds_launches:
+    doc: Whether the host starts each of the events on this line of a device.
+    args: {plane: XPlane, line: XLine}
+    value: >-
+      holds_ops(plane, line) if plane.name.startswith("/device:GPU")
+      else name_of(line) in ("XLA Modules", "Sparse Core Modules")
+  link:
+    doc: What an event that hands work on has in common with the one that takes it up.
+    args: {kind: str, id: str}
+    # One side may write as signed what the other writes as unsigned.
+    text: "{kind}:{int(id) % 2**64}"
+  overlapping:
+    doc: For each of these sorted (start, end) pairs, a number that it shares with those that it overlaps.
+    args: {intervals: "list[tuple[int, int]]"}
+    let:
+      reaches: "[None] + accumulate((end for _, end in intervals), max)"
+    value: accumulate(0 if start < reach else 1 for (start, _), reach in zip(intervals, reaches))
+  counts_up_to:
+    doc: For each of the times, how many of the limits are not after it.
+    args: {limits: "list[int]", times: "list[int]"}
+    let:
+      merged: sorted([(limit, -1) for limit in limits] + [(time, n) for n, time in enumerate(times)])
+      counts: dict(zip((n for _, n in merged), accumulate(int(n < 0) for _, n in merged)))
+    value: "[counts[n] for n in range(len(times))]"
   short_name:
     doc: A TPU's op is named by its whole text, `%name = ...`.
     args: {kind: XEventMetadata}

@@ -41,7 +41,7 @@ def test_ops_take_the_time_that_xprof_gives_them(shared_data, tmp_path, run):
     theirs, ours = Counter(), Counter()
     for op in map(json.loads, XPROF.run(*command, path=[REPOSITORY / "generated"]).splitlines()):
         if op["category"] != "IDLE":
-            theirs[op["hlo_op_name"]] += op["total_time"] / 1000
+            theirs[op["hlo_op_name"]] += op["total_self_time"] / 1000
     for op in xplane.tables(path)["device_ops"].rows:
         if op.module:
             ours[op.op] += op.total_ms

@@ -22,7 +22,7 @@ tables:
       name: tensor.name
       type: TensorProto.DataType.Name(tensor.data_type)
       shape: tensor.dims
-      parameters: prod(tensor.dims)
+      parameters: {value: prod(tensor.dims), total: sum}
     order_by: parameters desc
 
   op_types:
@@ -32,7 +32,7 @@ tables:
       inputs: "{name for node in nodes for name in node.inputs}"
     columns:
       op_type: op_type
-      nodes: len(nodes)
+      nodes: {value: len(nodes), total: sum}
       parameters: sum(t.parameters for name in inputs for t in tables.tensors if t.name == name)
     order_by: parameters desc, nodes desc
     show: first

@@ -29,6 +29,7 @@ tables:
         doc: The time during which none of its children runs.
         value: (nanoseconds - covered(span, children) if children else nanoseconds) / 1e6
         unit: ms
+        total: sum
       failed: span.status.code == "STATUS_CODE_ERROR"
       integers:
         each: for key, kind in attributes if kind == "int_value"
@@ -51,11 +52,11 @@ tables:
     columns:
       service: service
       name: name
-      count: len(calls)
+      count: {value: len(calls), total: sum}
       p50_ms: {value: median(times), unit: ms}
-      p95_ms: {value: "quantile(times, 0.95)", unit: ms}
+      p95_ms: {value: "quantile(times, 0.95)", unit: ms, total: max}
       p99_ms: {value: "quantile(times, 0.99)", unit: ms}
-      self_ms: {value: sum(call.self_ms for call in calls), unit: ms}
+      self_ms: {value: sum(call.self_ms for call in calls), unit: ms, total: sum}
       error_rate: {value: mean(call.failed for call in calls), unit: fraction}
     order_by: p95_ms desc
     show: first

@@ -35,6 +35,6 @@ tables:
       stop: stop
       trains: len(times)
       median_s: {value: median(waits), unit: s}
-      longest_s: {value: max(waits), unit: s}
+      longest_s: {value: max(waits), unit: s, total: max}
     order_by: longest_s desc
     chart: {kind: bar, x: stop, y: [longest_s], top: 20, title: The longest waits}

@@ -66,8 +66,10 @@ _COLLECTIVES = Shape(
         Column("slackTime", "Slack Time (ms)", "float", unit="ms"),
         Column("observedDuration", "Observed Duration (ms)", "float", unit="ms"),
         Column("stallDuration", "Stall Duration (ms)", "float", unit="ms"),
-        Column("occurrences", "Occurrences", "uint64"),
-        Column("totalStallDuration", "Aggregated Total Stall (ms)", "float", unit="ms"),
+        Column("occurrences", "Occurrences", "uint64", total="sum"),
+        Column(
+            "totalStallDuration", "Aggregated Total Stall (ms)", "float", unit="ms", total="sum"
+        ),
         Column("dataTransmittedSize", "Data Transmitted Size", "str"),
         Column("requiredBandwidth", "Required Bandwidth (Gbps)", "float"),
     ],

@@ -68,10 +68,10 @@ _FRAMEWORK_OPS_COLUMNS = [
     Column("host_or_device", "Host/device", "str"),
     Column("type", "Type", "str"),
     Column("operation", "Operation", "str"),
-    Column("occurrences", "#Occurrences", "int64"),
+    Column("occurrences", "#Occurrences", "int64", total="sum"),
     Column("total_time", "Total time (us)", "float", unit="us"),
     Column("avg_time", "Avg. time (us)", "float", unit="us"),
-    Column("total_self_time", "Total self-time (us)", "float", unit="us"),
+    Column("total_self_time", "Total self-time (us)", "float", unit="us", total="sum"),
     Column("avg_self_time", "Avg. self-time (us)", "float", unit="us"),
     Column(
         "device_total_self_time_percent", "Total self-time on Device (%)", "float", unit="fraction"

@@ -95,10 +95,10 @@ _OPS = Shape(
         Column("hlo_op_name", "HLO op name", "str"),
         Column("hlo_op_expression", "HLO op text", "str"),
         Column("tf_op_name", "Framework op name", "str"),
-        Column("occurrences", "#Occurrences", "int64"),
+        Column("occurrences", "#Occurrences", "int64", total="sum"),
         Column("total_time", "Total time (us)", "float", unit="us"),
         Column("avg_time", "Avg. time (us)", "float", unit="us"),
-        Column("total_self_time", "Total self time (us)", "float", unit="us"),
+        Column("total_self_time", "Total self time (us)", "float", unit="us", total="sum"),
         Column("avg_self_time", "Avg. self time (us)", "float", unit="us"),
         Column("total_self_time_percent", "Total self time (%)", "float", unit="fraction"),
         Column(

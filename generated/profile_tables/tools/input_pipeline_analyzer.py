@@ -70,17 +70,17 @@ _STEPS = Shape(
     StepsRow,
     [
         Column("stepnum", "Step number", "str"),
-        Column("deviceComputeTimeMs", "Device compute", "float", unit="ms"),
-        Column("deviceToDeviceTimeMs", "Device to device", "float", unit="ms"),
-        Column("deviceCollectivesTimeMs", "Device collectives", "float", unit="ms"),
-        Column("hostComputeTimeMs", "Host compute", "float", unit="ms"),
-        Column("kernelLaunchTimeMs", "Kernel launch", "float", unit="ms"),
-        Column("infeedTimeMs", "Input", "float", unit="ms"),
-        Column("outfeedTimeMs", "Output", "float", unit="ms"),
-        Column("compileTimeMs", "Compilation", "float", unit="ms"),
-        Column("otherTimeMs", "All others", "float", unit="ms"),
+        Column("deviceComputeTimeMs", "Device compute", "float", unit="ms", total="sum"),
+        Column("deviceToDeviceTimeMs", "Device to device", "float", unit="ms", total="sum"),
+        Column("deviceCollectivesTimeMs", "Device collectives", "float", unit="ms", total="sum"),
+        Column("hostComputeTimeMs", "Host compute", "float", unit="ms", total="sum"),
+        Column("kernelLaunchTimeMs", "Kernel launch", "float", unit="ms", total="sum"),
+        Column("infeedTimeMs", "Input", "float", unit="ms", total="sum"),
+        Column("outfeedTimeMs", "Output", "float", unit="ms", total="sum"),
+        Column("compileTimeMs", "Compilation", "float", unit="ms", total="sum"),
+        Column("otherTimeMs", "All others", "float", unit="ms", total="sum"),
         Column("tooltip", "tooltip", "str", role="tooltip"),
-        Column("stepTimeMs", "Step time", "float", unit="ms"),
+        Column("stepTimeMs", "Step time", "float", unit="ms", total="sum"),
     ],
     doc="Each step on a CPU or GPU, with its milliseconds by activity.",
     charts=[
@@ -153,13 +153,15 @@ _TPU_STEPS = Shape(
     TpuStepsRow,
     [
         Column("stepnum", "stepnum", "int64"),
-        Column("tcComputeTimeMs", "TensorCore compute (in ms)", "float", unit="ms"),
-        Column("scv0ComputeTimeMs", "SparseCoreV0 compute (in ms)", "float", unit="ms"),
-        Column("scv0InfeedTimeMs", "SparseCoreV0 input (in ms)", "float", unit="ms"),
-        Column("tcInfeedTimeMs", "TensorCore input (in ms)", "float", unit="ms"),
-        Column("tcOutfeedTimeMs", "TensorCore output (in ms)", "float", unit="ms"),
-        Column("tcIdleTimeMs", "TensorCore idle (in ms)", "float", unit="ms"),
-        Column("hostTransferTimeMs", "Host transfer (in ms)", "float", unit="ms"),
+        Column("tcComputeTimeMs", "TensorCore compute (in ms)", "float", unit="ms", total="sum"),
+        Column(
+            "scv0ComputeTimeMs", "SparseCoreV0 compute (in ms)", "float", unit="ms", total="sum"
+        ),
+        Column("scv0InfeedTimeMs", "SparseCoreV0 input (in ms)", "float", unit="ms", total="sum"),
+        Column("tcInfeedTimeMs", "TensorCore input (in ms)", "float", unit="ms", total="sum"),
+        Column("tcOutfeedTimeMs", "TensorCore output (in ms)", "float", unit="ms", total="sum"),
+        Column("tcIdleTimeMs", "TensorCore idle (in ms)", "float", unit="ms", total="sum"),
+        Column("hostTransferTimeMs", "Host transfer (in ms)", "float", unit="ms", total="sum"),
         Column("tooltip", "tooltip", "str", role="tooltip"),
         Column(
             "infeedPercentAverage", "% step time waiting for input data", "float", unit="percent"
@@ -264,7 +266,7 @@ _INPUT_OPS = Shape(
     InputOpsRow,
     [
         Column("opName", "Input Op", "str"),
-        Column("count", "Count", "uint64"),
+        Column("count", "Count", "uint64", total="sum"),
         Column("timeInMs", "Total Time (in ms)", "float", unit="ms"),
         Column(
             "timeInPercent",
@@ -272,7 +274,7 @@ _INPUT_OPS = Shape(
             "float",
             unit="fraction",
         ),
-        Column("selfTimeInMs", "Total Self Time (in ms)", "float", unit="ms"),
+        Column("selfTimeInMs", "Total Self Time (in ms)", "float", unit="ms", total="sum"),
         Column(
             "selfTimeInPercent",
             "Total Self Time (as % of total input-processing time)",

@@ -150,11 +150,11 @@ _SUMMARY = Shape(
     [
         Column("host", "Host", "str"),
         Column("input_pipeline", "Input Pipeline", "str"),
-        Column("min", "Min (us)", "int64", unit="us"),
+        Column("min", "Min (us)", "int64", unit="us", total="min"),
         Column("mean", "Avg (us)", "int64", unit="us"),
-        Column("max", "Max (us)", "int64", unit="us"),
-        Column("num_calls", "# calls", "int64"),
-        Column("num_slow_calls", "# slow calls", "int64"),
+        Column("max", "Max (us)", "int64", unit="us", total="max"),
+        Column("num_calls", "# calls", "int64", total="sum"),
+        Column("num_slow_calls", "# slow calls", "int64", total="sum"),
     ],
     doc="Each pipeline of each host.",
 )
@@ -219,7 +219,7 @@ _BOTTLENECKS = Shape(
     [
         Column("host", "Host", "str"),
         Column("input_pipeline", "Input Pipeline", "str"),
-        Column("max_latency", "Max Latency (us)", "int64", unit="us"),
+        Column("max_latency", "Max Latency (us)", "int64", unit="us", total="max"),
         Column("bottleneck", "Bottleneck", "str", html=True),
         Column("suggestion", "Suggestion", "str", html=True),
     ],

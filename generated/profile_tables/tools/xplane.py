@@ -2,6 +2,7 @@
 """The steps, ops and events of a TensorFlow or JAX profile, read straight from its XSpace."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast, overload
 
 from .. import _helpers
@@ -11,17 +12,21 @@ from .._runtime.runtime.outputs import trace
 from .._runtime.runtime.slots import SharedTable, Slot, new_table
 from .._runtime.runtime.table import AnyTable, Table, TablesByName
 from .._runtime.runtime.tables.rows import Cell, Record
-from .._runtime.runtime.tables.shape import Chart, Column, Compared, MapOf, Shape, SortKey
+from .._runtime.runtime.tables.shape import Chart, Column, Compared, ListOf, MapOf, Shape, SortKey
+from .._runtime.runtime.values.arithmetic import exact_sum
 from .._runtime.runtime.values.containers import (
+    distinct,
     entry_at,
     first,
     groups,
+    index_of,
     item_at,
     map_items,
     map_values,
+    present,
 )
 from .._runtime.runtime.values.lazy import once
-from .._runtime.runtime.values.ordering import least_by, ordered_by
+from .._runtime.runtime.values.ordering import greatest_by, ordered_by
 from .._runtime.runtime.values.summaries import median, running, running_sum, stdev
 from .._runtime.runtime.values.text import parse_int
 from ..protos.profiler import xplane_pb2
@@ -51,62 +56,432 @@ __all__ = [
 NAME = "xplane"
 
 
-class _StepMarksRow(NamedTuple):
-    """An event with a `step_num`, or one on a device's `Steps` line."""
+class _HostLinksRow(NamedTuple):
+    """A host's event that marks a step, or that may lead from such a mark to a device's work."""
 
-    plane: str
-    on_device: bool
+    id: str
+    parent: str | None
+    name: str
+    is_mark: bool
+    is_stray: bool
     step: int | None
     start: int
     end: int
+    takes: str | None
+    gives: list[str | None]
 
 
-_STEP_MARKS = Shape(
-    "step_marks",
-    _StepMarksRow,
+_HOST_LINKS = Shape(
+    "host_links",
+    _HostLinksRow,
     [
-        Column("plane", "plane", "str"),
-        Column("on_device", "on_device", "bool"),
+        Column("id", "id", "str"),
+        Column("parent", "parent", "str", nullable=True),
+        Column("name", "name", "str"),
+        Column("is_mark", "is_mark", "bool"),
+        Column("is_stray", "is_stray", "bool"),
         Column("step", "step", "int64", nullable=True),
         Column("start", "start", "int64"),
         Column("end", "end", "int64"),
+        Column("takes", "takes", "str", nullable=True),
+        Column("gives", "gives", "nested", nested=ListOf("str")),
     ],
-    doc="An event with a `step_num`, or one on a device's `Steps` line.",
+    doc="A host's event that marks a step, or that may lead from such a mark to a device's work.",
     order_by=[SortKey("start"), SortKey("end", descending=True)],
 )
 
 
-def _step_marks(msg: xplane_pb2.XSpace, epoch_ns: Callable[[], int | None]) -> AnyTable:
-    def records() -> Iterator[Record]:
-        for plane in msg.planes:
-            names = once(_event_names, plane)
-            texts = once(_stat_names, plane)
-            in_result = once(_in_result, texts)
-            for line in plane.lines:
-                of_steps = _is_device(plane) and _name_of(line) == "Steps"
-                if of_steps or in_result():
-                    for event in line.events:
-                        number = once(_number, event, texts)
-                        if not event.num_occurrences and (of_steps or number()):
-                            start = _line_start(line, epoch_ns()) + event.offset_ps
-                            yield (
-                                plane.name,
-                                _is_device(plane),
-                                None
-                                if (value := number() or names().get(event.metadata_id)) is None
-                                else parse_int(value),
-                                start,
-                                start + event.duration_ps,
-                            )
+def _host_links(
+    msg: xplane_pb2.XSpace,
+    marked: Callable[[], bool],
+    on_devices: Callable[[], bool],
+    epoch_ns: Callable[[], int | None],
+) -> Slot:
+    if not marked():
+        return None
 
-    return new_table(_STEP_MARKS, records)
+    def records() -> Iterator[Record]:
+        for p, plane in enumerate(msg.planes):
+            texts: Mapping[int, str] = _stat_names(plane)
+            wanted: Sequence[int] = [
+                id
+                for id, text in map_items(texts)
+                if text == "step_num" or on_devices() and text in ("_p", "_c", "correlation_id")
+            ]
+            if wanted and not _is_device(plane):
+                names: Mapping[int, str] = _event_names(plane)
+                members = once(_members, wanted)
+                for l_, line in enumerate(plane.lines):
+                    events: Sequence[xplane_pb2.XEvent] = [
+                        e
+                        for e in line.events
+                        if not e.num_occurrences
+                        and any(s.metadata_id in members() for s in e.stats)
+                    ]
+                    for n, (event, parent) in enumerate(
+                        zip(
+                            events,
+                            _helpers.nesting(
+                                [(e.offset_ps, e.duration_ps) for e in events]
+                            ).parents,
+                            strict=False,
+                        ),
+                    ):
+                        stats: Mapping[str, str | None] = {
+                            key: value for key, value in _named_stats(event.stats, texts)
+                        }
+                        start = _line_start(line, epoch_ns()) + event.offset_ps
+                        yield (
+                            f"{p}.{l_}.{n}",
+                            None if parent is None else f"{p}.{l_}.{parent}",
+                            names.get(event.metadata_id, ""),
+                            "step_num" in stats,
+                            parent is None and "correlation_id" in stats and "hlo_op" in stats,  # type: ignore[comparison-overlap, unused-ignore]
+                            None
+                            if (value_2 := stats.get("step_num")) is None
+                            else parse_int(value_2),
+                            start,
+                            start + event.duration_ps,
+                            None
+                            if (value_3 := stats.get("_ct")) is None
+                            or (value_4 := stats.get("_c")) is None
+                            else _link(value_3, value_4),
+                            [
+                                None
+                                if (value_5 := stats.get("_pt")) is None
+                                or (value_6 := stats.get("_p")) is None
+                                else _link(value_5, value_6),
+                                None
+                                if (value_7 := stats.get("correlation_id")) is None
+                                else _link("launch", value_7),
+                                None
+                                if "step_num" not in stats
+                                or (value_8 := stats.get("group_id")) is None
+                                else _link("group", value_8),
+                            ],
+                        )
+
+    return new_table(_HOST_LINKS, records)
+
+
+class _DeviceWorkRow(NamedTuple):
+    """A device's step, a TPU's run of a module, or a GPU's kernel."""
+
+    id: str
+    in_step: str | None
+    device: str
+    is_step: bool
+    step: int | None
+    start: int
+    end: int
+    first_tick: int
+    last_tick: int
+    takes: list[str | None]
+
+
+_DEVICE_WORK = Shape(
+    "device_work",
+    _DeviceWorkRow,
+    [
+        Column("id", "id", "str"),
+        Column("in_step", "in_step", "str", nullable=True),
+        Column("device", "device", "str"),
+        Column("is_step", "is_step", "bool"),
+        Column("step", "step", "int64", nullable=True),
+        Column("start", "start", "int64"),
+        Column("end", "end", "int64"),
+        Column("first_tick", "first_tick", "int64"),
+        Column("last_tick", "last_tick", "int64"),
+        Column("takes", "takes", "nested", nested=ListOf("str")),
+    ],
+    doc="A device's step, a TPU's run of a module, or a GPU's kernel.",
+    order_by=[SortKey("start")],
+)
+
+
+def _device_work(
+    msg: xplane_pb2.XSpace, marked: Callable[[], bool], epoch_ns: Callable[[], int | None]
+) -> AnyTable:
+    def records() -> Iterator[Record]:
+        for p, plane in enumerate(msg.planes):
+            if _is_device(plane):
+                names = once(_event_names, plane)
+                texts: Mapping[int, str] = _stat_names(plane)
+                events: Sequence[tuple[int, bool, xplane_pb2.XEvent]] = [
+                    (_line_start(line, epoch_ns()) + event.offset_ps, _holds_steps(line), event)
+                    for line in ordered_by((not _holds_steps(line), line) for line in plane.lines)
+                    if _holds_steps(line) or marked() and _holds_launches(plane, line)
+                    for event in line.events
+                    if not event.num_occurrences
+                ]
+                parents: Sequence[int | None] = _helpers.nesting(
+                    [(start, event.duration_ps) for start, _, event in events]
+                ).parents
+                for n, ((start, is_step, event), parent) in enumerate(
+                    zip(events, parents, strict=False)
+                ):
+                    stats: Mapping[str, str | None] = {
+                        key: value for key, value in _named_stats(event.stats, texts)
+                    }
+                    tick = (
+                        start
+                        if (value_2 := stats.get("device_offset_ps")) is None
+                        or (value_3 := parse_int(value_2)) is None
+                        else value_3
+                    )
+                    duration_ps = event.duration_ps
+                    yield (
+                        f"{p}.{n}",
+                        None
+                        if not (
+                            not (parent is None or (value_4 := item_at(events, parent)) is None)
+                            and value_4[1]
+                        )
+                        else f"{p}.{parent}",
+                        plane.name,
+                        is_step,
+                        None
+                        if not is_step
+                        or (value_5 := stats.get("step_num") or names().get(event.metadata_id))
+                        is None
+                        else parse_int(value_5),
+                        start,
+                        start + duration_ps,
+                        tick,
+                        tick
+                        + (
+                            duration_ps
+                            if (value_6 := stats.get("device_duration_ps")) is None
+                            or (value_7 := parse_int(value_6)) is None
+                            else value_7
+                        ),
+                        [
+                            None
+                            if (value_8 := stats.get("_ct")) is None
+                            or (value_9 := stats.get("_c")) is None
+                            else _link(value_8, value_9),
+                            None
+                            if (value_10 := stats.get("correlation_id")) is None
+                            else _link("launch", value_10),
+                            None
+                            if (value_11 := stats.get("group_id")) is None
+                            else _link("group", value_11),
+                        ],
+                    )
+
+    return new_table(_DEVICE_WORK, records)
+
+
+class _MarkedStepsRow(NamedTuple):
+    """A step that the host marked, with the devices' work that it set off."""
+
+    name: str
+    step: int | None
+    on_device: bool
+    start: int | None
+    time: int | None
+
+
+_MARKED_STEPS = Shape(
+    "marked_steps",
+    _MarkedStepsRow,
+    [
+        Column("name", "name", "str"),
+        Column("step", "step", "int64", nullable=True),
+        Column("on_device", "on_device", "bool"),
+        Column("start", "start", "int64", nullable=True),
+        Column("time", "time", "int64", nullable=True),
+    ],
+    doc="A step that the host marked, with the devices' work that it set off.",
+)
+
+
+def _marked_steps(
+    host_links: Callable[[], Sequence[_HostLinksRow]],
+    device_work: Callable[[], Sequence[_DeviceWorkRow]],
+) -> AnyTable:
+    def records() -> Iterator[Record]:
+        all_marks: Sequence[_HostLinksRow] = [event for event in host_links() if event.is_mark]
+        strays: Sequence[_HostLinksRow] = [event for event in host_links() if event.is_stray]
+        started: Sequence[int | None] = _counts_up_to(
+            [mark.start for mark in all_marks], [event.start for event in strays]
+        )
+        links: Sequence[tuple[str | None, str | None]] = [
+            *[
+                (source, event.id)
+                for event in host_links()
+                for source in [event.parent, event.takes]
+            ],
+            *[
+                (None if (value_2 := item_at(all_marks, n - 1)) is None else value_2.id, event.id)
+                for n, event in zip(started, strays, strict=False)
+                if n
+                and (value := item_at(all_marks, n - 1)) is not None and event.start < value.end
+            ],
+            *[(event.id, target) for event in host_links() for target in event.gives],
+            *[(source, work.id) for work in device_work() for source in work.takes],
+            *[(work.id, work.in_step) for work in device_work()],
+        ]
+        causes: Mapping[str, str] = _helpers.reached([mark.id for mark in all_marks], links)
+        work_of: Mapping[str, Sequence[_DeviceWorkRow]] = {
+            key: value_3
+            for key, value_3 in groups((causes.get(work.id), work) for work in device_work())
+            if key is not None
+        }
+        for (name, step), same in groups(((mark.name, mark.step), mark) for mark in all_marks):
+            for _, marks in groups(
+                zip(_overlapping([(mark.start, mark.end) for mark in same]), same, strict=False)
+            ):
+                work: Sequence[_DeviceWorkRow] = [
+                    each for mark in marks for each in _each_each(work_of, mark)
+                ]
+                host = once(_host, marks)
+                device_times: Sequence[int | None] = [
+                    None
+                    if (value_4 := max((w.last_tick for w in own), default=None)) is None
+                    or (value_5 := min((w.first_tick for w in own), default=None)) is None
+                    else value_4 - value_5
+                    for _, every in groups((w.device, w) for w in work)
+                    for own in cast(
+                        "Sequence[Sequence[_DeviceWorkRow]]",
+                        [[w for w in every if w.is_step] or every],
+                    )
+                ]
+                yield (
+                    name,
+                    step,
+                    len(work) > 0,
+                    (None if (value_7 := host()) is None else value_7.start)
+                    if (value_6 := min((w.start for w in work), default=None)) is None
+                    else value_6,
+                    (
+                        None
+                        if (value_9 := host()) is None or (value_10 := host()) is None
+                        else value_9.end - value_10.start
+                    )
+                    if (value_8 := max(present(device_times), default=None)) is None
+                    else value_8,
+                )
+
+    def fill(cells: list[Cell]) -> Iterator[None]:
+        name_cell, step_cell, on_device_cell, start_cell, time_cell = cells
+        all_marks: Sequence[_HostLinksRow] = [event for event in host_links() if event.is_mark]
+        strays: Sequence[_HostLinksRow] = [event for event in host_links() if event.is_stray]
+        started: Sequence[int | None] = _counts_up_to(
+            [mark.start for mark in all_marks], [event.start for event in strays]
+        )
+        links: Sequence[tuple[str | None, str | None]] = [
+            *[
+                (source, event.id)
+                for event in host_links()
+                for source in [event.parent, event.takes]
+            ],
+            *[
+                (None if (value_2 := item_at(all_marks, n - 1)) is None else value_2.id, event.id)
+                for n, event in zip(started, strays, strict=False)
+                if n
+                and (value := item_at(all_marks, n - 1)) is not None and event.start < value.end
+            ],
+            *[(event.id, target) for event in host_links() for target in event.gives],
+            *[(source, work.id) for work in device_work() for source in work.takes],
+            *[(work.id, work.in_step) for work in device_work()],
+        ]
+        causes: Mapping[str, str] = _helpers.reached([mark.id for mark in all_marks], links)
+        work_of: Mapping[str, Sequence[_DeviceWorkRow]] = {
+            key: value_3
+            for key, value_3 in groups((causes.get(work.id), work) for work in device_work())
+            if key is not None
+        }
+        for (name, step), same in groups(((mark.name, mark.step), mark) for mark in all_marks):
+            for _, marks in groups(
+                zip(_overlapping([(mark.start, mark.end) for mark in same]), same, strict=False)
+            ):
+                work: Sequence[_DeviceWorkRow] = [
+                    each for mark in marks for each in _each_each(work_of, mark)
+                ]
+                host = once(_host, marks)
+                device_times: Sequence[int | None] = [
+                    None
+                    if (value_4 := max((w.last_tick for w in own), default=None)) is None
+                    or (value_5 := min((w.first_tick for w in own), default=None)) is None
+                    else value_4 - value_5
+                    for _, every in groups((w.device, w) for w in work)
+                    for own in cast(
+                        "Sequence[Sequence[_DeviceWorkRow]]",
+                        [[w for w in every if w.is_step] or every],
+                    )
+                ]
+                name_cell["v"] = name
+                step_cell["v"] = step
+                on_device_cell["v"] = len(work) > 0
+                start_cell["v"] = (
+                    (None if (value_7 := host()) is None else value_7.start)
+                    if (value_6 := min((w.start for w in work), default=None)) is None
+                    else value_6
+                )
+                time_cell["v"] = (
+                    (
+                        None
+                        if (value_9 := host()) is None or (value_10 := host()) is None
+                        else value_9.end - value_10.start
+                    )
+                    if (value_8 := max(present(device_times), default=None)) is None
+                    else value_8
+                )
+                yield
+
+    return new_table(_MARKED_STEPS, records, fill)
+
+
+class _TimedStepsRow(NamedTuple):
+    """The host's steps, or the devices' own if no mark leads to a device."""
+
+    name: str | None
+    step: int | None
+    on_device: bool
+    start: int | None
+    time: int | None
+
+
+_TIMED_STEPS = Shape(
+    "timed_steps",
+    _TimedStepsRow,
+    [
+        Column("name", "name", "str", nullable=True),
+        Column("step", "step", "int64", nullable=True),
+        Column("on_device", "on_device", "bool"),
+        Column("start", "start", "int64", nullable=True),
+        Column("time", "time", "int64", nullable=True),
+    ],
+    doc="The host's steps, or the devices' own if no mark leads to a device.",
+    order_by=[SortKey("start"), SortKey("time", descending=True)],
+)
+
+
+def _timed_steps(
+    marked_steps: Callable[[], Sequence[_MarkedStepsRow]],
+    device_work: Callable[[], Sequence[_DeviceWorkRow]],
+) -> AnyTable:
+    def records() -> Iterator[Record]:
+        linked: Sequence[str] = distinct(step.name for step in marked_steps() if step.on_device)
+        members = once(_members_2, linked)
+        of_hosts = once(_of_hosts, marked_steps, members)
+        of_devices = once(_of_devices, device_work)
+        for name, step, on_device, start, time in (
+            of_hosts() if linked else of_devices() or of_hosts()
+        ):
+            yield (name, step, on_device, start, time)
+
+    return new_table(_TIMED_STEPS, records)
 
 
 class StepsRow(NamedTuple):
-    """A step, as the program marked it."""
+    """A step, as the program marked it. Its period lasts until the next of its name starts."""
 
     step: int | None
-    duration_ms: float
+    duration_ms: float | None
+    period_ms: float | None
+    name: str | None
 
 
 _STEPS = Shape(
@@ -114,60 +489,51 @@ _STEPS = Shape(
     StepsRow,
     [
         Column("step", "step", "int64", nullable=True),
-        Column("duration_ms", "duration_ms", "float", unit="ms"),
+        Column("duration_ms", "duration_ms", "float", nullable=True, unit="ms", total="mean"),
+        Column("period_ms", "period_ms", "float", nullable=True, unit="ms", total="mean"),
+        Column("name", "name", "str", nullable=True),
     ],
-    doc="A step, as the program marked it.",
-    charts=[Chart("bar", x="step", y=("duration_ms",), title="Step time")],
+    doc="A step, as the program marked it. Its period lasts until the next of its name starts.",
+    charts=[Chart("bar", x="step", y=("duration_ms",), title="Step time", by="name")],
     first=True,
 )
 
 
-def _steps(step_marks: Callable[[], Sequence[_StepMarksRow]]) -> AnyTable:
+def _steps(timed_steps: Callable[[], Sequence[_TimedStepsRow]]) -> AnyTable:
     def records() -> Iterator[Record]:
-        plane = (
-            None
-            if (value := least_by(((mark.on_device, mark.plane), mark) for mark in step_marks()))
-            is None
-            else value.plane
-        )
-        outermost: Sequence[_StepMarksRow] = [
-            mark
-            for _, marks in groups(
-                (mark.step, mark) for mark in step_marks() if mark.plane == plane
-            )
-            for mark, reach in zip(
-                marks,
-                cast("Sequence[int | None]", [None, *running(max, (mark.end for mark in marks))]),
+        with_periods: Sequence[tuple[_TimedStepsRow, int | None]] = [
+            (step, None if next_start is None or step.start is None else next_start - step.start)
+            for _, steps in groups((step.name, step) for step in timed_steps())
+            for step, next_start in zip(
+                steps,
+                cast("Sequence[int | None]", [*[later.start for later in steps[1:]], None]),
                 strict=False,
             )
-            if not (reach is not None and mark.start < reach)
         ]
-        for mark in ordered_by((mark.start, mark) for mark in outermost):
-            yield (mark.step, (mark.end - mark.start) / 1_000_000_000.0)
+        for step, period in ordered_by((pair[0].start, pair) for pair in with_periods):
+            yield (
+                step.step,
+                None if step.time is None else step.time / 1_000_000_000.0,
+                None if period is None else period / 1_000_000_000.0,
+                step.name,
+            )
 
     def fill(cells: list[Cell]) -> Iterator[None]:
-        step_cell, duration_ms_cell = cells
-        plane = (
-            None
-            if (value := least_by(((mark.on_device, mark.plane), mark) for mark in step_marks()))
-            is None
-            else value.plane
-        )
-        outermost: Sequence[_StepMarksRow] = [
-            mark
-            for _, marks in groups(
-                (mark.step, mark) for mark in step_marks() if mark.plane == plane
-            )
-            for mark, reach in zip(
-                marks,
-                cast("Sequence[int | None]", [None, *running(max, (mark.end for mark in marks))]),
+        step_cell, duration_ms_cell, period_ms_cell, name_cell = cells
+        with_periods: Sequence[tuple[_TimedStepsRow, int | None]] = [
+            (step, None if next_start is None or step.start is None else next_start - step.start)
+            for _, steps in groups((step.name, step) for step in timed_steps())
+            for step, next_start in zip(
+                steps,
+                cast("Sequence[int | None]", [*[later.start for later in steps[1:]], None]),
                 strict=False,
             )
-            if not (reach is not None and mark.start < reach)
         ]
-        for mark in ordered_by((mark.start, mark) for mark in outermost):
-            step_cell["v"] = mark.step
-            duration_ms_cell["v"] = (mark.end - mark.start) / 1_000_000_000.0
+        for step, period in ordered_by((pair[0].start, pair) for pair in with_periods):
+            step_cell["v"] = step.step
+            duration_ms_cell["v"] = None if step.time is None else step.time / 1_000_000_000.0
+            period_ms_cell["v"] = None if period is None else period / 1_000_000_000.0
+            name_cell["v"] = step.name
             yield
 
     return new_table(_STEPS, records, fill)
@@ -184,6 +550,7 @@ class _OpRunsRow(NamedTuple):
     end: int
     time: int
     self_time: int
+    step_name: str | None
 
 
 _OP_RUNS = Shape(
@@ -198,22 +565,30 @@ _OP_RUNS = Shape(
         Column("end", "end", "int64"),
         Column("time", "time", "int64"),
         Column("self_time", "self_time", "int64"),
+        Column("step_name", "step_name", "str", nullable=True),
     ],
     doc="One run of an op. Without a GPU or a TPU, ops are the host's events with an `hlo_op`.",
 )
 
 
 def _op_runs(
-    msg: xplane_pb2.XSpace, accelerated: Callable[[], bool], epoch_ns: Callable[[], int | None]
+    msg: xplane_pb2.XSpace,
+    timed_steps: Callable[[], Sequence[_TimedStepsRow]],
+    accelerated: Callable[[], bool],
+    epoch_ns: Callable[[], int | None],
 ) -> AnyTable:
     def records() -> Iterator[Record]:
+        steps = once(_steps_2, timed_steps)
+        changes = once(_changes, steps)
+        items = once(_items, changes)
+        items_2 = once(_items_2, items)
         for plane in msg.planes:
             texts = once(_stat_names, plane)
             shared = once(_shared, plane)
             names = once(_names, plane)
             collectives = once(_collectives, names, shared)
             modules = once(_modules, plane)
-            in_result = once(_in_result_2, texts)
+            in_result = once(_in_result, texts)
             for line in plane.lines:
                 if _holds_ops(plane, line) if accelerated() else in_result():
                     ops: Sequence[tuple[xplane_pb2.XEvent, Mapping[str, str | None]]] = [
@@ -225,6 +600,7 @@ def _op_runs(
                         )
                         if not event.num_occurrences and (accelerated() or "hlo_op" in stats)
                     ]
+                    passed = once(_passed, items, line, epoch_ns, ops, items_2)
                     timed: Sequence[tuple[int | None, int]] = [
                         (
                             None
@@ -240,8 +616,8 @@ def _op_runs(
                         )
                         for event, stats in ops
                     ]
-                    for (event, stats), (_, time), self_time in zip(
-                        ops, timed, _helpers.nesting(timed).self_times, strict=False
+                    for n, ((event, stats), (_, time), self_time) in enumerate(
+                        zip(ops, timed, _helpers.nesting(timed).self_times, strict=False)
                     ):
                         kind = once(_kind, shared, event)
                         start = _line_start(line, epoch_ns()) + event.offset_ps
@@ -276,6 +652,18 @@ def _op_runs(
                             start + event.duration_ps,
                             time,
                             self_time,
+                            None
+                            if (
+                                value_12 := (
+                                    None
+                                    if (value_11 := item_at(passed(), n)) is None
+                                    else item_at(changes(), value_11 - 1)
+                                )
+                                if changes() and bool(item_at(passed(), n))
+                                else item_at(steps(), 0)
+                            )
+                            is None
+                            else value_12.name,
                         )
 
     def fill(cells: list[Cell]) -> Iterator[None]:
@@ -288,14 +676,19 @@ def _op_runs(
             end_cell,
             time_cell,
             self_time_cell,
+            step_name_cell,
         ) = cells
+        steps = once(_steps_2, timed_steps)
+        changes = once(_changes, steps)
+        items = once(_items, changes)
+        items_2 = once(_items_2, items)
         for plane in msg.planes:
             texts = once(_stat_names, plane)
             shared = once(_shared, plane)
             names = once(_names, plane)
             collectives = once(_collectives, names, shared)
             modules = once(_modules, plane)
-            in_result = once(_in_result_2, texts)
+            in_result = once(_in_result, texts)
             for line in plane.lines:
                 if _holds_ops(plane, line) if accelerated() else in_result():
                     ops: Sequence[tuple[xplane_pb2.XEvent, Mapping[str, str | None]]] = [
@@ -307,6 +700,7 @@ def _op_runs(
                         )
                         if not event.num_occurrences and (accelerated() or "hlo_op" in stats)
                     ]
+                    passed = once(_passed, items, line, epoch_ns, ops, items_2)
                     timed: Sequence[tuple[int | None, int]] = [
                         (
                             None
@@ -322,8 +716,8 @@ def _op_runs(
                         )
                         for event, stats in ops
                     ]
-                    for (event, stats), (_, time), self_time in zip(
-                        ops, timed, _helpers.nesting(timed).self_times, strict=False
+                    for n, ((event, stats), (_, time), self_time) in enumerate(
+                        zip(ops, timed, _helpers.nesting(timed).self_times, strict=False)
                     ):
                         kind = once(_kind, shared, event)
                         start = _line_start(line, epoch_ns()) + event.offset_ps
@@ -363,9 +757,93 @@ def _op_runs(
                         end_cell["v"] = start + event.duration_ps
                         time_cell["v"] = time
                         self_time_cell["v"] = self_time
+                        step_name_cell["v"] = (
+                            None
+                            if (
+                                value_12 := (
+                                    None
+                                    if (value_11 := item_at(passed(), n)) is None
+                                    else item_at(changes(), value_11 - 1)
+                                )
+                                if changes() and bool(item_at(passed(), n))
+                                else item_at(steps(), 0)
+                            )
+                            is None
+                            else value_12.name
+                        )
                         yield
 
     return new_table(_OP_RUNS, records, fill)
+
+
+class SummaryRow(NamedTuple):
+    """The steps of one name, and how long one takes. Those that take most time come first."""
+
+    steps: int
+    median_step_ms: float | None
+    stdev_step_ms: float | None
+    median_period_ms: float | None
+    name: str | None
+
+
+_SUMMARY = Shape(
+    "summary",
+    SummaryRow,
+    [
+        Column("steps", "steps", "int64", total="max"),
+        Column("median_step_ms", "median_step_ms", "float", nullable=True, unit="ms", total="max"),
+        Column("stdev_step_ms", "stdev_step_ms", "float", nullable=True, unit="ms"),
+        Column(
+            "median_period_ms", "median_period_ms", "float", nullable=True, unit="ms", total="max"
+        ),
+        Column("name", "name", "str", nullable=True),
+    ],
+    compare=Compared(values=("median_step_ms", "median_period_ms"), per=("name",)),
+    doc="The steps of one name, and how long one takes. Those that take most time come first.",
+    first=True,
+)
+
+
+def _summary(steps: Callable[[], Sequence[StepsRow]]) -> AnyTable:
+    def records() -> Iterator[Record]:
+        named: Sequence[tuple[str | None, Sequence[StepsRow]]] = (
+            groups((step.name, step) for step in steps())
+            or cast("Sequence[tuple[None, Sequence[StepsRow]]]", [(None, steps())])
+        )
+        for name, steps_2 in ordered_by(
+            (-exact_sum(present(step.duration_ms for step in group[1])), group) for group in named
+        ):
+            yield (
+                len(steps_2),
+                median(present(step.duration_ms for step in steps_2)),
+                stdev(present(step.duration_ms for step in steps_2)),
+                median(present(step.period_ms for step in steps_2)),
+                name,
+            )
+
+    def fill(cells: list[Cell]) -> Iterator[None]:
+        (
+            steps_cell,
+            median_step_ms_cell,
+            stdev_step_ms_cell,
+            median_period_ms_cell,
+            name_cell,
+        ) = cells
+        named: Sequence[tuple[str | None, Sequence[StepsRow]]] = (
+            groups((step.name, step) for step in steps())
+            or cast("Sequence[tuple[None, Sequence[StepsRow]]]", [(None, steps())])
+        )
+        for name, steps_2 in ordered_by(
+            (-exact_sum(present(step.duration_ms for step in group[1])), group) for group in named
+        ):
+            steps_cell["v"] = len(steps_2)
+            median_step_ms_cell["v"] = median(present(step.duration_ms for step in steps_2))
+            stdev_step_ms_cell["v"] = stdev(present(step.duration_ms for step in steps_2))
+            median_period_ms_cell["v"] = median(present(step.period_ms for step in steps_2))
+            name_cell["v"] = name
+            yield
+
+    return new_table(_SUMMARY, records, fill)
 
 
 class EventsRow(NamedTuple):
@@ -452,11 +930,11 @@ _OPS = Shape(
         Column("plane", "plane", "str"),
         Column("line", "line", "str"),
         Column("name", "name", "str"),
-        Column("count", "count", "int64"),
-        Column("self_ps", "self_ps", "int64", unit="ps"),
+        Column("count", "count", "int64", total="sum"),
+        Column("self_ps", "self_ps", "int64", unit="ps", total="sum"),
         Column("total_ps", "total_ps", "int64", unit="ps"),
         Column("mean_ps", "mean_ps", "float", nullable=True, unit="ps"),
-        Column("max_ps", "max_ps", "int64", nullable=True, unit="ps"),
+        Column("max_ps", "max_ps", "int64", nullable=True, unit="ps", total="max"),
     ],
     doc="All events of one name on one line, by their self time, which leaves out nested events.",
     order_by=[SortKey("self_ps", descending=True)],
@@ -471,7 +949,7 @@ def _ops(msg: xplane_pb2.XSpace) -> AnyTable:
         for plane in msg.planes:
             names: Mapping[int, str] = _event_names(plane)
             texts: Mapping[int, str] = _stat_names(plane)
-            in_result = once(_in_result_3, texts)
+            in_result = once(_in_result_2, texts)
             for line_name, lines in groups((_name_of(line), line) for line in plane.lines):
                 for name, times in groups(
                     (names.get(event.metadata_id, ""), (event, own))
@@ -516,8 +994,8 @@ _PLANES = Shape(
     [
         Column("plane", "plane", "str"),
         Column("id", "id", "int64"),
-        Column("lines", "lines", "int64"),
-        Column("events", "events", "int64"),
+        Column("lines", "lines", "int64", total="sum"),
+        Column("events", "events", "int64", total="sum"),
     ],
     doc="A host, a device or a group of facts about the profile.",
     streams=True,
@@ -638,41 +1116,8 @@ def _stats(msg: xplane_pb2.XSpace, epoch_ns: Callable[[], int | None]) -> AnyTab
     return new_table(_STATS, records, fill)
 
 
-class SummaryRow(NamedTuple):
-    """The number of steps, and how long one takes."""
-
-    steps: int
-    median_step_ms: float | None
-    stdev_step_ms: float | None
-
-
-_SUMMARY = Shape(
-    "summary",
-    SummaryRow,
-    [
-        Column("steps", "steps", "int64"),
-        Column("median_step_ms", "median_step_ms", "float", nullable=True, unit="ms"),
-        Column("stdev_step_ms", "stdev_step_ms", "float", nullable=True, unit="ms"),
-    ],
-    compare=Compared(values=("median_step_ms",)),
-    doc="The number of steps, and how long one takes.",
-    first=True,
-)
-
-
-def _summary(steps: Callable[[], Sequence[StepsRow]]) -> AnyTable:
-    def records() -> Iterator[Record]:
-        yield (
-            len(steps()),
-            median(step.duration_ms for step in steps()),
-            stdev(step.duration_ms for step in steps()),
-        )
-
-    return new_table(_SUMMARY, records)
-
-
 class DeviceOpsRow(NamedTuple):
-    """All runs of one op on one device, the slowest first."""
+    """All runs of one op on one device, by their self time, which leaves out the ops in a loop or a call."""
 
     device: str
     module: str | None
@@ -681,6 +1126,8 @@ class DeviceOpsRow(NamedTuple):
     total_ms: float
     ms_per_step: float | None
     share: float | None
+    with_nested_ms: float
+    step_name: str | None
 
 
 _DEVICE_OPS = Shape(
@@ -690,13 +1137,15 @@ _DEVICE_OPS = Shape(
         Column("device", "device", "str"),
         Column("module", "module", "str", nullable=True),
         Column("op", "op", "str"),
-        Column("count", "count", "int64"),
-        Column("total_ms", "total_ms", "float", unit="ms"),
-        Column("ms_per_step", "ms_per_step", "float", nullable=True, unit="ms"),
+        Column("count", "count", "int64", total="sum"),
+        Column("total_ms", "total_ms", "float", unit="ms", total="sum"),
+        Column("ms_per_step", "ms_per_step", "float", nullable=True, unit="ms", total="sum"),
         Column("share", "share", "float", nullable=True, unit="fraction"),
+        Column("with_nested_ms", "with_nested_ms", "float", unit="ms"),
+        Column("step_name", "step_name", "str", nullable=True),
     ],
-    compare=Compared(by=("module", "op"), values=("ms_per_step",)),
-    doc="All runs of one op on one device, the slowest first.",
+    compare=Compared(by=("module", "op"), values=("ms_per_step",), per=("step_name",)),
+    doc="All runs of one op on one device, by their self time, which leaves out the ops in a loop or a call.",
     order_by=[SortKey("total_ms", descending=True)],
     charts=[Chart("bar", x="op", y=("total_ms",), title="Slowest ops", by="device", top=20)],
     first=True,
@@ -704,21 +1153,27 @@ _DEVICE_OPS = Shape(
 
 
 def _device_ops(
-    op_runs: Callable[[], Sequence[_OpRunsRow]], steps: Callable[[], Sequence[StepsRow]]
+    summary: Callable[[], Sequence[SummaryRow]], op_runs: Callable[[], Sequence[_OpRunsRow]]
 ) -> AnyTable:
     def records() -> Iterator[Record]:
+        index = once(_index, summary)
         for device, all_runs in groups((run.device, run) for run in op_runs()):
             total = once(_total, all_runs)
-            for (module, op), runs in groups(((run.module, run.op), run) for run in all_runs):
-                total_2 = sum(run.time for run in runs)
+            for (module, op, step_name), runs in groups(
+                ((run.module, run.op, run.step_name), run) for run in all_runs
+            ):
+                total_2 = sum(run.self_time for run in runs)
+                steps = first(row.steps for row in index().get(step_name, ()))
                 yield (
                     device,
                     module,
                     op,
                     len(runs),
                     total_2 / 1_000_000_000.0,
-                    None if not (divisor := len(steps())) else total_2 / 1_000_000_000.0 / divisor,
-                    None if not (divisor_2 := total()) else total_2 / divisor_2,
+                    None if steps is None or not steps else total_2 / 1_000_000_000.0 / steps,
+                    None if not (divisor := total()) else total_2 / divisor,
+                    sum(run.time for run in runs) / 1_000_000_000.0,
+                    step_name,
                 )
 
     return new_table(_DEVICE_OPS, records)
@@ -739,10 +1194,10 @@ _DEVICES = Shape(
     DevicesRow,
     [
         Column("device", "device", "str"),
-        Column("span_ms", "span_ms", "float", nullable=True, unit="ms"),
-        Column("busy_ms", "busy_ms", "float", unit="ms"),
-        Column("communication_ms", "communication_ms", "float", unit="ms"),
-        Column("overlap_ms", "overlap_ms", "float", unit="ms"),
+        Column("span_ms", "span_ms", "float", nullable=True, unit="ms", total="max"),
+        Column("busy_ms", "busy_ms", "float", unit="ms", total="sum"),
+        Column("communication_ms", "communication_ms", "float", unit="ms", total="sum"),
+        Column("overlap_ms", "overlap_ms", "float", unit="ms", total="sum"),
     ],
     doc="A device, from its first op to its last. Overlap is communication during computation.",
     first=True,
@@ -834,7 +1289,7 @@ _SPANS = Shape(
         Column("name", "name", "str"),
         Column("start_ps", "start_ps", "int64", nullable=True, unit="ps"),
         Column("duration_ps", "duration_ps", "int64", unit="ps"),
-        Column("self_ps", "self_ps", "int64", nullable=True, unit="ps"),
+        Column("self_ps", "self_ps", "int64", nullable=True, unit="ps", total="sum"),
         Column("stats", "stats", "nested", nested=MapOf("str", "str")),
     ],
     doc="An event, with the one that it is nested in. Its id is its position in `events`.",
@@ -849,7 +1304,7 @@ def _spans(msg: xplane_pb2.XSpace, epoch_ns: Callable[[], int | None]) -> AnyTab
             names: Mapping[int, str] = _event_names(plane)
             texts: Mapping[int, str] = _stat_names(plane)
             shared: Mapping[int, Sequence[tuple[str, str | None]]] = _shared_stats(plane)
-            in_result = once(_in_result_3, texts)
+            in_result = once(_in_result_2, texts)
             for line, first_id in zip(
                 plane.lines,
                 running_sum([before, *[len(l_.events) for l_ in plane.lines]], 0),
@@ -882,16 +1337,22 @@ def _spans(msg: xplane_pb2.XSpace, epoch_ns: Callable[[], int | None]) -> AnyTab
 def _slots(msg: xplane_pb2.XSpace) -> Iterator[Slot]:
     epoch_ns = once(_epoch_ns, msg)
     accelerated = once(_accelerated, msg)
-    step_marks = SharedTable(_StepMarksRow, _step_marks, msg, epoch_ns)
-    steps = SharedTable(StepsRow, _steps, step_marks)
-    op_runs = SharedTable(_OpRunsRow, _op_runs, msg, accelerated, epoch_ns)
+    on_devices = once(_on_devices, msg)
+    marked = once(_marked, msg)
+    host_links = SharedTable(_HostLinksRow, _host_links, msg, marked, on_devices, epoch_ns)
+    device_work = SharedTable(_DeviceWorkRow, _device_work, msg, marked, epoch_ns)
+    marked_steps = SharedTable(_MarkedStepsRow, _marked_steps, host_links, device_work)
+    timed_steps = SharedTable(_TimedStepsRow, _timed_steps, marked_steps, device_work)
+    steps = SharedTable(StepsRow, _steps, timed_steps)
+    op_runs = SharedTable(_OpRunsRow, _op_runs, msg, timed_steps, accelerated, epoch_ns)
+    summary = SharedTable(SummaryRow, _summary, steps)
     yield _events(msg, epoch_ns)
     yield _ops(msg)
     yield _planes(msg, epoch_ns)
     yield _stats(msg, epoch_ns)
-    yield _summary(steps)
+    yield summary.slot()
     yield steps.slot()
-    yield _device_ops(op_runs, steps)
+    yield _device_ops(summary, op_runs)
     yield _devices(op_runs)
     yield _spans(msg, epoch_ns)
 
@@ -943,18 +1404,9 @@ def _trace(msg: xplane_pb2.XSpace) -> Iterator[bytes]:
     return trace.encode_trace(records(), "ns")
 
 
-def _event_names(plane: xplane_pb2.XPlane) -> Mapping[int, str]:
-    """From specs/xplane.yaml."""
-    return {id: kind.name or kind.display_name for id, kind in map_items(plane.event_metadata)}
-
-
 def _stat_names(plane: xplane_pb2.XPlane) -> Mapping[int, str]:
     """From specs/xplane.yaml."""
     return {id: kind.name for id, kind in map_items(plane.stat_metadata)}
-
-
-def _in_result(texts: Callable[[], Mapping[int, str]]) -> bool:
-    return "step_num" in map_values(texts())
 
 
 def _is_device(plane: xplane_pb2.XPlane) -> bool:
@@ -962,9 +1414,13 @@ def _is_device(plane: xplane_pb2.XPlane) -> bool:
     return plane.name.startswith("/device:")
 
 
-def _name_of(line: xplane_pb2.XLine) -> str:
+def _event_names(plane: xplane_pb2.XPlane) -> Mapping[int, str]:
     """From specs/xplane.yaml."""
-    return line.name or line.display_name
+    return {id: kind.name or kind.display_name for id, kind in map_items(plane.event_metadata)}
+
+
+def _members(wanted: Sequence[int]) -> Mapping[Any, None]:
+    return dict.fromkeys(wanted)
 
 
 def _stat_text(stat: xplane_pb2.XStat, texts: Mapping[int, str]) -> str | None:
@@ -987,15 +1443,13 @@ def _stat_text(stat: xplane_pb2.XStat, texts: Mapping[int, str]) -> str | None:
     )
 
 
-def _stat_named(
-    name: str, stats: Sequence[xplane_pb2.XStat], texts: Mapping[int, str]
-) -> str | None:
+def _named_stats(
+    stats: Sequence[xplane_pb2.XStat], texts: Mapping[int, str]
+) -> Sequence[tuple[str, str | None]]:
     """From specs/xplane.yaml."""
-    return first(_stat_text(s, texts) for s in stats if entry_at(texts, s.metadata_id) == name)
-
-
-def _number(event: xplane_pb2.XEvent, texts: Callable[[], Mapping[int, str]]) -> str | None:
-    return _stat_named("step_num", event.stats, texts())
+    return [
+        (entry_at(texts, s.metadata_id) or str(s.metadata_id), _stat_text(s, texts)) for s in stats
+    ]
 
 
 def _line_start(line: xplane_pb2.XLine, epoch_ns: int | None) -> int:
@@ -1009,13 +1463,124 @@ def _line_start(line: xplane_pb2.XLine, epoch_ns: int | None) -> int:
     )
 
 
-def _named_stats(
-    stats: Sequence[xplane_pb2.XStat], texts: Mapping[int, str]
-) -> Sequence[tuple[str, str | None]]:
+def _link(kind: str, id: str) -> str:
+    """What an event that hands work on has in common with the one that takes it up."""
+    return f"{kind}:{'' if (value := parse_int(id)) is None else value % int(2 ** 64)}"
+
+
+def _name_of(line: xplane_pb2.XLine) -> str:
     """From specs/xplane.yaml."""
+    return line.name or line.display_name
+
+
+def _holds_steps(line: xplane_pb2.XLine) -> bool:
+    """From specs/xplane.yaml."""
+    return _name_of(line) in ("Steps", "Sparse Core Steps")
+
+
+def _holds_ops(plane: xplane_pb2.XPlane, line: xplane_pb2.XLine) -> bool:
+    """From specs/xplane.yaml."""
+    return (
+        _name_of(line).startswith("Stream")
+        if plane.name.startswith("/device:GPU")
+        else _name_of(line) in ("XLA Ops", "Sparse Core Ops") and _is_device(plane)
+    )
+
+
+def _holds_launches(plane: xplane_pb2.XPlane, line: xplane_pb2.XLine) -> bool:
+    """Whether the host starts each of the events on this line of a device."""
+    return (
+        _holds_ops(plane, line)
+        if plane.name.startswith("/device:GPU")
+        else _name_of(line) in ("XLA Modules", "Sparse Core Modules")
+    )
+
+
+def _counts_up_to(limits: Sequence[int], times: Sequence[int]) -> Sequence[int | None]:
+    """For each of the times, how many of the limits are not after it."""
+    merged: Sequence[tuple[int, int]] = sorted(
+        [*[(limit, -1) for limit in limits], *[(time, n) for n, time in enumerate(times)]]
+    )
+    counts: Mapping[int, int] = {
+        key: value
+        for key, value in zip(
+            (n for _, n in merged), running_sum((int(n < 0) for _, n in merged), 0), strict=False
+        )
+    }
+    return [counts.get(n) for n in range(len(times))]
+
+
+def _overlapping(intervals: Sequence[tuple[int, int]]) -> Sequence[int]:
+    """For each of these sorted (start, end) pairs, a number that it shares with those that it overlaps."""
+    reaches: Sequence[int | None] = [None, *running(max, (end for _, end in intervals))]
+    return running_sum(
+        (
+            0 if reach is not None and start < reach else 1
+            for (start, _), reach in zip(intervals, reaches, strict=False)
+        ),
+        0,
+    )
+
+
+def _each_each(
+    work_of: Mapping[str, Sequence[_DeviceWorkRow]], mark: _HostLinksRow
+) -> Iterable[_DeviceWorkRow]:
+    return () if (value := work_of.get(mark.id)) is None else value
+
+
+def _host(marks: Sequence[_HostLinksRow]) -> _HostLinksRow | None:
+    return greatest_by((mark.end - mark.start, mark) for mark in marks)
+
+
+def _members_2(linked: Sequence[str]) -> Mapping[Any, None]:
+    return dict.fromkeys(linked)
+
+
+def _of_hosts(
+    marked_steps: Callable[[], Sequence[_MarkedStepsRow]], members: Callable[[], Mapping[Any, None]]
+) -> Sequence[tuple[str, int | None, bool, int | None, int | None]]:
     return [
-        (entry_at(texts, s.metadata_id) or str(s.metadata_id), _stat_text(s, texts)) for s in stats
+        (s.name, s.step, s.on_device, s.start, s.time)
+        for s in marked_steps()
+        if s.on_device or s.name not in members()
     ]
+
+
+def _of_devices(
+    device_work: Callable[[], Sequence[_DeviceWorkRow]]
+) -> Sequence[tuple[None, int | None, bool, int | None, int | None]]:
+    return [
+        (
+            None,
+            step,
+            True,
+            min((w.start for w in work), default=None),
+            max((w.last_tick - w.first_tick for w in work), default=None),
+        )
+        for (step, _), work in groups(
+            ((step, epoch), w)
+            for (_, step), same in groups(
+                ((w.device, w.step), w) for w in device_work() if w.is_step
+            )
+            for epoch, w in enumerate(same)
+        )
+    ]
+
+
+def _steps_2(timed_steps: Callable[[], Sequence[_TimedStepsRow]]) -> Sequence[_TimedStepsRow]:
+    return [step for step in timed_steps() if step.on_device] or timed_steps()
+
+
+def _changes(steps: Callable[[], Sequence[_TimedStepsRow]]) -> Sequence[_TimedStepsRow]:
+    return [step for before, step in pairwise(steps()) if step.name != before.name]
+
+
+def _items(changes: Callable[[], Sequence[_TimedStepsRow]]) -> Sequence[int]:
+    return [0 if step.start is None else step.start for step in changes()]
+
+
+def _items_2(items: Callable[[], Sequence[int]]) -> Sequence[tuple[int, int]]:
+    return [(limit, -1) for limit in items()]
 
 
 def _shared_stats(plane: xplane_pb2.XPlane) -> Mapping[int, Sequence[tuple[str, str | None]]]:
@@ -1083,16 +1648,35 @@ def _modules(plane: xplane_pb2.XPlane) -> Mapping[str, str]:
     }
 
 
-def _in_result_2(texts: Callable[[], Mapping[int, str]]) -> bool:
+def _in_result(texts: Callable[[], Mapping[int, str]]) -> bool:
     return "hlo_op" in map_values(texts())
 
 
-def _holds_ops(plane: xplane_pb2.XPlane, line: xplane_pb2.XLine) -> bool:
-    """From specs/xplane.yaml."""
-    return (
-        _name_of(line).startswith("Stream")
-        if plane.name.startswith("/device:GPU")
-        else _name_of(line) == "XLA Ops" and _is_device(plane)
+def _counts_up_to_2(
+    limits: Sequence[int], times: Sequence[int], items: Callable[[], Sequence[tuple[int, int]]]
+) -> Sequence[int | None]:
+    """For each of the times, how many of the limits are not after it."""
+    merged: Sequence[tuple[int, int]] = sorted(
+        [*items(), *[(time, n) for n, time in enumerate(times)]]
+    )
+    counts: Mapping[int, int] = {
+        key: value
+        for key, value in zip(
+            (n for _, n in merged), running_sum((int(n < 0) for _, n in merged), 0), strict=False
+        )
+    }
+    return [counts.get(n) for n in range(len(times))]
+
+
+def _passed(
+    items: Callable[[], Sequence[int]],
+    line: xplane_pb2.XLine,
+    epoch_ns: Callable[[], int | None],
+    ops: Sequence[tuple[xplane_pb2.XEvent, Mapping[str, str | None]]],
+    items_2: Callable[[], Sequence[tuple[int, int]]],
+) -> Sequence[int | None]:
+    return _counts_up_to_2(
+        items(), [_line_start(line, epoch_ns()) + event.offset_ps for event, _ in ops], items_2
     )
 
 
@@ -1107,8 +1691,15 @@ def _kind(
     return shared().get(event.metadata_id)
 
 
-def _in_result_3(texts: Mapping[int, str]) -> bool:
+def _in_result_2(texts: Mapping[int, str]) -> bool:
     return "_a" in map_values(texts)
+
+
+def _stat_named(
+    name: str, stats: Sequence[xplane_pb2.XStat], texts: Mapping[int, str]
+) -> str | None:
+    """From specs/xplane.yaml."""
+    return first(_stat_text(s, texts) for s in stats if entry_at(texts, s.metadata_id) == name)
 
 
 def _start_of(event: xplane_pb2.XEvent) -> int | None:
@@ -1149,6 +1740,10 @@ def _calls(
 def _event_count(plane: xplane_pb2.XPlane) -> int:
     """From specs/xplane.yaml."""
     return sum(len(line.events) for line in plane.lines)
+
+
+def _index(summary: Callable[[], Sequence[SummaryRow]]) -> Mapping[Any, Sequence[SummaryRow]]:
+    return index_of((row.name, row) for row in summary())
 
 
 def _total(all_runs: Sequence[_OpRunsRow]) -> int:
@@ -1195,6 +1790,14 @@ def _epoch_ns(msg: xplane_pb2.XSpace) -> int | None:
 
 def _accelerated(msg: xplane_pb2.XSpace) -> bool:
     return any(_holds_ops(p, l_) and len(l_.events) > 0 for p in msg.planes for l_ in p.lines)
+
+
+def _on_devices(msg: xplane_pb2.XSpace) -> bool:
+    return any(_is_device(p) and len(p.lines) > 0 for p in msg.planes)
+
+
+def _marked(msg: xplane_pb2.XSpace) -> bool:
+    return any("step_num" in map_values(_stat_names(p)) for p in msg.planes if not _is_device(p))
 
 
 def _times_in_ns(line: xplane_pb2.XLine) -> Sequence[tuple[int | None, int]]:

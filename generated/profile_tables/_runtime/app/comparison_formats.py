@@ -2,7 +2,7 @@
 """A comparison for people, as text, Markdown or a report, and for programs, as JSON or CSV."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 
 from ..runtime.outputs import csv
@@ -53,18 +53,23 @@ def encode_comparisons(
 def complaint(comparison: Comparison, fail_above: float) -> str:
     """Says what grew, and which row added most to it."""
     old, new, _, percent = _texts(comparison.total, comparison.value)
-    text = f"{comparison.value.id} of {comparison.table} grew from {old or 'nothing'} to {new}"
+    text = f"{comparison.value.id} of {comparison.name} grew from {old or 'nothing'} to {new}"
     if comparison.total.percent is not None:
         text += f" ({percent}), by more than {fail_above:g}%"
     if grown := next((row for row in comparison.rows if row.amount > 0), None):
         key = ", ".join(filter(None, map(cell_text, grown.key))) or "a row with no name"
-        text += f"; {key} added most ({_texts(grown, comparison.value)[2]})"
+        verb = "added" if comparison.value.total in (None, "sum") else "grew"
+        text += f"; {key} {verb} most ({_texts(grown, comparison.value)[2]})"
     return text
 
 
 def _numbers(change: Change) -> Record:
     known = change.old is not None or change.new is not None
     return change.old, change.new, change.amount if known else None, change.percent
+
+
+def _key(comparison: Comparison, change: Change) -> dict[str, object]:
+    return dict(zip((column.id for column in comparison.by), change.key, strict=False))
 
 
 def _texts(change: Change, value: Column) -> tuple[str, str, str, str]:
@@ -94,14 +99,14 @@ def _shown_columns(taken: dict[str, int], unit: str | None = None) -> list[Colum
 def _totals(comparisons: Sequence[Comparison]) -> AnyTable:
     columns = [Column("table", "Table", "str"), Column("value", "Value", "str")]
     records = [
-        (each.table, each.value.id, *_numbers(each.total), *_texts(each.total, each.value))
+        (each.name, each.value.id, *_numbers(each.total), *_texts(each.total, each.value))
         for each in comparisons
     ]
     return table_of("Totals", columns + _shown_columns({}), records)
 
 
 def _rows(comparison: Comparison) -> AnyTable:
-    table, by, value = comparison[:3]
+    table, by, value = comparison.name, comparison.by, comparison.value
     numbers = _shown_columns({column.id: 1 for column in by}, value.unit)
     chart = Chart("bar", by[-1].id, (numbers[2].id,), "Largest changes", limit=_ROWS_IN_A_CHART)
     rows = table_of(
@@ -151,19 +156,21 @@ def _json(comparisons: Sequence[Comparison], options: Options, fail_above: float
     def members(change: Change) -> dict[str, object]:
         return dict(zip(_NUMBERS, _numbers(change), strict=True))
 
-    def key(each: Comparison, row: Change) -> dict[str, object]:
-        cells = (cell_text(cell) if isinstance(cell, date) else cell for cell in row.key)
-        return dict(zip((column.id for column in each.by), cells, strict=True))
+    def plain(cells: Mapping[str, object]) -> dict[str, object]:
+        return {id_: cell_text(c) if isinstance(c, date) else c for id_, c in cells.items()}
 
     results = [
         {
             "table": each.table,
+            "per": plain(each.part),
             "value": each.value.id,
+            "total": each.value.total or "sum",
             "unit": each.value.unit,
             **members(each.total),
-            "failed": fail_above is not None and each.total.grew_by_more_than(fail_above),
+            "failed": each.fails(fail_above),
             "rows": [
-                {"key": key(each, row), "status": row.status, **members(row)} for row in each.rows
+                {"key": plain(_key(each, row)), "status": row.status, **members(row)}
+                for row in each.rows
             ],
             "rows_left_out": each.left_out,
         }
@@ -177,7 +184,8 @@ def _json(comparisons: Sequence[Comparison], options: Options, fail_above: float
 
 def _flat(comparisons: Sequence[Comparison]) -> AnyTable:
     """One table for all: each total, and then its rows."""
-    keys = list(dict.fromkeys(column.id for each in comparisons for column in each.by))
+    ids = [column.id for each in comparisons for column in each.by]
+    keys = list(dict.fromkeys([*ids, *(id_ for each in comparisons for id_ in each.part)]))
     taken: dict[str, int] = dict.fromkeys(("table", "value", "status", *_NUMBERS), 1)
     texts = ["table", "value", "status", *(unique_name(key, taken) for key in keys)]
     columns = [Column(name, name, "str", nullable=True) for name in texts]
@@ -185,7 +193,7 @@ def _flat(comparisons: Sequence[Comparison]) -> AnyTable:
     records = []
     for each in comparisons:
         for row in each.total, *each.rows:
-            key = dict(zip((column.id for column in each.by), row.key, strict=False))
+            key = {**each.part, **_key(each, row)}
             cells = [cell_text(key.get(name)) for name in keys]
             records.append((each.table, each.value.id, row.status, *cells, *_numbers(row)))
     return table_of("comparison", columns, records)

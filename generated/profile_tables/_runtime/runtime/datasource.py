@@ -40,22 +40,31 @@ def parse_tqx(tqx: str | None) -> Request:
 
 
 def gviz_response(
-    table: Table[Any], tqx: str | None = None, headers: Mapping[str, Any] | None = None
+    table: Table[Any],
+    tqx: str | None = None,
+    headers: Mapping[str, Any] | None = None,
+    *,
+    public: bool = False,
 ) -> Response:
     """The body and content type that answer a request with this `tqx` parameter.
 
     `headers` are the request's, or a WSGI environ. From a page of the same origin, Google's client
-    sends `X-DataSource-Auth`, and then takes only bare JSON.
+    sends `X-DataSource-Auth`, and then takes only bare JSON. Without that header the JSON is a
+    script, which any site can load with its visitor's cookies; so only a `public` table is sent.
 
     A request that cannot be served gets the protocol's error response, not an exception.
     """
-    request, table = parse_tqx(tqx), table.compute()
+    request = parse_tqx(tqx)
     names = headers.keys() if headers else ()
     if any(name.lower().replace("_", "-") in _SAME_ORIGIN for name in names):
         request = request._replace(handler=None)
     if request.handler and not re.fullmatch(_HANDLER, request.handler, re.ASCII):
         safe = request._replace(handler=_DEFAULT_HANDLER)
         return _error(safe, "invalid_request", "responseHandler must be the name of a function")
+    if request.out == "json" and request.handler and not public:
+        message = "this table is not public: send X-DataSource-Auth, from a page of the same origin"
+        return _error(request, "access_denied", message)
+    table = table.compute()
     if request.out == "json":
         return _call(request, b'"status":"ok","table":' + b"".join(gviz.encode(table)))
     if request.out == "csv":

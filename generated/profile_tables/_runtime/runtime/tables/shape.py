@@ -123,6 +123,8 @@ class Compared(NamedTuple):
 
     values: tuple[str, ...]
     by: tuple[str, ...] = ()
+    per: tuple[str, ...] = ()
+    """The columns whose values split the table into parts, each with totals of its own."""
 
 
 class Shape(NamedTuple):
