@@ -278,7 +278,8 @@ tables:
         for (step, _), work in groups(((step, epoch), w)
         for (_, step), same in groups(((w.device, w.step), w) for w in tables.device_work if w.is_step)
         for epoch, w in enumerate(same))]
-    columns: {name: name, step: step, on_device: on_device, start: start, time: time}
+    # No group is empty, so every step has a start and a time.
+    columns: {name: name, step: step, on_device: on_device, start: "coalesce(start, 0)", time: "coalesce(time, 0)"}
     order_by: start, time desc
   op_runs:
     doc: One run of an op. Without a GPU or a TPU, ops are the host's events with an `hlo_op`.
@@ -292,7 +293,7 @@ tables:
       steps: "[step for step in tables.timed_steps if step.on_device] or tables.timed_steps"
       changes: "[step for before, step in pairwise(steps) if step.name != before.name]"
       passed: >-
-        counts_up_to([coalesce(step.start, 0) for step in changes],
+        counts_up_to([step.start for step in changes],
         [line_start(line, epoch_ns) + event.offset_ps for event, _ in ops])
       texts: stat_names(plane)
       shared: "{id: dict(stats) for id, stats in shared_stats(plane).items()}"

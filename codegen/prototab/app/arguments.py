@@ -60,7 +60,7 @@ def add_compare_options(parser: argparse.ArgumentParser) -> None:
     add("new", metavar="NEW", help="a file or a folder")
     add("--table", metavar="NAME", help="default: each table whose spec says how to compare it")
     add("--by", type=column_names, metavar="A,B", help="the columns that match rows")
-    add("--values", type=column_names, metavar="X,Y", help="the columns to add up")
+    add("--values", type=column_names, metavar="X,Y", help="the numeric columns to compare")
     add(
         "--fail-above",
         type=_percentage,

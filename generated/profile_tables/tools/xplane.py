@@ -439,8 +439,8 @@ class _TimedStepsRow(NamedTuple):
     name: str | None
     step: int | None
     on_device: bool
-    start: int | None
-    time: int | None
+    start: int
+    time: int
 
 
 _TIMED_STEPS = Shape(
@@ -450,8 +450,8 @@ _TIMED_STEPS = Shape(
         Column("name", "name", "str", nullable=True),
         Column("step", "step", "int64", nullable=True),
         Column("on_device", "on_device", "bool"),
-        Column("start", "start", "int64", nullable=True),
-        Column("time", "time", "int64", nullable=True),
+        Column("start", "start", "int64"),
+        Column("time", "time", "int64"),
     ],
     doc="The host's steps, or the devices' own if no mark leads to a device.",
     order_by=[SortKey("start"), SortKey("time", descending=True)],
@@ -470,7 +470,13 @@ def _timed_steps(
         for name, step, on_device, start, time in (
             of_hosts() if linked else of_devices() or of_hosts()
         ):
-            yield (name, step, on_device, start, time)
+            yield (
+                name,
+                step,
+                on_device,
+                0 if start is None else start,
+                0 if time is None else time,
+            )
 
     return new_table(_TIMED_STEPS, records)
 
@@ -479,7 +485,7 @@ class StepsRow(NamedTuple):
     """A step, as the program marked it. Its period lasts until the next of its name starts."""
 
     step: int | None
-    duration_ms: float | None
+    duration_ms: float
     period_ms: float | None
     name: str | None
 
@@ -489,7 +495,7 @@ _STEPS = Shape(
     StepsRow,
     [
         Column("step", "step", "int64", nullable=True),
-        Column("duration_ms", "duration_ms", "float", nullable=True, unit="ms", total="mean"),
+        Column("duration_ms", "duration_ms", "float", unit="ms", total="mean"),
         Column("period_ms", "period_ms", "float", nullable=True, unit="ms", total="mean"),
         Column("name", "name", "str", nullable=True),
     ],
@@ -502,7 +508,7 @@ _STEPS = Shape(
 def _steps(timed_steps: Callable[[], Sequence[_TimedStepsRow]]) -> AnyTable:
     def records() -> Iterator[Record]:
         with_periods: Sequence[tuple[_TimedStepsRow, int | None]] = [
-            (step, None if next_start is None or step.start is None else next_start - step.start)
+            (step, None if next_start is None else next_start - step.start)
             for _, steps in groups((step.name, step) for step in timed_steps())
             for step, next_start in zip(
                 steps,
@@ -513,7 +519,7 @@ def _steps(timed_steps: Callable[[], Sequence[_TimedStepsRow]]) -> AnyTable:
         for step, period in ordered_by((pair[0].start, pair) for pair in with_periods):
             yield (
                 step.step,
-                None if step.time is None else step.time / 1_000_000_000.0,
+                step.time / 1_000_000_000.0,
                 None if period is None else period / 1_000_000_000.0,
                 step.name,
             )
@@ -521,7 +527,7 @@ def _steps(timed_steps: Callable[[], Sequence[_TimedStepsRow]]) -> AnyTable:
     def fill(cells: list[Cell]) -> Iterator[None]:
         step_cell, duration_ms_cell, period_ms_cell, name_cell = cells
         with_periods: Sequence[tuple[_TimedStepsRow, int | None]] = [
-            (step, None if next_start is None or step.start is None else next_start - step.start)
+            (step, None if next_start is None else next_start - step.start)
             for _, steps in groups((step.name, step) for step in timed_steps())
             for step, next_start in zip(
                 steps,
@@ -531,7 +537,7 @@ def _steps(timed_steps: Callable[[], Sequence[_TimedStepsRow]]) -> AnyTable:
         ]
         for step, period in ordered_by((pair[0].start, pair) for pair in with_periods):
             step_cell["v"] = step.step
-            duration_ms_cell["v"] = None if step.time is None else step.time / 1_000_000_000.0
+            duration_ms_cell["v"] = step.time / 1_000_000_000.0
             period_ms_cell["v"] = None if period is None else period / 1_000_000_000.0
             name_cell["v"] = step.name
             yield
@@ -811,12 +817,12 @@ def _summary(steps: Callable[[], Sequence[StepsRow]]) -> AnyTable:
             or cast("Sequence[tuple[None, Sequence[StepsRow]]]", [(None, steps())])
         )
         for name, steps_2 in ordered_by(
-            (-exact_sum(present(step.duration_ms for step in group[1])), group) for group in named
+            (-exact_sum(step.duration_ms for step in group[1]), group) for group in named
         ):
             yield (
                 len(steps_2),
-                median(present(step.duration_ms for step in steps_2)),
-                stdev(present(step.duration_ms for step in steps_2)),
+                median(step.duration_ms for step in steps_2),
+                stdev(step.duration_ms for step in steps_2),
                 median(present(step.period_ms for step in steps_2)),
                 name,
             )
@@ -834,11 +840,11 @@ def _summary(steps: Callable[[], Sequence[StepsRow]]) -> AnyTable:
             or cast("Sequence[tuple[None, Sequence[StepsRow]]]", [(None, steps())])
         )
         for name, steps_2 in ordered_by(
-            (-exact_sum(present(step.duration_ms for step in group[1])), group) for group in named
+            (-exact_sum(step.duration_ms for step in group[1]), group) for group in named
         ):
             steps_cell["v"] = len(steps_2)
-            median_step_ms_cell["v"] = median(present(step.duration_ms for step in steps_2))
-            stdev_step_ms_cell["v"] = stdev(present(step.duration_ms for step in steps_2))
+            median_step_ms_cell["v"] = median(step.duration_ms for step in steps_2)
+            stdev_step_ms_cell["v"] = stdev(step.duration_ms for step in steps_2)
             median_period_ms_cell["v"] = median(present(step.period_ms for step in steps_2))
             name_cell["v"] = name
             yield
@@ -1576,7 +1582,7 @@ def _changes(steps: Callable[[], Sequence[_TimedStepsRow]]) -> Sequence[_TimedSt
 
 
 def _items(changes: Callable[[], Sequence[_TimedStepsRow]]) -> Sequence[int]:
-    return [0 if step.start is None else step.start for step in changes()]
+    return [step.start for step in changes()]
 
 
 def _items_2(items: Callable[[], Sequence[int]]) -> Sequence[tuple[int, int]]:
