@@ -133,3 +133,11 @@ def test_a_terminal_is_told_that_csv_holds_one_table(cli, save, sample):
     assert cli("convert", file, "-o", "out.csv", width=80).err.endswith(note)
     assert cli("convert", file, "-o", "out.csv").err == ""
     assert cli("convert", file, "-o", "out.csv", "--table=items", width=80).err == ""
+
+
+@pytest.mark.parametrize("format_", ["csv", "json", "jsonl"])
+def test_no_format_lets_data_steer_a_terminal(cli, save, sample, format_):
+    sample.items[0].name = "a\x1b]0;t\x07\x9b2J\rb"
+    arguments = "convert", save("stock.pb", sample), f"--format={format_}"
+    assert not re.search("[\x1b\x07\x9b]|\r(?!\n)", cli(*arguments, width=80).out)
+    assert "\x9b2J" in cli(*arguments).out

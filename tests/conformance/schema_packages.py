@@ -17,6 +17,8 @@ _FEED = (
 FIELD_FILES = {
     "gtfs/2_delay.nyct.gtfsrt": _FEED,
     "gtfs/a_division.nyct.gtfsrt": _FEED,
+    "otlp/logs.be32": (_OTLP, "opentelemetry.proto.logs.v1.logs_pb2", "LogsData"),
+    "otlp/metrics.be32": (_OTLP, "opentelemetry.proto.metrics.v1.metrics_pb2", "MetricsData"),
     "otlp/logs.json": (_OTLP, "opentelemetry.proto.logs.v1.logs_pb2", "LogsData"),
     "otlp/metrics.json": (_OTLP, "opentelemetry.proto.metrics.v1.metrics_pb2", "MetricsData"),
     "otlp/spans.be32": _TRACES,

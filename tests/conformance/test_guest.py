@@ -1,9 +1,9 @@
 """prototab in other people's environments: beside each protobuf release, and beside TensorFlow."""
 
 import json
-import tomllib
 
 import pytest
+import tomllib
 
 from conformance.environments import Environment
 from support.projects import REPOSITORY, Project

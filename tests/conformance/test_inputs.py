@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from conformance.environments import TENSORFLOW
+from conformance.native_engine import engine_folder
 from conformance.schema_packages import FIELD_FILES, installed_schemas
 
 SCRIPTS = Path(__file__).parent / "scripts"
@@ -81,8 +82,31 @@ def test_one_command_on_a_file_from_another_field(shared_data, site, tmp_path, n
     assert checked["cells"] > checked["rows"] > 3
 
 
+_READ = """
+import json, sys, prototab
+tables = prototab.read(sys.argv[1], schema=sys.argv[2])
+print(json.dumps({name: [table.to_csv(), table.to_arrow().num_rows] for name, table in tables.items()}))
+"""
+
+
+@pytest.mark.parametrize("name", FIELD_FILES)
+def test_one_call_gives_the_same_with_the_engine_and_without(shared_data, site, tmp_path, name):
+    file, schema = shared_data / "fields" / name, FIELD_FILES[name][0][0]
+
+    def read(**variables):
+        command = [sys.executable, "-Werror", "-c", _READ, file, schema.partition("=")[2]]
+        return json.loads(subprocess.check_output(command, env=os.environ | variables))
+
+    found = read(PYTHONPATH=f"{engine_folder()}{os.pathsep}{site}", PROTOTAB_NATIVE="1")
+    assert found == read(PYTHONPATH=str(site), PROTOTAB_NATIVE="0")
+    counts = {name: len(rows) for name, rows in convert(tmp_path, file, schema, path=site).items()}
+    assert {name: count for name, (_, count) in found.items()} == counts
+
+
 def test_no_file_is_left_out(shared_data):
-    files = (shared_data / "fields").glob("*/*")
+    files = (
+        file for name in ("gtfs", "otlp") for file in (shared_data / "fields" / name).iterdir()
+    )
     assert {f"{file.parent.name}/{file.name}" for file in files} == set(FIELD_FILES)
 
 

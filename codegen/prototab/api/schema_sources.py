@@ -4,18 +4,20 @@ import importlib.util
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from google.protobuf import descriptor_pool
 from google.protobuf.descriptor_pb2 import FileDescriptorProto
 
+from prototab.api.missing_imports import descriptor_without, text_without
 from prototab.project.layout import find_layout
 from prototab.project.settings import find_config, is_project, load_config, usable_config
 from prototab.runtime.extras import how_to_install
 from prototab.schemas.config import RELEASES, Config
 from prototab.schemas.diagnostics import UserError, fault, nearest
-from prototab.schemas.files import clean_bytes, is_plain_relative, read_if_present
+from prototab.schemas.files import clean_bytes, is_plain_relative, read_if_present, walk
 from prototab.schemas.packages.installed import Installation, Module
 from prototab.schemas.packages.modules import read_modules
 from prototab.schemas.protos.load import load_schema
@@ -44,6 +46,43 @@ class Found(NamedTuple):
 
 
 def find(source: str | None) -> Found:
+    try:
+        return _as_it_is(source)
+    except UserError:
+        config = usable_config(folder := Path(source or "."))
+        roots = (
+            [folder / root for root in (*config.protos, *config.include)] if config else [folder]
+        )
+        names = ((root, name) for root in roots for name in walk(root) if name.endswith(".proto"))
+        sources = {name: (root / name).read_bytes() for root, name in names if source or config}
+        if not (compiled := _without_missing_imports(sources)):
+            raise
+        own = [file.name for file, is_own in compiled if is_own]
+        folders = [os.path.abspath(root) for root in roots]
+        return Found(
+            [file for file, _ in compiled], own, config.hex_fields if config else (), (), folders
+        )
+
+
+def _without_missing_imports(
+    sources: Mapping[str, bytes],
+) -> list[tuple[FileDescriptorProto, bool]]:
+    """Empty unless imports are missing, and the messages compile without them."""
+    texts = {name: clean_bytes(data) for name, data in sources.items()}
+    imported = {name for data in texts.values() for name, _ in ProtoText("", data).imports()}
+    lacking = [
+        name for name in imported if not any(f"/{own}".endswith(f"/{name}") for own in texts)
+    ]
+    found = find_imports([FileDescriptorProto(dependency=lacking)])
+    with suppress(UserError):
+        if missing := {*lacking} - {*found}:
+            return compile_sources(
+                {name: text_without(data, missing) for name, data in texts.items()}
+            )
+    return []
+
+
+def _as_it_is(source: str | None) -> Found:
     if source is None:
         if (config := find_config(Path())) is None:
             raise fault(None, "there is no project here, so --schema must name the schema", _KINDS)
@@ -122,7 +161,8 @@ def _of_proto_file(path: Path) -> Found:
     try:
         compiled = compile_sources(sources)
     except UserError as error:
-        raise error.moved(lambda name: places.get(name, name)) from None
+        if not (compiled := _without_missing_imports(sources)):
+            raise error.moved(lambda name: places.get(name, name)) from None
     return Found([file for file, _ in compiled], [own], read=looked_at)
 
 
@@ -240,16 +280,16 @@ def _add(
 ) -> str:
     """Adds a file after its imports, and says why if it cannot."""
     if name not in causes:
-        causes[name] = (
-            f"{name} imports itself" if name in known else f"{name} is imported, and missing"
-        )
-        if name in known:
-            failures = (_add(each, known, pool, files, causes) for each in known[name].dependency)
-            causes[name] = next(filter(None, failures), "")
+        causes[name] = f"{name} imports itself"
+        missing = [each for each in known[name].dependency if each not in known]
+        file = descriptor_without(known[name], missing) if missing else known[name]
+        failures = (_add(each, known, pool, files, causes) for each in file.dependency)
+        causes[name] = next(filter(None, failures), "")
         if not causes[name]:
             try:
-                pool.AddSerializedFile(known[name].SerializeToString())
-                files.append(known[name])
+                pool.AddSerializedFile(file.SerializeToString())
+                files.append(file)
             except TypeError as error:
-                causes[name] = f"protobuf cannot load {name}: {error}"
+                lacks = missing and f"{missing[0]} is imported, and missing"
+                causes[name] = lacks or f"protobuf cannot load {name}: {error}"
     return causes[name]

@@ -58,6 +58,7 @@ def load_tool(choice: Choice, samples: Samples, note: Callable[[str], None]) -> 
                 return _of_project(root, choice)
             schemas, sources = load_schema(choice.schema)
             code = choice.spec and _of_spec(schemas, choice.spec, choice.hex_fields)
+        sources = sources._replace(files=[*sources.files, *filter(None, [choice.spec])])
         return _loaded(code or _inferred(schemas, choice, samples, note), sources, schemas.warnings)
 
 

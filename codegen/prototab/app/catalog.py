@@ -13,6 +13,7 @@ from ..runtime.registry import Registry
 from ..runtime.table import TablesByName
 from .console import CommandError, did_you_mean, report
 from .extension import Extension
+from .saved_output import without_output
 
 _COMPRESSED = re.compile(r"\.(gz|bz2|xz|zstd?)\Z")
 FIRST_TOOL = "in its project, `prototab spec MESSAGE` writes the spec of one"
@@ -132,14 +133,16 @@ def _match(tool: str, pattern: str, name: str, loosely: bool) -> Match | None:
     return None
 
 
-def files_below(folder: Path) -> Iterator[Path]:
-    """Follows links, as data is often linked into a folder. Skips hidden names."""
+def files_below(folder: Path, quietly: bool = False) -> Iterator[Path]:
+    """Follows links, as data is often linked into a folder. Skips hidden names and output."""
 
     def warn(error: OSError) -> None:
         report("warning", error.strerror or "cannot be read", error.filename)
 
     seen = set()
-    for parent, folders, files in os.walk(folder, onerror=warn, followlinks=True):
+    for parent, folders, files in os.walk(
+        folder, onerror=None if quietly else warn, followlinks=True
+    ):
         real = os.path.realpath(parent)
         if real in seen:
             folders.clear()
@@ -149,4 +152,5 @@ def files_below(folder: Path) -> Iterator[Path]:
             (name for name in folders if not name.startswith(".")),
             key=lambda name: (os.path.islink(os.path.join(parent, name)), name),
         )
+        files = without_output(parent, files)
         yield from (Path(parent, name) for name in sorted(files) if not name.startswith("."))

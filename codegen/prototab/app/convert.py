@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
+from pathlib import Path
 
 from ..runtime.converter import NoTables
 from ..runtime.errors import ConversionError
@@ -17,6 +18,7 @@ from .formats import FORMATS, Heading, requested_format, to_terminal
 from .jobs import Failure, Job, Task, observed, plan, prepare, tables_of
 from .options import Options
 from .reshaping import concatenate
+from .saved_output import noting_output
 from .writing import Output
 
 _FOLDER_HINT = "; with / at its end, it gets a file for each table"
@@ -29,8 +31,7 @@ def convert(catalog: Catalog, options: Options) -> int:
     jobs = [job for job in planned if isinstance(job, Job)]
     failures = [failure for failure in planned if isinstance(failure, Failure)]
     if not options.to_folder:
-        inputs = (path for job in jobs for path in job.paths)
-        destination.check(options.output, inputs, _FOLDER_HINT)
+        destination.check(options.output, _read_by(jobs, options), _FOLDER_HINT)
         destination.check_parent(options.output)
     for failure in failures:
         report("error", failure.cause, failure.place)
@@ -39,13 +40,24 @@ def convert(catalog: Catalog, options: Options) -> int:
     output = Output(format_ or ("text" if to_terminal(options) else "json"), options)
     # The tables of a folder get a `source` column even if one file gives them all.
     listed = len(planned) > 1 or any(map(os.path.isdir, options.inputs))
-    if len(jobs) == 1 and (not listed or format_ == "trace" or not _has_tables(catalog, jobs[0])):
-        done = _convert_one(catalog, jobs[0], output, format_is_open=format_ is None)
-    else:
-        done = _convert_many(catalog, jobs, output, failures)
+
+    def would_be_read(path: Path) -> bool:
+        return bool(catalog.matches(path, loosely=True)) or not catalog.patterns(jobs[0].tool)
+
+    with noting_output(options.output, options.inputs, would_be_read):
+        if len(jobs) == 1 and (
+            not listed or format_ == "trace" or not _has_tables(catalog, jobs[0])
+        ):
+            done = _convert_one(catalog, jobs[0], output, format_is_open=format_ is None)
+        else:
+            done = _convert_many(catalog, jobs, output, failures)
     if done and output.wanted.first:
         _note_other_tables(catalog, jobs[0])
     return 0 if done and not failures else 1
+
+
+def _read_by(jobs: Sequence[Job], options: Options) -> list[Path]:
+    return [*(path for job in jobs for path in job.paths), *map(Path, options.protected)]
 
 
 def _note_other_tables(catalog: Catalog, job: Job) -> None:
@@ -98,7 +110,7 @@ def _convert_one(catalog: Catalog, job: Job, output: Output, format_is_open: boo
         chunks = _without_selecting(work, output)
         if chunks is None and options.to_folder:
             with tables_of(work, output.wanted) as tables:
-                output.write_folder(tables, heading, job.paths)
+                output.write_folder(tables, heading, _read_by([job], options))
         else:
             chunks = chunks or _from_tables(work, output, heading)
             _write(chunks, output, endless=isinstance(work, Task) and work.converter.input.many)
@@ -172,7 +184,7 @@ def _convert_many(
         subtitle = f"{converted:,} files" if len(jobs) > 1 else jobs[0].place
         heading = Heading(", ".join(tools), subtitle, [*unread, *found.failures])
         if options.to_folder:
-            output.write_folder(tables, heading, [p for job in jobs for p in job.paths], files)
+            output.write_folder(tables, heading, _read_by(jobs, options), files)
         else:
             _write(output.encode(tables, heading, files), output, endless=True)
     return not found.failures

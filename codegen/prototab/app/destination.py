@@ -1,8 +1,10 @@
 """Writes output whole, or not at all."""
 
 import os
+import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
@@ -21,7 +23,7 @@ def write(chunks: Iterable[bytes], output: str | None, endless: bool = False) ->
         chunks = _held_back(chunks, endless)
         progress("")
         sys.stdout.flush()
-        for chunk in chunks:
+        for chunk in map(_harmless, chunks) if sys.stdout.isatty() else chunks:
             with blaming("the output"):
                 sys.stdout.buffer.write(chunk)
         with blaming("the output"):
@@ -46,9 +48,7 @@ def check(output: str | None, inputs: Iterable[str | os.PathLike[str]], hint: st
         return
     if os.path.isdir(output):
         raise CommandError(f"cannot write {output}: it is a folder{hint}")
-    if os.path.isfile(output) and any(
-        os.path.exists(path) and os.path.samefile(path, output) for path in inputs
-    ):
+    if os.path.isfile(output) and any(_is_same(path, output) for path in inputs):
         raise CommandError(f"cannot write {output}: it is an input")
 
 
@@ -59,6 +59,19 @@ def check_parent(output: str | None) -> None:
 
 def for_standard_output(text: str) -> bytes:
     return text.encode(sys.stdout.encoding or "utf-8", errors="replace")
+
+
+def _harmless(chunk: bytes) -> bytes:
+    """Spells out what a terminal would act on, as JSON would."""
+    controls = rb"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]|\r(?!\n)|\xc2[\x80-\x9f]"
+    return re.sub(controls, lambda found: b"\\u%04x" % found[0][-1], chunk)
+
+
+def _is_same(path: str | os.PathLike[str], output: str) -> bool:
+    with suppress(OSError, ValueError):
+        status = os.fstat(sys.stdin.fileno()) if str(path) == "-" else os.stat(path)
+        return os.path.samestat(status, os.stat(output))
+    return False
 
 
 def _target(output: str) -> Path:

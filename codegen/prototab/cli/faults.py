@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 
+from prototab.app.console import printable
 from prototab.schemas.diagnostics import Diagnostic, Position, UserError, fault
 from prototab.schemas.files import read_text
 
@@ -38,7 +39,7 @@ def _format(root: Path, diagnostic: Diagnostic, severity: str = "error") -> str:
         lines += _excerpt(root, diagnostic.position)
     if diagnostic.hint:
         lines.append(f"{_INDENT}hint: {diagnostic.hint}")
-    return "\n".join(lines)
+    return "\n".join(map(printable, "\n".join(lines).split("\n")))
 
 
 def _excerpt(root: Path, position: Position) -> list[str]:

@@ -68,6 +68,8 @@ def run_on_tables(
         warn(Path(), loaded.warnings)
         tool = given.tool or next(iter(loaded.tools))
         options = given._replace(tool=tool, opened=samples.opened, inferred=choice.is_inferred)
+        if options.output:
+            options = options._replace(protected=[stamp[0] for stamp in loaded.sources.stamps()])
         return status_of(lambda: command(Catalog(loaded.tools, None), options))
 
     with contextlib.chdir(arguments.directory):

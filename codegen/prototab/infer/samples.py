@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 from google.protobuf.message import Message
 
+from prototab.app.catalog import files_below
 from prototab.runtime.inputs import items
 from prototab.runtime.inputs.compression import codec_of, unpacked
 from prototab.runtime.inputs.content import CHUNK, Content, of_bytes, open_content
-from prototab.schemas.files import walk
 
 STANDARD_INPUT = "-"
 _SAMPLE_BYTES = 2**21
@@ -69,7 +69,7 @@ class Samples:
         """Those that cannot be read are left for the conversion to report."""
         yield from self._taken
         for name in self._names:
-            inside = (os.path.join(name, file) for file in walk(Path(name), only_readable=True))
+            inside = map(str, files_below(Path(name), quietly=True))
             for path in inside if os.path.isdir(name) else [name]:
                 try:
                     yield self._of_name(path)

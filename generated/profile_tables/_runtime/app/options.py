@@ -27,6 +27,8 @@ class Options(NamedTuple):
     hex_fields: Sequence[str] = ()
     opened: Mapping[str, Any] = {}
     """The pipes that are open already, by name."""
+    protected: Sequence[str] = ()
+    """Files beside the inputs that no output may replace: those of the schema and the spec."""
     inferred: bool = False
     """Whether the tables were made from a schema, so that their order and number mean little."""
 
