@@ -158,16 +158,8 @@ void touch(const ArrowArray& array, const ArrowSchema& schema) {
 }
 
 void check(const Case& tried, std::string_view input) {
-  Schema schema(tried[kSchema]);
-  std::string abridged;
-  bool fits = schema.abridge(input, below(2 * input.size()), abridged);
+  Schema(tried[kSchema]).check(input);
   ++checked;
-  try {
-    schema.check(input);
-    if (fits) schema.check(abridged);
-  } catch (const Declined&) {
-    std::abort();
-  }
 }
 
 void convert(const Case& tried, std::string_view input) {

@@ -1,4 +1,4 @@
-// The Python module. Its one user is `runtime/native` of a generated package.
+// The Python module. Its one user is `runtime/engine` of a generated package.
 #include "objects.h"
 
 #include "arrow.h"
@@ -138,18 +138,6 @@ Object check(PyObject* arguments) {
   return shared(Py_None);
 }
 
-Object abridge(PyObject* arguments) {
-  PyObject *capsule, *data;
-  Py_ssize_t most;
-  unpack(arguments, "OSn", &capsule, &data, &most);
-  const Schema& schema = opened<Schema>(capsule);
-  std::string_view message = bytes_of(data);
-  std::string out;
-  bool fits = (WithoutGil(), schema.abridge(message, size_t(most), out));
-  return fits ? owned(PyBytes_FromStringAndSize(out.data(), Py_ssize_t(out.size())))
-              : shared(Py_None);
-}
-
 Object start(PyObject* arguments) {
   PyObject *plan, *input, *functions, *columns, *order, *conversions;
   Py_ssize_t before, limit, first, second;
@@ -250,7 +238,6 @@ PyMethodDef functions[] = {
     {"schema", exposed<parsed<Schema>>, METH_VARARGS, nullptr},
     {"plan", exposed<parsed<Plan>>, METH_VARARGS, nullptr},
     {"check", exposed<check>, METH_VARARGS, nullptr},
-    {"abridge", exposed<abridge>, METH_VARARGS, nullptr},
     {"start", exposed<start>, METH_VARARGS, nullptr},
     {"lines", exposed<lines>, METH_VARARGS, nullptr},
     {"arrow", exposed<arrow>, METH_VARARGS, nullptr},

@@ -7,7 +7,7 @@
 
 namespace prototab {
 
-constexpr int kPlanVersion = 1;
+constexpr int kPlanVersion = 2;
 
 class Machine;
 struct Node;

@@ -9,7 +9,6 @@ namespace prototab {
 namespace {
 
 constexpr int kMostDepth = 64;  // Safely below protobuf's 100, however a library counts.
-constexpr int kItemsKept = 2;
 
 [[gnu::always_inline]] inline bool is_ascii(std::string_view text) {
   return !(any_word(text, [](uint64_t word) { return word; }) & 0x8080808080808080);
@@ -33,12 +32,6 @@ bool is_utf8(std::string_view text) {
   return true;
 }
 
-std::string varint(size_t number) {
-  std::string bytes;
-  for (; number > 127; number >>= 7) bytes += char(number | 128);
-  return bytes + char(number);
-}
-
 }  // namespace
 
 Schema::Schema(std::string_view text) {
@@ -48,8 +41,7 @@ Schema::Schema(std::string_view text) {
       {"fixed64", {Kind::Scalar, kFixed64}}, {"fixed64s", {Kind::Scalar, kFixed64, true}},
       {"enum", {Kind::Enum, kVarint}},       {"enums", {Kind::Enum, kVarint, true}},
       {"bytes", {Kind::Scalar, kLength}},    {"string", {Kind::Text, kLength}},
-      {"message", {Kind::Message, kLength}}, {"cut", {Kind::Cut, kLength}},
-      {"group", {Kind::Group, kGroup}},
+      {"message", {Kind::Message, kLength}}, {"group", {Kind::Group, kGroup}},
   };
   Form forms = parse_forms(text);
   require(!forms.items.empty(), "the schema is empty");
@@ -109,34 +101,6 @@ Schema::Schema(std::string_view text) {
 void Schema::check(const Message& type, std::string_view message, int depth) const {
   require(depth < kMostDepth, "the input is nested too deeply");
   for (Wire wire(message); !wire.done();) check_field(type, wire.tag(), wire, depth);
-}
-
-bool Schema::abridge(const Message& type, std::string_view message, int depth, size_t most,
-                     std::string& out) const {
-  require(depth < kMostDepth, "the input is nested too deeply");
-  std::map<uint32_t, size_t> counts;
-  uint32_t full = 0;  // The tag of the last field that was cut.
-  bool fits = true;
-  for (Wire wire(message); !wire.done();) {
-    const char* start = wire.position();
-    uint32_t tag = wire.tag();
-    const Field& field = type.fields[tag >> 3];
-    if (tag != full && field.kind == Kind::Cut && ++counts[tag] > kItemsKept) full = tag;
-    if (!fits || tag == full) {
-      check_field(type, tag, wire, depth);
-    } else if (field.kind >= Kind::Message && (tag & 7) == kLength) {
-      out.append(start, wire.position());
-      size_t before = out.size();
-      fits = abridge(messages_[field.type], wire.delimited(), depth + 1, most, out);
-      out.insert(before, varint(out.size() - before));
-    } else {
-      check_field(type, tag, wire, depth);
-      fits = out.size() + size_t(wire.position() - start) <= most;
-      if (fits) out.append(start, wire.position());
-    }
-    fits = fits && out.size() <= most;
-  }
-  return fits;
 }
 
 }  // namespace prototab

@@ -2,8 +2,6 @@
 // there.
 #pragma once
 
-#include <string>
-
 #include "wire.h"
 
 namespace prototab {
@@ -19,14 +17,8 @@ class Schema {
   // type than the schema's, and no number that a closed enum lacks.
   void check(std::string_view message) const { check(messages_[0], message, 0); }
 
-  // Checks the message, and encodes it with only the first items of each field of the kind `cut`.
-  // Gives false if the result would be longer than `most`.
-  bool abridge(std::string_view message, size_t most, std::string& out) const {
-    return abridge(messages_[0], message, 0, most, out);
-  }
-
  private:
-  enum class Kind : uint8_t { Unknown, Scalar, Enum, Text, Group, Message, Cut };
+  enum class Kind : uint8_t { Unknown, Scalar, Enum, Text, Group, Message };
   struct Field {
     Kind kind = Kind::Unknown;
     uint8_t wire_type = 0;
@@ -41,8 +33,6 @@ class Schema {
   void check(const Message& type, std::string_view message, int depth) const;
   void check_field(const Message& type, uint32_t tag, Wire& wire, int depth) const;
   void check_scalar(const Field& field, Wire& wire) const;
-  bool abridge(const Message& type, std::string_view message, int depth, size_t most,
-               std::string& out) const;
 
   std::vector<Message> messages_;
   std::vector<std::vector<int64_t>> enums_;

@@ -17,7 +17,6 @@ class Wire {
   explicit Wire(std::string_view bytes) : at_(bytes.data()), end_(at_ + bytes.size()) {}
 
   bool done() const { return at_ == end_; }
-  const char* position() const { return at_; }
   std::string_view rest() const { return {at_, size_t(end_ - at_)}; }
 
   [[gnu::always_inline]] uint64_t varint(int most_bits = 64) {

@@ -18,9 +18,9 @@ SPEC = {
         NASTY: {
             "doc": NASTY,
             "rows": "for groups, (len, station_pb2) in enumerate(zip(msg.tags, msg.visits))",
-            "let": {"records": "groups + 1", "_slots": "cells", "cells": "records", "str": "len"},
+            "let": {"records": "groups + 1", "_entries": "cells", "cells": "records", "str": "len"},
             "columns": {
-                **{id_: {"value": "_slots", "label": NASTY, "doc": NASTY} for id_ in IDS},
+                **{id_: {"value": "_entries", "label": NASTY, "doc": NASTY} for id_ in IDS},
                 "text": {"text": TEXT + "{str}{msg.offsets.get('#\"', 1)}", "role": NASTY},
                 "when": "station_pb2",
                 "size": "len(str(groups(enumerate(len))[0][0]))",

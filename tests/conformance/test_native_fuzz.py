@@ -35,7 +35,7 @@ def seeds(root):
     for name, copies in ("port1", 5), ("port2", 10), ("log", 10), ("probe", 1):
         for plan in [*project.load(f"_plans.{name}").PLANS.tables.values()] * copies:
             message = chance.choice(ports).ships[0] if name == "log" else chance.choice(ports)
-            schema = schema_text(message.DESCRIPTOR, ())
+            schema = schema_text(message.DESCRIPTOR)
             yield schema.encode(), plan.text.encode(), message.SerializeToString()
 
 

@@ -18,7 +18,7 @@ def engine_on():
 
 
 class Watched:
-    """How often the engine was started, and what it declined."""
+    """How often the engine was started for rows, and what it declined."""
 
     def __init__(self):
         self.starts, self.declines = 0, []
@@ -31,7 +31,7 @@ def watching():
     watched, start = Watched(), prototab_native.start
 
     def counted(*arguments):
-        watched.starts += 1
+        watched.starts += not isinstance(arguments[4], range)  # A range is the cells of a set-up.
         return start(*arguments)
 
     logger = logging.getLogger("prototab.native")

@@ -7,7 +7,7 @@ PLANS = Plans(
     {
         "collectives": Plan(
             '''
-(plan 1
+(plan 2
   (scan _ op input 2)
   (read op
     (op.slack_us plain uint64 2)
@@ -54,8 +54,10 @@ PLANS = Plans(
     (* (/ op.bytes_transmitted_over_network op.slack_us) (/ 8e-09 1e-06))
     (float 9223372036854775808)))
 ''',
-            piecewise=True,
+            piecewise="dcn_slack_summary",
         ),
     },
-    lists_needed=[],
+    set_ups=[
+        ("collectives", True),
+    ],
 )

@@ -7,7 +7,7 @@ PLANS = Plans(
     {
         "models": Plan(
             '''
-(plan 1
+(plan 2
   (read input (input.model_id_db optional message 4))
   (let input.model_id_db' (coalesce input.model_id_db empty))
   (read input.model_id_db' (input.model_id_db'.ids repeated string 1))
@@ -16,5 +16,29 @@ PLANS = Plans(
 ''',
         ),
     },
-    lists_needed=["tensorflow.profiler.InferenceStats.inference_stats_per_model", "tensorflow.profiler.ModelIdDatabase.id_to_batching_params", "tensorflow.profiler.ModelIdDatabase.id_to_index", "tensorflow.profiler.PerModelInferenceStats.batch_details"],
+    set_ups=[
+        ("models", Plan(
+            '''
+(plan 2
+  (read input (input.inference_stats_per_model repeated message 5))
+  (let input.inference_stats_per_model'
+    (map
+      (each
+        (for _ item input.inference_stats_per_model)
+        (read item (item.key plain int32 1) (item.value plain message 2))
+        (tuple item.key item.value))))
+  (lazy batching
+    (present?
+      (with
+        (for _ stats (each (for _ item~2 input.inference_stats_per_model') (at item~2 1)))
+        (read stats (stats.batch_details repeated message 4))
+        (where (> (count stats.batch_details) 0))
+        true)))
+  (list)
+  (list)
+  (list (tuple "hasBatching" (lower (str batching))) (tuple "hasTensorPattern" "false")))
+''',
+        )),
+        ("per_model", False),
+    ],
 )

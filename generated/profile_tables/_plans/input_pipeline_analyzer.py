@@ -7,7 +7,7 @@ PLANS = Plans(
     {
         "input_ops": Plan(
             '''
-(plan 1
+(plan 2
   (scan _ op input 6)
   (read op
     (op.op_name plain string 1)
@@ -25,11 +25,11 @@ PLANS = Plans(
   (/ op.self_time_in_percent 100)
   op.category)
 ''',
-            piecewise=True,
+            piecewise="input_op_details",
         ),
         "recommendations": Plan(
             '''
-(plan 1
+(plan 2
   (read input (input.recommendation optional message 7))
   (let input.recommendation' (coalesce input.recommendation empty))
   (read input.recommendation' (input.recommendation'.details repeated string 1))
@@ -39,7 +39,7 @@ PLANS = Plans(
         ),
         "diagnostics": Plan(
             '''
-(plan 1
+(plan 2
   (read input (input.diagnostics optional message 12))
   (let input.diagnostics' (coalesce input.diagnostics empty))
   (read input.diagnostics'
@@ -59,5 +59,33 @@ PLANS = Plans(
 ''',
         ),
     },
-    lists_needed=None,
+    set_ups=[
+        ("steps", False),
+        ("tpu_steps", False),
+        ("max_infeed_cores", False),
+        ("input_ops", Plan(
+            '''
+(plan 2
+  (read input (input.input_time_breakdown optional message 5))
+  (let input.input_time_breakdown' (coalesce input.input_time_breakdown empty))
+  (read input.input_time_breakdown'
+    (input.input_time_breakdown'.enqueue_us plain double 4)
+    (input.input_time_breakdown'.demanded_file_read_us plain double 1)
+    (input.input_time_breakdown'.advanced_file_read_us plain double 2)
+    (input.input_time_breakdown'.preprocessing_us plain double 3)
+    (input.input_time_breakdown'.unclassified_non_enqueue_us plain double 5))
+  (list)
+  (list)
+  (list
+    (tuple "enqueue_us" (fixed input.input_time_breakdown'.enqueue_us 3))
+    (tuple "demanded_file_read_us" (fixed input.input_time_breakdown'.demanded_file_read_us 3))
+    (tuple "advanced_file_read_us" (fixed input.input_time_breakdown'.advanced_file_read_us 3))
+    (tuple "preprocessing_us" (fixed input.input_time_breakdown'.preprocessing_us 3))
+    (tuple "unclassified_nonequeue_us"
+      (fixed input.input_time_breakdown'.unclassified_non_enqueue_us 3))))
+''',
+        )),
+        ("recommendations", True),
+        ("diagnostics", True),
+    ],
 )

@@ -7,7 +7,7 @@ PLANS = Plans(
     {
         "op_types": Plan(
             '''
-(plan 1
+(plan 2
   (let all_costs
     (sum
       (each (scan _ item input 1) (read item (item.compute_cost plain int64 3)) item.compute_cost)))
@@ -34,5 +34,8 @@ PLANS = Plans(
 ''',
         ),
     },
-    lists_needed=[],
+    set_ups=[
+        ("ops", True),
+        ("op_types", True),
+    ],
 )

@@ -7,7 +7,7 @@ PLANS = Plans(
     {
         "top_ops": Plan(
             '''
-(plan 1
+(plan 2
   (read input (input.analysis optional message 3))
   (let input.analysis' (coalesce input.analysis empty))
   (scan _ op input.analysis' 4)
@@ -30,7 +30,7 @@ PLANS = Plans(
         ),
         "run_environment": Plan(
             '''
-(plan 1
+(plan 2
   (let epoch (time 0 1))
   (read input (input.run_environment optional message 6))
   (let input.run_environment' (coalesce input.run_environment empty))
@@ -48,7 +48,7 @@ PLANS = Plans(
         ),
         "recommendations": Plan(
             '''
-(plan 1
+(plan 2
   (read input (input.recommendation optional message 4))
   (let input.recommendation' (coalesce input.recommendation empty))
   (read input.recommendation'
@@ -74,7 +74,7 @@ PLANS = Plans(
         ),
         "inference_latency": Plan(
             '''
-(plan 1
+(plan 2
   (read input (input.inference_latency optional message 9))
   (let input.inference_latency' (coalesce input.inference_latency empty))
   (read input.inference_latency'
@@ -106,7 +106,7 @@ PLANS = Plans(
         ),
         "diagnostics": Plan(
             '''
-(plan 1
+(plan 2
   (read input (input.diagnostics optional message 8))
   (let input.diagnostics' (coalesce input.diagnostics empty))
   (read input.diagnostics'
@@ -126,5 +126,112 @@ PLANS = Plans(
 ''',
         ),
     },
-    lists_needed=None,
+    set_ups=[
+        ("top_ops", Plan(
+            '''
+(plan 2
+  (read input (input.analysis optional message 3))
+  (let input.analysis' (coalesce input.analysis empty))
+  (read input.analysis'
+    (input.analysis'.host_tf_op_percent plain double 11)
+    (input.analysis'.device_tf_op_percent plain double 12)
+    (input.analysis'.host_op_time_eager_percent plain double 14)
+    (input.analysis'.device_op_time_eager_percent plain double 15)
+    (input.analysis'.device_compute_16bit_percent plain double 9)
+    (input.analysis'.device_compute_32bit_percent plain double 10)
+    (input.analysis'.remark_text plain string 5)
+    (input.analysis'.remark_color plain string 6)
+    (input.analysis'.mxu_utilization_percent plain double 1))
+  (list)
+  (list)
+  (list
+    (tuple "host_tf_op_percent" (text (fixed input.analysis'.host_tf_op_percent 1) "%25"))
+    (tuple "device_tf_op_percent" (text (fixed input.analysis'.device_tf_op_percent 1) "%25"))
+    (tuple "host_op_time_eager_percent"
+      (text (fixed input.analysis'.host_op_time_eager_percent 1) "%25"))
+    (tuple "device_op_time_eager_percent"
+      (text (fixed input.analysis'.device_op_time_eager_percent 1) "%25"))
+    (tuple "device_compute_16bit_percent"
+      (text (fixed input.analysis'.device_compute_16bit_percent 1) "%25"))
+    (tuple "device_compute_32bit_percent"
+      (text (fixed input.analysis'.device_compute_32bit_percent 1) "%25"))
+    (tuple "remark_text" input.analysis'.remark_text)
+    (tuple "remark_color" input.analysis'.remark_color)
+    (tuple "mxu_utilization_percent" (text (fixed input.analysis'.mxu_utilization_percent 1) "%25"))))
+''',
+        )),
+        ("steps", False),
+        ("tpu_steps", False),
+        ("run_environment", Plan(
+            '''
+(plan 2
+  (read input (input.run_environment optional message 6))
+  (let input.run_environment' (coalesce input.run_environment empty))
+  (read input.run_environment'
+    (input.run_environment'.task_count plain int32 2)
+    (input.run_environment'.host_count plain int32 1)
+    (input.run_environment'.replica_count plain int32 9)
+    (input.run_environment'.num_cores_per_replica plain int32 10)
+    (input.run_environment'.device_type plain string 4)
+    (input.run_environment'.device_core_count plain int32 5))
+  (let per_host
+    (if
+      (and (> input.run_environment'.task_count 0) (> input.run_environment'.host_count 0))
+      (text " (num tasks per host = "
+        (str (/ input.run_environment'.task_count input.run_environment'.host_count))
+        ")")
+      ""))
+  (let replicas
+    (if
+      (and
+        (> input.run_environment'.replica_count 0)
+        (> input.run_environment'.num_cores_per_replica 0))
+      (text " (Replica count = "
+        (str input.run_environment'.replica_count)
+        ", num cores per replica = "
+        (str input.run_environment'.num_cores_per_replica)
+        ")")
+      ""))
+  (list)
+  (list)
+  (list
+    (tuple "host_count"
+      (if
+        (>= input.run_environment'.host_count 0)
+        (str input.run_environment'.host_count)
+        "unknown"))
+    (tuple "task_count"
+      (text
+        (if
+          (>= input.run_environment'.task_count 0)
+          (str input.run_environment'.task_count)
+          "unknown")
+        per_host))
+    (tuple "device_type" input.run_environment'.device_type)
+    (tuple "device_core_count"
+      (text
+        (if
+          (>= input.run_environment'.device_core_count 0)
+          (str input.run_environment'.device_core_count)
+          "unknown")
+        replicas))))
+''',
+        )),
+        ("recommendations", False),
+        ("inference_latency", Plan(
+            '''
+(plan 2
+  (read input (input.inference_latency optional message 9))
+  (let input.inference_latency' (coalesce input.inference_latency empty))
+  (read input.inference_latency' (input.inference_latency'.latency_breakdowns repeated message 2))
+  (where (true? input.inference_latency'.latency_breakdowns))
+  (list)
+  (list)
+  (list))
+''',
+        )),
+        ("unused", True),
+        ("diagnostics", True),
+    ],
+    placeholders=["inference_latency"],
 )

@@ -7,7 +7,7 @@ PLANS = Plans(
     {
         "ops": Plan(
             '''
-(plan 1
+(plan 2
   (let dict
     (map
       (list
@@ -143,7 +143,7 @@ PLANS = Plans(
         ),
         "gpu_ops": Plan(
             '''
-(plan 1
+(plan 2
   (let dict
     (map
       (list
@@ -279,7 +279,7 @@ PLANS = Plans(
         ),
         "diagnostics": Plan(
             '''
-(plan 1
+(plan 2
   (read input (input.diagnostics optional message 7))
   (let input.diagnostics' (coalesce input.diagnostics empty))
   (read input.diagnostics'
@@ -299,5 +299,131 @@ PLANS = Plans(
 ''',
         ),
     },
-    lists_needed=[],
+    set_ups=[
+        ("ops", Plan(
+            '''
+(plan 2
+  (read input
+    (input.device_type optional string 1)
+    (input.megacore optional bool 12)
+    (input.has_cmem optional bool 8)
+    (input.has_merged_vmem optional bool 15)
+    (input.peak_flop_rate optional double 2)
+    (input.peak_hbm_bw optional double 9)
+    (input.peak_cmem_read_bw optional double 10)
+    (input.peak_cmem_write_bw optional double 11)
+    (input.peak_vmem_read_bw optional double 13)
+    (input.peak_vmem_write_bw optional double 14))
+  (let input.device_type' (coalesce input.device_type ""))
+  (let input.megacore' (coalesce input.megacore false))
+  (let input.has_cmem' (coalesce input.has_cmem false))
+  (let input.has_merged_vmem' (coalesce input.has_merged_vmem false))
+  (let input.peak_flop_rate' (coalesce input.peak_flop_rate 0.0))
+  (let input.peak_hbm_bw' (coalesce input.peak_hbm_bw 0.0))
+  (let input.peak_cmem_read_bw' (coalesce input.peak_cmem_read_bw 0.0))
+  (let input.peak_cmem_write_bw' (coalesce input.peak_cmem_write_bw 0.0))
+  (let input.peak_vmem_read_bw' (coalesce input.peak_vmem_read_bw 0.0))
+  (let input.peak_vmem_write_bw' (coalesce input.peak_vmem_write_bw 0.0))
+  (let gpu (contains input.device_type' "GPU"))
+  (where (not gpu))
+  (list
+    (tuple "dma_stall_percent" true)
+    (tuple "cmem_read_bw" true)
+    (tuple "cmem_write_bw" true)
+    (tuple "vmem_read_bw" true)
+    (tuple "cmem_read_operational_intensity" true)
+    (tuple "cmem_write_operational_intensity" true)
+    (tuple "vmem_read_operational_intensity" true))
+  (list)
+  (list
+    (tuple "device_type" input.device_type')
+    (tuple "megacore" (str (int input.megacore')))
+    (tuple "has_cmem" (str (int input.has_cmem')))
+    (tuple "has_merged_vmem" (str (int input.has_merged_vmem')))
+    (tuple "peak_flop_rate" (str input.peak_flop_rate'))
+    (tuple "peak_hbm_bw" (str input.peak_hbm_bw'))
+    (tuple "peak_cmem_read_bw" (str input.peak_cmem_read_bw'))
+    (tuple "peak_cmem_write_bw" (str input.peak_cmem_write_bw'))
+    (tuple "peak_vmem_read_bw" (str input.peak_vmem_read_bw'))
+    (tuple "peak_vmem_write_bw" (str input.peak_vmem_write_bw'))
+    (tuple "hbm_ridge_point"
+      (str
+        (if
+          (true? input.peak_hbm_bw')
+          (/ input.peak_flop_rate' (* input.peak_hbm_bw' (/ 1073741824 1000000000.0)))
+          0.0)))
+    (tuple "cmem_read_ridge_point"
+      (str
+        (if
+          (true? input.peak_cmem_read_bw')
+          (/ input.peak_flop_rate' (* input.peak_cmem_read_bw' (/ 1073741824 1000000000.0)))
+          0.0)))
+    (tuple "cmem_write_ridge_point"
+      (str
+        (if
+          (true? input.peak_cmem_write_bw')
+          (/ input.peak_flop_rate' (* input.peak_cmem_write_bw' (/ 1073741824 1000000000.0)))
+          0.0)))
+    (tuple "vmem_read_ridge_point"
+      (str
+        (if
+          (true? input.peak_vmem_read_bw')
+          (/ input.peak_flop_rate' (* input.peak_vmem_read_bw' (/ 1073741824 1000000000.0)))
+          0.0)))
+    (tuple "vmem_write_ridge_point"
+      (str
+        (if
+          (true? input.peak_vmem_write_bw')
+          (/ input.peak_flop_rate' (* input.peak_vmem_write_bw' (/ 1073741824 1000000000.0)))
+          0.0)))))
+''',
+        )),
+        ("gpu_ops", Plan(
+            '''
+(plan 2
+  (read input
+    (input.device_type optional string 1)
+    (input.has_cmem optional bool 8)
+    (input.has_merged_vmem optional bool 15)
+    (input.peak_flop_rate optional double 2)
+    (input.peak_hbm_bw optional double 9)
+    (input.peak_vmem_write_bw optional double 14))
+  (let input.device_type' (coalesce input.device_type ""))
+  (let input.has_cmem' (coalesce input.has_cmem false))
+  (let input.has_merged_vmem' (coalesce input.has_merged_vmem false))
+  (let input.peak_flop_rate' (coalesce input.peak_flop_rate 0.0))
+  (let input.peak_hbm_bw' (coalesce input.peak_hbm_bw 0.0))
+  (let input.peak_vmem_write_bw' (coalesce input.peak_vmem_write_bw 0.0))
+  (let gpu (contains input.device_type' "GPU"))
+  (where gpu)
+  (list
+    (tuple "dma_stall_percent" false)
+    (tuple "cmem_read_bw" false)
+    (tuple "cmem_write_bw" false)
+    (tuple "vmem_read_bw" false)
+    (tuple "cmem_read_operational_intensity" false)
+    (tuple "cmem_write_operational_intensity" false)
+    (tuple "vmem_read_operational_intensity" false))
+  (list)
+  (list
+    (tuple "device_type" input.device_type')
+    (tuple "has_cmem" input.has_cmem')
+    (tuple "has_merged_vmem" input.has_merged_vmem')
+    (tuple "peak_flop_rate" input.peak_flop_rate')
+    (tuple "peak_hbm_bw" input.peak_hbm_bw')
+    (tuple "peak_shml1_write_bw" input.peak_vmem_write_bw')
+    (tuple "hbm_ridge_point"
+      (if
+        (true? input.peak_hbm_bw')
+        (/ input.peak_flop_rate' (* input.peak_hbm_bw' (/ 1073741824 1000000000.0)))
+        0.0))
+    (tuple "shml1_write_ridge_point"
+      (if
+        (true? input.peak_vmem_write_bw')
+        (/ input.peak_flop_rate' (* input.peak_vmem_write_bw' (/ 1073741824 1000000000.0)))
+        0.0))))
+''',
+        )),
+        ("diagnostics", True),
+    ],
 )

@@ -7,7 +7,7 @@ PLANS = Plans(
     {
         "summary": Plan(
             '''
-(plan 1
+(plan 2
   (read input (input.tf_data_stats repeated message 2))
   (let input.tf_data_stats'
     (map
@@ -45,5 +45,19 @@ PLANS = Plans(
 ''',
         ),
     },
-    lists_needed=[],
+    set_ups=[
+        ("graph", True),
+        ("summary", True),
+        ("bottlenecks", Plan(
+            '''
+(plan 2
+  (read input (input.is_input_bound plain bool 3) (input.summary plain string 4))
+  (list)
+  (list)
+  (list
+    (tuple "is_input_bound" (lower (str input.is_input_bound)))
+    (tuple "summary_message" input.summary)))
+''',
+        )),
+    ],
 )

@@ -7,7 +7,7 @@ PLANS = Plans(
     {
         "events": Plan(
             '''
-(plan 1
+(plan 2
   (lazy epoch_ns
     (min
       (each
@@ -60,7 +60,7 @@ PLANS = Plans(
         ),
         "planes": Plan(
             '''
-(plan 1
+(plan 2
   (scan _ plane input 1)
   (read plane (plane.name plain string 2) (plane.id plain int64 1) (plane.lines repeated message 3))
   plane.name
@@ -69,11 +69,11 @@ PLANS = Plans(
   (sum
     (each (scan _ line plane 3) (read line (line.events repeated message 4)) (count line.events))))
 ''',
-            piecewise=True,
+            piecewise="planes",
         ),
         "stats": Plan(
             '''
-(plan 1
+(plan 2
   (let value~2
     (map
       (list
@@ -243,5 +243,38 @@ PLANS = Plans(
 ''',
         ),
     },
-    lists_needed=["tensorflow.profiler.XPlane.lines", "tensorflow.profiler.XSpace.planes"],
+    set_ups=[
+        ("events", True),
+        ("ops", True),
+        ("planes", Plan(
+            '''
+(plan 2
+  (read input
+    (input.hostnames repeated string 4)
+    (input.errors repeated string 2)
+    (input.warnings repeated string 3))
+  (lazy epoch_ns
+    (min
+      (each
+        (scan _ p input 1)
+        (scan _ l p 3)
+        (read l (l.timestamp_ns plain int64 3))
+        (where (> l.timestamp_ns 1000000000000000000))
+        l.timestamp_ns)))
+  (list)
+  (list)
+  (list
+    (tuple "hostnames" (or (join input.hostnames ", ") null))
+    (tuple "errors" (or (join input.errors "%0a") null))
+    (tuple "warnings" (or (join input.warnings "%0a") null))
+    (tuple "epoch_ns" epoch_ns)))
+''',
+        )),
+        ("stats", True),
+        ("summary", True),
+        ("steps", True),
+        ("device_ops", True),
+        ("devices", True),
+        ("spans", True),
+    ],
 )

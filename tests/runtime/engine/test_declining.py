@@ -3,6 +3,7 @@
 import io
 import sys
 import threading
+from unittest import mock
 
 import pytest
 
@@ -80,6 +81,26 @@ def test_a_stream_that_is_read_as_one_message(areas, odd_at):
     assert watched.starts > 6 and bool(watched.declines) == bool(odd_at)
 
 
+@pytest.mark.parametrize("name", ["log", "areas"])
+def test_the_engine_goes_on_after_a_part_that_it_declines(areas, name):
+    pb, tool = areas.load("protos.port_pb2"), areas.load(f"tools.{name}")
+
+    def watched(*odd):
+        made = ships(pb, 4000)
+        for at in odd:
+            made[at].MergeFrom(pb.Ship(i64=2**63 - 1, decks=[9]))
+        data = framed("be32", made if name == "log" else [pb.Port(ships=[s]) for s in made])
+        with engine_off():
+            expected = tool.to_csv(data)
+        with watching() as found:
+            assert tool.to_csv(Pipe(data)) == expected
+        return found
+
+    plain, odd = watched(), watched(3, 2000)
+    assert odd.starts == plain.starts > 3
+    assert [reason for _, reason in odd.declines] == [OVERFLOW] * 2
+
+
 @pytest.mark.parametrize("skip_bad", [False, True])
 @pytest.mark.parametrize("record", [b"\x0a\x01\xff", b"\x08\x01", b"\xe2\x12\x02\x28\x09"])
 def test_an_odd_record_in_a_stream(areas, record, skip_bad):
@@ -120,6 +141,43 @@ def test_setting_tables_up_sees_all_that_it_reads(project):
         data = pb.Port(ships=ships(pb, 20)).SerializeToString()
         watched = compare(made.load(f"tools.{name}"), data, QUICK_WAYS)
         assert watched.starts and not watched.declines
+
+
+def test_protobuf_parses_a_message_only_if_python_needs_it(project):
+    each = {"each": "for s in msg.ships", "id": "of_{s.i64}", "label": "{s.i32}", "value": "s.i64"}
+    tables = {
+        "t": {
+            "when": "msg.ships",
+            "placeholder": True,
+            "rows": _SHIPS,
+            "properties": {
+                "area": "sum(s.i64 * s.i32 for s in msg.ships)",
+                "built": "first(s.built for s in msg.ships)",
+                "name": {"value": "msg.name", "when": "msg.open"},
+            },
+            "columns": {"n": "n", "name": {"value": "ship.name", "when": "len(msg.ships) > 1"}},
+        },
+        "gap": {"placeholder": True},
+        "title": {"when": "msg.open", "columns": {"v": "msg.name.title()"}},
+        "series": {"columns": {"v": each}},
+    }
+    made = project(port.PROTOS | port.spec("p", tables)).generate()
+    pb, tool = made.load("protos.port_pb2"), made.load("tools.p")
+    inputs = made.load("_runtime.runtime.inputs")
+    for count, odd_at, is_open in (0, None, 0), (1, None, 1), (3, None, 1), (3, 1, 0):
+        message = pb.Port(name="a b", open=is_open, ships=ships(pb, count, odd_at))
+        for ship in message.ships[:1]:
+            ship.built.seconds = 86400
+        data = message.SerializeToString()
+        assert bool(compare(tool, data).declines) == bool(odd_at)
+        spy = mock.patch.object(inputs, "_parsed_single", wraps=inputs._parsed_single)
+        with engine_on(), spy as parse:
+            found = tool.tables(data)
+            assert not count or found["t"].count() == count
+            assert parse.call_count == bool(odd_at)
+            for table in found.values():
+                table.to_json()
+            assert parse.call_count == 1
 
 
 def test_a_long_message_is_not_read_again_for_each_row(project):
@@ -170,7 +228,7 @@ def test_a_search_stops_at_the_item_that_settles_it(project, search, answer):
 
 
 def test_a_lazy_value_outlasts_the_row_that_computed_it(engine):
-    plan = engine.plan("""(plan 1
+    plan = engine.plan("""(plan 2
         (for _ outer (range 0 2))
         (lazy kept (str (+ outer 100)))
         (for _ inner (range 0 3))
@@ -182,15 +240,15 @@ def test_a_lazy_value_outlasts_the_row_that_computed_it(engine):
 
 
 def test_a_long_chain_of_lazy_values_is_declined(engine):
-    plan = engine.plan(f"(plan 1 (let v 0) {'(lazy v (+ v 1))' * 100} v)")
+    plan = engine.plan(f"(plan 2 (let v 0) {'(lazy v (+ v 1))' * 100} v)")
     with pytest.raises(engine.Declined, match="lazy values"):
         engine.records(engine.start(plan, b"", 0, (), [0], [], -1, []), 1)
 
 
 def test_a_plan_of_another_version_is_declined(engine):
-    engine.plan("(plan 1 null)")
+    engine.plan("(plan 2 null)")
     with pytest.raises(engine.Declined, match="another version"):
-        engine.plan("(plan 2 null)")
+        engine.plan("(plan 3 null)")
 
 
 @pytest.mark.parametrize(
@@ -199,7 +257,7 @@ def test_a_plan_of_another_version_is_declined(engine):
         ("", "1", True),
         ("", "0", False),
         ("sys.modules['prototab_native'] = None", "1", False),
-        ("import prototab_native; prototab_native.VERSION = 2", "1", False),
+        ("import prototab_native; prototab_native.VERSION = 1", "1", False),
     ],
 )
 def test_it_is_used_only_where_it_can_be(areas, monkeypatch, prelude, setting, used):
@@ -217,7 +275,7 @@ def test_it_is_used_only_where_it_can_be(areas, monkeypatch, prelude, setting, u
 
 
 def test_other_threads_run_meanwhile(engine):
-    plan = engine.plan("(plan 1 (scan _ item input 1) (where false) null)")
+    plan = engine.plan("(plan 2 (scan _ item input 1) (where false) null)")
     go, seen, stage = threading.Event(), [], "before"
     other = threading.Thread(target=lambda: go.wait() and seen.append(stage))
     interval = sys.getswitchinterval()

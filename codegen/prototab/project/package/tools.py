@@ -34,15 +34,15 @@ def emit_package(project: Project) -> dict[str, str]:
     support = config.support("..")
     for tool in tools:
         # Slow to import, and of no use to a project without specs.
-        from prototab.compiler.backends.native import emit_plans
+        from prototab.compiler.backends.native import emit_plans, plans_of
         from prototab.compiler.backends.python.module import emit_tool, exported_names
         from prototab.compiler.plan import plan_tool
 
         planned = plan_tool(tool)
-        if plans := emit_plans(support, planned):
+        if plans := plans_of(planned):
             files["_plans/__init__.py"] = render("plans_init.py.jinja")
-            files[f"_plans/{tool.module}.py"] = plans
-        files[f"tools/{tool.module}.py"] = emit_tool(config.package, support, planned, bool(plans))
+            files[f"_plans/{tool.module}.py"] = emit_plans(support, planned, plans)
+        files[f"tools/{tool.module}.py"] = emit_tool(config.package, support, planned, plans)
         for former in tool.formerly:
             files[f"tools/{identifier(former)}.py"] = render(
                 "tools/former.py.jinja",

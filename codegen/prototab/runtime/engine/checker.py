@@ -1,12 +1,12 @@
 """Has the engine check an input, in place of parsing it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
 from google.protobuf.descriptor import FieldDescriptor
 
-from ..descriptors import is_closed, is_repeated, known_fields, map_entry
+from ..descriptors import is_closed, is_repeated, known_fields
 
 _KINDS = {
     getattr(FieldDescriptor, f"TYPE_{name}"): kind
@@ -21,12 +21,11 @@ _KINDS = {
 
 
 class Checker:
-    def __init__(self, engine: Any, root: Any, lists_needed: Collection[str] | None) -> None:
+    def __init__(self, engine: Any, root: Any) -> None:
         self._engine = engine
-        self._abridges = lists_needed is not None
         # An import may have added extensions, and their damage counts too.
         extensions = tuple(len(known_fields(message)) for message in _extendable(root))
-        self._schema = _schema(engine, root, tuple(lists_needed or ()), extensions)
+        self._schema = _schema(engine, root, extensions)
 
     def check(self, records: Sequence[bytes]) -> None:
         self._engine.check(self._schema, tuple(records))
@@ -37,14 +36,6 @@ class Checker:
         except self._engine.Declined:
             return False
         return True
-
-    def abridged(self, raw: bytes) -> bytes | None:
-        try:
-            most = len(raw) // 2 if self._abridges else 0
-            short: bytes | None = self._engine.abridge(self._schema, raw, most)
-        except self._engine.Declined:
-            return None
-        return short or raw
 
 
 def _messages(root: Any) -> dict[Any, int]:
@@ -64,18 +55,16 @@ def _extendable(root: Any) -> list[Any]:
 
 
 @lru_cache(256)
-def _schema(engine: Any, root: Any, lists_needed: tuple[str, ...], _extensions: object) -> Any:
-    return engine.schema(schema_text(root, lists_needed))
+def _schema(engine: Any, root: Any, _extensions: object) -> Any:
+    return engine.schema(schema_text(root))
 
 
-def schema_text(root: Any, lists_needed: Collection[str]) -> str:
+def schema_text(root: Any) -> str:
     places = _messages(root)
 
     def kind(field: Any) -> str:
         if field.type == FieldDescriptor.TYPE_MESSAGE:
-            is_list = is_repeated(field) and not map_entry(field)
-            cut = is_list and field.full_name not in lists_needed
-            return f"{'cut' if cut else 'message'} {places[field.message_type]}"
+            return f"message {places[field.message_type]}"
         if field.type == FieldDescriptor.TYPE_GROUP:
             return f"group {places[field.message_type]}"
         plural = "s" if is_repeated(field) else ""

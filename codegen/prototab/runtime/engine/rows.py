@@ -1,10 +1,11 @@
-"""A table's rows from the engine. Where it declines, the generated loop goes on from that row."""
+"""A table's rows from the engine. What it declines of a part comes from the generated loop."""
 
 import sys
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
-from functools import lru_cache, partial
-from itertools import chain, islice
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import chain, count, islice
+from operator import itemgetter
+from typing import Any
 
 import orjson
 
@@ -14,27 +15,29 @@ from ..tables.kinds.text import shows_hex
 from ..tables.loops import Loops
 from ..tables.rows import Encoding, Record, Writable
 from . import Plan
-from .messages import json_function, parser
-from .parts import Parts, Pass
+from .messages import parser
+from .parts import Part, Parts, items_of
 
-_Piece = TypeVar("_Piece")
-_Take = Callable[[Any], tuple[int, _Piece]]
+_Take = Callable[[Any], tuple[int, Any]]
+"""Gives the next batch of a run, and first its number of rows."""
+_Way = tuple[Mapping[int, Convert], _Take, int]
+"""To write rows: what Python changes of the cells, how to take them, and a part's least size."""
 
 _LINES = {"gviz": (0, for_text), "jsonl": (1, for_json), "csv": (2, for_text)}
 """The encodings that the engine writes as text: its number for each, and what changes cells."""
 _TEXT_BYTES, _RECORDS = 2**18, 512
 _ARROW_INPUT_BYTES = 2**22
+_NO_LIMIT = 2**62
 _SIGNS_EXPONENTS = b"+" in orjson.dumps(1e16)
 
 
 class NativeRows(Loops):
     def __init__(
-        self, engine: Any, plan: Plan, parts: Parts, plain: Loops, again: Callable[[Any], Loops]
+        self, like: Loops, plain: Callable[[], Loops], parts: Parts, plan: Plan | None
     ) -> None:
-        """`plain` has the rows without the engine. `again` sets them up for another input."""
-        super().__init__(plain.shape, plain.positions, plain.loop)
-        self._engine, self._plan, self._parts = engine, plan, parts
-        self._plain, self._again = plain, again
+        """`plain` gives the generated loops, for which it may have to parse the input."""
+        super().__init__(like.shape, like.positions, like.loop)
+        self._plain, self._parts, self._plan, self._engine = plain, parts, plan, parts.engine
 
     def declared(self) -> Iterator[Record]:
         columns = self.shape.columns
@@ -46,31 +49,28 @@ class NativeRows(Loops):
             count, records = self._engine.records(run, _RECORDS)
             return count, map(partial(_parsed, parsers), records) if parsers else iter(records)
 
-        def batches() -> Iterator[Iterator[Record]]:
-            if rest := (yield from self._while_accepted(cells, {}, take, 0)):
-                yield rest.declared()
-
-        return chain.from_iterable(batches())
+        pieces = self._pieces(cells, {}, take, 0, lambda rest: [rest.declared()])
+        return chain.from_iterable(pieces)
 
     def batches(self, encoding: Encoding[Any]) -> Iterator[Any]:
-        table, rest = encoding.table, self._plain
+        table, options = encoding.table, encoding.options
         if encoding.name in _LINES:
-            rest = yield from self._lines(table, *_LINES[encoding.name], **encoding.options)
+            way = self._lines(table, *_LINES[encoding.name], **options)
         # Before pyarrow 14, a schema cannot be handed over.
-        elif hasattr(encoding.options.get("schema"), "__arrow_c_schema__"):
-            rest = yield from self._arrow(table, **encoding.options)
-        if rest:
-            yield from rest.batches(encoding)
+        elif hasattr(options.get("schema"), "__arrow_c_schema__"):
+            way = self._arrow(table, **options)
+        else:
+            return self._plain().batches(encoding)
+        return self._pieces(self.positions, *way, lambda rest: rest.batches(encoding))
 
-    def _arrow(self, table: Writable, arrow: Any, schema: Any, size: int) -> Any:
+    def _arrow(self, table: Writable, arrow: Any, schema: Any, size: int) -> _Way:
         layout = schema.__arrow_c_schema__()
 
         def take(run: Any) -> tuple[int, Any]:
             count, array = self._engine.arrow(run, size, layout)
             return count, count and arrow.record_batch(_Exported(schema, array))
 
-        conversions = _conversions(table, for_data, hex_fields=())
-        return self._while_accepted(self.positions, conversions, take, _ARROW_INPUT_BYTES)
+        return _conversions(table, for_data, hex_fields=()), take, _ARROW_INPUT_BYTES
 
     def _lines(
         self,
@@ -79,7 +79,7 @@ class NativeRows(Loops):
         change: Callable[[Any, Any], Change],
         separator: str = ",",
         guards: bool = False,
-    ) -> Any:
+    ) -> _Way:
         hexed = table.hex_fields
         columns = [(column.id, shows_hex(hexed, column.field)) for column in table.columns]
         style = format_, separator, guards, _SIGNS_EXPONENTS, columns
@@ -88,63 +88,51 @@ class NativeRows(Loops):
             piece: tuple[int, bytes] = self._engine.lines(run, _TEXT_BYTES, *style)
             return piece
 
-        conversions = _conversions(table, partial(change, hexed), hexed)
-        return self._while_accepted(self.positions, conversions, take, 0)
+        return _conversions(table, partial(change, hexed), hexed), take, 0
 
-    def _while_accepted(
+    def _pieces(
         self,
         cells: Sequence[int],
         conversions: Mapping[int, Convert],
-        take: _Take[_Piece],
+        take: _Take,
         part_size: int,
-    ) -> Generator[_Piece, None, Loops | None]:
-        """Ends with the table of the rows that are left to Python, if any are."""
-        engine, shape = self._engine, self.shape
+        in_python: Callable[[Loops], Iterable[Any]],
+    ) -> Iterator[Any]:
+        """The engine gives a batch whole or not at all, so no row is lost or written twice."""
+        engine, shape, plan = self._engine, self.shape, self._plan
+        is_stream = self._parts.stream is not None
+        field = plan.piecewise if plan and is_stream and not shape.order_by else None
+        # The engine would have to hold a stream that Python only passes over.
+        if not (plan and cells) or (is_stream and shape.streams and field is None):
+            yield from in_python(self._plain())
+            return
         places = {shape.columns[cell].id: cells.index(cell) for cell in self.positions}
         order = [(places[id_], descending) for id_, descending in shape.order_by if id_ in places]
-        pool = self._parts.input.message.DESCRIPTOR.file.pool
-        json = (json_function(pool, *wanted) for wanted in self._plan.json_functions)
-        functions = (*json, *conversions.values())
-        converted = [(at, i) for i, at in enumerate(conversions, len(self._plan.json_functions))]
-        piecewise = self._plan.piecewise and not shape.order_by
         # Reading ahead of a limit could meet damage that Python never sees.
-        size = (part_size if shape.limit is None else 0) if piecewise else None
-        done = done_before_part = items = 0
-        pass_ = self._parts.start()
-        try:
-            if not cells:
-                raise engine.Declined("all columns are dropped")
-            if pass_.is_over_a_stream and shape.streams and not piecewise:
-                raise engine.Declined("the stream would have to be held")
-            plan = _parsed_plan(engine, self._plan.text)
-            for part in pass_.parts(size) if shape.limit != 0 else ():
-                most = -1 if shape.limit is None else min(shape.limit - done, 2**62)
-                run = engine.start(plan, part, items, functions, cells, order, most, converted)
+        size = part_size if shape.limit is None else 0
+        parts: Iterable[Part] = [None] if field is None else self._parts.of_stream(size)
+        left, before = min(_NO_LIMIT if shape.limit is None else shape.limit, _NO_LIMIT), 0
+        for part in parts if left else ():
+            done, limit, is_declined = 0, -1 if shape.limit is None else left, False
+            try:
+                run = self._parts.start(plan, part, cells, before, order, limit, conversions)
                 while (taken := take(run))[0]:
                     done += taken[0]
                     yield taken[1]
-                if done == shape.limit:
-                    break
-                done_before_part, items = done, items + engine.outermost_items(run)
-        except engine.Declined as reason:
-            _note_decline(shape.name, str(reason))
-            return self._rest(pass_, done_before_part, done)
-        return None
-
-    def _rest(self, pass_: Pass, done_before_part: int, done: int) -> Loops:
-        arrived: list[bool] = []
-        replay = pass_.replay(partial(arrived.append, True))
-        if not (done or replay):
-            return self._plain
-        if replay:
-            plain = self._again(replay)
-            limit, plain.shape = plain.shape.limit, plain.shape._replace(limit=None)
-            rows = (record for record in plain.declared() if arrived)
-            stop = None if limit is None else limit - done_before_part
-            left = islice(rows, done - done_before_part, stop)
-        else:
-            left = islice(self._plain.declared(), done, None)
-        return self._plain.with_records(left.__iter__)
+                before += engine.outermost_items(run)
+            except engine.Declined as reason:
+                note_decline(shape.name, reason)
+                is_declined = True
+            if is_declined and not (part or done):
+                yield from in_python(self._plain())
+            elif is_declined:
+                plain, items, numbers = self._plain(), items_of(part or (), field), count(done)
+                rows = islice(plain.loop(items, before) if part else plain.declared(), done, left)
+                counted = map(itemgetter(0), zip(rows, numbers, strict=False))
+                yield from in_python(plain.with_records(counted.__iter__))
+                done, before = next(numbers), before + len(items)
+            if not (left := left - done):
+                break
 
 
 class _Exported:
@@ -155,11 +143,6 @@ class _Exported:
 
     def __arrow_c_array__(self, requested_schema: object = None) -> tuple[object, object]:
         return self._schema.__arrow_c_schema__(), self._array
-
-
-@lru_cache(1024)
-def _parsed_plan(engine: Any, text: str) -> Any:
-    return engine.plan(text)
 
 
 def _conversions(
@@ -186,8 +169,8 @@ def _parsed(parsers: Sequence[tuple[int, Convert]], record: Record) -> Record:
     return tuple(cells)
 
 
-def _note_decline(table: str, reason: str) -> None:
+def note_decline(table: str, reason: Exception) -> None:
     # Importing it takes time, and nobody listens who has not.
     if logging := sys.modules.get("logging"):
         logger = logging.getLogger("prototab.native")
-        logger.debug("the table %s goes on in Python: %s", table, reason)
+        logger.debug("the table %s goes on in Python: %s", table, str(reason))

@@ -19,9 +19,9 @@ from .framings import FRAMINGS, Framing
 from .recognition import Recognised, recognise, stream_of
 from .request import Data, Feed, Input, Request
 from .stream import Batch, Records, Stream, sequence_of, within_limits
-from .unparsed import Abridged, Checker
+from .unparsed import Checker, UnparsedMessage
 
-__all__ = ["FRAMINGS", "Abridged", "Data", "Feed", "Framing", "Input", "Records", "read"]
+__all__ = ["FRAMINGS", "Data", "Feed", "Framing", "Input", "Records", "read"]
 
 
 def read(
@@ -36,7 +36,7 @@ def read(
     A long stream comes as `Records`, and its damage shows as they are looped over. `in_batches`
     saves memory on one long message too, and costs time. What stands in for a message is good only
     for the tool's loops. With `copies`, the result shares no message with the caller. With a
-    `checker`, one binary message may come as `Abridged`.
+    `checker`, one binary message may come as `UnparsedMessage`.
     """
     request = Request(input_, data if isinstance(data, Feed) else Feed(data), copies, checker)
     _check_hex_fields(request)
@@ -45,10 +45,10 @@ def read(
         if not (isinstance(opened, Recognised) and opened.framing == "single"):
             return _parsed(request, opened)
         raw = opened.content.whole()
-        parse = partial(_parsed_single, request, opened.advice, in_batches)
-        if checker and not (input_.many or input_.inside) and (short := checker.abridged(raw)):
-            return Abridged(raw, parse(short), None if short is raw else partial(parse, raw))
-        return parse(raw)
+        parse = partial(_parsed_single, request, opened.advice, in_batches, raw)
+        if checker and not (input_.many or input_.inside) and checker.accepts([raw]):
+            return UnparsedMessage(raw, parse)
+        return parse()
 
 
 def _parsed_single(request: Request, advice: str, in_batches: bool, raw: bytes) -> Any:

@@ -95,9 +95,6 @@ class Records(Sequence[Any]):
         """Spares spooling an input that cannot be read again."""
         self._last_pass = True
 
-    def has_one_pass_left(self) -> bool:
-        return bool(self._unread and self._last_pass and not self._again)
-
     def hold(self) -> list[Batch]:
         """Reads all of it into memory."""
         with self._lock:

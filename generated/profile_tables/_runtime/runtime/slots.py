@@ -20,6 +20,13 @@ class Placeholder:
 
 PLACEHOLDER: Final = Placeholder()
 Slot = AnyTable | Placeholder | None
+Entry = Callable[[], Slot | Iterator[Slot]]
+"""Sets up one of a tool's tables, or all those of an `each`, and no others."""
+
+
+def slots_of(entry: Entry) -> Iterator[Slot]:
+    found = entry()
+    return found if isinstance(found, Iterator) else iter([found])
 
 
 def new_table(

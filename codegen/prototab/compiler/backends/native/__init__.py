@@ -2,32 +2,36 @@
 
 from dataclasses import dataclass
 
-from prototab.compiler.backends.native.outline import lists_needed
-from prototab.compiler.backends.native.terms import Name, Term, Unsupported, text_of
+from prototab.compiler.backends.native.terms import Name, Term, Unsupported, literal, text_of
 from prototab.compiler.backends.native.translator import Translator
 from prototab.compiler.backends.templates import render
-from prototab.compiler.model.tools import Table, Tool
+from prototab.compiler.model import expressions as e
+from prototab.compiler.model.tools import Input, Table, TableGroup, Tool
+from prototab.compiler.model.variables import free_variables, needed
+from prototab.compiler.plan.costs import may_fail
 
-VERSION = 1
+VERSION = 2
 
 
 @dataclass(frozen=True)
 class Plan:
     text: str
-    piecewise: bool
-    """Whether it can run on one part of a stream after another."""
     json_functions: tuple[tuple[str, tuple[str, ...]], ...]
+    piecewise: str | None = None
+    """If it can run on parts of a stream: the field that it loops over, or "" for the records."""
 
 
-def emit_plans(support: str, tool: Tool) -> str | None:
-    """The module of a planned tool's plans; None if all its tables stay in Python."""
+def plans_of(tool: Tool) -> dict[str, Plan]:
+    """For the rows of a planned tool's tables, but for those that stay in Python."""
     found = {table.name: plan_of(tool, table) for table in tool.tables}
-    plans = {name: plan for name, plan in found.items() if isinstance(plan, Plan)}
-    if not plans:
-        return None
-    return render(
-        "plans.py.jinja", support=support, tool=tool, plans=plans, lists_needed=lists_needed(tool)
-    )
+    return {name: plan for name, plan in found.items() if isinstance(plan, Plan)}
+
+
+def emit_plans(support: str, tool: Tool, plans: dict[str, Plan]) -> str:
+    set_ups = [(entry.name, _set_up(tool, entry)) for entry in tool.entries]
+    placeholders = [table.name for table in tool.tables if table.placeholder and table.conditional]
+    parts = {"plans": plans, "set_ups": set_ups, "placeholders": placeholders}
+    return render("plans.py.jinja", support=support, tool=tool, **parts)
 
 
 def plan_of(tool: Tool, table: Table) -> Plan | str:
@@ -61,19 +65,57 @@ def _plan(tool: Tool, table: Table) -> Plan:
         except Unsupported as reason:
             raise Unsupported(f"{reason}, in the column `{column.id}`") from None
     plan = ("plan", str(VERSION), *translator.prelude(), *loop, *cells)
-    return Plan(
-        text_of(plan), _is_piecewise(plan, loop, translator.input), tuple(translator.json_functions)
-    )
+    piecewise = _piecewise(plan, loop, translator.input, tool.input)
+    return Plan(text_of(plan), tuple(translator.json_functions), piecewise)
 
 
-def _is_piecewise(plan: Term, loop: list[Term], input_: Name) -> bool:
-    """Whether the outermost loop is over the input, and nothing else reads that."""
+def _piecewise(plan: Term, loop: list[Term], name: Name, input_: Input) -> str | None:
+    """The outermost loop must be over the input, and nothing else may read that."""
 
     def uses(term: Term) -> int:
-        return sum(map(uses, term)) if isinstance(term, tuple) else term is input_
+        return sum(map(uses, term)) if isinstance(term, tuple) else term is name
 
-    for clause in loop:
+    names = {str(field.number): field.name for field in input_.message.descriptor.fields}
+    for clause in loop if uses(plan) == 1 else ():
         match clause:
-            case ("for" | "scan", _, _, source, *_):
-                return source is input_ and uses(plan) == 1
-    return False
+            case ("for", _, _, source):
+                return "" if source is name else None
+            case ("scan", _, _, source, str(number)):
+                return names.get(number) if source is name else None
+    return None
+
+
+def _set_up(tool: Tool, table: Table | TableGroup) -> Plan | bool:
+    """A row of the columns' `when`, the headings of series and the properties, each as pairs.
+
+    True if there is nothing to compute, and False if only Python can.
+    """
+    if isinstance(table, TableGroup):
+        return False
+    assert tool.input
+    cells = (
+        [(column.id, column.when) for column in table.columns if column.when],
+        [(column.id, column.series) for column in table.columns if column.series],
+        [(p.name, p.value) for p in sorted(table.properties, key=lambda p: not p.in_body)],
+    )
+    head = (*tool.bindings, *table.head, *table.body_head)
+    # What can fail before any row must fail on the same data as without the engine.
+    failing = [
+        e.ref(clause.variable)
+        for clause in head
+        if isinstance(clause, e.Binding) and not clause.variable.lazy
+        if may_fail(clause) or any(variable.lazy for variable in free_variables(clause))
+    ]
+    if not ((head := needed(head, cells, failing)) or any(cells)):
+        return True
+    translator = Translator(tool.input.variable, ())
+    try:
+        clauses = translator.clauses(head)
+        row: list[Term] = [
+            ("list", *(("tuple", literal(key), translator.term(value)) for key, value in pairs))
+            for pairs in cells
+        ]
+        text = text_of(("plan", str(VERSION), *translator.prelude(), *clauses, *row))
+    except (Unsupported, RecursionError):
+        return False
+    return Plan(text, tuple(translator.json_functions))

@@ -1,6 +1,7 @@
 """Writes the module of one tool."""
 
 from prototab.compiler.backends.escape import literal
+from prototab.compiler.backends.native import Plan
 from prototab.compiler.backends.python import build
 from prototab.compiler.backends.python import syntax as py
 from prototab.compiler.backends.python import wrapping as w
@@ -28,28 +29,32 @@ def exported_names(tool: Tool) -> list[str]:
     return ["DESCRIPTIONS", "NAME", *sorted(classes, key=str.lower), *_FUNCTIONS]
 
 
-def emit_tool(package: str, support: str, tool: Tool, has_plans: bool) -> str:
-    """The tool has been planned. With `has_plans`, the native engine can run some of its tables.
+def emit_tool(package: str, support: str, tool: Tool, plans: dict[str, Plan]) -> str:
+    """The tool has been planned. `plans` are those of the tables that the native engine can run.
 
     `support` is the package that holds `runtime`, as the tool's module imports it.
     """
     module = ModuleNames(package, support)
-    text = _write_module(module, tool, has_plans)
+    text = _write_module(module, tool, plans)
     if module.imported & module.variables:
         # What is imported is known only now, and no variable may hide it.
-        return _write_module(ModuleNames(package, support, module.imported), tool, has_plans)
+        return _write_module(ModuleNames(package, support, module.imported), tool, plans)
     return text
 
 
-def _write_module(module: ModuleNames, tool: Tool, has_plans: bool) -> str:
+def _write_module(module: ModuleNames, tool: Tool, plans: dict[str, Plan]) -> str:
     assert tool.input
     definitions = Definitions(module)
     tables = _all_tables(tool)
     shapes = list(write_shapes(module, tables))
-    functions = [write_table(Body(module, definitions), table, tables) for table in tables]
-    slots = _write_slots(Body(module, definitions), tool, tool.input) if tool.entries else ""
+    in_parts = {name for name, plan in plans.items() if plan.piecewise is not None}
+    functions = [
+        write_table(Body(module, definitions), table, tables, table.name in in_parts)
+        for table in tables
+    ]
+    slots = _write_entries(Body(module, definitions), tool, tool.input) if tool.entries else ""
     trace = tool.trace and write_trace(Body(module, definitions), tool, tool.input, tool.trace)
-    converter = _write_converter(module, tool, tool.input, has_plans)
+    converter = _write_converter(module, tool, tool.input, bool(plans))
     named = [entry for entry in tool.entries if isinstance(entry, Table) and entry.columns]
     exported = w.listed("[", _literals(exported_names(tool)), "]", line_each=True)
     # The body comes first, because writing it records the imports.
@@ -110,26 +115,36 @@ def _write_enum(module: ModuleNames, enum: t.EnumType, name: str) -> str:
     )
 
 
-def _write_slots(body: Body, tool: Tool, input_: Input) -> str:
+def _write_entries(body: Body, tool: Tool, input_: Input) -> str:
     module, message = body.module, input_.variable
-    result = f"{module.standard('Iterator')}[{module.runtime('slots.Slot')}]"
-    head = body.signature("_slots", {message: message.type}, result)
+    result = f"{module.standard('Iterator')}[{module.runtime('slots.Entry')}]"
+    head = body.signature("_entries", {message: message.type}, result)
     with body.under(lower_clauses(needed(tool.bindings, tool.entries))):
         for entry in tool.entries:
             if isinstance(entry, TableGroup):
                 _write_group(body, entry)
+            elif not entry.columns:
+                body.say("yield lambda: ", _slot(entry))
             else:
-                body.say("yield ", _slot(entry))
+                call = _slot(entry)
+                assert isinstance(call, py.Call)
+                later = build.runtime("values.lazy.once", t.NEVER, call.function, *call.arguments)
+                body.say("yield ", later)
     return f"{head}\n{body.take()}"
 
 
-def _write_group(body: Body, group: TableGroup) -> None:
+def _write_group(outer: Body, group: TableGroup) -> None:
+    name = outer.names.declare(py.Variable("group", t.NEVER))
+    body, module = outer.inner(), outer.module
     key = py.Binding(py.Variable("key", t.STR), lower(group.key))
     named = build.ref(key.variable)
     slots = [build.runtime("slots.keyed", t.NEVER, _slot(table), named) for table in group.tables]
     with body.under((*lower_clauses(group.loop), key), slots):
         for slot in slots:
             body.say("yield ", slot)
+    result = f"{module.standard('Iterator')}[{module.runtime('slots.Slot')}]"
+    outer.define(f"def {name}() -> {result}:", body)
+    outer.add(f"yield {name}")
 
 
 def _slot(table: Table) -> py.Expression:
@@ -166,7 +181,7 @@ def _write_converter(module: ModuleNames, tool: Tool, input_: Input, has_plans: 
     ]
     if tool.entries:
         shapes: list[w.Doc] = [module.shape(table.name) for table in tool.tables if table.columns]
-        arguments += [["shapes=", w.listed("[", shapes, "]")], "slots=_slots"]
+        arguments += [["shapes=", w.listed("[", shapes, "]")], "entries=_entries"]
     if tool.trace:
         arguments.append("trace=_trace")
     if tool.json != "list":

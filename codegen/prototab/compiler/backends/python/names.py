@@ -52,7 +52,7 @@ class ModuleNames:
         self.enums: dict[t.EnumType, str] = {}
         self.lints_off: set[str] = set()
         self._package, self._support = package, support
-        self._private = {"_helpers", "_builtins", "_datetime", "_slots", "_trace"}
+        self._private = {"_helpers", "_builtins", "_datetime", "_entries", "_trace"}
         self._private |= {"_CONVERTER", "_EXTENSIONS"}
         self._of_tables: dict[tuple[str, str], str] = {}
         self._aliases: dict[str, str] = {}

@@ -42,6 +42,9 @@ class Body:
     def add(self, *pieces: w.Doc) -> None:
         self._lines.append(w.wrap(list(pieces), self._indent))
 
+    def define(self, head: str, inner: "Body") -> None:
+        self._lines += [*[""][: len(self._lines)], " " * self._indent + head, inner.take(), ""]
+
     def say(self, opening: str, value: py.Expression, closing: str = "") -> None:
         self.add(opening, self.writer.standalone(value), closing)
 

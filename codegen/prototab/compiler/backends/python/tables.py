@@ -21,20 +21,21 @@ from prototab.compiler.model import expressions as e
 from prototab.compiler.model import types as t
 from prototab.compiler.model.tools import Column, Property, Table
 from prototab.compiler.model.variables import free_variables
+from prototab.compiler.operations import logic, operators, sequences
 
 
-def write_table(body: Body, table: Table, tables: Sequence[Table]) -> str:
-    """`tables` are all those of the module."""
+def write_table(body: Body, table: Table, tables: Sequence[Table], in_parts: bool) -> str:
+    """`tables` are all those of the module. With `in_parts`, its loop can take part of a stream."""
     module = body.module
     result = module.runtime("slots.Slot" if table.conditional else "table.AnyTable")
     head = body.signature(module.table(table.name), parameters_of(table), result)
     shape = py.Global(t.NEVER, "here", module.shape(table.name))
     dropped = module.runtime("slots.PLACEHOLDER") if table.placeholder and table.conditional else ""
     if not table.layout:
-        return _write_body(body, head, table, shape, [table], dropped)
+        return _write_body(body, head, table, shape, [table], dropped, in_parts)
     _write_head(body, table.head, dropped)
     alike = [other for other in tables if other.layout and other.layout.name == table.layout.name]
-    source: py.Expression = _call_of_layout(body, table, shape, alike)
+    source: py.Expression = _call_of_layout(body, table, shape, alike, in_parts)
     may_drop = any(isinstance(clause, e.If) for clause in table.body_head)
     if added := [item for item in table.properties if not item.in_body]:
         variable = py.Variable("table", t.NEVER)
@@ -49,7 +50,7 @@ def write_table(body: Body, table: Table, tables: Sequence[Table]) -> str:
 
 
 def _call_of_layout(
-    caller: Body, table: Table, shape: py.Expression, alike: Sequence[Table]
+    caller: Body, table: Table, shape: py.Expression, alike: Sequence[Table], in_parts: bool
 ) -> py.Call:
     layout = table.layout
     assert layout
@@ -63,7 +64,7 @@ def _call_of_layout(
     first = f"{own_shape.name}: {module.runtime('tables.shape.Shape')}"
     head = body.signature(unnamed(layout.name), parameters, result, first)
     body.add(docstring(f"The layout `{layout.name}` of {layout.spec}.", 4))
-    code = _write_body(body, head, table, own_shape, alike, dropped="")
+    code = _write_body(body, head, table, own_shape, alike, "", in_parts)
     name = caller.definitions.define(layout.name, code)
     arguments = (py.Ref(type_, variable) for variable, type_ in parameters.items())
     return py.Call(t.NEVER, py.Global(t.NEVER, "here", name), (shape, *arguments))
@@ -79,19 +80,26 @@ def _write_head(body: Body, head: Sequence[e.Clause], dropped: str) -> None:
 
 
 def _write_body(
-    body: Body, head: str, table: Table, shape: py.Expression, alike: Sequence[Table], dropped: str
+    body: Body,
+    head: str,
+    table: Table,
+    shape: py.Expression,
+    alike: Sequence[Table],
+    dropped: str,
+    in_parts: bool,
 ) -> str:
     """`alike` are the tables that share this code, each with its own order and ids."""
     _write_head(body, table.body_head, dropped)
     prelude = body.take()
-    records = _records(body.inner(), table)
+    records = _records(body.inner(), table, in_parts)
     fill = _fill(body.inner(), table) if any(map(_can_fill, alike)) else ""
     functions = [py.Global(t.NEVER, "here", name) for name in ["records", "fill"][: 1 + bool(fill)]]
     keywords = dict(_source_keywords(table, shape, alike))
     body.say("return ", build.runtime("slots.new_table", t.NEVER, shape, *functions, **keywords))
     parts = {"head": head, "prelude": prelude, "records": records, "fill": fill}
-    names = {"standard": body.module.standard, "runtime": body.module.runtime}
-    return render("tools/source.py.jinja", **parts, **names, result=body.take()).rstrip()
+    return render(
+        "tools/source.py.jinja", **parts, runtime=body.module.runtime, result=body.take()
+    ).rstrip()
 
 
 def _can_fill(table: Table) -> bool:
@@ -114,13 +122,36 @@ def _record_value(column: Column) -> py.Expression:
     return build.builtin("tuple", t.NEVER, iterator(value)) if column.series else value
 
 
-def _records(body: Body, table: Table) -> str:
+def _over_a_part(body: Body, loop: Sequence[e.Clause]) -> tuple[list[w.Doc], list[e.Clause]]:
+    """Parameters for the outermost loop's items and how many came before, and the loop with them."""
+    at, first = next((at, c) for at, c in enumerate(loop) if isinstance(c, e.For))
+    items, start = first.items, None
+    if isinstance(items, e.Apply) and items.operation is sequences.numbered:
+        items, start = items.operands
+    part, before = e.Variable("part", t.optional(items.type)), e.Variable("before", t.COUNT)
+    items = logic.fallback(e.ref(part), items)
+    if start:
+        counted = (
+            e.ref(before) if start == e.OMITTED else operators.binary("+", e.ref(before), start)
+        )
+        items = sequences.numbered(items, counted)
+    parameters: list[w.Doc] = [
+        f"{body.names.declare(part)}: {body.module.annotation(part.type)} = None",
+        f"{body.names.declare(before)}: int = 0",
+    ]
+    return parameters, [*loop[:at], replace(first, items=items), *loop[at + 1 :]]
+
+
+def _records(body: Body, table: Table, in_parts: bool) -> str:
+    parameters, loop = _over_a_part(body, table.loop) if in_parts else ([], [*table.loop])
+    result = f"{body.module.standard('Iterator')}[{body.module.runtime('tables.rows.Record')}]"
+    head = w.wrap(["def records", w.listed("(", parameters, ")"), f" -> {result}:"], 4)
     values = [_if_shown(column, _record_value(column)) for column in table.columns]
     texts = [_if_shown(c, lower(c.formatted)) for c in table.columns if c.formatted]
     record = py.TupleOf(t.NEVER, (*values, *texts))
-    with body.under(lower_clauses(table.loop), record):
+    with body.under(lower_clauses(loop), record):
         body.say("yield ", record)
-    return body.take()
+    return f"{head}\n{body.take()}"
 
 
 def _fill(body: Body, table: Table) -> str:

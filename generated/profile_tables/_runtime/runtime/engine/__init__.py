@@ -10,22 +10,24 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-_VERSION = 1
+_VERSION = 2
 """Of the plans, and of the engine's functions."""
 
 
 class Plan(NamedTuple):
     text: str
-    piecewise: bool = False
-    """Whether it can run on one part of a stream after another."""
+    piecewise: str | None = None
+    """If it can run on parts of a stream: the field that it loops over, or "" for the records."""
     json_functions: Sequence[tuple[str, Collection[str]]] = ()
     """What it asks Python to write as JSON: a message by its full name, if any; and hex fields."""
 
 
 class Plans(NamedTuple):
     tables: Mapping[str, Plan]
-    lists_needed: Collection[str] | None
-    """The repeated messages that Python reads to set the tables up; None if it may read any."""
+    """For the rows."""
+    set_ups: Sequence[tuple[str, Plan | bool]]
+    """For each entry, its name and a plan; True if it needs none, False if only Python can tell."""
+    placeholders: Collection[str] = ()
 
 
 def engine() -> Any:

@@ -3,24 +3,24 @@
 
 import importlib
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
-from ..inputs import Abridged, Data, Feed, Input, read
-from ..slots import Slot
+from ..inputs import Data, Feed, Input, read
+from ..inputs.unparsed import UnparsedMessage
+from ..slots import PLACEHOLDER, Entry, new_table
 from ..table import Table
-from ..tables.loops import Loops
-from . import Plans
+from ..tables.shape import Shape
+from ..values.lazy import once
+from . import Plan, Plans
 from .checker import Checker
 from .parts import Parts
-from .rows import NativeRows
-
-_Slots = Callable[[Any], Iterable[Slot]]
+from .rows import NativeRows, note_decline
 
 
 class Opened:
-    """One input. As far as it can, protobuf parses only what is needed to set the tables up."""
+    """One input. A message that the engine has checked is parsed when Python first needs it."""
 
     def __init__(
         self,
@@ -33,61 +33,59 @@ class Opened:
     ) -> None:
         """`module` is the tool's."""
         package, _, name = module.rpartition(".tools.")
-        plans: Plans = importlib.import_module(f"{package}._plans.{name}").PLANS
-        self._engine, self._plans, self._input = engine, plans, input_
-        self._checker = Checker(engine, input_.message.DESCRIPTOR, plans.lists_needed)
-        found = read(input_, data, in_batches, copies, self._checker)
-        self._abridged = found if isinstance(found, Abridged) else None
-        self.message = found.message if isinstance(found, Abridged) else found
+        self._plans: Plans = importlib.import_module(f"{package}._plans.{name}").PLANS
+        checker = Checker(engine, input_.message.DESCRIPTOR)
+        self.message = read(input_, data, in_batches, copies, checker)
+        self._parts = Parts(engine, checker, input_, self.message)
 
-    def slots(self, set_up: _Slots) -> Iterator[Slot]:
-        raw, whole = None, None
-        if self._abridged:
-            raw = self._abridged.raw
-            whole = self._abridged.whole and _Whole(set_up, self._abridged.whole)
-        parts = Parts(self._engine, self._checker, self._input, self.message, raw)
-        for place, slot in enumerate(set_up(self.message)):
-            if isinstance(slot, Table) and isinstance(loops := slot.source, Loops):
-                if whole:
-                    loops = _from_other(loops, partial(whole.source, place))
-                if plan := self._plans.tables.get(slot.name):
-                    again = partial(_source_at, set_up, place)
-                    loops = NativeRows(self._engine, plan, parts, loops, again)
-                slot = slot.replace(source=loops)
-            yield slot
+    def entries(
+        self, generated: Callable[[Any], Iterable[Entry]], shapes: Sequence[Shape]
+    ) -> Iterator[Entry]:
+        message, lock = self.message, threading.Lock()
+        is_unparsed = isinstance(message, UnparsedMessage)
+        listed = once(lambda: list(generated(message.parse() if is_unparsed else message)))
 
+        def in_python(place: int) -> Any:
+            with lock:
+                return listed()[place]()
 
-def _from_other(own: Loops, other: Callable[[], Loops]) -> Loops:
-    def fill(cells: Any) -> Iterator[None]:
-        found = other().fill
-        assert found
-        return found(cells)
+        by_name = {shape.name: shape for shape in shapes}
+        for place, (name, set_up) in enumerate(self._plans.set_ups):
+            entry = partial(in_python, place)
+            if not (set_up and is_unparsed):
+                yield partial(self._in_python, entry)
+            elif name in by_name:
+                yield partial(self._in_engine, by_name[name], set_up, entry)
+            else:  # It has no columns.
+                yield lambda: PLACEHOLDER
 
-    return Loops(own.shape, own.positions, lambda: other().loop(), own.fill and fill)
+    def _in_python(self, entry: Callable[[], Any]) -> Any:
+        slot = entry()
+        return self._with_rows(slot, entry) if isinstance(slot, Table) else slot
 
+    def _in_engine(self, shape: Shape, plan: Plan | bool, entry: Callable[[], Any]) -> Any:
+        """A plan gives one row, or none if `when` drops the table."""
+        engine = self._parts.engine
+        rows: Any = [((), (), ())]
+        try:
+            if isinstance(plan, Plan):
+                rows = engine.records(self._parts.start(plan, None, range(3)), 1)[1]
+        except engine.Declined as reason:
+            note_decline(shape.name, reason)
+            return self._in_python(entry)
+        if not rows:
+            return PLACEHOLDER if shape.name in self._plans.placeholders else None
+        shown, series, named = rows[0]
+        table = new_table(
+            shape,
+            lambda: entry().source.loop(),
+            shown=dict(shown),
+            series=dict(series),
+            properties={name: value for name, value in named if value is not None},
+        )
+        return self._with_rows(table, entry)
 
-def _source_at(set_up: _Slots, place: int, message: Any) -> Loops:
-    return _Whole(set_up, lambda: message).source(place)
-
-
-class _Whole:
-    """The tables of the whole input, which is parsed when Python first needs it."""
-
-    def __init__(self, set_up: _Slots, parse: Callable[[], Any]) -> None:
-        self._set_up, self._parse = set_up, parse
-        self._pending: Iterator[Slot] | None = None
-        self._slots: list[Slot] = []
-        self._lock = threading.Lock()
-
-    def source(self, place: int) -> Loops:
-        with self._lock:
-            try:
-                self._pending = self._pending or iter(self._set_up(self._parse()))
-                while len(self._slots) <= place:
-                    self._slots.append(next(self._pending))
-            except BaseException:  # A generator cannot go on after an interrupt.
-                self._pending, self._slots = None, []
-                raise
-            source = self._slots[place]
-        assert isinstance(source, Table) and isinstance(source.source, Loops)
-        return source.source
+    def _with_rows(self, table: Any, entry: Callable[[], Any]) -> Any:
+        plan = self._plans.tables.get(table.name)
+        rows = NativeRows(table.source, lambda: entry().source, self._parts, plan)
+        return table.replace(source=rows)

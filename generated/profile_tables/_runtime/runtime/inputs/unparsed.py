@@ -13,15 +13,10 @@ class Checker(Protocol):
 
     def accepts(self, records: Sequence[bytes]) -> bool: ...
 
-    def abridged(self, raw: bytes) -> bytes | None:
-        """The message with its long lists cut, or else `raw` itself; None if it is not accepted."""
 
-
-class Abridged(NamedTuple):
+class UnparsedMessage(NamedTuple):
     raw: bytes
-    message: Any
-    """Good for setting tables up. Its lists may be cut, unless `whole` is None."""
-    whole: Callable[[], Any] | None
+    parse: Callable[[], Any]
 
 
 class Unparsed(Sequence[Any]):

@@ -21,10 +21,13 @@ class Loops(Rows):
         self,
         shape: Shape,
         positions: Sequence[int],
-        loop: Callable[[], Iterator[Record]],
+        loop: Callable[..., Iterator[Record]],
         fill: Callable[[list[Cell]], Iterator[None]] | None = None,
     ) -> None:
         """`positions` are those of the columns that this input does not drop.
+
+        Where the engine may run on parts of a stream, `loop` also takes the items of one part, and
+        the number of those before them.
 
         `fill` is the same loop, specialised for JSON: it writes each row into the cells that it is
         given, one for each column of the shape, and yields.
