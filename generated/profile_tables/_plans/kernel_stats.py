@@ -7,7 +7,7 @@ PLANS = Plans(
     {
         "kernels": Plan(
             '''
-(plan 1
+(plan 2
   (scan kernel# kernel input 1)
   (read kernel
     (kernel.occurrences plain uint32 13)
@@ -41,8 +41,10 @@ PLANS = Plans(
   (/ kernel.min_duration_ns 1000)
   (/ kernel.max_duration_ns 1000))
 ''',
-            piecewise=True,
+            piecewise="reports",
         ),
     },
-    lists_needed=[],
+    set_ups=[
+        ("kernels", True),
+    ],
 )

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
 
 from .._runtime.runtime.converter import Converter
 from .._runtime.runtime.inputs import Input
-from .._runtime.runtime.slots import Slot, keyed, new_table
+from .._runtime.runtime.slots import Entry, Slot, keyed, new_table
 from .._runtime.runtime.table import AnyTable, Table, TablesByName
 from .._runtime.runtime.tables.rows import Cell, Record
 from .._runtime.runtime.tables.shape import Chart, Column, PropertyStyle, Shape
@@ -424,34 +424,38 @@ def _tensor_patterns(
     return new_table(_TENSOR_PATTERNS, records, fill)
 
 
-def _slots(msg: inference_stats_pb2.InferenceStats) -> Iterator[Slot]:
+def _entries(msg: inference_stats_pb2.InferenceStats) -> Iterator[Entry]:
     models = msg.model_id_db
     patterns = once(_patterns, msg)
     batching = once(_batching, msg)
-    yield _models(models, batching)
-    for model in sorted(decoded(item) for item in models.ids):
-        if model in models.id_to_index:
-            index = None if (item_2 := models.id_to_index.get(model)) is None else item_2
-            stats = (
-                inference_stats_pb2.PerModelInferenceStats()
-                if index is None or (value := msg.inference_stats_per_model.get(index)) is None
-                else value
-            )
-            sizes: Sequence[inference_stats_pb2.PerBatchSizeAggregatedResult] = stats.per_batch_size_aggregated_result
-            samples = (
-                inference_stats_pb2.SampledPerModelInferenceStatsProto()
-                if index is None
-                or (
-                    value_2 := msg.sampled_inference_stats.sampled_inference_stats_per_model.get(
-                        index
-                    )
+    yield once(_models, models, batching)
+
+    def group() -> Iterator[Slot]:
+        for model in sorted(decoded(item) for item in models.ids):
+            if model in models.id_to_index:
+                index = None if (item_2 := models.id_to_index.get(model)) is None else item_2
+                stats = (
+                    inference_stats_pb2.PerModelInferenceStats()
+                    if index is None or (value := msg.inference_stats_per_model.get(index)) is None
+                    else value
                 )
-                is None
-                else value_2
-            )
-            yield keyed(_requests(stats, samples, sizes, batching), model)
-            yield keyed(_batches(models, model, stats, samples, sizes, batching), model)
-            yield keyed(_tensor_patterns(stats, patterns), model)
+                sizes: Sequence[inference_stats_pb2.PerBatchSizeAggregatedResult] = stats.per_batch_size_aggregated_result
+                samples = (
+                    inference_stats_pb2.SampledPerModelInferenceStatsProto()
+                    if index is None
+                    or (
+                        value_2 := msg.sampled_inference_stats.sampled_inference_stats_per_model.get(
+                            index
+                        )
+                    )
+                    is None
+                    else value_2
+                )
+                yield keyed(_requests(stats, samples, sizes, batching), model)
+                yield keyed(_batches(models, model, stats, samples, sizes, batching), model)
+                yield keyed(_tensor_patterns(stats, patterns), model)
+
+    yield group
 
 
 def _patterns(msg: inference_stats_pb2.InferenceStats) -> Sequence[str]:
@@ -480,7 +484,7 @@ _CONVERTER = Converter(
     Input(inference_stats_pb2.InferenceStats),
     Tables,
     shapes=[_MODELS, _REQUESTS, _BATCHES, _TENSOR_PATTERNS],
-    slots=_slots,
+    entries=_entries,
     doc=__doc__ or "",
     has_plans=True,
 )

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast, overload
 
 from .._runtime.runtime.converter import Converter
 from .._runtime.runtime.inputs import Input
-from .._runtime.runtime.slots import Slot, add_properties, new_table
+from .._runtime.runtime.slots import Entry, Slot, add_properties, new_table
 from .._runtime.runtime.table import AnyTable, Table, TablesByName
 from .._runtime.runtime.tables.rows import Cell, Record
 from .._runtime.runtime.tables.shape import Chart, Column, Match, PropertyStyle, Roof, Shape
 from .._runtime.runtime.values.fields import EnumNames, unknown_enum
+from .._runtime.runtime.values.lazy import once
 from .._runtime.runtime.values.text import decoded
 from ..protos.profiler import diagnostics_pb2, roofline_model_pb2
 
@@ -493,11 +494,11 @@ def _diagnostics(msg: roofline_model_pb2.RooflineModelDatabase) -> AnyTable:
     return _diagnostics_table(_DIAGNOSTICS, notes)
 
 
-def _slots(msg: roofline_model_pb2.RooflineModelDatabase) -> Iterator[Slot]:
+def _entries(msg: roofline_model_pb2.RooflineModelDatabase) -> Iterator[Entry]:
     gpu = "GPU" in decoded(msg.device_type)
-    yield _ops(msg, gpu)
-    yield _gpu_ops(msg, gpu)
-    yield _diagnostics(msg)
+    yield once(_ops, msg, gpu)
+    yield once(_gpu_ops, msg, gpu)
+    yield once(_diagnostics, msg)
 
 
 def _roofline_ops(
@@ -743,7 +744,7 @@ _CONVERTER = Converter(
     Input(roofline_model_pb2.RooflineModelDatabase, batched=[("roofline_model_record",)]),
     Tables,
     shapes=[_OPS, _GPU_OPS, _DIAGNOSTICS],
-    slots=_slots,
+    entries=_entries,
     doc=__doc__ or "",
     has_plans=True,
 )
