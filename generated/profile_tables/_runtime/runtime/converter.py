@@ -13,7 +13,7 @@ from google.protobuf.message import DecodeError
 from .engine import engine
 from .errors import ConversionError
 from .inputs import Data, Feed, Framing, Input, Records, read
-from .slots import Placeholder, Slot
+from .slots import Entry, Placeholder, Slot, slots_of
 from .table import AnyTable, Table, TablesByName, as_str
 from .tables.rows import unique_name
 from .tables.shape import Description, Shape, describe
@@ -39,7 +39,7 @@ class Converter(Generic[_Tables]):
         input: Input,
         tables_class: type[_Tables],
         shapes: Sequence[Shape] = (),
-        slots: Callable[[Any], Iterable[Slot]] = lambda _: (),
+        entries: Callable[[Any], Iterable[Entry]] = lambda _: (),
         trace: Callable[[Any], Iterator[bytes]] | None = None,
         json: Literal["list", "table", "trace"] = "list",
         doc: str = "",
@@ -53,7 +53,7 @@ class Converter(Generic[_Tables]):
         self.doc = doc
         self._module = module
         self._tables_class = tables_class
-        self._slots = slots
+        self._entries = entries
         self._has_plans = has_plans
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -217,7 +217,8 @@ class Converter(Generic[_Tables]):
                 message = message if opened else message.kept()
             elif isinstance(data, Feed) and data.check_first:
                 message.check()
-        slots = opened.slots(self._slots) if opened else self._slots(message)
+        entries = opened.entries(self._entries, self.shapes) if opened else self._entries(message)
+        slots = (slot for entry in entries for slot in slots_of(entry))
         return message, self._finished(slots, self.hex_fields(data))
 
     def _finished(
