@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
 
 from .._runtime.runtime.converter import Converter
 from .._runtime.runtime.inputs import Input
-from .._runtime.runtime.slots import Slot, new_table
+from .._runtime.runtime.slots import Entry, new_table
 from .._runtime.runtime.table import AnyTable, Table, TablesByName
 from .._runtime.runtime.tables.rows import Cell, Record
 from .._runtime.runtime.tables.shape import Chart, Column, Shape
 from .._runtime.runtime.values.arithmetic import int_power
 from .._runtime.runtime.values.containers import item_at
+from .._runtime.runtime.values.lazy import once
 from ..protos.profiler import dcn_slack_analysis_pb2
 
 __all__ = [
@@ -88,8 +89,10 @@ _COLLECTIVES = Shape(
 
 
 def _collectives(msg: dcn_slack_analysis_pb2.DcnSlackAnalysis) -> AnyTable:
-    def records() -> Iterator[Record]:
-        for op in msg.dcn_slack_summary:
+    def records(
+        part: Sequence[dcn_slack_analysis_pb2.DcnSlackSummary] | None = None, before: int = 0
+    ) -> Iterator[Record]:
+        for op in msg.dcn_slack_summary if part is None else part:
             slack_us = op.slack_us
             stall_duration_us = op.stall_duration_us
             occurrences = op.occurrences
@@ -146,8 +149,8 @@ def _collectives(msg: dcn_slack_analysis_pb2.DcnSlackAnalysis) -> AnyTable:
     return new_table(_COLLECTIVES, records, fill)
 
 
-def _slots(msg: dcn_slack_analysis_pb2.DcnSlackAnalysis) -> Iterator[Slot]:
-    yield _collectives(msg)
+def _entries(msg: dcn_slack_analysis_pb2.DcnSlackAnalysis) -> Iterator[Entry]:
+    yield once(_collectives, msg)
 
 
 def _byte_size(count: int) -> str:
@@ -202,7 +205,7 @@ _CONVERTER = Converter(
     Input(dcn_slack_analysis_pb2.DcnSlackAnalysis, batched=[("dcn_slack_summary",)]),
     Tables,
     shapes=[_COLLECTIVES],
-    slots=_slots,
+    entries=_entries,
     doc=__doc__ or "",
     has_plans=True,
 )

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
 
 from .._runtime.runtime.converter import Converter
 from .._runtime.runtime.inputs import Input
-from .._runtime.runtime.slots import Slot, new_table
+from .._runtime.runtime.slots import Entry, new_table
 from .._runtime.runtime.table import AnyTable, Table, TablesByName
 from .._runtime.runtime.tables.rows import Cell, Record
 from .._runtime.runtime.tables.shape import Chart, Column, Shape
+from .._runtime.runtime.values.lazy import once
 from ..protos.profiler import tf_stats_pb2
 
 __all__ = [
@@ -157,9 +158,9 @@ def _without_idle(msg: tf_stats_pb2.TfStatsDatabase) -> AnyTable:
     return _framework_ops(_WITHOUT_IDLE, stats, device_type)
 
 
-def _slots(msg: tf_stats_pb2.TfStatsDatabase) -> Iterator[Slot]:
-    yield _with_idle(msg)
-    yield _without_idle(msg)
+def _entries(msg: tf_stats_pb2.TfStatsDatabase) -> Iterator[Entry]:
+    yield once(_with_idle, msg)
+    yield once(_without_idle, msg)
 
 
 def _framework_ops(shape: Shape, stats: tf_stats_pb2.TfStatsTable, device_type: str) -> AnyTable:
@@ -248,7 +249,7 @@ _CONVERTER = Converter(
     ),
     Tables,
     shapes=[_WITH_IDLE, _WITHOUT_IDLE],
-    slots=_slots,
+    entries=_entries,
     doc=__doc__ or "",
     has_plans=True,
 )

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
 
 from .._runtime.runtime.converter import Converter
 from .._runtime.runtime.inputs import Input
-from .._runtime.runtime.slots import Slot, new_table
+from .._runtime.runtime.slots import Entry, new_table
 from .._runtime.runtime.table import AnyTable, Table, TablesByName
 from .._runtime.runtime.tables.rows import Cell, Record
 from .._runtime.runtime.tables.shape import Chart, Column, Shape
+from .._runtime.runtime.values.lazy import once
 from .._runtime.runtime.values.text import decoded
 from ..protos.profiler import hlo_stats_pb2
 
@@ -220,8 +221,8 @@ def _ops(msg: hlo_stats_pb2.HloStatsDatabase) -> AnyTable:
     return new_table(_OPS, records, fill)
 
 
-def _slots(msg: hlo_stats_pb2.HloStatsDatabase) -> Iterator[Slot]:
-    yield _ops(msg)
+def _entries(msg: hlo_stats_pb2.HloStatsDatabase) -> Iterator[Entry]:
+    yield once(_ops, msg)
 
 
 def _yes_or_no(flag: bool) -> str:
@@ -247,7 +248,7 @@ _CONVERTER = Converter(
     Input(hlo_stats_pb2.HloStatsDatabase, batched=[("hlo_stats_record",)]),
     Tables,
     shapes=[_OPS],
-    slots=_slots,
+    entries=_entries,
     json="table",
     doc=__doc__ or "",
 )

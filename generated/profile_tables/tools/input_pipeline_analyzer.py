@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast, overload
 
 from .._runtime.runtime.converter import Converter
 from .._runtime.runtime.inputs import Input
-from .._runtime.runtime.slots import Slot, new_table
+from .._runtime.runtime.slots import Entry, Slot, new_table
 from .._runtime.runtime.table import AnyTable, Table, TablesByName
 from .._runtime.runtime.tables.rows import Cell, Record
 from .._runtime.runtime.tables.shape import Chart, Column, PropertyStyle, Shape
@@ -292,8 +292,10 @@ _INPUT_OPS = Shape(
 
 
 def _input_ops(msg: input_pipeline_pb2.InputPipelineAnalysisResult) -> AnyTable:
-    def records() -> Iterator[Record]:
-        for op in msg.input_op_details:
+    def records(
+        part: Sequence[input_pipeline_pb2.InputOpDetails] | None = None, before: int = 0
+    ) -> Iterator[Record]:
+        for op in msg.input_op_details if part is None else part:
             yield (
                 op.op_name,
                 op.count,
@@ -387,13 +389,13 @@ def _diagnostics(msg: input_pipeline_pb2.InputPipelineAnalysisResult) -> AnyTabl
     return _diagnostics_table(_DIAGNOSTICS, notes)
 
 
-def _slots(msg: input_pipeline_pb2.InputPipelineAnalysisResult) -> Iterator[Slot]:
-    yield _steps(msg)
-    yield _tpu_steps(msg)
-    yield _max_infeed_cores(msg)
-    yield _input_ops(msg)
-    yield _recommendations(msg)
-    yield _diagnostics(msg)
+def _entries(msg: input_pipeline_pb2.InputPipelineAnalysisResult) -> Iterator[Entry]:
+    yield once(_steps, msg)
+    yield once(_tpu_steps, msg)
+    yield once(_max_infeed_cores, msg)
+    yield once(_input_ops, msg)
+    yield once(_recommendations, msg)
+    yield once(_diagnostics, msg)
 
 
 def _one_place(number: float) -> str:
@@ -820,7 +822,7 @@ _CONVERTER = Converter(
     Input(input_pipeline_pb2.InputPipelineAnalysisResult, batched=[("input_op_details",)]),
     Tables,
     shapes=[_STEPS, _TPU_STEPS, _MAX_INFEED_CORES, _INPUT_OPS, _RECOMMENDATIONS, _DIAGNOSTICS],
-    slots=_slots,
+    entries=_entries,
     doc=__doc__ or "",
     has_plans=True,
 )

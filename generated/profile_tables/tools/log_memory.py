@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
 from .. import _helpers
 from .._runtime.runtime.converter import Converter
 from .._runtime.runtime.inputs import Input
-from .._runtime.runtime.slots import Slot, new_table
+from .._runtime.runtime.slots import Entry, new_table
 from .._runtime.runtime.table import AnyTable, Table, TablesByName
 from .._runtime.runtime.tables.kinds.times import gviz_date
 from .._runtime.runtime.tables.rows import Cell, Record
@@ -343,14 +343,14 @@ def _kernels(
     return new_table(_KERNELS, records)
 
 
-def _slots(msg: memory_log_pb2.MemoryLog) -> Iterator[Slot]:
+def _entries(msg: memory_log_pb2.MemoryLog) -> Iterator[Entry]:
     events = once(_events_2, msg)
     origin = once(_origin, events)
     allocators = once(_allocators_2, events)
     peaks = once(_peaks, allocators)
-    yield _events(msg, events, origin)
-    yield _allocators(allocators, peaks)
-    yield _kernels(allocators, peaks)
+    yield once(_events, msg, events, origin)
+    yield once(_allocators, allocators, peaks)
+    yield once(_kernels, allocators, peaks)
 
 
 def _dtype_text(dtype: str) -> str | None:
@@ -412,7 +412,7 @@ _CONVERTER = Converter(
     Input(memory_log_pb2.MemoryLog, reader=_helpers.read_memory_log),
     Tables,
     shapes=[_EVENTS, _ALLOCATORS, _KERNELS],
-    slots=_slots,
+    entries=_entries,
     doc=__doc__ or "",
 )
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
 
 from .._runtime.runtime.converter import Converter
 from .._runtime.runtime.inputs import Input
-from .._runtime.runtime.slots import Slot, new_table
+from .._runtime.runtime.slots import Entry, new_table
 from .._runtime.runtime.table import AnyTable, Table, TablesByName
 from .._runtime.runtime.tables.rows import Cell, Record
 from .._runtime.runtime.tables.shape import Chart, Column, Shape, SortKey
@@ -249,9 +249,9 @@ def _op_types(msg: op_performance_data_pb2.OpPerformanceList) -> AnyTable:
     return new_table(_OP_TYPES, records)
 
 
-def _slots(msg: op_performance_data_pb2.OpPerformanceList) -> Iterator[Slot]:
-    yield _ops(msg)
-    yield _op_types(msg)
+def _entries(msg: op_performance_data_pb2.OpPerformanceList) -> Iterator[Entry]:
+    yield once(_ops, msg)
+    yield once(_op_types, msg)
 
 
 def _dtype_text(dtype: str) -> str | None:
@@ -289,7 +289,7 @@ _CONVERTER = Converter(
     Input(op_performance_data_pb2.OpPerformanceList),
     Tables,
     shapes=[_OPS, _OP_TYPES],
-    slots=_slots,
+    entries=_entries,
     doc=__doc__ or "",
     has_plans=True,
 )

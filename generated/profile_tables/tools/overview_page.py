@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast, overload
 
 from .._runtime.runtime.converter import Converter
 from .._runtime.runtime.inputs import Input
-from .._runtime.runtime.slots import PLACEHOLDER, Slot, new_table
+from .._runtime.runtime.slots import PLACEHOLDER, Entry, Slot, new_table
 from .._runtime.runtime.table import AnyTable, Table, TablesByName
 from .._runtime.runtime.tables.rows import Cell, Record
 from .._runtime.runtime.tables.shape import Chart, Column, PropertyStyle, Shape
 from .._runtime.runtime.values.containers import item_at
 from .._runtime.runtime.values.fields import unpack, unpack_all
+from .._runtime.runtime.values.lazy import once
 from .._runtime.runtime.values.text import datetime_text
 from .._runtime.runtime.values.times import timestamp
 from ..protos.profiler import (
@@ -567,15 +568,15 @@ def _diagnostics(msg: overview_page_pb2.OverviewPage) -> AnyTable:
     return _diagnostics_table(_DIAGNOSTICS, notes)
 
 
-def _slots(msg: overview_page_pb2.OverviewPage) -> Iterator[Slot]:
-    yield _top_ops(msg)
-    yield _steps(msg)
-    yield _tpu_steps(msg)
-    yield _run_environment(msg)
-    yield _recommendations(msg)
-    yield _inference_latency(msg)
-    yield PLACEHOLDER
-    yield _diagnostics(msg)
+def _entries(msg: overview_page_pb2.OverviewPage) -> Iterator[Entry]:
+    yield once(_top_ops, msg)
+    yield once(_steps, msg)
+    yield once(_tpu_steps, msg)
+    yield once(_run_environment, msg)
+    yield once(_recommendations, msg)
+    yield once(_inference_latency, msg)
+    yield lambda: PLACEHOLDER
+    yield once(_diagnostics, msg)
 
 
 def _one_place(number: float) -> str:
@@ -1013,7 +1014,7 @@ _CONVERTER = Converter(
         _INFERENCE_LATENCY,
         _DIAGNOSTICS,
     ],
-    slots=_slots,
+    entries=_entries,
     doc=__doc__ or "",
     has_plans=True,
 )

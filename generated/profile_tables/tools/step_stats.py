@@ -8,7 +8,7 @@ from .. import _helpers
 from .._runtime.runtime.converter import Converter
 from .._runtime.runtime.inputs import Input
 from .._runtime.runtime.outputs import trace
-from .._runtime.runtime.slots import Slot, new_table
+from .._runtime.runtime.slots import Entry, new_table
 from .._runtime.runtime.table import AnyTable, Table, TablesByName
 from .._runtime.runtime.tables.rows import Cell, Record
 from .._runtime.runtime.tables.shape import Chart, Column, Shape, SortKey
@@ -406,16 +406,16 @@ def _memory(
     return new_table(_MEMORY, records, fill)
 
 
-def _slots(msg: step_stats_pb2.StepStats) -> Iterator[Slot]:
+def _entries(msg: step_stats_pb2.StepStats) -> Iterator[Entry]:
     origin = once(_origin, msg)
     uses = once(_uses, msg)
     several_tasks = once(_several_tasks, uses)
     allocators = once(_allocators_2, several_tasks, uses)
     levels = once(_levels, allocators)
-    yield _nodes(msg, origin)
-    yield _ops(msg)
-    yield _allocators(allocators, levels, origin)
-    yield _memory(levels, origin)
+    yield once(_nodes, msg, origin)
+    yield once(_ops, msg)
+    yield once(_allocators, allocators, levels, origin)
+    yield once(_memory, levels, origin)
 
 
 def _trace(msg: step_stats_pb2.StepStats) -> Iterator[bytes]:
@@ -582,7 +582,7 @@ _CONVERTER = Converter(
     Input(step_stats_pb2.StepStats, inside=[(config_pb2.RunMetadata, "step_stats")]),
     Tables,
     shapes=[_NODES, _OPS, _ALLOCATORS, _MEMORY],
-    slots=_slots,
+    entries=_entries,
     trace=_trace,
     doc=__doc__ or "",
 )

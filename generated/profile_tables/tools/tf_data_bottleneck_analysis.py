@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
 
 from .._runtime.runtime.converter import Converter
 from .._runtime.runtime.inputs import Input
-from .._runtime.runtime.slots import Slot, new_table
+from .._runtime.runtime.slots import Entry, new_table
 from .._runtime.runtime.table import AnyTable, Table, TablesByName
 from .._runtime.runtime.tables.rows import Cell, Record
 from .._runtime.runtime.tables.shape import Column, PropertyStyle, Shape
 from .._runtime.runtime.values.containers import map_items, map_values
+from .._runtime.runtime.values.lazy import once
 from .._runtime.runtime.values.text import escape_html
 from ..protos.profiler import tf_data_stats_pb2
 
@@ -271,10 +272,10 @@ def _bottlenecks(msg: tf_data_stats_pb2.CombinedTfDataStats) -> AnyTable:
     )
 
 
-def _slots(msg: tf_data_stats_pb2.CombinedTfDataStats) -> Iterator[Slot]:
-    yield _graph(msg)
-    yield _summary(msg)
-    yield _bottlenecks(msg)
+def _entries(msg: tf_data_stats_pb2.CombinedTfDataStats) -> Iterator[Entry]:
+    yield once(_graph, msg)
+    yield once(_summary, msg)
+    yield once(_bottlenecks, msg)
 
 
 def _whole_us(picoseconds: int) -> int:
@@ -304,7 +305,7 @@ _CONVERTER = Converter(
     Input(tf_data_stats_pb2.CombinedTfDataStats, batched=[("bottleneck_analysis",)]),
     Tables,
     shapes=[_GRAPH, _SUMMARY, _BOTTLENECKS],
-    slots=_slots,
+    entries=_entries,
     doc=__doc__ or "",
     has_plans=True,
 )
