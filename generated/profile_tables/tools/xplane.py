@@ -9,7 +9,7 @@ from .. import _helpers
 from .._runtime.runtime.converter import Converter
 from .._runtime.runtime.inputs import Input
 from .._runtime.runtime.outputs import trace
-from .._runtime.runtime.slots import SharedTable, Slot, new_table
+from .._runtime.runtime.slots import Entry, SharedTable, Slot, new_table
 from .._runtime.runtime.table import AnyTable, Table, TablesByName
 from .._runtime.runtime.tables.rows import Cell, Record
 from .._runtime.runtime.tables.shape import Chart, Column, Compared, ListOf, MapOf, Shape, SortKey
@@ -1009,8 +1009,10 @@ _PLANES = Shape(
 
 
 def _planes(msg: xplane_pb2.XSpace, epoch_ns: Callable[[], int | None]) -> AnyTable:
-    def records() -> Iterator[Record]:
-        for plane in msg.planes:
+    def records(
+        part: Sequence[xplane_pb2.XPlane] | None = None, before: int = 0
+    ) -> Iterator[Record]:
+        for plane in msg.planes if part is None else part:
             yield (plane.name, plane.id, len(plane.lines), _event_count(plane))
 
     def fill(cells: list[Cell]) -> Iterator[None]:
@@ -1340,7 +1342,7 @@ def _spans(msg: xplane_pb2.XSpace, epoch_ns: Callable[[], int | None]) -> AnyTab
     return new_table(_SPANS, records)
 
 
-def _slots(msg: xplane_pb2.XSpace) -> Iterator[Slot]:
+def _entries(msg: xplane_pb2.XSpace) -> Iterator[Entry]:
     epoch_ns = once(_epoch_ns, msg)
     accelerated = once(_accelerated, msg)
     on_devices = once(_on_devices, msg)
@@ -1352,15 +1354,15 @@ def _slots(msg: xplane_pb2.XSpace) -> Iterator[Slot]:
     steps = SharedTable(StepsRow, _steps, timed_steps)
     op_runs = SharedTable(_OpRunsRow, _op_runs, msg, timed_steps, accelerated, epoch_ns)
     summary = SharedTable(SummaryRow, _summary, steps)
-    yield _events(msg, epoch_ns)
-    yield _ops(msg)
-    yield _planes(msg, epoch_ns)
-    yield _stats(msg, epoch_ns)
-    yield summary.slot()
-    yield steps.slot()
-    yield _device_ops(summary, op_runs)
-    yield _devices(op_runs)
-    yield _spans(msg, epoch_ns)
+    yield once(_events, msg, epoch_ns)
+    yield once(_ops, msg)
+    yield once(_planes, msg, epoch_ns)
+    yield once(_stats, msg, epoch_ns)
+    yield once(summary.slot)
+    yield once(steps.slot)
+    yield once(_device_ops, summary, op_runs)
+    yield once(_devices, op_runs)
+    yield once(_spans, msg, epoch_ns)
 
 
 def _trace(msg: xplane_pb2.XSpace) -> Iterator[bytes]:
@@ -1864,7 +1866,7 @@ _CONVERTER = Converter(
     Input(xplane_pb2.XSpace),
     Tables,
     shapes=[_EVENTS, _OPS, _PLANES, _STATS, _SUMMARY, _STEPS, _DEVICE_OPS, _DEVICES, _SPANS],
-    slots=_slots,
+    entries=_entries,
     trace=_trace,
     doc=__doc__ or "",
     has_plans=True,
