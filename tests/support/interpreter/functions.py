@@ -2,12 +2,14 @@
 
 import itertools
 import math
+import re
 import statistics
 import sys
 from collections.abc import Mapping
 from datetime import UTC, date, datetime, timedelta
 from fractions import Fraction
 
+import numpy
 import orjson
 from google.protobuf.json_format import MessageToDict
 from google.protobuf.message import Message
@@ -174,6 +176,16 @@ def _descendants(root, class_, depth=0):
     return found
 
 
+def _extract(text, pattern):
+    found = re.search(pattern, text)
+    return found and (*found.groups(), found.group())[0]
+
+
+def _numbers(data, name):
+    items = numpy.frombuffer(data, numpy.dtype(name).newbyteorder("<")).tolist()
+    return [*map(Single, items)] if name == "float32" else items
+
+
 def dictionary(pairs):
     entries = {key: value for key, value in pairs if key is not None}
     return {key: entries[key] for key in sorted(entries)}
@@ -191,6 +203,10 @@ PASSING_NULL = {
     "str": text_of,
     "json": _json,
     "join": lambda values, separator: separator.join(map(text_of, present(values))),
+    "matches": lambda text, pattern: bool(re.search(pattern, text)),
+    "extract": _extract,
+    "sub": lambda text, pattern, new: re.sub(pattern, lambda _: new, text),
+    "numbers": _numbers,
     "sum": _sum,
     "prod": _product,
     "mean": lambda values: _sum(map(float, present(values))) / len(present(values)),

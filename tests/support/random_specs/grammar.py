@@ -95,6 +95,12 @@ RULES = {
         *("<bytes>.hex()", "<bytes>.decode()", "json(<list>)", "json(<counts>)", "json(<sensor>)"),
         *("json((<key>, <key>))", 'f"{(<int>):,}|{(<float>):.2f}|{(<str>):>4}"', 'f"{(<key>)}."'),
         'f"{(<time>):%H:%M %z}"',
+        *(
+            "extract(<str>, '(a)|[B-Z]')",
+            "extract(<str>, '[a-z]+')",
+            "sub(<str>, 'a|$', <str>.lower())",
+        ),
+        "sub(<str>, '(?i)[aeiou]', '-')",
     ],
     "bool": [
         *("(<int> < <int>)", "(<float> >= <int>)", "(<str> <= <str>)", "(<time> < <time>)"),
@@ -109,6 +115,7 @@ RULES = {
         *("(<ints> == <ints>)", "(<str> in ('a', <str>))", "((<int>, <str>) == (<int>, <str>))"),
         *(f"has(<stop>.{name})" for name in ("mode", "place", "weights", "at", "doors")),
         *("has(<stop>.Extensions[metro.replacement])", "has(<reading>.sensor)"),
+        "matches(<str>, '^[A-Z]|a$')",
         "any(<key x:stop> == <same> for $x in <stops>)",
         f"all($x.sensor != <int> for $x in {_STATION}.readings)",
     ],
@@ -127,6 +134,7 @@ RULES = {
     "ints": [
         *("range(len(<strs>))", "range(<int> % 3)", "<counts>.values()", "accumulate(<ints>)"),
         *("accumulate(<ints>, max)", "<stop>.Extensions[metro.Platform.gates]"),
+        *("numbers(<bytes>, 'uint8')", "numbers(<bytes>, 'int16')"),
         "[<int x:int y:int> for $x in <ints> for $y in <ints x:int>]",
         "[<int n:int s:str> for $n, $s in enumerate(<strs>, 1)]",
         "[<int k:int g:strs> for $k, $g in groups((<int s:str>, $s) for $s in <strs>)]",
@@ -145,7 +153,7 @@ RULES = {
         "[<float x:int f:float> for $x, $f in zip(<ints>, <floats>)]",
         "[$b - $a for $a, $b in pairwise(<times>)]",
     ],
-    "singles": ["<stop>.weights"],
+    "singles": ["<stop>.weights", "<stop>.weights", "numbers(<bytes> + b'ab?', 'float32')"],
     "strs": [
         *("<str>.split(<str>)", "<counts>.keys()", "[$k for $k in <stop>.links]"),
         "[$n.name for $d, $n in descendants(<stops>, transit.Node) if $d == 1]",

@@ -62,5 +62,10 @@ class Scope:
     def with_names(self, names: Mapping[str, Named]) -> "Scope":
         return replace(self, names={**self.names, **names})
 
+    def written_out(self, value: e.Expression) -> e.Expression:
+        """The literal that a `let` names, if it names one."""
+        named = self.values.get(value.variable) if isinstance(value, e.Ref) else None
+        return named if isinstance(named, e.Constant) else value
+
     def assuming(self, condition: e.Expression, holds: bool = True) -> "Scope":
         return replace(self, facts=self.facts.assuming(condition, holds))

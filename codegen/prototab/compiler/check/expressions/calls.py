@@ -26,7 +26,7 @@ from prototab.compiler.operations.type_rules import Misuse, describe, item_type
 
 RESERVED = ("has", "which", "unpack", "default")
 """No project may define a function of these names. Any other of its own comes first."""
-_MODULES = ("math", "statistics", "itertools", "numpy", "np", "json", "datetime", "json_format")
+_MODULES = "math statistics itertools numpy np json datetime json_format re struct".split()
 
 
 class Checker(Protocol):
@@ -139,6 +139,13 @@ def _len(checker: Checker, node: ast.Call, name: str) -> e.Expression:
     return arguments.call_built_in(name, FUNCTIONS[name], given, named)
 
 
+def _with_literals(checker: Checker, node: ast.Call, name: str) -> e.Expression:
+    """A function that needs a literal takes the name of one too."""
+    (given, named), literal = checker.arguments(node), checker.scope.written_out
+    named = {key: literal(value) for key, value in named.items()}
+    return arguments.call_built_in(name, FUNCTIONS[name], [*map(literal, given)], named)
+
+
 def _coalesce(checker: Checker, node: ast.Call, name: str) -> e.Expression:
     given, named = checker.arguments(node)
     for written, value in zip(node.args[:-1], given, strict=False):
@@ -196,6 +203,7 @@ def _keyed_pairs(checker: Checker, key: ast.expr, values: e.Expression) -> e.Exp
 _FORMS: dict[str, Callable[[Checker, ast.Call, str], e.Expression]] = {
     **dict.fromkeys(("has", "which"), _ask),
     **dict.fromkeys(("min", "max", "sorted"), _ordering),
+    **dict.fromkeys(("matches", "extract", "sub", "numbers"), _with_literals),
     "accumulate": _accumulate,
     "coalesce": _coalesce,
     "default": _default,

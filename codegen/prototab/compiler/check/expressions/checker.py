@@ -244,13 +244,8 @@ class Checker:
         elif e.NONE in (a, b):
             warn_if_never_null(self.scope, self.parsed, *((right, b) if a == e.NONE else (left, a)))
         if singles.is_single(a.type) or singles.is_single(b.type):
-            a, b = self._written_out(a), self._written_out(b)
+            a, b = self.scope.written_out(a), self.scope.written_out(b)
         return compare(symbol, a, b)
-
-    def _written_out(self, value: e.Expression) -> e.Expression:
-        """The literal that a `let` names, if it names one."""
-        named = self.scope.values.get(value.variable) if isinstance(value, e.Ref) else None
-        return named if isinstance(named, e.Constant) else value
 
     def _text(self, node: ast.expr | None, html: bool = False) -> e.Expression:
         parts: list[e.Expression] = []

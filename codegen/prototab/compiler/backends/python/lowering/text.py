@@ -9,13 +9,19 @@ from prototab.compiler.backends.python.lowering.aggregates import present
 from prototab.compiler.backends.python.lowering.numbers import within
 from prototab.compiler.backends.python.lowering.registry import by_builtin, by_runtime, lowers
 from prototab.compiler.model import types as t
-from prototab.compiler.operations import cells, singles, text
+from prototab.compiler.operations import cells, packed, patterns, singles, text
 from prototab.compiler.operations.type_rules import is_number, item_type
 
 by_builtin(text.quoted, "repr")
 by_builtin(text.quoted_ascii, "ascii")
 by_runtime(text.formatted_by_data, "values.text.format_or_empty")
 by_runtime(text.escape_html, "values.text.escape_html")
+by_runtime(patterns.matches, "values.patterns.matches")
+by_runtime(patterns.extract, "values.patterns.extract")
+by_runtime(patterns.sub, "values.patterns.sub")
+by_runtime(patterns.sub_text, "values.patterns.sub_text")
+by_runtime(packed.numbers, "values.packed.numbers")
+by_runtime(packed.bfloat16_numbers, "values.packed.bfloat16_numbers")
 
 
 @lowers(text.as_text)
