@@ -2,15 +2,11 @@
 
 from collections.abc import Iterator
 
-from google.protobuf.descriptor_pb2 import (
-    DescriptorProto,
-    FieldDescriptorProto,
-    FileDescriptorProto,
-)
+from google.protobuf import descriptor_pb2 as pb
 
 SourcePath = tuple[int, ...]
 """How `SourceCodeInfo` addresses a declaration."""
-Scope = FileDescriptorProto | DescriptorProto
+Scope = pb.FileDescriptorProto | pb.DescriptorProto
 
 
 def scopes(scope: Scope, path: SourcePath = ()) -> Iterator[tuple[SourcePath, Scope]]:
@@ -20,7 +16,7 @@ def scopes(scope: Scope, path: SourcePath = ()) -> Iterator[tuple[SourcePath, Sc
         yield from scopes(message, inner)
 
 
-def fields(file: FileDescriptorProto) -> Iterator[tuple[SourcePath, FieldDescriptorProto]]:
+def fields(file: pb.FileDescriptorProto) -> Iterator[tuple[SourcePath, pb.FieldDescriptorProto]]:
     """Every field and extension of a file."""
     for path, scope in scopes(file):
         yield from own_fields(scope, path)
@@ -28,8 +24,8 @@ def fields(file: FileDescriptorProto) -> Iterator[tuple[SourcePath, FieldDescrip
 
 def own_fields(
     scope: Scope, path: SourcePath = ()
-) -> Iterator[tuple[SourcePath, FieldDescriptorProto]]:
-    if isinstance(scope, DescriptorProto):
+) -> Iterator[tuple[SourcePath, pb.FieldDescriptorProto]]:
+    if isinstance(scope, pb.DescriptorProto):
         for index, field in enumerate(scope.field):
             yield (*path, scope.FIELD_FIELD_NUMBER, index), field
     for index, field in enumerate(scope.extension):
@@ -58,8 +54,8 @@ def attributes(scope: Scope) -> list[str]:
     return [name for _, name in (*members(scope), *enum_values(scope))]
 
 
-def _messages(scope: Scope, path: SourcePath) -> Iterator[tuple[SourcePath, DescriptorProto]]:
-    if isinstance(scope, DescriptorProto):
+def _messages(scope: Scope, path: SourcePath) -> Iterator[tuple[SourcePath, pb.DescriptorProto]]:
+    if isinstance(scope, pb.DescriptorProto):
         number, messages = scope.NESTED_TYPE_FIELD_NUMBER, scope.nested_type
     else:
         number, messages = scope.MESSAGE_TYPE_FIELD_NUMBER, scope.message_type

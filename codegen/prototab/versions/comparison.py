@@ -10,13 +10,8 @@ from prototab.versions.contract import included
 from prototab.versions.contract.model import Comparison
 from prototab.versions.contract.records import records
 from prototab.versions.diff.compare import compare
+from prototab.versions.sources import paths
 from prototab.versions.sources.names import find
-from prototab.versions.sources.paths import (
-    LoadedContract,
-    read_project,
-    read_release,
-    without_imports,
-)
 from prototab.versions.sources.protos import find_imports
 
 
@@ -33,13 +28,13 @@ def compare_versions(
     root: Path, old_name: str | None, new_name: str | None, shared: bool = False
 ) -> Report:
     """Without names: the last release, and the working tree."""
-    new = read_project(load_config(root)) if new_name is None else find(root, new_name)
+    new = paths.read_project(load_config(root)) if new_name is None else find(root, new_name)
     last = None
     if old_name is not None:
         old = find(root, old_name)
     elif history := records(root):
         last = history[-1].version
-        old, old_name = read_release(history[-1]), str(last)
+        old, old_name = paths.read_release(history[-1]), str(last)
     else:
         note = "there is no release to compare with yet; `prototab release` makes the first"
         return Report("The working tree", Comparison(), (note,))
@@ -74,11 +69,11 @@ def compare_versions(
     return Report(title, comparison, tuple(dict.fromkeys(notes)), tuple(warnings))
 
 
-def _own_files(side: LoadedContract, other: LoadedContract) -> LoadedContract:
+def _own_files(side: paths.LoadedContract, other: paths.LoadedContract) -> paths.LoadedContract:
     """Sources of different kinds disagree on whether an imported file is their own."""
     same_kind = bool(side.contract.package) == bool(other.contract.package)
     if same_kind and not side.may_hold_imports:
         return side
     owned = {file.name for file in other.contract.files}
     imported = {name for file in other.contract.files for name in imported_by(file)}
-    return without_imports(side, imported, keep=owned)
+    return paths.without_imports(side, imported, keep=owned)

@@ -2,16 +2,13 @@
 
 from functools import reduce
 
+from prototab.compiler.model import expressions as e
 from prototab.compiler.model import types as t
 from prototab.compiler.model.expressions import (
-    NONE,
-    Apply,
-    Constant,
     Expression,
     Nulls,
     Operation,
     Ruling,
-    constant,
 )
 from prototab.compiler.operations.declaring import function, operation
 from prototab.compiler.operations.singles import alike
@@ -36,9 +33,9 @@ def truth(value: Expression) -> Ruling:
 @operation("not", nulls=Nulls.SEE)
 def negation(condition: Expression) -> Ruling:
     match condition:
-        case Constant(_, value):
-            return constant(not value)
-        case Apply(_, applied, [inner]) if applied is negation:
+        case e.Constant(_, value):
+            return e.constant(not value)
+        case e.Apply(_, applied, [inner]) if applied is negation:
             return inner
     return t.BOOL
 
@@ -75,7 +72,7 @@ def choose(condition: Expression, then: Expression, otherwise: Expression) -> Ru
 
 
 def only_if(condition: Expression, value: Expression) -> Expression:
-    return choose(condition, value, NONE)
+    return choose(condition, value, e.NONE)
 
 
 def unless_null(source: Expression, value: Expression) -> Expression:
@@ -85,7 +82,7 @@ def unless_null(source: Expression, value: Expression) -> Expression:
 
 @operation("is None", nulls=Nulls.SEE)
 def is_null(value: Expression) -> Ruling:
-    return t.BOOL if value.type.nullable and value != NONE else constant(value == NONE)
+    return t.BOOL if value.type.nullable and value != e.NONE else e.constant(value == e.NONE)
 
 
 @operation("coalesce", nulls=Nulls.SEE, branches=True)

@@ -3,25 +3,21 @@
 import re
 from typing import NamedTuple
 
+from prototab.compiler.model import expressions as e
 from prototab.compiler.model import types as t
 from prototab.compiler.model.expressions import (
-    NONE,
-    OMITTED,
-    Constant,
     Cost,
     Expression,
     Nulls,
     Operation,
     Ruling,
-    constant,
 )
-from prototab.compiler.operations import coercions, singles
+from prototab.compiler.operations import coercions, singles, type_rules
 from prototab.compiler.operations.declaring import function, operation
 from prototab.compiler.operations.type_rules import (
     Misuse,
     describe,
     is_number,
-    is_scalar,
     item_type,
     members,
 )
@@ -31,11 +27,11 @@ FORMAT = re.compile(
     r"(?:.?[<>=^])?[-+ ]?#?0?\d{0,4}[,_]?(?P<precision>\.\d{1,3})?(?P<kind>[bdeEfFgGosxX%])?",
     re.DOTALL | re.ASCII,
 )
-EMPTY = constant("")
+EMPTY = e.constant("")
 
 
 def require_scalar(type_: t.Type, what: str) -> None:
-    if not is_scalar(type_):
+    if not type_rules.is_scalar(type_):
         hint = "pick one of its fields" if isinstance(type_, t.MessageType | t.RecordType) else ""
         if isinstance(type_, t.ListType | t.MapType | t.TupleType):
             hint = 'make one value of it, as with `join(values, ", ")`, `len` or `sum`'
@@ -60,7 +56,7 @@ def join(values: Expression, separator: Expression) -> Ruling:
 
 def insert(value: Expression, conversion: str, format_: Expression, html: bool) -> Expression:
     """One `{value!conversion:format}`. Null gives no text."""
-    if value == NONE:
+    if value == e.NONE:
         return EMPTY
     require_scalar(value.type, "text")
     value = singles.shorten(value)
@@ -69,7 +65,7 @@ def insert(value: Expression, conversion: str, format_: Expression, html: bool) 
         is_time = False
         value = value if is_number(value.type) and conversion != "s" else as_text(value)
         value = {"r": quoted, "a": quoted_ascii}.get(conversion, lambda same: same)(value)
-    fixed = isinstance(format_, Constant) and not is_time
+    fixed = isinstance(format_, e.Constant) and not is_time
     shown = formatted(value, format_) if fixed else formatted_by_data(value, format_)
     if html and not (fixed and is_number(value.type)):
         shown = escape_html(shown)
@@ -89,7 +85,7 @@ def quoted_ascii(value: Expression) -> Ruling:
 @operation("format")
 def formatted(value: Expression, format_: Expression) -> Ruling:
     """By a constant format, which must suit every value of the type."""
-    assert isinstance(format_, Constant) and isinstance(spec := format_.value, str)
+    assert isinstance(format_, e.Constant) and isinstance(spec := format_.value, str)
     if not spec and isinstance(value.type, t.StrType):
         return value
     sample = 0.0 if isinstance(value.type, t.FloatType) else 0 if is_number(value.type) else ""
@@ -127,8 +123,8 @@ def concatenate(*parts: Expression) -> Ruling:
     merged: list[Expression] = []
     for part in parts:
         match merged[-1:], part:
-            case [Constant(_, str(before))], Constant(_, str(after)):
-                merged[-1] = constant(before + after)
+            case [e.Constant(_, str(before))], e.Constant(_, str(after)):
+                merged[-1] = e.constant(before + after)
             case _:
                 merged.append(part)
     return (t.STR, merged) if len(merged) > 1 else merged[0] if merged else EMPTY
@@ -186,9 +182,9 @@ def _method(name: str, signature: Signature) -> Operation:
 
 def _argument(method: str, parameter: str, value: Expression) -> Expression:
     what = f"`{parameter}` of `{method}`"
-    if value == NONE and parameter in ("sep", "chars") and "partition" not in method:
-        return OMITTED
-    if parameter == "fill" and not (isinstance(value, Constant) and len(str(value.value)) == 1):
+    if value == e.NONE and parameter in ("sep", "chars") and "partition" not in method:
+        return e.OMITTED
+    if parameter == "fill" and not (isinstance(value, e.Constant) and len(str(value.value)) == 1):
         raise Misuse(f"{what} must be one character, written out")
     if parameter == "affix" and (parts := members(value.type)) is not None:
         return coercions.expect(value, t.TupleType((t.STR,) * len(parts)), what)

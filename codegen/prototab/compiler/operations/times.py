@@ -1,15 +1,12 @@
 """Times and dates."""
 
+from prototab.compiler.model import expressions as e
 from prototab.compiler.model import types as t
 from prototab.compiler.model.expressions import (
-    OMITTED,
-    Apply,
-    Constant,
     Cost,
     Expression,
     Operation,
     Ruling,
-    constant,
 )
 from prototab.compiler.operations import messages
 from prototab.compiler.operations.coercions import expect
@@ -23,17 +20,17 @@ _NANOSECONDS = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
 
 @function("timestamp")
 @operation()
-def timestamp(seconds: Expression, unit: Expression = OMITTED) -> Ruling:
+def timestamp(seconds: Expression, unit: Expression = e.OMITTED) -> Ruling:
     """Null if it is out of range."""
     if not is_number(seconds.type):
         hint = "for text, use `datetime`" if isinstance(seconds.type, t.StrType) else ""
         raise wrong("timestamp", "a number of seconds", seconds.type, hint)
-    if unit in (OMITTED, constant("s")):
+    if unit in (e.OMITTED, e.constant("s")):
         return t.optional(t.DATETIME), [seconds]
-    if not (isinstance(unit, Constant) and unit.value in _NANOSECONDS):
+    if not (isinstance(unit, e.Constant) and unit.value in _NANOSECONDS):
         units = ", ".join(f'"{name}"' for name in _NANOSECONDS)
         raise Misuse("`timestamp` does not know this unit", f"write one of {units}")
-    return from_units(seconds, constant(_NANOSECONDS[str(unit.value)]), OMITTED)
+    return from_units(seconds, e.constant(_NANOSECONDS[str(unit.value)]), e.OMITTED)
 
 
 @operation("timestamp")
@@ -49,7 +46,7 @@ def parse(text: Expression) -> Ruling:
     if not isinstance(text.type, t.StrType):
         hint = "for a number, use `timestamp`" if is_number(text.type) else ""
         raise wrong("datetime", "text", text.type, hint)
-    if not isinstance(text, Constant):
+    if not isinstance(text, e.Constant):
         return t.optional(t.DATETIME)
     if times.parse_time(str(text.value)) is None:
         hint = 'write it as "2024-01-31", "2024-01-31T12:00:00" or "2024-01-31T12:00:00+01:00"'
@@ -61,7 +58,7 @@ def parse(text: Expression) -> Ruling:
 def in_zone(time: Expression, zone: Expression) -> Ruling:
     """The same instant. Null for a name that is no zone's."""
     zone = expect(zone, t.STR, "the zone of `astimezone`")
-    if isinstance(zone, Constant) and times.zone_named(name := str(zone.value)) is None:
+    if isinstance(zone, e.Constant) and times.zone_named(name := str(zone.value)) is None:
         from zoneinfo import available_timezones
 
         known = sorted(available_timezones())
@@ -81,11 +78,11 @@ def from_helper(time: Expression) -> Ruling:
 def in_utc(time: Expression) -> Ruling:
     """As a cell holds it: in UTC, and cut to whole microseconds."""
     match time:
-        case Apply(_, applied, [count, unit, _]) if applied is from_units:
-            return from_units(count, unit, constant(False))
-        case Apply(_, messages.timestamp_value, [message]):
+        case e.Apply(_, applied, [count, unit, _]) if applied is from_units:
+            return from_units(count, unit, e.constant(False))
+        case e.Apply(_, messages.timestamp_value, [message]):
             return messages.coarse_timestamp_value(message)
-        case Apply(_, applied) if applied is timestamp:
+        case e.Apply(_, applied) if applied is timestamp:
             return time
     return t.DATETIME
 

@@ -2,33 +2,26 @@
 
 from collections.abc import Iterable
 
-from google.protobuf.descriptor_pb2 import (
-    DescriptorProto,
-    EnumDescriptorProto,
-    FieldDescriptorProto,
-    FileDescriptorProto,
-    FileDescriptorSet,
-    ServiceDescriptorProto,
-)
+from google.protobuf import descriptor_pb2 as pb
 from google.protobuf.message import DecodeError
 
 from prototab.schemas.descriptors import Definition, definitions
 
 
-def parse_file(data: bytes) -> FileDescriptorProto:
+def parse_file(data: bytes) -> pb.FileDescriptorProto:
     """Raises ValueError."""
     try:
-        file = FileDescriptorProto.FromString(data)
+        file = pb.FileDescriptorProto.FromString(data)
     except DecodeError:
         raise ValueError("its descriptor is damaged") from None
     _check(file)
     return file
 
 
-def parse_set(data: bytes) -> list[FileDescriptorProto]:
+def parse_set(data: bytes) -> list[pb.FileDescriptorProto]:
     """Empty if the data is something else. Raises ValueError."""
     try:
-        files = list(FileDescriptorSet.FromString(data).file)
+        files = list(pb.FileDescriptorSet.FromString(data).file)
     except DecodeError:
         return []
     for file in files:
@@ -36,7 +29,7 @@ def parse_set(data: bytes) -> list[FileDescriptorProto]:
     return files
 
 
-def _check(file: FileDescriptorProto) -> None:
+def _check(file: pb.FileDescriptorProto) -> None:
     # Text that is not UTF-8 comes back as bytes.
     paths = [file.name, *file.dependency, *file.option_dependency]
     imports = [*file.public_dependency, *file.weak_dependency]
@@ -58,10 +51,10 @@ def _are_names(names: Iterable[object]) -> bool:
 
 def _is_sound(definition: Definition) -> bool:
     match definition:
-        case FieldDescriptorProto():
+        case pb.FieldDescriptorProto():
             names = [definition.type_name or "_", definition.extendee or "_"]
             return _are_names([definition.name, *names]) and isinstance(definition.json_name, str)
-        case DescriptorProto():
+        case pb.DescriptorProto():
             fields, oneofs = definition.field, definition.oneof_decl
             members = {field.oneof_index for field in fields if field.HasField("oneof_index")}
             return (
@@ -70,9 +63,9 @@ def _is_sound(definition: Definition) -> bool:
                 and members == set(range(len(oneofs)))
                 and (len(fields) == 2 or not definition.options.map_entry)
             )
-        case EnumDescriptorProto():
+        case pb.EnumDescriptorProto():
             return bool(definition.value) and _are_names(value.name for value in definition.value)
-        case ServiceDescriptorProto():
+        case pb.ServiceDescriptorProto():
             return all(
                 _are_names([method.name, method.input_type, method.output_type])
                 for method in definition.method

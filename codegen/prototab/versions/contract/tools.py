@@ -4,26 +4,14 @@ import hashlib
 import json
 from collections.abc import Iterator
 
-from prototab.compiler.model.expressions import (
-    Apply,
-    Call,
-    Comprehension,
-    Field,
-    Function,
-    reachable,
-)
+from prototab.compiler.model import expressions as e
 from prototab.compiler.model.tools import Column, Property, Table, TableGroup, Tool
 from prototab.compiler.operations.cells import spelt_out
+from prototab.versions.contract import model
 from prototab.versions.contract.digests import Digests
-from prototab.versions.contract.model import (
-    ColumnContract,
-    PropertyContract,
-    TableContract,
-    ToolContract,
-)
 
 
-def tool_contract(tool: Tool) -> ToolContract:
+def tool_contract(tool: Tool) -> model.ToolContract:
     digests = Digests()
     digests.of(*tool.bindings)
     message, inside, sources = "", [], [tool.source]
@@ -36,7 +24,7 @@ def tool_contract(tool: Tool) -> ToolContract:
         sources.append(tool.trace.source)
     if tool.meta:
         sources.append(json.dumps(dict(tool.meta), sort_keys=True))
-    return ToolContract(
+    return model.ToolContract(
         name=tool.name,
         formerly=tool.formerly,
         input=message,
@@ -56,7 +44,7 @@ def tool_contract(tool: Tool) -> ToolContract:
     )
 
 
-def _tables(tool: Tool, digests: Digests) -> Iterator[TableContract]:
+def _tables(tool: Tool, digests: Digests) -> Iterator[model.TableContract]:
     for entry in tool.entries:
         if isinstance(entry, TableGroup):
             yield from (_table(table, entry, digests) for table in entry.tables)
@@ -64,11 +52,11 @@ def _tables(tool: Tool, digests: Digests) -> Iterator[TableContract]:
             yield _table(entry, None, digests)
 
 
-def _table(table: Table, group: TableGroup | None, digests: Digests) -> TableContract:
+def _table(table: Table, group: TableGroup | None, digests: Digests) -> model.TableContract:
     repetition = group and (group.loop, group.key)
     keys = digests.of(*group.loop, group.key) if group else None
     meaning = digests.of(*table.head, *table.body_head, *table.loop)
-    return TableContract(
+    return model.TableContract(
         name=table.name,
         row_class=table.row_class,
         group=group.name if group else "",
@@ -84,8 +72,8 @@ def _table(table: Table, group: TableGroup | None, digests: Digests) -> TableCon
     )
 
 
-def _property(each: Property, digests: Digests) -> PropertyContract:
-    return PropertyContract(
+def _property(each: Property, digests: Digests) -> model.PropertyContract:
+    return model.PropertyContract(
         each.name,
         each.type,
         each.conditional,
@@ -95,8 +83,8 @@ def _property(each: Property, digests: Digests) -> PropertyContract:
     )
 
 
-def _column(column: Column, digests: Digests) -> ColumnContract:
-    return ColumnContract(
+def _column(column: Column, digests: Digests) -> model.ColumnContract:
+    return model.ColumnContract(
         id=column.id,
         label=column.label,
         type=column.type,
@@ -117,7 +105,9 @@ def _column(column: Column, digests: Digests) -> ColumnContract:
 
 
 def _defaults(tool: Tool) -> str:
-    reads = (node for node in reachable(tool) if isinstance(node, Field) and node.default_if_unset)
+    reads = (
+        node for node in e.reachable(tool) if isinstance(node, e.Field) and node.default_if_unset
+    )
     names = sorted({read.descriptor.full_name for read in reads})
     return _digest(" ".join(names)) if names else ""
 
@@ -129,7 +119,7 @@ def _digest(text: str) -> str:
 def _series_ids(column: Column, digests: Digests) -> str | None:
     """Its labels are left out: they may change."""
     match column.series:
-        case Comprehension(clauses=loop, element=Apply(operands=(id_, _))):
+        case e.Comprehension(clauses=loop, element=e.Apply(operands=(id_, _))):
             return digests.of(*loop, id_)
     return digests.of(column.series) if column.series else None
 
@@ -137,7 +127,7 @@ def _series_ids(column: Column, digests: Digests) -> str | None:
 def _functions(*nodes: object) -> tuple[str, ...]:
     digests = {
         node.function.name: _digest(node.function.source)
-        for node in reachable(nodes)
-        if isinstance(node, Call) and isinstance(node.function, Function)
+        for node in e.reachable(nodes)
+        if isinstance(node, e.Call) and isinstance(node.function, e.Function)
     }
     return tuple(f"{name} {digest}" for name, digest in sorted(digests.items()))

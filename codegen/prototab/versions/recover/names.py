@@ -2,19 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 
-from google.protobuf.descriptor_pb2 import (
-    DescriptorProto,
-    EnumDescriptorProto,
-    FieldDescriptorProto,
-    FileDescriptorProto,
-    ServiceDescriptorProto,
-)
+from google.protobuf import descriptor_pb2 as pb
 
 from prototab.schemas.descriptors import definitions, qualify, type_keyword
 
 # Where a type is expected, the parser would take these for something else.
 _KEYWORDS = {
-    *map(type_keyword, FieldDescriptorProto.Type.values()),
+    *map(type_keyword, pb.FieldDescriptorProto.Type.values()),
     *"export extend extensions local map oneof option optional repeated required".split(),
     *"reserved stream".split(),
 }
@@ -23,7 +17,7 @@ _KEYWORDS = {
 class Names:
     """All names that could shadow another. Counting too many only makes a spelling longer."""
 
-    def __init__(self, files: Iterable[FileDescriptorProto]) -> None:
+    def __init__(self, files: Iterable[pb.FileDescriptorProto]) -> None:
         self._taken: set[str] = set()
         for file in files:
             for name in _symbols(file):
@@ -49,16 +43,16 @@ class Names:
         return qualify(scope, name)
 
 
-def _symbols(file: FileDescriptorProto) -> Iterator[str]:
+def _symbols(file: pb.FileDescriptorProto) -> Iterator[str]:
     yield file.package
     for name, definition in definitions(file, file.package):
         yield name
         match definition:
-            case DescriptorProto():
+            case pb.DescriptorProto():
                 yield from (qualify(name, field.name) for field in definition.field)
                 yield from (qualify(name, oneof.name) for oneof in definition.oneof_decl)
-            case EnumDescriptorProto():  # its values are its siblings
+            case pb.EnumDescriptorProto():  # its values are its siblings
                 scope = name.rpartition(".")[0]
                 yield from (qualify(scope, value.name) for value in definition.value)
-            case ServiceDescriptorProto():
+            case pb.ServiceDescriptorProto():
                 yield from (qualify(name, method.name) for method in definition.method)

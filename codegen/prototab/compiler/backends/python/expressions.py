@@ -5,17 +5,11 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from prototab.compiler.backends.escape import literal
-from prototab.compiler.backends.python import build
+from prototab.compiler.backends.python import build, strings
 from prototab.compiler.backends.python import syntax as py
 from prototab.compiler.backends.python import wrapping as w
 from prototab.compiler.backends.python.names import LocalNames, ModuleNames
 from prototab.compiler.backends.python.narrowing import may_have_no_items, pinned
-from prototab.compiler.backends.python.strings import (
-    Insert,
-    suits_percent,
-    write_text,
-    write_with_percent,
-)
 from prototab.compiler.backends.python.variables import used_variables
 from prototab.compiler.model import types as t
 from prototab.compiler.model.expressions import Function, variables_in
@@ -277,20 +271,20 @@ class ExpressionWriter:
 
     def _text(self, parts: Sequence[str | py.Insert]) -> _Written:
         written = [part if isinstance(part, str) else self._insert(part) for part in parts]
-        if suits_percent(written):
+        if strings.suits_percent(written):
             self.module.lints_off.add("UP031")
-            return write_with_percent(written), _PRODUCT
-        doc = write_text(written)
-        silences = w.silences([part.code for part in written if isinstance(part, Insert)])
+            return strings.write_with_percent(written), _PRODUCT
+        doc = strings.write_text(written)
+        silences = w.silences([part.code for part in written if isinstance(part, strings.Insert)])
         return [silences, doc], _SUM if isinstance(doc, w.Group) else _ATOM
 
-    def _insert(self, insert: py.Insert) -> Insert:
+    def _insert(self, insert: py.Insert) -> strings.Insert:
         code, precedence = self._write(insert.value)
         term: w.Doc = code if precedence >= _SUM else w.enclosed("(", code, ")")
         if insert.format or not isinstance(insert.value.type, t.StrType):
             arguments = [code, literal(insert.format)] if insert.format else [code]
             term = ["format", w.listed("(", arguments, ")")]
-        return Insert(code, insert.format, term)
+        return strings.Insert(code, insert.format, term)
 
 
 def _assigns(node: object) -> bool:
