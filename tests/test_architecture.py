@@ -17,7 +17,7 @@ COPIED = ("app", "runtime")
 ONLY_IN = {
     "jinja2": ("compiler.backends", "project.templates"),
     "grpc_tools": ("schemas",),
-    "yaml": ("compiler.spec", "project.settings"),
+    "yaml": ("compiler.spec", "schemas.protos.buf"),
     "pydantic": ("compiler.spec",),
 }
 MODULES = {

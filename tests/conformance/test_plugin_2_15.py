@@ -42,7 +42,7 @@ def test_the_protos_are_those_of_the_wheel(side):
     changes = diff(wheel("tensorboard-plugin-profile", version), made.root)["changes"]
     # Tools that did not change are left out.
     rules = {line.split()[0] for line in summary({"changes": changes})}
-    assert rules == {"file-removed", "message-removed"}
+    assert rules == {"file-removed", "message-removed", "module-renamed"}
     assert [c["subject"].rpartition("/")[2] for c in changes if c["rule"] == "file-removed"] == [
         "kernel_stats.proto",
         "tf_data_stats.proto",

@@ -56,7 +56,7 @@ def test_installed_schemas(project):
 
 def test_an_existing_repository(tmp_path):
     write_workspace(tmp_path)
-    settings, rules = examples(PAGE, "toml")
+    settings, rules, _ = examples(PAGE, "toml")
     run_shell(examples(PAGE, "sh")[0], tmp_path)
     assert (tmp_path / "pyproject.toml").read_text().endswith(settings)
     assert call_the_till(tmp_path) == "paid 250\n"

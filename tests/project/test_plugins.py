@@ -68,7 +68,7 @@ def test_path_and_built_in_plugins(configure):
 
 
 def test_the_manuals_settings(configure):
-    _, settings = examples("docs/messages.md", "toml")
+    settings = examples("docs/messages.md", "toml")[1]
     made = configure(settings + 'path = "bin/protoc-gen-note"').generate()
     assert (made.output / "go/a.proto.txt").read_text() == "paths=source_relative!"
 

@@ -32,18 +32,22 @@ def held_values(head, field, *changes):
 
 
 def methods(before, after, *changes):
-    head = "message A {} message B {} service S"
+    head = "message A {} message C {} service S"
     return pair(f"{head} {{ {before} }}", f"{head} {{ {after} }}", *changes)
 
 
 def retyped(before, after, breaks):
-    head = "message A {} message B {} enum E { Z = 0; }"
+    head = """
+        message A { A next = 1; } message B { bool next = 1; } message C { C next = 1; }
+        message D { D rest = 1; } enum E { Z = 0; Y = 1; }
+    """
     change = f"field-type-changed M.a {breaks}"
     return fields(f"{before} a = 1;", f"{after} a = 1;", change, head=head)
 
 
 P2 = 'syntax = "proto2"; package PKG;'
 ED = 'edition = "2023"; package PKG;'
+ED24 = 'edition = "2024"; package PKG;'
 OPEN = f"{P2} message M {{ extensions 10 to 20; }}"
 ALIAS = "option allow_alias = true;"
 REQUIRED = "[features.field_presence = LEGACY_REQUIRED]"
@@ -95,8 +99,8 @@ PAIRS = [
     pair(
         "message M {} enum E { Z = 0; }",
         f"{P2} message M {{}} enum E {{ Z = 0; }}",
-        "json-support-dropped M json",
-        "json-support-dropped E json",
+        "json-support-dropped M",
+        "json-support-dropped E",
         "enum-closed E python",
         "option-changed a.proto",
     ),
@@ -106,38 +110,85 @@ PAIRS = [
         "enum-closed E python",
         "option-changed E",
     ),
+    pair(f"{ED24} message M {{}}", f"{ED24} local message M {{}}", "definition-hidden M python"),
+    fields("enum E { Z = 0; }", "export enum E { Z = 0; }", "definition-exported M.E", head=ED24),
+    pair(
+        f"{ED} message M {{ message N {{}} message O {{}} }}",
+        f"{ED24} message M {{ message N {{}} export message O {{}} }}",
+        "definition-hidden M.N python",
+        "option-changed a.proto",
+    ),
     # Fields
     fields("", "int32 a = 1;", "field-added M.a"),
     fields("", "map<string, int32> a = 1;", "field-added M.a"),
     fields("", "required int32 a = 1;", "required-field-added M.a wire json", head=P2),
     fields("int32 a = 1;", "", f"field-removed M.a {ALL}"),
-    fields("int32 a = 1;", 'reserved "a";', f"field-removed M.a {ALL}"),
+    fields("int32 a = 1;", 'reserved "a";', "field-removed M.a wire python"),
     fields("int32 a = 1;", "reserved 1;", "field-removed M.a json python"),
     fields("int32 a = 1;", 'reserved 1; reserved "a";', "field-removed M.a python"),
     fields(
         "required int32 a = 1;", 'reserved 1; reserved "a";', f"field-removed M.a {ALL}", head=P2
     ),
     fields("int64 host_temp = 1;", "int64 temp = 1;", "field-renamed M.host_temp json python"),
-    fields("int32 a = 1;", 'int32 b = 1 [json_name = "a"];', "field-renamed M.a json python"),
-    fields("int32 a = 1;", "int32 a = 2;", "field-renumbered M.a wire json"),
-    fields("int32 a = 1;", "int32 a = 2; reserved 1;", "field-renumbered M.a json"),
+    fields("int32 a = 1;", 'int32 b = 1 [json_name = "a"];', "field-renamed M.a python"),
+    fields("int32 a = 1;", "int32 a = 2;", "field-renumbered M.a wire"),
+    fields("int32 a = 1;", "int32 a = 2; reserved 1;", "field-renumbered M.a wire"),
+    fields(
+        "int32 a = 1; int32 b = 2;",
+        "int32 a = 2; int32 b = 1;",
+        "field-renumbered M.a wire",
+        "field-renumbered M.b wire",
+    ),
+    fields(
+        "bool gone = 1; string name = 2; int64 size = 3;",
+        "string name = 1; int64 size = 2;",
+        f"field-removed M.gone {ALL}",
+        "field-renumbered M.name wire",
+        "field-renumbered M.size wire",
+    ),
+    pair(
+        f"{OPEN} extend M {{ optional int32 x = 10; }}",
+        f"{OPEN} extend M {{ optional int32 x = 11; }}",
+        "field-renumbered x wire",
+    ),
+    fields(
+        "string a = 1 [features.utf8_validation = NONE];",
+        "string a = 1;",
+        "field-utf8-checked M.a wire",
+        "option-changed M.a",
+        head=ED,
+    ),
+    pair(
+        f"{P2} message M {{ map<string, int32> a = 1; }}",
+        "message M { map<string, int32> a = 1; }",
+        "field-utf8-checked M.a wire",
+        "option-changed a.proto",
+    ),
     fields("int32 a = 1;", 'int32 a = 1 [json_name = "b"];', "field-json-name-changed M.a json"),
     fields("int32 a_b = 1;", 'int32 a_b = 1 [json_name = "aB"];'),
     retyped("int32", "string", ALL),
-    retyped("int32", "sint32", "wire json"),
-    retyped("int32", "int64", "json"),
-    retyped("int64", "int32", "json python"),
-    retyped("int32", "uint32", "python"),
-    retyped("bool", "int32", "json python"),
-    retyped("sint32", "sint64", "json"),
-    retyped("fixed64", "sfixed64", "python"),
+    retyped("int32", "sint32", "wire"),
+    retyped("int32", "int64", "wire json"),
+    retyped("int64", "int32", ALL),
+    retyped("int32", "uint32", ALL),
+    retyped("bool", "int32", ALL),
+    retyped("sint32", "sint64", "wire json"),
+    retyped("fixed64", "sfixed64", ALL),
     retyped("float", "double", "wire json"),
-    retyped("string", "bytes", "json python"),
+    retyped("string", "bytes", ALL),
     retyped("bytes", "string", ALL),
-    retyped("E", "int32", ALL),
+    retyped("E", "int32", "json python"),
     retyped("A", "B", ALL),
+    retyped("A", "C", "python"),
+    retyped("A", "D", "json python"),
+    pair(
+        'import "google/protobuf/duration.proto"; message M { google.protobuf.Duration a = 1; }',
+        "message M { message T { int64 seconds = 1; int32 nanos = 2; } T a = 1; }",
+        "field-type-changed M.a json python",
+        "message-added M.T",
+    ),
     retyped("A", "bytes", ALL),
-    retyped("map<string, int32>", "map<string, int64>", "json"),
+    retyped("map<string, int32>", "map<string, int64>", "wire json"),
     retyped("map<string, A>", "map<int32, A>", ALL),
     pair(
         "enum E { Z = 0; } message M { E a = 1; }",
@@ -149,7 +200,7 @@ PAIRS = [
     fields(
         "M a = 1;",
         "M a = 1 [features.message_encoding = DELIMITED];",
-        "field-type-changed M.a wire json",
+        "field-type-changed M.a wire",
         "option-changed M.a",
         head=ED,
     ),
@@ -157,7 +208,6 @@ PAIRS = [
         "map<string, int32> a = 1;",
         "map<string, int32> b = 1;",
         "field-renamed M.a json python",
-        "field-type-changed M.a wire json",
     ),
     fields("int32 a = 1;", "repeated int32 a = 1;", f"field-cardinality-changed M.a {ALL}"),
     fields(
@@ -169,21 +219,37 @@ PAIRS = [
     fields(
         "message AEntry { string key = 1; int32 value = 2; } repeated AEntry a = 1;",
         "map<string, int32> a = 1;",
-        "field-cardinality-changed M.a json python",
+        f"field-cardinality-changed M.a {ALL}",
     ),
     fields("int32 a = 1;", "optional int32 a = 1;", "field-presence-added M.a"),
     fields("optional int32 a = 1;", "int32 a = 1;", "field-presence-removed M.a python"),
     fields("M a = 1;", "optional M a = 1;"),
-    fields("int32 a = 1;", "oneof o { int32 a = 1; }", "field-oneof-changed M.a wire json"),
-    fields("oneof o { int32 a = 1; }", "optional int32 a = 1;", f"field-oneof-changed M.a {ALL}"),
+    fields("int32 a = 1;", "oneof o { int32 a = 1; }", "oneof-added M.a"),
     fields(
-        "oneof o { int32 a = 1; }", "oneof p { int32 a = 1; }", f"field-oneof-changed M.a {ALL}"
+        "int32 a = 1; oneof o { int32 b = 2; }",
+        "oneof o { int32 a = 1; int32 b = 2; }",
+        "field-oneof-changed M.a wire json",
+    ),
+    fields(
+        "oneof o { int32 a = 1; int32 b = 2; }",
+        "int32 a = 1; oneof o { int32 b = 2; }",
+        f"field-oneof-changed M.a {ALL}",
+    ),
+    fields("oneof o { int32 a = 1; }", "optional int32 a = 1;", "field-oneof-changed M.a python"),
+    fields(
+        "oneof o { int32 a = 1; }", "oneof p { int32 a = 1; }", "field-oneof-changed M.a python"
     ),
     fields("oneof o { int32 a = 1; }", "oneof o { int32 a = 1; bool b = 2; }", "field-added M.b"),
     fields(
         "optional int32 a = 1 [default = 5];",
         "optional int32 a = 1;",
         "field-default-changed M.a wire json",
+        head=P2,
+    ),
+    fields(
+        "required int32 a = 1 [default = 5];",
+        "required int32 a = 1;",
+        "field-default-changed M.a python",
         head=P2,
     ),
     fields("optional int32 a = 1;", "optional int32 a = 1 [default = 0];", head=P2),
@@ -199,25 +265,28 @@ PAIRS = [
     fields("repeated int32 a = 1;", "repeated int32 a = 1 [packed = false];", "option-changed M.a"),
     fields("", "option deprecated = true;", "deprecated M"),
     # Reservations
-    fields("reserved 1 to 9;", "reserved 1 to 4, 6 to 9;", "reservation-removed M wire json"),
+    fields("reserved 1 to 9;", "reserved 1 to 4, 6 to 9;", "reservation-removed M wire"),
     fields("reserved 1 to 9;", "reserved 5 to 9, 1 to 4;"),
-    fields('reserved "a";', "int32 a = 1;", "reservation-removed M wire json", "field-added M.a"),
+    fields('reserved "a";', "int32 a = 1;", "reservation-removed M json", "field-added M.a"),
     fields("", "reserved 7;", "reservation-added M"),
-    values("reserved 3 to 5;", "reserved 3 to 4;", "reservation-removed E wire json"),
+    values("reserved 3 to 5;", "reserved 3 to 4;", "reservation-removed E wire"),
     # Enum values
     values("", "A = 1;", "enum-value-added E.A"),
     values("A = 1;", "", f"enum-value-removed E.A {ALL}"),
     values("A = 1;", "reserved 1;", "enum-value-removed E.A json python"),
     values("A = 1;", 'reserved 1; reserved "A";', "enum-value-removed E.A python"),
     values("A = 1;", "B = 1;", "enum-value-renamed E.A json python"),
-    values("A = 1;", "A = 2;", "enum-value-renumbered E.A wire json"),
+    values("A = 1;", "A = 2;", "enum-value-renumbered E.A wire"),
+    values(
+        "A = 1; B = 2;", "B = 1;", f"enum-value-removed E.A {ALL}", "enum-value-renumbered E.B wire"
+    ),
     values("A = 1;", f"{ALIAS} A = 1; B = 1;", "enum-value-added E.B"),
     values(f"{ALIAS} A = 1; B = 1;", "A = 1;", "enum-value-removed E.B json python"),
     values("A = 1;", f"{ALIAS} B = 1; A = 1;", "enum-alias-first E.A json tables"),
-    values(f"{ALIAS} A = 1; B = 1;", f"{ALIAS} B = 1; A = 1;", "enum-alias-first E.A json tables"),
+    values(f"{ALIAS} A = 1; B = 1;", f"{ALIAS} B = 1; A = 1;", "enum-alias-first E.A tables"),
     held_values(P2, "required E e = 1;", "required-enum-value-added E.A wire json"),
     held_values(P2, "optional E e = 1;", "enum-value-added E.A"),
-    held_values(ED, f"E e = 1 {REQUIRED};", "enum-value-added E.A"),
+    held_values(ED, f"E e = 1 {REQUIRED};", "required-enum-value-added E.A json"),
     held_values(
         f"{ED} option features.enum_type = CLOSED;",
         f"E e = 1 {REQUIRED};",
@@ -226,9 +295,15 @@ PAIRS = [
     values("A = 1;", "A = 1 [deprecated = true];", "deprecated E.A"),
     # Methods
     methods("", f"{RPC};", "rpc-added S.Get"),
-    methods(f"{RPC};", "", "rpc-removed S.Get python"),
+    methods(f"{RPC};", "", f"rpc-removed S.Get {ALL}"),
     methods(f"{RPC};", f"{RPC} {{}}"),
-    methods(f"{RPC};", "rpc Get(B) returns (A);", f"rpc-signature-changed S.Get {ALL}"),
+    methods(f"{RPC};", "rpc Get(C) returns (A);", "rpc-signature-changed S.Get python"),
+    pair(
+        f"message A {{ bool n = 1; }} message B {{ bytes n = 1; }} service S {{ {RPC}; }}",
+        "message A { bool n = 1; } message B { bytes n = 1; } service S { rpc Get(B) returns (A); }",
+        f"rpc-signature-changed S.Get {ALL}",
+    ),
+    pair(f"message A {{}} service S {{ {RPC}; }}", "message A {}", f"service-removed S {ALL}"),
     methods(f"{RPC};", "rpc Get(A) returns (stream A);", f"rpc-signature-changed S.Get {ALL}"),
     methods(
         f"{RPC};",

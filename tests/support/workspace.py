@@ -39,7 +39,7 @@ def write_workspace(root, more=()):
     """Commits it as `main`, before it uses prototab."""
     files = {
         "buf.yaml": examples(PAGE, "yaml")[0],
-        "pyproject.toml": '[project]\nname = "acme"\n',
+        "pyproject.toml": '[project]\nname = "acme"\ndynamic = ["dependencies"]\n',
         "src/acme/__init__.py": "",
         "proto/api/shop/v1/till.proto": proto(TILL, "shop.v1"),
         "proto/common/base/v1/money.proto": proto("message Money { int64 cents = 1; }", "base.v1"),

@@ -7,7 +7,7 @@ import pytest
 
 from support.projects import Project, prototab
 from support.trees import read_files, write_files
-from support.versions import compiled, diff, summary
+from support.versions import compiled, diff, protoc, summary
 
 NOTE = 'syntax = "proto3"; package demo; import "base.proto"; message Note { Base base = 1; %s }'
 BASE = 'syntax = "proto3"; package demo; message Base { %s }'
@@ -70,6 +70,17 @@ def test_a_revision_from_before_the_project(tmp_path):
     write_files(tmp_path, {"protos/note.proto": NOTE % STARS})
     assert summary(diff("-C", tmp_path / "protos", "HEAD", ".")) == ADDED
     assert summary(diff("-C", Project(tmp_path).root, "HEAD")) == ADDED
+
+
+def test_a_revision_whose_modules_protoc_wrote(tmp_path):
+    git(tmp_path, "init", "-q")
+    write_files(tmp_path, {"protos/acme/base.proto": BASE % "", "src/acme/__init__.py": ""})
+    protoc(tmp_path / "protos", "--python_out=../src")
+    commit(tmp_path)
+    (tmp_path / "src/acme/base_pb2.py").unlink()
+    moved = summary(diff("-C", Project(tmp_path).root, "HEAD"))
+    assert moved == ["module-renamed acme/base.proto python"]
+    assert diff("-C", Project(tmp_path, config='modules = "protoc"').root, "HEAD")["bump"] == "none"
 
 
 def test_a_fault_names_the_side_that_has_it(nested, tmp_path):

@@ -43,12 +43,20 @@ def test_the_transcript(tmp_path):
     assert [transcript] == examples(PAGE, "console")
 
 
+def test_unstable_packages(tmp_path):
+    text = 'syntax = "proto3"; package a.v1development; %s'
+    settings = {"pyproject.toml": examples(PAGE, "toml")[0] + 'package = "a"'}
+    old = Project(tmp_path / "old", settings | {"protos/a.proto": text % "message M {}"})
+    new = Project(tmp_path / "new", settings | {"protos/a.proto": text % ""})
+    assert diff(old.root, new.root)["bump"] == "minor"
+
+
 def test_the_waiver(tmp_path):
     root = shutil.copytree(EXAMPLE, tmp_path / "notes")
     spec, settings = root / "specs/notes.yaml", root / "pyproject.toml"
     spec.write_text(re.sub(r".*class:.*\n", "", spec.read_text()))
     assert diff("-C", root)["bump"] == "major"
-    settings.write_text(settings.read_text() + examples(PAGE, "toml")[0])
+    settings.write_text(settings.read_text() + examples(PAGE, "toml")[1])
     assert diff("-C", root)["bump"] == "minor"
 
 

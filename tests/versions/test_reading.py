@@ -174,7 +174,7 @@ def test_a_module_that_moves_between_wheels(tmp_path):
 
 def test_a_project_equals_the_wheel_that_its_protos_came_from(project, tmp_path):
     wheel = write_wheel(tmp_path / "x.whl", {"x/note_pb2.py": module()})
-    made = project()
+    made = project(config='modules = { "." = "x" }')
     assert made.run("recover", wheel, "-o", "protos").status == 0
     assert diff(wheel, made.root) == diff(made.root, wheel) == NOTHING
 

@@ -3,6 +3,7 @@ import sysconfig
 import pytest
 
 from prototab.project.rules import RULES
+from support.exchange import false_labels
 from support.random_schemas import edited_pair
 from support.schema_pairs import PAIRS, changes_by_case, write_sides
 from support.trees import write_files
@@ -26,6 +27,19 @@ def test_pair(found, number):
     for change in changes:
         assert change["bump"] == str(RULES[change["rule"]].bump)
         assert bool(change["breaks"]) == (change["bump"] == "major")
+
+
+def test_labels_say_what_writing_and_reading_show(tmp_path):
+    wrong, seen = false_labels(tmp_path, PAIRS)
+    assert not wrong
+    assert seen.keys() == {"", "wire", "json", "json wire"}
+
+
+def test_a_retired_field_may_leave_its_name_to_another(tmp_path):
+    text = 'syntax = "proto3"; message M { %s }'
+    old = write_files(tmp_path / "old", {"a.proto": text % "string a = 1;"})
+    new = write_files(tmp_path / "new", {"a.proto": text % "string old_a = 1; M a = 2;"})
+    assert summary(diff(old, new)) == ["field-added M.a", "field-renamed M.a json python"]
 
 
 def test_equal_inputs_are_silent(tmp_path):

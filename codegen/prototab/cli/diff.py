@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from prototab.schemas.config import Waiver
 
 HELP = "say what changed between two versions, and which bump that calls for"
+_GATES = ("patch", "minor", "major", "wire", "json", "python", "tables")
 _SIDES = (
     "A side is a project, a folder of .proto files, a wheel, an sdist, a descriptor set, a _pb2.py"
     " or .pyc file, a released version, or a git revision. Write release:NAME or git:NAME where a"
@@ -26,10 +27,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--format", choices=["text", "markdown", "json"], default="text")
     parser.add_argument(
         "--fail-on",
-        choices=["patch", "minor", "major"],
-        metavar="BUMP",
-        help="exit 1 if the changes need this bump (patch, minor or major) or a larger one",
+        type=_gates,
+        action="extend",
+        default=[],
+        metavar="WHAT",
+        help="exit 1 if the changes need this bump (patch, minor or major) or a larger one, or if a"
+        " major one breaks this (wire, json, python or tables); join several with commas",
     )
+
+
+def _gates(text: str) -> list[str]:
+    gates = [gate.strip().lower() for gate in text.split(",")]
+    for gate in gates:
+        if gate not in _GATES:
+            raise argparse.ArgumentTypeError(f"`{gate}` is none of {', '.join(_GATES)}")
+    return gates
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -49,9 +61,11 @@ def run(arguments: argparse.Namespace) -> int:
         sys.stdout.write(changes.as_markdown(report.comparison, report.title, notes))
     else:
         sys.stdout.write(changes.as_text(report.comparison, report.title, report.notes))
-    if arguments.fail_on and report.comparison.bump >= Bump[arguments.fail_on.upper()]:
-        return 1
-    return 0
+    comparison = report.comparison
+    reached = {str(bump) for bump in Bump if bump <= comparison.bump}
+    for change in comparison.changes:
+        reached.update(change.breaks if change.bump == Bump.MAJOR else ())
+    return 0 if reached.isdisjoint(arguments.fail_on) else 1
 
 
 def warn(warnings: Iterable[str], unused: Iterable[Waiver]) -> None:

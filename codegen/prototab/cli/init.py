@@ -27,21 +27,19 @@ def run(arguments: argparse.Namespace) -> int:
     config = started.config
     if config.protos and not started.sample:
         print(f"\nThe protos are in {', '.join(config.protos)}.")
+    if started.carried.left:
+        print(f"Not carried over from buf's `breaking`: {'; '.join(started.carried.left)}.")
     print("\nNext:")
     if root != Path():
         print(f"  cd {shlex.quote(str(root))}")
-    for name in started.buf_dependencies:
-        print(f"  {_how_to_get(name)}")
+    for dependency in started.missing:
+        print(f"  {dependency.command}  # {dependency.proviso}")
     if not started.sample:
         print("  prototab spec MESSAGE  # if you want tables of that message")
     print("  prototab generate")
+    if started.carried.fail_on:
+        print(f"  prototab diff main --fail-on {started.carried.fail_on}  # for `buf breaking`")
     if started.sample:
         for command in how_to_convert(config, str(started.sample)):
             print(f"  {command}")
     return 0
-
-
-def _how_to_get(buf_module: str) -> str:
-    if buf_module == "buf.build/googleapis/googleapis":
-        return "pip install googleapis-common-protos  # where prototab is installed"
-    return f'buf export {shlex.quote(buf_module)} -o third_party  # and `include = ["third_party"]`'

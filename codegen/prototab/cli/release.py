@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from prototab.cli.diff import warn
 from prototab.project import output
 from prototab.project.settings import load_config
+from prototab.project.settings.host import find_host
 
 if TYPE_CHECKING:
     from packaging.version import Version
@@ -42,7 +43,10 @@ def run(arguments: argparse.Namespace) -> int:
     if plan.since:
         print(as_text(plan.comparison, f"From {plan.since} to {plan.version}"))
     verb = "Would release" if arguments.dry_run else "Released"
-    print(f"{verb} {config.distribution} {plan.version}")
+    host = find_host(config)
+    print(f"{verb} {host.name if host and host.version else config.distribution} {plan.version}")
+    if host and not host.version:
+        print(f"The version of {host.name} is dynamic, and was not changed: raise it yourself.")
     for path in archives:
         print(f"  {path}")
     return 0

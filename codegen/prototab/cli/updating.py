@@ -6,9 +6,10 @@ from pathlib import Path
 from prototab.cli.faults import warn
 from prototab.compiler.model.project import Project
 from prototab.project import fingerprint, output
-from prototab.project.package.distribution import requirements
+from prototab.project.package.distribution import host_shortfalls, requirements
 from prototab.project.pipeline import load_project
 from prototab.project.settings import load_config
+from prototab.schemas.diagnostics import UserError
 from prototab.versions.generating import generate
 
 _STRAY = "was not generated, but would ship with the package; move or delete it"
@@ -22,12 +23,13 @@ def update(root: Path) -> int:
         # A plugin can read anything, and the settings may have changed since they were read.
         repeatable = not config.plugins and load_config(root) == config
         project = load_project(config)
-        warn(root, project.warnings)
+        shortfalls = host_shortfalls(project)
+        warn(root, [*project.warnings, *shortfalls])
         changes = output.compare(config, generate(project))
         output.apply(config, changes)
         needs = _requirements_line(project)
         idle = f"{config.generated_folder} is up to date{needs}"
-        known = sources if repeatable else None
+        known = sources if repeatable and not shortfalls else None
         fingerprint.remember(config.root, layout, known, project.schema.read, changes.files, idle)
     for name in changes.strays:
         print(f"{output.shown(config, name)}: warning: this file {_STRAY}", file=sys.stderr)
@@ -61,6 +63,8 @@ def check(root: Path) -> int:
         print(f"{output.shown(config, name)}: error: this file {finding}", file=sys.stderr)
     if findings:
         print("    hint: run `prototab generate`", file=sys.stderr)
+    if shortfalls := host_shortfalls(project):
+        raise UserError(*shortfalls)
     if findings or changes.strays:
         return 1
     print(f"{config.generated_folder} is up to date")

@@ -4,11 +4,11 @@ import glob
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
-from prototab.project.settings import buf
 from prototab.schemas.files import clean_bytes, read_if_present, walk
+from prototab.schemas.protos import buf
 from prototab.schemas.protos.sources import ProtoText
 from prototab.schemas.schema import WELL_KNOWN
 
@@ -16,7 +16,7 @@ _Name = PurePosixPath
 """A path from the project's folder."""
 
 _BUILT = re.compile(r"bazel-.*|build|dist|site-packages|target")
-_VENDORED = re.compile(r"external|third[-_]?party|vendor(ed)?", re.IGNORECASE)
+_VENDORED = re.compile(r"deps|external|third[-_]?party|vendor(ed)?", re.IGNORECASE)
 _WELL_KNOWN_ROOTS = re.compile(
     r"(google/(api|longrunning|protobuf|rpc|type)|(buf/)?validate|protoc-gen-openapiv2)/"
 )
@@ -31,8 +31,8 @@ class Layout:
     protos: tuple[str, ...] = ()
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
-    buf_dependencies: tuple[str, ...] = ()
-    """The modules that buf would download."""
+    buf_modules: Mapping[buf.Module, Collection[_Name]] = field(default_factory=dict)
+    """Those among `protos`, each with its files."""
 
 
 def find_layout(project: Path) -> Layout:
@@ -52,16 +52,60 @@ def find_layout(project: Path) -> Layout:
     roots = [root for root, held in members.items() if held]
     foreign = [root for root in roots if _is_foreign(root, members[root], root in guessed)]
     own = [root for root in roots if root not in foreign] or roots
+    # Beside buf's modules, what they import is a dependency, whatever its folder is called.
+    declared_own = {root: members[root] for root in own if root not in guessed}
+    vendored = _vendored_roots(project, declared_own or {r: members[r] for r in own}, files)
+    own = [root for root in own if root in declared_own or root not in vendored] or own
     exclude = []
     for root in own:
         left_out = _left_out(root, members, files, [m for m in modules if _Name(m.root) == root])
         exclude += [_as_glob(name, root, several=len(own) > 1) for name in left_out]
     return Layout(
         tuple(map(str, own)),
-        tuple(str(root) for root in roots if root not in own),
+        tuple(dict.fromkeys(map(str, [*vendored, *(root for root in roots if root not in own)]))),
         tuple(dict.fromkeys(exclude)),
-        tuple(dict.fromkeys(name for module in modules for name in module.dependencies)),
+        {each: list(_members(each, files)) for each in modules if _Name(each.root) in own},
     )
+
+
+def _vendored_roots(
+    project: Path, members: Mapping[_Name, Collection[_Name]], files: Sequence[_Name]
+) -> list[_Name]:
+    """The folders in which the rest of the repository has what these roots' files import."""
+    known = {str(name.relative_to(root)) for root, held in members.items() for name in held}
+    known |= WELL_KNOWN
+    starts = _starts(name for name in files if not _is_built(name))
+    pending = sorted(name for held in members.values() for name in held)
+    roots: list[_Name] = []
+    for name in pending:
+        for imported, _ in ProtoText("", _text(project, name)).imports():
+            # A bare file name says too little to tell a dependency from a mistake.
+            places = [
+                each for each in starts.get(imported, ()) if "/" in imported or _is_vendored(each)
+            ]
+            if places and imported not in known:
+                known.add(imported)
+                root = max(places, key=lambda each: (each in roots, _is_vendored(each)))
+                roots += [] if root in roots else [root]
+                pending.append(root / imported)
+    return roots
+
+
+def _is_vendored(folder: _Name) -> bool:
+    return any(map(_VENDORED.fullmatch, folder.parts))
+
+
+def _text(project: Path, name: _Name) -> bytes:
+    return clean_bytes(read_if_present(project / name) or b"")
+
+
+def _starts(names: Iterable[_Name]) -> dict[str, list[_Name]]:
+    """For each path that an import could have, the folders from which it leads to a file."""
+    starts: dict[str, list[_Name]] = defaultdict(list)
+    for name in names:
+        for folder in name.parents:
+            starts[str(name.relative_to(folder))].append(folder)
+    return starts
 
 
 def _is_built(name: _Name) -> bool:
@@ -82,7 +126,7 @@ def _members(module: buf.Module, files: Iterable[_Name]) -> Iterator[_Name]:
 
 def _is_foreign(root: _Name, held: Iterable[_Name], is_guessed: bool) -> bool:
     """A copy of other people's protos, which is there only to be imported."""
-    if is_guessed and any(map(_VENDORED.fullmatch, root.parts)):
+    if is_guessed and _is_vendored(root):
         return True
     return all(_WELL_KNOWN_ROOTS.match(str(name.relative_to(root))) for name in held)
 
@@ -113,7 +157,7 @@ def _as_glob(name: _Name, root: _Name, several: bool) -> str:
 
 
 def _guess_roots(project: Path, files: Sequence[_Name]) -> list[_Name]:
-    texts = {name: clean_bytes(read_if_present(project / name) or b"") for name in files}
+    texts = {name: _text(project, name) for name in files}
     roots = set(_roots_of_imports(texts))
     if not any(_Name("protos") in root.parents for root in roots):
         roots |= {
@@ -136,10 +180,7 @@ def _guess_roots(project: Path, files: Sequence[_Name]) -> list[_Name]:
 
 def _roots_of_imports(texts: Mapping[_Name, bytes]) -> Iterator[_Name]:
     """For each import, the folder from which it leads to a file: the nearest, if several do."""
-    starts: dict[str, list[_Name]] = defaultdict(list)
-    for name in texts:
-        for folder in name.parents:
-            starts[str(name.relative_to(folder))].append(folder)
+    starts = _starts(texts)
     for name, text in texts.items():
         for imported, _ in ProtoText("", text).imports():
             if imported in starts and imported not in WELL_KNOWN:

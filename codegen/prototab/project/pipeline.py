@@ -1,6 +1,7 @@
 """From a project's sources to its output, in memory."""
 
 import os
+import posixpath
 import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING
 from prototab.compiler.model.project import Project
 from prototab.compiler.spec import spec_paths
 from prototab.project.modules.messages import emit_modules
+from prototab.project.modules.plugin_imports import with_working_imports
 from prototab.project.package.distribution import emit_distribution
 from prototab.project.package.support import emit_support
 from prototab.project.package.tools import converts_tables, emit_package
@@ -59,15 +61,16 @@ def emit_files(project: Project) -> dict[str, bytes]:
     package = emit_modules(config, project.schema) | emit_package(project)
     package |= emit_support(config, converts_tables(project))
     files = emit_distribution(project)
-    files |= {f"{config.package_path}/{path}": text for path, text in package.items()}
+    for path, text in package.items():
+        files[posixpath.normpath(f"{config.package_path}/{path}")] = text
     templated = emit_project_templates(project, [*files, f"{config.package_path}/{CONTRACT}"])
     return {path: text.encode() for path, text in files.items()} | templated
 
 
-def with_plugins(config: Config, own: Mapping[str, bytes]) -> dict[str, bytes]:
+def with_plugins(project: Project, own: Mapping[str, bytes]) -> dict[str, bytes]:
     """The distribution and the plugins' files, by their paths from the output folder."""
-    files = dict(own)
-    for plugin, made in run_plugins(config).items():
+    config, files = project.config, dict(own)
+    for plugin, made in with_working_imports(config, project.schema, run_plugins(config)).items():
         out = os.path.relpath(config.root / plugin.out, config.root / config.output)
         for name, data in made.items():
             if files.setdefault(Path(out, name).as_posix(), data) != data:

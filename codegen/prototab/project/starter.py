@@ -11,14 +11,18 @@ from google.protobuf import descriptor_pool, message_factory, text_format
 from prototab.app.atomic import write_all
 from prototab.compiler.resources import TEMPLATES
 from prototab.project import starter_files as starter
+from prototab.project.breaking import Carried, carry_over
 from prototab.project.layout import Layout, find_layout
 from prototab.project.settings import load_config, toml
 from prototab.project.settings.folders import check_folders
+from prototab.project.settings.host import find_host
 from prototab.project.settings.keys import read_settings
 from prototab.schemas.config import NEWEST_FORMAT, Config
 from prototab.schemas.diagnostics import Position, UserError, fault
 from prototab.schemas.files import decode, read_text, walk
-from prototab.schemas.protos.load import compile_folders
+from prototab.schemas.protos import buf
+from prototab.schemas.protos.dependencies import Dependency, dependency_of
+from prototab.schemas.protos.load import compile_folders, project_tree
 
 
 @dataclass(frozen=True)
@@ -28,7 +32,8 @@ class Started:
     kept: list[str]
     sample: str | None
     """None if the project has protos of its own, and so gets no example."""
-    buf_dependencies: tuple[str, ...]
+    missing: list[Dependency]
+    carried: Carried
 
 
 def start_project(root: Path, package: str | None) -> Started:
@@ -36,11 +41,15 @@ def start_project(root: Path, package: str | None) -> Started:
         raise fault(None, f"{root} is not a folder")
     path = root / toml.FILE
     text = read_text(path) if path.exists() else ""
-    files, layout = {}, Layout()
+    files, carried = {}, Carried()
     if toml.find_table(toml.parse(text)) is None:
         layout = find_layout(root)
         settings = _settings(root, package or _package_name(root.resolve().name), layout)
+        carried = carry_over(layout.buf_modules)
+        settings |= carried.settings
         config = _checked(root, settings)
+        if (host := find_host(config)) and host.version:
+            del settings["version"]
         files[toml.FILE] = _with_settings(path, text, settings)
     else:
         config = load_config(root)
@@ -53,7 +62,17 @@ def start_project(root: Path, package: str | None) -> Started:
             files[name] = data
     write_all([((root / name).resolve(), data) for name, data in files.items()], root.absolute())
     example = starter.SAMPLE if sample else None
-    return Started(config, [*files], kept, example, layout.buf_dependencies)
+    return Started(config, [*files], kept, example, [] if sample else _missing(config), carried)
+
+
+def _missing(config: Config) -> list[Dependency]:
+    """The dependencies that are neither installed nor in the repository."""
+    try:
+        names = project_tree(config).missing()
+    except UserError:  # `generate` reports it.
+        return []
+    declared = buf.declared_dependencies(config.root, config.protos)
+    return list(dict.fromkeys(filter(None, (dependency_of(name, declared) for name in names))))
 
 
 def _settings(root: Path, package: str, layout: Layout) -> dict[str, object]:

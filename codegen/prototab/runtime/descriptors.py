@@ -117,7 +117,8 @@ def _import_own_messages() -> None:
     # A module whose types clash with an installed one's stays out.
     with suppress(ImportError):
         protos = importlib.import_module("...protos", __package__)
-        for module in pkgutil.walk_packages(protos.__path__, f"{protos.__name__}."):
-            if module.name.endswith("_pb2"):
+        inside = pkgutil.walk_packages(protos.__path__, f"{protos.__name__}.")
+        for name in (*(module.name for module in inside), *getattr(protos, "_ELSEWHERE", ())):
+            if name.endswith("_pb2"):
                 with suppress(ImportError, TypeError):
-                    importlib.import_module(module.name)
+                    importlib.import_module(name)

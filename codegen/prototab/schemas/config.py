@@ -35,7 +35,7 @@ class Author:
 
 @dataclass(frozen=True)
 class Waiver:
-    """Accepts one change without the bump that its rule asks for."""
+    """Accepts changes without the bump that their rule asks for. Rule and subject may be globs."""
 
     rule: str
     subject: str
@@ -64,6 +64,8 @@ class Config:
     """Proto files of installed distributions, which specs may use."""
     hex_fields: tuple[str, ...] = ()
     """The bytes fields, by name or full name, that are hex in text."""
+    modules: tuple[tuple[str, str], ...] = ()
+    """Folders of protos, each with the Python package of its modules. "." is the import root."""
     pool: Literal["default", "private"] = "default"
     runtime: Literal["copy", "import"] = "copy"
     """Whether the package holds its own support code, or takes prototab's."""
@@ -76,6 +78,8 @@ class Config:
     authors: tuple[Author, ...] = ()
     urls: tuple[tuple[str, str], ...] = ()
     dependencies: tuple[str, ...] = ()
+    unstable: tuple[str, ...] = ()
+    """Globs of the proto packages whose changes are at most minor."""
     waivers: tuple[Waiver, ...] = ()
     rules: tuple[tuple[str, str], ...] = ()
     """The rules of `diff` whose bump the project sets, each with that bump."""

@@ -14,6 +14,7 @@ _CHANGELOG_HEADINGS = {
     "major": "Breaking changes",
     "minor": "Additions and deprecations",
     "patch": "Other changes",
+    "unstable": "Breaking changes in unstable packages",
     "waived": "Waived changes",
 }
 _UNSEEN = ("reservation-added", Bump.PATCH)
@@ -49,6 +50,7 @@ def as_json(comparison: Comparison) -> str:
             "breaks": change.breaks,
             "message": change.message,
             **({"waived": change.waived} if change.waived else {}),
+            **({"unstable": True} if change.unstable else {}),
         }
         for change in comparison.changes
     ]
@@ -72,8 +74,12 @@ def changelog(entries: Sequence[tuple[str, str]]) -> str:
 
 
 def _groups(changes: Iterable[Change]) -> Iterator[tuple[str, Iterator[Change]]]:
-    ordered = sorted(changes, key=lambda change: bool(change.waived))
-    return itertools.groupby(ordered, lambda c: "waived" if c.waived else str(c.bump))
+    ordered = sorted(changes, key=lambda change: (bool(change.waived), change.unstable))
+    return itertools.groupby(ordered, _heading)
+
+
+def _heading(change: Change) -> str:
+    return "waived" if change.waived else "unstable" if change.unstable else str(change.bump)
 
 
 def _words(change: Change) -> str:

@@ -20,7 +20,7 @@ def generate(project: Project, *new_entries: tuple[str, str]) -> dict[str, bytes
     files[f"{config.package_path}/{CONTRACT}"] = stored.dump(_contract(project, files))
     if (entries := (*changelog_entries(config.root), *new_entries)) and config.has_distribution:
         files["CHANGELOG.md"] = changelog(entries).encode()
-    return with_plugins(config, dict(sorted(files.items())))
+    return with_plugins(project, dict(sorted(files.items())))
 
 
 def contract(project: Project) -> Contract:

@@ -1,6 +1,8 @@
 """The message modules of a package, with their stubs."""
 
+import posixpath
 from collections.abc import Mapping
+from pathlib import PurePosixPath
 
 from prototab.compiler.backends.templates import render
 from prototab.compiler.resources import NOTICE
@@ -16,7 +18,10 @@ _WIDTHS = [len(repr(bytes([byte]))) - len("b''") for byte in range(256)]
 
 
 def emit_modules(config: Config, schema: Schema, typed: bool = True) -> dict[str, str]:
-    """Paths are relative to the package folder. Unless `typed`, they get no stubs or services."""
+    """Paths are relative to the package folder, and `modules` may lead them out of it.
+
+    Unless `typed`, they get no stubs or services.
+    """
     files = {file.descriptor.name: file for file in schema.files}
     stubs = Stubs(schema, private=config.pool == "private") if typed else None
     emitted = {}
@@ -35,7 +40,8 @@ def emit_modules(config: Config, schema: Schema, typed: bool = True) -> dict[str
         if file.owned and file.descriptor.service:
             emitted[f"{path}_grpc.py"] = emit_services(config, file, stubs)
             emitted[f"{path}_grpc.pyi"] = stubs.services(file)
-    for path in list(emitted):
+    # Outside the package, folders stay namespaces, which other distributions may share.
+    for path in [path for path in emitted if not path.startswith("../")]:
         while path := path.rpartition("/")[0]:
             emitted[f"{path}/__init__.py"] = f"# {NOTICE}\n"
     emitted["protos/__init__.py"] = render(
@@ -44,12 +50,26 @@ def emit_modules(config: Config, schema: Schema, typed: bool = True) -> dict[str
         support=config.support(f"{config.package}."),
         floor=schema.protobuf_floor,
         private=config.pool == "private",
+        elsewhere=sorted(_modules_outside(f"{config.package}.protos", schema)),
     )
     return emitted
 
 
+def outside_paths(config: Config, schema: Schema) -> tuple[list[str], list[str]]:
+    """Of the modules outside the package: their outermost folders, and those in no folder."""
+    paths = [PurePosixPath(*name.split(".")) for name in _modules_outside(config.package, schema)]
+    folders = {path.parent for path in paths if path.parent.name}
+    outermost = sorted(str(folder) for folder in folders if folders.isdisjoint(folder.parents))
+    return outermost, sorted(path.name for path in paths if not path.parent.name)
+
+
+def _modules_outside(package: str, schema: Schema) -> list[str]:
+    modules = (file.module for file in schema.files if not file.installed)
+    return [module for module in modules if not module.startswith(f"{package}.")]
+
+
 def _path(config: Config, module: str) -> str:
-    return module.removeprefix(f"{config.package}.").replace(".", "/")
+    return posixpath.relpath(f"/{module.replace('.', '/')}", f"/{config.package_path}")
 
 
 def _alias(file: ProtoFile) -> str:

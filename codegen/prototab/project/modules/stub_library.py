@@ -32,8 +32,9 @@ sys.modules.setdefault(_UNSET.__name__, _UNSET)
 from mypy_protobuf.main import Descriptors, PkgWriter  # noqa: E402
 
 
-def without_options(field: FieldDescriptorProto) -> Any:
-    """What mypy-protobuf needs to know of a field, to give its type."""
+def without_options(field: FieldDescriptorProto, single: bool = False) -> Any:
+    """What mypy-protobuf needs to know of a field, to give its type or that of a `single` item."""
+    label = field.LABEL_OPTIONAL if single else field.label
     return SimpleNamespace(
-        type=field.type, type_name=field.type_name, label=field.label, options=_NO_OPTIONS
+        type=field.type, type_name=field.type_name, label=label, options=_NO_OPTIONS
     )

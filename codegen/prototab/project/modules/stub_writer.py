@@ -24,8 +24,11 @@ from prototab.schemas.schema import ProtoFile
 
 _LINTER_COMMENT = re.compile(r"  # (noqa: Y015|type: ignore\[.*\])$")
 _COMMENT_MARGIN = re.compile(r"^/* ?", re.MULTILINE)
-# Only protoc's own gRPC modules have these.
-_ABSENT = {"GRPC_GENERATED_VERSION: str", "GRPC_VERSION: str"}
+# The library declares these, and the modules lack them.
+_ABSENT = re.compile(r"GRPC(_GENERATED)?_VERSION: str|V: \S+ = ValueType|@\S+\.type_check_only")
+# The library's aliases are not in the module either, so they are made private.
+_ALIAS = re.compile(r"^(?=Global___\w+: \S+\.TypeAlias = )")
+_STAND_INS = {".google.protobuf.Timestamp": "datetime", ".google.protobuf.Duration": "timedelta"}
 
 
 class StubWriter(PkgWriter):
@@ -95,7 +98,7 @@ class StubWriter(PkgWriter):
         prefix = _spell(path)
         # In `message Kind { enum Kind {...} }`, the inner name hides the outer one.
         if path[0] in self._inner_names:
-            prefix = f"Global___{prefix}"
+            prefix = f"_Global___{prefix}"
         super().write_enums(enums, prefix, scl_prefix, file_deprecated)
 
     def write_stringly_typed_fields(
@@ -110,7 +113,31 @@ class StubWriter(PkgWriter):
         super().write_stringly_typed_fields(desc, file_field_presence)
 
     def python_type(self, field: FieldDescriptorProto, generic_container: bool = False) -> str:
-        return super().python_type(without_options(field), generic_container)
+        """The library asks for a `generic_container` for a constructor's argument."""
+        if not generic_container:
+            return super().python_type(without_options(field))
+        entry = self.descriptors.messages.get(field.type_name)
+        if entry is not None and entry.options.map_entry:
+            key, value = (self._accepted(part, in_map=True) for part in entry.field)
+            return f"{self._import('collections.abc', 'Mapping')}[{key}, {value}]"
+        if field.label == field.LABEL_REPEATED:
+            return f"{self._import('collections.abc', 'Iterable')}[{self._accepted(field)}]"
+        return self._accepted(field)
+
+    def _accepted(self, field: FieldDescriptorProto, in_map: bool = False) -> str:
+        """The types that a constructor takes for one value of a field."""
+        types = [super().python_type(without_options(field, single=True))]
+        if field.type == field.TYPE_ENUM:
+            types.append(self._builtin("str"))
+        elif field.type in (field.TYPE_MESSAGE, field.TYPE_GROUP):
+            anything = self._import("typing", "Any")
+            if field.type_name in _STAND_INS and not in_map:
+                types.append(self._import("datetime", _STAND_INS[field.type_name]))
+            elif field.type_name == ".google.protobuf.ListValue" and not in_map:
+                types.append(f"{self._builtin('list')}[{anything}]")
+            mapping = self._import("collections.abc", "Mapping")
+            types.append(f"{mapping}[{self._builtin('str')}, {anything}]")
+        return " | ".join(types)
 
     def _import(self, path: str, name: str) -> str:
         if path == "warnings":
@@ -122,20 +149,23 @@ class StubWriter(PkgWriter):
     def _import_message(self, name: str) -> str:
         file, path = self._locate(name)
         if file.descriptor.name == self.fd.name and not self.grpc:
-            return f"Global___{_spell(path)}"
+            return f"_Global___{_spell(path)}"
         return self._import(file.module, _spell(path))
 
     def _write_line(self, line: str, *args: object) -> None:
         line = line.format(*args) if args else line
         if "  # " in line:
             line = _LINTER_COMMENT.sub("", line)
+        if line.endswith(" = ...,") and not line.endswith(" | None = ...,"):
+            line = line.replace(" = ...,", " | None = ...,")  # It leaves any field unset.
+        line = _ALIAS.sub("_", line)
         if line.startswith("self_,"):
             receiver = "self_"
             while receiver in self._inner_names:
                 receiver += "_"
             line = line.replace("self_", receiver, 1)
         # An extension may be named like a keyword.
-        if not keyword.iskeyword(line.partition(":")[0]) and line not in _ABSENT:
+        if not keyword.iskeyword(line.partition(":")[0]) and not _ABSENT.fullmatch(line):
             self.lines.append(self.indent + line if line else "")
 
     def _comment(self, path: Iterable[int]) -> str:

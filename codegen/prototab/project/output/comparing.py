@@ -47,7 +47,9 @@ def compare(config: Config, generated: Mapping[str, bytes]) -> Changes:
     for name in _obstacles(config, missing, orphans):
         faults.add(None, f"{paths.shown(config, name)} is in the way", hint)
     faults.raise_any()
-    on_disk = modules(paths.folder(config), config.package_path)
+    # Each folder that ships whole is marked as typed.
+    shipped = [name.removesuffix("/py.typed") for name in files if name.endswith("/py.typed")]
+    on_disk = sorted({name for each in shipped for name in modules(paths.folder(config), each)})
     strays = [name for name in on_disk if name not in files and name not in orphans]
     return Changes(
         files,

@@ -7,8 +7,11 @@ from prototab import __version__
 from prototab.compiler.backends.templates import render
 from prototab.compiler.model.project import Project
 from prototab.compiler.resources import TEMPLATES
+from prototab.project.modules.messages import outside_paths
 from prototab.project.package.tools import converts_tables
+from prototab.project.settings.host import find_host
 from prototab.schemas.config import Config
+from prototab.schemas.diagnostics import Diagnostic
 from prototab.schemas.files import read_text
 from prototab.schemas.names import proto_module
 from prototab.schemas.schema import Schema
@@ -50,6 +53,12 @@ def requirements(project: Project) -> list[str]:
     return [*sorted(needed), *own]
 
 
+def host_shortfalls(project: Project) -> list[Diagnostic]:
+    """Where the distribution that holds the package asks for less than the package needs."""
+    host = find_host(project.config)
+    return list(host.shortfalls(requirements(project))) if host else []
+
+
 def _name(requirement: str) -> str:
     return re.sub(r"[-_.]+", "-", re.split(r"[^\w.-]", requirement)[0]).lower()
 
@@ -57,8 +66,14 @@ def _name(requirement: str) -> str:
 def _metadata_files(project: Project) -> dict[str, str]:
     config, schema = project.config, project.schema
     tools = _readme_entries(project)
-    named = [(not file.owned, file.descriptor.name) for file in schema.files if file.named]
-    folder, _, module = proto_module(config.package, min(named)[1]).rpartition(".")
+    named = (file for file in schema.files if file.named)
+    first = min(named, key=lambda file: (not file.owned, file.descriptor.name))
+    example = (
+        proto_module(config.package, first.descriptor.name) if first.installed else first.module
+    )
+    folder, _, module = example.rpartition(".")
+    folders, loose = outside_paths(config, schema)
+    loose = [f"{name}{end}" for name in loose for end in (".py", ".pyi", "_grpc.py", "_grpc.pyi")]
     stubs = ["types-grpcio", "types-protobuf"] if _has_services(schema) else ["types-protobuf"]
     licenses = _license_files(config)
     context = {
@@ -75,12 +90,14 @@ def _metadata_files(project: Project) -> dict[str, str]:
         "extras": (_EXTRAS if converts_tables(project) else {}) | {"types": stubs},
         "generator": __version__,
         "tools": tools,
+        "shipped": [config.package_path, *folders, *loose],
         "example_folder": folder,
         "example_module": module,
     }
     return {
         "pyproject.toml": render("distribution/pyproject.toml.jinja", **context),
         "README.md": render("distribution/README.md.jinja", **context),
+        **{f"{folder}/py.typed": "" for folder in folders},
         **{path: read_text(config.root / source) for path, source in licenses.items()},
     }
 

@@ -1,8 +1,10 @@
 """Reads `[tool.prototab]` from a project's pyproject.toml."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from prototab.project.settings.folders import check_folders
+from prototab.project.settings.host import find_host
 from prototab.project.settings.keys import read_settings
 from prototab.project.settings.toml import FILE, find_table, parse, read_table
 from prototab.schemas.config import Config
@@ -17,7 +19,8 @@ def load_config(root: Path) -> Config:
     table, positions = read_table(root)
     config = read_settings(root.resolve(), table, positions)
     check_folders(config)
-    return config
+    host = find_host(config)
+    return replace(config, version=host.version) if host and host.version else config
 
 
 def is_project(root: Path) -> bool:

@@ -1,7 +1,7 @@
 """Checks each setting, and fills in the defaults."""
 
+import fnmatch
 import re
-import sys
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -9,10 +9,8 @@ from typing import Any
 
 from prototab.schemas.config import NEWEST_FORMAT, Author, Config, Plugin, Waiver
 from prototab.schemas.diagnostics import Faults, Position, fault, suggest
-from prototab.schemas.names import identifier
+from prototab.schemas.names import identifier, taken_module
 
-# A generated package with one of these names would hide a module that it needs.
-_NEEDED = "google google.protobuf grpc orjson pandas pyarrow typing_extensions prototab".split()
 _PART = r"_*[A-Za-z0-9]\w*"
 _AUTHOR = re.compile(r"\s*(?P<name>[^<>]*?)\s*(?:<(?P<email>[^<>\s]+@[^<>\s]+)>)?\s*")
 
@@ -111,10 +109,26 @@ def _package(value: object) -> str:
         plain = (re.sub(r"\W", "_", part, flags=re.ASCII).strip("_") for part in parts)
         usable = ".".join(identifier(part) for part in plain if part) or "my_tables"
         raise _Invalid("must be a name that Python can import and pip install", f"try `{usable}`")
-    # `google` is a namespace, which any package may join.
-    top = ".".join(parts[:2]) if parts[0] == "google" else parts[0]
-    if top in sys.stdlib_module_names or top in _NEEDED:
+    if top := taken_module(_text(value)):
         raise _Invalid(f"clashes with the module `{top}`", f"try `{top}_tables`")
+    return _text(value)
+
+
+def _modules(value: object) -> tuple[tuple[str, str], ...]:
+    if value == "protoc":
+        return ((".", ""),)
+    if not isinstance(value, dict) or not all(isinstance(name, str) for name in value.values()):
+        hint = 'write a table like { "shop/v1" = "shop_api.v1" }'
+        raise _Invalid('must be "protoc", or a table of proto folders and Python packages', hint)
+    try:
+        return tuple((_path(folder or "."), _package(name)) for folder, name in value.items())
+    except _Invalid as invalid:
+        raise _Invalid(f"has an entry that {invalid.problem}", invalid.hint) from None
+
+
+def _package_glob(value: object) -> str:
+    if not re.fullmatch(r"[\w.*?\[\]!-]+", _text(value), re.ASCII):
+        raise _Invalid(f"is not a proto package: `{value}`", 'write it like "*.v1alpha*"')
     return _text(value)
 
 
@@ -234,7 +248,7 @@ def _waiver(value: object) -> Waiver:
         if not _line(value.get(key, "")):
             raise _Invalid(f"has no `{key}`", "a waiver needs `rule`, `subject` and `reason`")
     waiver = Waiver(*(_line(value[key]) for key in keys))
-    if waiver.rule not in RULES:
+    if not fnmatch.filter(RULES, waiver.rule):
         raise _Invalid(f"names the unknown rule `{waiver.rule}`", suggest(waiver.rule, RULES))
     return waiver
 
@@ -253,6 +267,7 @@ _SETTINGS: _Readers = {
     "exclude": _list_of(_path),
     "imports": _list_of(_proto_file),
     "hex_fields": _list_of(_field_name),
+    "modules": _modules,
     "pool": _one_of("default", "private"),
     "runtime": _one_of("copy", "import"),
     "helpers": _path,
@@ -264,6 +279,7 @@ _SETTINGS: _Readers = {
     "authors": _list_of(_author),
     "urls": _urls,
     "dependencies": _list_of(_requirement),
+    "unstable": _list_of(_package_glob),
     "waivers": _list_of(_waiver),
     "rules": _rules,
 }

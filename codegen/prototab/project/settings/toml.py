@@ -51,10 +51,11 @@ def read_table(root: Path) -> tuple[dict[str, object], dict[str, Position]]:
     table = find_table(parse(text))
     if not isinstance(table, dict):
         raise fault(Position(FILE), "no [tool.prototab] table", _INIT)
-    return table, _positions(text)
+    return table, positions(text, "tool", "prototab")
 
 
-def _positions(text: str) -> dict[str, Position]:
+def positions(text: str, *within: str) -> dict[str, Position]:
+    """Where the keys of a table are written, by their dotted names below it."""
     found: dict[str, Position] = {}
     table: list[str] = []
     for match in _STATEMENT.finditer(text):
@@ -65,11 +66,11 @@ def _positions(text: str) -> dict[str, Position]:
             table = parts
         else:
             parts = table + parts
-        if parts[:2] == ["tool", "prototab"]:
+        if tuple(parts[: len(within)]) == within:
             start = match.start(match.lastgroup)
             position = Position(
                 FILE, text.count("\n", 0, start) + 1, start - text.rfind("\n", 0, start)
             )
-            for length in range(2, len(parts) + 1):
-                found.setdefault(".".join(parts[2:length]), position)
+            for length in range(len(within), len(parts) + 1):
+                found.setdefault(".".join(parts[len(within) : length]), position)
     return found

@@ -3,6 +3,7 @@
 import importlib
 import re
 from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
 
 from google.protobuf import descriptor_pool
 from google.protobuf.descriptor_pb2 import FileDescriptorProto, ServiceDescriptorProto
@@ -10,8 +11,8 @@ from google.protobuf.descriptor_pb2 import FileDescriptorProto, ServiceDescripto
 from prototab.schemas import declarations
 from prototab.schemas.config import Config
 from prototab.schemas.declarations import SourcePath
-from prototab.schemas.diagnostics import Faults, Position
-from prototab.schemas.names import identifier, stock_module
+from prototab.schemas.diagnostics import Faults, Position, suggest
+from prototab.schemas.names import identifier, stock_module, taken_module
 from prototab.schemas.protos.sources import Tree
 from prototab.schemas.schema import WELL_KNOWN, ProtoFile, without_source_info
 
@@ -32,6 +33,7 @@ def check_importable(config: Config, files: Sequence[ProtoFile], tree: Tree) -> 
     faults = Faults()
     ours = [file for file in files if not file.installed and file.descriptor.name in tree.sources]
     _check_paths(config, files, tree, faults)
+    _check_places(config, ours, faults)
     for file in ours:
         for path, message, hint in _unusable_names(file.descriptor):
             faults.add(_position(file.descriptor, (*path, _NAME), tree), message, hint)
@@ -76,6 +78,20 @@ def _check_paths(config: Config, files: Sequence[ProtoFile], tree: Tree, faults:
             position = _position(file.descriptor, None, tree)
             faults.add(position, message, "rename one, or leave one out with `exclude`")
             break
+
+
+def _check_places(config: Config, files: Sequence[ProtoFile], faults: Faults) -> None:
+    position = config.position("modules")
+    folders = {
+        str(folder) for file in files for folder in PurePosixPath(file.descriptor.name).parents
+    }
+    for folder in (folder for folder, _ in config.modules if folder not in {".", *folders}):
+        hint = suggest(folder, folders - {"."}) or "write it as the protos' imports do"
+        faults.add(position, f"`modules` names the folder {folder}, which holds no protos", hint)
+    for file in files:
+        if taken := taken_module(file.module):
+            hint = "give their folder another package, with a table in `modules`"
+            faults.add(position, f"message modules cannot lie in the module `{taken}`", hint)
 
 
 def _unusable_names(file: FileDescriptorProto) -> Iterator[tuple[SourcePath, str, str]]:

@@ -10,7 +10,7 @@ from google.protobuf.descriptor_pb2 import FileDescriptorProto
 from prototab.schemas.config import Config
 from prototab.schemas.declarations import fields
 from prototab.schemas.diagnostics import Faults, fault
-from prototab.schemas.names import identifier, proto_module, stock_module
+from prototab.schemas.names import identifier, placed_module, proto_module, stock_module
 from prototab.schemas.protos.importable import check_importable
 from prototab.schemas.protos.normalize import normalize
 from prototab.schemas.protos.protoc import compile_tree
@@ -82,7 +82,10 @@ def _place(descriptor: FileDescriptorProto, tree: Tree, config: Config) -> Proto
     module = proto_module(config.package, name)
     named = name in tree.inputs or name in tree.listed
     if name in tree.sources and name not in WELL_KNOWN:
-        return ProtoFile(descriptor, module, owned=name in tree.inputs, named=named)
+        # A copy of another's file would overwrite that one's module, so its folder must be named.
+        owned = name in tree.inputs
+        places = {folder: package for folder, package in config.modules if owned or folder != "."}
+        return ProtoFile(descriptor, placed_module(places, name) or module, owned, named=named)
     installed, requirement, typed = stock_module(name), None, True
     if name not in WELL_KNOWN:
         found = tree.installed[name]

@@ -11,8 +11,8 @@ from pathlib import Path
 from google.protobuf.descriptor_pb2 import FileDescriptorProto, FileDescriptorSet
 from google.protobuf.message import DecodeError
 
-from prototab.schemas.diagnostics import Diagnostic, UserError, fault
-from prototab.schemas.protos.protoc_errors import diagnose
+from prototab.schemas.diagnostics import UserError, fault
+from prototab.schemas.protos.protoc_errors import diagnose, missing_imports
 from prototab.schemas.protos.sources import GRPC_TOOLS, Tree
 
 # A process of its own, because protoc writes straight to standard error and may abort.
@@ -87,7 +87,12 @@ def compile_tree(tree: Tree) -> list[FileDescriptorProto]:
     remaining = list(dict.fromkeys([*tree.inputs, *tree.listed]))
     if not remaining:
         return []
-    faults: list[Diagnostic] = []
+    missing = tree.missing()
+    faults = missing_imports(missing, tree)
+    if missing:
+        # Such a file would also be said to lack every name that the import gives it.
+        deprived = tree.dependents(missing)
+        remaining = [name for name in remaining if name not in deprived]
     with protoc_for(tree) as protoc:
         compiled = protoc.scratch / "compiled"
         options = [*_WHOLE_SET, f"--descriptor_set_out={compiled}"]

@@ -1,10 +1,12 @@
 """Turns protoc's messages into diagnostics."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
 from prototab.schemas.diagnostics import Diagnostic, Position, nearest, suggest
 from prototab.schemas.files import decode
+from prototab.schemas.protos import buf
+from prototab.schemas.protos.dependencies import dependency_of
 from prototab.schemas.protos.sources import Tree
 from prototab.schemas.schema import WELL_KNOWN
 
@@ -16,7 +18,6 @@ _SCALARS = (
     "double float int32 int64 uint32 uint64 sint32 sint64 fixed32 fixed64 sfixed32 sfixed64"
     " bool string bytes"
 ).split()
-_GOOGLEAPIS = tuple(f"google/{folder}/" for folder in ("api", "longrunning", "rpc", "type"))
 
 
 def diagnose(said: str, tree: Tree) -> tuple[list[Diagnostic], set[str]]:
@@ -38,7 +39,8 @@ def diagnose(said: str, tree: Tree) -> tuple[list[Diagnostic], set[str]]:
         if bad_import := _BAD_IMPORT.fullmatch(message):
             if bad_import[1] in failed:
                 continue
-            message, hint = _missing_import(bad_import[1], tree)
+            if bad_import[1] in tree.installed:
+                message = f'the installed "{bad_import[1]}" clashes with a file of this project'
         elif match["file"] in deprived and re.search(r"not defined|unknown\.", message):
             continue
         elif undefined := _UNDEFINED.fullmatch(message):
@@ -49,26 +51,45 @@ def diagnose(said: str, tree: Tree) -> tuple[list[Diagnostic], set[str]]:
     return faults or [Diagnostic(None, f"protoc failed: {said.strip()}")], failed
 
 
-def _missing_import(name: str, tree: Tree) -> tuple[str, str]:
-    if name in tree.installed:
-        return f'the installed "{name}" clashes with a file of this project', ""
-    if name in tree.excluded:
-        hint = "take it out of `exclude`, or install a package that has its Python module"
-        return f'"{name}" is imported, but `exclude` leaves it out', hint
-    hint = "add its root to `include`, or install a package that has its Python module"
+def missing_imports(missing: Mapping[str, Sequence[Position]], tree: Tree) -> list[Diagnostic]:
+    """One fault for each dependency, however many of its files are imported, and how often."""
+    declared = buf.declared_dependencies(tree.config.root, tree.config.protos) if missing else []
+    groups: dict[tuple[object, str], list[str]] = {}
+    for name in missing:
+        if name in tree.excluded:
+            hint = "take it out of `exclude`, or install a package that has its Python module"
+            cause: object = name
+        elif hint := _misspelt(name, tree):
+            cause = name
+        elif dependency := dependency_of(name, declared):
+            hint, cause = f"run `{dependency.command}` {dependency.proviso}", dependency
+        else:
+            hint = "add its root to `include`, or install a package that has its Python module"
+            cause = name.partition("/")[0]
+        groups.setdefault((cause, hint), []).append(name)
+    faults = []
+    for (_, hint), (name, *others) in groups.items():
+        message = f'cannot find the import "{name}"'
+        if name in tree.excluded:
+            message = f'"{name}" is imported, but `exclude` leaves it out'
+        if others:
+            message += f", and {len(others)} more of the same dependency"
+        if (count := len({place.path for each in (name, *others) for place in missing[each]})) > 1:
+            message += f" ({count} files need it)"
+        faults.append(Diagnostic(missing[name][0], message, hint))
+    return faults
+
+
+def _misspelt(name: str, tree: Tree) -> str:
+    """A hint, if one of the project's own files may be meant."""
     base = name.replace("\\", "/").rpartition("/")[2].casefold()
     known = [*tree.inputs, *sorted(WELL_KNOWN)]
-    if same := [other for other in known if other.rpartition("/")[2].casefold() == base]:
-        hint = f"imports start at the `protos` folder; {_did_you_mean(name, same) or suggest('', same)}"
-    elif name.startswith(_GOOGLEAPIS):
-        hint = "run `pip install googleapis-common-protos` where prototab is installed"
-    elif name.startswith("buf/validate/"):
-        hint = (
-            "run `buf export buf.build/bufbuild/protovalidate -o third_party`, and `include` that"
-        )
-    if not same:
-        hint = _typo(name, known) or hint
-    return f'cannot find the import "{name}"', hint
+    same = [other for other in known if other.rpartition("/")[2].casefold() == base]
+    # Many a project has an annotations.proto of its own.
+    if same and not dependency_of(name, ()):
+        meant = _did_you_mean(name, same) or suggest("", same)
+        return f"imports start at the `protos` folder; {meant}"
+    return _typo(name, known)
 
 
 def _typo(name: str, known: Iterable[str]) -> str:

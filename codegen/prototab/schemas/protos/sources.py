@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -70,6 +71,29 @@ class Tree:
     """The files that the setting `imports` adds."""
     read: Mapping[str, bytes | None]
     """The files behind the imports, by their absolute paths. None for one that was looked for."""
+    config: Config
+
+    def missing(self) -> dict[str, list[Position]]:
+        """The imports that lead nowhere, each with the statements that ask for it."""
+        found: dict[str, list[Position]] = {}
+        for source in self.sources.values():
+            for name, offset in source.imports():
+                if name not in self.sources and name not in self.installed:
+                    found.setdefault(name, []).append(source.position_at(offset))
+        return found
+
+    def dependents(self, names: Collection[str]) -> set[str]:
+        """The files that import one of these, also through others."""
+        importers = defaultdict(set)
+        for name, source in self.sources.items():
+            for imported, _ in source.imports():
+                importers[imported].add(name)
+        found: set[str] = set()
+        pending = list(names)
+        while pending:
+            pending += (new := importers[pending.pop()] - found)
+            found |= new
+        return found
 
 
 def find_tree(config: Config, skip: Sequence[str] = ()) -> Tree:
@@ -125,7 +149,8 @@ def find_tree(config: Config, skip: Sequence[str] = ()) -> Tree:
         name = pending.pop()
         read(name, Path(_BUNDLED, name))
         pending.extend(imported for imported, _ in sources[name].imports())
-    return Tree(tuple(inputs), sources, installed, excluded, listed, looked_at | installation.read)
+    looked_at |= installation.read
+    return Tree(tuple(inputs), sources, installed, excluded, listed, looked_at, config)
 
 
 def _own_files(

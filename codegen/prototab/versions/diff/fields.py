@@ -1,34 +1,25 @@
-"""Changes to the fields of a message, and to extensions."""
+"""Changes to the fields of a message, and to extensions.
 
-import codecs
-import struct
-from collections.abc import Iterator, Mapping
+A change breaks `wire` or `json` if one side can write a value that the other loses or misreads.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from google.protobuf.descriptor_pb2 import DescriptorProto
+from google.protobuf.descriptor_pb2 import DescriptorProto, FeatureSet
 
 from prototab.project.rules import Change, change
-from prototab.schemas.descriptors import default_json_name
+from prototab.schemas.descriptors import Definition, default_json_name
+from prototab.versions.diff.defaults import default_text, same_default
+from prototab.versions.diff.enums import value_changes
 from prototab.versions.diff.index import Field, Symbol
 from prototab.versions.diff.options import option_changes
 from prototab.versions.diff.ranges import reserves, unreserved
 
-Renames = Mapping[str, str]
-"""The new full names of definitions whose file changed its package."""
-
-_SAME_IN_JSON = [
-    {"int32", "uint32"},
-    {"int64", "uint64"},
-    {"fixed32", "sfixed32"},
-    {"fixed64", "sfixed64"},
-]
-_SAME_ON_THE_WIRE = [
-    {"int32", "uint32", "int64", "uint64", "bool"},
-    {"sint32", "sint64"},
-    *_SAME_IN_JSON,
-]
 _INT32, _UINT32 = {"int32", "sint32", "sfixed32"}, {"uint32", "fixed32"}
 _INT64, _UINT64 = {"int64", "sint64", "sfixed64"}, {"uint64", "fixed64"}
+_SAME_IN_JSON = [_INT32, _UINT32, _INT64, _UINT64]
 # In Python, a type on the right holds every value of a type on the left.
 _WIDENINGS = [
     (_INT32, _INT32 | _INT64),
@@ -37,182 +28,203 @@ _WIDENINGS = [
     (_UINT64, _UINT64),
     ({"float"}, {"double"}),
 ]
+_OWN_JSON = {
+    f"google.protobuf.{name}"
+    for name in """
+        Any BoolValue BytesValue DoubleValue Duration FieldMask FloatValue Int32Value Int64Value
+        ListValue NullValue StringValue Struct Timestamp UInt32Value UInt64Value Value
+    """.split()
+}
 
 
-class _Breaks(NamedTuple):
+class Breaks(NamedTuple):
     wire: bool
     json: bool
     python: bool
 
 
+@dataclass(frozen=True)
+class Pairing:
+    """Which types of the two sides stand for each other."""
+
+    renames: Mapping[str, str]
+    """The new full names of definitions whose file changed its package."""
+    compared: set[tuple[str, str]] | None = None
+    """While one message is compared with another: the pairs that were reached, each to count once."""
+
+    def same(self, old: str, new: str) -> bool:
+        return self.renames.get(old, old) == new
+
+
 def member_changes(
-    old: Symbol[DescriptorProto], new: Symbol[DescriptorProto], renames: Renames
+    old: Symbol[DescriptorProto], new: Symbol[DescriptorProto], pairing: Pairing
 ) -> Iterator[Change]:
-    before = {proto.number: Field(proto, old) for proto in old.proto.field}
-    after = {proto.number: Field(proto, new) for proto in new.proto.field}
-    added = {field.proto.name: field for number, field in after.items() if number not in before}
-    names = {proto.name for proto in new.proto.field}
-    for number, field in before.items():
-        if number in after:
-            yield from field_changes(field, after[number], renames)
+    before = [Field(proto, old) for proto in old.proto.field]
+    after = [Field(proto, new) for proto in new.proto.field]
+    partners = _partners(before, after)
+    pairs = [(field, partners[field.name]) for field in before if field.name in partners]
+    for field in before:
+        if partner := partners.get(field.name):
+            yield from field_changes(field, partner, pairing)
+            yield from _oneof_changes(field, partner, pairs)
             continue
+        number, required = field.proto.number, field.cardinality == "required"
         number_free = not reserves(new.proto, number)
-        wire = number_free or field.cardinality == "required"
-        if moved := added.pop(field.proto.name, None):
-            required = "required" in (field.cardinality, moved.cardinality)
-            message = f"number changed from {number} to {moved.proto.number}"
-            message += " (it is required)" if required else ""
-            yield change("field-renumbered", field.name, message, wire=wire or required)
-            continue
         name_free = field.proto.name not in new.proto.reserved_name
-        json = wire or name_free
-        noun = "required field" if field.cardinality == "required" else "field"
-        message = f"{noun} {number} removed{unreserved(number_free, name_free)}"
-        python = field.proto.name not in names
-        yield change("field-removed", field.name, message, wire=wire, json=json, python=python)
-    for field in added.values():
+        message = f"{'required ' * required}field {number} removed"
+        if heir := next((each for each in after if each.proto.number == number), None):
+            message += f"; {heir.proto.name} has its number"
+        else:
+            message += unreserved(number_free, name_free)
+        wire, json = number_free or required, name_free or required
+        yield change("field-removed", field.name, message, wire=wire, json=json)
+    kept = {partner.name for partner in partners.values()}
+    for field in (each for each in after if each.name not in kept):
         label = f"{field.cardinality} " if field.cardinality in ("repeated", "required") else ""
         rule = "required-field-added" if field.cardinality == "required" else "field-added"
         yield change(rule, field.name, f"field {field.proto.number} added ({label}{field.type})")
 
 
-def field_changes(old: Field, new: Field, renames: Renames) -> Iterator[Change]:
-    """Compares two fields that have one number."""
+def _partners(before: Sequence[Field], after: Iterable[Field]) -> dict[str, Field]:
+    """What became of each old field: the new one of its name, or else of its number."""
+    names = {field.proto.name for field in before}
+    by_name = {field.proto.name: field for field in after}
+    fresh = {field.proto.number: field for name, field in by_name.items() if name not in names}
+    partners = {}
+    for field in before:
+        named, numbered = by_name.get(field.proto.name), fresh.get(field.proto.number)
+        # A field that is retired under a new name may leave its own to one of another type.
+        is_retired = named and numbered and numbered.type == field.type != named.type
+        if partner := numbered if is_retired else named or numbered:
+            partners[field.name] = partner
+    return partners
+
+
+def field_changes(old: Field, new: Field, pairing: Pairing) -> Iterator[Change]:
     subject = old.name
+    if old.proto.number != new.proto.number:
+        message = f"number changed from {old.proto.number} to {new.proto.number}"
+        yield change("field-renumbered", subject, message)
     if old.proto.extendee:
-        if renames.get(old.name, old.name) != new.name:
+        if not pairing.same(old.name, new.name):
             yield change("field-renamed", subject, f"renamed to {new.name}")
     elif old.proto.name != new.proto.name:
-        yield change("field-renamed", subject, f"renamed to {new.proto.name}")
+        json = not (_reads_json_of(old, new) and _reads_json_of(new, old))
+        yield change("field-renamed", subject, f"renamed to {new.proto.name}", json=json)
     elif _json_name(old) != _json_name(new):
         message = f'JSON name changed from "{_json_name(old)}" to "{_json_name(new)}"'
         yield change("field-json-name-changed", subject, message)
 
-    yield from _type_changes(subject, old, new, renames)
+    if any(breaks := _type_breaks(old, new, pairing)):
+        message = f"type changed from {old.type} to {new.type}"
+        yield change("field-type-changed", subject, message, **breaks._asdict())
+    if any(map(_is_stricter, _parts(old), _parts(new))):
+        yield change("field-utf8-checked", subject, "text that is not UTF-8 is now refused")
     if old.cardinality != new.cardinality:
-        pair = {old.cardinality, new.cardinality}
-        yield change(
-            "field-cardinality-changed",
-            subject,
-            f"changed from {old.cardinality} to {new.cardinality}",
-            wire=pair != {"repeated", "map"},
-            python=pair != {"optional", "required"},
-        )
+        message = f"changed from {old.cardinality} to {new.cardinality}"
+        python = {old.cardinality, new.cardinality} != {"optional", "required"}
+        yield change("field-cardinality-changed", subject, message, python=python)
     elif old.oneof == new.oneof and old.kind == new.kind and old.has_presence != new.has_presence:
         if new.has_presence:
             yield change("field-presence-added", subject, "now tracks whether it is set")
         else:
             yield change("field-presence-removed", subject, "no longer tracks whether it is set")
-    if old.oneof != new.oneof:
-        places = [f"oneof {field.oneof}" if field.oneof else "no oneof" for field in (old, new)]
-        message = f"moved from {places[0]} to {places[1]}"
-        yield change("field-oneof-changed", subject, message, python=bool(old.oneof))
-    if not _same_default(old, new):
-        message = f"default changed from {_default_text(old)} to {_default_text(new)}"
-        yield change("field-default-changed", subject, message)
+    if not same_default(old, new):
+        message = f"default changed from {default_text(old)} to {default_text(new)}"
+        sent = old.cardinality == new.cardinality == "required"
+        yield change(
+            "field-default-changed", subject, message, wire=not sent, json=not sent, python=sent
+        )
     yield from option_changes(subject, old.proto, new.proto, old.owner, new.owner)
+
+
+def _oneof_changes(
+    old: Field, new: Field, pairs: Iterable[tuple[Field, Field]]
+) -> Iterator[Change]:
+    if old.oneof == new.oneof:
+        return
+    places = [f"oneof {field.oneof}" if field.oneof else "no oneof" for field in (old, new)]
+    message = f"moved from {places[0]} to {places[1]}"
+    # A value is lost where one side sets two fields that exclude each other on the other side.
+    loses = any(
+        ("" != old.oneof == before.oneof) != ("" != new.oneof == after.oneof)
+        for before, after in pairs
+        if before is not old
+    )
+    if loses or old.oneof:
+        python = bool(old.oneof)
+        yield change(
+            "field-oneof-changed", old.name, message, wire=loses, json=loses, python=python
+        )
+    else:
+        yield change("oneof-added", old.name, message)
 
 
 def _json_name(field: Field) -> str:
     return field.proto.json_name or default_json_name(field.proto.name)
 
 
-def _type_changes(subject: str, old: Field, new: Field, renames: Renames) -> Iterator[Change]:
-    wire, json, python = _type_breaks(old, new, renames)
-    if wire or json or python:
-        message = f"type changed from {old.type} to {new.type}"
-        if old.type == new.type:
-            message = f"its entries' type changed from {old.type_name} to {new.type_name}"
-        yield change("field-type-changed", subject, message, wire=wire, json=json, python=python)
+def _reads_json_of(reader: Field, writer: Field) -> bool:
+    return _json_name(writer) in (_json_name(reader), reader.proto.name)
 
 
-def _type_breaks(old: Field, new: Field, renames: Renames) -> _Breaks:
+def _parts(field: Field) -> list[Field]:
+    """A map's key and value, or else the field itself."""
+    entry = field.map_entry
+    return [Field(part, entry) for part in entry.proto.field] if entry else [field]
+
+
+def _is_stricter(old: Field, new: Field) -> bool:
+    checks = [field.features.utf8_validation == FeatureSet.VERIFY for field in (old, new)]
+    return old.kind == new.kind == "string" and checks == [False, True]
+
+
+def _type_breaks(old: Field, new: Field, pairing: Pairing) -> Breaks:
     """What the step from one type to the other breaks."""
-    same_name = renames.get(old.type_name, old.type_name) == new.type_name
-    if same_name and old.map_entry and new.map_entry:
-        key, value = (
-            _type_breaks(Field(before, old.map_entry), Field(after, new.map_entry), renames)
-            for before, after in zip(
-                old.map_entry.proto.field, new.map_entry.proto.field, strict=True
-            )
+    if old.map_entry and new.map_entry:
+        parts = zip(_parts(old), _parts(new), strict=True)
+        return Breaks(
+            *map(any, zip(*(_type_breaks(*each, pairing) for each in parts), strict=True))
         )
-        return _Breaks(key.wire or value.wire, key.json or value.json, key.python or value.python)
-    if old.kind == new.kind:
-        differs = not same_name and not (old.kind == "enum" and _is_moved_enum(old, new))
-        return _Breaks(wire=differs, json=differs, python=not same_name and old.type != new.type)
     kinds = {old.kind, new.kind}
-    wire = (old.kind, new.kind) != ("string", "bytes") and not any(
-        kinds <= group for group in _SAME_ON_THE_WIRE
+    if kinds <= {"message", "group"}:
+        breaks = message_breaks(old.owner, old.type_name, new.owner, new.type_name, pairing)
+        return breaks._replace(wire=breaks.wire or old.kind != new.kind)
+    if kinds == {"enum"} and not pairing.same(old.type_name, new.type_name):
+        if old.enum is None or new.enum is None:
+            return Breaks(True, True, True)
+        return _replaced(old.type_name, new.type_name, value_changes(old.enum, new.enum))
+    if len(kinds) == 1:
+        return Breaks(False, False, False)
+    enum = old if old.kind == "enum" else new
+    return Breaks(
+        wire=kinds != {"enum", "int32"} or enum.is_closed,
+        json=not any(kinds <= group for group in _SAME_IN_JSON),
+        python=not any(old.kind in narrow and new.kind in wide for narrow, wide in _WIDENINGS),
     )
-    widens = any(old.kind in narrow and new.kind in wide for narrow, wide in _WIDENINGS)
-    same_class = same_name and kinds == {"message", "group"}
-    return _Breaks(wire=wire, json=kinds not in _SAME_IN_JSON, python=not (widens or same_class))
 
 
-def _is_moved_enum(old: Field, new: Field) -> bool:
-    """Whether the new enum has the old one's short name, and all of its values."""
-    if old.enum is None or new.enum is None or old.enum.name != new.enum.name:
-        return False
-    before, after = ({(v.name, v.number) for v in enum.value} for enum in (old.enum, new.enum))
-    return before <= after
+def message_breaks(
+    old_user: Symbol[Definition],
+    old_name: str,
+    new_user: Symbol[Definition],
+    new_name: str,
+    pairing: Pairing,
+) -> Breaks:
+    """What breaks where one message takes the place of another. Data holds no type's name."""
+    compared = pairing.compared or set()
+    if pairing.same(old_name, new_name) or (old_name, new_name) in compared:
+        return Breaks(False, False, False)
+    old = old_user.resolve(old_name, DescriptorProto)
+    new = new_user.resolve(new_name, DescriptorProto)
+    if old is None or new is None:
+        return Breaks(True, True, True)
+    compared.add((old_name, new_name))
+    changes = member_changes(old, new, replace(pairing, compared=compared))
+    return _replaced(old_name, new_name, changes)
 
 
-def _same_default(old: Field, new: Field) -> bool:
-    before, after = _default(old), _default(new)
-    if before is None or after is None:
-        return old.proto.default_value == new.proto.default_value or not (
-            _takes_default(old) and _takes_default(new)
-        )
-    if not before and not after:
-        return True
-    if "float" in (old.kind, new.kind):
-        before, after = _as_single(before), _as_single(after)
-    return before == after or (before != before and after != after)  # NaN equals nothing
-
-
-def _takes_default(field: Field) -> bool:
-    return field.cardinality in ("optional", "required") and field.kind not in ("message", "group")
-
-
-def _default(field: Field) -> bytes | float | None:
-    """What an unset field reads as. None if it has no default, or its enum is out of reach."""
-    if not _takes_default(field):
-        return None
-    text: str | bytes = field.proto.default_value
-    if isinstance(text, bytes):
-        return text
-    if field.kind == "enum":
-        values = field.enum.value if field.enum else ()
-        return next((value.number for value in values if text in ("", value.name)), None)
-    try:
-        match field.kind:
-            case "string":
-                return text.encode()
-            case "bytes":
-                return codecs.decode(text, "unicode_escape").encode("latin-1")
-            case "bool":
-                return text == "true"
-            case "float" | "double":
-                return float(text or 0)
-        return int(text or 0)
-    except ValueError:
-        return None
-
-
-def _as_single(value: bytes | float) -> bytes | float:
-    if isinstance(value, bytes):
-        return value
-    try:
-        return float(struct.unpack("f", struct.pack("f", value))[0])
-    except OverflowError:
-        return value
-
-
-def _default_text(field: Field) -> str:
-    if field.kind in ("string", "bytes"):
-        return repr(field.proto.default_value)
-    if field.proto.default_value:
-        return field.proto.default_value
-    if field.enum:
-        return field.enum.value[0].name
-    return "false" if field.kind == "bool" else "0"
+def _replaced(old_name: str, new_name: str, changes: Iterable[Change]) -> Breaks:
+    broken = {audience for each in changes for audience in each.breaks}
+    has_own_json = not _OWN_JSON.isdisjoint([old_name, new_name])
+    return Breaks("wire" in broken, "json" in broken or has_own_json, python=True)

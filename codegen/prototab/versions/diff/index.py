@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Generic, TypeVar
 
 from google.protobuf.descriptor_pb2 import (
+    EDITION_2023,
     DescriptorProto,
     EnumDescriptorProto,
     FeatureSet,
@@ -26,18 +27,25 @@ from prototab.schemas.descriptors import (
 from prototab.schemas.options import OptionPools
 
 _D = TypeVar("_D", bound=Definition, covariant=True)
+_Kind = TypeVar("_Kind", bound=Definition)
 
 _PROTO2 = FeatureSet(
     field_presence=FeatureSet.EXPLICIT,
     enum_type=FeatureSet.CLOSED,
     json_format=FeatureSet.LEGACY_BEST_EFFORT,
+    utf8_validation=FeatureSet.NONE,
 )
-_PROTO3 = FeatureSet(
-    field_presence=FeatureSet.IMPLICIT, enum_type=FeatureSet.OPEN, json_format=FeatureSet.ALLOW
+_PROTO3, _EDITIONS = (
+    FeatureSet(
+        field_presence=presence,
+        enum_type=FeatureSet.OPEN,
+        json_format=FeatureSet.ALLOW,
+        utf8_validation=FeatureSet.VERIFY,
+    )
+    for presence in (FeatureSet.IMPLICIT, FeatureSet.EXPLICIT)
 )
-_EDITIONS = FeatureSet(
-    field_presence=FeatureSet.EXPLICIT, enum_type=FeatureSet.OPEN, json_format=FeatureSet.ALLOW
-)
+_LOCAL = 1
+"""`VISIBILITY_LOCAL`, which protobuf 5 lacks."""
 
 
 def _inherit(outer: FeatureSet, element: FileDescriptorProto | Definition) -> FeatureSet:
@@ -80,6 +88,18 @@ class Symbol(Generic[_D]):
     def is_map_entry(self) -> bool:
         return isinstance(self.proto, DescriptorProto) and self.proto.options.map_entry
 
+    @property
+    def is_local(self) -> bool:
+        """Whether other files cannot name it. From edition 2024, a nested type needs `export`."""
+        if visibility := getattr(self.proto, "visibility", 0):
+            return bool(visibility == _LOCAL)
+        return self.file.edition > EDITION_2023 and self.scope != self.file.package
+
+    def resolve(self, name: str, kind: type[_Kind]) -> "Symbol[_Kind] | None":
+        """A type that it names, also in an imported file."""
+        own = self.index.find(name, kind, self.file.name)
+        return own or self.index.with_imports.find(name, kind)
+
     def parse_options(self, options: Message) -> Message:
         return File(self.file, self.index).parse_options(options)
 
@@ -102,23 +122,25 @@ class Index:
             yield from symbols
 
     @cached_property
-    def option_pools(self) -> OptionPools:
-        return OptionPools(self._imports(self.files.values()))
+    def with_imports(self) -> "Index":
+        return Index(self._imports(self.files.values()).values(), self._imports)
 
     @cached_property
-    def required_enums(self) -> dict[str, str]:
-        """The enums in which an unknown number leaves a required field unset, each with one such."""
-        found: dict[str, str] = {}
-        for symbol in self:
-            for proto in symbol.proto.field if isinstance(symbol.proto, DescriptorProto) else ():
-                field = Field(proto, symbol)
-                if proto.type == proto.TYPE_ENUM and field.cardinality == "required":
-                    enum = self.find(field.type_name, EnumDescriptorProto, symbol.file.name)
-                    is_closed = enum and enum.features.enum_type == FeatureSet.CLOSED
-                    # C++ and Java take any enum for closed in a proto2 field.
-                    if is_closed or symbol.file.syntax != "editions":
-                        found.setdefault(field.type_name, field.name)
-        return found
+    def option_pools(self) -> OptionPools:
+        return OptionPools(self.with_imports.files)
+
+    @cached_property
+    def required_enums(self) -> dict[str, "Field"]:
+        """The enums of required fields, each with one such: a closed one, if there is any."""
+        fields = (
+            Field(proto, symbol)
+            for symbol in self
+            if isinstance(symbol.proto, DescriptorProto)
+            for proto in symbol.proto.field
+            if proto.type == proto.TYPE_ENUM
+        )
+        required = (field for field in fields if field.cardinality == "required")
+        return {field.type_name: field for field in sorted(required, key=lambda f: f.is_closed)}
 
     def find(self, name: str, kind: type[_D], file: str = "") -> Symbol[_D] | None:
         """The definition of that name and kind: that of `file`, if several files have one."""
@@ -128,6 +150,14 @@ class Index:
             if isinstance(symbol.proto, kind)
         ]
         return min(found, key=lambda symbol: symbol.file.name != file, default=None)
+
+    def file_of(self, subject: str) -> FileDescriptorProto | None:
+        """The file of that path, or the one that declares what has that full name."""
+        if subject in self.files:
+            return self.files[subject]
+        # Fields, values and methods are found through what holds them.
+        symbols = self._by_name.get(subject) or self._by_name.get(subject.rpartition(".")[0])
+        return symbols[0].file if symbols else None
 
     def exported_by(self, name: str) -> set[str]:
         """The files whose names a file's module offers: itself and its public imports."""
@@ -165,10 +195,16 @@ class Field:
         found = self.owner.index.find(self.type_name, DescriptorProto, self.owner.file.name)
         return found if found and found.is_map_entry else None
 
+    @cached_property
+    def enum(self) -> Symbol[EnumDescriptorProto] | None:
+        is_enum = self.kind == "enum"
+        return self.owner.resolve(self.type_name, EnumDescriptorProto) if is_enum else None
+
     @property
-    def enum(self) -> EnumDescriptorProto | None:
-        found = self.owner.index.find(self.type_name, EnumDescriptorProto, self.owner.file.name)
-        return found.proto if found else None
+    def is_closed(self) -> bool:
+        """Whether it drops a number that its enum lacks. In proto2, C++ and Java always do."""
+        in_proto2 = self.owner.file.syntax not in ("proto3", "editions")
+        return in_proto2 or not self.enum or self.enum.features.enum_type == FeatureSet.CLOSED
 
     @cached_property
     def kind(self) -> str:

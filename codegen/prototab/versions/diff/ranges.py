@@ -28,8 +28,10 @@ def unreserved(number_free: bool, name_free: bool) -> str:
 
 def reservation_changes(subject: str, old: _Reserving, new: _Reserving) -> Iterator[Change]:
     before, after = reserved_numbers(old), reserved_numbers(new)
-    if lost := _missing(before, after) + _missing_names(old.reserved_name, new.reserved_name):
-        yield change("reservation-removed", subject, f"no longer reserves {', '.join(lost)}")
+    numbers, names = _missing(before, after), _missing_names(old.reserved_name, new.reserved_name)
+    if lost := ", ".join(numbers + names):
+        message = f"no longer reserves {lost}"
+        yield change("reservation-removed", subject, message, wire=bool(numbers), json=bool(names))
 
     # Reserving what was just removed is part of that removal.
     members = _members(old)

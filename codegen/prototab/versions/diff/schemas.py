@@ -16,7 +16,7 @@ from google.protobuf.descriptor_pb2 import (
 from prototab.project.rules import Change, change
 from prototab.schemas.descriptors import Definition, public_imports, qualify
 from prototab.versions.diff.enums import value_changes
-from prototab.versions.diff.fields import Renames, field_changes, member_changes
+from prototab.versions.diff.fields import Pairing, field_changes, member_changes
 from prototab.versions.diff.index import Field, File, Index, Symbol
 from prototab.versions.diff.options import option_changes
 from prototab.versions.diff.ranges import extension_range_changes, reservation_changes
@@ -76,7 +76,7 @@ def _syntax(file: FileDescriptorProto) -> str:
     return file.syntax or "proto2"
 
 
-def _renames(old: Index, new: Index) -> Renames:
+def _renames(old: Index, new: Index) -> dict[str, str]:
     """So that a changed package is one change, and not the loss of all that it held."""
     renames = {}
     for symbol in old:
@@ -102,14 +102,16 @@ def _definition_changes(old: Index, new: Index) -> Iterator[Change]:
         partner = new.find(name, type(proto), symbol.file.name)
         if isinstance(proto, FieldDescriptorProto):
             extendee = proto.extendee.removeprefix(".")
-            slot = extensions.get((renames.get(extendee, extendee), proto.number))
-            if not (partner and slot and partner.proto == slot.proto):
-                partner = slot
+            extendee = renames.get(extendee, extendee)
+            named = new.find(name, FieldDescriptorProto, symbol.file.name)
+            if not (named and named.proto.extendee.removeprefix(".") == extendee):
+                slot = extensions.get((extendee, proto.number))
+                partner = slot if slot and not old.find(slot.name, FieldDescriptorProto) else None
         if partner is None:
             removed.append(symbol)
         else:
             paired.add((partner.name, type(proto)))
-            yield from _pair_changes(symbol, partner, renames)
+            yield from _pair_changes(symbol, partner, Pairing(renames))
     yield from _unpaired(removed, "removed")
     yield from _unpaired([s for s in new if (s.name, type(s.proto)) not in paired], "added")
 
@@ -120,10 +122,11 @@ def _unpaired(symbols: list[Symbol[Definition]], verb: str) -> Iterator[Change]:
     for symbol in symbols:
         if symbol.scope not in names and not symbol.is_map_entry:
             noun = _NOUNS[type(symbol.proto)]
-            yield change(f"{noun}-{verb}", symbol.name, f"{noun} {verb}")
+            called = isinstance(symbol.proto, ServiceDescriptorProto) and bool(symbol.proto.method)
+            yield change(f"{noun}-{verb}", symbol.name, f"{noun} {verb}", wire=called, json=called)
 
 
-def _pair_changes(old: Symbol[Any], new: Symbol[Any], renames: Renames) -> Iterator[Change]:
+def _pair_changes(old: Symbol[Any], new: Symbol[Any], pairing: Pairing) -> Iterator[Change]:
     subject = old.name
     moved = old.file.name != new.file.name and old.scope == old.file.package
     if moved and new.file.name not in new.index.exported_by(old.file.name):
@@ -132,12 +135,12 @@ def _pair_changes(old: Symbol[Any], new: Symbol[Any], renames: Renames) -> Itera
         return  # compared as the type of its field
     match old.proto:
         case FieldDescriptorProto():
-            yield from field_changes(Field(old.proto, old), Field(new.proto, new), renames)
+            yield from field_changes(Field(old.proto, old), Field(new.proto, new), pairing)
             return
         case ServiceDescriptorProto():
-            yield from method_changes(old, new, renames)
+            yield from method_changes(old, new, pairing)
         case DescriptorProto():
-            yield from member_changes(old, new, renames)
+            yield from member_changes(old, new, pairing)
             yield from extension_range_changes(subject, old.proto, new.proto)
             yield from _type_changes(old, new)
         case EnumDescriptorProto():
@@ -152,6 +155,10 @@ def _pair_changes(old: Symbol[Any], new: Symbol[Any], renames: Renames) -> Itera
 def _type_changes(old: Symbol[Any], new: Symbol[Any]) -> Iterator[Change]:
     """What messages and enums have in common."""
     yield from reservation_changes(old.name, old.proto, new.proto)
+    if new.is_local and not old.is_local:
+        yield change("definition-hidden", old.name, "now local to its file")
+    elif old.is_local and not new.is_local:
+        yield change("definition-exported", old.name, "now open to other files")
     best_effort = FeatureSet.LEGACY_BEST_EFFORT
     if new.features.json_format == best_effort and old.features.json_format != best_effort:
         yield change("json-support-dropped", old.name, "JSON support is now best effort")

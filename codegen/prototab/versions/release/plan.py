@@ -7,10 +7,12 @@ from packaging.version import Version
 
 from prototab.compiler.model.project import Project
 from prototab.project import output, pipeline
+from prototab.project.package.distribution import host_shortfalls
 from prototab.project.rules import Bump
+from prototab.project.settings.host import find_host
 from prototab.project.settings.toml import FILE
 from prototab.schemas.config import CONTRACT, RELEASES, Config
-from prototab.schemas.diagnostics import fault
+from prototab.schemas.diagnostics import UserError, fault
 from prototab.versions.changelog import release_notes
 from prototab.versions.contract import included, records, stored
 from prototab.versions.contract.model import Comparison
@@ -39,6 +41,8 @@ def plan_release(config: Config, asked: Version | None) -> Plan:
     project = pipeline.load_project(config)
     files = generate(project)
     _refuse_stale(config, output.compare(config, files))
+    if shortfalls := host_shortfalls(project):
+        raise UserError(*shortfalls)
     history = records.records(config.root)
     if not history:
         return Plan(project, asked or Version(config.version), None, Comparison())
@@ -106,11 +110,13 @@ def make_release(plan: Plan) -> list[str]:
     archives = {f"{DIST}/{name}": data for name, data in built.items()}
     record = f"{RELEASES}/{plan.version}"
     digests = included.of_project(config)
+    host = find_host(config)
+    of_host = bool(host and host.version)
     # The contract comes last: should the run be killed, a release without it did not happen.
     written = {
         **archives,
         **({f"{record}/{included.FILE_NAME}": included.dump(digests)} if digests else {}),
-        FILE: with_version((config.root / FILE).read_bytes(), plan.version),
+        FILE: with_version((config.root / FILE).read_bytes(), plan.version, of_host),
         f"{record}/{records.NOTES}": f"{notes}\n".encode(),
         f"{record}/{CONTRACT}": files[f"{config.package_path}/{CONTRACT}"],
     }

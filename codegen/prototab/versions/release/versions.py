@@ -30,14 +30,14 @@ def final(version: Version) -> Version:
     return Version(version.base_version)
 
 
-def with_version(pyproject: bytes, version: Version) -> bytes:
+def with_version(pyproject: bytes, version: Version, of_host: bool = False) -> bytes:
     """The file with another `version`. Its comments, line ends and encoding stay."""
     encoding = _ENCODINGS.get(pyproject[:2], "utf-8")
     text = pyproject.decode(encoding, "surrogateescape")
     mark = "\ufeff" if text.startswith("\ufeff") else ""
     try:
         document: Any = tomlkit.parse(text.removeprefix(mark))
-        table = document["tool"]["prototab"]
+        table = document["project"] if of_host else document["tool"]["prototab"]
         is_new = "version" not in table
         table["version"] = str(version)
     except TOMLKitError as error:

@@ -21,6 +21,7 @@ from prototab.versions import generating
 from prototab.versions.contract import included, stored
 from prototab.versions.contract.model import Contract
 from prototab.versions.contract.records import Record
+from prototab.versions.sources.import_names import PACKAGE_MARK, names_in_tree, names_in_wheel
 from prototab.versions.sources.protos import compile_sources
 
 _KINDS = (
@@ -81,7 +82,7 @@ def _is_wanted(name: str) -> bool:
     if base.startswith("._"):  # what macOS adds to archives
         return False
     return (
-        base == CONTRACT
+        base in (CONTRACT, PACKAGE_MARK)
         or base.endswith((".proto", "_pb2.pyi", "_pb2_grpc.pyi"))
         or module_path(base) is not None
         or name.endswith(".dist-info/WHEEL")
@@ -98,7 +99,7 @@ def _read_collection(path: Path, include: Sequence[Path], prefer_python: bool) -
     protos = {name: data for name, data in members.items() if name.lower().endswith(".proto")}
     # A wheel's .proto files are extras, which need not compile together.
     is_proto_folder = bool(protos) and path.is_dir() and not _is_wheel(members)
-    if (prefer_python or not is_proto_folder) and (source := _from_python(members)):
+    if (prefer_python or not is_proto_folder) and (source := _from_python(members, path)):
         return source
     if is_proto_folder:
         return from_compiled(compile_folders([path], include))
@@ -110,7 +111,7 @@ def _read_collection(path: Path, include: Sequence[Path], prefer_python: bool) -
         raise error.moved(lambda name: f"{path}/{name}") from None
 
 
-def _from_python(members: Mapping[str, bytes]) -> LoadedContract | None:
+def _from_python(members: Mapping[str, bytes], place: Path) -> LoadedContract | None:
     modules, notes = read_modules(members)
     stubs = {
         module.descriptor.name: [
@@ -118,22 +119,18 @@ def _from_python(members: Mapping[str, bytes]) -> LoadedContract | None:
         ]
         for module in modules
     }
-    # A contract speaks only for the modules beside it: not for a larger package that vendors
-    # ours, and not if it is the record of an earlier release.
+    paths = {module.descriptor.name: module.path for module in modules}
     contracts = [
-        data
+        contract
         for name, data in members.items()
         if name.rpartition("/")[2] == CONTRACT
-        and stored.is_contract(data)
-        and all(module.path.startswith(name.removesuffix(CONTRACT)) for module in modules)
+        and (contract := _contract_for(paths.values(), name, data))
     ]
     if len(contracts) == 1:
-        return LoadedContract(stored.load(contracts[0]), stubs=stubs)
+        return LoadedContract(contracts[0], stubs=stubs)
     if not modules:
         return None
-    # Only in a wheel does a path tell the name that a module is imported by.
-    is_wheel = _is_wheel(members)
-    names = {module.descriptor.name: _import_name(module.path) for module in modules if is_wheel}
+    names = names_in_wheel(paths) if _is_wheel(members) else names_in_tree(paths, members, place)
     files = tuple(module.descriptor for module in modules)
     return LoadedContract(Contract(files, names), stubs=stubs, notes=tuple(notes))
 
@@ -142,9 +139,25 @@ def _stub_names(module: str) -> list[str]:
     return [f"{module}.pyi", f"{module}_grpc.pyi"]
 
 
-def _import_name(module: str) -> str:
-    parts = module.split("/")
-    return ".".join(parts[2:] if parts[0].endswith(".data") else parts)
+def _contract_for(modules: Iterable[str], path: str, data: bytes) -> Contract | None:
+    """A contract speaks only for the modules beside it, and those that it places elsewhere.
+
+    So not for a larger package that vendors ours, and not as the record of an earlier release.
+    """
+    if not stored.is_contract(data):
+        return None
+    folder = path.removesuffix(CONTRACT)
+    elsewhere = {module for module in modules if not module.startswith(folder)}
+    try:
+        contract = stored.load(data)
+    except ValueError:
+        if elsewhere:
+            return None
+        raise
+    package = contract.package.name.replace(".", "/") if contract.package else ""
+    top = folder.removesuffix(f"{package}/")
+    placed = {top + module.replace(".", "/") for module in contract.modules.values()}
+    return contract if elsewhere <= placed else None
 
 
 def _read_file(path: Path) -> LoadedContract:

@@ -10,10 +10,12 @@ from prototab.project.settings.toml import FILE, read_table
 from prototab.schemas.config import CONTRACT, Config
 from prototab.schemas.diagnostics import UserError, fault
 from prototab.schemas.files import read_if_present, walk
+from prototab.schemas.packages.modules import read_modules
 from prototab.schemas.protos.load import compile_roots
 from prototab.schemas.protos.sources import proto_files
 from prototab.versions.contract import included, stored
 from prototab.versions.sources.git import Snapshot
+from prototab.versions.sources.import_names import PACKAGE_MARK, names_in_tree
 from prototab.versions.sources.paths import LoadedContract, from_compiled, read_path, read_project
 
 
@@ -56,4 +58,22 @@ def _read(root: Path, snapshot: Snapshot, name: str) -> LoadedContract:
     if not any(proto_files(snapshot.root / folder) for folder in config.protos):
         raise fault(None, f"the revision {name} has no prototab project and no .proto files here")
     loaded = from_compiled(compile_roots(config))
-    return replace(loaded, included_files=included.of_project(config))
+    contract = replace(loaded.contract, modules=_lost_modules(root, snapshot))
+    return replace(loaded, contract=contract, included_files=included.of_project(config))
+
+
+def _lost_modules(root: Path, snapshot: Snapshot) -> dict[str, str]:
+    """The names of the modules that protoc had written then, and that are gone now."""
+    for suffix in ("_pb2.py", PACKAGE_MARK):
+        snapshot.copy(["."], suffix)
+    members = {
+        name: read_if_present(snapshot.root / name) or b""
+        for name in walk(snapshot.root)
+        if name.endswith(PACKAGE_MARK) or (name.endswith("_pb2.py") and not (root / name).exists())
+    }
+    try:
+        modules, _ = read_modules(members)
+    except ValueError as error:
+        raise fault(None, f"cannot read a module of that revision: {error}") from None
+    paths = {module.descriptor.name: module.path for module in modules}
+    return names_in_tree(paths, members, snapshot.root)

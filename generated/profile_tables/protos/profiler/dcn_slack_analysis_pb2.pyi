@@ -29,8 +29,8 @@ class OpInstance(_message.Message):
     def __init__(
         self,
         *,
-        start_time_ps: _builtins.int = ...,
-        duration_ps: _builtins.int = ...,
+        start_time_ps: _builtins.int | None = ...,
+        duration_ps: _builtins.int | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -38,7 +38,7 @@ class OpInstance(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___OpInstance: _typing.TypeAlias = OpInstance
+_Global___OpInstance: _typing.TypeAlias = OpInstance
 
 @_typing.final
 class DcnSlack(_message.Message):
@@ -73,32 +73,32 @@ class DcnSlack(_message.Message):
     send_op_name: _builtins.str
     transfer_type: _builtins.str
     @_builtins.property
-    def send(self) -> Global___OpInstance: ...
+    def send(self) -> _Global___OpInstance: ...
     @_builtins.property
-    def send_done(self) -> Global___OpInstance: ...
+    def send_done(self) -> _Global___OpInstance: ...
     @_builtins.property
-    def recv(self) -> Global___OpInstance: ...
+    def recv(self) -> _Global___OpInstance: ...
     @_builtins.property
-    def recv_done(self) -> Global___OpInstance: ...
+    def recv_done(self) -> _Global___OpInstance: ...
     @_builtins.property
-    def host_graph_execution(self) -> Global___OpInstance: ...
+    def host_graph_execution(self) -> _Global___OpInstance: ...
     def __init__(
         self,
         *,
-        rendezvous: _builtins.str = ...,
-        send_start_time_us: _builtins.int = ...,
-        recv_done_end_time_us: _builtins.int = ...,
-        slack_us: _builtins.int = ...,
-        bytes_transmitted_over_network: _builtins.int = ...,
-        stall_duration_us: _builtins.int = ...,
-        recv_op_name: _builtins.str = ...,
-        send_op_name: _builtins.str = ...,
-        send: Global___OpInstance | None = ...,
-        send_done: Global___OpInstance | None = ...,
-        recv: Global___OpInstance | None = ...,
-        recv_done: Global___OpInstance | None = ...,
-        transfer_type: _builtins.str = ...,
-        host_graph_execution: Global___OpInstance | None = ...,
+        rendezvous: _builtins.str | None = ...,
+        send_start_time_us: _builtins.int | None = ...,
+        recv_done_end_time_us: _builtins.int | None = ...,
+        slack_us: _builtins.int | None = ...,
+        bytes_transmitted_over_network: _builtins.int | None = ...,
+        stall_duration_us: _builtins.int | None = ...,
+        recv_op_name: _builtins.str | None = ...,
+        send_op_name: _builtins.str | None = ...,
+        send: _Global___OpInstance | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        send_done: _Global___OpInstance | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        recv: _Global___OpInstance | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        recv_done: _Global___OpInstance | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        transfer_type: _builtins.str | None = ...,
+        host_graph_execution: _Global___OpInstance | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing.Literal["host_graph_execution", b"host_graph_execution", "recv", b"recv", "recv_done", b"recv_done", "send", b"send", "send_done", b"send_done"]
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -106,7 +106,7 @@ class DcnSlack(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___DcnSlack: _typing.TypeAlias = DcnSlack
+_Global___DcnSlack: _typing.TypeAlias = DcnSlack
 
 @_typing.final
 class DcnSlackSummary(_message.Message):
@@ -151,21 +151,21 @@ class DcnSlackSummary(_message.Message):
     def __init__(
         self,
         *,
-        rendezvous: _builtins.str = ...,
-        slack_us: _builtins.int = ...,
-        occurrences: _builtins.int = ...,
-        bytes_transmitted_over_network: _builtins.int = ...,
-        stall_duration_us: _builtins.int = ...,
-        observed_duration_us: _builtins.int = ...,
-        recv_op_name: _builtins.str = ...,
-        send_op_name: _builtins.str = ...,
-        send_duration_us: _builtins.int = ...,
-        recv_duration_us: _builtins.int = ...,
-        send_done_duration_us: _builtins.int = ...,
-        recv_done_duration_us: _builtins.int = ...,
-        transfer_type: _builtins.str = ...,
-        host_stall_us: _builtins.int = ...,
-        host_events_count: _builtins.int = ...,
+        rendezvous: _builtins.str | None = ...,
+        slack_us: _builtins.int | None = ...,
+        occurrences: _builtins.int | None = ...,
+        bytes_transmitted_over_network: _builtins.int | None = ...,
+        stall_duration_us: _builtins.int | None = ...,
+        observed_duration_us: _builtins.int | None = ...,
+        recv_op_name: _builtins.str | None = ...,
+        send_op_name: _builtins.str | None = ...,
+        send_duration_us: _builtins.int | None = ...,
+        recv_duration_us: _builtins.int | None = ...,
+        send_done_duration_us: _builtins.int | None = ...,
+        recv_done_duration_us: _builtins.int | None = ...,
+        transfer_type: _builtins.str | None = ...,
+        host_stall_us: _builtins.int | None = ...,
+        host_events_count: _builtins.int | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -173,7 +173,7 @@ class DcnSlackSummary(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___DcnSlackSummary: _typing.TypeAlias = DcnSlackSummary
+_Global___DcnSlackSummary: _typing.TypeAlias = DcnSlackSummary
 
 @_typing.final
 class DcnSlackAnalysis(_message.Message):
@@ -184,14 +184,14 @@ class DcnSlackAnalysis(_message.Message):
     DCN_SLACK_FIELD_NUMBER: _builtins.int
     DCN_SLACK_SUMMARY_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def dcn_slack(self) -> _containers.RepeatedCompositeFieldContainer[Global___DcnSlack]: ...
+    def dcn_slack(self) -> _containers.RepeatedCompositeFieldContainer[_Global___DcnSlack]: ...
     @_builtins.property
-    def dcn_slack_summary(self) -> _containers.RepeatedCompositeFieldContainer[Global___DcnSlackSummary]: ...
+    def dcn_slack_summary(self) -> _containers.RepeatedCompositeFieldContainer[_Global___DcnSlackSummary]: ...
     def __init__(
         self,
         *,
-        dcn_slack: _abc.Iterable[Global___DcnSlack] | None = ...,
-        dcn_slack_summary: _abc.Iterable[Global___DcnSlackSummary] | None = ...,
+        dcn_slack: _abc.Iterable[_Global___DcnSlack | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
+        dcn_slack_summary: _abc.Iterable[_Global___DcnSlackSummary | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -199,4 +199,4 @@ class DcnSlackAnalysis(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___DcnSlackAnalysis: _typing.TypeAlias = DcnSlackAnalysis
+_Global___DcnSlackAnalysis: _typing.TypeAlias = DcnSlackAnalysis

@@ -25,11 +25,11 @@ class HloStatsDatabase(_message.Message):
 
     HLO_STATS_RECORD_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def hlo_stats_record(self) -> _containers.RepeatedCompositeFieldContainer[Global___HloStatsRecord]: ...
+    def hlo_stats_record(self) -> _containers.RepeatedCompositeFieldContainer[_Global___HloStatsRecord]: ...
     def __init__(
         self,
         *,
-        hlo_stats_record: _abc.Iterable[Global___HloStatsRecord] | None = ...,
+        hlo_stats_record: _abc.Iterable[_Global___HloStatsRecord | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -37,7 +37,7 @@ class HloStatsDatabase(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___HloStatsDatabase: _typing.TypeAlias = HloStatsDatabase
+_Global___HloStatsDatabase: _typing.TypeAlias = HloStatsDatabase
 
 @_typing.final
 class HloStatsRecord(_message.Message):
@@ -173,7 +173,7 @@ class HloStatsRecord(_message.Message):
         flops: _builtins.int | None = ...,
         bytes_accessed: _builtins.int | None = ...,
         flops_v2: _builtins.float | None = ...,
-        source_info: _source_info_pb2.SourceInfo | None = ...,
+        source_info: _source_info_pb2.SourceInfo | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
         core_type: _builtins.str | None = ...,
         parent_op_name: _builtins.str | None = ...,
         vdd_energy_j: _builtins.float | None = ...,
@@ -184,4 +184,4 @@ class HloStatsRecord(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___HloStatsRecord: _typing.TypeAlias = HloStatsRecord
+_Global___HloStatsRecord: _typing.TypeAlias = HloStatsRecord

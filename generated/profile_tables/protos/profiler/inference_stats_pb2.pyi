@@ -25,7 +25,6 @@ class TensorEventDetail(_message.Message):
 
     class _TensorEventOwner:
         ValueType = _typing.NewType("ValueType", _builtins.int)
-        V: _typing.TypeAlias = ValueType
 
     class _TensorEventOwnerEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[TensorEventDetail._TensorEventOwner.ValueType], _builtins.type):
         DESCRIPTOR: _descriptor.EnumDescriptor
@@ -45,13 +44,13 @@ class TensorEventDetail(_message.Message):
     LINEARIZE_DELINEARIZE_TIME_PS_FIELD_NUMBER: _builtins.int
     tensor_pattern_index: _builtins.int
     """A position in `TensorPatternDatabase.tensor_pattern`."""
-    owner: Global___TensorEventDetail.TensorEventOwner.ValueType
+    owner: _Global___TensorEventDetail.TensorEventOwner.ValueType
     linearize_delinearize_time_ps: _builtins.int
     def __init__(
         self,
         *,
         tensor_pattern_index: _builtins.int | None = ...,
-        owner: Global___TensorEventDetail.TensorEventOwner.ValueType | None = ...,
+        owner: _Global___TensorEventDetail.TensorEventOwner.ValueType | _builtins.str | None = ...,
         linearize_delinearize_time_ps: _builtins.int | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing.Literal["linearize_delinearize_time_ps", b"linearize_delinearize_time_ps", "owner", b"owner", "tensor_pattern_index", b"tensor_pattern_index"]
@@ -60,7 +59,7 @@ class TensorEventDetail(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___TensorEventDetail: _typing.TypeAlias = TensorEventDetail
+_Global___TensorEventDetail: _typing.TypeAlias = TensorEventDetail
 
 @_typing.final
 class RequestDetail(_message.Message):
@@ -111,7 +110,7 @@ class RequestDetail(_message.Message):
         """The batches that served it."""
 
     @_builtins.property
-    def tensor_event_details(self) -> _containers.RepeatedCompositeFieldContainer[Global___TensorEventDetail]: ...
+    def tensor_event_details(self) -> _containers.RepeatedCompositeFieldContainer[_Global___TensorEventDetail]: ...
     @_builtins.property
     def program_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
     def __init__(
@@ -131,7 +130,7 @@ class RequestDetail(_message.Message):
         host_batch_formation_ps: _builtins.int | None = ...,
         host_runtime_ps: _builtins.int | None = ...,
         host_postprocessing_ps: _builtins.int | None = ...,
-        tensor_event_details: _abc.Iterable[Global___TensorEventDetail] | None = ...,
+        tensor_event_details: _abc.Iterable[_Global___TensorEventDetail | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
         host_id: _builtins.int | None = ...,
         percentile: _builtins.float | None = ...,
         idle_time_ps: _builtins.float | None = ...,
@@ -143,7 +142,7 @@ class RequestDetail(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___RequestDetail: _typing.TypeAlias = RequestDetail
+_Global___RequestDetail: _typing.TypeAlias = RequestDetail
 
 @_typing.final
 class BatchDetail(_message.Message):
@@ -183,7 +182,7 @@ class BatchDetail(_message.Message):
     @_builtins.property
     def related_request_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
     @_builtins.property
-    def tensor_event_detail(self) -> Global___TensorEventDetail: ...
+    def tensor_event_detail(self) -> _Global___TensorEventDetail: ...
     @_builtins.property
     def program_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
     def __init__(
@@ -197,7 +196,7 @@ class BatchDetail(_message.Message):
         padding_amount: _builtins.int | None = ...,
         batch_size_after_padding: _builtins.int | None = ...,
         model_id_index: _builtins.int | None = ...,
-        tensor_event_detail: Global___TensorEventDetail | None = ...,
+        tensor_event_detail: _Global___TensorEventDetail | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
         host_id: _builtins.int | None = ...,
         percentile: _builtins.float | None = ...,
         device_time_ps: _builtins.int | None = ...,
@@ -210,7 +209,7 @@ class BatchDetail(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___BatchDetail: _typing.TypeAlias = BatchDetail
+_Global___BatchDetail: _typing.TypeAlias = BatchDetail
 
 @_typing.final
 class PerHostInferenceStats(_message.Message):
@@ -221,14 +220,14 @@ class PerHostInferenceStats(_message.Message):
     REQUEST_DETAILS_FIELD_NUMBER: _builtins.int
     BATCH_DETAILS_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def request_details(self) -> _containers.RepeatedCompositeFieldContainer[Global___RequestDetail]: ...
+    def request_details(self) -> _containers.RepeatedCompositeFieldContainer[_Global___RequestDetail]: ...
     @_builtins.property
-    def batch_details(self) -> _containers.RepeatedCompositeFieldContainer[Global___BatchDetail]: ...
+    def batch_details(self) -> _containers.RepeatedCompositeFieldContainer[_Global___BatchDetail]: ...
     def __init__(
         self,
         *,
-        request_details: _abc.Iterable[Global___RequestDetail] | None = ...,
-        batch_details: _abc.Iterable[Global___BatchDetail] | None = ...,
+        request_details: _abc.Iterable[_Global___RequestDetail | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
+        batch_details: _abc.Iterable[_Global___BatchDetail | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -236,7 +235,7 @@ class PerHostInferenceStats(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___PerHostInferenceStats: _typing.TypeAlias = PerHostInferenceStats
+_Global___PerHostInferenceStats: _typing.TypeAlias = PerHostInferenceStats
 
 @_typing.final
 class TensorTransferAggregatedResult(_message.Message):
@@ -279,13 +278,13 @@ class TensorTransferAggregatedResult(_message.Message):
         """A position in `TensorPatternDatabase.tensor_pattern`."""
         count: _builtins.int
         @_builtins.property
-        def linearize_delinearize_percentile_time(self) -> _containers.RepeatedCompositeFieldContainer[Global___TensorTransferAggregatedResult.TensorPatternResult.PercentileTime]: ...
+        def linearize_delinearize_percentile_time(self) -> _containers.RepeatedCompositeFieldContainer[_Global___TensorTransferAggregatedResult.TensorPatternResult.PercentileTime]: ...
         def __init__(
             self,
             *,
             tensor_pattern_index: _builtins.int | None = ...,
             count: _builtins.int | None = ...,
-            linearize_delinearize_percentile_time: _abc.Iterable[Global___TensorTransferAggregatedResult.TensorPatternResult.PercentileTime] | None = ...,
+            linearize_delinearize_percentile_time: _abc.Iterable[_Global___TensorTransferAggregatedResult.TensorPatternResult.PercentileTime | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
         ) -> None: ...
         _HasFieldArgType: _typing.TypeAlias = _typing.Literal["count", b"count", "tensor_pattern_index", b"tensor_pattern_index"]
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -295,11 +294,11 @@ class TensorTransferAggregatedResult(_message.Message):
 
     TENSOR_PATTERN_RESULTS_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def tensor_pattern_results(self) -> _containers.RepeatedCompositeFieldContainer[Global___TensorTransferAggregatedResult.TensorPatternResult]: ...
+    def tensor_pattern_results(self) -> _containers.RepeatedCompositeFieldContainer[_Global___TensorTransferAggregatedResult.TensorPatternResult]: ...
     def __init__(
         self,
         *,
-        tensor_pattern_results: _abc.Iterable[Global___TensorTransferAggregatedResult.TensorPatternResult] | None = ...,
+        tensor_pattern_results: _abc.Iterable[_Global___TensorTransferAggregatedResult.TensorPatternResult | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -307,7 +306,7 @@ class TensorTransferAggregatedResult(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___TensorTransferAggregatedResult: _typing.TypeAlias = TensorTransferAggregatedResult
+_Global___TensorTransferAggregatedResult: _typing.TypeAlias = TensorTransferAggregatedResult
 
 @_typing.final
 class PerBatchSizeAggregatedResult(_message.Message):
@@ -326,15 +325,15 @@ class PerBatchSizeAggregatedResult(_message.Message):
     batch_throughput: _builtins.float
     """Batches per second."""
     @_builtins.property
-    def aggregated_request_result(self) -> Global___RequestDetail: ...
+    def aggregated_request_result(self) -> _Global___RequestDetail: ...
     @_builtins.property
-    def aggregated_batch_result(self) -> Global___BatchDetail: ...
+    def aggregated_batch_result(self) -> _Global___BatchDetail: ...
     def __init__(
         self,
         *,
         batch_size: _builtins.int | None = ...,
-        aggregated_request_result: Global___RequestDetail | None = ...,
-        aggregated_batch_result: Global___BatchDetail | None = ...,
+        aggregated_request_result: _Global___RequestDetail | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        aggregated_batch_result: _Global___BatchDetail | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
         request_throughput: _builtins.float | None = ...,
         batch_throughput: _builtins.float | None = ...,
     ) -> None: ...
@@ -344,7 +343,7 @@ class PerBatchSizeAggregatedResult(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___PerBatchSizeAggregatedResult: _typing.TypeAlias = PerBatchSizeAggregatedResult
+_Global___PerBatchSizeAggregatedResult: _typing.TypeAlias = PerBatchSizeAggregatedResult
 
 @_typing.final
 class PerModelInferenceStats(_message.Message):
@@ -369,34 +368,34 @@ class PerModelInferenceStats(_message.Message):
     """Batches per second."""
     batch_average_latency_us: _builtins.float
     @_builtins.property
-    def request_details(self) -> _containers.RepeatedCompositeFieldContainer[Global___RequestDetail]: ...
+    def request_details(self) -> _containers.RepeatedCompositeFieldContainer[_Global___RequestDetail]: ...
     @_builtins.property
-    def aggregated_request_detail(self) -> Global___RequestDetail:
+    def aggregated_request_detail(self) -> _Global___RequestDetail:
         """The average request."""
 
     @_builtins.property
-    def batch_details(self) -> _containers.RepeatedCompositeFieldContainer[Global___BatchDetail]: ...
+    def batch_details(self) -> _containers.RepeatedCompositeFieldContainer[_Global___BatchDetail]: ...
     @_builtins.property
-    def aggregated_batch_detail(self) -> Global___BatchDetail:
+    def aggregated_batch_detail(self) -> _Global___BatchDetail:
         """The average batch."""
 
     @_builtins.property
-    def tensor_transfer_aggregated_result(self) -> Global___TensorTransferAggregatedResult: ...
+    def tensor_transfer_aggregated_result(self) -> _Global___TensorTransferAggregatedResult: ...
     @_builtins.property
-    def per_batch_size_aggregated_result(self) -> _containers.RepeatedCompositeFieldContainer[Global___PerBatchSizeAggregatedResult]: ...
+    def per_batch_size_aggregated_result(self) -> _containers.RepeatedCompositeFieldContainer[_Global___PerBatchSizeAggregatedResult]: ...
     def __init__(
         self,
         *,
-        request_details: _abc.Iterable[Global___RequestDetail] | None = ...,
-        aggregated_request_detail: Global___RequestDetail | None = ...,
+        request_details: _abc.Iterable[_Global___RequestDetail | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
+        aggregated_request_detail: _Global___RequestDetail | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
         request_throughput: _builtins.float | None = ...,
         request_average_latency_us: _builtins.float | None = ...,
-        batch_details: _abc.Iterable[Global___BatchDetail] | None = ...,
-        aggregated_batch_detail: Global___BatchDetail | None = ...,
+        batch_details: _abc.Iterable[_Global___BatchDetail | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
+        aggregated_batch_detail: _Global___BatchDetail | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
         batch_throughput: _builtins.float | None = ...,
         batch_average_latency_us: _builtins.float | None = ...,
-        tensor_transfer_aggregated_result: Global___TensorTransferAggregatedResult | None = ...,
-        per_batch_size_aggregated_result: _abc.Iterable[Global___PerBatchSizeAggregatedResult] | None = ...,
+        tensor_transfer_aggregated_result: _Global___TensorTransferAggregatedResult | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        per_batch_size_aggregated_result: _abc.Iterable[_Global___PerBatchSizeAggregatedResult | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing.Literal["aggregated_batch_detail", b"aggregated_batch_detail", "aggregated_request_detail", b"aggregated_request_detail", "batch_average_latency_us", b"batch_average_latency_us", "batch_throughput", b"batch_throughput", "request_average_latency_us", b"request_average_latency_us", "request_throughput", b"request_throughput", "tensor_transfer_aggregated_result", b"tensor_transfer_aggregated_result"]
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -404,7 +403,7 @@ class PerModelInferenceStats(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___PerModelInferenceStats: _typing.TypeAlias = PerModelInferenceStats
+_Global___PerModelInferenceStats: _typing.TypeAlias = PerModelInferenceStats
 
 @_typing.final
 class BatchingParameters(_message.Message):
@@ -438,7 +437,7 @@ class BatchingParameters(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___BatchingParameters: _typing.TypeAlias = BatchingParameters
+_Global___BatchingParameters: _typing.TypeAlias = BatchingParameters
 
 @_typing.final
 class ModelIdDatabase(_message.Message):
@@ -474,12 +473,12 @@ class ModelIdDatabase(_message.Message):
         VALUE_FIELD_NUMBER: _builtins.int
         key: _builtins.str
         @_builtins.property
-        def value(self) -> Global___BatchingParameters: ...
+        def value(self) -> _Global___BatchingParameters: ...
         def __init__(
             self,
             *,
             key: _builtins.str | None = ...,
-            value: Global___BatchingParameters | None = ...,
+            value: _Global___BatchingParameters | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
         ) -> None: ...
         _HasFieldArgType: _typing.TypeAlias = _typing.Literal["key", b"key", "value", b"value"]
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -497,13 +496,13 @@ class ModelIdDatabase(_message.Message):
         """Gives the keys of the per-model maps."""
 
     @_builtins.property
-    def id_to_batching_params(self) -> _containers.MessageMap[_builtins.str, Global___BatchingParameters]: ...
+    def id_to_batching_params(self) -> _containers.MessageMap[_builtins.str, _Global___BatchingParameters]: ...
     def __init__(
         self,
         *,
         ids: _abc.Iterable[_builtins.str] | None = ...,
         id_to_index: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
-        id_to_batching_params: _abc.Mapping[_builtins.str, Global___BatchingParameters] | None = ...,
+        id_to_batching_params: _abc.Mapping[_builtins.str, _Global___BatchingParameters | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -511,7 +510,7 @@ class ModelIdDatabase(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___ModelIdDatabase: _typing.TypeAlias = ModelIdDatabase
+_Global___ModelIdDatabase: _typing.TypeAlias = ModelIdDatabase
 
 @_typing.final
 class TensorPatternDatabase(_message.Message):
@@ -533,7 +532,7 @@ class TensorPatternDatabase(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___TensorPatternDatabase: _typing.TypeAlias = TensorPatternDatabase
+_Global___TensorPatternDatabase: _typing.TypeAlias = TensorPatternDatabase
 
 @_typing.final
 class InferenceStats(_message.Message):
@@ -549,12 +548,12 @@ class InferenceStats(_message.Message):
         VALUE_FIELD_NUMBER: _builtins.int
         key: _builtins.int
         @_builtins.property
-        def value(self) -> Global___PerHostInferenceStats: ...
+        def value(self) -> _Global___PerHostInferenceStats: ...
         def __init__(
             self,
             *,
             key: _builtins.int | None = ...,
-            value: Global___PerHostInferenceStats | None = ...,
+            value: _Global___PerHostInferenceStats | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
         ) -> None: ...
         _HasFieldArgType: _typing.TypeAlias = _typing.Literal["key", b"key", "value", b"value"]
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -570,12 +569,12 @@ class InferenceStats(_message.Message):
         VALUE_FIELD_NUMBER: _builtins.int
         key: _builtins.int
         @_builtins.property
-        def value(self) -> Global___PerModelInferenceStats: ...
+        def value(self) -> _Global___PerModelInferenceStats: ...
         def __init__(
             self,
             *,
             key: _builtins.int | None = ...,
-            value: Global___PerModelInferenceStats | None = ...,
+            value: _Global___PerModelInferenceStats | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
         ) -> None: ...
         _HasFieldArgType: _typing.TypeAlias = _typing.Literal["key", b"key", "value", b"value"]
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -589,25 +588,25 @@ class InferenceStats(_message.Message):
     TENSOR_PATTERN_DB_FIELD_NUMBER: _builtins.int
     SAMPLED_INFERENCE_STATS_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def inference_stats_per_host(self) -> _containers.MessageMap[_builtins.int, Global___PerHostInferenceStats]: ...
+    def inference_stats_per_host(self) -> _containers.MessageMap[_builtins.int, _Global___PerHostInferenceStats]: ...
     @_builtins.property
-    def inference_stats_per_model(self) -> _containers.MessageMap[_builtins.int, Global___PerModelInferenceStats]:
+    def inference_stats_per_model(self) -> _containers.MessageMap[_builtins.int, _Global___PerModelInferenceStats]:
         """By the index in `model_id_db`."""
 
     @_builtins.property
-    def model_id_db(self) -> Global___ModelIdDatabase: ...
+    def model_id_db(self) -> _Global___ModelIdDatabase: ...
     @_builtins.property
-    def tensor_pattern_db(self) -> Global___TensorPatternDatabase: ...
+    def tensor_pattern_db(self) -> _Global___TensorPatternDatabase: ...
     @_builtins.property
-    def sampled_inference_stats(self) -> Global___SampledInferenceStatsProto: ...
+    def sampled_inference_stats(self) -> _Global___SampledInferenceStatsProto: ...
     def __init__(
         self,
         *,
-        inference_stats_per_host: _abc.Mapping[_builtins.int, Global___PerHostInferenceStats] | None = ...,
-        inference_stats_per_model: _abc.Mapping[_builtins.int, Global___PerModelInferenceStats] | None = ...,
-        model_id_db: Global___ModelIdDatabase | None = ...,
-        tensor_pattern_db: Global___TensorPatternDatabase | None = ...,
-        sampled_inference_stats: Global___SampledInferenceStatsProto | None = ...,
+        inference_stats_per_host: _abc.Mapping[_builtins.int, _Global___PerHostInferenceStats | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
+        inference_stats_per_model: _abc.Mapping[_builtins.int, _Global___PerModelInferenceStats | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
+        model_id_db: _Global___ModelIdDatabase | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        tensor_pattern_db: _Global___TensorPatternDatabase | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        sampled_inference_stats: _Global___SampledInferenceStatsProto | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing.Literal["model_id_db", b"model_id_db", "sampled_inference_stats", b"sampled_inference_stats", "tensor_pattern_db", b"tensor_pattern_db"]
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -615,7 +614,7 @@ class InferenceStats(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___InferenceStats: _typing.TypeAlias = InferenceStats
+_Global___InferenceStats: _typing.TypeAlias = InferenceStats
 
 @_typing.final
 class SampledPerModelInferenceStatsProto(_message.Message):
@@ -626,14 +625,14 @@ class SampledPerModelInferenceStatsProto(_message.Message):
     SAMPLED_REQUESTS_FIELD_NUMBER: _builtins.int
     SAMPLED_BATCHES_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def sampled_requests(self) -> _containers.RepeatedCompositeFieldContainer[Global___RequestDetail]: ...
+    def sampled_requests(self) -> _containers.RepeatedCompositeFieldContainer[_Global___RequestDetail]: ...
     @_builtins.property
-    def sampled_batches(self) -> _containers.RepeatedCompositeFieldContainer[Global___BatchDetail]: ...
+    def sampled_batches(self) -> _containers.RepeatedCompositeFieldContainer[_Global___BatchDetail]: ...
     def __init__(
         self,
         *,
-        sampled_requests: _abc.Iterable[Global___RequestDetail] | None = ...,
-        sampled_batches: _abc.Iterable[Global___BatchDetail] | None = ...,
+        sampled_requests: _abc.Iterable[_Global___RequestDetail | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
+        sampled_batches: _abc.Iterable[_Global___BatchDetail | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -641,7 +640,7 @@ class SampledPerModelInferenceStatsProto(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___SampledPerModelInferenceStatsProto: _typing.TypeAlias = SampledPerModelInferenceStatsProto
+_Global___SampledPerModelInferenceStatsProto: _typing.TypeAlias = SampledPerModelInferenceStatsProto
 
 @_typing.final
 class SampledInferenceStatsProto(_message.Message):
@@ -657,12 +656,12 @@ class SampledInferenceStatsProto(_message.Message):
         VALUE_FIELD_NUMBER: _builtins.int
         key: _builtins.int
         @_builtins.property
-        def value(self) -> Global___SampledPerModelInferenceStatsProto: ...
+        def value(self) -> _Global___SampledPerModelInferenceStatsProto: ...
         def __init__(
             self,
             *,
             key: _builtins.int | None = ...,
-            value: Global___SampledPerModelInferenceStatsProto | None = ...,
+            value: _Global___SampledPerModelInferenceStatsProto | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
         ) -> None: ...
         _HasFieldArgType: _typing.TypeAlias = _typing.Literal["key", b"key", "value", b"value"]
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -672,13 +671,13 @@ class SampledInferenceStatsProto(_message.Message):
 
     SAMPLED_INFERENCE_STATS_PER_MODEL_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def sampled_inference_stats_per_model(self) -> _containers.MessageMap[_builtins.int, Global___SampledPerModelInferenceStatsProto]:
+    def sampled_inference_stats_per_model(self) -> _containers.MessageMap[_builtins.int, _Global___SampledPerModelInferenceStatsProto]:
         """By the index in `InferenceStats.model_id_db`."""
 
     def __init__(
         self,
         *,
-        sampled_inference_stats_per_model: _abc.Mapping[_builtins.int, Global___SampledPerModelInferenceStatsProto] | None = ...,
+        sampled_inference_stats_per_model: _abc.Mapping[_builtins.int, _Global___SampledPerModelInferenceStatsProto | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -686,4 +685,4 @@ class SampledInferenceStatsProto(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___SampledInferenceStatsProto: _typing.TypeAlias = SampledInferenceStatsProto
+_Global___SampledInferenceStatsProto: _typing.TypeAlias = SampledInferenceStatsProto

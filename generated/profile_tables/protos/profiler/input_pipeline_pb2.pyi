@@ -51,18 +51,18 @@ class BottleneckAnalysis(_message.Message):
     def __init__(
         self,
         *,
-        input_percent: _builtins.float = ...,
-        output_percent: _builtins.float = ...,
-        idle_percent: _builtins.float = ...,
-        compute_percent: _builtins.float = ...,
-        input_classification: _builtins.str = ...,
-        input_statement: _builtins.str = ...,
-        kernel_launch_classification: _builtins.str = ...,
-        kernel_launch_statement: _builtins.str = ...,
-        all_other_classification: _builtins.str = ...,
-        all_other_statement: _builtins.str = ...,
-        device_collectives_classification: _builtins.str = ...,
-        device_collectives_statement: _builtins.str = ...,
+        input_percent: _builtins.float | None = ...,
+        output_percent: _builtins.float | None = ...,
+        idle_percent: _builtins.float | None = ...,
+        compute_percent: _builtins.float | None = ...,
+        input_classification: _builtins.str | None = ...,
+        input_statement: _builtins.str | None = ...,
+        kernel_launch_classification: _builtins.str | None = ...,
+        kernel_launch_statement: _builtins.str | None = ...,
+        all_other_classification: _builtins.str | None = ...,
+        all_other_statement: _builtins.str | None = ...,
+        device_collectives_classification: _builtins.str | None = ...,
+        device_collectives_statement: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -70,7 +70,7 @@ class BottleneckAnalysis(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___BottleneckAnalysis: _typing.TypeAlias = BottleneckAnalysis
+_Global___BottleneckAnalysis: _typing.TypeAlias = BottleneckAnalysis
 
 @_typing.final
 class StepSummary(_message.Message):
@@ -89,10 +89,10 @@ class StepSummary(_message.Message):
     def __init__(
         self,
         *,
-        average: _builtins.float = ...,
-        standard_deviation: _builtins.float = ...,
-        minimum: _builtins.float = ...,
-        maximum: _builtins.float = ...,
+        average: _builtins.float | None = ...,
+        standard_deviation: _builtins.float | None = ...,
+        minimum: _builtins.float | None = ...,
+        maximum: _builtins.float | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -100,7 +100,7 @@ class StepSummary(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___StepSummary: _typing.TypeAlias = StepSummary
+_Global___StepSummary: _typing.TypeAlias = StepSummary
 
 @_typing.final
 class PerGenericStepDetails(_message.Message):
@@ -139,19 +139,19 @@ class PerGenericStepDetails(_message.Message):
     def __init__(
         self,
         *,
-        step_number: _builtins.int = ...,
-        step_name: _builtins.str = ...,
-        step_time_ms: _builtins.float = ...,
-        unknown_time_ms: _builtins.float = ...,
-        host_wait_input_ms: _builtins.float = ...,
-        host_to_device_ms: _builtins.float = ...,
-        output_ms: _builtins.float = ...,
-        device_compute_ms: _builtins.float = ...,
-        device_to_device_ms: _builtins.float = ...,
-        device_collectives_ms: _builtins.float = ...,
-        host_compute_ms: _builtins.float = ...,
-        host_prepare_ms: _builtins.float = ...,
-        host_compile_ms: _builtins.float = ...,
+        step_number: _builtins.int | None = ...,
+        step_name: _builtins.str | None = ...,
+        step_time_ms: _builtins.float | None = ...,
+        unknown_time_ms: _builtins.float | None = ...,
+        host_wait_input_ms: _builtins.float | None = ...,
+        host_to_device_ms: _builtins.float | None = ...,
+        output_ms: _builtins.float | None = ...,
+        device_compute_ms: _builtins.float | None = ...,
+        device_to_device_ms: _builtins.float | None = ...,
+        device_collectives_ms: _builtins.float | None = ...,
+        host_compute_ms: _builtins.float | None = ...,
+        host_prepare_ms: _builtins.float | None = ...,
+        host_compile_ms: _builtins.float | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -159,7 +159,7 @@ class PerGenericStepDetails(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___PerGenericStepDetails: _typing.TypeAlias = PerGenericStepDetails
+_Global___PerGenericStepDetails: _typing.TypeAlias = PerGenericStepDetails
 
 @_typing.final
 class InputTimeBreakdown(_message.Message):
@@ -183,11 +183,11 @@ class InputTimeBreakdown(_message.Message):
     def __init__(
         self,
         *,
-        demanded_file_read_us: _builtins.float = ...,
-        advanced_file_read_us: _builtins.float = ...,
-        preprocessing_us: _builtins.float = ...,
-        enqueue_us: _builtins.float = ...,
-        unclassified_non_enqueue_us: _builtins.float = ...,
+        demanded_file_read_us: _builtins.float | None = ...,
+        advanced_file_read_us: _builtins.float | None = ...,
+        preprocessing_us: _builtins.float | None = ...,
+        enqueue_us: _builtins.float | None = ...,
+        unclassified_non_enqueue_us: _builtins.float | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -195,7 +195,7 @@ class InputTimeBreakdown(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___InputTimeBreakdown: _typing.TypeAlias = InputTimeBreakdown
+_Global___InputTimeBreakdown: _typing.TypeAlias = InputTimeBreakdown
 
 @_typing.final
 class InputOpDetails(_message.Message):
@@ -222,13 +222,13 @@ class InputOpDetails(_message.Message):
     def __init__(
         self,
         *,
-        op_name: _builtins.str = ...,
-        count: _builtins.int = ...,
-        time_in_ms: _builtins.float = ...,
-        time_in_percent: _builtins.float = ...,
-        self_time_in_ms: _builtins.float = ...,
-        self_time_in_percent: _builtins.float = ...,
-        category: _builtins.str = ...,
+        op_name: _builtins.str | None = ...,
+        count: _builtins.int | None = ...,
+        time_in_ms: _builtins.float | None = ...,
+        time_in_percent: _builtins.float | None = ...,
+        self_time_in_ms: _builtins.float | None = ...,
+        self_time_in_percent: _builtins.float | None = ...,
+        category: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -236,7 +236,7 @@ class InputOpDetails(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___InputOpDetails: _typing.TypeAlias = InputOpDetails
+_Global___InputOpDetails: _typing.TypeAlias = InputOpDetails
 
 @_typing.final
 class InputPipelineAnalysisRecommendation(_message.Message):
@@ -260,8 +260,8 @@ class InputPipelineAnalysisRecommendation(_message.Message):
         self,
         *,
         details: _abc.Iterable[_builtins.str] | None = ...,
-        bottleneck_analysis: _any_pb2.Any | None = ...,
-        summary_next_step: _builtins.str = ...,
+        bottleneck_analysis: _any_pb2.Any | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        summary_next_step: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing.Literal["bottleneck_analysis", b"bottleneck_analysis"]
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -269,7 +269,7 @@ class InputPipelineAnalysisRecommendation(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___InputPipelineAnalysisRecommendation: _typing.TypeAlias = InputPipelineAnalysisRecommendation
+_Global___InputPipelineAnalysisRecommendation: _typing.TypeAlias = InputPipelineAnalysisRecommendation
 
 @_typing.final
 class GenericStepTimeBreakdown(_message.Message):
@@ -289,43 +289,43 @@ class GenericStepTimeBreakdown(_message.Message):
     HOST_PREPARE_MS_SUMMARY_FIELD_NUMBER: _builtins.int
     HOST_COMPILE_MS_SUMMARY_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def unknown_time_ms_summary(self) -> Global___StepSummary: ...
+    def unknown_time_ms_summary(self) -> _Global___StepSummary: ...
     @_builtins.property
-    def host_wait_input_ms_summary(self) -> Global___StepSummary: ...
+    def host_wait_input_ms_summary(self) -> _Global___StepSummary: ...
     @_builtins.property
-    def host_to_device_ms_summary(self) -> Global___StepSummary: ...
+    def host_to_device_ms_summary(self) -> _Global___StepSummary: ...
     @_builtins.property
-    def input_ms_summary(self) -> Global___StepSummary:
+    def input_ms_summary(self) -> _Global___StepSummary:
         """Waiting for input and copying it to the device, together."""
 
     @_builtins.property
-    def output_ms_summary(self) -> Global___StepSummary: ...
+    def output_ms_summary(self) -> _Global___StepSummary: ...
     @_builtins.property
-    def device_compute_ms_summary(self) -> Global___StepSummary: ...
+    def device_compute_ms_summary(self) -> _Global___StepSummary: ...
     @_builtins.property
-    def device_to_device_ms_summary(self) -> Global___StepSummary: ...
+    def device_to_device_ms_summary(self) -> _Global___StepSummary: ...
     @_builtins.property
-    def device_collectives_ms_summary(self) -> Global___StepSummary: ...
+    def device_collectives_ms_summary(self) -> _Global___StepSummary: ...
     @_builtins.property
-    def host_compute_ms_summary(self) -> Global___StepSummary: ...
+    def host_compute_ms_summary(self) -> _Global___StepSummary: ...
     @_builtins.property
-    def host_prepare_ms_summary(self) -> Global___StepSummary: ...
+    def host_prepare_ms_summary(self) -> _Global___StepSummary: ...
     @_builtins.property
-    def host_compile_ms_summary(self) -> Global___StepSummary: ...
+    def host_compile_ms_summary(self) -> _Global___StepSummary: ...
     def __init__(
         self,
         *,
-        unknown_time_ms_summary: Global___StepSummary | None = ...,
-        host_wait_input_ms_summary: Global___StepSummary | None = ...,
-        host_to_device_ms_summary: Global___StepSummary | None = ...,
-        input_ms_summary: Global___StepSummary | None = ...,
-        output_ms_summary: Global___StepSummary | None = ...,
-        device_compute_ms_summary: Global___StepSummary | None = ...,
-        device_to_device_ms_summary: Global___StepSummary | None = ...,
-        device_collectives_ms_summary: Global___StepSummary | None = ...,
-        host_compute_ms_summary: Global___StepSummary | None = ...,
-        host_prepare_ms_summary: Global___StepSummary | None = ...,
-        host_compile_ms_summary: Global___StepSummary | None = ...,
+        unknown_time_ms_summary: _Global___StepSummary | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        host_wait_input_ms_summary: _Global___StepSummary | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        host_to_device_ms_summary: _Global___StepSummary | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        input_ms_summary: _Global___StepSummary | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        output_ms_summary: _Global___StepSummary | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        device_compute_ms_summary: _Global___StepSummary | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        device_to_device_ms_summary: _Global___StepSummary | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        device_collectives_ms_summary: _Global___StepSummary | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        host_compute_ms_summary: _Global___StepSummary | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        host_prepare_ms_summary: _Global___StepSummary | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        host_compile_ms_summary: _Global___StepSummary | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing.Literal["device_collectives_ms_summary", b"device_collectives_ms_summary", "device_compute_ms_summary", b"device_compute_ms_summary", "device_to_device_ms_summary", b"device_to_device_ms_summary", "host_compile_ms_summary", b"host_compile_ms_summary", "host_compute_ms_summary", b"host_compute_ms_summary", "host_prepare_ms_summary", b"host_prepare_ms_summary", "host_to_device_ms_summary", b"host_to_device_ms_summary", "host_wait_input_ms_summary", b"host_wait_input_ms_summary", "input_ms_summary", b"input_ms_summary", "output_ms_summary", b"output_ms_summary", "unknown_time_ms_summary", b"unknown_time_ms_summary"]
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -333,7 +333,7 @@ class GenericStepTimeBreakdown(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___GenericStepTimeBreakdown: _typing.TypeAlias = GenericStepTimeBreakdown
+_Global___GenericStepTimeBreakdown: _typing.TypeAlias = GenericStepTimeBreakdown
 
 @_typing.final
 class InputPipelineAnalysisResult(_message.Message):
@@ -363,21 +363,21 @@ class InputPipelineAnalysisResult(_message.Message):
     idle_percent: _builtins.float
     compute_percent: _builtins.float
     @_builtins.property
-    def step_time_summary(self) -> Global___StepSummary:
+    def step_time_summary(self) -> _Global___StepSummary:
         """In milliseconds."""
 
     @_builtins.property
-    def input_percent_summary(self) -> Global___StepSummary: ...
+    def input_percent_summary(self) -> _Global___StepSummary: ...
     @_builtins.property
     def step_details(self) -> _containers.RepeatedCompositeFieldContainer[_any_pb2.Any]:
         """Each a `PerGenericStepDetails` or a `PerTpuStepDetails`."""
 
     @_builtins.property
-    def input_time_breakdown(self) -> Global___InputTimeBreakdown: ...
+    def input_time_breakdown(self) -> _Global___InputTimeBreakdown: ...
     @_builtins.property
-    def input_op_details(self) -> _containers.RepeatedCompositeFieldContainer[Global___InputOpDetails]: ...
+    def input_op_details(self) -> _containers.RepeatedCompositeFieldContainer[_Global___InputOpDetails]: ...
     @_builtins.property
-    def recommendation(self) -> Global___InputPipelineAnalysisRecommendation: ...
+    def recommendation(self) -> _Global___InputPipelineAnalysisRecommendation: ...
     @_builtins.property
     def step_time_breakdown(self) -> _any_pb2.Any:
         """A `GenericStepTimeBreakdown` or a `TpuStepTimeBreakdown`."""
@@ -387,20 +387,20 @@ class InputPipelineAnalysisResult(_message.Message):
     def __init__(
         self,
         *,
-        tag: _builtins.bool = ...,
-        hardware_type: _builtins.str = ...,
-        step_time_summary: Global___StepSummary | None = ...,
-        input_percent_summary: Global___StepSummary | None = ...,
-        input_percent: _builtins.float = ...,
-        output_percent: _builtins.float = ...,
-        idle_percent: _builtins.float = ...,
-        compute_percent: _builtins.float = ...,
-        step_details: _abc.Iterable[_any_pb2.Any] | None = ...,
-        input_time_breakdown: Global___InputTimeBreakdown | None = ...,
-        input_op_details: _abc.Iterable[Global___InputOpDetails] | None = ...,
-        recommendation: Global___InputPipelineAnalysisRecommendation | None = ...,
-        step_time_breakdown: _any_pb2.Any | None = ...,
-        diagnostics: _diagnostics_pb2.Diagnostics | None = ...,
+        tag: _builtins.bool | None = ...,
+        hardware_type: _builtins.str | None = ...,
+        step_time_summary: _Global___StepSummary | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        input_percent_summary: _Global___StepSummary | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        input_percent: _builtins.float | None = ...,
+        output_percent: _builtins.float | None = ...,
+        idle_percent: _builtins.float | None = ...,
+        compute_percent: _builtins.float | None = ...,
+        step_details: _abc.Iterable[_any_pb2.Any | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
+        input_time_breakdown: _Global___InputTimeBreakdown | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        input_op_details: _abc.Iterable[_Global___InputOpDetails | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
+        recommendation: _Global___InputPipelineAnalysisRecommendation | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        step_time_breakdown: _any_pb2.Any | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        diagnostics: _diagnostics_pb2.Diagnostics | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing.Literal["diagnostics", b"diagnostics", "input_percent_summary", b"input_percent_summary", "input_time_breakdown", b"input_time_breakdown", "recommendation", b"recommendation", "step_time_breakdown", b"step_time_breakdown", "step_time_summary", b"step_time_summary"]
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -408,4 +408,4 @@ class InputPipelineAnalysisResult(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___InputPipelineAnalysisResult: _typing.TypeAlias = InputPipelineAnalysisResult
+_Global___InputPipelineAnalysisResult: _typing.TypeAlias = InputPipelineAnalysisResult

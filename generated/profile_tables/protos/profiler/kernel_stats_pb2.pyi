@@ -63,20 +63,20 @@ class KernelReport(_message.Message):
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
-        registers_per_thread: _builtins.int = ...,
-        static_shmem_bytes: _builtins.int = ...,
-        dynamic_shmem_bytes: _builtins.int = ...,
+        name: _builtins.str | None = ...,
+        registers_per_thread: _builtins.int | None = ...,
+        static_shmem_bytes: _builtins.int | None = ...,
+        dynamic_shmem_bytes: _builtins.int | None = ...,
         block_dim: _abc.Iterable[_builtins.int] | None = ...,
         grid_dim: _abc.Iterable[_builtins.int] | None = ...,
-        total_duration_ns: _builtins.int = ...,
-        min_duration_ns: _builtins.int = ...,
-        max_duration_ns: _builtins.int = ...,
-        is_kernel_using_tensor_core: _builtins.bool = ...,
-        is_op_tensor_core_eligible: _builtins.bool = ...,
-        op_name: _builtins.str = ...,
-        occurrences: _builtins.int = ...,
-        occupancy_pct: _builtins.float = ...,
+        total_duration_ns: _builtins.int | None = ...,
+        min_duration_ns: _builtins.int | None = ...,
+        max_duration_ns: _builtins.int | None = ...,
+        is_kernel_using_tensor_core: _builtins.bool | None = ...,
+        is_op_tensor_core_eligible: _builtins.bool | None = ...,
+        op_name: _builtins.str | None = ...,
+        occurrences: _builtins.int | None = ...,
+        occupancy_pct: _builtins.float | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -84,7 +84,7 @@ class KernelReport(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___KernelReport: _typing.TypeAlias = KernelReport
+_Global___KernelReport: _typing.TypeAlias = KernelReport
 
 @_typing.final
 class KernelStatsDb(_message.Message):
@@ -94,11 +94,11 @@ class KernelStatsDb(_message.Message):
 
     REPORTS_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def reports(self) -> _containers.RepeatedCompositeFieldContainer[Global___KernelReport]: ...
+    def reports(self) -> _containers.RepeatedCompositeFieldContainer[_Global___KernelReport]: ...
     def __init__(
         self,
         *,
-        reports: _abc.Iterable[Global___KernelReport] | None = ...,
+        reports: _abc.Iterable[_Global___KernelReport | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -106,4 +106,4 @@ class KernelStatsDb(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___KernelStatsDb: _typing.TypeAlias = KernelStatsDb
+_Global___KernelStatsDb: _typing.TypeAlias = KernelStatsDb

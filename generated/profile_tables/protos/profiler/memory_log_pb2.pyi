@@ -29,12 +29,12 @@ class MemoryLog(_message.Message):
     cut_off_line: _builtins.int
     """The line of a last record that stops short, and was left out; else 0."""
     @_builtins.property
-    def records(self) -> _containers.RepeatedCompositeFieldContainer[Global___MemoryLogRecord]: ...
+    def records(self) -> _containers.RepeatedCompositeFieldContainer[_Global___MemoryLogRecord]: ...
     def __init__(
         self,
         *,
-        records: _abc.Iterable[Global___MemoryLogRecord] | None = ...,
-        cut_off_line: _builtins.int = ...,
+        records: _abc.Iterable[_Global___MemoryLogRecord | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
+        cut_off_line: _builtins.int | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -42,7 +42,7 @@ class MemoryLog(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___MemoryLog: _typing.TypeAlias = MemoryLog
+_Global___MemoryLog: _typing.TypeAlias = MemoryLog
 
 @_typing.final
 class MemoryLogRecord(_message.Message):
@@ -75,14 +75,14 @@ class MemoryLogRecord(_message.Message):
     def __init__(
         self,
         *,
-        line: _builtins.int = ...,
+        line: _builtins.int | None = ...,
         time_us: _builtins.int | None = ...,
-        step: _log_memory_pb2.MemoryLogStep | None = ...,
-        tensor_allocation: _log_memory_pb2.MemoryLogTensorAllocation | None = ...,
-        tensor_deallocation: _log_memory_pb2.MemoryLogTensorDeallocation | None = ...,
-        tensor_output: _log_memory_pb2.MemoryLogTensorOutput | None = ...,
-        raw_allocation: _log_memory_pb2.MemoryLogRawAllocation | None = ...,
-        raw_deallocation: _log_memory_pb2.MemoryLogRawDeallocation | None = ...,
+        step: _log_memory_pb2.MemoryLogStep | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        tensor_allocation: _log_memory_pb2.MemoryLogTensorAllocation | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        tensor_deallocation: _log_memory_pb2.MemoryLogTensorDeallocation | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        tensor_output: _log_memory_pb2.MemoryLogTensorOutput | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        raw_allocation: _log_memory_pb2.MemoryLogRawAllocation | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        raw_deallocation: _log_memory_pb2.MemoryLogRawDeallocation | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing.Literal["_time_us", b"_time_us", "kind", b"kind", "raw_allocation", b"raw_allocation", "raw_deallocation", b"raw_deallocation", "step", b"step", "tensor_allocation", b"tensor_allocation", "tensor_deallocation", b"tensor_deallocation", "tensor_output", b"tensor_output", "time_us", b"time_us"]
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -97,4 +97,4 @@ class MemoryLogRecord(_message.Message):
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
-Global___MemoryLogRecord: _typing.TypeAlias = MemoryLogRecord
+_Global___MemoryLogRecord: _typing.TypeAlias = MemoryLogRecord

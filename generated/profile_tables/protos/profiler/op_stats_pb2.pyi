@@ -7,6 +7,7 @@ The part of XProf's op statistics that the overview page holds.
 
 # isort: off
 import builtins as _builtins
+from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 import typing as _typing
@@ -33,11 +34,11 @@ class DistributionStats(_message.Message):
     def __init__(
         self,
         *,
-        avg: _builtins.float = ...,
-        p50: _builtins.float = ...,
-        p90: _builtins.float = ...,
-        p95: _builtins.float = ...,
-        p99: _builtins.float = ...,
+        avg: _builtins.float | None = ...,
+        p50: _builtins.float | None = ...,
+        p90: _builtins.float | None = ...,
+        p95: _builtins.float | None = ...,
+        p99: _builtins.float | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -45,7 +46,7 @@ class DistributionStats(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___DistributionStats: _typing.TypeAlias = DistributionStats
+_Global___DistributionStats: _typing.TypeAlias = DistributionStats
 
 @_typing.final
 class DisaggregatedServingLatency(_message.Message):
@@ -60,16 +61,16 @@ class DisaggregatedServingLatency(_message.Message):
     num_prefill_steps: _builtins.int
     num_decode_steps: _builtins.int
     @_builtins.property
-    def prefill_step_time_us(self) -> Global___DistributionStats: ...
+    def prefill_step_time_us(self) -> _Global___DistributionStats: ...
     @_builtins.property
-    def decode_step_time_us(self) -> Global___DistributionStats: ...
+    def decode_step_time_us(self) -> _Global___DistributionStats: ...
     def __init__(
         self,
         *,
-        prefill_step_time_us: Global___DistributionStats | None = ...,
-        num_prefill_steps: _builtins.int = ...,
-        decode_step_time_us: Global___DistributionStats | None = ...,
-        num_decode_steps: _builtins.int = ...,
+        prefill_step_time_us: _Global___DistributionStats | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        num_prefill_steps: _builtins.int | None = ...,
+        decode_step_time_us: _Global___DistributionStats | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        num_decode_steps: _builtins.int | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing.Literal["decode_step_time_us", b"decode_step_time_us", "prefill_step_time_us", b"prefill_step_time_us"]
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -77,4 +78,4 @@ class DisaggregatedServingLatency(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___DisaggregatedServingLatency: _typing.TypeAlias = DisaggregatedServingLatency
+_Global___DisaggregatedServingLatency: _typing.TypeAlias = DisaggregatedServingLatency

@@ -46,13 +46,13 @@ class OverviewTfOp(_message.Message):
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
-        category: _builtins.str = ...,
-        self_time_fraction: _builtins.float = ...,
-        cumulative_time_fraction: _builtins.float = ...,
-        flop_rate: _builtins.float = ...,
-        is_op_tensorcore_eligible: _builtins.bool = ...,
-        is_op_using_tensorcore: _builtins.bool = ...,
+        name: _builtins.str | None = ...,
+        category: _builtins.str | None = ...,
+        self_time_fraction: _builtins.float | None = ...,
+        cumulative_time_fraction: _builtins.float | None = ...,
+        flop_rate: _builtins.float | None = ...,
+        is_op_tensorcore_eligible: _builtins.bool | None = ...,
+        is_op_using_tensorcore: _builtins.bool | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -60,7 +60,7 @@ class OverviewTfOp(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___OverviewTfOp: _typing.TypeAlias = OverviewTfOp
+_Global___OverviewTfOp: _typing.TypeAlias = OverviewTfOp
 
 @_typing.final
 class OverviewPageAnalysis(_message.Message):
@@ -151,48 +151,48 @@ class OverviewPageAnalysis(_message.Message):
     sc_active_time_ms_average: _builtins.float
     hardware_utilization_unavailable: _builtins.bool
     @_builtins.property
-    def top_device_ops(self) -> _containers.RepeatedCompositeFieldContainer[Global___OverviewTfOp]: ...
+    def top_device_ops(self) -> _containers.RepeatedCompositeFieldContainer[_Global___OverviewTfOp]: ...
     def __init__(
         self,
         *,
-        mxu_utilization_percent: _builtins.float = ...,
-        device_idle_time_percent: _builtins.float = ...,
-        host_idle_time_percent: _builtins.float = ...,
-        top_device_ops: _abc.Iterable[Global___OverviewTfOp] | None = ...,
-        remark_text: _builtins.str = ...,
-        remark_color: _builtins.str = ...,
-        flop_rate_utilization_relative_to_roofline_percent: _builtins.float = ...,
-        memory_bw_utilization_relative_to_hw_limit_percent: _builtins.float = ...,
-        device_compute_16bit_percent: _builtins.float = ...,
-        device_compute_32bit_percent: _builtins.float = ...,
-        host_tf_op_percent: _builtins.float = ...,
-        device_tf_op_percent: _builtins.float = ...,
-        host_trace_level: _builtins.int = ...,
-        host_op_time_eager_percent: _builtins.float = ...,
-        device_op_time_eager_percent: _builtins.float = ...,
-        device_op_time_outside_compilation_percent: _builtins.float = ...,
-        device_duty_cycle_percent: _builtins.float = ...,
-        program_goodput_percent: _builtins.float = ...,
-        sc_step_time_ms_average: _builtins.float = ...,
-        sc_infeed_time_ms_avg: _builtins.float = ...,
-        sc_outfeed_time_ms_avg: _builtins.float = ...,
-        sc_idle_time_ms_avg: _builtins.float = ...,
-        fw_max_vdd_core_pl1_power_watts: _builtins.float = ...,
-        fw_max_vdd_core_pl2_power_watts: _builtins.float = ...,
-        fw_max_vdd_core_pl3_power_watts: _builtins.float = ...,
-        fw_max_vdd_core_pl4_power_watts: _builtins.float = ...,
-        fw_max_hbm_pl1_power_watts: _builtins.float = ...,
-        fw_max_hbm_pl2_power_watts: _builtins.float = ...,
-        fw_max_hbm_pl3_power_watts: _builtins.float = ...,
-        fw_max_hbm_pl4_power_watts: _builtins.float = ...,
-        hbm_utilization_percent: _builtins.float = ...,
-        program_goodput_high_confidence_percent: _builtins.float = ...,
-        device_duty_cycle_high_confidence_percent: _builtins.float = ...,
-        has_program_goodput: _builtins.bool = ...,
-        idle_time_high_confidence_ps: _builtins.float = ...,
-        active_step_time_ms_average: _builtins.float = ...,
-        tc_active_time_ms_average: _builtins.float = ...,
-        sc_active_time_ms_average: _builtins.float = ...,
+        mxu_utilization_percent: _builtins.float | None = ...,
+        device_idle_time_percent: _builtins.float | None = ...,
+        host_idle_time_percent: _builtins.float | None = ...,
+        top_device_ops: _abc.Iterable[_Global___OverviewTfOp | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
+        remark_text: _builtins.str | None = ...,
+        remark_color: _builtins.str | None = ...,
+        flop_rate_utilization_relative_to_roofline_percent: _builtins.float | None = ...,
+        memory_bw_utilization_relative_to_hw_limit_percent: _builtins.float | None = ...,
+        device_compute_16bit_percent: _builtins.float | None = ...,
+        device_compute_32bit_percent: _builtins.float | None = ...,
+        host_tf_op_percent: _builtins.float | None = ...,
+        device_tf_op_percent: _builtins.float | None = ...,
+        host_trace_level: _builtins.int | None = ...,
+        host_op_time_eager_percent: _builtins.float | None = ...,
+        device_op_time_eager_percent: _builtins.float | None = ...,
+        device_op_time_outside_compilation_percent: _builtins.float | None = ...,
+        device_duty_cycle_percent: _builtins.float | None = ...,
+        program_goodput_percent: _builtins.float | None = ...,
+        sc_step_time_ms_average: _builtins.float | None = ...,
+        sc_infeed_time_ms_avg: _builtins.float | None = ...,
+        sc_outfeed_time_ms_avg: _builtins.float | None = ...,
+        sc_idle_time_ms_avg: _builtins.float | None = ...,
+        fw_max_vdd_core_pl1_power_watts: _builtins.float | None = ...,
+        fw_max_vdd_core_pl2_power_watts: _builtins.float | None = ...,
+        fw_max_vdd_core_pl3_power_watts: _builtins.float | None = ...,
+        fw_max_vdd_core_pl4_power_watts: _builtins.float | None = ...,
+        fw_max_hbm_pl1_power_watts: _builtins.float | None = ...,
+        fw_max_hbm_pl2_power_watts: _builtins.float | None = ...,
+        fw_max_hbm_pl3_power_watts: _builtins.float | None = ...,
+        fw_max_hbm_pl4_power_watts: _builtins.float | None = ...,
+        hbm_utilization_percent: _builtins.float | None = ...,
+        program_goodput_high_confidence_percent: _builtins.float | None = ...,
+        device_duty_cycle_high_confidence_percent: _builtins.float | None = ...,
+        has_program_goodput: _builtins.bool | None = ...,
+        idle_time_high_confidence_ps: _builtins.float | None = ...,
+        active_step_time_ms_average: _builtins.float | None = ...,
+        tc_active_time_ms_average: _builtins.float | None = ...,
+        sc_active_time_ms_average: _builtins.float | None = ...,
         hardware_utilization_unavailable: _builtins.bool | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing.Literal["_hardware_utilization_unavailable", b"_hardware_utilization_unavailable", "hardware_utilization_unavailable", b"hardware_utilization_unavailable"]
@@ -203,7 +203,7 @@ class OverviewPageAnalysis(_message.Message):
     _WhichOneofArgType__hardware_utilization_unavailable: _typing.TypeAlias = _typing.Literal["_hardware_utilization_unavailable", b"_hardware_utilization_unavailable"]
     def WhichOneof(self, oneof_group: _WhichOneofArgType__hardware_utilization_unavailable) -> _WhichOneofReturnType__hardware_utilization_unavailable | None: ...
 
-Global___OverviewPageAnalysis: _typing.TypeAlias = OverviewPageAnalysis
+_Global___OverviewPageAnalysis: _typing.TypeAlias = OverviewPageAnalysis
 
 @_typing.final
 class OverviewPageTip(_message.Message):
@@ -217,7 +217,7 @@ class OverviewPageTip(_message.Message):
     def __init__(
         self,
         *,
-        link: _builtins.str = ...,
+        link: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -225,7 +225,7 @@ class OverviewPageTip(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___OverviewPageTip: _typing.TypeAlias = OverviewPageTip
+_Global___OverviewPageTip: _typing.TypeAlias = OverviewPageTip
 
 @_typing.final
 class GenericRecommendation(_message.Message):
@@ -250,13 +250,13 @@ class GenericRecommendation(_message.Message):
     def __init__(
         self,
         *,
-        kernel_launch_bottleneck: _builtins.str = ...,
-        kernel_launch_statement: _builtins.str = ...,
-        all_other_bottleneck: _builtins.str = ...,
-        all_other_statement: _builtins.str = ...,
-        precision_statement: _builtins.str = ...,
-        device_collectives_bottleneck: _builtins.str = ...,
-        device_collectives_statement: _builtins.str = ...,
+        kernel_launch_bottleneck: _builtins.str | None = ...,
+        kernel_launch_statement: _builtins.str | None = ...,
+        all_other_bottleneck: _builtins.str | None = ...,
+        all_other_statement: _builtins.str | None = ...,
+        precision_statement: _builtins.str | None = ...,
+        device_collectives_bottleneck: _builtins.str | None = ...,
+        device_collectives_statement: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -264,7 +264,7 @@ class GenericRecommendation(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___GenericRecommendation: _typing.TypeAlias = GenericRecommendation
+_Global___GenericRecommendation: _typing.TypeAlias = GenericRecommendation
 
 @_typing.final
 class OverviewPageRecommendation(_message.Message):
@@ -292,37 +292,37 @@ class OverviewPageRecommendation(_message.Message):
     outside_compilation_statement_html: _builtins.str
     tf_function_statement_html: _builtins.str
     @_builtins.property
-    def input_tips(self) -> _containers.RepeatedCompositeFieldContainer[Global___OverviewPageTip]: ...
+    def input_tips(self) -> _containers.RepeatedCompositeFieldContainer[_Global___OverviewPageTip]: ...
     @_builtins.property
-    def host_tips(self) -> _containers.RepeatedCompositeFieldContainer[Global___OverviewPageTip]: ...
+    def host_tips(self) -> _containers.RepeatedCompositeFieldContainer[_Global___OverviewPageTip]: ...
     @_builtins.property
-    def device_tips(self) -> _containers.RepeatedCompositeFieldContainer[Global___OverviewPageTip]: ...
+    def device_tips(self) -> _containers.RepeatedCompositeFieldContainer[_Global___OverviewPageTip]: ...
     @_builtins.property
-    def documentation_tips(self) -> _containers.RepeatedCompositeFieldContainer[Global___OverviewPageTip]: ...
+    def documentation_tips(self) -> _containers.RepeatedCompositeFieldContainer[_Global___OverviewPageTip]: ...
     @_builtins.property
     def recommendation(self) -> _any_pb2.Any:
         """A `GenericRecommendation`, on a CPU or GPU."""
 
     @_builtins.property
-    def faq_tips(self) -> _containers.RepeatedCompositeFieldContainer[Global___OverviewPageTip]: ...
+    def faq_tips(self) -> _containers.RepeatedCompositeFieldContainer[_Global___OverviewPageTip]: ...
     @_builtins.property
-    def inference_tips(self) -> _containers.RepeatedCompositeFieldContainer[Global___OverviewPageTip]: ...
+    def inference_tips(self) -> _containers.RepeatedCompositeFieldContainer[_Global___OverviewPageTip]: ...
     def __init__(
         self,
         *,
-        bottleneck: _builtins.str = ...,
-        statement: _builtins.str = ...,
-        input_tips: _abc.Iterable[Global___OverviewPageTip] | None = ...,
-        output_statement: _builtins.str = ...,
-        eager_statement_html: _builtins.str = ...,
-        outside_compilation_statement_html: _builtins.str = ...,
-        tf_function_statement_html: _builtins.str = ...,
-        host_tips: _abc.Iterable[Global___OverviewPageTip] | None = ...,
-        device_tips: _abc.Iterable[Global___OverviewPageTip] | None = ...,
-        documentation_tips: _abc.Iterable[Global___OverviewPageTip] | None = ...,
-        recommendation: _any_pb2.Any | None = ...,
-        faq_tips: _abc.Iterable[Global___OverviewPageTip] | None = ...,
-        inference_tips: _abc.Iterable[Global___OverviewPageTip] | None = ...,
+        bottleneck: _builtins.str | None = ...,
+        statement: _builtins.str | None = ...,
+        input_tips: _abc.Iterable[_Global___OverviewPageTip | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
+        output_statement: _builtins.str | None = ...,
+        eager_statement_html: _builtins.str | None = ...,
+        outside_compilation_statement_html: _builtins.str | None = ...,
+        tf_function_statement_html: _builtins.str | None = ...,
+        host_tips: _abc.Iterable[_Global___OverviewPageTip | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
+        device_tips: _abc.Iterable[_Global___OverviewPageTip | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
+        documentation_tips: _abc.Iterable[_Global___OverviewPageTip | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
+        recommendation: _any_pb2.Any | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        faq_tips: _abc.Iterable[_Global___OverviewPageTip | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
+        inference_tips: _abc.Iterable[_Global___OverviewPageTip | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing.Literal["recommendation", b"recommendation"]
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -330,7 +330,7 @@ class OverviewPageRecommendation(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___OverviewPageRecommendation: _typing.TypeAlias = OverviewPageRecommendation
+_Global___OverviewPageRecommendation: _typing.TypeAlias = OverviewPageRecommendation
 
 @_typing.final
 class OverviewPageHostIndependentJobInfo(_message.Message):
@@ -353,12 +353,12 @@ class OverviewPageHostIndependentJobInfo(_message.Message):
     def __init__(
         self,
         *,
-        change_list: _builtins.int = ...,
-        build_time: _builtins.int = ...,
-        build_target: _builtins.str = ...,
-        profile_duration_ms: _builtins.int = ...,
-        workspace_id: _builtins.str = ...,
-        snapshot: _builtins.int = ...,
+        change_list: _builtins.int | None = ...,
+        build_time: _builtins.int | None = ...,
+        build_target: _builtins.str | None = ...,
+        profile_duration_ms: _builtins.int | None = ...,
+        workspace_id: _builtins.str | None = ...,
+        snapshot: _builtins.int | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -366,7 +366,7 @@ class OverviewPageHostIndependentJobInfo(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___OverviewPageHostIndependentJobInfo: _typing.TypeAlias = OverviewPageHostIndependentJobInfo
+_Global___OverviewPageHostIndependentJobInfo: _typing.TypeAlias = OverviewPageHostIndependentJobInfo
 
 @_typing.final
 class OverviewPageHostDependentJobInfo(_message.Message):
@@ -389,11 +389,11 @@ class OverviewPageHostDependentJobInfo(_message.Message):
     def __init__(
         self,
         *,
-        host_id: _builtins.str = ...,
-        command_line: _builtins.str = ...,
-        start_time: _builtins.int = ...,
-        bns_address: _builtins.str = ...,
-        profile_time_ns: _builtins.int = ...,
+        host_id: _builtins.str | None = ...,
+        command_line: _builtins.str | None = ...,
+        start_time: _builtins.int | None = ...,
+        bns_address: _builtins.str | None = ...,
+        profile_time_ns: _builtins.int | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -401,7 +401,7 @@ class OverviewPageHostDependentJobInfo(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___OverviewPageHostDependentJobInfo: _typing.TypeAlias = OverviewPageHostDependentJobInfo
+_Global___OverviewPageHostDependentJobInfo: _typing.TypeAlias = OverviewPageHostDependentJobInfo
 
 @_typing.final
 class OverviewPageRunEnvironment(_message.Message):
@@ -420,8 +420,8 @@ class OverviewPageRunEnvironment(_message.Message):
         def __init__(
             self,
             *,
-            key: _builtins.str = ...,
-            value: _builtins.bool = ...,
+            key: _builtins.str | None = ...,
+            value: _builtins.bool | None = ...,
         ) -> None: ...
         _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -452,25 +452,25 @@ class OverviewPageRunEnvironment(_message.Message):
         """A set: only the keys matter."""
 
     @_builtins.property
-    def host_independent_job_info(self) -> Global___OverviewPageHostIndependentJobInfo: ...
+    def host_independent_job_info(self) -> _Global___OverviewPageHostIndependentJobInfo: ...
     @_builtins.property
-    def host_dependent_job_info(self) -> _containers.RepeatedCompositeFieldContainer[Global___OverviewPageHostDependentJobInfo]: ...
+    def host_dependent_job_info(self) -> _containers.RepeatedCompositeFieldContainer[_Global___OverviewPageHostDependentJobInfo]: ...
     @_builtins.property
     def power_metrics(self) -> _power_metrics_pb2.PowerMetrics: ...
     def __init__(
         self,
         *,
-        host_count: _builtins.int = ...,
-        task_count: _builtins.int = ...,
+        host_count: _builtins.int | None = ...,
+        task_count: _builtins.int | None = ...,
         hostnames: _abc.Mapping[_builtins.str, _builtins.bool] | None = ...,
-        device_type: _builtins.str = ...,
-        device_core_count: _builtins.int = ...,
-        host_independent_job_info: Global___OverviewPageHostIndependentJobInfo | None = ...,
-        host_dependent_job_info: _abc.Iterable[Global___OverviewPageHostDependentJobInfo] | None = ...,
-        replica_count: _builtins.int = ...,
-        num_cores_per_replica: _builtins.int = ...,
-        is_training: _builtins.bool = ...,
-        power_metrics: _power_metrics_pb2.PowerMetrics | None = ...,
+        device_type: _builtins.str | None = ...,
+        device_core_count: _builtins.int | None = ...,
+        host_independent_job_info: _Global___OverviewPageHostIndependentJobInfo | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        host_dependent_job_info: _abc.Iterable[_Global___OverviewPageHostDependentJobInfo | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
+        replica_count: _builtins.int | None = ...,
+        num_cores_per_replica: _builtins.int | None = ...,
+        is_training: _builtins.bool | None = ...,
+        power_metrics: _power_metrics_pb2.PowerMetrics | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing.Literal["host_independent_job_info", b"host_independent_job_info", "power_metrics", b"power_metrics"]
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -478,7 +478,7 @@ class OverviewPageRunEnvironment(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___OverviewPageRunEnvironment: _typing.TypeAlias = OverviewPageRunEnvironment
+_Global___OverviewPageRunEnvironment: _typing.TypeAlias = OverviewPageRunEnvironment
 
 @_typing.final
 class OverviewLatencyBreakdown(_message.Message):
@@ -498,10 +498,10 @@ class OverviewLatencyBreakdown(_message.Message):
     def __init__(
         self,
         *,
-        total_latency_us: _builtins.float = ...,
-        host_latency_us: _builtins.float = ...,
-        device_latency_us: _builtins.float = ...,
-        communication_latency_us: _builtins.float = ...,
+        total_latency_us: _builtins.float | None = ...,
+        host_latency_us: _builtins.float | None = ...,
+        device_latency_us: _builtins.float | None = ...,
+        communication_latency_us: _builtins.float | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -509,7 +509,7 @@ class OverviewLatencyBreakdown(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___OverviewLatencyBreakdown: _typing.TypeAlias = OverviewLatencyBreakdown
+_Global___OverviewLatencyBreakdown: _typing.TypeAlias = OverviewLatencyBreakdown
 
 @_typing.final
 class OverviewInferenceLatency(_message.Message):
@@ -528,17 +528,17 @@ class OverviewInferenceLatency(_message.Message):
     @_builtins.property
     def percentile_numbers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]: ...
     @_builtins.property
-    def latency_breakdowns(self) -> _containers.RepeatedCompositeFieldContainer[Global___OverviewLatencyBreakdown]:
+    def latency_breakdowns(self) -> _containers.RepeatedCompositeFieldContainer[_Global___OverviewLatencyBreakdown]:
         """One for each of `percentile_numbers`, then the average."""
 
     def __init__(
         self,
         *,
         percentile_numbers: _abc.Iterable[_builtins.float] | None = ...,
-        latency_breakdowns: _abc.Iterable[Global___OverviewLatencyBreakdown] | None = ...,
-        max_latency_us: _builtins.float = ...,
-        min_latency_us: _builtins.float = ...,
-        sessions_per_second: _builtins.float = ...,
+        latency_breakdowns: _abc.Iterable[_Global___OverviewLatencyBreakdown | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
+        max_latency_us: _builtins.float | None = ...,
+        min_latency_us: _builtins.float | None = ...,
+        sessions_per_second: _builtins.float | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -546,7 +546,7 @@ class OverviewInferenceLatency(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___OverviewInferenceLatency: _typing.TypeAlias = OverviewInferenceLatency
+_Global___OverviewInferenceLatency: _typing.TypeAlias = OverviewInferenceLatency
 
 @_typing.final
 class OverviewPage(_message.Message):
@@ -562,29 +562,29 @@ class OverviewPage(_message.Message):
     INFERENCE_LATENCY_FIELD_NUMBER: _builtins.int
     DISAGGREGATED_SERVING_LATENCY_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def run_environment(self) -> Global___OverviewPageRunEnvironment: ...
+    def run_environment(self) -> _Global___OverviewPageRunEnvironment: ...
     @_builtins.property
     def input_analysis(self) -> _input_pipeline_pb2.InputPipelineAnalysisResult: ...
     @_builtins.property
-    def analysis(self) -> Global___OverviewPageAnalysis: ...
+    def analysis(self) -> _Global___OverviewPageAnalysis: ...
     @_builtins.property
-    def recommendation(self) -> Global___OverviewPageRecommendation: ...
+    def recommendation(self) -> _Global___OverviewPageRecommendation: ...
     @_builtins.property
     def diagnostics(self) -> _diagnostics_pb2.Diagnostics: ...
     @_builtins.property
-    def inference_latency(self) -> Global___OverviewInferenceLatency: ...
+    def inference_latency(self) -> _Global___OverviewInferenceLatency: ...
     @_builtins.property
     def disaggregated_serving_latency(self) -> _op_stats_pb2.DisaggregatedServingLatency: ...
     def __init__(
         self,
         *,
-        run_environment: Global___OverviewPageRunEnvironment | None = ...,
-        input_analysis: _input_pipeline_pb2.InputPipelineAnalysisResult | None = ...,
-        analysis: Global___OverviewPageAnalysis | None = ...,
-        recommendation: Global___OverviewPageRecommendation | None = ...,
-        diagnostics: _diagnostics_pb2.Diagnostics | None = ...,
-        inference_latency: Global___OverviewInferenceLatency | None = ...,
-        disaggregated_serving_latency: _op_stats_pb2.DisaggregatedServingLatency | None = ...,
+        run_environment: _Global___OverviewPageRunEnvironment | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        input_analysis: _input_pipeline_pb2.InputPipelineAnalysisResult | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        analysis: _Global___OverviewPageAnalysis | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        recommendation: _Global___OverviewPageRecommendation | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        diagnostics: _diagnostics_pb2.Diagnostics | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        inference_latency: _Global___OverviewInferenceLatency | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        disaggregated_serving_latency: _op_stats_pb2.DisaggregatedServingLatency | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing.Literal["analysis", b"analysis", "diagnostics", b"diagnostics", "disaggregated_serving_latency", b"disaggregated_serving_latency", "inference_latency", b"inference_latency", "input_analysis", b"input_analysis", "recommendation", b"recommendation", "run_environment", b"run_environment"]
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -592,4 +592,4 @@ class OverviewPage(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___OverviewPage: _typing.TypeAlias = OverviewPage
+_Global___OverviewPage: _typing.TypeAlias = OverviewPage

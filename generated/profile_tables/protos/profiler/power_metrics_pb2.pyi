@@ -44,15 +44,15 @@ class PowerComponentMetrics(_message.Message):
     def __init__(
         self,
         *,
-        component_name: _builtins.str = ...,
-        max_power: _builtins.float = ...,
-        avg_power: _builtins.float = ...,
-        max_moving_avg_power_100us: _builtins.float = ...,
-        max_moving_avg_power_1ms: _builtins.float = ...,
-        max_moving_avg_power_10ms: _builtins.float = ...,
-        max_moving_avg_power_1s: _builtins.float = ...,
-        timescale_us: _builtins.int = ...,
-        sample_count: _builtins.int = ...,
+        component_name: _builtins.str | None = ...,
+        max_power: _builtins.float | None = ...,
+        avg_power: _builtins.float | None = ...,
+        max_moving_avg_power_100us: _builtins.float | None = ...,
+        max_moving_avg_power_1ms: _builtins.float | None = ...,
+        max_moving_avg_power_10ms: _builtins.float | None = ...,
+        max_moving_avg_power_1s: _builtins.float | None = ...,
+        timescale_us: _builtins.int | None = ...,
+        sample_count: _builtins.int | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -60,7 +60,7 @@ class PowerComponentMetrics(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___PowerComponentMetrics: _typing.TypeAlias = PowerComponentMetrics
+_Global___PowerComponentMetrics: _typing.TypeAlias = PowerComponentMetrics
 
 @_typing.final
 class PowerMetrics(_message.Message):
@@ -70,11 +70,11 @@ class PowerMetrics(_message.Message):
 
     POWER_COMPONENT_METRICS_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def power_component_metrics(self) -> _containers.RepeatedCompositeFieldContainer[Global___PowerComponentMetrics]: ...
+    def power_component_metrics(self) -> _containers.RepeatedCompositeFieldContainer[_Global___PowerComponentMetrics]: ...
     def __init__(
         self,
         *,
-        power_component_metrics: _abc.Iterable[Global___PowerComponentMetrics] | None = ...,
+        power_component_metrics: _abc.Iterable[_Global___PowerComponentMetrics | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -82,4 +82,4 @@ class PowerMetrics(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___PowerMetrics: _typing.TypeAlias = PowerMetrics
+_Global___PowerMetrics: _typing.TypeAlias = PowerMetrics

@@ -21,7 +21,6 @@ DESCRIPTOR: _descriptor.FileDescriptor
 
 class _RecordType:
     ValueType = _typing.NewType("ValueType", _builtins.int)
-    V: _typing.TypeAlias = ValueType
 
 class _RecordTypeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_RecordType.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
@@ -39,7 +38,7 @@ ALL: RecordType.ValueType  # 1
 AVERAGE_STEP: RecordType.ValueType  # 2
 PER_STEP: RecordType.ValueType  # 3
 ALL_HW: RecordType.ValueType  # 4
-Global___RecordType: _typing.TypeAlias = RecordType
+_Global___RecordType: _typing.TypeAlias = RecordType
 
 @_typing.final
 class RooflineModelDatabase(_message.Message):
@@ -84,11 +83,11 @@ class RooflineModelDatabase(_message.Message):
     peak_spmem_read_bw: _builtins.float
     peak_spmem_write_bw: _builtins.float
     @_builtins.property
-    def roofline_model_record(self) -> _containers.RepeatedCompositeFieldContainer[Global___RooflineModelRecord]: ...
+    def roofline_model_record(self) -> _containers.RepeatedCompositeFieldContainer[_Global___RooflineModelRecord]: ...
     @_builtins.property
     def diagnostics(self) -> _diagnostics_pb2.Diagnostics: ...
     @_builtins.property
-    def sc_roofline_model_record(self) -> _containers.RepeatedCompositeFieldContainer[Global___ScRooflineModelRecord]: ...
+    def sc_roofline_model_record(self) -> _containers.RepeatedCompositeFieldContainer[_Global___ScRooflineModelRecord]: ...
     def __init__(
         self,
         *,
@@ -102,14 +101,14 @@ class RooflineModelDatabase(_message.Message):
         peak_cmem_write_bw: _builtins.float | None = ...,
         peak_vmem_read_bw: _builtins.float | None = ...,
         peak_vmem_write_bw: _builtins.float | None = ...,
-        roofline_model_record: _abc.Iterable[Global___RooflineModelRecord] | None = ...,
-        diagnostics: _diagnostics_pb2.Diagnostics | None = ...,
+        roofline_model_record: _abc.Iterable[_Global___RooflineModelRecord | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
+        diagnostics: _diagnostics_pb2.Diagnostics | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
         time_scale_multiplier: _builtins.float | None = ...,
         num_sparse_core_tiles: _builtins.int | None = ...,
         peak_sc_flop_rate: _builtins.float | None = ...,
         peak_spmem_read_bw: _builtins.float | None = ...,
         peak_spmem_write_bw: _builtins.float | None = ...,
-        sc_roofline_model_record: _abc.Iterable[Global___ScRooflineModelRecord] | None = ...,
+        sc_roofline_model_record: _abc.Iterable[_Global___ScRooflineModelRecord | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing.Literal["device_type", b"device_type", "diagnostics", b"diagnostics", "has_cmem", b"has_cmem", "has_merged_vmem", b"has_merged_vmem", "megacore", b"megacore", "num_sparse_core_tiles", b"num_sparse_core_tiles", "peak_cmem_read_bw", b"peak_cmem_read_bw", "peak_cmem_write_bw", b"peak_cmem_write_bw", "peak_flop_rate", b"peak_flop_rate", "peak_hbm_bw", b"peak_hbm_bw", "peak_sc_flop_rate", b"peak_sc_flop_rate", "peak_spmem_read_bw", b"peak_spmem_read_bw", "peak_spmem_write_bw", b"peak_spmem_write_bw", "peak_vmem_read_bw", b"peak_vmem_read_bw", "peak_vmem_write_bw", b"peak_vmem_write_bw", "time_scale_multiplier", b"time_scale_multiplier"]
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -117,7 +116,7 @@ class RooflineModelDatabase(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___RooflineModelDatabase: _typing.TypeAlias = RooflineModelDatabase
+_Global___RooflineModelDatabase: _typing.TypeAlias = RooflineModelDatabase
 
 @_typing.final
 class RooflineModelRecord(_message.Message):
@@ -169,7 +168,7 @@ class RooflineModelRecord(_message.Message):
     FLOPS_V2_FIELD_NUMBER: _builtins.int
     APPLY_TIME_SCALE_MULTIPLIER_FIELD_NUMBER: _builtins.int
     SOURCE_INFO_FIELD_NUMBER: _builtins.int
-    record_type: Global___RecordType.ValueType
+    record_type: _Global___RecordType.ValueType
     step_num: _builtins.int
     """Only for `PER_STEP`."""
     rank: _builtins.int
@@ -223,7 +222,7 @@ class RooflineModelRecord(_message.Message):
     def __init__(
         self,
         *,
-        record_type: Global___RecordType.ValueType | None = ...,
+        record_type: _Global___RecordType.ValueType | _builtins.str | None = ...,
         step_num: _builtins.int | None = ...,
         rank: _builtins.int | None = ...,
         hlo_module_id: _builtins.int | None = ...,
@@ -264,7 +263,7 @@ class RooflineModelRecord(_message.Message):
         bytes_accessed: _builtins.int | None = ...,
         flops_v2: _builtins.float | None = ...,
         apply_time_scale_multiplier: _builtins.bool | None = ...,
-        source_info: _source_info_pb2.SourceInfo | None = ...,
+        source_info: _source_info_pb2.SourceInfo | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing.Literal["apply_time_scale_multiplier", b"apply_time_scale_multiplier", "avg_self_time_in_us", b"avg_self_time_in_us", "avg_time_in_us", b"avg_time_in_us", "bottleneck_operational_intensity", b"bottleneck_operational_intensity", "bound_by", b"bound_by", "bytes_accessed", b"bytes_accessed", "cmem_read_bw", b"cmem_read_bw", "cmem_read_operational_intensity", b"cmem_read_operational_intensity", "cmem_write_bw", b"cmem_write_bw", "cmem_write_operational_intensity", b"cmem_write_operational_intensity", "cumulative_total_self_time_as_fraction", b"cumulative_total_self_time_as_fraction", "dma_stall_fraction", b"dma_stall_fraction", "flop_rate_relative_to_hw_limit", b"flop_rate_relative_to_hw_limit", "flops", b"flops", "flops_v2", b"flops_v2", "hbm_bw", b"hbm_bw", "hbm_operational_intensity", b"hbm_operational_intensity", "hlo_category", b"hlo_category", "hlo_module_id", b"hlo_module_id", "hlo_name", b"hlo_name", "include_infeed_outfeed", b"include_infeed_outfeed", "measured_flop_rate", b"measured_flop_rate", "measured_memory_bw", b"measured_memory_bw", "memory_bw_relative_to_hw_limit", b"memory_bw_relative_to_hw_limit", "model_flop_rate", b"model_flop_rate", "occurrences", b"occurrences", "operational_intensity", b"operational_intensity", "optimal_flop_rate", b"optimal_flop_rate", "rank", b"rank", "record_type", b"record_type", "roofline_efficiency", b"roofline_efficiency", "source_info", b"source_info", "step_num", b"step_num", "total_self_time_as_fraction", b"total_self_time_as_fraction", "total_self_time_in_us", b"total_self_time_in_us", "total_time_in_percentage", b"total_time_in_percentage", "total_time_in_us", b"total_time_in_us", "total_time_per_core_in_us", b"total_time_per_core_in_us", "vmem_read_bw", b"vmem_read_bw", "vmem_read_operational_intensity", b"vmem_read_operational_intensity", "vmem_write_bw", b"vmem_write_bw", "vmem_write_operational_intensity", b"vmem_write_operational_intensity"]
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -272,7 +271,7 @@ class RooflineModelRecord(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___RooflineModelRecord: _typing.TypeAlias = RooflineModelRecord
+_Global___RooflineModelRecord: _typing.TypeAlias = RooflineModelRecord
 
 @_typing.final
 class ScRooflineModelRecord(_message.Message):
@@ -314,7 +313,7 @@ class ScRooflineModelRecord(_message.Message):
     OPTIMAL_FLOP_RATE_FIELD_NUMBER: _builtins.int
     FLOP_RATE_RELATIVE_TO_HW_LIMIT_FIELD_NUMBER: _builtins.int
     MEMORY_BW_RELATIVE_TO_HW_LIMIT_FIELD_NUMBER: _builtins.int
-    record_type: Global___RecordType.ValueType
+    record_type: _Global___RecordType.ValueType
     step_num: _builtins.int
     rank: _builtins.int
     hlo_module_id: _builtins.int
@@ -352,7 +351,7 @@ class ScRooflineModelRecord(_message.Message):
     def __init__(
         self,
         *,
-        record_type: Global___RecordType.ValueType | None = ...,
+        record_type: _Global___RecordType.ValueType | _builtins.str | None = ...,
         step_num: _builtins.int | None = ...,
         rank: _builtins.int | None = ...,
         hlo_module_id: _builtins.int | None = ...,
@@ -382,7 +381,7 @@ class ScRooflineModelRecord(_message.Message):
         sc_bound_by: _builtins.str | None = ...,
         sc_roofline_efficiency: _builtins.float | None = ...,
         include_infeed_outfeed: _builtins.bool | None = ...,
-        source_info: _source_info_pb2.SourceInfo | None = ...,
+        source_info: _source_info_pb2.SourceInfo | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
         optimal_flop_rate: _builtins.float | None = ...,
         flop_rate_relative_to_hw_limit: _builtins.float | None = ...,
         memory_bw_relative_to_hw_limit: _builtins.float | None = ...,
@@ -393,4 +392,4 @@ class ScRooflineModelRecord(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___ScRooflineModelRecord: _typing.TypeAlias = ScRooflineModelRecord
+_Global___ScRooflineModelRecord: _typing.TypeAlias = ScRooflineModelRecord

@@ -30,9 +30,9 @@ class SourceInfo(_message.Message):
     def __init__(
         self,
         *,
-        file_name: _builtins.str = ...,
-        line_number: _builtins.int = ...,
-        stack_frame: _builtins.str = ...,
+        file_name: _builtins.str | None = ...,
+        line_number: _builtins.int | None = ...,
+        stack_frame: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -40,4 +40,4 @@ class SourceInfo(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___SourceInfo: _typing.TypeAlias = SourceInfo
+_Global___SourceInfo: _typing.TypeAlias = SourceInfo

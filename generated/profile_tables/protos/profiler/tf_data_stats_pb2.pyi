@@ -40,12 +40,12 @@ class IteratorStat(_message.Message):
     def __init__(
         self,
         *,
-        id: _builtins.int = ...,
-        start_time_ps: _builtins.int = ...,
-        duration_ps: _builtins.int = ...,
-        self_time_ps: _builtins.int = ...,
-        is_blocking: _builtins.bool = ...,
-        num_calls: _builtins.int = ...,
+        id: _builtins.int | None = ...,
+        start_time_ps: _builtins.int | None = ...,
+        duration_ps: _builtins.int | None = ...,
+        self_time_ps: _builtins.int | None = ...,
+        is_blocking: _builtins.bool | None = ...,
+        num_calls: _builtins.int | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -53,7 +53,7 @@ class IteratorStat(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___IteratorStat: _typing.TypeAlias = IteratorStat
+_Global___IteratorStat: _typing.TypeAlias = IteratorStat
 
 @_typing.final
 class IteratorMetadata(_message.Message):
@@ -72,8 +72,8 @@ class IteratorMetadata(_message.Message):
         def __init__(
             self,
             *,
-            key: _builtins.str = ...,
-            value: _builtins.str = ...,
+            key: _builtins.str | None = ...,
+            value: _builtins.str | None = ...,
         ) -> None: ...
         _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -100,11 +100,11 @@ class IteratorMetadata(_message.Message):
     def __init__(
         self,
         *,
-        id: _builtins.int = ...,
-        parent_id: _builtins.int = ...,
-        name: _builtins.str = ...,
-        long_name: _builtins.str = ...,
-        is_async: _builtins.bool = ...,
+        id: _builtins.int | None = ...,
+        parent_id: _builtins.int | None = ...,
+        name: _builtins.str | None = ...,
+        long_name: _builtins.str | None = ...,
+        is_async: _builtins.bool | None = ...,
         params: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
@@ -113,7 +113,7 @@ class IteratorMetadata(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___IteratorMetadata: _typing.TypeAlias = IteratorMetadata
+_Global___IteratorMetadata: _typing.TypeAlias = IteratorMetadata
 
 @_typing.final
 class InputPipelineStat(_message.Message):
@@ -129,12 +129,12 @@ class InputPipelineStat(_message.Message):
         VALUE_FIELD_NUMBER: _builtins.int
         key: _builtins.int
         @_builtins.property
-        def value(self) -> Global___IteratorStat: ...
+        def value(self) -> _Global___IteratorStat: ...
         def __init__(
             self,
             *,
-            key: _builtins.int = ...,
-            value: Global___IteratorStat | None = ...,
+            key: _builtins.int | None = ...,
+            value: _Global___IteratorStat | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
         ) -> None: ...
         _HasFieldArgType: _typing.TypeAlias = _typing.Literal["value", b"value"]
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -148,15 +148,15 @@ class InputPipelineStat(_message.Message):
     bottleneck_iterator_id: _builtins.int
     bottleneck_iterator_latency_ps: _builtins.int
     @_builtins.property
-    def iterator_stats(self) -> _containers.MessageMap[_builtins.int, Global___IteratorStat]:
+    def iterator_stats(self) -> _containers.MessageMap[_builtins.int, _Global___IteratorStat]:
         """By iterator id."""
 
     def __init__(
         self,
         *,
-        bottleneck_iterator_id: _builtins.int = ...,
-        bottleneck_iterator_latency_ps: _builtins.int = ...,
-        iterator_stats: _abc.Mapping[_builtins.int, Global___IteratorStat] | None = ...,
+        bottleneck_iterator_id: _builtins.int | None = ...,
+        bottleneck_iterator_latency_ps: _builtins.int | None = ...,
+        iterator_stats: _abc.Mapping[_builtins.int, _Global___IteratorStat | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -164,7 +164,7 @@ class InputPipelineStat(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___InputPipelineStat: _typing.TypeAlias = InputPipelineStat
+_Global___InputPipelineStat: _typing.TypeAlias = InputPipelineStat
 
 @_typing.final
 class InputPipelineMetadata(_message.Message):
@@ -174,7 +174,6 @@ class InputPipelineMetadata(_message.Message):
 
     class _InputPipelineType:
         ValueType = _typing.NewType("ValueType", _builtins.int)
-        V: _typing.TypeAlias = ValueType
 
     class _InputPipelineTypeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[InputPipelineMetadata._InputPipelineType.ValueType], _builtins.type):
         DESCRIPTOR: _descriptor.EnumDescriptor
@@ -191,14 +190,14 @@ class InputPipelineMetadata(_message.Message):
     TYPE_FIELD_NUMBER: _builtins.int
     NAME_FIELD_NUMBER: _builtins.int
     id: _builtins.int
-    type: Global___InputPipelineMetadata.InputPipelineType.ValueType
+    type: _Global___InputPipelineMetadata.InputPipelineType.ValueType
     name: _builtins.str
     def __init__(
         self,
         *,
-        id: _builtins.int = ...,
-        type: Global___InputPipelineMetadata.InputPipelineType.ValueType = ...,
-        name: _builtins.str = ...,
+        id: _builtins.int | None = ...,
+        type: _Global___InputPipelineMetadata.InputPipelineType.ValueType | _builtins.str | None = ...,
+        name: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -206,7 +205,7 @@ class InputPipelineMetadata(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___InputPipelineMetadata: _typing.TypeAlias = InputPipelineMetadata
+_Global___InputPipelineMetadata: _typing.TypeAlias = InputPipelineMetadata
 
 @_typing.final
 class InputPipelineStats(_message.Message):
@@ -225,20 +224,20 @@ class InputPipelineStats(_message.Message):
     max_latency_ps: _builtins.int
     num_slow_calls: _builtins.int
     @_builtins.property
-    def metadata(self) -> Global___InputPipelineMetadata: ...
+    def metadata(self) -> _Global___InputPipelineMetadata: ...
     @_builtins.property
-    def stats(self) -> _containers.RepeatedCompositeFieldContainer[Global___InputPipelineStat]:
+    def stats(self) -> _containers.RepeatedCompositeFieldContainer[_Global___InputPipelineStat]:
         """The slowest first."""
 
     def __init__(
         self,
         *,
-        metadata: Global___InputPipelineMetadata | None = ...,
-        avg_latency_ps: _builtins.int = ...,
-        min_latency_ps: _builtins.int = ...,
-        max_latency_ps: _builtins.int = ...,
-        num_slow_calls: _builtins.int = ...,
-        stats: _abc.Iterable[Global___InputPipelineStat] | None = ...,
+        metadata: _Global___InputPipelineMetadata | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        avg_latency_ps: _builtins.int | None = ...,
+        min_latency_ps: _builtins.int | None = ...,
+        max_latency_ps: _builtins.int | None = ...,
+        num_slow_calls: _builtins.int | None = ...,
+        stats: _abc.Iterable[_Global___InputPipelineStat | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing.Literal["metadata", b"metadata"]
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -246,7 +245,7 @@ class InputPipelineStats(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___InputPipelineStats: _typing.TypeAlias = InputPipelineStats
+_Global___InputPipelineStats: _typing.TypeAlias = InputPipelineStats
 
 @_typing.final
 class TfDataStats(_message.Message):
@@ -262,12 +261,12 @@ class TfDataStats(_message.Message):
         VALUE_FIELD_NUMBER: _builtins.int
         key: _builtins.int
         @_builtins.property
-        def value(self) -> Global___IteratorMetadata: ...
+        def value(self) -> _Global___IteratorMetadata: ...
         def __init__(
             self,
             *,
-            key: _builtins.int = ...,
-            value: Global___IteratorMetadata | None = ...,
+            key: _builtins.int | None = ...,
+            value: _Global___IteratorMetadata | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
         ) -> None: ...
         _HasFieldArgType: _typing.TypeAlias = _typing.Literal["value", b"value"]
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -283,12 +282,12 @@ class TfDataStats(_message.Message):
         VALUE_FIELD_NUMBER: _builtins.int
         key: _builtins.int
         @_builtins.property
-        def value(self) -> Global___InputPipelineStats: ...
+        def value(self) -> _Global___InputPipelineStats: ...
         def __init__(
             self,
             *,
-            key: _builtins.int = ...,
-            value: Global___InputPipelineStats | None = ...,
+            key: _builtins.int | None = ...,
+            value: _Global___InputPipelineStats | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
         ) -> None: ...
         _HasFieldArgType: _typing.TypeAlias = _typing.Literal["value", b"value"]
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -299,18 +298,18 @@ class TfDataStats(_message.Message):
     ITERATOR_METADATA_FIELD_NUMBER: _builtins.int
     INPUT_PIPELINES_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def iterator_metadata(self) -> _containers.MessageMap[_builtins.int, Global___IteratorMetadata]:
+    def iterator_metadata(self) -> _containers.MessageMap[_builtins.int, _Global___IteratorMetadata]:
         """By iterator id."""
 
     @_builtins.property
-    def input_pipelines(self) -> _containers.MessageMap[_builtins.int, Global___InputPipelineStats]:
+    def input_pipelines(self) -> _containers.MessageMap[_builtins.int, _Global___InputPipelineStats]:
         """By the id of the root iterator."""
 
     def __init__(
         self,
         *,
-        iterator_metadata: _abc.Mapping[_builtins.int, Global___IteratorMetadata] | None = ...,
-        input_pipelines: _abc.Mapping[_builtins.int, Global___InputPipelineStats] | None = ...,
+        iterator_metadata: _abc.Mapping[_builtins.int, _Global___IteratorMetadata | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
+        input_pipelines: _abc.Mapping[_builtins.int, _Global___InputPipelineStats | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -318,7 +317,7 @@ class TfDataStats(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___TfDataStats: _typing.TypeAlias = TfDataStats
+_Global___TfDataStats: _typing.TypeAlias = TfDataStats
 
 @_typing.final
 class TfDataBottleneckAnalysis(_message.Message):
@@ -344,13 +343,13 @@ class TfDataBottleneckAnalysis(_message.Message):
     def __init__(
         self,
         *,
-        host: _builtins.str = ...,
-        input_pipeline: _builtins.str = ...,
-        max_latency_ps: _builtins.int = ...,
-        iterator_name: _builtins.str = ...,
-        iterator_long_name: _builtins.str = ...,
-        iterator_latency_ps: _builtins.int = ...,
-        suggestion: _builtins.str = ...,
+        host: _builtins.str | None = ...,
+        input_pipeline: _builtins.str | None = ...,
+        max_latency_ps: _builtins.int | None = ...,
+        iterator_name: _builtins.str | None = ...,
+        iterator_long_name: _builtins.str | None = ...,
+        iterator_latency_ps: _builtins.int | None = ...,
+        suggestion: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -358,7 +357,7 @@ class TfDataBottleneckAnalysis(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___TfDataBottleneckAnalysis: _typing.TypeAlias = TfDataBottleneckAnalysis
+_Global___TfDataBottleneckAnalysis: _typing.TypeAlias = TfDataBottleneckAnalysis
 
 @_typing.final
 class CombinedTfDataStats(_message.Message):
@@ -374,12 +373,12 @@ class CombinedTfDataStats(_message.Message):
         VALUE_FIELD_NUMBER: _builtins.int
         key: _builtins.str
         @_builtins.property
-        def value(self) -> Global___TfDataStats: ...
+        def value(self) -> _Global___TfDataStats: ...
         def __init__(
             self,
             *,
-            key: _builtins.str = ...,
-            value: Global___TfDataStats | None = ...,
+            key: _builtins.str | None = ...,
+            value: _Global___TfDataStats | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
         ) -> None: ...
         _HasFieldArgType: _typing.TypeAlias = _typing.Literal["value", b"value"]
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -394,18 +393,18 @@ class CombinedTfDataStats(_message.Message):
     is_input_bound: _builtins.bool
     summary: _builtins.str
     @_builtins.property
-    def bottleneck_analysis(self) -> _containers.RepeatedCompositeFieldContainer[Global___TfDataBottleneckAnalysis]: ...
+    def bottleneck_analysis(self) -> _containers.RepeatedCompositeFieldContainer[_Global___TfDataBottleneckAnalysis]: ...
     @_builtins.property
-    def tf_data_stats(self) -> _containers.MessageMap[_builtins.str, Global___TfDataStats]:
+    def tf_data_stats(self) -> _containers.MessageMap[_builtins.str, _Global___TfDataStats]:
         """By host name."""
 
     def __init__(
         self,
         *,
-        is_input_bound: _builtins.bool = ...,
-        summary: _builtins.str = ...,
-        bottleneck_analysis: _abc.Iterable[Global___TfDataBottleneckAnalysis] | None = ...,
-        tf_data_stats: _abc.Mapping[_builtins.str, Global___TfDataStats] | None = ...,
+        is_input_bound: _builtins.bool | None = ...,
+        summary: _builtins.str | None = ...,
+        bottleneck_analysis: _abc.Iterable[_Global___TfDataBottleneckAnalysis | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
+        tf_data_stats: _abc.Mapping[_builtins.str, _Global___TfDataStats | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -413,4 +412,4 @@ class CombinedTfDataStats(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___CombinedTfDataStats: _typing.TypeAlias = CombinedTfDataStats
+_Global___CombinedTfDataStats: _typing.TypeAlias = CombinedTfDataStats

@@ -28,17 +28,17 @@ class TfStatsDatabase(_message.Message):
     device_type: _builtins.str
     """Such as `CPU`, `GPU` or `TPU`."""
     @_builtins.property
-    def with_idle(self) -> Global___TfStatsTable:
+    def with_idle(self) -> _Global___TfStatsTable:
         """Counts idle time as an op."""
 
     @_builtins.property
-    def without_idle(self) -> Global___TfStatsTable: ...
+    def without_idle(self) -> _Global___TfStatsTable: ...
     def __init__(
         self,
         *,
-        with_idle: Global___TfStatsTable | None = ...,
-        without_idle: Global___TfStatsTable | None = ...,
-        device_type: _builtins.str = ...,
+        with_idle: _Global___TfStatsTable | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        without_idle: _Global___TfStatsTable | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        device_type: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing.Literal["with_idle", b"with_idle", "without_idle", b"without_idle"]
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -46,7 +46,7 @@ class TfStatsDatabase(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___TfStatsDatabase: _typing.TypeAlias = TfStatsDatabase
+_Global___TfStatsDatabase: _typing.TypeAlias = TfStatsDatabase
 
 @_typing.final
 class TfStatsTable(_message.Message):
@@ -60,13 +60,13 @@ class TfStatsTable(_message.Message):
     host_tf_pprof_key: _builtins.str
     device_tf_pprof_key: _builtins.str
     @_builtins.property
-    def tf_stats_record(self) -> _containers.RepeatedCompositeFieldContainer[Global___TfStatsRecord]: ...
+    def tf_stats_record(self) -> _containers.RepeatedCompositeFieldContainer[_Global___TfStatsRecord]: ...
     def __init__(
         self,
         *,
-        tf_stats_record: _abc.Iterable[Global___TfStatsRecord] | None = ...,
-        host_tf_pprof_key: _builtins.str = ...,
-        device_tf_pprof_key: _builtins.str = ...,
+        tf_stats_record: _abc.Iterable[_Global___TfStatsRecord | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
+        host_tf_pprof_key: _builtins.str | None = ...,
+        device_tf_pprof_key: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -74,7 +74,7 @@ class TfStatsTable(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___TfStatsTable: _typing.TypeAlias = TfStatsTable
+_Global___TfStatsTable: _typing.TypeAlias = TfStatsTable
 
 @_typing.final
 class TfStatsRecord(_message.Message):
@@ -160,40 +160,40 @@ class TfStatsRecord(_message.Message):
     def __init__(
         self,
         *,
-        rank: _builtins.int = ...,
-        host_or_device: _builtins.str = ...,
-        op_type: _builtins.str = ...,
-        op_name: _builtins.str = ...,
-        occurrences: _builtins.int = ...,
-        total_time_in_us: _builtins.float = ...,
-        avg_time_in_us: _builtins.float = ...,
-        total_self_time_in_us: _builtins.float = ...,
-        avg_self_time_in_us: _builtins.float = ...,
-        device_total_self_time_as_fraction: _builtins.float = ...,
-        device_cumulative_total_self_time_as_fraction: _builtins.float = ...,
-        host_total_self_time_as_fraction: _builtins.float = ...,
-        host_cumulative_total_self_time_as_fraction: _builtins.float = ...,
-        measured_flop_rate: _builtins.float = ...,
-        measured_memory_bw: _builtins.float = ...,
-        operational_intensity: _builtins.float = ...,
-        bound_by: _builtins.str = ...,
-        is_eager: _builtins.bool = ...,
-        gpu_tensorcore_utilization: _builtins.float = ...,
-        model_flop_rate: _builtins.float = ...,
-        hbm_bw: _builtins.float = ...,
-        cmem_read_bw: _builtins.float = ...,
-        cmem_write_bw: _builtins.float = ...,
-        vmem_read_bw: _builtins.float = ...,
-        vmem_write_bw: _builtins.float = ...,
-        hbm_operational_intensity: _builtins.float = ...,
-        cmem_read_operational_intensity: _builtins.float = ...,
-        cmem_write_operational_intensity: _builtins.float = ...,
-        vmem_read_operational_intensity: _builtins.float = ...,
-        vmem_write_operational_intensity: _builtins.float = ...,
-        bottleneck_operational_intensity: _builtins.float = ...,
-        flops: _builtins.int = ...,
-        flops_v2: _builtins.float = ...,
-        bytes_accessed: _builtins.int = ...,
+        rank: _builtins.int | None = ...,
+        host_or_device: _builtins.str | None = ...,
+        op_type: _builtins.str | None = ...,
+        op_name: _builtins.str | None = ...,
+        occurrences: _builtins.int | None = ...,
+        total_time_in_us: _builtins.float | None = ...,
+        avg_time_in_us: _builtins.float | None = ...,
+        total_self_time_in_us: _builtins.float | None = ...,
+        avg_self_time_in_us: _builtins.float | None = ...,
+        device_total_self_time_as_fraction: _builtins.float | None = ...,
+        device_cumulative_total_self_time_as_fraction: _builtins.float | None = ...,
+        host_total_self_time_as_fraction: _builtins.float | None = ...,
+        host_cumulative_total_self_time_as_fraction: _builtins.float | None = ...,
+        measured_flop_rate: _builtins.float | None = ...,
+        measured_memory_bw: _builtins.float | None = ...,
+        operational_intensity: _builtins.float | None = ...,
+        bound_by: _builtins.str | None = ...,
+        is_eager: _builtins.bool | None = ...,
+        gpu_tensorcore_utilization: _builtins.float | None = ...,
+        model_flop_rate: _builtins.float | None = ...,
+        hbm_bw: _builtins.float | None = ...,
+        cmem_read_bw: _builtins.float | None = ...,
+        cmem_write_bw: _builtins.float | None = ...,
+        vmem_read_bw: _builtins.float | None = ...,
+        vmem_write_bw: _builtins.float | None = ...,
+        hbm_operational_intensity: _builtins.float | None = ...,
+        cmem_read_operational_intensity: _builtins.float | None = ...,
+        cmem_write_operational_intensity: _builtins.float | None = ...,
+        vmem_read_operational_intensity: _builtins.float | None = ...,
+        vmem_write_operational_intensity: _builtins.float | None = ...,
+        bottleneck_operational_intensity: _builtins.float | None = ...,
+        flops: _builtins.int | None = ...,
+        flops_v2: _builtins.float | None = ...,
+        bytes_accessed: _builtins.int | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -201,4 +201,4 @@ class TfStatsRecord(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___TfStatsRecord: _typing.TypeAlias = TfStatsRecord
+_Global___TfStatsRecord: _typing.TypeAlias = TfStatsRecord

@@ -8,6 +8,7 @@ TensorCore, `sc` the SparseCore, and `scv0` the SparseCore's first generation.
 
 # isort: off
 import builtins as _builtins
+from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from profile_tables.protos.profiler import input_pipeline_pb2 as _input_pipeline_pb2
@@ -74,29 +75,29 @@ class PerTpuStepDetails(_message.Message):
     def __init__(
         self,
         *,
-        step_number: _builtins.int = ...,
-        tc_compute_time_ms: _builtins.float = ...,
-        tc_idle_time_ms: _builtins.float = ...,
-        tc_outfeed_time_ms: _builtins.float = ...,
-        tc_infeed_time_ms: _builtins.float = ...,
-        infeed_percent_average: _builtins.float = ...,
-        infeed_percent_minimum: _builtins.float = ...,
-        infeed_percent_maximum: _builtins.float = ...,
-        coreid_max_infeed_time: _builtins.int = ...,
-        max_infeed_time_core_name: _builtins.str = ...,
-        all_reduce_compute_time_ms: _builtins.float = ...,
-        all_reduce_sync_time_ms: _builtins.float = ...,
-        scv0_compute_time_ms: _builtins.float = ...,
-        scv0_infeed_time_ms: _builtins.float = ...,
-        host_transfer_ms: _builtins.float = ...,
-        sc_compute_time_ms: _builtins.float = ...,
-        sc_idle_time_ms: _builtins.float = ...,
-        sc_outfeed_time_ms: _builtins.float = ...,
-        sc_infeed_time_ms: _builtins.float = ...,
-        sc_step_time_ms: _builtins.float = ...,
-        tc_active_time_ms: _builtins.float = ...,
-        sc_active_time_ms: _builtins.float = ...,
-        active_step_time_ms: _builtins.float = ...,
+        step_number: _builtins.int | None = ...,
+        tc_compute_time_ms: _builtins.float | None = ...,
+        tc_idle_time_ms: _builtins.float | None = ...,
+        tc_outfeed_time_ms: _builtins.float | None = ...,
+        tc_infeed_time_ms: _builtins.float | None = ...,
+        infeed_percent_average: _builtins.float | None = ...,
+        infeed_percent_minimum: _builtins.float | None = ...,
+        infeed_percent_maximum: _builtins.float | None = ...,
+        coreid_max_infeed_time: _builtins.int | None = ...,
+        max_infeed_time_core_name: _builtins.str | None = ...,
+        all_reduce_compute_time_ms: _builtins.float | None = ...,
+        all_reduce_sync_time_ms: _builtins.float | None = ...,
+        scv0_compute_time_ms: _builtins.float | None = ...,
+        scv0_infeed_time_ms: _builtins.float | None = ...,
+        host_transfer_ms: _builtins.float | None = ...,
+        sc_compute_time_ms: _builtins.float | None = ...,
+        sc_idle_time_ms: _builtins.float | None = ...,
+        sc_outfeed_time_ms: _builtins.float | None = ...,
+        sc_infeed_time_ms: _builtins.float | None = ...,
+        sc_step_time_ms: _builtins.float | None = ...,
+        tc_active_time_ms: _builtins.float | None = ...,
+        sc_active_time_ms: _builtins.float | None = ...,
+        active_step_time_ms: _builtins.float | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -104,7 +105,7 @@ class PerTpuStepDetails(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___PerTpuStepDetails: _typing.TypeAlias = PerTpuStepDetails
+_Global___PerTpuStepDetails: _typing.TypeAlias = PerTpuStepDetails
 
 @_typing.final
 class TpuStepTimeBreakdown(_message.Message):
@@ -137,7 +138,7 @@ class TpuStepTimeBreakdown(_message.Message):
     @_builtins.property
     def host_transfer_ms_summary(self) -> _input_pipeline_pb2.StepSummary: ...
     @_builtins.property
-    def sparse_core_step_summary(self) -> Global___SparseCoreStepSummary:
+    def sparse_core_step_summary(self) -> _Global___SparseCoreStepSummary:
         """If set, the `scv0` figures do not apply."""
 
     @_builtins.property
@@ -147,16 +148,16 @@ class TpuStepTimeBreakdown(_message.Message):
     def __init__(
         self,
         *,
-        tc_compute_ms_summary: _input_pipeline_pb2.StepSummary | None = ...,
-        scv0_compute_ms_summary: _input_pipeline_pb2.StepSummary | None = ...,
-        tc_infeed_ms_summary: _input_pipeline_pb2.StepSummary | None = ...,
-        tc_outfeed_ms_summary: _input_pipeline_pb2.StepSummary | None = ...,
-        scv0_infeed_ms_summary: _input_pipeline_pb2.StepSummary | None = ...,
-        tc_idle_ms_summary: _input_pipeline_pb2.StepSummary | None = ...,
-        host_transfer_ms_summary: _input_pipeline_pb2.StepSummary | None = ...,
-        sparse_core_step_summary: Global___SparseCoreStepSummary | None = ...,
-        tc_active_ms_summary: _input_pipeline_pb2.StepSummary | None = ...,
-        active_step_time_ms_summary: _input_pipeline_pb2.StepSummary | None = ...,
+        tc_compute_ms_summary: _input_pipeline_pb2.StepSummary | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        scv0_compute_ms_summary: _input_pipeline_pb2.StepSummary | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        tc_infeed_ms_summary: _input_pipeline_pb2.StepSummary | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        tc_outfeed_ms_summary: _input_pipeline_pb2.StepSummary | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        scv0_infeed_ms_summary: _input_pipeline_pb2.StepSummary | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        tc_idle_ms_summary: _input_pipeline_pb2.StepSummary | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        host_transfer_ms_summary: _input_pipeline_pb2.StepSummary | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        sparse_core_step_summary: _Global___SparseCoreStepSummary | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        tc_active_ms_summary: _input_pipeline_pb2.StepSummary | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        active_step_time_ms_summary: _input_pipeline_pb2.StepSummary | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing.Literal["active_step_time_ms_summary", b"active_step_time_ms_summary", "host_transfer_ms_summary", b"host_transfer_ms_summary", "scv0_compute_ms_summary", b"scv0_compute_ms_summary", "scv0_infeed_ms_summary", b"scv0_infeed_ms_summary", "sparse_core_step_summary", b"sparse_core_step_summary", "tc_active_ms_summary", b"tc_active_ms_summary", "tc_compute_ms_summary", b"tc_compute_ms_summary", "tc_idle_ms_summary", b"tc_idle_ms_summary", "tc_infeed_ms_summary", b"tc_infeed_ms_summary", "tc_outfeed_ms_summary", b"tc_outfeed_ms_summary"]
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -164,7 +165,7 @@ class TpuStepTimeBreakdown(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___TpuStepTimeBreakdown: _typing.TypeAlias = TpuStepTimeBreakdown
+_Global___TpuStepTimeBreakdown: _typing.TypeAlias = TpuStepTimeBreakdown
 
 @_typing.final
 class SparseCoreStepSummary(_message.Message):
@@ -193,12 +194,12 @@ class SparseCoreStepSummary(_message.Message):
     def __init__(
         self,
         *,
-        sc_compute_ms_summary: _input_pipeline_pb2.StepSummary | None = ...,
-        sc_infeed_ms_summary: _input_pipeline_pb2.StepSummary | None = ...,
-        sc_outfeed_ms_summary: _input_pipeline_pb2.StepSummary | None = ...,
-        sc_idle_ms_summary: _input_pipeline_pb2.StepSummary | None = ...,
-        sc_step_time_ms_summary: _input_pipeline_pb2.StepSummary | None = ...,
-        sc_active_ms_summary: _input_pipeline_pb2.StepSummary | None = ...,
+        sc_compute_ms_summary: _input_pipeline_pb2.StepSummary | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        sc_infeed_ms_summary: _input_pipeline_pb2.StepSummary | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        sc_outfeed_ms_summary: _input_pipeline_pb2.StepSummary | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        sc_idle_ms_summary: _input_pipeline_pb2.StepSummary | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        sc_step_time_ms_summary: _input_pipeline_pb2.StepSummary | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        sc_active_ms_summary: _input_pipeline_pb2.StepSummary | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing.Literal["sc_active_ms_summary", b"sc_active_ms_summary", "sc_compute_ms_summary", b"sc_compute_ms_summary", "sc_idle_ms_summary", b"sc_idle_ms_summary", "sc_infeed_ms_summary", b"sc_infeed_ms_summary", "sc_outfeed_ms_summary", b"sc_outfeed_ms_summary", "sc_step_time_ms_summary", b"sc_step_time_ms_summary"]
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -206,7 +207,7 @@ class SparseCoreStepSummary(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___SparseCoreStepSummary: _typing.TypeAlias = SparseCoreStepSummary
+_Global___SparseCoreStepSummary: _typing.TypeAlias = SparseCoreStepSummary
 
 @_typing.final
 class TpuBottleneckAnalysis(_message.Message):
@@ -245,20 +246,20 @@ class TpuBottleneckAnalysis(_message.Message):
     def __init__(
         self,
         *,
-        input_percent: _builtins.float = ...,
-        input_classification: _builtins.str = ...,
-        input_statement: _builtins.str = ...,
-        output_percent: _builtins.float = ...,
-        output_classification: _builtins.str = ...,
-        output_statement: _builtins.str = ...,
-        tc_idle_percent: _builtins.float = ...,
-        tc_idle_classification: _builtins.str = ...,
-        tc_idle_statement: _builtins.str = ...,
-        scv0_classification: _builtins.str = ...,
-        scv0_statement: _builtins.str = ...,
-        all_reduce_classification: _builtins.str = ...,
-        all_reduce_statement: _builtins.str = ...,
-        compute_percent: _builtins.float = ...,
+        input_percent: _builtins.float | None = ...,
+        input_classification: _builtins.str | None = ...,
+        input_statement: _builtins.str | None = ...,
+        output_percent: _builtins.float | None = ...,
+        output_classification: _builtins.str | None = ...,
+        output_statement: _builtins.str | None = ...,
+        tc_idle_percent: _builtins.float | None = ...,
+        tc_idle_classification: _builtins.str | None = ...,
+        tc_idle_statement: _builtins.str | None = ...,
+        scv0_classification: _builtins.str | None = ...,
+        scv0_statement: _builtins.str | None = ...,
+        all_reduce_classification: _builtins.str | None = ...,
+        all_reduce_statement: _builtins.str | None = ...,
+        compute_percent: _builtins.float | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -266,4 +267,4 @@ class TpuBottleneckAnalysis(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___TpuBottleneckAnalysis: _typing.TypeAlias = TpuBottleneckAnalysis
+_Global___TpuBottleneckAnalysis: _typing.TypeAlias = TpuBottleneckAnalysis

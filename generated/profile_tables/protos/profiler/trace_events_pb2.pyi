@@ -30,12 +30,12 @@ class Trace(_message.Message):
         VALUE_FIELD_NUMBER: _builtins.int
         key: _builtins.int
         @_builtins.property
-        def value(self) -> Global___Device: ...
+        def value(self) -> _Global___Device: ...
         def __init__(
             self,
             *,
-            key: _builtins.int = ...,
-            value: Global___Device | None = ...,
+            key: _builtins.int | None = ...,
+            value: _Global___Device | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
         ) -> None: ...
         _HasFieldArgType: _typing.TypeAlias = _typing.Literal["value", b"value"]
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -46,16 +46,16 @@ class Trace(_message.Message):
     DEVICES_FIELD_NUMBER: _builtins.int
     TRACE_EVENTS_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def devices(self) -> _containers.MessageMap[_builtins.int, Global___Device]:
+    def devices(self) -> _containers.MessageMap[_builtins.int, _Global___Device]:
         """By device id."""
 
     @_builtins.property
-    def trace_events(self) -> _containers.RepeatedCompositeFieldContainer[Global___TraceEvent]: ...
+    def trace_events(self) -> _containers.RepeatedCompositeFieldContainer[_Global___TraceEvent]: ...
     def __init__(
         self,
         *,
-        devices: _abc.Mapping[_builtins.int, Global___Device] | None = ...,
-        trace_events: _abc.Iterable[Global___TraceEvent] | None = ...,
+        devices: _abc.Mapping[_builtins.int, _Global___Device | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
+        trace_events: _abc.Iterable[_Global___TraceEvent | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -63,7 +63,7 @@ class Trace(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___Trace: _typing.TypeAlias = Trace
+_Global___Trace: _typing.TypeAlias = Trace
 
 @_typing.final
 class Device(_message.Message):
@@ -79,12 +79,12 @@ class Device(_message.Message):
         VALUE_FIELD_NUMBER: _builtins.int
         key: _builtins.int
         @_builtins.property
-        def value(self) -> Global___Resource: ...
+        def value(self) -> _Global___Resource: ...
         def __init__(
             self,
             *,
-            key: _builtins.int = ...,
-            value: Global___Resource | None = ...,
+            key: _builtins.int | None = ...,
+            value: _Global___Resource | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
         ) -> None: ...
         _HasFieldArgType: _typing.TypeAlias = _typing.Literal["value", b"value"]
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -98,15 +98,15 @@ class Device(_message.Message):
     name: _builtins.str
     device_id: _builtins.int
     @_builtins.property
-    def resources(self) -> _containers.MessageMap[_builtins.int, Global___Resource]:
+    def resources(self) -> _containers.MessageMap[_builtins.int, _Global___Resource]:
         """By resource id."""
 
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
-        device_id: _builtins.int = ...,
-        resources: _abc.Mapping[_builtins.int, Global___Resource] | None = ...,
+        name: _builtins.str | None = ...,
+        device_id: _builtins.int | None = ...,
+        resources: _abc.Mapping[_builtins.int, _Global___Resource | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -114,7 +114,7 @@ class Device(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___Device: _typing.TypeAlias = Device
+_Global___Device: _typing.TypeAlias = Device
 
 @_typing.final
 class Resource(_message.Message):
@@ -129,8 +129,8 @@ class Resource(_message.Message):
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
-        resource_id: _builtins.int = ...,
+        name: _builtins.str | None = ...,
+        resource_id: _builtins.int | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -138,7 +138,7 @@ class Resource(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___Resource: _typing.TypeAlias = Resource
+_Global___Resource: _typing.TypeAlias = Resource
 
 @_typing.final
 class TraceEvent(_message.Message):
@@ -157,8 +157,8 @@ class TraceEvent(_message.Message):
         def __init__(
             self,
             *,
-            key: _builtins.str = ...,
-            value: _builtins.str = ...,
+            key: _builtins.str | None = ...,
+            value: _builtins.str | None = ...,
         ) -> None: ...
         _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -183,11 +183,11 @@ class TraceEvent(_message.Message):
     def __init__(
         self,
         *,
-        device_id: _builtins.int = ...,
-        resource_id: _builtins.int = ...,
-        name: _builtins.str = ...,
-        timestamp_ps: _builtins.int = ...,
-        duration_ps: _builtins.int = ...,
+        device_id: _builtins.int | None = ...,
+        resource_id: _builtins.int | None = ...,
+        name: _builtins.str | None = ...,
+        timestamp_ps: _builtins.int | None = ...,
+        duration_ps: _builtins.int | None = ...,
         args: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
@@ -196,4 +196,4 @@ class TraceEvent(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___TraceEvent: _typing.TypeAlias = TraceEvent
+_Global___TraceEvent: _typing.TypeAlias = TraceEvent

@@ -27,7 +27,7 @@ class XSpace(_message.Message):
     WARNINGS_FIELD_NUMBER: _builtins.int
     HOSTNAMES_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def planes(self) -> _containers.RepeatedCompositeFieldContainer[Global___XPlane]: ...
+    def planes(self) -> _containers.RepeatedCompositeFieldContainer[_Global___XPlane]: ...
     @_builtins.property
     def errors(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
@@ -37,7 +37,7 @@ class XSpace(_message.Message):
     def __init__(
         self,
         *,
-        planes: _abc.Iterable[Global___XPlane] | None = ...,
+        planes: _abc.Iterable[_Global___XPlane | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
         errors: _abc.Iterable[_builtins.str] | None = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
         hostnames: _abc.Iterable[_builtins.str] | None = ...,
@@ -48,7 +48,7 @@ class XSpace(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___XSpace: _typing.TypeAlias = XSpace
+_Global___XSpace: _typing.TypeAlias = XSpace
 
 @_typing.final
 class XPlane(_message.Message):
@@ -64,12 +64,12 @@ class XPlane(_message.Message):
         VALUE_FIELD_NUMBER: _builtins.int
         key: _builtins.int
         @_builtins.property
-        def value(self) -> Global___XEventMetadata: ...
+        def value(self) -> _Global___XEventMetadata: ...
         def __init__(
             self,
             *,
-            key: _builtins.int = ...,
-            value: Global___XEventMetadata | None = ...,
+            key: _builtins.int | None = ...,
+            value: _Global___XEventMetadata | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
         ) -> None: ...
         _HasFieldArgType: _typing.TypeAlias = _typing.Literal["value", b"value"]
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -85,12 +85,12 @@ class XPlane(_message.Message):
         VALUE_FIELD_NUMBER: _builtins.int
         key: _builtins.int
         @_builtins.property
-        def value(self) -> Global___XStatMetadata: ...
+        def value(self) -> _Global___XStatMetadata: ...
         def __init__(
             self,
             *,
-            key: _builtins.int = ...,
-            value: Global___XStatMetadata | None = ...,
+            key: _builtins.int | None = ...,
+            value: _Global___XStatMetadata | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
         ) -> None: ...
         _HasFieldArgType: _typing.TypeAlias = _typing.Literal["value", b"value"]
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -107,28 +107,28 @@ class XPlane(_message.Message):
     id: _builtins.int
     name: _builtins.str
     @_builtins.property
-    def lines(self) -> _containers.RepeatedCompositeFieldContainer[Global___XLine]: ...
+    def lines(self) -> _containers.RepeatedCompositeFieldContainer[_Global___XLine]: ...
     @_builtins.property
-    def event_metadata(self) -> _containers.MessageMap[_builtins.int, Global___XEventMetadata]:
+    def event_metadata(self) -> _containers.MessageMap[_builtins.int, _Global___XEventMetadata]:
         """By `XEvent.metadata_id`."""
 
     @_builtins.property
-    def stat_metadata(self) -> _containers.MessageMap[_builtins.int, Global___XStatMetadata]:
+    def stat_metadata(self) -> _containers.MessageMap[_builtins.int, _Global___XStatMetadata]:
         """By `XStat.metadata_id` and `XStat.ref_value`."""
 
     @_builtins.property
-    def stats(self) -> _containers.RepeatedCompositeFieldContainer[Global___XStat]:
+    def stats(self) -> _containers.RepeatedCompositeFieldContainer[_Global___XStat]:
         """Facts about the whole plane."""
 
     def __init__(
         self,
         *,
-        id: _builtins.int = ...,
-        name: _builtins.str = ...,
-        lines: _abc.Iterable[Global___XLine] | None = ...,
-        event_metadata: _abc.Mapping[_builtins.int, Global___XEventMetadata] | None = ...,
-        stat_metadata: _abc.Mapping[_builtins.int, Global___XStatMetadata] | None = ...,
-        stats: _abc.Iterable[Global___XStat] | None = ...,
+        id: _builtins.int | None = ...,
+        name: _builtins.str | None = ...,
+        lines: _abc.Iterable[_Global___XLine | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
+        event_metadata: _abc.Mapping[_builtins.int, _Global___XEventMetadata | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
+        stat_metadata: _abc.Mapping[_builtins.int, _Global___XStatMetadata | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
+        stats: _abc.Iterable[_Global___XStat | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -136,7 +136,7 @@ class XPlane(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___XPlane: _typing.TypeAlias = XPlane
+_Global___XPlane: _typing.TypeAlias = XPlane
 
 @_typing.final
 class XLine(_message.Message):
@@ -161,17 +161,17 @@ class XLine(_message.Message):
     """The time from which its events' offsets count."""
     duration_ps: _builtins.int
     @_builtins.property
-    def events(self) -> _containers.RepeatedCompositeFieldContainer[Global___XEvent]: ...
+    def events(self) -> _containers.RepeatedCompositeFieldContainer[_Global___XEvent]: ...
     def __init__(
         self,
         *,
-        id: _builtins.int = ...,
-        display_id: _builtins.int = ...,
-        name: _builtins.str = ...,
-        display_name: _builtins.str = ...,
-        timestamp_ns: _builtins.int = ...,
-        duration_ps: _builtins.int = ...,
-        events: _abc.Iterable[Global___XEvent] | None = ...,
+        id: _builtins.int | None = ...,
+        display_id: _builtins.int | None = ...,
+        name: _builtins.str | None = ...,
+        display_name: _builtins.str | None = ...,
+        timestamp_ns: _builtins.int | None = ...,
+        duration_ps: _builtins.int | None = ...,
+        events: _abc.Iterable[_Global___XEvent | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -179,7 +179,7 @@ class XLine(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___XLine: _typing.TypeAlias = XLine
+_Global___XLine: _typing.TypeAlias = XLine
 
 @_typing.final
 class XEvent(_message.Message):
@@ -200,15 +200,15 @@ class XEvent(_message.Message):
     """Set instead when it sums up several events."""
     duration_ps: _builtins.int
     @_builtins.property
-    def stats(self) -> _containers.RepeatedCompositeFieldContainer[Global___XStat]: ...
+    def stats(self) -> _containers.RepeatedCompositeFieldContainer[_Global___XStat]: ...
     def __init__(
         self,
         *,
-        metadata_id: _builtins.int = ...,
-        offset_ps: _builtins.int = ...,
-        num_occurrences: _builtins.int = ...,
-        duration_ps: _builtins.int = ...,
-        stats: _abc.Iterable[Global___XStat] | None = ...,
+        metadata_id: _builtins.int | None = ...,
+        offset_ps: _builtins.int | None = ...,
+        num_occurrences: _builtins.int | None = ...,
+        duration_ps: _builtins.int | None = ...,
+        stats: _abc.Iterable[_Global___XStat | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing.Literal["data", b"data", "num_occurrences", b"num_occurrences", "offset_ps", b"offset_ps"]
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -218,7 +218,7 @@ class XEvent(_message.Message):
     _WhichOneofArgType_data: _typing.TypeAlias = _typing.Literal["data", b"data"]
     def WhichOneof(self, oneof_group: _WhichOneofArgType_data) -> _WhichOneofReturnType_data | None: ...
 
-Global___XEvent: _typing.TypeAlias = XEvent
+_Global___XEvent: _typing.TypeAlias = XEvent
 
 @_typing.final
 class XStat(_message.Message):
@@ -245,13 +245,13 @@ class XStat(_message.Message):
     def __init__(
         self,
         *,
-        metadata_id: _builtins.int = ...,
-        double_value: _builtins.float = ...,
-        uint64_value: _builtins.int = ...,
-        int64_value: _builtins.int = ...,
-        str_value: _builtins.str = ...,
-        bytes_value: _builtins.bytes = ...,
-        ref_value: _builtins.int = ...,
+        metadata_id: _builtins.int | None = ...,
+        double_value: _builtins.float | None = ...,
+        uint64_value: _builtins.int | None = ...,
+        int64_value: _builtins.int | None = ...,
+        str_value: _builtins.str | None = ...,
+        bytes_value: _builtins.bytes | None = ...,
+        ref_value: _builtins.int | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing.Literal["bytes_value", b"bytes_value", "double_value", b"double_value", "int64_value", b"int64_value", "ref_value", b"ref_value", "str_value", b"str_value", "uint64_value", b"uint64_value", "value", b"value"]
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -261,7 +261,7 @@ class XStat(_message.Message):
     _WhichOneofArgType_value: _typing.TypeAlias = _typing.Literal["value", b"value"]
     def WhichOneof(self, oneof_group: _WhichOneofArgType_value) -> _WhichOneofReturnType_value | None: ...
 
-Global___XStat: _typing.TypeAlias = XStat
+_Global___XStat: _typing.TypeAlias = XStat
 
 @_typing.final
 class XEventMetadata(_message.Message):
@@ -282,7 +282,7 @@ class XEventMetadata(_message.Message):
     metadata: _builtins.bytes
     """Bytes whose meaning is up to the producer."""
     @_builtins.property
-    def stats(self) -> _containers.RepeatedCompositeFieldContainer[Global___XStat]:
+    def stats(self) -> _containers.RepeatedCompositeFieldContainer[_Global___XStat]:
         """Values that hold for each of these events."""
 
     @_builtins.property
@@ -292,11 +292,11 @@ class XEventMetadata(_message.Message):
     def __init__(
         self,
         *,
-        id: _builtins.int = ...,
-        name: _builtins.str = ...,
-        display_name: _builtins.str = ...,
-        metadata: _builtins.bytes = ...,
-        stats: _abc.Iterable[Global___XStat] | None = ...,
+        id: _builtins.int | None = ...,
+        name: _builtins.str | None = ...,
+        display_name: _builtins.str | None = ...,
+        metadata: _builtins.bytes | None = ...,
+        stats: _abc.Iterable[_Global___XStat | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
         child_id: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
@@ -305,7 +305,7 @@ class XEventMetadata(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___XEventMetadata: _typing.TypeAlias = XEventMetadata
+_Global___XEventMetadata: _typing.TypeAlias = XEventMetadata
 
 @_typing.final
 class XStatMetadata(_message.Message):
@@ -322,9 +322,9 @@ class XStatMetadata(_message.Message):
     def __init__(
         self,
         *,
-        id: _builtins.int = ...,
-        name: _builtins.str = ...,
-        description: _builtins.str = ...,
+        id: _builtins.int | None = ...,
+        name: _builtins.str | None = ...,
+        description: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -332,4 +332,4 @@ class XStatMetadata(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___XStatMetadata: _typing.TypeAlias = XStatMetadata
+_Global___XStatMetadata: _typing.TypeAlias = XStatMetadata

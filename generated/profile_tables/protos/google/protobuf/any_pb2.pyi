@@ -23,8 +23,8 @@ class Any(_message.Message, _well_known_types.Any):
     def __init__(
         self,
         *,
-        type_url: _builtins.str = ...,
-        value: _builtins.bytes = ...,
+        type_url: _builtins.str | None = ...,
+        value: _builtins.bytes | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -32,4 +32,4 @@ class Any(_message.Message, _well_known_types.Any):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___Any: _typing.TypeAlias = Any
+_Global___Any: _typing.TypeAlias = Any

@@ -38,12 +38,12 @@ class AllocationDescription(_message.Message):
     def __init__(
         self,
         *,
-        requested_bytes: _builtins.int = ...,
-        allocated_bytes: _builtins.int = ...,
-        allocator_name: _builtins.str = ...,
-        allocation_id: _builtins.int = ...,
-        has_single_reference: _builtins.bool = ...,
-        ptr: _builtins.int = ...,
+        requested_bytes: _builtins.int | None = ...,
+        allocated_bytes: _builtins.int | None = ...,
+        allocator_name: _builtins.str | None = ...,
+        allocation_id: _builtins.int | None = ...,
+        has_single_reference: _builtins.bool | None = ...,
+        ptr: _builtins.int | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -51,4 +51,4 @@ class AllocationDescription(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___AllocationDescription: _typing.TypeAlias = AllocationDescription
+_Global___AllocationDescription: _typing.TypeAlias = AllocationDescription

@@ -54,7 +54,7 @@ class AttrValue(_message.Message):
         @_builtins.property
         def tensor(self) -> _containers.RepeatedCompositeFieldContainer[_tensor_pb2.TensorProto]: ...
         @_builtins.property
-        def func(self) -> _containers.RepeatedCompositeFieldContainer[Global___NameAttrList]: ...
+        def func(self) -> _containers.RepeatedCompositeFieldContainer[_Global___NameAttrList]: ...
         def __init__(
             self,
             *,
@@ -62,10 +62,10 @@ class AttrValue(_message.Message):
             i: _abc.Iterable[_builtins.int] | None = ...,
             f: _abc.Iterable[_builtins.float] | None = ...,
             b: _abc.Iterable[_builtins.bool] | None = ...,
-            type: _abc.Iterable[_types_pb2.DataType.ValueType] | None = ...,
-            shape: _abc.Iterable[_tensor_shape_pb2.TensorShapeProto] | None = ...,
-            tensor: _abc.Iterable[_tensor_pb2.TensorProto] | None = ...,
-            func: _abc.Iterable[Global___NameAttrList] | None = ...,
+            type: _abc.Iterable[_types_pb2.DataType.ValueType | _builtins.str] | None = ...,
+            shape: _abc.Iterable[_tensor_shape_pb2.TensorShapeProto | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
+            tensor: _abc.Iterable[_tensor_pb2.TensorProto | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
+            func: _abc.Iterable[_Global___NameAttrList | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
         ) -> None: ...
         _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -96,22 +96,22 @@ class AttrValue(_message.Message):
     @_builtins.property
     def tensor(self) -> _tensor_pb2.TensorProto: ...
     @_builtins.property
-    def list(self) -> Global___AttrValue.ListValue: ...
+    def list(self) -> _Global___AttrValue.ListValue: ...
     @_builtins.property
-    def func(self) -> Global___NameAttrList: ...
+    def func(self) -> _Global___NameAttrList: ...
     def __init__(
         self,
         *,
-        s: _builtins.bytes = ...,
-        i: _builtins.int = ...,
-        f: _builtins.float = ...,
-        b: _builtins.bool = ...,
-        type: _types_pb2.DataType.ValueType = ...,
-        shape: _tensor_shape_pb2.TensorShapeProto | None = ...,
-        tensor: _tensor_pb2.TensorProto | None = ...,
-        list: Global___AttrValue.ListValue | None = ...,
-        func: Global___NameAttrList | None = ...,
-        placeholder: _builtins.str = ...,
+        s: _builtins.bytes | None = ...,
+        i: _builtins.int | None = ...,
+        f: _builtins.float | None = ...,
+        b: _builtins.bool | None = ...,
+        type: _types_pb2.DataType.ValueType | _builtins.str | None = ...,
+        shape: _tensor_shape_pb2.TensorShapeProto | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        tensor: _tensor_pb2.TensorProto | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        list: _Global___AttrValue.ListValue | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        func: _Global___NameAttrList | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        placeholder: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing.Literal["b", b"b", "f", b"f", "func", b"func", "i", b"i", "list", b"list", "placeholder", b"placeholder", "s", b"s", "shape", b"shape", "tensor", b"tensor", "type", b"type", "value", b"value"]
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -121,7 +121,7 @@ class AttrValue(_message.Message):
     _WhichOneofArgType_value: _typing.TypeAlias = _typing.Literal["value", b"value"]
     def WhichOneof(self, oneof_group: _WhichOneofArgType_value) -> _WhichOneofReturnType_value | None: ...
 
-Global___AttrValue: _typing.TypeAlias = AttrValue
+_Global___AttrValue: _typing.TypeAlias = AttrValue
 
 @_typing.final
 class NameAttrList(_message.Message):
@@ -137,12 +137,12 @@ class NameAttrList(_message.Message):
         VALUE_FIELD_NUMBER: _builtins.int
         key: _builtins.str
         @_builtins.property
-        def value(self) -> Global___AttrValue: ...
+        def value(self) -> _Global___AttrValue: ...
         def __init__(
             self,
             *,
-            key: _builtins.str = ...,
-            value: Global___AttrValue | None = ...,
+            key: _builtins.str | None = ...,
+            value: _Global___AttrValue | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
         ) -> None: ...
         _HasFieldArgType: _typing.TypeAlias = _typing.Literal["value", b"value"]
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -154,12 +154,12 @@ class NameAttrList(_message.Message):
     ATTR_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     @_builtins.property
-    def attr(self) -> _containers.MessageMap[_builtins.str, Global___AttrValue]: ...
+    def attr(self) -> _containers.MessageMap[_builtins.str, _Global___AttrValue]: ...
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
-        attr: _abc.Mapping[_builtins.str, Global___AttrValue] | None = ...,
+        name: _builtins.str | None = ...,
+        attr: _abc.Mapping[_builtins.str, _Global___AttrValue | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -167,4 +167,4 @@ class NameAttrList(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___NameAttrList: _typing.TypeAlias = NameAttrList
+_Global___NameAttrList: _typing.TypeAlias = NameAttrList

@@ -8,6 +8,7 @@ marks work outside any step.
 
 # isort: off
 import builtins as _builtins
+from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from profile_tables.protos.tensorflow.core.framework import tensor_description_pb2 as _tensor_description_pb2
@@ -30,8 +31,8 @@ class MemoryLogStep(_message.Message):
     def __init__(
         self,
         *,
-        step_id: _builtins.int = ...,
-        handle: _builtins.str = ...,
+        step_id: _builtins.int | None = ...,
+        handle: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -39,7 +40,7 @@ class MemoryLogStep(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___MemoryLogStep: _typing.TypeAlias = MemoryLogStep
+_Global___MemoryLogStep: _typing.TypeAlias = MemoryLogStep
 
 @_typing.final
 class MemoryLogTensorAllocation(_message.Message):
@@ -57,9 +58,9 @@ class MemoryLogTensorAllocation(_message.Message):
     def __init__(
         self,
         *,
-        step_id: _builtins.int = ...,
-        kernel_name: _builtins.str = ...,
-        tensor: _tensor_description_pb2.TensorDescription | None = ...,
+        step_id: _builtins.int | None = ...,
+        kernel_name: _builtins.str | None = ...,
+        tensor: _tensor_description_pb2.TensorDescription | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing.Literal["tensor", b"tensor"]
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -67,7 +68,7 @@ class MemoryLogTensorAllocation(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___MemoryLogTensorAllocation: _typing.TypeAlias = MemoryLogTensorAllocation
+_Global___MemoryLogTensorAllocation: _typing.TypeAlias = MemoryLogTensorAllocation
 
 @_typing.final
 class MemoryLogTensorDeallocation(_message.Message):
@@ -82,8 +83,8 @@ class MemoryLogTensorDeallocation(_message.Message):
     def __init__(
         self,
         *,
-        allocation_id: _builtins.int = ...,
-        allocator_name: _builtins.str = ...,
+        allocation_id: _builtins.int | None = ...,
+        allocator_name: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -91,7 +92,7 @@ class MemoryLogTensorDeallocation(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___MemoryLogTensorDeallocation: _typing.TypeAlias = MemoryLogTensorDeallocation
+_Global___MemoryLogTensorDeallocation: _typing.TypeAlias = MemoryLogTensorDeallocation
 
 @_typing.final
 class MemoryLogTensorOutput(_message.Message):
@@ -112,10 +113,10 @@ class MemoryLogTensorOutput(_message.Message):
     def __init__(
         self,
         *,
-        step_id: _builtins.int = ...,
-        kernel_name: _builtins.str = ...,
-        index: _builtins.int = ...,
-        tensor: _tensor_description_pb2.TensorDescription | None = ...,
+        step_id: _builtins.int | None = ...,
+        kernel_name: _builtins.str | None = ...,
+        index: _builtins.int | None = ...,
+        tensor: _tensor_description_pb2.TensorDescription | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing.Literal["tensor", b"tensor"]
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -123,7 +124,7 @@ class MemoryLogTensorOutput(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___MemoryLogTensorOutput: _typing.TypeAlias = MemoryLogTensorOutput
+_Global___MemoryLogTensorOutput: _typing.TypeAlias = MemoryLogTensorOutput
 
 @_typing.final
 class MemoryLogRawAllocation(_message.Message):
@@ -147,12 +148,12 @@ class MemoryLogRawAllocation(_message.Message):
     def __init__(
         self,
         *,
-        step_id: _builtins.int = ...,
-        operation: _builtins.str = ...,
-        num_bytes: _builtins.int = ...,
-        ptr: _builtins.int = ...,
-        allocation_id: _builtins.int = ...,
-        allocator_name: _builtins.str = ...,
+        step_id: _builtins.int | None = ...,
+        operation: _builtins.str | None = ...,
+        num_bytes: _builtins.int | None = ...,
+        ptr: _builtins.int | None = ...,
+        allocation_id: _builtins.int | None = ...,
+        allocator_name: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -160,7 +161,7 @@ class MemoryLogRawAllocation(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___MemoryLogRawAllocation: _typing.TypeAlias = MemoryLogRawAllocation
+_Global___MemoryLogRawAllocation: _typing.TypeAlias = MemoryLogRawAllocation
 
 @_typing.final
 class MemoryLogRawDeallocation(_message.Message):
@@ -182,11 +183,11 @@ class MemoryLogRawDeallocation(_message.Message):
     def __init__(
         self,
         *,
-        step_id: _builtins.int = ...,
-        operation: _builtins.str = ...,
-        allocation_id: _builtins.int = ...,
-        allocator_name: _builtins.str = ...,
-        deferred: _builtins.bool = ...,
+        step_id: _builtins.int | None = ...,
+        operation: _builtins.str | None = ...,
+        allocation_id: _builtins.int | None = ...,
+        allocator_name: _builtins.str | None = ...,
+        deferred: _builtins.bool | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -194,4 +195,4 @@ class MemoryLogRawDeallocation(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___MemoryLogRawDeallocation: _typing.TypeAlias = MemoryLogRawDeallocation
+_Global___MemoryLogRawDeallocation: _typing.TypeAlias = MemoryLogRawDeallocation

@@ -38,8 +38,8 @@ class ResourceHandleProto(_message.Message):
         def __init__(
             self,
             *,
-            dtype: _types_pb2.DataType.ValueType = ...,
-            shape: _tensor_shape_pb2.TensorShapeProto | None = ...,
+            dtype: _types_pb2.DataType.ValueType | _builtins.str | None = ...,
+            shape: _tensor_shape_pb2.TensorShapeProto | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
         ) -> None: ...
         _HasFieldArgType: _typing.TypeAlias = _typing.Literal["shape", b"shape"]
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -60,16 +60,16 @@ class ResourceHandleProto(_message.Message):
     """Identifies the resource's type."""
     maybe_type_name: _builtins.str
     @_builtins.property
-    def dtypes_and_shapes(self) -> _containers.RepeatedCompositeFieldContainer[Global___ResourceHandleProto.DtypeAndShape]: ...
+    def dtypes_and_shapes(self) -> _containers.RepeatedCompositeFieldContainer[_Global___ResourceHandleProto.DtypeAndShape]: ...
     def __init__(
         self,
         *,
-        device: _builtins.str = ...,
-        container: _builtins.str = ...,
-        name: _builtins.str = ...,
-        hash_code: _builtins.int = ...,
-        maybe_type_name: _builtins.str = ...,
-        dtypes_and_shapes: _abc.Iterable[Global___ResourceHandleProto.DtypeAndShape] | None = ...,
+        device: _builtins.str | None = ...,
+        container: _builtins.str | None = ...,
+        name: _builtins.str | None = ...,
+        hash_code: _builtins.int | None = ...,
+        maybe_type_name: _builtins.str | None = ...,
+        dtypes_and_shapes: _abc.Iterable[_Global___ResourceHandleProto.DtypeAndShape | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -77,4 +77,4 @@ class ResourceHandleProto(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___ResourceHandleProto: _typing.TypeAlias = ResourceHandleProto
+_Global___ResourceHandleProto: _typing.TypeAlias = ResourceHandleProto

@@ -33,8 +33,8 @@ class AllocationRecord(_message.Message):
     def __init__(
         self,
         *,
-        alloc_micros: _builtins.int = ...,
-        alloc_bytes: _builtins.int = ...,
+        alloc_micros: _builtins.int | None = ...,
+        alloc_bytes: _builtins.int | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -42,7 +42,7 @@ class AllocationRecord(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___AllocationRecord: _typing.TypeAlias = AllocationRecord
+_Global___AllocationRecord: _typing.TypeAlias = AllocationRecord
 
 @_typing.final
 class AllocatorMemoryUsed(_message.Message):
@@ -66,16 +66,16 @@ class AllocatorMemoryUsed(_message.Message):
     allocator_bytes_in_use: _builtins.int
     """What the allocator had given out, to any node."""
     @_builtins.property
-    def allocation_records(self) -> _containers.RepeatedCompositeFieldContainer[Global___AllocationRecord]: ...
+    def allocation_records(self) -> _containers.RepeatedCompositeFieldContainer[_Global___AllocationRecord]: ...
     def __init__(
         self,
         *,
-        allocator_name: _builtins.str = ...,
-        total_bytes: _builtins.int = ...,
-        peak_bytes: _builtins.int = ...,
-        live_bytes: _builtins.int = ...,
-        allocation_records: _abc.Iterable[Global___AllocationRecord] | None = ...,
-        allocator_bytes_in_use: _builtins.int = ...,
+        allocator_name: _builtins.str | None = ...,
+        total_bytes: _builtins.int | None = ...,
+        peak_bytes: _builtins.int | None = ...,
+        live_bytes: _builtins.int | None = ...,
+        allocation_records: _abc.Iterable[_Global___AllocationRecord | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
+        allocator_bytes_in_use: _builtins.int | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -83,7 +83,7 @@ class AllocatorMemoryUsed(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___AllocatorMemoryUsed: _typing.TypeAlias = AllocatorMemoryUsed
+_Global___AllocatorMemoryUsed: _typing.TypeAlias = AllocatorMemoryUsed
 
 @_typing.final
 class NodeOutput(_message.Message):
@@ -100,8 +100,8 @@ class NodeOutput(_message.Message):
     def __init__(
         self,
         *,
-        slot: _builtins.int = ...,
-        tensor_description: _tensor_description_pb2.TensorDescription | None = ...,
+        slot: _builtins.int | None = ...,
+        tensor_description: _tensor_description_pb2.TensorDescription | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing.Literal["tensor_description", b"tensor_description"]
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -109,7 +109,7 @@ class NodeOutput(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___NodeOutput: _typing.TypeAlias = NodeOutput
+_Global___NodeOutput: _typing.TypeAlias = NodeOutput
 
 @_typing.final
 class MemoryStats(_message.Message):
@@ -145,11 +145,11 @@ class MemoryStats(_message.Message):
     def __init__(
         self,
         *,
-        temp_memory_size: _builtins.int = ...,
-        persistent_memory_size: _builtins.int = ...,
+        temp_memory_size: _builtins.int | None = ...,
+        persistent_memory_size: _builtins.int | None = ...,
         persistent_tensor_alloc_ids: _abc.Iterable[_builtins.int] | None = ...,
-        device_temp_memory_size: _builtins.int = ...,
-        device_persistent_memory_size: _builtins.int = ...,
+        device_temp_memory_size: _builtins.int | None = ...,
+        device_persistent_memory_size: _builtins.int | None = ...,
         device_persistent_tensor_alloc_ids: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
@@ -158,7 +158,7 @@ class MemoryStats(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___MemoryStats: _typing.TypeAlias = MemoryStats
+_Global___MemoryStats: _typing.TypeAlias = MemoryStats
 
 @_typing.final
 class NodeExecStats(_message.Message):
@@ -201,33 +201,33 @@ class NodeExecStats(_message.Message):
     all_end_rel_nanos: _builtins.int
     scheduled_nanos: _builtins.int
     @_builtins.property
-    def memory(self) -> _containers.RepeatedCompositeFieldContainer[Global___AllocatorMemoryUsed]: ...
+    def memory(self) -> _containers.RepeatedCompositeFieldContainer[_Global___AllocatorMemoryUsed]: ...
     @_builtins.property
-    def output(self) -> _containers.RepeatedCompositeFieldContainer[Global___NodeOutput]: ...
+    def output(self) -> _containers.RepeatedCompositeFieldContainer[_Global___NodeOutput]: ...
     @_builtins.property
     def referenced_tensor(self) -> _containers.RepeatedCompositeFieldContainer[_allocation_description_pb2.AllocationDescription]: ...
     @_builtins.property
-    def memory_stats(self) -> Global___MemoryStats: ...
+    def memory_stats(self) -> _Global___MemoryStats: ...
     def __init__(
         self,
         *,
-        node_name: _builtins.str = ...,
-        all_start_micros: _builtins.int = ...,
-        op_start_rel_micros: _builtins.int = ...,
-        op_end_rel_micros: _builtins.int = ...,
-        all_end_rel_micros: _builtins.int = ...,
-        memory: _abc.Iterable[Global___AllocatorMemoryUsed] | None = ...,
-        output: _abc.Iterable[Global___NodeOutput] | None = ...,
-        timeline_label: _builtins.str = ...,
-        scheduled_micros: _builtins.int = ...,
-        thread_id: _builtins.int = ...,
-        referenced_tensor: _abc.Iterable[_allocation_description_pb2.AllocationDescription] | None = ...,
-        memory_stats: Global___MemoryStats | None = ...,
-        all_start_nanos: _builtins.int = ...,
-        op_start_rel_nanos: _builtins.int = ...,
-        op_end_rel_nanos: _builtins.int = ...,
-        all_end_rel_nanos: _builtins.int = ...,
-        scheduled_nanos: _builtins.int = ...,
+        node_name: _builtins.str | None = ...,
+        all_start_micros: _builtins.int | None = ...,
+        op_start_rel_micros: _builtins.int | None = ...,
+        op_end_rel_micros: _builtins.int | None = ...,
+        all_end_rel_micros: _builtins.int | None = ...,
+        memory: _abc.Iterable[_Global___AllocatorMemoryUsed | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
+        output: _abc.Iterable[_Global___NodeOutput | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
+        timeline_label: _builtins.str | None = ...,
+        scheduled_micros: _builtins.int | None = ...,
+        thread_id: _builtins.int | None = ...,
+        referenced_tensor: _abc.Iterable[_allocation_description_pb2.AllocationDescription | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
+        memory_stats: _Global___MemoryStats | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        all_start_nanos: _builtins.int | None = ...,
+        op_start_rel_nanos: _builtins.int | None = ...,
+        op_end_rel_nanos: _builtins.int | None = ...,
+        all_end_rel_nanos: _builtins.int | None = ...,
+        scheduled_nanos: _builtins.int | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing.Literal["memory_stats", b"memory_stats"]
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -235,7 +235,7 @@ class NodeExecStats(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___NodeExecStats: _typing.TypeAlias = NodeExecStats
+_Global___NodeExecStats: _typing.TypeAlias = NodeExecStats
 
 @_typing.final
 class DeviceStepStats(_message.Message):
@@ -254,8 +254,8 @@ class DeviceStepStats(_message.Message):
         def __init__(
             self,
             *,
-            key: _builtins.int = ...,
-            value: _builtins.str = ...,
+            key: _builtins.int | None = ...,
+            value: _builtins.str | None = ...,
         ) -> None: ...
         _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -268,7 +268,7 @@ class DeviceStepStats(_message.Message):
     THREAD_NAMES_FIELD_NUMBER: _builtins.int
     device: _builtins.str
     @_builtins.property
-    def node_stats(self) -> _containers.RepeatedCompositeFieldContainer[Global___NodeExecStats]: ...
+    def node_stats(self) -> _containers.RepeatedCompositeFieldContainer[_Global___NodeExecStats]: ...
     @_builtins.property
     def thread_names(self) -> _containers.ScalarMap[_builtins.int, _builtins.str]:
         """By `NodeExecStats.thread_id`."""
@@ -276,8 +276,8 @@ class DeviceStepStats(_message.Message):
     def __init__(
         self,
         *,
-        device: _builtins.str = ...,
-        node_stats: _abc.Iterable[Global___NodeExecStats] | None = ...,
+        device: _builtins.str | None = ...,
+        node_stats: _abc.Iterable[_Global___NodeExecStats | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
         thread_names: _abc.Mapping[_builtins.int, _builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
@@ -286,7 +286,7 @@ class DeviceStepStats(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___DeviceStepStats: _typing.TypeAlias = DeviceStepStats
+_Global___DeviceStepStats: _typing.TypeAlias = DeviceStepStats
 
 @_typing.final
 class StepStats(_message.Message):
@@ -296,11 +296,11 @@ class StepStats(_message.Message):
 
     DEV_STATS_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def dev_stats(self) -> _containers.RepeatedCompositeFieldContainer[Global___DeviceStepStats]: ...
+    def dev_stats(self) -> _containers.RepeatedCompositeFieldContainer[_Global___DeviceStepStats]: ...
     def __init__(
         self,
         *,
-        dev_stats: _abc.Iterable[Global___DeviceStepStats] | None = ...,
+        dev_stats: _abc.Iterable[_Global___DeviceStepStats | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -308,4 +308,4 @@ class StepStats(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___StepStats: _typing.TypeAlias = StepStats
+_Global___StepStats: _typing.TypeAlias = StepStats

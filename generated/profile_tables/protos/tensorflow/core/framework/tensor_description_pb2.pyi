@@ -7,6 +7,7 @@ Tensors without their content.
 
 # isort: off
 import builtins as _builtins
+from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from profile_tables.protos.tensorflow.core.framework import allocation_description_pb2 as _allocation_description_pb2
@@ -34,9 +35,9 @@ class TensorDescription(_message.Message):
     def __init__(
         self,
         *,
-        dtype: _types_pb2.DataType.ValueType = ...,
-        shape: _tensor_shape_pb2.TensorShapeProto | None = ...,
-        allocation_description: _allocation_description_pb2.AllocationDescription | None = ...,
+        dtype: _types_pb2.DataType.ValueType | _builtins.str | None = ...,
+        shape: _tensor_shape_pb2.TensorShapeProto | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        allocation_description: _allocation_description_pb2.AllocationDescription | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing.Literal["allocation_description", b"allocation_description", "shape", b"shape"]
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -44,4 +45,4 @@ class TensorDescription(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___TensorDescription: _typing.TypeAlias = TensorDescription
+_Global___TensorDescription: _typing.TypeAlias = TensorDescription

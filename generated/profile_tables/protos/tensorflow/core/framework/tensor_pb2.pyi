@@ -77,7 +77,7 @@ class TensorProto(_message.Message):
     @_builtins.property
     def resource_handle_val(self) -> _containers.RepeatedCompositeFieldContainer[_resource_handle_pb2.ResourceHandleProto]: ...
     @_builtins.property
-    def variant_val(self) -> _containers.RepeatedCompositeFieldContainer[Global___VariantTensorDataProto]: ...
+    def variant_val(self) -> _containers.RepeatedCompositeFieldContainer[_Global___VariantTensorDataProto]: ...
     @_builtins.property
     def uint32_val(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
     @_builtins.property
@@ -85,10 +85,10 @@ class TensorProto(_message.Message):
     def __init__(
         self,
         *,
-        dtype: _types_pb2.DataType.ValueType = ...,
-        tensor_shape: _tensor_shape_pb2.TensorShapeProto | None = ...,
-        version_number: _builtins.int = ...,
-        tensor_content: _builtins.bytes = ...,
+        dtype: _types_pb2.DataType.ValueType | _builtins.str | None = ...,
+        tensor_shape: _tensor_shape_pb2.TensorShapeProto | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        version_number: _builtins.int | None = ...,
+        tensor_content: _builtins.bytes | None = ...,
         half_val: _abc.Iterable[_builtins.int] | None = ...,
         float_val: _abc.Iterable[_builtins.float] | None = ...,
         double_val: _abc.Iterable[_builtins.float] | None = ...,
@@ -98,11 +98,11 @@ class TensorProto(_message.Message):
         int64_val: _abc.Iterable[_builtins.int] | None = ...,
         bool_val: _abc.Iterable[_builtins.bool] | None = ...,
         dcomplex_val: _abc.Iterable[_builtins.float] | None = ...,
-        resource_handle_val: _abc.Iterable[_resource_handle_pb2.ResourceHandleProto] | None = ...,
-        variant_val: _abc.Iterable[Global___VariantTensorDataProto] | None = ...,
+        resource_handle_val: _abc.Iterable[_resource_handle_pb2.ResourceHandleProto | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
+        variant_val: _abc.Iterable[_Global___VariantTensorDataProto | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
         uint32_val: _abc.Iterable[_builtins.int] | None = ...,
         uint64_val: _abc.Iterable[_builtins.int] | None = ...,
-        float8_val: _builtins.bytes = ...,
+        float8_val: _builtins.bytes | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing.Literal["tensor_shape", b"tensor_shape"]
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -110,7 +110,7 @@ class TensorProto(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___TensorProto: _typing.TypeAlias = TensorProto
+_Global___TensorProto: _typing.TypeAlias = TensorProto
 
 @_typing.final
 class VariantTensorDataProto(_message.Message):
@@ -124,13 +124,13 @@ class VariantTensorDataProto(_message.Message):
     type_name: _builtins.str
     metadata: _builtins.bytes
     @_builtins.property
-    def tensors(self) -> _containers.RepeatedCompositeFieldContainer[Global___TensorProto]: ...
+    def tensors(self) -> _containers.RepeatedCompositeFieldContainer[_Global___TensorProto]: ...
     def __init__(
         self,
         *,
-        type_name: _builtins.str = ...,
-        metadata: _builtins.bytes = ...,
-        tensors: _abc.Iterable[Global___TensorProto] | None = ...,
+        type_name: _builtins.str | None = ...,
+        metadata: _builtins.bytes | None = ...,
+        tensors: _abc.Iterable[_Global___TensorProto | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -138,4 +138,4 @@ class VariantTensorDataProto(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___VariantTensorDataProto: _typing.TypeAlias = VariantTensorDataProto
+_Global___VariantTensorDataProto: _typing.TypeAlias = VariantTensorDataProto

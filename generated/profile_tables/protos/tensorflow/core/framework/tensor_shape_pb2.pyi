@@ -36,8 +36,8 @@ class TensorShapeProto(_message.Message):
         def __init__(
             self,
             *,
-            size: _builtins.int = ...,
-            name: _builtins.str = ...,
+            size: _builtins.int | None = ...,
+            name: _builtins.str | None = ...,
         ) -> None: ...
         _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -50,12 +50,12 @@ class TensorShapeProto(_message.Message):
     unknown_rank: _builtins.bool
     """Whether even the number of dimensions is unknown."""
     @_builtins.property
-    def dim(self) -> _containers.RepeatedCompositeFieldContainer[Global___TensorShapeProto.Dim]: ...
+    def dim(self) -> _containers.RepeatedCompositeFieldContainer[_Global___TensorShapeProto.Dim]: ...
     def __init__(
         self,
         *,
-        dim: _abc.Iterable[Global___TensorShapeProto.Dim] | None = ...,
-        unknown_rank: _builtins.bool = ...,
+        dim: _abc.Iterable[_Global___TensorShapeProto.Dim | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
+        unknown_rank: _builtins.bool | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -63,4 +63,4 @@ class TensorShapeProto(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___TensorShapeProto: _typing.TypeAlias = TensorShapeProto
+_Global___TensorShapeProto: _typing.TypeAlias = TensorShapeProto

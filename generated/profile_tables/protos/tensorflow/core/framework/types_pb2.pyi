@@ -17,7 +17,6 @@ DESCRIPTOR: _descriptor.FileDescriptor
 
 class _DataType:
     ValueType = _typing.NewType("ValueType", _builtins.int)
-    V: _typing.TypeAlias = ValueType
 
 class _DataTypeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_DataType.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
@@ -135,7 +134,7 @@ DT_FLOAT8_E5M2_REF: DataType.ValueType  # 124
 DT_FLOAT8_E4M3FN_REF: DataType.ValueType  # 125
 DT_INT4_REF: DataType.ValueType  # 129
 DT_UINT4_REF: DataType.ValueType  # 130
-Global___DataType: _typing.TypeAlias = DataType
+_Global___DataType: _typing.TypeAlias = DataType
 
 @_typing.final
 class SerializedDType(_message.Message):
@@ -144,11 +143,11 @@ class SerializedDType(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     DATATYPE_FIELD_NUMBER: _builtins.int
-    datatype: Global___DataType.ValueType
+    datatype: _Global___DataType.ValueType
     def __init__(
         self,
         *,
-        datatype: Global___DataType.ValueType = ...,
+        datatype: _Global___DataType.ValueType | _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -156,4 +155,4 @@ class SerializedDType(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___SerializedDType: _typing.TypeAlias = SerializedDType
+_Global___SerializedDType: _typing.TypeAlias = SerializedDType

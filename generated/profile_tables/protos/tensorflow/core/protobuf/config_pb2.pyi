@@ -7,6 +7,7 @@ The one part of TensorFlow's session messages that the tools read.
 
 # isort: off
 import builtins as _builtins
+from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from profile_tables.protos.tensorflow.core.framework import step_stats_pb2 as _step_stats_pb2
@@ -27,7 +28,7 @@ class RunMetadata(_message.Message):
     def __init__(
         self,
         *,
-        step_stats: _step_stats_pb2.StepStats | None = ...,
+        step_stats: _step_stats_pb2.StepStats | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing.Literal["step_stats", b"step_stats"]
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -35,4 +36,4 @@ class RunMetadata(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___RunMetadata: _typing.TypeAlias = RunMetadata
+_Global___RunMetadata: _typing.TypeAlias = RunMetadata

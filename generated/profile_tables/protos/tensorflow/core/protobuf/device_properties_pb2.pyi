@@ -33,8 +33,8 @@ class DeviceProperties(_message.Message):
         def __init__(
             self,
             *,
-            key: _builtins.str = ...,
-            value: _builtins.str = ...,
+            key: _builtins.str | None = ...,
+            value: _builtins.str | None = ...,
         ) -> None: ...
         _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -77,19 +77,19 @@ class DeviceProperties(_message.Message):
     def __init__(
         self,
         *,
-        type: _builtins.str = ...,
-        vendor: _builtins.str = ...,
-        model: _builtins.str = ...,
-        frequency: _builtins.int = ...,
-        num_cores: _builtins.int = ...,
+        type: _builtins.str | None = ...,
+        vendor: _builtins.str | None = ...,
+        model: _builtins.str | None = ...,
+        frequency: _builtins.int | None = ...,
+        num_cores: _builtins.int | None = ...,
         environment: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
-        num_registers: _builtins.int = ...,
-        l1_cache_size: _builtins.int = ...,
-        l2_cache_size: _builtins.int = ...,
-        l3_cache_size: _builtins.int = ...,
-        shared_memory_size_per_multiprocessor: _builtins.int = ...,
-        memory_size: _builtins.int = ...,
-        bandwidth: _builtins.int = ...,
+        num_registers: _builtins.int | None = ...,
+        l1_cache_size: _builtins.int | None = ...,
+        l2_cache_size: _builtins.int | None = ...,
+        l3_cache_size: _builtins.int | None = ...,
+        shared_memory_size_per_multiprocessor: _builtins.int | None = ...,
+        memory_size: _builtins.int | None = ...,
+        bandwidth: _builtins.int | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -97,7 +97,7 @@ class DeviceProperties(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___DeviceProperties: _typing.TypeAlias = DeviceProperties
+_Global___DeviceProperties: _typing.TypeAlias = DeviceProperties
 
 @_typing.final
 class NamedDevice(_message.Message):
@@ -109,12 +109,12 @@ class NamedDevice(_message.Message):
     PROPERTIES_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     @_builtins.property
-    def properties(self) -> Global___DeviceProperties: ...
+    def properties(self) -> _Global___DeviceProperties: ...
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
-        properties: Global___DeviceProperties | None = ...,
+        name: _builtins.str | None = ...,
+        properties: _Global___DeviceProperties | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing.Literal["properties", b"properties"]
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -122,4 +122,4 @@ class NamedDevice(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___NamedDevice: _typing.TypeAlias = NamedDevice
+_Global___NamedDevice: _typing.TypeAlias = NamedDevice

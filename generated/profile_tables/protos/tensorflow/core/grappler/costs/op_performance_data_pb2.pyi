@@ -32,7 +32,7 @@ class SessionInfo(_message.Message):
     def __init__(
         self,
         *,
-        intra_op_parallelism: _builtins.int = ...,
+        intra_op_parallelism: _builtins.int | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -40,7 +40,7 @@ class SessionInfo(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___SessionInfo: _typing.TypeAlias = SessionInfo
+_Global___SessionInfo: _typing.TypeAlias = SessionInfo
 
 @_typing.final
 class OpInfo(_message.Message):
@@ -60,8 +60,8 @@ class OpInfo(_message.Message):
         def __init__(
             self,
             *,
-            key: _builtins.str = ...,
-            value: _attr_value_pb2.AttrValue | None = ...,
+            key: _builtins.str | None = ...,
+            value: _attr_value_pb2.AttrValue | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
         ) -> None: ...
         _HasFieldArgType: _typing.TypeAlias = _typing.Literal["value", b"value"]
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -88,9 +88,9 @@ class OpInfo(_message.Message):
         def __init__(
             self,
             *,
-            dtype: _types_pb2.DataType.ValueType = ...,
-            shape: _tensor_shape_pb2.TensorShapeProto | None = ...,
-            value: _tensor_pb2.TensorProto | None = ...,
+            dtype: _types_pb2.DataType.ValueType | _builtins.str | None = ...,
+            shape: _tensor_shape_pb2.TensorShapeProto | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+            value: _tensor_pb2.TensorProto | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
         ) -> None: ...
         _HasFieldArgType: _typing.TypeAlias = _typing.Literal["shape", b"shape", "value", b"value"]
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -109,22 +109,22 @@ class OpInfo(_message.Message):
     @_builtins.property
     def attr(self) -> _containers.MessageMap[_builtins.str, _attr_value_pb2.AttrValue]: ...
     @_builtins.property
-    def inputs(self) -> _containers.RepeatedCompositeFieldContainer[Global___OpInfo.TensorProperties]: ...
+    def inputs(self) -> _containers.RepeatedCompositeFieldContainer[_Global___OpInfo.TensorProperties]: ...
     @_builtins.property
-    def outputs(self) -> _containers.RepeatedCompositeFieldContainer[Global___OpInfo.TensorProperties]: ...
+    def outputs(self) -> _containers.RepeatedCompositeFieldContainer[_Global___OpInfo.TensorProperties]: ...
     @_builtins.property
     def device(self) -> _device_properties_pb2.DeviceProperties: ...
     @_builtins.property
-    def session_info(self) -> Global___SessionInfo: ...
+    def session_info(self) -> _Global___SessionInfo: ...
     def __init__(
         self,
         *,
-        op: _builtins.str = ...,
-        attr: _abc.Mapping[_builtins.str, _attr_value_pb2.AttrValue] | None = ...,
-        inputs: _abc.Iterable[Global___OpInfo.TensorProperties] | None = ...,
-        outputs: _abc.Iterable[Global___OpInfo.TensorProperties] | None = ...,
-        device: _device_properties_pb2.DeviceProperties | None = ...,
-        session_info: Global___SessionInfo | None = ...,
+        op: _builtins.str | None = ...,
+        attr: _abc.Mapping[_builtins.str, _attr_value_pb2.AttrValue | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
+        inputs: _abc.Iterable[_Global___OpInfo.TensorProperties | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
+        outputs: _abc.Iterable[_Global___OpInfo.TensorProperties | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
+        device: _device_properties_pb2.DeviceProperties | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        session_info: _Global___SessionInfo | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing.Literal["device", b"device", "session_info", b"session_info"]
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -132,7 +132,7 @@ class OpInfo(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___OpInfo: _typing.TypeAlias = OpInfo
+_Global___OpInfo: _typing.TypeAlias = OpInfo
 
 @_typing.final
 class NormalDistribution(_message.Message):
@@ -147,8 +147,8 @@ class NormalDistribution(_message.Message):
     def __init__(
         self,
         *,
-        mu: _builtins.float = ...,
-        sigma: _builtins.float = ...,
+        mu: _builtins.float | None = ...,
+        sigma: _builtins.float | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -156,7 +156,7 @@ class NormalDistribution(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___NormalDistribution: _typing.TypeAlias = NormalDistribution
+_Global___NormalDistribution: _typing.TypeAlias = NormalDistribution
 
 @_typing.final
 class LogNormalDistribution(_message.Message):
@@ -171,8 +171,8 @@ class LogNormalDistribution(_message.Message):
     def __init__(
         self,
         *,
-        mu: _builtins.float = ...,
-        sigma: _builtins.float = ...,
+        mu: _builtins.float | None = ...,
+        sigma: _builtins.float | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -180,7 +180,7 @@ class LogNormalDistribution(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___LogNormalDistribution: _typing.TypeAlias = LogNormalDistribution
+_Global___LogNormalDistribution: _typing.TypeAlias = LogNormalDistribution
 
 @_typing.final
 class OpPerformance(_message.Message):
@@ -221,10 +221,10 @@ class OpPerformance(_message.Message):
             self,
             *,
             output_memory: _abc.Iterable[_builtins.int] | None = ...,
-            temp_memory: _builtins.int = ...,
-            persistent_memory: _builtins.int = ...,
-            device_temp_memory: _builtins.int = ...,
-            device_persistent_memory: _builtins.int = ...,
+            temp_memory: _builtins.int | None = ...,
+            persistent_memory: _builtins.int | None = ...,
+            device_temp_memory: _builtins.int | None = ...,
+            device_persistent_memory: _builtins.int | None = ...,
         ) -> None: ...
         _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -258,31 +258,31 @@ class OpPerformance(_message.Message):
     memory_efficiency: _builtins.float
     """Its memory bandwidth, against the device's peak."""
     @_builtins.property
-    def op(self) -> Global___OpInfo: ...
+    def op(self) -> _Global___OpInfo: ...
     @_builtins.property
     @_typing_extensions.deprecated("""This field has been marked as deprecated using proto field options.""")
-    def session_info(self) -> Global___SessionInfo: ...
+    def session_info(self) -> _Global___SessionInfo: ...
     @_builtins.property
-    def execution_time_normal(self) -> Global___NormalDistribution: ...
+    def execution_time_normal(self) -> _Global___NormalDistribution: ...
     @_builtins.property
-    def execution_time_log_normal(self) -> Global___LogNormalDistribution: ...
+    def execution_time_log_normal(self) -> _Global___LogNormalDistribution: ...
     @_builtins.property
-    def op_memory(self) -> Global___OpPerformance.OpMemory: ...
+    def op_memory(self) -> _Global___OpPerformance.OpMemory: ...
     def __init__(
         self,
         *,
-        op: Global___OpInfo | None = ...,
-        session_info: Global___SessionInfo | None = ...,
-        node: _builtins.str = ...,
-        temporary_memory_size: _builtins.int = ...,
-        compute_cost: _builtins.int = ...,
-        compute_time: _builtins.int = ...,
-        memory_time: _builtins.int = ...,
-        compute_efficiency: _builtins.float = ...,
-        memory_efficiency: _builtins.float = ...,
-        execution_time_normal: Global___NormalDistribution | None = ...,
-        execution_time_log_normal: Global___LogNormalDistribution | None = ...,
-        op_memory: Global___OpPerformance.OpMemory | None = ...,
+        op: _Global___OpInfo | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        session_info: _Global___SessionInfo | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        node: _builtins.str | None = ...,
+        temporary_memory_size: _builtins.int | None = ...,
+        compute_cost: _builtins.int | None = ...,
+        compute_time: _builtins.int | None = ...,
+        memory_time: _builtins.int | None = ...,
+        compute_efficiency: _builtins.float | None = ...,
+        memory_efficiency: _builtins.float | None = ...,
+        execution_time_normal: _Global___NormalDistribution | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        execution_time_log_normal: _Global___LogNormalDistribution | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
+        op_memory: _Global___OpPerformance.OpMemory | _abc.Mapping[_builtins.str, _typing.Any] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing.Literal["execution_time", b"execution_time", "execution_time_log_normal", b"execution_time_log_normal", "execution_time_normal", b"execution_time_normal", "op", b"op", "op_memory", b"op_memory", "session_info", b"session_info"]
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -292,7 +292,7 @@ class OpPerformance(_message.Message):
     _WhichOneofArgType_execution_time: _typing.TypeAlias = _typing.Literal["execution_time", b"execution_time"]
     def WhichOneof(self, oneof_group: _WhichOneofArgType_execution_time) -> _WhichOneofReturnType_execution_time | None: ...
 
-Global___OpPerformance: _typing.TypeAlias = OpPerformance
+_Global___OpPerformance: _typing.TypeAlias = OpPerformance
 
 @_typing.final
 class OpPerformanceList(_message.Message):
@@ -302,11 +302,11 @@ class OpPerformanceList(_message.Message):
 
     OP_PERFORMANCE_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def op_performance(self) -> _containers.RepeatedCompositeFieldContainer[Global___OpPerformance]: ...
+    def op_performance(self) -> _containers.RepeatedCompositeFieldContainer[_Global___OpPerformance]: ...
     def __init__(
         self,
         *,
-        op_performance: _abc.Iterable[Global___OpPerformance] | None = ...,
+        op_performance: _abc.Iterable[_Global___OpPerformance | _abc.Mapping[_builtins.str, _typing.Any]] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _typing.TypeAlias = _typing_extensions.Never
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -314,4 +314,4 @@ class OpPerformanceList(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _typing_extensions.Never) -> None: ...
 
-Global___OpPerformanceList: _typing.TypeAlias = OpPerformanceList
+_Global___OpPerformanceList: _typing.TypeAlias = OpPerformanceList

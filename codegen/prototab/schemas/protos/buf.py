@@ -1,16 +1,27 @@
-"""Reads where the protos are from buf's configuration files."""
+"""Reads buf's configuration files: where the protos are, what they need, and what may break."""
 
+import contextlib
 import posixpath
+from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
-import yaml
-
-from prototab.schemas.diagnostics import Position, fault
+from prototab.schemas.diagnostics import Position, UserError, fault
 from prototab.schemas.files import read_text
 
 WORKSPACE, MODULE = "buf.work.yaml", "buf.yaml"
+
+
+@dataclass(frozen=True)
+class Breaking:
+    """The section that configures `buf breaking`. Its rules have buf's names."""
+
+    used: tuple[str, ...] = ()
+    excepted: tuple[str, ...] = ()
+    ignored: tuple[tuple[str, str], ...] = ()
+    """A rule, or "" for all, and a path from the project's folder."""
+    spares_unstable: bool = False
 
 
 @dataclass(frozen=True)
@@ -22,6 +33,7 @@ class Module:
     includes: tuple[str, ...] = ()
     """If there are any, only the files below them belong to it."""
     dependencies: tuple[str, ...] = ()
+    breaking: Breaking | None = None
 
 
 def read_modules(project: Path, folder: str) -> list[Module]:
@@ -31,6 +43,16 @@ def read_modules(project: Path, folder: str) -> list[Module]:
         return _read_module_file(project, folder)
     folders = _paths(_load(project, path), "directories", folder, path)
     return [module for each in folders for module in _read_module_file(project, each)]
+
+
+def declared_dependencies(project: Path, roots: Iterable[str]) -> list[str]:
+    """Those of the modules at or around some import roots. They only serve a hint."""
+    found: list[str] = []
+    for root in map(PurePosixPath, roots):
+        for folder in (root, *root.parents):
+            with contextlib.suppress(UserError):
+                found += _read_module_file(project, str(folder))[0].dependencies
+    return list(dict.fromkeys(found))
 
 
 def _read_module_file(project: Path, folder: str) -> list[Module]:
@@ -43,16 +65,35 @@ def _read_module_file(project: Path, folder: str) -> list[Module]:
         build = _expect(dict, document.get("build") or {}, "build", path)
         excludes = _paths(build, "excludes", folder, path)
         roots = _paths(build, "roots", folder, path) or (folder,)
-        return [Module(root, excludes, (), needs) for root in roots]
+        return [
+            Module(root, excludes, (), needs, _breaking(document, root, path)) for root in roots
+        ]
     modules = []
     for entry in _expect(list, document.get("modules") or [{}], "modules", path):
         root = _expect(str, _expect(dict, entry, "modules", path).get("path") or ".", "path", path)
         excludes, includes = (_paths(entry, key, folder, path) for key in ("excludes", "includes"))
-        modules.append(Module(_join(folder, root), excludes, includes, needs))
+        breaking = _breaking(entry, folder, path) or _breaking(document, folder, path)
+        modules.append(Module(_join(folder, root), excludes, includes, needs, breaking))
     return modules
 
 
+def _breaking(holder: dict[str, Any], folder: str, path: str) -> Breaking | None:
+    if not (section := _expect(dict, holder.get("breaking") or {}, "breaking", path)):
+        return None
+    only = _expect(dict, section.get("ignore_only") or {}, "ignore_only", path)
+    ignored = [("", each) for each in _paths(section, "ignore", folder, path)]
+    ignored += [(rule, each) for rule in only for each in _paths(only, rule, folder, path)]
+    return Breaking(
+        tuple(_strings(section, "use", path)),
+        tuple(_strings(section, "except", path)),
+        tuple(ignored),
+        spares_unstable=str(section.get("ignore_unstable_packages")).lower() == "true",
+    )
+
+
 def _load(project: Path, path: str) -> dict[str, Any]:
+    import yaml  # Slow to import, and most runs read no such file.
+
     try:
         document = yaml.load(read_text(project / path), yaml.BaseLoader) or {}
     except yaml.YAMLError as error:
