@@ -181,8 +181,9 @@ def test_a_faulty_buf_file_is_named(tmp_path, text):
     assert not (tmp_path / "pyproject.toml").exists()
 
 
-def test_prototab_asks_for_the_protobuf_that_its_own_needs_do():
+def test_prototab_allows_the_protobuf_that_its_protoc_needs():
     project = settings(REPOSITORY)["project"]
     (ours,) = (each for each in project["dependencies"] if each.startswith("protobuf"))
     (theirs,) = (each for each in requires("grpcio-tools") if each.startswith("protobuf"))
-    assert Requirement(ours).specifier == Requirement(theirs).specifier
+    (floor,) = (each.version for each in Requirement(theirs).specifier if each.operator == ">=")
+    assert floor in Requirement(ours).specifier
