@@ -37,7 +37,8 @@ tables:
       log_y: true
       # Each op has a row for each span of time, with and without infeed. `Program` sums them up.
       where: {step: Total, include_infeed_outfeed: true}
-      except: {category: Program}
+      except: {category: Program, operation: IDLE}
+      zeros: {note: These ops do no arithmetic that the profiler counts., share_of: total_self_time}
       roofs:
         HBM roof: {x: hbm_ridge_point, y: peak_flop_rate}
         CMEM read roof: {x: cmem_read_ridge_point, y: peak_flop_rate}

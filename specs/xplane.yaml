@@ -15,6 +15,7 @@ let:
 tables:
   events:
     doc: An event. One that sums up several occurrences has no start.
+    parent: {table: ops, by: [plane, line, name]}
     rows: for plane in msg.planes for line in plane.lines for event in line.events
     let:
       plane_name: plane.name
@@ -30,6 +31,7 @@ tables:
       duration_ps: {value: event.duration_ps, unit: ps}
   ops:
     doc: All events of one name on one line, by their self time, which leaves out nested events.
+    parent: {table: planes, by: [plane]}
     rows: >-
       for plane in msg.planes
       for line_name, lines in groups((name_of(line), line) for line in plane.lines)
@@ -99,6 +101,7 @@ tables:
     compare: {per: [name], values: [median_step_ms, median_period_ms]}
   steps:
     doc: A step, as the program marked it. Its period lasts until the next of its name starts.
+    parent: {table: summary, by: [name]}
     show: first
     rows: "for step, period in sorted(with_periods, key=lambda pair: pair[0].start)"
     let:
@@ -113,6 +116,7 @@ tables:
     chart: {kind: bar, x: step, y: [duration_ms], by: name, title: Step time}
   device_ops:
     doc: All runs of one op on one device, by their self time, which leaves out the ops in a loop or a call.
+    parent: {table: devices, by: [device]}
     show: first
     rows: >-
       for device, all_runs in groups((run.device, run) for run in tables.op_runs)
@@ -150,6 +154,7 @@ tables:
       overlap_ms: {value: overlap / 1e9, unit: ms, total: sum}
   spans:
     doc: An event, with the one that it is nested in. Its id is its position in `events`.
+    parent: {table: spans, by: [parent], to: [id]}
     rows: >-
       for plane, before in zip(msg.planes, accumulate([0] + [event_count(p) for p in msg.planes]))
       for line, first_id in zip(plane.lines, accumulate([before] + [len(l.events) for l in plane.lines]))

@@ -125,7 +125,7 @@ def test_a_chart_chooses_its_rows(convert):
 
 
 def test_the_budget_keeps_the_rows_that_top_draws(convert, net, monkeypatch):
-    monkeypatch.setattr(net.load("_runtime.app.report.content"), "ROW_BUDGET", 5)
+    monkeypatch.setattr(net.load("_runtime.app.report.budget"), "ROW_BUDGET", 5)
     links = [{"up": rate != 99, "rate": rate} for rate in (1, 2, 3, 4, float("nan"), 50, 99, 60, 5)]
     columns = convert("html", {"links": links})[1]["links"]["columns"]
     assert columns[2]["values"] == [1, 2, 50, 60]

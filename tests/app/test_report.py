@@ -78,7 +78,7 @@ def test_charts_follow_the_columns(report, sample):
 )
 def test_runs_are_named_by_what_differs(content, save, sample, names):
     _, page = content(*(save(path, sample) for path in names))
-    assert dict(page["runs"]) == names
+    assert {path: name for name, path in page["files"]} == names
 
 
 def test_the_files_that_failed_are_named(content, save, sample):
@@ -86,12 +86,41 @@ def test_the_files_that_failed_are_named(content, save, sample):
         save("a.stock.pb", sample), save("b.stock.pb", b"\x12\x7f\x0a"), "c.stock.pb"
     )
     assert result.status == 1
-    assert sorted(place for place, _ in page["failures"]) == ["b.stock.pb", "c.stock.pb"]
-    assert all(cause in result.err for _, cause in page["failures"])
+    errors = [(place, cause) for level, place, cause in page["notes"] if level == "error"]
+    assert sorted(place for place, _ in errors) == ["b.stock.pb", "c.stock.pb"]
+    assert all(cause in result.err for _, cause in errors)
+
+
+def test_a_page_repeats_what_the_terminal_was_told_in_its_own_run(content, save, pb):
+    good = pb.Item(name="a").SerializeToString()
+    records = b"".join(len(own).to_bytes(4, "big") + own for own in (good, b"\x0a\x7f", good))
+    result, page = content(save("a.moves", records), "--framing=be32", "--skip-bad")
+    assert "skipped" in result.err
+    assert [f"{place}: {level}: {text}\n" for level, place, text in page["notes"]] == [result.err]
+    assert content(save("b.moves", good))[1]["notes"] == []
+
+
+def test_a_page_names_its_input_and_message(report, sample):
+    result, _ = report(sample)
+    assert "<code>depot.Stock</code>" in result.out and "What is on the shelves." in result.out
+
+
+def test_numbers_that_json_lacks_are_kept(report, pb):
+    weights = [float(text) for text in ("nan", "inf", "-inf", "1e300")]
+    _, (items, _) = report(pb.Stock(items=[pb.Item(weight=weight) for weight in weights]))
+    assert cells(items, "weight") == ["NaN", "Infinity", "-Infinity", 1e300]
+
+
+def test_a_column_is_empty_only_if_the_rows_left_out_are_too(report, pb, depot, monkeypatch):
+    monkeypatch.setattr(depot.load("_runtime.app.report.budget"), "ROW_BUDGET", 2)
+    stock = pb.Stock(items=[{"count": 1}] * 5 + [{"name": "late"}])
+    _, (items,) = report(stock, "--table=items")
+    assert [own["id"] for own in items["columns"] if own["blank"]] == ["seen", "shelf"]
+    assert cells(items, "name") == ["", ""]
 
 
 def test_the_budget_is_shared_by_tables_and_files(content, save, pb, depot, monkeypatch):
-    monkeypatch.setattr(depot.load("_runtime.app.report.content"), "ROW_BUDGET", 24)
+    monkeypatch.setattr(depot.load("_runtime.app.report.budget"), "ROW_BUDGET", 24)
     sizes = {"a.stock.pb": 50, "b.stock.pb": 2, "c.stock.pb": 30}
     for name, size in sizes.items():
         save(name, pb.Stock(items=[pb.Item(count=n) for n in range(size)]))
@@ -104,11 +133,11 @@ def test_the_budget_is_shared_by_tables_and_files(content, save, pb, depot, monk
         "c.stock.pb",
     ]
     assert "70 of items, 70 of volumes" in result.err
-    assert "70 of items, 70 of volumes" in page["notes"][-1]
+    assert "70 of items, 70 of volumes" in page["notes"][-1][2]
 
 
 def test_a_row_of_long_text_takes_more_of_the_budget(content, save, pb, depot, monkeypatch):
-    monkeypatch.setattr(depot.load("_runtime.app.report.content"), "ROW_BUDGET", 30)
+    monkeypatch.setattr(depot.load("_runtime.app.report.budget"), "ROW_BUDGET", 30)
 
     def rows_kept(names):
         path = save("a.stock.pb", pb.Stock(items=[pb.Item(name=name) for name in names]))

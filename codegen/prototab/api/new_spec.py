@@ -28,9 +28,9 @@ def write_spec(root: Path, name: str, stream: bool) -> tuple[Config, str, str]:
         if tool in map(str.lower, filter(None, (spec.tool, *spec.formerly))):
             raise fault(None, f"{other} has a tool named `{tool}` already", "rename that one first")
     files = f"*.{tool}.pb"
-    (compiled,) = checked(schemas, path, spec_text(message, stream, files)).tools
+    (compiled,) = checked(schemas, path, spec_text(schemas, message, stream, files)).tools
     # A message of nothing but lists has no columns, and generating would warn of its table.
     names = {table.name for table in compiled.tables}
-    text = editor_hint(config) + spec_text(message, stream, files, names.__contains__)
+    text = editor_hint(config) + spec_text(schemas, message, stream, files, names.__contains__)
     write_all([(config.root / path, text.encode())], config.root)
     return config, path, tool

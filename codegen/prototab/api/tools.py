@@ -122,7 +122,7 @@ def _inferred(
         from prototab.api.compiling import checked, compiled
         from prototab.infer.specs import spec_text
 
-        spec = spec_text(message, stream, "*", lambda name: choice.table in (None, name))
+        spec = spec_text(schemas, message, stream, "*", lambda name: choice.table in (None, name))
         path = f"<the spec of {message.full_name}>"
         project = checked(schemas, path, spec, choice.hex_fields, message.full_name)
         return (*compiled(project)[:3], []), cache.Sources()

@@ -13,6 +13,7 @@ from ..runtime.registry import Registry
 from ..runtime.table import TablesByName
 from .console import CommandError, did_you_mean, report
 from .extension import Extension
+from .heading import Heading
 from .saved_output import without_output
 
 _COMPRESSED = re.compile(r"\.(gz|bz2|xz|zstd?)\Z")
@@ -58,6 +59,12 @@ class Catalog:
 
     def converter(self, tool: str) -> Converter[TablesByName] | None:
         return self.registry._converter(tool) if tool in self.registry else None
+
+    def heading(self, tools: Sequence[str], subtitle: str) -> Heading:
+        converters = list(filter(None, map(self.converter, tools)))
+        messages = dict.fromkeys(each.input.message.DESCRIPTOR.full_name for each in converters)
+        doc = converters[0].doc if converters and len(tools) == 1 else ""
+        return Heading(", ".join(tools), subtitle, doc, ", ".join(messages))
 
     def patterns(self, tool: str) -> Sequence[str]:
         return self.registry._entries[tool].files if tool in self.registry else ()

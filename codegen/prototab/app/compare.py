@@ -10,13 +10,13 @@ from .catalog import Catalog
 from .comparison import Comparison, Measure, compare_tables
 from .comparison_formats import encode_comparisons
 from .console import CommandError, UsageError, did_you_mean, path_text, report, some_of
-from .formats import COMPARISON_FORMATS, Heading, requested_format
+from .formats import COMPARISON_FORMATS, requested_format
 from .gathering import Gathered, gathered
 from .jobs import Failure, Job, Wanted, plan
 from .options import Options
 from .reshaping import with_columns
 from .selection import column_named, having_columns
-from .verdict import findings
+from .verdict import findings, verdict_of
 
 _Key = tuple[str, str]
 """A tool, and the name of one of its tables."""
@@ -57,10 +57,15 @@ def compare(catalog: Catalog, options: Options, question: Question) -> int:
         if before.failures or after.failures:
             return 1
         comparisons = list(_comparisons(catalog, before, after, options.table, question, files))
-    heading = Heading(", ".join(tools), " against ".join(map(path_text, reversed(options.inputs))))
+    found = list(findings(comparisons, question.fail_above))
+    paths = list(map(path_text, options.inputs))
+    heading = catalog.heading(tools, " against ".join(reversed(paths)))._replace(
+        inputs=list(zip(("old", "new"), paths, strict=True)),
+        verdict=verdict_of(found, question.fail_above),
+        warnings=[text for level, text in found if level == "warning"],
+    )
     chunks = encode_comparisons(comparisons, format_, options, heading, question.fail_above)
     destination.write(chunks, options.output)
-    found = list(findings(comparisons, question.fail_above))
     for level, text in found:
         report(level, text)
     return int(any(level == "error" for level, _ in found))

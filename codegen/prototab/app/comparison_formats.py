@@ -12,7 +12,8 @@ from ..runtime.tables.rows import Record, unique_name
 from ..runtime.tables.shape import Chart, Column
 from .comparison import Change, Comparison
 from .console import path_text
-from .formats import Heading, encode_report, to_terminal
+from .formats import encode_report, to_terminal
+from .heading import Heading
 from .options import Options
 from .reshaping import texts_of, values_of
 from .terminal import cell_texts, render
@@ -89,8 +90,11 @@ def _texts(change: Change, value: Column) -> tuple[str, str, str, str]:
 
 def _shown_columns(taken: dict[str, int], unit: str | None = None) -> list[Column]:
     units = unit, unit, unit, "percent"
+    number = Column("", "", "float", nullable=True, formatted=True)
     return [
-        Column(unique_name(name, taken), label, "float", nullable=True, formatted=True, unit=unit)
+        number._replace(
+            id=unique_name(name, taken), label=label, unit=unit, signed=name in _NUMBERS[2:]
+        )
         for name, label, unit in zip(_NUMBERS, ("Old", "New", "Change", "%"), units, strict=True)
     ]
 
@@ -110,7 +114,7 @@ def _rows(comparison: Comparison) -> AnyTable:
     chart = Chart("bar", by[-1].id, (numbers[2].id,), "Largest changes", limit=_ROWS_IN_A_CHART)
     rows = table_of(
         f"Changes in {value.id} of {table}",
-        [*(column._replace(role=None) for column in by), *numbers],
+        [*(column._replace(role=None, total=None) for column in by), *numbers],
         [(*row.key, *_numbers(row), *_texts(row, value)) for row in comparison.rows],
         left_out=comparison.left_out,
         # These are the last to be hidden in a narrow terminal.

@@ -4,7 +4,9 @@ import os
 import shutil
 import sys
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 from .atomic import WriteError
 from .units import with_unit
@@ -16,6 +18,9 @@ _MOST_NAMES = 12
 _progress_is_shown = False
 Progress = Callable[[int, int | None], None]
 """Takes how many bytes have been read, and how many there are if that is known."""
+Told = tuple[str, str | None, str]
+"""A level, a place and a message."""
+_TOLD: ContextVar[list[Told] | None] = ContextVar("told", default=None)
 
 
 class CommandError(Exception):
@@ -28,9 +33,31 @@ class UsageError(CommandError):
 
 def report(level: str, message: str, place: str | None = None) -> None:
     progress("")
+    keep_for_page(level, message, place)
     prefix = f"{place}: " if place else ""
     lines = f"{prefix}{level}: {message}".splitlines()
     print("\n".join(map(printable, lines)), file=sys.stderr)
+
+
+@contextmanager
+def one_run() -> Iterator[None]:
+    """Keeps what is reported inside it, for a page to repeat. Inside another, it adds to that."""
+    kept = _TOLD.get()
+    token = _TOLD.set([] if kept is None else kept)
+    try:
+        yield
+    finally:
+        _TOLD.reset(token)
+
+
+def keep_for_page(level: str, message: str, place: str | None) -> None:
+    if (kept := _TOLD.get()) is not None:
+        kept.append((level, place, message))
+
+
+def told() -> Sequence[Told]:
+    """What this run has reported so far."""
+    return _TOLD.get() or ()
 
 
 def progress(text: str) -> None:

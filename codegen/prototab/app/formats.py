@@ -9,17 +9,8 @@ from typing import Any, NamedTuple
 from ..runtime.table import AnyTable
 from ..runtime.tables.rows import Encoding, Rows
 from .console import UsageError, report
+from .heading import Heading
 from .options import Options
-from .reshaping import first_rows, in_text
-
-
-class Heading(NamedTuple):
-    """What a report says of its inputs."""
-
-    title: str
-    subtitle: str
-    failures: Sequence[tuple[str, str]] = ()
-    """The place and the cause of each file that gave no tables."""
 
 
 class Format(NamedTuple):
@@ -48,12 +39,9 @@ def requested_format(options: Options, formats: Mapping[str, Format]) -> str | N
 
 
 def encode_report(tables: Sequence[AnyTable], _: Options, heading: Heading) -> Iterator[bytes]:
-    from .report import Report
+    from .report import encode
 
-    page = Report([first_rows(in_text(table), None) for table in tables], *heading)
-    for warning in page.warnings:
-        report("warning", warning)
-    yield from page.encode()
+    return encode(tables, heading)
 
 
 def _text(tables: Sequence[AnyTable], options: Options, _: Heading) -> Iterator[bytes]:

@@ -10,12 +10,17 @@ from .reshaping import with_columns
 
 
 def for_people(tables: Sequence[AnyTable]) -> list[AnyTable]:
-    """The tables as their spec wants them shown. An empty table has nothing to lead with."""
-    shown = [_styled(table) for table in tables]
-    shown = [table for table in shown if not _holds_only_origin(table)]
-    return sorted(
-        shown, key=lambda table: not (table.shape.first and (table.count() or table.properties))
-    )
+    return sorted(styled(tables), key=lambda table: not leads(table))
+
+
+def styled(tables: Sequence[AnyTable]) -> list[AnyTable]:
+    """With the properties that their spec wants shown."""
+    return [table for table in map(_styled, tables) if not _holds_only_origin(table)]
+
+
+def leads(table: AnyTable) -> bool:
+    """An empty table has nothing to lead with."""
+    return bool(table.shape.first and (table.count() or table.properties))
 
 
 def is_conclusion(table: AnyTable, name: str) -> bool:

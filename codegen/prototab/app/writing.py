@@ -11,7 +11,8 @@ from ..runtime.table import AnyTable
 from . import destination
 from .console import CommandError, report, some_of
 from .first_look import largest
-from .formats import FORMATS, Heading
+from .formats import FORMATS
+from .heading import Heading
 from .jobs import Wanted
 from .options import Options
 from .selection import cut, having_columns, naming_hidden_files

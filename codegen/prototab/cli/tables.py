@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from prototab.app.catalog import Catalog
-from prototab.app.console import report
+from prototab.app.console import keep_for_page, one_run, report
 from prototab.app.jobs import expanded
 from prototab.app.main import options_of, status_of
 from prototab.app.options import Options
@@ -52,6 +52,7 @@ def run_on_tables(
     )
     read: list[Sources] = []
 
+    @one_run()
     def work() -> int:
         # Compiling makes many objects and little garbage.
         thresholds = gc.get_threshold()
@@ -66,6 +67,8 @@ def run_on_tables(
             gc.set_threshold(*thresholds)
         read[:] = [loaded.sources]
         warn(Path(), loaded.warnings)
+        for warning in loaded.warnings:
+            keep_for_page("warning", warning.message, str(warning.position or ""))
         tool = given.tool or next(iter(loaded.tools))
         options = given._replace(tool=tool, opened=samples.opened, inferred=choice.is_inferred)
         if options.output:

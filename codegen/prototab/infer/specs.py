@@ -4,12 +4,14 @@ import builtins
 import itertools
 import json
 import keyword
+import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 
 from google.protobuf.descriptor import Descriptor
 
 from prototab.infer.tables import FieldPath, Table, paths_named, snake_case, tables_of
 from prototab.schemas.config import NEWEST_FORMAT
+from prototab.schemas.messages import Schemas
 
 _RESERVED = {"msg", "tables", *keyword.kwlist, *vars(builtins)}
 
@@ -19,7 +21,11 @@ def tool_name(message: Descriptor) -> str:
 
 
 def spec_text(
-    message: Descriptor, stream: bool, files: str, wanted: Callable[[str], bool] = lambda _: True
+    schemas: Schemas,
+    message: Descriptor,
+    stream: bool,
+    files: str,
+    wanted: Callable[[str], bool] = lambda _: True,
 ) -> str:
     """`files` is the pattern of the tool's files. If no table is wanted, all are written."""
     tables = tables_of(message)
@@ -34,21 +40,48 @@ def spec_text(
         "tables:",
     ]
     packages = {f.full_name.partition(".")[0] for t in tables for f in t.path if f.is_extension}
-    for table in [table for table in tables if wanted(table.name)] or tables:
+    written = [table for table in tables if wanted(table.name)] or tables
+    for table in written:
+        lines += f"  {table.name}:", f"    doc: {_doc(schemas, table.message)}"
+        lines += _parent(table, written, stream)
         lines += _table(table, stream, packages)
     return "\n".join(lines) + "\n"
+
+
+def _doc(schemas: Schemas, message: Descriptor) -> str:
+    """Its name, and the first sentence of its comment."""
+    words = schemas.comment(message).partition("\n\n")[0].split()
+    sentence = re.split(r"(?<=\w\w\.) (?=[A-Z])", " ".join(filter(str.isprintable, words)))[0]
+    name = f"Each {message.full_name}."
+    return json.dumps(f"{name} {sentence}", ensure_ascii=False) if sentence else name
+
+
+def _parent(table: Table, written: Collection[Table], stream: bool) -> Iterator[str]:
+    """The nearest table above it that is written."""
+    if above := [level for level in table.lineage[:-1] if level in written]:
+        keys = ", ".join(map(_position_id, _looped(above[-1], stream)))
+        name = above[-1].name
+        yield f"    parent: {{table: {name}, by: [{keys}]}}" if keys else f"    parent: {name}"
+
+
+def _looped(table: Table, stream: bool) -> list[Table]:
+    return table.lineage if stream else table.lineage[1:]
+
+
+def _position_id(table: Table) -> str:
+    return f"{table.name}_index"
 
 
 def _table(table: Table, stream: bool, packages: Collection[str]) -> Iterator[str]:
     loops, columns, item = [], {}, "msg"
     taken = {*_RESERVED, *packages}
     positions = itertools.chain("ijkmn", (f"n{number}" for number in itertools.count(2)))
-    for level in table.lineage if stream else table.lineage[1:]:
+    for level in _looped(table, stream):
         items = _reading(item, level.path)
         position = _unused(next(positions), taken)
         item = _unused(snake_case(level.message.name).removesuffix("_proto"), taken)
         loops.append(f"for {position}, {item} in enumerate({items})")
-        columns[f"{level.name}_index"] = position
+        columns[_position_id(level)] = position
     # A written column would replace the field of the same id.
     hidden = [path for id_ in columns for path in paths_named(table.message, id_)]
     ids = set(columns)
@@ -56,7 +89,6 @@ def _table(table: Table, stream: bool, packages: Collection[str]) -> Iterator[st
         columns[_unused("_".join(step.name for step in path), ids)] = _reading(item, path)
     if table.is_one_cell:
         columns["value"] = item
-    yield f"  {table.name}:"
     yield from _rows(loops)
     if columns:
         yield "    columns:"

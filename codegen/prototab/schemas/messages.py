@@ -54,6 +54,20 @@ class Schemas:
             each for file in files for each in _with_nested(file.message_types_by_name.values())
         ]
 
+    def comment(self, message: Descriptor) -> str:
+        """What its `.proto` file says of it, if the schema was read with its comments."""
+        return self._comments.get(message.full_name, "")
+
+    @cached_property
+    def _comments(self) -> dict[str, str]:
+        from prototab.schemas.protos.comments import from_source_info
+
+        return {
+            f"{file.package}.{name}".lstrip("."): text
+            for file in self.files
+            for name, text in from_source_info(file).items()
+        }
+
     def message(self, name: str) -> Descriptor:
         """By its full name, or by as much of its end as tells it from the others."""
         name = name.strip().removeprefix(".")

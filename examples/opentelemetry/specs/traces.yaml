@@ -11,6 +11,7 @@ let:
 tables:
   spans:
     doc: A span, with a column for each attribute that any span has.
+    parent: {table: operations, by: [service, name]}
     rows: for batch in msg for source in batch.resource_spans for scope in source.scope_spans for span in scope.spans
     let:
       service: first(a.value.string_value for a in source.resource.attributes if a.key == "service.name")

@@ -9,7 +9,7 @@ from .._runtime.runtime.inputs import Input
 from .._runtime.runtime.slots import Entry, Slot, add_properties, new_table
 from .._runtime.runtime.table import AnyTable, Table, TablesByName
 from .._runtime.runtime.tables.rows import Cell, Record
-from .._runtime.runtime.tables.shape import Chart, Column, Match, PropertyStyle, Roof, Shape
+from .._runtime.runtime.tables.shape import Chart, Column, Match, PropertyStyle, Roof, Shape, Zeros
 from .._runtime.runtime.values.fields import EnumNames, unknown_enum
 from .._runtime.runtime.values.lazy import once
 from .._runtime.runtime.values.text import decoded
@@ -190,6 +190,10 @@ _OPS = Shape(
     charts=[
         Chart(
             "scatter",
+            zeros=Zeros(
+                note="These ops do no arithmetic that the profiler counts.",
+                share_of="total_self_time",
+            ),
             x="bottleneck_operational_intensity",
             y=("measured_flop_rate",),
             title="Roofline. An op under a slope is bound by memory, and one under the level part by compute",
@@ -200,6 +204,7 @@ _OPS = Shape(
                 Match("step", "Total", True),
                 Match("include_infeed_outfeed", True, True),
                 Match("category", "Program", False),
+                Match("operation", "IDLE", False),
             ],
             roofs=[
                 Roof("HBM roof", "hbm_ridge_point", "peak_flop_rate"),
@@ -423,6 +428,10 @@ _GPU_OPS = Shape(
     charts=[
         Chart(
             "scatter",
+            zeros=Zeros(
+                note="These ops do no arithmetic that the profiler counts.",
+                share_of="total_self_time",
+            ),
             x="bottleneck_operational_intensity",
             y=("measured_flop_rate",),
             title="Roofline. An op under a slope is bound by memory, and one under the level part by compute",
@@ -433,6 +442,7 @@ _GPU_OPS = Shape(
                 Match("step", "Total", True),
                 Match("include_infeed_outfeed", True, True),
                 Match("category", "Program", False),
+                Match("operation", "IDLE", False),
             ],
             roofs=[
                 Roof("HBM roof", "hbm_ridge_point", "peak_flop_rate"),

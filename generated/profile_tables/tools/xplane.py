@@ -12,7 +12,16 @@ from .._runtime.runtime.outputs import trace
 from .._runtime.runtime.slots import Entry, SharedTable, Slot, new_table
 from .._runtime.runtime.table import AnyTable, Table, TablesByName
 from .._runtime.runtime.tables.rows import Cell, Record
-from .._runtime.runtime.tables.shape import Chart, Column, Compared, ListOf, MapOf, Shape, SortKey
+from .._runtime.runtime.tables.shape import (
+    Chart,
+    Column,
+    Compared,
+    ListOf,
+    MapOf,
+    Parent,
+    Shape,
+    SortKey,
+)
 from .._runtime.runtime.values.arithmetic import exact_sum
 from .._runtime.runtime.values.containers import (
     distinct,
@@ -872,6 +881,7 @@ _EVENTS = Shape(
         Column("start_ps", "start_ps", "int64", nullable=True, unit="ps"),
         Column("duration_ps", "duration_ps", "int64", unit="ps"),
     ],
+    parent=Parent(table="ops", by=("plane", "line", "name"), to=("plane", "line", "name")),
     doc="An event. One that sums up several occurrences has no start.",
 )
 
@@ -942,6 +952,7 @@ _OPS = Shape(
         Column("mean_ps", "mean_ps", "float", nullable=True, unit="ps"),
         Column("max_ps", "max_ps", "int64", nullable=True, unit="ps", total="max"),
     ],
+    parent=Parent(table="planes", by=("plane",), to=("plane",)),
     doc="All events of one name on one line, by their self time, which leaves out nested events.",
     order_by=[SortKey("self_ps", descending=True)],
     charts=[
@@ -1153,6 +1164,7 @@ _DEVICE_OPS = Shape(
         Column("step_name", "step_name", "str", nullable=True),
     ],
     compare=Compared(by=("module", "op"), values=("ms_per_step",), per=("step_name",)),
+    parent=Parent(table="devices", by=("device",), to=("device",)),
     doc="All runs of one op on one device, by their self time, which leaves out the ops in a loop or a call.",
     order_by=[SortKey("total_ms", descending=True)],
     charts=[Chart("bar", x="op", y=("total_ms",), title="Slowest ops", by="device", top=20)],
@@ -1300,6 +1312,7 @@ _SPANS = Shape(
         Column("self_ps", "self_ps", "int64", nullable=True, unit="ps", total="sum"),
         Column("stats", "stats", "nested", nested=MapOf("str", "str")),
     ],
+    parent=Parent(table="spans", by=("parent",), to=("id",)),
     doc="An event, with the one that it is nested in. Its id is its position in `events`.",
 )
 

@@ -1,30 +1,13 @@
-"""Uses reports in Chromium: `python browser_checks.py CHROMIUM CHECK PAGE...`."""
+"""What `browser.py` checks of a report's cells and charts."""
 
 import re
-import sys
 from collections import Counter
-from pathlib import Path
 
-from playwright.sync_api import expect, sync_playwright
+from browser import PHONE, bar_lengths, cells, csv_rows, drawn, plotted, section, seen_on
+from playwright.sync_api import expect
 
 HOSTILE = "</script><img src=x>"
 LINK = '<a href="x">%{y}</a>'
-
-
-def cells(section, position):
-    return section.locator(f"tbody td:nth-child({position})")
-
-
-def plotted(figure, expression):
-    """The value of a JavaScript expression of `plot`, for each panel."""
-    drawn(figure)
-    return figure.locator(".js-plotly-plot").evaluate_all(f"all => all.map(plot => {expression})")
-
-
-def drawn(figure):
-    marks = figure.locator(".bars .point path, .scatterlayer :is(.point, .js-line)")
-    expect(marks.first).to_be_attached()
-    return marks
 
 
 def has_charts(page):
@@ -53,15 +36,15 @@ def small_table(page):
     expect(items.locator("dd").first).to_have_text(HOSTILE)
     drawn(bar).last.hover(force=True)
     expect(bar.locator(".hovertext")).to_contain_text(LINK)
-    expect(page.locator("img, main a")).to_have_count(0)
+    expect(page.locator("img, main a:not([href='#top'])")).to_have_count(0)
 
-    items.get_by_role("button", name="Units in stock").click()
+    items.get_by_role("button", name="Units in stock", exact=True).click()
     expect(cells(items, 2)).to_have_text(["120", "60", "50", "45", "3"])
-    items.get_by_role("button", name="Units in stock").click()
+    items.get_by_role("button", name="Units in stock", exact=True).click()
     expect(cells(items, 2)).to_have_text(["3", "45", "50", "60", "120"])
-    items.get_by_role("button", name="serial").click()
+    items.get_by_role("button", name="serial", exact=True).click()
     expect(cells(items, 4)).to_have_text([str(2**64 - 1), str(2**64 - 2), "9", "8", "7"])
-    items.get_by_role("button", name="seen").click()
+    items.get_by_role("button", name="seen", exact=True).click()
     expect(cells(items, 5)).to_have_text(["2023-11-14 22:13:20", "2023-11-14 23:13:20", "", "", ""])
 
     items.get_by_role("searchbox").fill("part ÉCROU")
@@ -74,42 +57,40 @@ def small_table(page):
     )
 
 
-def filtering(page):
+def searching(page):
     items = page.locator("section").first
-    search, within = items.get_by_role("searchbox"), items.get_by_role("combobox")
-    search.fill("ecrou")
-    expect(cells(items, 1)).to_have_text(["écrou 螺母"])
-    search.fill("0.6667")
-    expect(cells(items, 1)).to_have_text(["Größe 3"])
-    search.fill("3")
-    expect(cells(items, 1)).to_have_count(4)
-    within.select_option(label="in Name")
-    expect(cells(items, 1)).to_have_text(["Größe 3"])
-    within.select_option(label="in kind")
-    search.fill("part")
-    totals = items.locator("tfoot td")
-    expect(totals.first).to_have_text("Total of 2 rows")
-    expect(totals.nth(1)).to_have_text("16582.5% of all")
-    expect(totals.nth(3)).to_contain_text(str(2**64 - 1 + 8))
+    for query, names in {
+        "ecrou": ["écrou 螺母"],
+        "0.6667": ["Größe 3"],
+        "0.666666": ["Größe 3"],
+        "32": ["Größe 3"],
+        "5": [],  # Not 45, 12.5 or 0.25.
+        str(2**64 - 1): ["bolt"],
+        str(2**64 - 2): [],
+        "infinity": ["endless"],
+    }.items():
+        items.get_by_role("searchbox").fill(query)
+        expect(cells(items, 1)).to_have_text(names)
+    expect(cells(items, 3)).to_have_text(["Infinity"])
+    expect(items.locator("tfoot td")).to_have_count(0)
 
 
 def going_back(page):
     items = page.locator("section").first
-    items.get_by_role("combobox").select_option(label="in kind")
     items.get_by_role("searchbox").fill("part")
     expect(cells(items, 1)).to_have_count(2)
-    items.get_by_role("button", name="Name").click()
-    items.get_by_role("button", name="Name").click()
+    items.get_by_role("button", name="Name", exact=True).click()
+    items.get_by_role("button", name="Name", exact=True).click()
     page.get_by_role("link", name="volumes").click()
     page.goto("about:blank")
     page.go_back()
     expect(items.get_by_role("searchbox")).to_have_value("part")
-    expect(items.get_by_role("combobox")).to_have_value("kind")
     expect(items.locator("th").first).to_have_attribute("aria-sort", "descending")
     expect(cells(items, 1)).to_have_text(["écrou 螺母", "bolt"])
     expect(drawn(items.locator("figure").first)).to_have_count(2)
 
 
+@seen_on(PHONE)
 def on_a_phone(page):
     has_charts(page)
     assert page.evaluate("document.documentElement.scrollWidth") == 390
@@ -151,7 +132,7 @@ def many_files(page):
     expect(stacked.locator(".js-plotly-plot")).to_have_count(2)
     first, second = plotted(stacked, "plot._fullLayout.yaxis.range")
     assert first == second and first[1] >= 120
-    expect(page.locator(".failures li")).to_contain_text(["2.stock.pb: "])
+    expect(page.locator(".note.error")).to_contain_text(["2.stock.pb: "])
 
 
 def large_table(page):
@@ -162,8 +143,8 @@ def large_table(page):
     expect(line.locator("small")).to_contain_text("of 100,000 rows are drawn")
     peak = line.locator(".js-plotly-plot").evaluate("plot => Math.max(...plot.data[0].y)")
     assert peak == 1_000_000
-    items.get_by_role("button", name="Name").click()
-    items.get_by_role("button", name="Name").click()
+    items.get_by_role("button", name="Name", exact=True).click()
+    items.get_by_role("button", name="Name", exact=True).click()
     expect(cells(items, 1).first).to_have_text("item 99999")
     items.get_by_role("button", name="Next").click()
     expect(cells(items, 1).first).to_have_text("item 99974")
@@ -183,7 +164,7 @@ def top_ops(page):
     largest = sorted(page.evaluate(values), reverse=True)[:20]
     (bars,) = plotted(page.locator("figure"), "plot.data[0].x")
     assert [round(seconds * 1e6) for seconds in bars] == [round(us) for us in largest]
-    expect(page.locator("figure small")).to_have_text("The largest 20 of 9,747 rows are drawn.")
+    expect(page.locator("figure small")).to_have_text("The largest 20 of 9,747 bars are drawn.")
 
 
 def roofline(page):
@@ -197,6 +178,33 @@ def roofline(page):
     slope = roof["y"][0] / roof["x"][0]
     assert round(slope * 1e9 / 2**30, 1) == 1525.5
     assert all(x < roof["x"][1] and y < slope * x for x, y in zip(ops["x"], ops["y"], strict=True))
+    titles = plotted(page.locator("figure"), "[plot.layout.xaxis.title, plot.layout.yaxis.title]")
+    assert [title["text"].split()[-1] for title in titles[0]] == ["(FLOP/Byte)", "(GFLOP/s)"]
+
+    rows = [
+        row
+        for row in csv_rows(page, "ops")
+        if (row["Step"], row["Include Infeed/Outfeed"]) == ("Total", "true")
+        and row["Operation"] not in ("Program", "IDLE")
+    ]
+    left = [row for row in rows if not float(row["Normalized FLOP Rate (GFLOP/s)"])]
+    part, whole = (sum(float(row["Total self time (us)"]) for row in own) for own in (left, rows))
+    expect(page.locator("figure small")).to_have_text(
+        f"Not drawn: {len(left)} of {len(rows)} rows, with {100 * part / whole:.3g}% of the"
+        " Total self time. These ops do no arithmetic that the profiler counts."
+    )
+    expect(page.locator("tfoot td")).to_have_count(0)
+
+
+def whole_ops(page):
+    """An op's bar is its time on all planes and lines."""
+    seconds = Counter()
+    for row in csv_rows(page, "ops"):
+        seconds[row["name"]] += int(row["self_ps"]) / 1e12
+    lengths = bar_lengths(section(page, "ops").locator("figure"))
+    assert [round(length, 6) for length in lengths.values()] == [
+        round(length, 6) for _, length in seconds.most_common(20)
+    ]
 
 
 def advice(page):
@@ -230,30 +238,6 @@ def units(page):
 
 
 def without_charts(page):
-    expect(page.locator(".note").first).to_contain_text("pip install plotly")
+    expect(page.locator(".notes .note").first).to_contain_text("pip install plotly")
     expect(page.locator("figure")).to_have_count(0)
     expect(cells(page.locator("section").first, 1)).to_have_count(3)
-
-
-def visit(browser, url, check):
-    phone = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
-    page, requests, errors = browser.new_page(**phone if check is on_a_phone else {}), [], []
-    page.on("request", lambda request: requests.append(request.url))
-    page.on("console", lambda entry: entry.type == "error" and errors.append(entry.text))
-    page.on("pageerror", lambda error: errors.append(str(error)))
-    page.goto(url)
-    check(page)
-    assert ({request.partition("#")[0] for request in requests}, errors) == ({url}, [])
-    page.close()
-
-
-def main(chromium, check, *pages):
-    expect.set_options(timeout=30_000)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
-        for page in pages:
-            visit(browser, Path(page).as_uri(), globals()[check])
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])

@@ -1,6 +1,7 @@
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -54,3 +55,12 @@ def chromium():
     if not found:
         pytest.skip("Chromium is not installed")
     return found
+
+
+@pytest.fixture
+def in_browser(chromium):
+    """Runs a check, named with its module, on each page."""
+    script = Path(__file__).with_name("browser.py")
+    return lambda check, *pages: EXTRAS.run(
+        script, chromium, check, *pages, path=[REPOSITORY / "generated"]
+    )

@@ -56,3 +56,16 @@ def test_memory_is_bounded(depot, folder, inputs, options):
     else:
         assert written.stat().st_size > RECORDS * 2**16
     written.unlink()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
+def test_a_report_holds_only_the_rows_that_it_keeps(depot, tmp_path):
+    item = depot.load("protos.depot_pb2").Item
+    records = (item(name=f"item {n}", count=n).SerializeToString() for n in range(250_000))
+    stream = b"".join(len(record).to_bytes(4, "big") + record for record in records)
+    (tmp_path / "short.moves").write_bytes(stream)
+    (tmp_path / "long.moves").write_bytes(stream * 4)
+    arguments = "short.moves", "long.moves", "convert", "-o", "out.html"
+    result = depot.python("-c", _PEAK, *arguments, cwd=tmp_path)
+    assert "leaves out 800,000 of items" in result.stderr
+    assert int(result.stdout) < 25

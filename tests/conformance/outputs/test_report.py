@@ -1,21 +1,16 @@
 """The report in headless Chromium."""
 
 import subprocess
-from pathlib import Path
 
 import pytest
 
 from conformance.environments import EXTRAS
 from support.depot import HOSTILE, SAMPLE
-from support.projects import REPOSITORY
 
 
 @pytest.fixture
-def browse(chromium):
-    script = Path(__file__).with_name("browser_checks.py")
-    return lambda check, *pages: EXTRAS.run(
-        script, chromium, check, *pages, path=[REPOSITORY / "generated"]
-    )
+def browse(in_browser):
+    return lambda check, *pages: in_browser(f"browser_checks.{check}", *pages)
 
 
 @pytest.fixture
@@ -40,8 +35,11 @@ def test_charts_sorting_filtering_and_hostile_names(browse, report):
     browse("small_table", report(SAMPLE.replace("Zürich", HOSTILE) + more))
 
 
-def test_the_filter(browse, report):
-    browse("filtering", report(SAMPLE + 'items { name: "Größe 3" count: 32 weight: 0.666666 }'))
+def test_the_search(browse, report):
+    more = (
+        'items { name: "Größe 3" count: 32 weight: 0.666666 } items { name: "endless" weight: inf }'
+    )
+    browse("searching", report(SAMPLE + more))
 
 
 @pytest.mark.parametrize("check", ["going_back", "in_the_dark", "on_a_phone"])
@@ -86,10 +84,13 @@ def test_without_the_chart_library(browse, depot, tmp_path):
 
 @pytest.fixture
 def bundled_report(installed, profiles, tmp_path):
-    def make(file, *options):
+    def make(file, *options, with_csv=False):
         page = tmp_path / f"{len(list(tmp_path.iterdir()))}.html"
         result = installed.convert(profiles / file, "-o", page, *options)
         assert (result.returncode, result.stderr) == (0, "")
+        if with_csv:
+            folder = f"{page.with_suffix('')}/"
+            installed.convert(profiles / file, "-o", folder, "--format=csv", "--raw", check=True)
         return page
 
     return make
@@ -113,7 +114,11 @@ def test_top_ops_do_not_depend_on_the_order(browse, bundled_report):
 
 
 def test_the_roofline(browse, bundled_report):
-    browse("roofline", bundled_report("tpu_inference/host.roofline_model.pb"))
+    browse("roofline", bundled_report("tpu_inference/host.roofline_model.pb", with_csv=True))
+
+
+def test_a_bar_is_all_of_an_ops_time(browse, bundled_report):
+    browse("whole_ops", bundled_report("tpu_inference/host.xplane.pb", with_csv=True))
 
 
 def test_conclusions_and_advice(browse, bundled_report):

@@ -2,10 +2,20 @@
 
 import os
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 
-def run_names(paths: Collection[str]) -> dict[str, str]:
+def names_by_tool(files: Iterable[Sequence[str]]) -> dict[str, str]:
+    """Takes each table's files. One is told only from those that it shares a table with."""
+    groups: list[dict[str, None]] = []
+    for own in filter(None, files):
+        joined = [group for group in groups if not group.keys().isdisjoint(own)]
+        groups = [group for group in groups if group not in joined]
+        groups.append(dict.fromkeys([*(file for group in joined for file in group), *own]))
+    return {path: name for group in groups for path, name in _run_names(group).items()}
+
+
+def _run_names(paths: Collection[str]) -> dict[str, str]:
     """`a` and `b` for `logs/a/host.pb` and `logs/b/host.pb`. A lone file keeps its path."""
     parts = _without_shared_ends([re.split(r"[/\\]", path) for path in paths])
     if len(set(map(len, parts))) == 1:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from prototab.compiler.check.columns import Columns, find_column
-from prototab.compiler.model.tools import Chart, Column, Match, Roof
+from prototab.compiler.model.tools import Chart, Column, Match, Roof, Zeros
 from prototab.compiler.spec import shapes
 from prototab.compiler.spec.nodes import Scalar
 from prototab.schemas.diagnostics import Faults, fault, suggest
@@ -42,6 +42,7 @@ def check_charts(
                 top=shape.top,
                 where=where,
                 roofs=roofs,
+                zeros=_zeros(faults, columns, shape),
             )
         )
     return tuple(charts)
@@ -54,6 +55,8 @@ def with_new_ids(chart: Chart, new: Callable[[str], str]) -> Chart:
         y=tuple(map(new, chart.y)),
         by=chart.by and new(chart.by),
         where=tuple(replace(match, column=new(match.column)) for match in chart.where),
+        zeros=chart.zeros
+        and replace(chart.zeros, share_of=chart.zeros.share_of and new(chart.zeros.share_of)),
     )
 
 
@@ -104,3 +107,15 @@ def _roofs(faults: Faults, properties: Collection[str], shape: shapes.Chart) -> 
             yield Roof(str(label), str(corner.x), str(corner.y))
         else:
             faults.extend(corner.missing(label.position, "a roof needs `x` and `y`"))
+
+
+def _zeros(faults: Faults, columns: Columns, shape: shapes.Chart) -> Zeros | None:
+    if shape.zeros is None:
+        return None
+    if not shape.log_y:
+        faults.add(shape.zeros.position, "`zeros` goes with `log_y`", "other axes draw a zero")
+    if name := shape.zeros.share_of:
+        with faults.collect():
+            if (type_ := find_column(columns, name, name).type) != "number":
+                faults.add(name.position, f"`share_of` takes numbers, and `{name}` is a {type_}")
+    return Zeros(str(shape.zeros.note or ""), name and str(name))

@@ -7,6 +7,7 @@ from dataclasses import replace
 from prototab.compiler.check.blocks import check_block, lost_names
 from prototab.compiler.check.cells import parse_value
 from prototab.compiler.check.library import Library
+from prototab.compiler.check.parents import with_parents
 from prototab.compiler.check.scope import Pending, Scope
 from prototab.compiler.check.syntax import free_names
 from prototab.compiler.check.tables import check_entry
@@ -42,11 +43,10 @@ class Entries:
                 self.value(name)
         entries = [(name, self._entry(name)) for name in self._spec.tables]
         self._check_row_classes(entries)
-        return tuple(
-            self._with_its_users(entry)
-            for name, entry in entries
-            if entry and not self._spec.tables[name].hidden
-        )
+        written = self._spec.tables
+        shown = {str(name): entry for name, entry in entries if not written[name].hidden}
+        linked = with_parents(self.scope.faults, written, shown, {})
+        return tuple(self._with_its_users(entry) for entry in linked.values() if entry)
 
     def has_table(self, name: str) -> bool:
         return name in self._spec.tables

@@ -89,6 +89,12 @@ class Roof:
 
 
 @dataclass(frozen=True)
+class Zeros:
+    note: str
+    share_of: str | None
+
+
+@dataclass(frozen=True)
 class Chart:
     kind: Literal["bar", "stacked_bar", "line", "scatter"]
     x: str
@@ -102,6 +108,7 @@ class Chart:
     top: int | None
     where: tuple[Match, ...]
     roofs: tuple[Roof, ...]
+    zeros: Zeros | None
 
 
 @dataclass(frozen=True)
@@ -111,6 +118,15 @@ class Compared:
     by: tuple[str, ...]
     values: tuple[str, ...]
     per: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Parent:
+    """A row belongs to the row of `table` whose columns `to` equal its own columns `by`."""
+
+    table: str
+    by: tuple[str, ...]
+    to: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -145,6 +161,7 @@ class Table(Node):
     limit: int | None = None
     charts: tuple[Chart, ...] = ()
     compare: Compared | None = None
+    parent: Parent | None = None
     first: bool = False
     """Whether the terminal and the report lead with it."""
     source: str = ""

@@ -99,6 +99,15 @@ class Roof(Shape):
     """The property that holds the corner's y."""
 
 
+class Zeros(Shape):
+    """What a chart says of the rows whose `y` is zero, which a log axis cannot show."""
+
+    note: Words | None = None
+    """A sentence on what such rows are."""
+    share_of: Name | None = None
+    """The number column of which it gives their share."""
+
+
 class Chart(Shape):
     """A chart of a table, for the HTML report."""
 
@@ -125,6 +134,7 @@ class Chart(Shape):
     """Leaves out the rows that have any of these values, by column."""
     roofs: dict[Name, Roof] = {}
     """Limits to draw, by label."""
+    zeros: Zeros | None = None
     title: Words | None = None
 
 
@@ -137,6 +147,17 @@ class Compare(Shape):
     """The number columns to compare. They are summed, unless their `total` says otherwise."""
     per: Many[Name] = []
     """The columns whose values split the table into parts, each with totals of its own."""
+
+
+class Parent(Shape):
+    """The table that this one's rows belong to. The report links the two."""
+
+    shorthand: ClassVar[str] = "table"
+    table: Name | None = None
+    by: Many[Name] = []
+    """The columns that name a row's parent."""
+    to: Many[Name] = []
+    """The parent's columns that they match, if those have other ids."""
 
 
 class Fields(Shape):
@@ -193,6 +214,7 @@ class Table(TableBody):
     """Keeps the place of a dropped table in the JSON list, as `{}`."""
     hidden: Flag = False
     """Keeps it out of the output; other tables can use it."""
+    parent: Parent | None = None
     each: Code | None = None
     """`for ... if ...`: repeats `tables` for each item."""
     key: Value | None = None

@@ -15,7 +15,8 @@ from .atomic import WriteError
 from .catalog import Catalog
 from .console import CommandError, UsageError, cause_of, progress, read_so_far, report, some_of
 from .extension import Finished
-from .formats import FORMATS, Heading, requested_format, to_terminal
+from .formats import FORMATS, requested_format, to_terminal
+from .heading import Heading
 from .jobs import Failure, Job, Task, observed, plan, prepare, tables_of
 from .options import Options
 from .reshaping import concatenate
@@ -51,7 +52,7 @@ def convert(catalog: Catalog, options: Options) -> int:
         ):
             done = _convert_one(catalog, jobs[0], output, format_is_open=format_ is None)
         else:
-            done = _convert_many(catalog, jobs, output, failures)
+            done = _convert_many(catalog, jobs, output)
     if done and output.wanted.first:
         _note_other_tables(catalog, jobs[0])
     return 0 if done and not failures else 1
@@ -93,8 +94,9 @@ def _has_tables(catalog: Catalog, job: Job) -> bool:
 
 
 def _convert_one(catalog: Catalog, job: Job, output: Output, format_is_open: bool) -> bool:
-    options, heading = output.options, Heading(job.tool, job.place)
+    options = output.options
     doubt = None if job.extended else catalog.doubt(job.tool, job.paths[0])
+    heading = catalog.heading([job.tool], job.place)._replace(warnings=[doubt] if doubt else [])
 
     def show(read: int, size: int | None) -> None:
         progress(f"Converting: {read_so_far(read, size)}")
@@ -156,9 +158,7 @@ def _from_tables(work: Task | Finished, output: Output, heading: Heading) -> Ite
         report("warning", str(error), heading.subtitle)
 
 
-def _convert_many(
-    catalog: Catalog, jobs: Sequence[Job], output: Output, unread: Sequence[Failure]
-) -> bool:
+def _convert_many(catalog: Catalog, jobs: Sequence[Job], output: Output) -> bool:
     from .gathering import gathered
 
     options = output.options
@@ -183,7 +183,7 @@ def _convert_many(
             tables += concatenate([(file, part.replace(name=name)) for file, part in parts])
             files[name] = [file for file, part in parts if part.count()]
         subtitle = f"{converted:,} files" if len(jobs) > 1 else jobs[0].place
-        heading = Heading(", ".join(tools), subtitle, [*unread, *found.failures])
+        heading = catalog.heading(tools, subtitle)
         if options.to_folder:
             output.write_folder(tables, heading, _read_by(jobs, options), files)
         else:

@@ -27,6 +27,13 @@ def largest(tables: Sequence[AnyTable]) -> AnyTable:
 
 def with_empty_columns(table: AnyTable, most: int | None) -> tuple[AnyTable, list[str]]:
     """Its first rows, and the ids of the columns that hold nothing in any row."""
+    watched, empty = watching_for_empty_columns(table)
+    start = first_rows(watched, most)
+    return start, [table.columns[at].id for at in empty if start.count()]
+
+
+def watching_for_empty_columns(table: AnyTable) -> tuple[AnyTable, list[int]]:
+    """The same table, and the positions of the columns that held nothing in the rows read so far."""
     empty = list(range(len(table.columns)))
 
     def watched() -> Iterator[Record]:
@@ -35,5 +42,4 @@ def with_empty_columns(table: AnyTable, most: int | None) -> tuple[AnyTable, lis
                 empty[:] = [at for at in empty if record[at] in _NOTHING]
             yield record
 
-    start = first_rows(table.with_records(watched), most)
-    return start, [table.columns[at].id for at in empty if start.count()]
+    return table.with_records(watched), empty

@@ -13,7 +13,7 @@ from ..runtime.registry import Registry
 from .arguments import build_parser
 from .atomic import unwinding_on_termination
 from .catalog import FIRST_TOOL, Catalog
-from .console import CommandError, cause_of, report
+from .console import CommandError, cause_of, one_run, report
 from .convert import convert
 from .extension import Extension
 from .options import Options
@@ -41,7 +41,7 @@ def status_of(command: Callable[[], int]) -> int:
     # The collector's last pass over every module would take a tenth of a short run.
     atexit.register(gc.freeze)
     try:
-        with unwinding_on_termination():
+        with unwinding_on_termination(), one_run():
             return command()
     except BrokenPipeError:
         # The reader has all that it wants. Python would complain when it flushes at exit.

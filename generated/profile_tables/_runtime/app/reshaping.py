@@ -139,6 +139,7 @@ def _stack(
         columns=[Column(origin, origin, "str"), *columns],
         properties=dict(properties),
         origin=origin,
+        files=[file for file, _ in parts],
         left_out=sum(table.left_out for _, table in parts),
     )
 

@@ -7,6 +7,7 @@ from typing import Literal
 from ..runtime.outputs.markup import counted
 from .comparison import Comparison
 from .comparison_formats import complaint
+from .heading import Verdict
 
 Finding = tuple[Literal["error", "warning"], str]
 
@@ -35,3 +36,11 @@ def findings(comparisons: Sequence[Comparison], fail_above: float | None) -> Ite
             yield "warning", f"the new input has no {each.value.id} in {each.name}"
         elif each.extra and each.total.new is not None:
             yield "warning", f"the old input has no {each.value.id} in {each.name}"
+
+
+def verdict_of(found: Sequence[Finding], fail_above: float | None) -> Verdict | None:
+    if fail_above is None:
+        return None
+    if errors := [text for level, text in found if level == "error"]:
+        return Verdict(False, "The gate failed", errors)
+    return Verdict(True, "The gate passed", [f"No total grew by more than {fail_above:g}%."])

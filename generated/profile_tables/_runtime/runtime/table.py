@@ -20,6 +20,8 @@ class Table(Generic[Row]):
     """The bytes fields that text shows in hex, by name or full name."""
     origin: str | None = None
     """The column that names each row's file, if there are many."""
+    files: Sequence[str] = ()
+    """Those files, also the ones that gave it no rows."""
     left_out: int = 0
     """How many more rows there were before a limit."""
     sorted_by: Sequence[str] = ()

@@ -111,7 +111,12 @@ def _chart(module: ModuleNames, chart: Chart) -> w.Doc:
             _construct(module.runtime(class_), [literal(part) for part in astuple(item)])
             for item in values[key]
         ]
-    return _construct(module.runtime("tables.shape.Chart"), [literal(values.pop("kind"))], **values)
+    arguments: list[w.Doc] = [literal(values.pop("kind"))]
+    if zeros := values.pop("zeros"):
+        arguments.append(
+            ["zeros=", _construct(module.runtime("tables.shape.Zeros"), [], **asdict(zeros))]
+        )
+    return _construct(module.runtime("tables.shape.Chart"), arguments, **values)
 
 
 def _columns(module: ModuleNames, table: Table) -> w.Doc:
@@ -151,6 +156,9 @@ def _shape(module: ModuleNames, table: Table, columns: w.Doc) -> w.Doc:
     if table.compare:
         compared = _construct(module.runtime("tables.shape.Compared"), [], **asdict(table.compare))
         arguments.append(["compare=", compared])
+    if table.parent:
+        parent = _construct(module.runtime("tables.shape.Parent"), [], **asdict(table.parent))
+        arguments.append(["parent=", parent])
     return _construct(
         module.runtime("tables.shape.Shape"),
         arguments,

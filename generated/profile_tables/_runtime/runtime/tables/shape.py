@@ -54,6 +54,8 @@ class Column(NamedTuple):
     unit: str | None = None
     total: Literal["sum", "mean", "min", "max"] | None = None
     """How its values may be brought to one. Without it, they never are."""
+    signed: bool = False
+    """Whether it is a change between two runs, whose rises and falls the report colours apart."""
 
     @property
     def type(self) -> str:
@@ -88,6 +90,14 @@ class Roof(NamedTuple):
     """The names of the properties that hold the corner."""
 
 
+class Zeros(NamedTuple):
+    """What a chart says of the rows whose `y` is zero, which a log axis cannot show."""
+
+    note: str = ""
+    share_of: str | None = None
+    """The column of which it gives their share."""
+
+
 class Chart(NamedTuple):
     kind: Literal["bar", "stacked_bar", "line", "scatter"]
     x: str
@@ -103,6 +113,7 @@ class Chart(NamedTuple):
     """How many of the rows with the largest `y` to draw."""
     where: Sequence[Match] = ()
     roofs: Sequence[Roof] = ()
+    zeros: Zeros | None = None
 
 
 class PropertyStyle(NamedTuple):
@@ -127,6 +138,14 @@ class Compared(NamedTuple):
     """The columns whose values split the table into parts, each with totals of its own."""
 
 
+class Parent(NamedTuple):
+    """A row belongs to the row of `table` whose columns `to` equal its own columns `by`."""
+
+    table: str
+    by: tuple[str, ...] = ()
+    to: tuple[str, ...] = ()
+
+
 class Shape(NamedTuple):
     name: str
     row_class: type[tuple[Any, ...]]
@@ -143,6 +162,7 @@ class Shape(NamedTuple):
     """Whether the terminal and the report show it before the others."""
     styles: Sequence[PropertyStyle] = ()
     compare: Compared | None = None
+    parent: Parent | None = None
 
 
 def describe(columns: Sequence[Column]) -> Description:

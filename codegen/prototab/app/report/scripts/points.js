@@ -1,60 +1,48 @@
 // Which rows a chart draws. Each step that leaves some out says so in `notes`.
 
-const MOST_NAMED_BARS = 50;
 const MOST_BARS = 200;
 const MOST_POINTS = 4000;
 const MOST_SERIES = 30;
 const MOST_RUNS = 8;
 
 const isNamed = (column) => column.type === "string" || column.type === "boolean";
-const heightOf = (ys) => (row) => ys.reduce((sum, y) => sum + (numberAt(y, row) ?? 0), 0);
+
+function heightOf(ys) {
+  const sizes = ys.map((y) => (sharedLadder(ys) ? unitSize(y.unit, 0) : 1));
+  return (row) => ys.reduce((sum, y, at) => sum + (numberAt(y, row) ?? 0) / sizes[at], 0);
+}
 
 // `chart` holds columns in place of their ids.
-function drawable(chart, rows, notes) {
-  const { x, ys } = chart;
-  rows = rows.filter(
-    (row) => ys.some((y) => y.values[row] !== null) && (isNamed(x) || x.values[row] !== null),
-  );
-  const positive = (row) => (column) => numberAt(column, row) > 0;
-  const fitting = rows.filter(
-    (row) =>
-      (!chart.log_x || x.type !== "number" || positive(row)(x)) &&
-      (!chart.log_y || ys.some(positive(row))),
-  );
-  if (fitting.length < rows.length) {
-    notes.push(`Rows that a log axis cannot show: ${count(rows.length - fitting.length)}.`);
+function drawable({ x, ys }, rows, notes) {
+  const present = rows.filter((row) => ys.some((y) => y.values[row] !== null) && (isNamed(x) || x.values[row] !== null));
+  const finite = present.filter((row) => ys.some((y) => numberAt(y, row) !== null) && (x.type !== "number" || numberAt(x, row) !== null));
+  if (finite.length < present.length) notes.push(`Not drawn: ${counted(present.length - finite.length, "row")} with NaN or an infinity.`);
+  return finite;
+}
+
+// A log axis has no place for zero or less. The chart's `zeros` says what a `y` of zero means.
+function fitting(chart, rows, run, notes) {
+  const { x, ys, zeros } = chart, positive = (row) => (column) => numberAt(column, row) > 0;
+  const fits = (row) => (!chart.log_x || x.type !== "number" || positive(row)(x)) && (!chart.log_y || ys.some(positive(row)));
+  const isZero = (row) => zeros && ys.every((y) => !numberAt(y, row));
+  for (const [explained, left] of grouped(rows.filter((row) => !fits(row)), (row) => Boolean(isZero(row)))) {
+    const weight = chart.weight && { ...chart.weight, total: "sum" };
+    const share = weight ? total(weight, left) / total(weight, rows) : NaN;
+    const taking = share >= 0 ? `, with ${display(share, "fraction")} of the ${quantityOf(weight)}` : "";
+    const why = (explained && zeros.note) || "A log axis cannot show zero or less.";
+    notes.push(`Not drawn${run && ` for ${run}`}: ${count(left.length)} of ${counted(rows.length, "row")}${taking}. ${why}`);
   }
-  return fitting;
+  return rows.filter(fits);
 }
 
-// Names read best down the side; a numbered sequence, such as steps, along the bottom.
-function isSideways(chart, runs) {
-  if (!chart.kind.endsWith("bar") || !isNamed(chart.x)) return false;
-  const stem = (row) => cellText(chart.x, row).replace(/[\d.]+$/, "");
-  const isMixed = (rows) => rows.some((row, at) => at && stem(row) !== stem(rows[at - 1]));
-  return Boolean(chart.top) || runs.every((rows) => rows.length < 2) || runs.some(isMixed);
-}
-
-// Applies the chart's `top` or `limit`, and ours on named bars, to the rows of each run.
-function leading(chart, runs, sideways, notes) {
-  const most = Math.min(chart.top ?? chart.limit ?? Infinity, sideways ? MOST_NAMED_BARS : Infinity);
-  const height = heightOf(chart.ys);
-  const longest = Math.max(0, ...runs.map((rows) => rows.length));
+// Applies the `top` or `limit` of a line or a scatter to the rows of each run.
+function leadingPoints(chart, runs, notes) {
+  const most = chart.top ?? chart.limit ?? Infinity, longest = Math.max(0, ...runs.map((rows) => rows.length));
   if (longest > most) {
-    const which = chart.top ? `The largest ${count(most)}` : `The first ${count(most)}`;
     const among = runs.length > 1 ? `up to ${count(longest)} rows a file` : `${count(longest)} rows`;
-    notes.push(`${which} of ${among} are drawn.`);
+    notes.push(`The ${chart.top ? "largest" : "first"} ${count(most)} of ${among} are drawn.`);
   }
-  if (!chart.top) return runs.map((rows) => rows.slice(0, most));
-  const tops = runs.map((rows) => largest(rows, height, most));
-  if (!sideways || runs.length < 2) return tops;
-  // What is large in any run is drawn for all of them, so that they can be compared.
-  const names = new Set(tops.flat().map((row) => chart.x.values[row]));
-  const rivals = runs.map((rows) => largest(rows.filter((row) => names.has(chart.x.values[row])), height));
-  const keys = new Map(rivals.flatMap((rows) => [...barKeys(rows, [chart.x, chart.by])]));
-  const chosen = new Set();
-  for (const row of largest(tops.flat(), height)) if (chosen.size < most) chosen.add(keys.get(row));
-  return rivals.map((rows) => rows.filter((row) => chosen.has(keys.get(row))));
+  return runs.map((rows) => (chart.top ? largest(rows, heightOf(chart.ys), most) : rows.slice(0, most)));
 }
 
 // The `most` highest rows, the highest first. Sorting bare numbers finds the cut-off quickly.
@@ -64,21 +52,14 @@ function largest(rows, height, most = Infinity) {
   return high.sort((a, b) => height(b) - height(a)).slice(0, most);
 }
 
-// A key for each row: its cells in these columns, and how often those came before.
-function barKeys(rows, columns) {
-  const keys = new Map(), repeats = new Map();
-  for (const row of rows) {
-    const cells = JSON.stringify(columns.map((column) => column?.values[row]));
-    repeats.set(cells, (repeats.get(cells) ?? 0) + 1);
-    keys.set(row, `${repeats.get(cells)} ${cells}`);
-  }
-  return keys;
-}
-
 // The rows of each series, few enough to draw quickly.
 function seriesOf(chart, rows, by, notes) {
   let groups = groupsOf(rows, by);
-  if (groups.length > MOST_SERIES) {
+  if (groups.length > MOST_SERIES && isBars(chart) && stacksSeries(chart)) {
+    // A bar keeps its whole length.
+    const rest = groups.splice(MOST_SERIES - 1);
+    groups.push([`${count(rest.length)} others`, rest.flatMap(([, own]) => own)]);
+  } else if (groups.length > MOST_SERIES) {
     notes.push(`The first ${MOST_SERIES} of ${count(groups.length)} series are drawn.`);
     groups = groups.slice(0, MOST_SERIES);
   }
