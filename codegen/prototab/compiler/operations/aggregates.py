@@ -41,11 +41,17 @@ def total(values: Expression) -> Ruling:
     return t.FLOAT
 
 
-@function("mean")
-@operation(cost=Cost.LINEAR)
-def mean(values: Expression) -> Ruling:
-    number_type("mean", values)
-    return t.optional(t.FLOAT)
+def statistic(name: str, cost: Cost) -> Operation:
+    @function(name)
+    @operation(name, cost=cost)
+    def rule(values: Expression) -> Ruling:
+        number_type(name, values)
+        return t.optional(t.FLOAT)
+
+    return rule
+
+
+mean = statistic("mean", Cost.LINEAR)
 
 
 def require_order(name: str, item: t.Type) -> None:

@@ -13,7 +13,7 @@ from prototab.compiler.model.expressions import (
     Ruling,
 )
 from prototab.compiler.operations import type_rules
-from prototab.compiler.operations.declaring import operation
+from prototab.compiler.operations.declaring import giving, operation
 from prototab.compiler.operations.type_rules import (
     Misuse,
     describe,
@@ -82,9 +82,7 @@ def bounded(value: Expression) -> Ruling:
     return value
 
 
-@operation("int")
-def from_bool(value: Expression) -> Ruling:
-    return t.IntType(0, 1)
+from_bool = giving(t.IntType(0, 1), "int")
 
 
 def _unless_empty(name: str) -> Operation:

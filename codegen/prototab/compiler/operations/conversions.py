@@ -4,7 +4,7 @@ from prototab.compiler.model import types as t
 from prototab.compiler.model.expressions import Apply, Constant, Expression, Ruling, constant
 from prototab.compiler.operations import logic
 from prototab.compiler.operations.coercions import from_bool
-from prototab.compiler.operations.declaring import function, operation, wrong
+from prototab.compiler.operations.declaring import function, giving, operation, wrong
 from prototab.compiler.operations.numbers import ARITHMETIC
 from prototab.compiler.operations.type_rules import FLOAT_SIZED, fits, is_number
 
@@ -25,14 +25,9 @@ def to_int(value: Expression) -> Expression:
     raise wrong("int", "a number, text or an enum", value.type)
 
 
-@operation("int")
-def enum_number(value: Expression) -> Ruling:
-    return t.INT32
-
-
-@operation("int")
-def parse_int(value: Expression) -> Ruling:
-    return t.optional(t.INT)
+enum_number = giving(t.INT32, "int")
+parse_int = giving(t.optional(t.INT), "int")
+parse_float = giving(t.optional(t.FLOAT), "float")
 
 
 @operation("int")
@@ -61,11 +56,6 @@ def to_float(value: Expression) -> Expression:
     if not is_number(value.type):
         raise wrong("float", "a number or text", value.type)
     return widen(value)
-
-
-@operation("float")
-def parse_float(value: Expression) -> Ruling:
-    return t.optional(t.FLOAT)
 
 
 @operation("float")

@@ -32,6 +32,11 @@ def operation(
     return declare
 
 
+def giving(result: t.Type, name: str) -> Operation:
+    """An operation on one value that has been checked already, whose result has a fixed type."""
+    return operation(name)(lambda value: result)
+
+
 def function(name: str) -> Callable[[_Callable], _Callable]:
     """Lets specs call an operation, or a function that picks and combines operations."""
 

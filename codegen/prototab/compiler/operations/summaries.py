@@ -4,7 +4,7 @@ from prototab.compiler.model import expressions as e
 from prototab.compiler.model import types as t
 from prototab.compiler.model.expressions import Constant, Cost, Expression, Operation, Ruling
 from prototab.compiler.operations import aggregates, coercions, logic
-from prototab.compiler.operations.aggregates import number_type
+from prototab.compiler.operations.aggregates import number_type, statistic
 from prototab.compiler.operations.declaring import function, operation, wrong
 from prototab.compiler.operations.type_rules import (
     FLOAT_SIZED,
@@ -15,18 +15,7 @@ from prototab.compiler.operations.type_rules import (
     item_type,
 )
 
-
-def _statistic(name: str, cost: Cost) -> Operation:
-    @function(name)
-    @operation(name, cost=cost)
-    def rule(values: Expression) -> Ruling:
-        number_type(name, values)
-        return t.optional(t.FLOAT)
-
-    return rule
-
-
-median, stdev = _statistic("median", Cost.SORTING), _statistic("stdev", Cost.LINEAR)
+median, stdev = statistic("median", Cost.SORTING), statistic("stdev", Cost.LINEAR)
 
 
 @function("quantile")

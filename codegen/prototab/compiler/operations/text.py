@@ -13,7 +13,7 @@ from prototab.compiler.model.expressions import (
     Ruling,
 )
 from prototab.compiler.operations import coercions, singles, type_rules
-from prototab.compiler.operations.declaring import function, operation
+from prototab.compiler.operations.declaring import function, giving, operation
 from prototab.compiler.operations.type_rules import (
     Misuse,
     describe,
@@ -72,14 +72,9 @@ def insert(value: Expression, conversion: str, format_: Expression, html: bool) 
     return or_empty(shown)
 
 
-@operation("repr")
-def quoted(value: Expression) -> Ruling:
-    return t.STR
-
-
-@operation("ascii")
-def quoted_ascii(value: Expression) -> Ruling:
-    return t.STR
+quoted = giving(t.STR, "repr")
+quoted_ascii = giving(t.STR, "ascii")
+escape_html = giving(t.STR, "escape_html")
 
 
 @operation("format")
@@ -105,11 +100,6 @@ def formatted(value: Expression, format_: Expression) -> Ruling:
 @operation("format")
 def formatted_by_data(value: Expression, format_: Expression) -> Ruling:
     """Empty if the format does not suit the value."""
-    return t.STR
-
-
-@operation()
-def escape_html(text: Expression) -> Ruling:
     return t.STR
 
 

@@ -5,12 +5,11 @@ from prototab.compiler.model import types as t
 from prototab.compiler.model.expressions import (
     Cost,
     Expression,
-    Operation,
     Ruling,
 )
 from prototab.compiler.operations import messages
 from prototab.compiler.operations.coercions import expect
-from prototab.compiler.operations.declaring import function, operation, wrong
+from prototab.compiler.operations.declaring import function, giving, operation, wrong
 from prototab.compiler.operations.type_rules import Misuse, is_number
 from prototab.runtime.values import times
 from prototab.schemas.diagnostics import suggest
@@ -69,12 +68,6 @@ def in_zone(time: Expression, zone: Expression) -> Ruling:
 
 
 @operation("")
-def from_helper(time: Expression) -> Ruling:
-    """A helper's time may have any zone, or none, which means UTC."""
-    return t.DATETIME
-
-
-@operation("")
 def in_utc(time: Expression) -> Ruling:
     """As a cell holds it: in UTC, and cut to whole microseconds."""
     match time:
@@ -87,15 +80,13 @@ def in_utc(time: Expression) -> Ruling:
     return t.DATETIME
 
 
-@operation()
-def weekday(time: Expression) -> Ruling:
-    """Monday is 0."""
-    return t.IntType(0, 6)
-
-
-@operation()
-def date(time: Expression) -> Ruling:
-    return t.DATE
+date = giving(t.DATE, "date")
+weekday = giving(t.IntType(0, 6), "weekday")
+"""Monday is 0."""
+since_1970 = giving(t.FLOAT, "float")
+"""In seconds, with their fraction."""
+from_helper = giving(t.DATETIME, "from_helper")
+"""A helper's time may have any zone, or none, which means UTC."""
 
 
 @operation("-")
@@ -109,18 +100,8 @@ def shift(time: Expression, seconds: Expression) -> Ruling:
     return t.optional(t.DATETIME)
 
 
-@operation("float")
-def since_1970(time: Expression) -> Ruling:
-    """In seconds, with their fraction."""
-    return t.FLOAT
-
-
-def _part(name: str, result: t.Type) -> Operation:
-    return operation(name)(lambda time: result)
-
-
 PARTS = {
-    name: _part(name, result)
+    name: giving(result, name)
     for name, result in {
         "year": t.IntType(1, 9999),
         "month": t.IntType(1, 12),
