@@ -25,6 +25,8 @@ def lower(node: e.Expression) -> py.Expression:
     match node:
         case e.Constant(type_, value):
             return py.Constant(type_, value)
+        case e.TypeName(t.MessageType() as message_type):
+            return py.Declared(message_type, message_type.declaration)
         case e.TypeName(type_):
             return py.Expression(type_)
         case e.Ref(type_, e.Variable(lazy=True) as variable):

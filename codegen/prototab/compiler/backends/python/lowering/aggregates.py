@@ -4,11 +4,13 @@ from functools import partial
 
 from prototab.compiler.backends.python import build
 from prototab.compiler.backends.python import syntax as py
-from prototab.compiler.backends.python.lowering.containers import iterator
-from prototab.compiler.backends.python.lowering.registry import lowers
+from prototab.compiler.backends.python.lowering.containers import iterator, over_items
+from prototab.compiler.backends.python.lowering.registry import lowers, lowers_by_name
 from prototab.compiler.model import types as t
 from prototab.compiler.operations import aggregates, summaries
 from prototab.compiler.operations.type_rules import holds_floats, is_plainly_ordered, item_type
+
+over_items(aggregates.distinct, "values.containers.distinct")
 
 
 def present(values: py.Expression) -> py.Expression:
@@ -72,12 +74,14 @@ lowers(aggregates.greatest_by)(partial(_by_key, "greatest_by"))
 lowers(aggregates.in_order_by)(partial(_by_key, "ordered_by"))
 
 
+@lowers_by_name(aggregates.least, aggregates.greatest)
 def _of_list(name: str, result: t.Type, values: py.Expression) -> py.Expression:
     rank = {"key": py.Global(t.NEVER, "runtime", "values.ordering.rank")}
     keywords = {} if is_plainly_ordered(t.required(result)) else rank
     return build.builtin(name, result, present(values), default=build.NONE, **keywords)
 
 
+@lowers_by_name(aggregates.lesser, aggregates.greater)
 def _of_operands(name: str, result: t.Type, *values: py.Expression) -> py.Expression:
     types = tuple(value.type for value in values)
     if all(map(is_plainly_ordered, types)):
@@ -86,17 +90,9 @@ def _of_operands(name: str, result: t.Type, *values: py.Expression) -> py.Expres
     return found if result.nullable else py.Typed(result, found)
 
 
+@lowers_by_name(aggregates.any_true, aggregates.all_true)
 def _quantifier(name: str, result: t.Type, values: py.Expression) -> py.Expression:
     return build.builtin(name, result, iterator(values))
-
-
-for _operation, _lowering in {
-    **dict.fromkeys((aggregates.least, aggregates.greatest), _of_list),
-    **dict.fromkeys((aggregates.any_true, aggregates.all_true), _quantifier),
-}.items():
-    lowers(_operation)(partial(_lowering, _operation.name))
-for _operation in (aggregates.lesser, aggregates.greater):
-    lowers(_operation)(partial(_of_operands, _operation.name))
 
 
 @lowers(aggregates.in_order)
@@ -105,11 +101,6 @@ def _in_order(result: t.Type, values: py.Expression, reverse: py.Expression) -> 
     if not is_plainly_ordered(item := item_type(result)) or holds_floats(item):
         return build.runtime("values.ordering.ordered", result, iterator(values), **keywords)
     return build.builtin("sorted", result, iterator(values), **keywords)
-
-
-@lowers(aggregates.distinct)
-def _distinct(result: t.Type, values: py.Expression) -> py.Expression:
-    return build.runtime("values.containers.distinct", result, iterator(values))
 
 
 @lowers(aggregates.groups)

@@ -1,11 +1,9 @@
 """Comparisons and membership."""
 
-from functools import partial
-
 from prototab.compiler.backends.python import build
 from prototab.compiler.backends.python import syntax as py
 from prototab.compiler.backends.python.lowering.containers import has_unknown_range, stored
-from prototab.compiler.backends.python.lowering.registry import lowers
+from prototab.compiler.backends.python.lowering.registry import lowers, lowers_by_name
 from prototab.compiler.model import types as t
 from prototab.compiler.operations import cells, comparisons
 from prototab.compiler.operations.type_rules import holds_floats, may_hold_null
@@ -49,6 +47,7 @@ def _equal(result: t.Type, left: py.Expression, right: py.Expression) -> py.Expr
     return py.Binary(result, "==", as_python(left), as_python(right))
 
 
+@lowers_by_name(*comparisons.ORDERINGS.values())
 def _ordered(
     symbol: str, result: t.Type, left: py.Expression, right: py.Expression
 ) -> py.Expression:
@@ -57,10 +56,6 @@ def _ordered(
             build.runtime("values.ordering.rank", t.NEVER, side) for side in (left, right)
         )
     return py.Binary(result, symbol, left, right)
-
-
-for _symbol, _operation in comparisons.ORDERINGS.items():
-    lowers(_operation)(partial(_ordered, _symbol))
 
 
 @lowers(comparisons.in_map)

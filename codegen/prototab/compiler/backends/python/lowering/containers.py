@@ -4,11 +4,13 @@ from dataclasses import replace
 
 from prototab.compiler.backends.python import build
 from prototab.compiler.backends.python import syntax as py
-from prototab.compiler.backends.python.lowering.registry import by_runtime, lowers
+from prototab.compiler.backends.python.lowering.registry import by_operator, by_runtime, lowers
 from prototab.compiler.model import types as t
+from prototab.compiler.model.expressions import Operation
 from prototab.compiler.operations import coercions, containers, traces
 from prototab.compiler.operations.type_rules import fits, item_type, members
 
+by_operator(containers.append)
 by_runtime(containers.values, "values.containers.map_values")
 by_runtime(containers.items, "values.containers.map_items")
 by_runtime(traces.map_arguments, "values.containers.map_dict")
@@ -24,6 +26,11 @@ def iterator(value: py.Expression) -> py.Expression:
     if isinstance(value, py.Lazy):
         return value.iterator
     return replace(value, lazy=True) if isinstance(value, py.Comprehension) else value
+
+
+def over_items(operation: Operation, name: str) -> None:
+    """As `by_runtime`, for a function that makes one pass over its operand's items."""
+    lowers(operation)(lambda result, values: build.runtime(name, result, iterator(values)))
 
 
 def loop_items(value: py.Expression) -> py.Expression:
@@ -137,11 +144,6 @@ def _slice(result: t.Type, base: py.Expression, *bounds: py.Expression) -> py.Ex
         base = build.builtin("list", result, iterator(base))
     start, stop, step = (None if bound == build.OMITTED else bound for bound in bounds)
     return py.Slice(result, base, (start, stop, step))
-
-
-@lowers(containers.append)
-def _append(result: t.Type, left: py.Expression, right: py.Expression) -> py.Expression:
-    return py.Binary(result, "+", left, right)
 
 
 @lowers(containers.join_lists)

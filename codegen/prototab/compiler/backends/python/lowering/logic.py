@@ -3,12 +3,14 @@
 from prototab.compiler.backends.python import build
 from prototab.compiler.backends.python import syntax as py
 from prototab.compiler.backends.python.lowering.containers import stored
-from prototab.compiler.backends.python.lowering.registry import lowers
+from prototab.compiler.backends.python.lowering.registry import by_operator, lowers, lowers_by_name
 from prototab.compiler.model import types as t
 from prototab.compiler.operations import conversions, logic
 
 _CONDITIONS = (t.BOOL, t.NEVER)
 """The types of `and` and `or` where their sides are conditions already."""
+
+by_operator(logic.or_else)
 
 
 def condition(value: py.Expression) -> py.Expression:
@@ -39,14 +41,9 @@ def _negation(_: t.Type, test: py.Expression) -> py.Expression:
     return _as_bool(py.negate(condition(test)))
 
 
-@lowers(logic.all_of)
-def _all_of(_: t.Type, *tests: py.Expression) -> py.Expression:
-    return _as_bool(build.joined("and", list(map(condition, tests))))
-
-
-@lowers(logic.any_of)
-def _any_of(_: t.Type, *tests: py.Expression) -> py.Expression:
-    return _as_bool(build.joined("or", list(map(condition, tests))))
+@lowers_by_name(logic.all_of, logic.any_of)
+def _junction(word: str, _: t.Type, *tests: py.Expression) -> py.Expression:
+    return _as_bool(build.joined(word, list(map(condition, tests))))
 
 
 @lowers(logic.and_then)
@@ -57,11 +54,6 @@ def _and_then(result: t.Type, left: py.Expression, right: py.Expression) -> py.E
             inner = t.optional(t.required(result), plain.type.nullable or right.type.nullable)
             return build.guard([failed], _and_then(inner, plain, right))
     return py.Binary(result, "and", left, right)
-
-
-@lowers(logic.or_else)
-def _or_else(result: t.Type, left: py.Expression, right: py.Expression) -> py.Expression:
-    return py.Binary(result, "or", left, right)
 
 
 @lowers(logic.choose)

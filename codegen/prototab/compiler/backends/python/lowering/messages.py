@@ -13,6 +13,7 @@ from prototab.compiler.model import expressions as e
 from prototab.compiler.model import types as t
 from prototab.compiler.operations import messages
 
+by_runtime(messages.unpack, "values.fields.unpack")
 by_runtime(messages.timestamp_value, "values.times.from_fine_timestamp")
 by_runtime(messages.coarse_timestamp_value, "values.times.from_timestamp")
 by_runtime(messages.duration_value, "values.times.from_duration")
@@ -65,9 +66,8 @@ def _unknown_enum(
 
 def _is_set(node: e.Field | e.Has, message: py.Expression) -> py.Expression:
     if node.extension:
-        return build.runtime(
-            "values.fields.has_extension", t.BOOL, message, _handle(node.extension)
-        )
+        handle = py.Declared(t.NEVER, node.extension)
+        return build.runtime("values.fields.has_extension", t.BOOL, message, handle)
     return _ask(message, "HasField", t.BOOL, node.descriptor.name)
 
 
@@ -81,15 +81,12 @@ def _ask(message: py.Expression, method: str, result: t.Type, name: str) -> py.E
     return py.Typed(result, answer)
 
 
-def _handle(extension: t.Declaration) -> py.Expression:
-    return py.Declared(t.NEVER, extension)
-
-
 def _get(node: e.Field | e.Has, message: py.Expression, type_: t.Type) -> py.Expression:
     assert isinstance(message.type, t.MessageType)
     name = node.descriptor.name
     if node.extension:
-        found = build.runtime("values.fields.extension", type_, message, _handle(node.extension))
+        handle = py.Declared(t.NEVER, node.extension)
+        found = build.runtime("values.fields.extension", type_, message, handle)
     elif any(map(keyword.iskeyword, (name, *message.type.path))):
         found = build.builtin("getattr", type_, message, build.text(name))
     else:
@@ -148,29 +145,19 @@ def _read_map(node: e.Field, message: py.Expression) -> py.Expression:
     )
 
 
-def _class_of(message: py.Expression) -> py.Expression:
-    assert isinstance(message.type, t.MessageType)
-    return py.Declared(t.NEVER, message.type.declaration)
-
-
 @lowers(messages.default)
 def _default(result: t.Type, message: py.Expression) -> py.Expression:
-    return py.Call(result, _class_of(message), ())
-
-
-@lowers(messages.unpack)
-def _unpack(result: t.Type, packed: py.Expression, message: py.Expression) -> py.Expression:
-    return build.runtime("values.fields.unpack", result, packed, _class_of(message))
+    return py.Call(result, message, ())
 
 
 @lowers(messages.unpack_all)
 def _unpack_all(result: t.Type, packed: py.Expression, message: py.Expression) -> py.Expression:
-    return lazy(build.runtime("values.fields.unpack_all", result, packed, _class_of(message)))
+    return lazy(build.runtime("values.fields.unpack_all", result, packed, message))
 
 
 @lowers(messages.descendants)
 def _descendants(result: t.Type, root: py.Expression, message: py.Expression) -> py.Expression:
-    return lazy(build.runtime("values.descendants.descendants", result, root, _class_of(message)))
+    return lazy(build.runtime("values.descendants.descendants", result, root, message))
 
 
 @lowers(messages.enum_name)

@@ -1,14 +1,20 @@
 """Arithmetic, and conversions between plain types."""
 
 from dataclasses import replace
-from functools import partial
 
 from prototab.compiler.backends.python import build
 from prototab.compiler.backends.python import syntax as py
-from prototab.compiler.backends.python.lowering.registry import by_builtin, by_runtime, lowers
+from prototab.compiler.backends.python.lowering.registry import (
+    by_builtin,
+    by_operator,
+    by_runtime,
+    lowers,
+    lowers_by_name,
+)
 from prototab.compiler.model import types as t
 from prototab.compiler.operations import coercions, conversions, numbers, singles
 
+by_operator(*numbers.ARITHMETIC.values(), numbers.negative, numbers.positive)
 by_builtin(numbers.absolute, "abs")
 by_builtin(coercions.from_bool, "int")
 by_runtime(numbers.large_power, "values.arithmetic.int_power")
@@ -24,27 +30,10 @@ by_runtime(conversions.parse_int, "values.text.parse_int")
 by_runtime(conversions.parse_float, "values.text.parse_float")
 
 
-def _binary(
-    symbol: str, result: t.Type, left: py.Expression, right: py.Expression
-) -> py.Expression:
-    return py.Binary(result, symbol, left, right)
-
-
-def _unary(symbol: str, result: t.Type, operand: py.Expression) -> py.Expression:
-    return py.Unary(result, symbol, operand)
-
-
+@lowers_by_name(coercions.divisor, coercions.step, coercions.separator)
 def _unless_empty(name: str, _: t.Type, value: py.Expression) -> py.Expression:
     first, again = build.share(value, name)
     return build.guard([py.negate(first)], again)
-
-
-for _operation in numbers.ARITHMETIC.values():
-    lowers(_operation)(partial(_binary, _operation.name))
-for _operation in (numbers.negative, numbers.positive):
-    lowers(_operation)(partial(_unary, _operation.name))
-for _operation in (coercions.divisor, coercions.step, coercions.separator):
-    lowers(_operation)(partial(_unless_empty, _operation.name))
 
 
 @lowers(conversions.widen)

@@ -3,15 +3,12 @@
 from prototab.compiler.backends.python import build
 from prototab.compiler.backends.python import syntax as py
 from prototab.compiler.backends.python.lowering.comparisons import sought
-from prototab.compiler.backends.python.lowering.containers import iterator
+from prototab.compiler.backends.python.lowering.containers import iterator, over_items
 from prototab.compiler.backends.python.lowering.registry import lowers
 from prototab.compiler.model import types as t
 from prototab.compiler.operations import planned
 
-
-@lowers(planned.index_of)
-def _index_of(result: t.Type, pairs: py.Expression) -> py.Expression:
-    return build.runtime("values.containers.index_of", result, iterator(pairs))
+over_items(planned.index_of, "values.containers.index_of")
 
 
 @lowers(planned.matches)

@@ -1,11 +1,13 @@
 """The Python of each operation."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 
 from prototab.compiler.backends.python import build
 from prototab.compiler.backends.python import syntax as py
 from prototab.compiler.model.expressions import Operation
+from prototab.compiler.model.types import Type
 
 Lowering = Callable[..., py.Expression]
 """Takes the result's type and the operands, of which those that pass null on are not null."""
@@ -29,3 +31,22 @@ def by_runtime(operation: Operation, name: str) -> None:
 
 def by_builtin(operation: Operation, name: str) -> None:
     lowers(operation)(lambda result, *given: build.builtin(name, result, *build.given(given)))
+
+
+def lowers_by_name(*operations: Operation) -> Callable[[_Lowering], _Lowering]:
+    """For operations that differ only in their name, which the lowering takes first."""
+
+    def register(lowering: _Lowering) -> _Lowering:
+        LOWERINGS.update({each: partial(lowering, each.name) for each in operations})
+        return lowering
+
+    return register
+
+
+def by_operator(*operations: Operation) -> None:
+    """Each is Python's operator of the same name, before one operand or between two."""
+    lowers_by_name(*operations)(_operator)
+
+
+def _operator(symbol: str, result: Type, *operands: py.Expression) -> py.Expression:
+    return (py.Unary if len(operands) == 1 else py.Binary)(result, symbol, *operands)

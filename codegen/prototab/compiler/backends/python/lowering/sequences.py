@@ -2,11 +2,13 @@
 
 from prototab.compiler.backends.python import build
 from prototab.compiler.backends.python import syntax as py
-from prototab.compiler.backends.python.lowering.containers import iterator, lazy
+from prototab.compiler.backends.python.lowering.containers import iterator, lazy, over_items
 from prototab.compiler.backends.python.lowering.registry import lowers
 from prototab.compiler.model import types as t
 from prototab.compiler.operations import sequences
 from prototab.compiler.operations.type_rules import members
+
+over_items(sequences.first, "values.containers.first")
 
 
 @lowers(sequences.numbered)
@@ -26,11 +28,6 @@ def _counting(result: t.Type, *bounds: py.Expression) -> py.Expression:
             lazy, build.runtime("values.containers.bounded_range", result, *bounds)
         )
     return lazy(build.builtin("range", result, *bounds))
-
-
-@lowers(sequences.first)
-def _first(result: t.Type, values: py.Expression) -> py.Expression:
-    return build.runtime("values.containers.first", result, iterator(values))
 
 
 @lowers(sequences.backwards)

@@ -4,7 +4,7 @@ from functools import partial
 
 from prototab.compiler.backends.python import build
 from prototab.compiler.backends.python import syntax as py
-from prototab.compiler.backends.python.lowering.registry import by_runtime, lowers
+from prototab.compiler.backends.python.lowering.registry import by_runtime, lowers, lowers_by_name
 from prototab.compiler.model import types as t
 from prototab.compiler.operations import times
 
@@ -16,14 +16,11 @@ by_runtime(times.in_utc, "values.times.in_utc")
 by_runtime(times.from_helper, "values.times.from_helper")
 
 
+@lowers_by_name(*times.PARTS.values())
 def _part(name: str, result: t.Type, time: py.Expression) -> py.Expression:
     if name == "seconds":
         return build.runtime("values.times.epoch_seconds", result, time)
     return py.Attribute(result, time, name)
-
-
-for _name, _operation in times.PARTS.items():
-    lowers(_operation)(partial(_part, _name))
 
 
 def _method(name: str, result: t.Type, time: py.Expression) -> py.Expression:
