@@ -16,7 +16,11 @@ SPEC = """
     input: zoo.Zoo
     files: ["*.txtpb"]
     tables:
-      totals: {columns: {animals: len(msg.animals)}}
+      totals:
+        columns:
+          animals: len(msg.animals)
+          pair: (msg.animals[0].name, msg.animals[0].tag.chip_id)
+        properties: {serial: "max(a.serial + a.born for a in msg.animals)"}
       animals:
         rows: for animal in msg.animals
         columns:
@@ -48,6 +52,21 @@ def convert(made, monkeypatch, capsys):
         return capsys.readouterr()
 
     return run
+
+
+def test_text_beside_hex_in_one_cell_stays_text(convert):
+    options = ("a.txtpb", "--table=totals", "--hex-fields=chip_id", "--format")
+    assert list(csv.reader(io.StringIO(convert(*options, "csv").out)))[1][1] == '["lion","01ff"]'
+    assert json.loads(convert(*options, "jsonl").out)["pair"] == ["lion", "01ff"]
+
+
+def test_the_properties_of_several_files_share_a_type_that_holds_them(made, convert):
+    made.write({"c.txtpb": "animals { born: -1 }"})
+    convert("a.txtpb", "c.txtpb", "-j1", "--table=totals", "--format=parquet", "-o", "out/")
+    assert parquet.read_table("out/totals.properties.parquet")["serial"].to_pylist() == [
+        2**64 - 6,
+        -1,
+    ]
 
 
 def test_text_formats(convert):

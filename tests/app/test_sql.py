@@ -36,6 +36,19 @@ def test_tables_join_by_their_names(query):
     assert str(parquet.read_table("out/result.parquet")["cubes"].type) == "int64"
 
 
+@pytest.mark.parametrize(
+    ("first", "last", "type_"),
+    [(1, 2, "int64"), (1, 2**63, "uint64"), (-1, 2**63, "decimal128(38, 0)")],
+)
+def test_the_type_of_a_sum_suits_its_last_row_too(query, first, last, type_):
+    sql = f"""select case n when 0 then {first} when 5000 then {last} end::hugeint as x,
+              n::hugeint as y from range(5001) as r(n) order by n"""
+    assert query(sql, "-o", "a.parquet") == (0, "", "")
+    made = parquet.read_table("a.parquet")
+    assert (str(made["x"].type), made["x"].to_pylist()) == (type_, [first, *[None] * 4999, last])
+    assert made["y"].to_pylist() == list(range(5001))
+
+
 def test_every_type_of_result(query):
     sql = """select serial, seen, seen::date as day, hour(seen) as hour, 1.5 as decimal,
              0.95::float as short, 'a'::blob as bytes, [seen, null] as list, map {1: 2.5} as map,

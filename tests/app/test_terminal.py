@@ -117,7 +117,7 @@ def test_tables_with_the_same_columns_show_the_same_ones(depot, monkeypatch):
         depot.load("_runtime.runtime.tables.shape"),
         depot.load("_runtime.app.options").Options,
     )
-    columns = [shape.Column(name, name, "int") for name in "abcd"]
+    columns = [shape.Column(name, name, "int64") for name in "abcd"]
     plain = depot.load("_runtime.runtime.table").table_of("t", columns, [(10**8,) * 4])
     charted = plain.replace(shape=plain.shape._replace(charts=[shape.Chart("bar", "a", ("d",))]))
     monkeypatch.setenv("COLUMNS", "20")

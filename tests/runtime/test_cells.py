@@ -158,7 +158,6 @@ def test_hex_fields_are_hex_in_text_alone(zoo, make, shape, pb):
     data, named = b"\x01\xff", {"hex_fields": ["chip_id"], "field": "zoo.Animal.Tag.chip_id"}
     for table, text in [
         (make("bytes", [data], **named), "01ff"),
-        (make("str", ["Af8="], **named), "01ff"),
         (make(shape.ListOf("bytes"), [[data]], **named), '["01ff"]'),
         (make(pb.Animal.Tag, [pb.Animal.Tag(chip_id=data)], ["chip_id"]), '{"chip_id":"01ff"}'),
     ]:
@@ -179,26 +178,14 @@ def test_an_integer_that_does_not_fit(zoo, make, shape, kind, number):
     assert jsonl_cells(zoo, nested) == [[number]]
 
 
-@pytest.mark.parametrize(
-    "first, last, type_",
-    [
-        (1, 2, "int64"),
-        (1, 2**63, "uint64"),
-        (-1, 2**63, "decimal128(38, 0)"),
-        (2**63, -(10**38), "decimal256(76, 0)"),
-        (1, 2**300, "double"),
-    ],
-)
-def test_a_flexible_integer_type_suits_the_last_row_too(zoo, make, first, last, type_):
-    cells = [first, *[None] * 2000, last]
-    table = make("int", cells, streams=True)
-    for made in table.to_arrow(), through_parquet(zoo, table), pyarrow.table(table):
-        assert (str(made["x"].type), made["x"].to_pylist()) == (type_, cells)
+def test_an_integer_of_128_bits(make):
+    table = make("int128", [-(2**100), None])
+    assert table.to_arrow()["x"].to_pylist() == table.to_pandas()["x"].tolist() == [-(2**100), None]
+    assert type(table.to_pandas()["x"][0]) is int
 
 
-def test_large_integers_in_a_list_of_floats(make, shape):
-    table = make(shape.ListOf("float"), [[2**63 + 1, None]])
-    assert table.to_arrow()["x"].to_pylist() == [[2.0**63, None]]
+def test_a_large_integer_among_floats(make):
+    assert make("float", [2**63 + 1, None]).to_arrow()["x"].to_pylist() == [2.0**63, None]
 
 
 def test_text_that_no_format_can_hold(make):

@@ -9,6 +9,7 @@ import orjson
 
 from ..runtime.outputs.gviz import dumps
 from ..runtime.table import AnyTable, table_of
+from ..runtime.tables.integers import fitting_kind
 from ..runtime.tables.rows import unique_name
 from ..runtime.tables.shape import Column, Kind, Shape
 
@@ -91,7 +92,7 @@ def _typed(declared: str | None, cells: list[Any]) -> tuple[Kind, list[Any]]:
     """Cells that are not of their declared type make the column text."""
     types = {type(cell) for cell in cells if cell is not None}
     if declared == "number" and types <= {int, float}:
-        return "int" if types == {int} else "float", cells
+        return fitting_kind(cells) if types == {int} else "float", cells
     if declared == "boolean" and types <= {bool}:
         return "bool", cells
     if declared in ("date", "datetime") and types <= {str}:

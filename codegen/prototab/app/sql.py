@@ -2,14 +2,16 @@
 
 import re
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import partial
 from typing import Any
 
 from ..runtime.extras import require
 from ..runtime.outputs.arrow import arrow_stream
+from ..runtime.spool import Spool
 from ..runtime.table import AnyTable, table_of
+from ..runtime.tables.integers import fitting_kind
 from ..runtime.tables.kinds import KINDS
 from ..runtime.tables.kinds.base import Convert
 from ..runtime.tables.rows import Record, unique_name
@@ -79,8 +81,12 @@ def _result(reader: Any, tables: Sequence[AnyTable]) -> AnyTable:
     known = {(c.id, c.kind): c.field for table in tables for c in table.columns if c.field}
     taken: dict[str, int] = {}
     columns, converts = [], []
-    for field in reader.schema:
+    batches: Iterable[Any] = reader
+    for at, field in enumerate(reader.schema):
         type_, convert = _cells(field.type)
+        if convert is int:  # A sum's kind depends on all its values, so the rows wait on disk.
+            batches = batches if isinstance(batches, Spool) else _spooled(batches)
+            type_ = fitting_kind(end for batch in batches for end in _ends(batch.column(at)))
         id_ = unique_name(field.name, taken)
         column = Column(id_, id_, type_ if isinstance(type_, str) else "nested", nullable=True)
         column = column._replace(nested=None if isinstance(type_, str) else type_)
@@ -88,15 +94,33 @@ def _result(reader: Any, tables: Sequence[AnyTable]) -> AnyTable:
         converts.append(convert)
 
     def records() -> Iterator[Record]:
-        try:
-            for batch in reader:
+        with _naming_the_query():
+            for batch in batches:
                 cells = map(_each, converts, (_values(array) for array in batch.columns))
                 yield from zip(*cells, strict=True)
-        except (OSError, OverflowError, ValueError) as error:
-            raise CommandError(f"--sql: {error}") from error
 
     hex_fields = {name for table in tables for name in table.hex_fields}
     return table_of("result", columns, ()).with_records(records, hex_fields=hex_fields)
+
+
+@contextmanager
+def _naming_the_query() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, OverflowError, ValueError) as error:
+        raise CommandError(f"--sql: {error}") from error
+
+
+def _spooled(batches: Iterable[Any]) -> Spool[Any]:
+    spool: Spool[Any] = Spool()
+    with _naming_the_query():
+        for batch in batches:
+            spool.add(batch)
+    return spool
+
+
+def _ends(array: Any) -> list[Any]:
+    return _each(int, list(require("pyarrow.compute", "sql").min_max(array).as_py().values()))
 
 
 def _values(array: Any) -> list[Any]:
@@ -126,7 +150,7 @@ def _cells(type_: Any) -> tuple[CellType, Convert | None]:
         }
     if types.is_decimal(type_):
         # DuckDB's sums of integers have 128 bits.
-        return ("float", float) if type_.scale else ("int", int)
+        return ("float", float) if type_.scale else ("int64", int)
     if types.is_interval(type_):
         return "float", _seconds
     for kind, column_type in KINDS.items():

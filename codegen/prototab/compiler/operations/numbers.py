@@ -19,7 +19,6 @@ from prototab.compiler.operations.type_rules import (
     Misuse,
     describe,
     integer_bounds,
-    may_be_int,
 )
 
 _MONOTONE: dict[str, Callable[[int, int], int]] = {
@@ -31,10 +30,6 @@ _MONOTONE: dict[str, Callable[[int, int], int]] = {
 }
 
 
-def _float_from(*operands: Expression) -> t.FloatType:
-    return t.FloatType(mixed=all(may_be_int(operand.type) for operand in operands))
-
-
 @operation("-")
 def negative(number: Expression) -> Ruling:
     if isinstance(number, Constant) and type(number.value) is int:
@@ -42,12 +37,12 @@ def negative(number: Expression) -> Ruling:
     if isinstance(number, Constant) and type(number.value) is float and number.value:
         return constant(-number.value)
     bounds = integer_bounds(number.type)
-    return t.IntType(-bounds.high, -bounds.low) if bounds else _float_from(number)
+    return t.IntType(-bounds.high, -bounds.low) if bounds else t.FLOAT
 
 
 @operation("+")
 def positive(number: Expression) -> Ruling:
-    return integer_bounds(number.type) or _float_from(number)
+    return integer_bounds(number.type) or t.FLOAT
 
 
 def _arithmetic(symbol: str) -> Operation:
@@ -63,7 +58,7 @@ def _arithmetic(symbol: str) -> Operation:
             return _bounds(symbol, a, b)
         if symbol not in ("+", "-", "*", "//", "%"):
             raise mismatch(symbol, left, right)
-        return _float_from(left, right)
+        return t.FLOAT
 
     return rule
 
@@ -98,7 +93,7 @@ def _bounds(symbol: str, a: t.IntType, b: t.IntType) -> t.IntType:
 def power(base: Expression, exponent: Expression) -> Ruling:
     a, b = integer_bounds(base.type), integer_bounds(exponent.type)
     if not (a and b and b.low >= 0):
-        return t.optional(_float_from(base, exponent))
+        return t.optional(t.FLOAT)
     largest = max(-a.low, a.high, 1)
     if (largest.bit_length() - 1) * b.high > 512 or b.high > 512:
         return large_power(base, exponent)
@@ -117,7 +112,7 @@ def large_power(base: Expression, exponent: Expression) -> Ruling:
 def absolute(number: Expression) -> Ruling:
     require_number("abs", number)
     bounds = integer_bounds(number.type)
-    return t.IntType(0, max(-bounds.low, bounds.high)) if bounds else _float_from(number)
+    return t.IntType(0, max(-bounds.low, bounds.high)) if bounds else t.FLOAT
 
 
 @function("round")
@@ -174,5 +169,5 @@ def round_to(number: Expression, digits: Expression) -> Ruling:
         limit = 2 * max(-bounds.low, bounds.high)
         return t.IntType(-limit if bounds.low < 0 else 0, limit)
     if isinstance(digits.type, t.IntType) and digits.type.low >= 0:
-        return _float_from(number)
+        return t.FLOAT
     return t.optional(t.FLOAT)

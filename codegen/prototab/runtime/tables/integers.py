@@ -3,47 +3,38 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from .kinds import Kind
 from .shape import CellType, Column, ListOf, MapOf, StructOf, TupleOf
 
-_RANGES = {
+RANGES: dict[Kind, range] = {
     "int64": range(-(2**63), 2**63),
     "uint64": range(2**64),
-    "decimal128": range(1 - 10**38, 10**38),
-    "decimal256": range(1 - 10**76, 10**76),
+    "int128": range(1 - 10**38, 10**38),
 }
-FLEXIBLE = ("int", "uint")
-"""The kinds that take another type if their values need it."""
 
 
-def usual_type(kind: str) -> str:
-    return "uint64" if kind.startswith("u") else "int64"
-
-
-def fitting_type(column: Column, values: Iterable[Any]) -> str:
-    """A key of the ranges, or "float"."""
-    numbers = [int(value) for value in values if value is not None]
-    ends = min(numbers, default=0), max(numbers, default=0)
-    if column.kind not in FLEXIBLE:
-        check_range(column, ends)
-    types = usual_type(column.kind), *_RANGES
-    return next((type_ for type_ in types if all(end in _RANGES[type_] for end in ends)), "float")
+def fitting_kind(numbers: Iterable[int | None]) -> Kind:
+    """For a column that no spec declares."""
+    found = [number for number in numbers if number is not None]
+    low, high = min(found, default=0), max(found, default=0)
+    return next((kind for kind, held in RANGES.items() if low in held and high in held), "float")
 
 
 def check_range(column: Column, cells: Iterable[Any]) -> None:
     """Raises ValueError for an integer, at any depth, that its declared type cannot hold."""
     for cell in cells:
         for kind, number in _integers(column.cell_type, cell):
-            if number not in _RANGES[usual_type(kind)]:
+            if number not in RANGES[kind]:
                 raise ValueError(
                     f"the column {column.id!r} holds {number}, which does not fit in"
-                    f" {usual_type(kind)}; make it a float or text, or write JSON or CSV"
+                    f" {kind}; make it a float or text, or write JSON or CSV"
                 )
 
 
-def _integers(type_: CellType, cell: Any) -> Iterator[tuple[str, int]]:
+def _integers(type_: CellType, cell: Any) -> Iterator[tuple[Kind, int]]:
     parts: Iterable[tuple[CellType, Any]] = ()
     match type_, cell:
-        case "int" | "uint" | "int64" | "uint64" as kind, int():
+        case "int64" | "uint64" | "int128" as kind, int():
             yield kind, cell
         case ListOf(item), list() | tuple():
             parts = ((item, value) for value in cell)

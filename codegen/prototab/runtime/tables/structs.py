@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import cache, partial
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from google.protobuf.descriptor import FieldDescriptor
 
@@ -13,8 +13,9 @@ from ..values.float32 import shortened
 from ..values.nested import json_text, key_text
 from ..values.text import base64, decoded
 from ..values.times import from_duration, from_timestamp
+from .kinds import Kind
 from .kinds.base import Convert
-from .kinds.text import hex_text, shows_hex
+from .kinds.text import shows_hex
 from .shape import CellType, ListOf, MapOf, StructOf, TupleOf
 
 
@@ -45,7 +46,7 @@ def plain_cells(type_: CellType, hex_fields: _Hex = None, field: str = "") -> Pl
     def leaf(type_: Any) -> Plain:
         if not isinstance(type_, str):
             return _message(type_.DESCRIPTOR, hex_fields)
-        return _bytes(type_, hex_fields, field)
+        return _bytes(hex_fields, field) if type_ == "bytes" else Plain(cast(Kind, type_))
 
     return _walk(type_, leaf, hex_fields is not None)
 
@@ -54,7 +55,7 @@ def with_hex(type_: CellType) -> Convert | None:
     """Spells the bytes of such a cell in hex, and leaves all else."""
 
     def leaf(type_: Any) -> Plain:
-        return Plain("str", hex_text) if type_ in ("bytes", "str") else Plain(type_)
+        return Plain("str", bytes.hex) if type_ == "bytes" else Plain(type_)
 
     return _walk(type_, leaf, False).convert
 
@@ -86,10 +87,10 @@ def _walk(type_: CellType, leaf: Callable[[Any], Plain], text_keys: bool) -> Pla
     return leaf(type_)
 
 
-def _bytes(kind: Any, hex_fields: _Hex, field: str) -> Plain:
-    if hex_fields is not None and kind in ("bytes", "str") and shows_hex(hex_fields, field):
-        return Plain("str", hex_text)
-    return Plain("str", base64) if hex_fields is not None and kind == "bytes" else Plain(kind)
+def _bytes(hex_fields: _Hex, field: str) -> Plain:
+    if hex_fields is None:
+        return Plain("bytes")
+    return Plain("str", bytes.hex if shows_hex(hex_fields, field) else base64)
 
 
 @cache
@@ -151,7 +152,7 @@ def _single(field: Any, hex_fields: _Hex, named: Any) -> Plain:
         names = {value.number: value.name for value in reversed(field.enum_type.values)}
         return Plain("str", lambda number: names.get(number) or str(number))
     if field.type == FieldDescriptor.TYPE_BYTES:
-        return _bytes("bytes", hex_fields, named.full_name)
+        return _bytes(hex_fields, named.full_name)
     return _SCALARS[field.cpp_type]
 
 

@@ -62,11 +62,9 @@ def int_power(base: int, exponent: int) -> int | None:
 
 def power(base: float, exponent: float) -> float | None:
     try:
-        rough = math.pow(base, exponent)
+        return math.pow(base, exponent)
     except (ValueError, OverflowError):
         return None
-    whole = isinstance(base, int) and isinstance(exponent, int) and exponent >= 0
-    return base**exponent if whole and abs(rough) <= _SCALE else rough
 
 
 def exact_sum(numbers: Iterable[float]) -> float:

@@ -13,6 +13,7 @@ from google.protobuf.message import Message
 from ..runtime.outputs.markup import without_markup
 from ..runtime.table import AnyTable, table_of
 from ..runtime.tables.cells import as_text
+from ..runtime.tables.integers import RANGES, fitting_kind
 from ..runtime.tables.rows import PropertyValue, Record, chunks, held
 from ..runtime.tables.shape import Column, SortKey
 from ..runtime.values.ordering import sort_by
@@ -162,6 +163,8 @@ def _all_columns(tables: Sequence[AnyTable]) -> list[Column]:
                 order.insert(place, column.id)
             if column.id not in columns or column.kind == "float":
                 columns[column.id] = column._replace(nullable=True)
+            elif len({column.kind, columns[column.id].kind} & RANGES.keys()) > 1:
+                columns[column.id] = column._replace(kind="int128", nullable=True)
             place = order.index(column.id) + 1
     return [columns[id_] for id_ in order]
 
@@ -177,7 +180,7 @@ def _column_for(name: str, value: PropertyValue) -> Column:
     if isinstance(value, bool):
         return Column(name, name, "bool")
     if isinstance(value, (int, float)):
-        return Column(name, name, "int" if isinstance(value, int) else "float")
+        return Column(name, name, fitting_kind([value]) if isinstance(value, int) else "float")
     if isinstance(value, str):
         return Column(name, name, "str")
     return Column(name, name, "datetime" if isinstance(value, datetime) else "date")

@@ -1,6 +1,5 @@
 """Columns of text and of bytes."""
 
-import binascii
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -18,8 +17,3 @@ class Text(ColumnType):
 def shows_hex(hex_fields: Collection[str], field: str) -> bool:
     """Whether text shows a bytes field, given by its full name, in hex and not in base64."""
     return bool(field) and (field in hex_fields or field.rpartition(".")[2] in hex_fields)
-
-
-def hex_text(data: bytes | str) -> str:
-    """Text is the base64 that stands for bytes in format 1."""
-    return (binascii.a2b_base64(data) if isinstance(data, str) else data).hex()

@@ -4,14 +4,14 @@
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any, cast
+from typing import Any
 
 from ..extras import require
 from ..tables.cells import as_data
-from ..tables.integers import fitting_type
-from ..tables.kinds import KINDS, Kind
+from ..tables.integers import RANGES, check_range
+from ..tables.kinds import KINDS
 from ..tables.rows import Writable, transposed, values
-from ..tables.shape import INTEGERS, Column
+from ..tables.shape import Column
 
 
 def to_pandas(table: Writable) -> Any:
@@ -31,18 +31,15 @@ def _by_way_of_arrow(table: Writable) -> Any:
     """The columns in Arrow, which is quicker, if that gives the same DataFrame."""
     # pandas has imported pyarrow if it is installed.
     if sys.modules.get("pyarrow") and all(column.kind != "nested" for column in table.columns):
-        from .arrow import arrow_schema, to_arrow
+        from .arrow import to_arrow
 
         with suppress(ValueError):
-            if (made := to_arrow(table)).schema == arrow_schema(table):
-                return made.columns
+            return to_arrow(table).columns
     return None
 
 
 def _series(pandas: Any, numpy: Any, column: Column, cells: Sequence[Any]) -> Any:
-    kind: str = column.kind
-    if kind in INTEGERS:
+    if column.kind in RANGES:
         numbers = [cell or 0 for cell in cells]
-        kind = fitting_type(column, (min(numbers, default=0), max(numbers, default=0)))
-        kind = kind if kind in INTEGERS else "nested"  # Larger ones stay Python's objects.
-    return KINDS[cast(Kind, kind)].series(pandas, numpy, cells, column.nullable)
+        check_range(column, (min(numbers, default=0), max(numbers, default=0)))
+    return KINDS[column.kind].series(pandas, numpy, cells, column.nullable)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..values.text import base64
 from .kinds.base import Convert
-from .kinds.text import hex_text, shows_hex
+from .kinds.text import shows_hex
 from .rows import Record, Writable
 from .shape import Column
 
@@ -58,9 +58,9 @@ def for_text(hex_fields: Collection[str], column: Column) -> Change:
         if as_hex and (to_hex := with_hex(column.cell_type)):
             return text, lambda cell: json_text(to_hex(cell), names)
         return text, lambda cell: json_text(cell, names)
-    if as_hex:
-        return text, hex_text
-    return (text, base64) if column.kind == "bytes" else (column, None)
+    if column.kind == "bytes":
+        return text, bytes.hex if as_hex else base64
+    return column, None
 
 
 def for_json(hex_fields: Collection[str], column: Column) -> Change:

@@ -9,7 +9,6 @@ from google.protobuf.message import Message
 from .kinds import KINDS
 from .kinds import Kind as Kind
 
-INTEGERS = ("int", "uint", "int64", "uint64")
 Description = list[tuple[str, str, str] | tuple[str, str, str, dict[str, Any]]]
 
 

@@ -4,20 +4,18 @@
 from typing import Literal
 
 from .base import ColumnType
-from .numbers import Bool, Float, Integer
+from .numbers import Bool, Float, Integer, WideInteger
 from .text import Text
 from .times import Date, Datetime
 
 Kind = Literal[
-    "int", "uint", "int64", "uint64", "float", "float32", "bool", "str", "bytes", "datetime", "date", "nested",
+    "int64", "uint64", "int128", "float", "float32", "bool", "str", "bytes", "datetime", "date", "nested",
 ]  # fmt: skip
 
 KINDS: dict[Kind, ColumnType] = {
     "int64": Integer("int64"),
     "uint64": Integer("uint64"),
-    # These two take a wider type if their values need it.
-    "int": Integer("int64"),
-    "uint": Integer("uint64"),
+    "int128": WideInteger("decimal128"),
     "float": Float("float64"),
     # It has already been shortened to the digits that tell it from its neighbours.
     "float32": Float("float32"),

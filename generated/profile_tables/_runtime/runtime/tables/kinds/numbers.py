@@ -40,6 +40,18 @@ class Integer(ColumnType):
         return with_nulls().__from_arrow__(cells) if nullable else cells.to_numpy()
 
 
+class WideInteger(ColumnType):
+    """For a sum in SQL, or a property, that 64 bits cannot hold. pandas keeps Python's integers."""
+
+    gviz = "number"
+
+    def arrow(self, arrow: Any) -> Any:
+        return arrow.decimal128(38)
+
+    def series_of_arrow(self, pandas: Any, cells: Any, nullable: bool) -> Any:
+        return pandas.Series([c if c is None else int(c) for c in cells.to_pylist()], dtype=object)
+
+
 class Bool(ColumnType):
     gviz = "boolean"
 
