@@ -23,7 +23,7 @@ CASES = {
     # Fields.
     "msg.from_": "1883",
     "msg.key": b"\xff\x00a",
-    "msg.key.hex() + msg.key.decode()": "ff0061\ufffd\0a",
+    "msg.key.hex() + msg.key.decode()": "ff0061\\xff\0a",
     "msg.spare.model": "",
     "msg.readings[0].sky": "CLOUDY",
     "msg.readings[0].sky == 'OVERCAST' and msg.readings[0].sky in ('RAIN', 'CLOUDY')": True,

@@ -42,6 +42,7 @@ FIRST = {
     "platform_track": "2",
     "gates": [4, 5],
     "replacement": "BUS",
+    "fare": "cents",
 }
 
 

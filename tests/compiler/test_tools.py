@@ -187,7 +187,7 @@ def test_proto2_with_invalid_text(library):
     book = b"\x0b\x12\x02A\xff\x22\x01\xfe\x22\x01b\x0c"
     copies = b"\x2a\x06\x0a\x02A\xff\x10\x05"
     books = library.load("tools.books")
-    assert books.tables(book + copies)["books"].rows == [("A\ufffd", 100, True, "\ufffd & b", 5)]
+    assert books.tables(book + copies)["books"].rows == [(r"A\xff", 100, True, r"\xfe & b", 5)]
     assert list(strict_json(books.to_json(b""))) == ["cols", "rows"]
 
 

@@ -105,7 +105,7 @@ def test_a_time_out_of_range_keeps_its_fields(pb, json_text):
 @pytest.mark.skipif(api_implementation.Type() == "python", reason="it refuses every bad string")
 def test_text_that_is_not_utf_8(zoo, json_text):
     entry = zoo.load("protos.ledger_pb2").Entry.FromString(b"\n\x01\xff\x1a\x05\n\x01\xfe\x10\x01")
-    assert json_text(entry) == '{"text":"\ufffd","totals":{"\ufffd":1}}'
+    assert json_text(entry) == r'{"text":"\\xff","totals":{"\\xfe":1}}'
 
 
 @pytest.mark.parametrize("depth", [100, 150])

@@ -9,7 +9,8 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 
 from google.protobuf.descriptor import Descriptor
 
-from prototab.infer.tables import FieldPath, Table, paths_named, snake_case, tables_of
+from prototab.infer.tables import FieldPath, Table, has_rows, snake_case, tables_of
+from prototab.runtime.descriptors import is_repeated, known_fields
 from prototab.schemas.config import NEWEST_FORMAT
 from prototab.schemas.messages import Schemas
 
@@ -83,10 +84,14 @@ def _table(table: Table, stream: bool, packages: Collection[str]) -> Iterator[st
         loops.append(f"for {position}, {item} in enumerate({items})")
         columns[_position_id(level)] = position
     # A written column would replace the field of the same id.
-    hidden = [path for id_ in columns for path in paths_named(table.message, id_)]
-    ids = set(columns)
-    for path in [*hidden, *table.cells]:
-        columns[_unused("_".join(step.name for step in path), ids)] = _reading(item, path)
+    more = [(id_, value) for id_ in columns for value in _values_named(table.message, item, id_)]
+    more += [("_".join(step.name for step in path), _reading(item, path)) for path in table.cells]
+    for id_, value in more:
+        while id_.lower() in map(str.lower, columns) or any(
+            other.split()[0] != value for other in _values_named(table.message, item, id_)
+        ):
+            id_ += "_"
+        columns[id_] = value
     if table.is_one_cell:
         columns["value"] = item
     yield from _rows(loops)
@@ -95,6 +100,19 @@ def _table(table: Table, stream: bool, packages: Collection[str]) -> Iterator[st
         yield from (f"      {id_}: {value}" for id_, value in columns.items())
     if not table.is_one_cell:
         yield f"    fields: {item}"
+
+
+def _values_named(message: Descriptor, item: str, id_: str, guard: str = "") -> Iterator[str]:
+    """The expressions of what `fields` would show in a column of that id."""
+    if id_ in message.oneofs_by_name:
+        yield f"which({item}.{_spelt(id_)})"
+    for step in known_fields(message):
+        value = _reading(item, (step,))
+        if step.name == id_ and not has_rows(step):
+            yield value + guard
+        elif step.message_type and not is_repeated(step) and id_.startswith(f"{step.name}_"):
+            rest = id_.removeprefix(f"{step.name}_")
+            yield from _values_named(step.message_type, value, rest, f" if has({value}) else None")
 
 
 def _rows(loops: Sequence[str]) -> Iterator[str]:

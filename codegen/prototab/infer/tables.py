@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -43,7 +43,7 @@ class Table:
 
 def tables_of(message: Descriptor) -> list[Table]:
     """Each comes before those below it, in the order of the fields' numbers."""
-    ways = routes(message, _has_rows)
+    ways = routes(message, has_rows)
     below = cache(_messages_below)
     tables = [root := Table(message)]
     pending: deque[tuple[Table, FieldPath, Descriptor]] = deque([(root, (), message)])
@@ -87,7 +87,7 @@ def _messages_below(message: Descriptor) -> set[Descriptor]:
     return {step.message_type for step in fields if step.message_type}
 
 
-def _has_rows(step: FieldDescriptor) -> bool:
+def has_rows(step: FieldDescriptor) -> bool:
     return bool(step.message_type and is_repeated(step) and not is_map(step))
 
 
@@ -134,13 +134,3 @@ def _folded(name: str) -> str:
 
 def snake_case(name: str) -> str:
     return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name).lower()
-
-
-def paths_named(message: Descriptor, column: str) -> Iterator[FieldPath]:
-    """The fields that would get a column of that id, in a table of the message."""
-    for step in known_fields(message):
-        if step.name == column and not _has_rows(step):
-            yield (step,)
-        elif step.message_type and not is_repeated(step) and column.startswith(f"{step.name}_"):
-            rest = column.removeprefix(f"{step.name}_")
-            yield from ((step, *path) for path in paths_named(step.message_type, rest))

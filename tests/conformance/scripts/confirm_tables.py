@@ -62,8 +62,11 @@ def flatten(message, names, prefix, cells, lists):
         else:
             cells[prefix + field.name] = cell(field, value)
     for field in message.DESCRIPTOR.fields:
-        if field.has_default_value and field not in set_fields:
+        if field.has_default_value and field not in set_fields and not field.containing_oneof:
             cells[prefix + field.name] = cell(field, field.default_value)
+    for oneof in message.DESCRIPTOR.oneofs:
+        if not oneof.name.startswith("_"):
+            cells[prefix + oneof.name] = message.WhichOneof(oneof.name)
 
 
 def compare(message, table, names, positions):

@@ -190,6 +190,6 @@ def _formatted(value, spec):
 def _method(base, name, arguments):
     if name == "get" and base is not None:
         return SEEING_NULL["coalesce"](base.get(arguments[0]), *arguments[1:])
-    named = {"errors": "replace"} if name == "decode" else {}
+    named = {"errors": "backslashreplace"} if name == "decode" else {}
     result = answer(lambda base, *rest: getattr(base, name)(*rest, **named), base, *arguments)
     return list(result) if result is not None and isinstance(base, dict) else result

@@ -164,4 +164,7 @@ def _fields(scope, message, descriptor, prefix, excepted):
         elif not is_repeated(field):
             value = value if answer(values.has, message, field) else None
             cells |= _fields(scope, value, inner, f"{id_}_", excepted)
+    for oneof in descriptor.oneofs:  # No message that is flattened here has one.
+        if not oneof.name.startswith("_"):
+            cells[prefix + oneof.name] = message and message.WhichOneof(oneof.name)
     return cells

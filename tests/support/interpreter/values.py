@@ -122,7 +122,8 @@ def read(message, field, unset):
     if not has(message, field):
         if field.message_type:
             return None if field.message_type.name in PLAIN_MESSAGES else value
-        if unset == "null" and field.has_presence and not field.has_default_value:
+        shows_default = field.has_default_value and not field.containing_oneof
+        if unset == "null" and field.has_presence and not shows_default:
             return None
     elif not _is_listed(message, field):
         value = _unknown_number(message, field)

@@ -1,9 +1,11 @@
 """Checks `fields`: a column for each field of a message, as the schema has them today."""
 
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
-from google.protobuf.descriptor import Descriptor, FieldDescriptor
+from google.protobuf.descriptor import Descriptor, FieldDescriptor, OneofDescriptor
 
 from prototab.compiler.check.columns import Columns, attribute_name, column_of
 from prototab.compiler.check.expressions import fields
@@ -16,10 +18,23 @@ from prototab.compiler.model.tools import Column
 from prototab.compiler.operations import cells, messages
 from prototab.compiler.operations.type_rules import Misuse, describe
 from prototab.compiler.spec import shapes
-from prototab.runtime.descriptors import is_repeated
+from prototab.runtime.descriptors import is_map, is_repeated
+from prototab.runtime.tables.members import MOST_LEAVES, distinct_ids, leaf_count
 from prototab.schemas.diagnostics import suggest
 
+MOST_COLUMNS = 2000
+"""Where messages share others, columns multiply with depth. The deepest are then nested cells."""
+
 _Path = tuple[FieldDescriptor, ...]
+
+
+class _Found(NamedTuple):
+    """A column that has no id yet."""
+
+    names: tuple[str, ...]
+    number: int
+    value: e.Expression
+    doc: str
 
 
 def check_fields(
@@ -36,22 +51,25 @@ def check_fields(
             hint = "loop over it in `rows`" if isinstance(message.type, t.ListType) else ""
             raise Misuse(f"`fields` takes a message, not {describe(message.type)}", hint)
     builder = _Builder(scope, {str(name) for name in shape.except_}, written)
+    builder.choose_flattened(message.type.descriptor)
     builder.add(builder.named("message", message), message.type.descriptor, ())
     for name in shape.except_:
         if name not in builder.names:
             hint = suggest(name, builder.names)
             scope.faults.add(name.position, f"{describe(message.type)} has no field `{name}`", hint)
     source = shape.source("of")
-    columns = {id_: replace(c, source=source + c.source) for id_, c in builder.columns.items()}
+    columns = {id_: replace(c, source=source + c.source) for id_, c in builder.columns()}
     return tuple(builder.bindings), {**columns}
 
 
 class _Builder:
     def __init__(self, scope: Scope, excepted: set[str], written: Columns) -> None:
         self._scope, self._excepted, self._written = scope, excepted, written
-        self._attributes = set(map(attribute_name, written))
+        self._flattened: set[_Path] = set()
+        self._fits_structs = True
+        self._fields: list[_Found] = []
+        self._oneofs: list[_Found] = []
         self.bindings: list[e.Binding] = []
-        self.columns: dict[str, Column] = {}
         self.names: dict[str, None] = {}
         """All that `except` may name."""
 
@@ -61,50 +79,76 @@ class _Builder:
         self.bindings.append(e.Binding(variable := e.Variable(name, value.type), value))
         return e.ref(variable)
 
+    def choose_flattened(self, descriptor: Descriptor) -> None:
+        """Level by level, as long as there is room."""
+        pending = deque(self._paths(descriptor, ()))
+        count, leaves = len(pending) + len(messages.oneofs(descriptor)), 0
+        while pending:
+            path = pending.popleft()
+            if inner := _with_columns(path[-1]):
+                below = self._paths(inner, path)
+                more = len(below) + len(messages.oneofs(inner)) - 1
+                if count + more <= MOST_COLUMNS:
+                    self._flattened.add(path)
+                    pending += below
+                    count += more
+                else:
+                    leaves += leaf_count(inner)
+        self._fits_structs = leaves <= MOST_LEAVES
+
     def add(self, message: e.Expression, descriptor: Descriptor, above: _Path) -> None:
-        for field in messages.all_fields(descriptor):
-            path = (*above, field)
-            self.names |= dict.fromkeys(_spellings(path))
-            left_out = is_repeated(field) and field.message_type and not _is_map(field)
-            if (
-                left_out
-                or self._excepted.intersection(_spellings(path))
-                or _id(path) in self._written
-            ):
-                continue
-            value: e.Expression = fields.read(self._scope, message, field)
+        scope = self._scope
+        for oneof in messages.oneofs(descriptor):
+            self._add_oneof(message, oneof, above)
+        for path in self._paths(descriptor, above):
+            field, names = path[-1], _names(path)
+            value: e.Expression = fields.read(scope, message, field)
             inner = field.message_type
             if inner and not is_repeated(field) and not messages.is_value(inner):
-                value = fields.read_if_set(self._scope, message, field)
-                if messages.all_fields(inner) and not messages.has_no_fixed_form(inner):
-                    self.add(self.named(_id(path), value), inner, path)
+                value = fields.read_if_set(scope, message, field)
+                if path in self._flattened:
+                    self.add(self.named("_".join(names), value), inner, path)
                     continue
-                value = cells.as_json(value, self._scope.catalog.hex_fields)
-            self._add_column(path, fields.plain_value(self._scope, value))
+                if not (_with_columns(field) and self._fits_structs):
+                    value = cells.as_json(value, scope.catalog.hex_fields)
+            value = fields.plain_value(scope, value)
+            self._fields.append(_Found(names, field.number, value, scope.catalog.comment(field)))
 
-    def _add_column(self, path: _Path, value: e.Expression) -> None:
-        id_ = _id(path)
-        # The field with the lower number keeps the name, so that a new one renames no column.
-        while attribute_name(id_) in self._attributes:
-            id_ += f"_{path[-1].number}"
-        self._attributes.add(attribute_name(id_))
-        self.columns[id_] = replace(
-            column_of(self._scope, id_, value),
-            doc=self._scope.catalog.comment(path[-1]),
-            source=".".join(field.name for field in path),
-        )
+    def columns(self) -> Iterator[tuple[str, Column]]:
+        found = self._fields + self._oneofs
+        wanted = [("_".join(each.names), each.number) for each in found]
+        ids = distinct_ids(wanted, self._written, lambda id_: attribute_name(id_).lower())
+        for id_, (names, _, value, doc) in zip(ids, found, strict=True):
+            yield id_, replace(column_of(self._scope, id_, value), doc=doc, source=".".join(names))
+
+    def _add_oneof(self, message: e.Expression, oneof: OneofDescriptor, above: _Path) -> None:
+        if self._is_shown(names := (*_names(above), oneof.name)):
+            first = min(field.number for field in oneof.fields)
+            doc = f"The member of `{oneof.name}` that is set."
+            self._oneofs.append(_Found(names, first, fields.member_set(message, oneof), doc))
+
+    def _paths(self, descriptor: Descriptor, above: _Path) -> list[_Path]:
+        """To the message's fields that the table shows."""
+        return [
+            (*above, field)
+            for field in messages.all_fields(descriptor)
+            if self._is_shown(_names((*above, field)), *[field.full_name] * field.is_extension)
+            and not (is_repeated(field) and field.message_type and not is_map(field))
+        ]
+
+    def _is_shown(self, names: tuple[str, ...], *full_name: str) -> bool:
+        spellings = ["_".join(names), ".".join(names), *full_name]
+        self.names |= dict.fromkeys(spellings)
+        return self._excepted.isdisjoint(spellings) and spellings[0] not in self._written
 
 
-def _is_map(field: FieldDescriptor) -> bool:
-    return bool(field.message_type and field.message_type.GetOptions().map_entry)
+def _with_columns(field: FieldDescriptor) -> Descriptor | None:
+    """The field's message, if it can be flattened."""
+    inner = field.message_type
+    if not inner or is_repeated(field) or messages.is_value(inner):
+        return None
+    return inner if messages.all_fields(inner) and not messages.has_no_fixed_form(inner) else None
 
 
-def _id(path: _Path) -> str:
-    return "_".join(field.name for field in path)
-
-
-def _spellings(path: _Path) -> Iterator[str]:
-    yield _id(path)
-    yield ".".join(field.name for field in path)
-    if path[-1].is_extension:
-        yield path[-1].full_name
+def _names(path: _Path) -> tuple[str, ...]:
+    return tuple(field.name for field in path)

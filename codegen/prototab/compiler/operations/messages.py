@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from google.protobuf.descriptor import Descriptor, FieldDescriptor
+from google.protobuf.descriptor import Descriptor, FieldDescriptor, OneofDescriptor
 
 from prototab.compiler.model import types as t
 from prototab.compiler.model.expressions import Cost, Expression, Ruling
@@ -18,6 +18,16 @@ def all_fields(message: Descriptor) -> list[FieldDescriptor]:
     """Its fields and its known extensions, by number."""
     extensions = message.file.pool.FindAllExtensions(message)
     return sorted([*message.fields, *extensions], key=lambda field: field.number)
+
+
+def oneofs(message: Descriptor) -> list[OneofDescriptor]:
+    """Without those that protoc makes for proto3's `optional`, and names after their one field."""
+    return [
+        oneof
+        for oneof in message.oneofs
+        if len(oneof.fields) > 1
+        or oneof.name.lstrip("X") != "_" + oneof.fields[0].name.removeprefix("_")
+    ]
 
 
 def messages_below(message: Descriptor) -> Iterator[Descriptor]:

@@ -10,6 +10,7 @@ from prototab.compiler.model import types as t
 from prototab.compiler.operations import cells, containers, logic, messages, times
 from prototab.compiler.operations.type_rules import Misuse, describe
 from prototab.runtime.descriptors import is_repeated
+from prototab.runtime.tables.members import may_be_null
 from prototab.schemas.diagnostics import nearest, suggest
 
 _STRUCTS = ("google.protobuf.Struct", "google.protobuf.Value")
@@ -104,7 +105,10 @@ def which(_: Scope, base: e.Expression, name: str) -> e.Expression:
     oneofs = _oneofs(message)
     if name not in oneofs:
         raise Misuse(f"`{message.full_name}` has no oneof `{name}`", suggest(name, oneofs))
-    oneof = oneofs[name]
+    return member_set(base, oneofs[name])
+
+
+def member_set(base: e.Expression, oneof: OneofDescriptor) -> e.Expression:
     members = tuple((field.name, field.number) for field in oneof.fields)
     return e.Which(t.EnumType(oneof.full_name, members, nullable=True), base, oneof)
 
@@ -134,7 +138,7 @@ def read_if_set(scope: Scope, base: e.Expression, field: FieldDescriptor) -> e.E
 
 def follows_unset(field: FieldDescriptor) -> bool:
     """Whether a spec's `unset` decides what it reads as."""
-    return field.has_presence and not field.has_default_value and not field.message_type
+    return may_be_null(field) and not field.message_type
 
 
 def _is_null_if_unset(scope: Scope, base: e.Expression, field: FieldDescriptor) -> bool:

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Mapping
 from dataclasses import replace
 
-from prototab.compiler.check.expressions.fields import read_if_set
+from prototab.compiler.check.expressions.fields import follows_unset, read_if_set
 from prototab.compiler.check.scope import Scope
 from prototab.compiler.check.syntax import Parsed
 from prototab.compiler.model import expressions as e
@@ -45,7 +45,7 @@ def warn_if_never_null(scope: Scope, parsed: Parsed, node: ast.AST, value: e.Exp
     field = read.descriptor
     if field.message_type:
         reads_as, remedy = "an empty message", ""
-    elif field.has_default_value:
+    elif not follows_unset(field):
         reads_as, remedy = "its default", ""
     elif read.default_if_unset:
         reads_as = "its enum's first value" if field.enum_type else f"`{field.default_value!r}`"

@@ -10,8 +10,8 @@ _HUGE_WIDTH = re.compile(r"\d{5}")
 
 
 def decoded(text: str | bytes) -> str:
-    """A proto2 string arrives as bytes if it is not valid UTF-8."""
-    return text if isinstance(text, str) else text.decode(errors="replace")
+    """A proto2 string arrives as bytes if it is not valid UTF-8. Those that are not are escaped."""
+    return text if isinstance(text, str) else text.decode(errors="backslashreplace")
 
 
 def base64(data: bytes) -> str:

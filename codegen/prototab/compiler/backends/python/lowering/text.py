@@ -101,7 +101,7 @@ def _concatenate(result: t.Type, *values: py.Expression) -> py.Expression:
 
 def _method(name: str, result: t.Type, base: py.Expression, *given: py.Expression) -> py.Expression:
     if name in ("decode", "encode"):
-        return build.method(base, name, result, errors=build.text("replace"))
+        return build.method(base, name, result, errors=build.text("backslashreplace"))
     if name not in ("index", "rindex"):
         return build.method(base, name, result, *given)
     found = build.method(base, name.replace("index", "find"), t.IntType(-1, t.COUNT.high), *given)
