@@ -16,7 +16,7 @@ from prototab.project.layout import find_layout
 from prototab.project.settings import find_config, is_project, load_config, usable_config
 from prototab.runtime.extras import how_to_install
 from prototab.schemas.config import RELEASES, Config
-from prototab.schemas.diagnostics import UserError, fault, nearest
+from prototab.schemas.diagnostics import UserError, fault, nearest, relocating
 from prototab.schemas.files import clean_bytes, is_plain_relative, read_if_present, walk
 from prototab.schemas.packages.installed import Installation, Module
 from prototab.schemas.packages.modules import read_modules
@@ -91,10 +91,8 @@ def _as_it_is(source: str | None) -> Found:
     if path.suffix.lower() == ".proto":
         return _of_proto_file(path)
     if is_project(path):
-        try:
+        with relocating(lambda name: (path / name).as_posix()):
             return of_project(load_config(path))
-        except UserError as error:
-            raise error.moved(lambda name: (path / name).as_posix()) from None
     if not path.exists() and (found := _of_installed(source)):
         return found
     try:
@@ -110,20 +108,16 @@ def _of_repository(folder: Path) -> Found | None:
     layout = find_layout(folder)
     if layout.protos in ((), (".",)):
         return None
-    try:
-        found = of_project(
-            Config(
-                folder.resolve(),
-                "schema",
-                pool="private",
-                protos=layout.protos,
-                include=layout.include,
-                exclude=layout.exclude,
-            )
-        )
-    except UserError as error:
-        raise error.moved(lambda name: (folder / name).as_posix()) from None
-    return found._replace(folders=[str(folder.resolve())])
+    config = Config(
+        folder.resolve(),
+        "schema",
+        pool="private",
+        protos=layout.protos,
+        include=layout.include,
+        exclude=layout.exclude,
+    )
+    with relocating(lambda name: (folder / name).as_posix()):
+        return of_project(config)._replace(folders=[str(config.root)])
 
 
 def of_project(config: Config) -> Found:

@@ -48,6 +48,15 @@ class UserError(Exception):
         )
 
 
+@contextmanager
+def relocating(locate: Callable[[str], str]) -> Iterator[None]:
+    """Raises the faults of the block under other paths."""
+    try:
+        yield
+    except UserError as error:
+        raise error.moved(locate) from None
+
+
 def fault(position: Position | None, message: str, hint: str = "") -> UserError:
     """An error that holds one fault."""
     return UserError(Diagnostic(position, message, hint))
@@ -103,10 +112,14 @@ def nearest(name: str, valid: Iterable[str]) -> str | None:
     return by_folded[near[0]] if near else None
 
 
+def did_you_mean(name: str, valid: Iterable[str]) -> str:
+    near = nearest(name, valid)
+    return "" if near is None else f"did you mean `{near}`?"
+
+
 def suggest(name: str, valid: Iterable[str]) -> str:
     """A hint with the valid name nearest to `name`, or else with the first few of them."""
     names = list(dict.fromkeys(valid))
-    if (near := nearest(name, names)) is not None:
-        return f"did you mean `{near}`?"
     shown = ", ".join(f"`{candidate}`" for candidate in names[:8])
-    return f"choose from {shown}{', ...' if len(names) > 8 else ''}" if names else ""
+    choices = f"choose from {shown}{', ...' if len(names) > 8 else ''}" if names else ""
+    return did_you_mean(name, names) or choices

@@ -11,8 +11,6 @@ from google.protobuf.descriptor_pb2 import FileDescriptorProto
 
 from prototab.schemas.diagnostics import fault, suggest
 
-_SHOWN = 12
-
 
 class Schemas:
     """The messages of a schema, ready to parse with."""
@@ -86,9 +84,9 @@ class Schemas:
         raise fault(None, f"the schema has no message `{name}`", hint)
 
 
-def listed(names: Sequence[str]) -> str:
-    more = f" and {len(names) - _SHOWN} more" if len(names) > _SHOWN else ""
-    return ", ".join(names[:_SHOWN]) + more
+def listed(names: Sequence[str], most: int = 12) -> str:
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
 
 
 def _with_nested(messages: Any) -> Iterator[Descriptor]:

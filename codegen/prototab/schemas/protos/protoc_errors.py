@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from prototab.schemas.diagnostics import Diagnostic, Position, nearest, suggest
+from prototab.schemas.diagnostics import Diagnostic, Position, did_you_mean, nearest, suggest
 from prototab.schemas.files import decode
 from prototab.schemas.protos import buf
 from prototab.schemas.protos.dependencies import dependency_of
@@ -87,7 +87,7 @@ def _misspelt(name: str, tree: Tree) -> str:
     same = [other for other in known if other.rpartition("/")[2].casefold() == base]
     # Many a project has an annotations.proto of its own.
     if same and not dependency_of(name, ()):
-        meant = _did_you_mean(name, same) or suggest("", same)
+        meant = did_you_mean(name, same) or suggest("", same)
         return f"imports start at the `protos` folder; {meant}"
     return _typo(name, known)
 
@@ -116,9 +116,4 @@ def _undefined_name(name: str, file: str, tree: Tree) -> str:
             add = "name it with its package" if path in visible else f'add `import "{path}";`'
             return f"{path} has a `{last}`: {add}"
     near = [scope + dot + one for path in sorted(visible) for one in declared.get(path, ())]
-    return _did_you_mean(name, near + _SCALARS)
-
-
-def _did_you_mean(name: str, valid: Iterable[str]) -> str:
-    near = nearest(name, valid)
-    return "" if near is None else f"did you mean `{near}`?"
+    return did_you_mean(name, near + _SCALARS)

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from prototab.schemas.config import Config
 from prototab.schemas.files import clean_bytes, read_if_present
+from prototab.schemas.messages import listed
 from prototab.schemas.protos.sources import proto_files
 from prototab.versions.contract.model import Contract
 
@@ -35,9 +36,8 @@ def warnings(old: Digests | None, new: Digests | None, compared: Contract) -> li
     names = sorted(changed - {file.name for file in compared.files})
     if not names:
         return []
-    more = f" and {len(names) - _SHOWN} more" if len(names) > _SHOWN else ""
     return [
-        f"changed in an `include` root, and not compared: {', '.join(names[:_SHOWN])}{more};"
+        f"changed in an `include` root, and not compared: {listed(names, _SHOWN)};"
         " list that root in `protos` to compare all of it"
     ]
 

@@ -8,6 +8,7 @@ from prototab.app.atomic import write_all
 from prototab.schemas.descriptors import imported_by
 from prototab.schemas.diagnostics import Faults
 from prototab.schemas.files import clean_bytes, is_plain_relative
+from prototab.schemas.messages import listed
 from prototab.schemas.packages.stub_comments import from_stub
 from prototab.schemas.protos import comments
 from prototab.versions.recover.printer import Printer
@@ -45,8 +46,7 @@ def recover(root: Path, name: str, folder: Path) -> Recovery:
 
     imported = {each for path in own for each in imported_by(known[path])}
     if missing := sorted(i for i in imported - set(own) if not i.startswith("google/protobuf/")):
-        more = f" and {len(missing) - _SHOWN} more" if len(missing) > _SHOWN else ""
-        warnings.append(f"imported, but not in {name}: {', '.join(missing[:_SHOWN])}{more}")
+        warnings.append(f"imported, but not in {name}: {listed(missing, _SHOWN)}")
     write_all(_new_files(folder, files).items(), folder)
     return Recovery(tuple(own), tuple(warnings))
 

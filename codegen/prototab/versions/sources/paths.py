@@ -11,7 +11,7 @@ from prototab.project import pipeline
 from prototab.project.settings import is_project, load_config
 from prototab.schemas.config import CONTRACT, Config
 from prototab.schemas.descriptors import imported_by
-from prototab.schemas.diagnostics import UserError, fault
+from prototab.schemas.diagnostics import fault, relocating
 from prototab.schemas.packages import archives, bytecode
 from prototab.schemas.packages.embedded import embedded_descriptor
 from prototab.schemas.packages.modules import module_path, read_modules
@@ -63,11 +63,9 @@ def read_path(
     path: Path, include: Sequence[Path] = (), prefer_python: bool = False
 ) -> LoadedContract:
     """`prefer_python` decides for a folder that holds both `.proto` files and modules."""
-    try:
+    with relocating(lambda name: (path / name).as_posix()):
         if is_project(path):
             return read_project(load_config(path))
-    except UserError as error:
-        raise error.moved(lambda name: (path / name).as_posix()) from None
     try:
         if path.is_dir() or archives.is_archive(path):
             return _read_collection(path, include, prefer_python)
@@ -105,10 +103,8 @@ def _read_collection(path: Path, include: Sequence[Path], prefer_python: bool) -
         return from_compiled(compile_folders([path], include))
     if not protos:
         raise fault(None, f"{path} holds no .proto files and no generated _pb2 modules", _KINDS)
-    try:
+    with relocating(lambda name: f"{path}/{name}"):
         return from_compiled(compile_sources(protos))
-    except UserError as error:
-        raise error.moved(lambda name: f"{path}/{name}") from None
 
 
 def _from_python(members: Mapping[str, bytes], place: Path) -> LoadedContract | None:

@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from google.protobuf.descriptor_pb2 import FileDescriptorProto
 
 from prototab.schemas.descriptors import imported_by
-from prototab.schemas.diagnostics import UserError
+from prototab.schemas.diagnostics import UserError, relocating
 from prototab.schemas.files import clean_bytes, is_plain_relative
 from prototab.schemas.names import stock_module
 from prototab.schemas.packages.archives import read_file
@@ -28,12 +28,8 @@ def compile_sources(sources: Mapping[str, bytes]) -> list[tuple[FileDescriptorPr
                 raise ValueError(f"the path {name!r} leads out of the archive")
             Path(scratch, name).parent.mkdir(parents=True, exist_ok=True)
             Path(scratch, name).write_bytes(data)
-        try:
+        with relocating(lambda path: path.removeprefix(f"{Path(scratch).as_posix()}/")):
             return compile_folders([Path(scratch, root)])
-        except UserError as error:
-            raise error.moved(
-                lambda path: path.removeprefix(f"{Path(scratch).as_posix()}/")
-            ) from None
 
 
 def _import_root(sources: Mapping[str, bytes]) -> str:

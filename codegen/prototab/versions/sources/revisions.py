@@ -8,7 +8,7 @@ from prototab.project.settings import is_project, usable_config
 from prototab.project.settings.keys import read_settings
 from prototab.project.settings.toml import FILE, read_table
 from prototab.schemas.config import CONTRACT, Config
-from prototab.schemas.diagnostics import UserError, fault
+from prototab.schemas.diagnostics import fault, relocating
 from prototab.schemas.files import read_if_present, walk
 from prototab.schemas.packages.modules import read_modules
 from prototab.schemas.protos.load import compile_roots
@@ -22,11 +22,9 @@ from prototab.versions.sources.paths import LoadedContract, from_compiled, read_
 def read_revision(root: Path, commit: str, name: str) -> LoadedContract:
     with tempfile.TemporaryDirectory(prefix="prototab-") as scratch:
         snapshot = Snapshot(root, commit, Path(scratch))
-        try:
+        inside = f"{snapshot.root.as_posix()}/"
+        with relocating(lambda path: f"{name}:{path.removeprefix(inside)}"):
             return _read(root, snapshot, name)
-        except UserError as error:
-            inside = f"{snapshot.root.as_posix()}/"
-            raise error.moved(lambda path: f"{name}:{path.removeprefix(inside)}") from None
 
 
 def _read(root: Path, snapshot: Snapshot, name: str) -> LoadedContract:
