@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from keyword import iskeyword
 from typing import Any
 
@@ -38,7 +38,7 @@ class Catalog:
         for file in schema.files:
             self._pool.AddSerializedFile(file.descriptor.SerializeToString())
         self._unchecked_text: dict[str, bool] = {}
-        self._comments: dict[str, dict[str, str]] = {}
+        self._comments = cache(lambda name: from_source_info(self._files[name].descriptor))
 
     def resolve(self, name: str, *packages: str) -> t.MessageType | t.EnumType:
         """A full name, or one that is relative to any of the packages."""
@@ -89,9 +89,7 @@ class Catalog:
     def comment(self, field: FieldDescriptor) -> str:
         """What its `.proto` file says of it."""
         file = self._files[_file_name(field)].descriptor
-        if file.name not in self._comments:
-            self._comments[file.name] = from_source_info(file)
-        return self._comments[file.name].get(field.full_name.removeprefix(f"{file.package}."), "")
+        return self._comments(file.name).get(field.full_name.removeprefix(f"{file.package}."), "")
 
     def extension(self, name: str, extended: Descriptor, *packages: str) -> FieldDescriptor:
         """By its full name, or one that is relative to a package or is the end of only one."""

@@ -2,6 +2,7 @@
 
 import ast
 import warnings
+from functools import cache
 
 from prototab.compiler.check.annotations import PLAIN_TYPES, container_name, read_annotation
 from prototab.compiler.check.catalog import Catalog
@@ -19,8 +20,7 @@ class HelperFile:
     def __init__(self, helpers: Helpers, package: str, catalog: Catalog) -> None:
         self._path, self._catalog = helpers.path, catalog
         try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")
+            with warnings.catch_warnings(action="ignore"):
                 tree = ast.parse(helpers.text, feature_version=(3, 10))
         except (SyntaxError, ValueError) as error:
             line, column = getattr(error, "lineno", 1) or 1, getattr(error, "offset", 1) or 1
@@ -35,16 +35,11 @@ class HelperFile:
         }
         self._classes = {node.name: node for node in tree.body if isinstance(node, ast.ClassDef)}
         self._imports = _imported_names(tree, package)
-        self._signatures: dict[str, e.Helper] = {}
+        self.signature = cache(self._signature)
         self._reading: set[str] = set()
 
     def position(self, node: ast.stmt | ast.expr | ast.arg) -> Position:
         return Position(self._path, node.lineno, node.col_offset + 1)
-
-    def signature(self, name: str) -> e.Helper:
-        if name not in self._signatures:
-            self._signatures[name] = self._signature(name)
-        return self._signatures[name]
 
     def _signature(self, name: str) -> e.Helper:
         node = self.functions[name]

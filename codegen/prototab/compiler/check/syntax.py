@@ -132,8 +132,7 @@ def _parse(scalar: Scalar, start: int, end: int, opener: str = "(") -> ast.expr:
         return min(start + max(inside, 0), end)
 
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
+        with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(source, mode="eval", feature_version=(3, 10)).body
     except SyntaxError as error:
         at = offset(error.lineno or 1, (error.offset or 1) - 1)

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path, PurePosixPath
 
 from google.protobuf.descriptor_pb2 import FileDescriptorProto
@@ -92,7 +93,7 @@ class Installation:
         self._include = [str(folder) for folder in include]
         self._folders = [*sys.path, *self._include]
         self._wanted: dict[str, Module] = {}
-        self._recorded: dict[str, dict[str, Module]] = {}
+        self._modules_in = cache(recorded_modules)
         self.read: dict[str, bytes | None] = {}
         """The files that decided what was found."""
 
@@ -190,11 +191,6 @@ class Installation:
             if self._read(folder, path) is not None and path in self._modules_in(folder):
                 return self._modules_in(folder)[path]
         return None
-
-    def _modules_in(self, folder: str) -> dict[str, Module]:
-        if folder not in self._recorded:
-            self._recorded[folder] = recorded_modules(folder)
-        return self._recorded[folder]
 
     def _read(self, *parts: str) -> bytes | None:
         path = os.path.abspath(os.path.join(*parts))

@@ -37,7 +37,7 @@ def _dict_of(scope: Scope, node: e.Apply, *parts: e.Expression) -> Term:
     return scope.constant("dict", made) if all(isinstance(p, e.Constant) for p in parts) else made
 
 
-@translates(containers.lookup)
+@translates(containers.lookup, planned.matches)
 def _lookup(scope: Scope, _: e.Apply, entries: e.Expression, key: e.Expression) -> Term:
     return ("get", scope.term(entries), scope.term(key), "null")
 
@@ -80,11 +80,6 @@ def _distinct(scope: Scope, node: e.Apply, values: e.Expression) -> Term:
 @translates(planned.index_of)
 def _index_of(scope: Scope, node: e.Apply, pairs: e.Expression) -> Term:
     return ("map", _groups(scope, node, pairs))
-
-
-@translates(planned.matches)
-def _matches(scope: Scope, _: e.Apply, index: e.Expression, key: e.Expression) -> Term:
-    return ("get", scope.term(index), scope.term(key), "null")
 
 
 @translates(planned.memory, planned.remembered)
