@@ -33,7 +33,7 @@ class Sources(NamedTuple):
         for folder in self.folders:
             names = walk(Path(folder), only_readable=True)
             paths += [f"{folder}/{name}" for name in names if name.lower().endswith(_SOURCES)]
-        return list(map(_stamp, paths))
+        return list(map(fingerprint.stamp, paths))
 
 
 _recent: dict[str, tuple[str, Any, Sources]] = {}
@@ -42,7 +42,7 @@ _MOST_RECENT = 64
 
 def kept(key: object, make: Callable[[], tuple[Any, Sources]]) -> tuple[Any, Sources]:
     """What `make` gives, or gave for this key if its sources are unchanged. It must marshal."""
-    name = _digest((_generator(), key))
+    name = fingerprint.digest((_generator(), key))
     if (entry := _recent.get(name) or _stored(name)) is None or entry[0] != _state(entry[2])[0]:
         started = time.time_ns()
         value, sources = make()
@@ -62,19 +62,7 @@ def _state(sources: Sources) -> tuple[str, int]:
     """A digest of the sources and of what is installed, and when a source last changed."""
     stamps = sources.stamps()
     installed = list(filter(None, map(fingerprint.distributions, sys.path))) if stamps else ()
-    return _digest((stamps, installed)), max((stamp[3] for stamp in stamps), default=0)
-
-
-def _digest(value: object) -> str:
-    return hashlib.sha256(ascii(value).encode()).hexdigest()[:24]
-
-
-def _stamp(path: str) -> tuple[str, int, int, int]:
-    try:
-        status = os.stat(path)
-    except OSError:
-        return path, -1, 0, 0
-    return path, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    return fingerprint.digest((stamps, installed)), max((stamp[3] for stamp in stamps), default=0)
 
 
 def _stored(name: str) -> tuple[str, Any, Sources] | None:

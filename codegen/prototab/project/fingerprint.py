@@ -50,15 +50,14 @@ def layout(config: "Config") -> Layout:
 def of_sources(root: Path, where: Layout) -> str:
     """A digest of all that the output depends on, but for imports and what plugins read."""
     roots = [*sys.path, *(str(root / name) for name in where.import_roots)]
-    installed = [(folder, os.fsencode(" ".join(distributions(folder)))) for folder in roots]
-    generator = [(sys.version, b""), *_generator_stamps(), *installed]
-    return _digest([*generator, *_contents(_source_files(root, where))])
+    installed = [(folder, distributions(folder)) for folder in roots]
+    return digest((of_generator(), installed, _of_files(_source_files(root, where))))
 
 
 def of_imports(root: Path) -> str:
     """A digest of the files that the last run's imports were read from, as they are now."""
     try:
-        return _digest(_contents(_record(root)["imported"]))
+        return _of_files(_record(root)["imported"])
     except _NO_RECORD:
         return ""
 
@@ -93,22 +92,22 @@ def remember(
             "layout": where,
             "sources": sources if sources and of_sources(root, where) == sources else None,
             "imported": [*imported],
-            "imports": _digest(imported.items()),
+            "imports": _of_contents(imported.items()),
             "files": [*files],
             "output": _of_output(sorted(files.items())),
             "report": report,
         }
-        path = _record_path(root)
+        path = cache_folder() / digest(root)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps(record))
 
 
 def _of_output(files: Iterable[tuple[str, bytes | None]]) -> str:
-    return _digest((name, data and with_lf(data)) for name, data in files)
+    return _of_contents((name, data and with_lf(data)) for name, data in files)
 
 
 def _record(root: Path) -> Any:
-    return json.loads(_record_path(root.resolve()).read_bytes())
+    return json.loads((cache_folder() / digest(root.resolve())).read_bytes())
 
 
 def cache_folder() -> Path:
@@ -118,22 +117,26 @@ def cache_folder() -> Path:
     )
 
 
-def _record_path(root: Path) -> Path:
-    return cache_folder() / hashlib.sha256(os.fsencode(root)).hexdigest()[:24]
-
-
 def of_generator() -> str:
-    """A digest of this prototab and this Python."""
-    return _digest([(sys.version, b""), *_generator_stamps()])
+    """A digest of this prototab and this Python.
+
+    prototab's own files are many, and change by being replaced, so they are not read.
+    """
+    folders = resources.PACKAGE, resources.TEMPLATES
+    stamps = [stamp(f"{folder}/{name}") for folder in folders for name in walk(folder)]
+    return digest((sys.version, stamps))
 
 
-def _generator_stamps() -> Iterator[tuple[str, bytes]]:
-    """prototab's own files are many, and change by being replaced, so they are not read."""
-    for folder in (resources.PACKAGE, resources.TEMPLATES):
-        for path in (f"{folder}/{name}" for name in walk(folder)):
-            with contextlib.suppress(OSError):
-                status = os.stat(path)
-                yield path, b"%d %d %d" % (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+def stamp(path: str) -> tuple[str, int, int, int]:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return path, -1, 0, 0
+    return path, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(ascii(value).encode()).hexdigest()[:24]
 
 
 def _source_files(root: Path, where: Layout) -> Iterator[str]:
@@ -155,13 +158,9 @@ def distributions(folder: str) -> list[str]:
         return []
 
 
-def _contents(paths: Iterable[str]) -> Iterator[tuple[str, bytes | None]]:
-    return ((path, read_if_present(path)) for path in paths)
+def _of_files(paths: Iterable[str]) -> str:
+    return _of_contents((path, read_if_present(path)) for path in paths)
 
 
-def _digest(items: Iterable[tuple[str, bytes | None]]) -> str:
-    digest = hashlib.sha256()
-    for name, data in items:
-        digest.update(f"{name!a} {None if data is None else len(data)}\n".encode())
-        digest.update(data or b"")
-    return digest.hexdigest()
+def _of_contents(files: Iterable[tuple[str, bytes | None]]) -> str:
+    return digest([(name, data and hashlib.sha256(data).digest()) for name, data in files])

@@ -20,11 +20,8 @@ Work = Callable[[Callable[[Any], None]], None]
 """It is called with a function that sends an event to the parent, and must be picklable."""
 
 
-class Event(NamedTuple):
-    work: int
-    """Its position among all."""
-    value: Any
-    """What the work sent, or else `Ended`."""
+Event = tuple[int, Any]
+"""The position of a work among all, and what it sent, or else `Ended`."""
 
 
 class Ended(NamedTuple):
@@ -59,7 +56,7 @@ def run_all(works: Sequence[Work], count: int, scratch: str) -> Generator[Event,
                 if isinstance(value, Ended):
                     del busy[connection]
                     idle += [worker] if value.exit_code is None else []
-                yield Event(position, value)
+                yield position, value
     finally:
         for worker in [*idle, *(worker for worker, _ in busy.values())]:
             worker.process.kill()

@@ -66,9 +66,7 @@ def map_dict(entries: Mapping[Any, _T]) -> dict[Any, _T]:
 
 
 def groups(pairs: Iterable[tuple[_Key, _T]]) -> list[tuple[_Key, list[_T]]]:
-    found: defaultdict[_Key, list[_T]] = defaultdict(list)
-    for key, item in pairs:
-        found[key].append(item)
+    found = index_of(pairs)
     return [(key, found[key]) for key in ordered(found)]
 
 
