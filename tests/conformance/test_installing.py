@@ -57,7 +57,9 @@ def test_prototab(tmp_path, clone, way, python):
     convert = ("convert", "x/samples/example.ledger.pb", "--table", "regions", "--format", "csv")
     table = run(programs / "x-tables", *convert, cwd=tmp_path)
     assert table.replace('"', "").split() == ["Region,Orders", "north,2", "south,1"]
-    # Another Python, in another place, gives the committed output byte for byte.
+    # With the pinned protoc, another Python in another place gives the committed output byte for byte.
+    pinned = "--constraint", clone / "requirements/dev.txt", "grpcio-tools", "protobuf"
+    uv("pip", "install", "--python", tmp_path / "env", *pinned)
     run(programs / "prototab", "generate", "--check", cwd=clone)
 
 

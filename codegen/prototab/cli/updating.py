@@ -6,10 +6,12 @@ from pathlib import Path
 from prototab.cli.faults import warn
 from prototab.compiler.model.project import Project
 from prototab.project import fingerprint, output
+from prototab.project.output import manifest
 from prototab.project.package.distribution import host_shortfalls, requirements
 from prototab.project.pipeline import load_project
 from prototab.project.settings import load_config
 from prototab.schemas.diagnostics import UserError
+from prototab.schemas.protos.protoc import protoc_release
 from prototab.versions.generating import generate
 
 _STRAY = "was not generated, but would ship with the package; move or delete it"
@@ -62,7 +64,13 @@ def check(root: Path) -> int:
     for name, finding in sorted(findings + [(name, _STRAY) for name in changes.strays]):
         print(f"{output.shown(config, name)}: error: this file {finding}", file=sys.stderr)
     if findings:
-        print("    hint: run `prototab generate`", file=sys.stderr)
+        hint = "run `prototab generate`"
+        if (then := manifest.made_with(config)) not in ("", now := protoc_release()):
+            hint = (
+                f"they were generated with {then}, and this is {now}, which can give other bytes;"
+                f" run `pip install {then.replace(' ', '==')}`, or {hint}"
+            )
+        print(f"    hint: {hint}", file=sys.stderr)
     if shortfalls := host_shortfalls(project):
         raise UserError(*shortfalls)
     if findings or changes.strays:

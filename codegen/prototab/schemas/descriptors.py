@@ -50,7 +50,12 @@ def nested_messages(parent: FileDescriptorProto | DescriptorProto) -> list[Descr
 
 
 def imported_by(file: FileDescriptorProto) -> list[str]:
-    return [*file.dependency, *file.option_dependency]
+    return [*file.dependency, *option_imports(file)]
+
+
+def option_imports(file: FileDescriptorProto) -> list[str]:
+    """Protobuf 5 knows nothing of them."""
+    return list(getattr(file, "option_dependency", ()))
 
 
 def public_imports(file: FileDescriptorProto) -> list[str]:

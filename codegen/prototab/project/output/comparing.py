@@ -8,6 +8,7 @@ from prototab.project.output import manifest, paths
 from prototab.schemas.config import Config
 from prototab.schemas.diagnostics import Faults
 from prototab.schemas.files import modules, walk, with_lf
+from prototab.schemas.protos.protoc import protoc_release
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,10 @@ class Changes:
 def compare(config: Config, generated: Mapping[str, bytes]) -> Changes:
     """Raises UserError if something that prototab did not write is in the way."""
     written, listing = manifest.read(config), manifest.path(config)
-    files = {**generated, listing: manifest.encode(config, generated)}
+    # Another protoc that gives the same bytes changes nothing.
+    is_same = all(_is_on_disk(config, *file) for file in generated.items())
+    protoc = (is_same and manifest.made_with(config)) or protoc_release()
+    files = {**generated, listing: manifest.encode(config, generated, protoc)}
     orphans = {
         name: paths.read(config, name) or b""
         for name, entry in written.items()
@@ -57,8 +61,13 @@ def compare(config: Config, generated: Mapping[str, bytes]) -> Changes:
         tuple(stale),
         tuple(orphans),
         tuple(strays),
-        interim_manifest=manifest.encode(config, {**orphans, **generated}),
+        interim_manifest=manifest.encode(config, {**orphans, **generated}, protoc),
     )
+
+
+def _is_on_disk(config: Config, name: str, data: bytes) -> bool:
+    found = paths.read(config, name)
+    return found is not None and data in (found, with_lf(found))
 
 
 def _looks_generated(config: Config, name: str, found: bytes) -> bool:

@@ -19,6 +19,7 @@ from prototab.schemas.files import with_lf
 _NAME = ".prototab-files"
 _FORMAT = "# Format 1."
 _HEADER = f"{_FORMAT} The files that prototab wrote, and may replace or remove."
+_MADE_WITH = "# Last changed with "
 
 
 class Entry(NamedTuple):
@@ -38,7 +39,7 @@ def _digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-def encode(config: Config, files: Mapping[str, bytes]) -> bytes:
+def encode(config: Config, files: Mapping[str, bytes], protoc: str) -> bytes:
     home = posixpath.dirname(path(config))
     lines = []
     for name, data in files.items():
@@ -46,7 +47,9 @@ def encode(config: Config, files: Mapping[str, bytes]) -> bytes:
         # Only files outside the folder have a digest, to keep diffs small.
         lines.append(f"{entry}\t{_digest(data)}" if entry.startswith("../") else entry)
     header = _HEADER if config.has_distribution else f"{_HEADER} {_owner(config, home)}"
-    return "\n".join([header, *sorted(lines), ""]).encode(errors="surrogateescape")
+    return "\n".join([header, _MADE_WITH + protoc, *sorted(lines), ""]).encode(
+        errors="surrogateescape"
+    )
 
 
 def read(config: Config) -> Manifest:
@@ -57,6 +60,12 @@ def read(config: Config) -> Manifest:
         written |= dict(_entries(config, name))
         written[name] = Entry(paths.locate(config, name).parent, "")
     return written
+
+
+def made_with(config: Config) -> str:
+    """The release of protoc's package that the files come from, if that is known."""
+    found = (line for line in _lines(config, path(config)) if line.startswith(_MADE_WITH))
+    return next(found, "").removeprefix(_MADE_WITH)
 
 
 def may_remove(config: Config, name: str, entry: Entry) -> bool:
@@ -76,7 +85,9 @@ def _entries(config: Config, name: str) -> Iterator[tuple[str, Entry]]:
         position = Position(paths.shown(config, name))
         raise fault(position, "a newer prototab wrote this folder", "upgrade prototab")
     home = paths.locate(config, name).parent
-    for file, _, digest in (line.partition("\t") for line in lines if line):
+    for file, _, digest in (
+        line.partition("\t") for line in lines if line and not line.startswith(_MADE_WITH)
+    ):
         from_output = file if name == _NAME else _relative(home / file, paths.folder(config))
         yield from_output, Entry(home, digest)
 

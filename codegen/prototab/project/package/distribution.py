@@ -44,13 +44,21 @@ def requirements(project: Project) -> list[str]:
     """A distribution that `dependencies` names has the bounds that are given there."""
     schema, own = project.schema, project.config.dependencies
     needed = {"protobuf>={}.{}".format(*schema.protobuf_floor)}
-    if converts_tables(project):
+    if project.config.runtime == "import":
+        needed.add(f"prototab>={__version__},<{_next_series()}")
+    elif converts_tables(project):
         needed |= {"google-crc32c>=1.5", "orjson>=3.9"}
     if _has_services(schema):
         needed.add("grpcio>=1.49")
     imported = {file.requirement for file in schema.files if file.requirement}
     needed |= {each for each in imported if _name(each) not in map(_name, own)}
     return [*sorted(needed), *own]
+
+
+def _next_series() -> str:
+    """What generated code calls in the support code changes only with the minor version."""
+    major, minor = __version__.split(".")[:2]
+    return f"{major}.{int(minor) + 1}"
 
 
 def host_shortfalls(project: Project) -> list[Diagnostic]:

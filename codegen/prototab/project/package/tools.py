@@ -1,5 +1,6 @@
 """Emits a package's tools and its top modules."""
 
+from prototab import __version__
 from prototab.compiler.backends.templates import render
 from prototab.compiler.model.project import Project
 from prototab.project.templates import extends_command_line
@@ -15,13 +16,16 @@ def emit_package(project: Project) -> dict[str, str]:
     """By their paths in the package."""
     config = project.config
     files = {"_helpers.py": project.helpers.text} if project.helpers else {}
+    needs = ".".join(__version__.split(".")[:2]) if config.runtime == "import" else None
     if not converts_tables(project):
         doc = config.description or "Typed protobuf messages."
-        return files | {"__init__.py": render("__init__.py.jinja", doc=doc, has_tools=False)}
+        return files | {
+            "__init__.py": render("__init__.py.jinja", doc=doc, needs=needs, has_tools=False)
+        }
     tools = [tool for tool in project.tools if tool.input]
     doc = config.description or "Typed protobuf messages, and tools that turn them into tables."
     files |= {
-        "__init__.py": render("__init__.py.jinja", doc=doc, has_tools=True),
+        "__init__.py": render("__init__.py.jinja", doc=doc, needs=needs, has_tools=True),
         "__main__.py": render(
             "__main__.py.jinja",
             config=config,

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from google.protobuf import descriptor_pb2 as pb
 from google.protobuf.message import DecodeError
 
-from prototab.schemas.descriptors import Definition, definitions
+from prototab.schemas.descriptors import Definition, definitions, imported_by
 
 
 def parse_file(data: bytes) -> pb.FileDescriptorProto:
@@ -31,7 +31,7 @@ def parse_set(data: bytes) -> list[pb.FileDescriptorProto]:
 
 def _check(file: pb.FileDescriptorProto) -> None:
     # Text that is not UTF-8 comes back as bytes.
-    paths = [file.name, *file.dependency, *file.option_dependency]
+    paths = [file.name, *imported_by(file)]
     imports = [*file.public_dependency, *file.weak_dependency]
     if not (
         all(isinstance(path, str) and path for path in paths)

@@ -76,6 +76,12 @@ class Protoc:
         return str(path) if path.exists() else name
 
 
+def protoc_release() -> str:
+    from grpc_tools.grpc_version import VERSION
+
+    return f"grpcio-tools {VERSION}"
+
+
 @contextmanager
 def protoc_for(tree: Tree) -> Iterator[Protoc]:
     with tempfile.TemporaryDirectory(prefix="prototab-") as scratch:

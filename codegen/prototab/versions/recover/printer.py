@@ -14,7 +14,6 @@ from google.protobuf.descriptor_pb2 import (
     FileDescriptorProto,
     MethodDescriptorProto,
     ServiceDescriptorProto,
-    SymbolVisibility,
 )
 
 from prototab.schemas.descriptors import (
@@ -23,6 +22,7 @@ from prototab.schemas.descriptors import (
     imported_by,
     is_in_oneof,
     nested_messages,
+    option_imports,
     qualify,
     type_keyword,
 )
@@ -34,10 +34,8 @@ Lines = list[str]
 
 _MAX_FIELD = 2**29 - 1
 _MAX_INT32 = 2**31 - 1
-_VISIBILITY = {
-    SymbolVisibility.VISIBILITY_LOCAL: "local ",
-    SymbolVisibility.VISIBILITY_EXPORT: "export ",
-}
+_VISIBILITY = {1: "local ", 2: "export "}
+"""By the numbers of SymbolVisibility, which protobuf 5 lacks."""
 
 
 @dataclass(frozen=True)
@@ -124,7 +122,7 @@ class _Layout:
             **dict.fromkeys(file.weak_dependency, "weak "),
         }
         imports = [f"import {kinds.get(i, '')}{quoted(n)};" for i, n in enumerate(file.dependency)]
-        imports += [f"import option {quoted(name)};" for name in file.option_dependency]
+        imports += [f"import option {quoted(name)};" for name in option_imports(file)]
         return _paragraphs(
             [
                 self._comment(file.package),
@@ -159,7 +157,7 @@ class _Layout:
         return _paragraphs([*parts, _listed(waiting)])
 
     def _message(self, message: DescriptorProto, name: str) -> Lines:
-        head = f"{_VISIBILITY.get(message.visibility, '')}message {message.name}"
+        head = f"{_VISIBILITY.get(getattr(message, 'visibility', 0), '')}message {message.name}"
         return [*self._comment(name), *_block(head, self._message_body(message, name))]
 
     def _message_body(self, message: DescriptorProto, name: str) -> Lines:
@@ -268,7 +266,7 @@ class _Layout:
             _listed(values),
             self._reserved(reserved, enum.reserved_name),
         ]
-        head = f"{_VISIBILITY.get(enum.visibility, '')}enum {enum.name}"
+        head = f"{_VISIBILITY.get(getattr(enum, 'visibility', 0), '')}enum {enum.name}"
         return [*self._comment(name), *_block(head, _paragraphs(body))]
 
     def _reserved(self, numbers: Sequence[str], names: Sequence[str]) -> Lines:

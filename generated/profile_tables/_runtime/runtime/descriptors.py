@@ -2,6 +2,7 @@
 """Questions about message types, answered alike by every protobuf release and back end."""
 
 import importlib
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -95,7 +96,9 @@ def find_class(pool: Any, full_name: str) -> type[Message] | None:
     """A message of this pool or package, or a well-known type, whether imported yet or not."""
     if found := _loaded_class(pool, full_name):
         return found
-    _import_own_messages()
+    for name, module in sys.modules.copy().items():
+        if name.endswith(".protos") and getattr(module, "POOL", None) is pool:
+            _import_messages(module)
     if full_name.startswith("google.protobuf."):
         for name in _WELL_KNOWN_FILES:
             importlib.import_module(f"google.protobuf.{name}_pb2")
@@ -112,14 +115,13 @@ def _loaded_class(pool: Any, full_name: str) -> type[Message] | None:
 
 
 @cache
-def _import_own_messages() -> None:
+def _import_messages(protos: Any) -> None:
+    """All those of a generated package."""
     import pkgutil
 
-    # A module whose types clash with an installed one's stays out.
-    with suppress(ImportError):
-        protos = importlib.import_module("...protos", __package__)
-        inside = pkgutil.walk_packages(protos.__path__, f"{protos.__name__}.")
-        for name in (*(module.name for module in inside), *getattr(protos, "_ELSEWHERE", ())):
-            if name.endswith("_pb2"):
-                with suppress(ImportError, TypeError):
-                    importlib.import_module(name)
+    inside = pkgutil.walk_packages(protos.__path__, f"{protos.__name__}.")
+    for name in (*(module.name for module in inside), *getattr(protos, "_ELSEWHERE", ())):
+        if name.endswith("_pb2"):
+            # A module whose types clash with an installed one's stays out.
+            with suppress(ImportError, TypeError):
+                importlib.import_module(name)
