@@ -13,7 +13,7 @@ from ..runtime.outputs.markup import without_markup
 from ..runtime.table import AnyTable, table_of
 from ..runtime.tables.cells import as_text
 from ..runtime.tables.integers import RANGES, fitting_kind
-from ..runtime.tables.rows import PropertyValue, Record, chunks, held
+from ..runtime.tables.rows import Encoding, PropertyValue, Record, Rows, chunks, held
 from ..runtime.tables.shape import Column, SortKey
 from ..runtime.values.ordering import sort_by
 
@@ -132,10 +132,8 @@ def _stack(
     origin = "source"
     while any(column.id == origin for column in columns):
         origin += "_file"
-    sizes = [table.source.size for _, table in parts]
-    return parts[0][1].with_records(
-        partial(_stacked_records, parts, columns),
-        None if None in sizes else sum(filter(None, sizes)),
+    return parts[0][1].replace(
+        source=_Stacked([(file, _with_all(table, columns)) for file, table in parts]),
         columns=[Column(origin, origin, "str"), *columns],
         properties=dict(properties),
         origin=origin,
@@ -144,11 +142,35 @@ def _stack(
     )
 
 
-def _stacked_records(
-    parts: Sequence[tuple[str, AnyTable]], columns: Sequence[Column]
-) -> Iterator[Record]:
-    for file, table in parts:
-        yield from map((file,).__add__, _rearranged(table, columns))
+def _with_all(table: AnyTable, columns: Sequence[Column]) -> AnyTable:
+    """The table's own rows may have quicker ways to their batches."""
+    own = [column._replace(nullable=True) for column in table.columns]
+    return table if own == columns else with_columns(table, columns)
+
+
+class _Stacked(Rows):
+    def __init__(self, parts: Sequence[tuple[str, AnyTable]]) -> None:
+        self._parts = parts
+        sizes = [table.source.size for _, table in parts]
+        self.size = None if None in sizes else sum(filter(None, sizes))
+
+    def records(self) -> Iterator[Record]:
+        for file, table in self._parts:
+            yield from map((file,).__add__, table.records())
+
+    def batches(self, encoding: Encoding[Any]) -> Iterator[Any]:
+        if encoding.name != "arrow":
+            yield from super().batches(encoding)
+            return
+        from ..runtime.outputs.arrow import arrow_batches
+
+        arrow, schema = encoding.options["arrow"], encoding.options["schema"]
+        for file, table in self._parts:
+            for batch in arrow_batches(table, encoding.options["size"]):
+                own = arrow.schema([schema.field(0), *batch.schema], schema.metadata)
+                yield arrow.record_batch(
+                    [arrow.repeat(file, len(batch)), *batch.columns], schema=own
+                )
 
 
 def _all_columns(tables: Sequence[AnyTable]) -> list[Column]:

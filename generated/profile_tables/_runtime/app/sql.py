@@ -3,7 +3,8 @@
 
 import re
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager
 from functools import partial
 from typing import Any
@@ -41,23 +42,39 @@ def queried(tables: Sequence[AnyTable], query: str) -> Iterator[AnyTable]:
     with (
         tempfile.TemporaryDirectory(prefix="sql-", ignore_cleanup_errors=True) as scratch,
         closing(duckdb.connect(config={**_NO_DOWNLOADS, "temp_directory": scratch})) as database,
+        ThreadPoolExecutor(1) as thread,
     ):
+        run = partial(_interruptibly, database, thread)
         try:
             if not database.extract_statements(query):
                 raise CommandError("--sql: the query is empty")
             for table in named or tables:
                 _load(database, table)
             database.execute(_SEALED)
-            if (relation := database.sql(query)) is None:
+            if (relation := run(database.sql, query)) is None:
                 raise CommandError("--sql: the query gives no table")
             read = getattr(relation, "to_arrow_reader", None) or relation.fetch_arrow_reader
-            yield _result(read(_ROWS_AT_ONCE), named or tables)
+            reader = run(read, _ROWS_AT_ONCE)
+            yield _result(
+                reader.schema, iter(partial(run, next, reader, None), None), named or tables
+            )
         except duckdb.Error as error:
             names = some_of([table.name for table in tables]) or "none"
             hint = (
                 f"\n(the tables are: {names})" if isinstance(error, duckdb.CatalogException) else ""
             )
             raise CommandError(f"--sql: {error}{hint}") from error
+
+
+def _interruptibly(database: Any, thread: Executor, work: Callable[..., Any], *given: Any) -> Any:
+    """Python handles a signal only in its main thread, and not while that waits inside DuckDB."""
+    future = thread.submit(work, *given)
+    try:
+        return future.result()
+    finally:
+        while not future.done():
+            database.interrupt()
+            wait([future], 0.05)
 
 
 def _mentions(query: str, name: str) -> bool:
@@ -77,13 +94,12 @@ def _load(database: Any, table: AnyTable) -> None:
     database.unregister("incoming rows")
 
 
-def _result(reader: Any, tables: Sequence[AnyTable]) -> AnyTable:
+def _result(schema: Any, batches: Iterable[Any], tables: Sequence[AnyTable]) -> AnyTable:
     """A column of bytes that keeps its name is still hex in text."""
     known = {(c.id, c.kind): c.field for table in tables for c in table.columns if c.field}
     taken: dict[str, int] = {}
     columns, converts = [], []
-    batches: Iterable[Any] = reader
-    for at, field in enumerate(reader.schema):
+    for at, field in enumerate(schema):
         type_, convert = _cells(field.type)
         if convert is int:  # A sum's kind depends on all its values, so the rows wait on disk.
             batches = batches if isinstance(batches, Spool) else _spooled(batches)
