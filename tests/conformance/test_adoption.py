@@ -153,6 +153,18 @@ def test_the_build_hook_from_a_clean_clone_and_from_an_sdist(tmp_path, builder, 
     assert run(sys.executable, "-c", code, cwd=tmp_path / "indirect") == "2\n"
 
 
+def test_the_hook_needs_no_other_setting(tmp_path, builder):
+    (hook,) = (each for each in examples("docs/existing-repository.md", "toml") if "hatch" in each)
+    settings = f'[project]\nname = "api"\nversion = "1"\n{hook}[tool.prototab]\npackage = "api"'
+    root = write_files(tmp_path / "api", {"pyproject.toml": settings, "protos/a.proto": proto("")})
+    code = "import hatchling.build as b; print(b.build_editable('editable'))"
+    editable = root / "editable" / run(builder, "-c", code, cwd=root).split()[-1]
+    for number, archive in enumerate([editable, build(builder, root, "wheel")]):
+        uv("venv", "--python", sys.executable, tmp_path / str(number))
+        uv("pip", "install", "--python", tmp_path / str(number), archive)
+        run(tmp_path / f"{number}/bin/python", "-c", "import api.protos.a_pb2", cwd=tmp_path / "0")
+
+
 def test_an_editable_build_generates_in_place_and_a_fault_ends_a_build(tmp_path, builder):
     root = host(tmp_path / "acme", "")
     code = "import hatchling.build as b; print(b.build_editable('dist'))"

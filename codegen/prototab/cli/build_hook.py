@@ -1,5 +1,6 @@
 """`[tool.hatch.build.hooks.prototab]`: generates during a build, and ships the result."""
 
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -28,8 +29,19 @@ class BuildHook(BuildHookInterface[Any]):
         # Files that git ignores are left out of a build, unless they are named.
         if self.target_name == "sdist":
             build_data["force_include"] |= shipping.in_project(config)
-        elif version != "editable":
+            return
+        build_data["dependencies"] += shipping.declared_requirements(config)
+        if version == "editable":
+            self._scratch = tempfile.TemporaryDirectory(prefix="prototab-")
+            link = Path(self._scratch.name, f"_{config.distribution}-generated.pth")
+            link.write_text(f"{(config.root / config.output).resolve()}\n")
+            build_data["force_include"][str(link)] = link.name
+        else:
             build_data["force_include"] |= shipping.importable(config)
+
+    def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
+        if version == "editable":
+            self._scratch.cleanup()
 
 
 @hookimpl

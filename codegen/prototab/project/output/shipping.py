@@ -1,11 +1,19 @@
 """The written files that a build takes: each one's place on the disk, and in the archive."""
 
+import tomllib
+
 from prototab.project.output import manifest, paths
 from prototab.schemas.config import Config
 
 
 def is_written(config: Config) -> bool:
     return paths.read(config, manifest.path(config)) is not None
+
+
+def declared_requirements(config: Config) -> list[str]:
+    """Those of the package's own distribution, whose place the build takes."""
+    data = paths.read(config, "pyproject.toml") if config.has_distribution else None
+    return list(tomllib.loads(data.decode())["project"]["dependencies"]) if data else []
 
 
 def in_project(config: Config) -> dict[str, str]:
