@@ -1,7 +1,8 @@
-"""Uses reports in Chromium: `python browser.py CHROMIUM MODULE.CHECK PAGE...`."""
+"""Uses reports in Chromium: `python browser.py CHROMIUM MODULE.CHECK,CHECK PAGE...`."""
 
 import csv
 import importlib
+import itertools
 import sys
 from pathlib import Path
 from urllib.parse import urlparse
@@ -72,13 +73,13 @@ def visit(browser, url, check, screen):
     page.close()
 
 
-def main(chromium, name, *pages):
-    module, function = name.split(".")
-    check = getattr(importlib.import_module(module), function)
+def main(chromium, names, *pages):
+    module, functions = names.split(".")
+    checks = [getattr(importlib.import_module(module), name) for name in functions.split(",")]
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)
-        for page in pages:
+        for check, page in itertools.product(checks, pages):
             for screen in getattr(check, "screens", [LAPTOP]):
                 visit(browser, Path(page).as_uri(), check, screen)
 

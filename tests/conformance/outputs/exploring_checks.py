@@ -26,7 +26,7 @@ def narrow(table, label, *values, **typed):
     for value in values:
         panel.get_by_role("checkbox", name=re.compile(rf"^{value} ?[\d,]+$")).check()
     for name, text in typed.items():
-        panel.get_by_role("textbox", name=name).fill(text)
+        panel.get_by_role("textbox", name=name).press_sequentially(text)
     panel.get_by_role("button", name="Done").click()
     expect(table.locator(".chip", has_text=f"{label}:")).to_be_visible()
 

@@ -120,9 +120,9 @@ def report(sales, tmp_path):
     return make
 
 
-@pytest.mark.parametrize("check", ["totals", "spread", "paging", "whole_bars", "focus", "legible"])
-def test_one_file(in_browser, report, ledgers, check):
-    in_browser(f"exploring_checks.{check}", report(ledgers(1, 130)))
+def test_one_file(in_browser, report, ledgers):
+    checks = "totals,spread,paging,whole_bars,focus,legible"
+    in_browser(f"exploring_checks.{checks}", report(ledgers(1, 130)))
 
 
 def test_filters_combine_and_their_rows_are_saved(in_browser, report, ledgers):

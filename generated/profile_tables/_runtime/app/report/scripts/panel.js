@@ -68,9 +68,14 @@ function openPanel(opener, table, column, state, choose) {
     panel.close();
   };
   find(".done").onclick = () => panel.close();
-  panel.onkeydown = ({ key, target }) => key === "Enter" && target.matches("input") && setTimeout(() => panel.close());
-  panel.onmousedown = ({ target }) => target === panel && setTimeout(() => panel.close());
-  panel.onclose = () => panel.remove();
+  // It closes once the event is over, or the event would go on to what lies behind.
+  const closeIf = (test) => (event) => test(event) && setTimeout(() => panel.close());
+  panel.addEventListener("keydown", closeIf(({ key, target }) => key === "Enter" && target.matches("input")));
+  panel.addEventListener("mousedown", closeIf(({ target }) => target === panel));
+  panel.onclose = () => {
+    if (readInputs()) apply();
+    panel.remove();
+  };
   document.body.append(panel);
   panel.showModal();
   placeBeside(panel, opener);
