@@ -19,6 +19,7 @@ _COMMANDS = (
     "init",
     "spec",
     "generate",
+    "test",
     "explain",
     "diff",
     "recover",

@@ -7,8 +7,10 @@ from urllib.parse import quote
 
 from prototab.compiler.backends.templates import render
 from prototab.compiler.resources import TEMPLATES
+from prototab.project.goldens import golden_path
 from prototab.project.package.distribution import spec_schema_path
 from prototab.schemas.config import Config
+from prototab.schemas.files import read_if_present
 
 EXAMPLE_PROTO = "shop/ledger.proto"
 SAMPLE = "samples/example.ledger.pb"
@@ -43,8 +45,13 @@ def starter_files(config: Config, sample: bytes | None) -> dict[str, bytes]:
     if sample is None:
         return files
     spec = editor_hint(config) + render("init/sales.yaml.jinja")
-    return files | {
+    spec_path = f"{config.specs}/sales.yaml"
+    files |= {
         f"{config.protos[0]}/{EXAMPLE_PROTO}": example_proto().encode(),
-        f"{config.specs}/sales.yaml": spec.encode(),
+        spec_path: spec.encode(),
         SAMPLE: sample,
     }
+    # The golden is true only of this spec.
+    if read_if_present(config.root / spec_path) in (None, spec.encode()):
+        files[golden_path("sales", "example")] = (TEMPLATES / "init/example.json").read_bytes()
+    return files

@@ -5,6 +5,7 @@ from typing import Literal
 
 from prototab.compiler.check.catalog import Catalog
 from prototab.compiler.check.entries import Entries
+from prototab.compiler.check.examples import check_examples
 from prototab.compiler.check.helpers import HelperFile
 from prototab.compiler.check.inputs import check_input, input_type
 from prototab.compiler.check.library import Library
@@ -22,7 +23,7 @@ from prototab.schemas.files import read_text
 from prototab.schemas.names import identifier
 from prototab.schemas.schema import Schema
 
-_CONVERTER_KEYS = ("inside", "reader", "framing", "files", "let", "tables", "trace", "json")
+_CONVERTER_KEYS = ("inside", "reader", "framing", "files", "examples", "let", "tables", "trace", "json")
 _TOOL_KEYS = ("formerly", "input", "meta", *_CONVERTER_KEYS)
 _UNSET_HINT = (
     "an unset field is null: to read it as its default, write `unset: default` in the spec"
@@ -120,6 +121,7 @@ def _check_tool(library: Library, scope: Scope, spec: shapes.Spec, first_key: Sc
         faults.extend(
             spec.missing(position, "a tool needs an `input`", "name the message it reads")
         )
+    check_examples(faults, spec)
     own = Entries(library, scope, spec)
     if spec.trace:
         with faults.collect():

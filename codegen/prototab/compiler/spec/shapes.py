@@ -311,6 +311,14 @@ class Trace(Shape):
     """Ends the list of events with `{}`."""
 
 
+class Example(Shape):
+    """An input for `prototab test`, which keeps its output in `goldens/<tool>/<example>.json`."""
+
+    shorthand: ClassVar[str] = "input"
+    input: Name | None = None
+    """The file's path in the project."""
+
+
 class Spec(Shape):
     """A prototab spec: one tool, or layouts and functions alone."""
 
@@ -332,6 +340,7 @@ class Spec(Shape):
     """How the records of a stream are set apart, if that is not to be told from its content."""
     files: Many[Name] = []
     """Patterns of the file names that imply this tool."""
+    examples: dict[Name, Example] = {}
     let: dict[Name, Value] = {}
     tables: dict[Name, Table] = {}
     trace: Trace | None = None

@@ -26,7 +26,7 @@ from prototab.schemas.diagnostics import Faults, Position, UserError, fault, sug
 
 _T = TypeVar("_T")
 _SCALAR_SCHEMA = WithJsonSchema({"type": ["string", "number", "boolean"]})
-_MAY_BE_EMPTY = ("let", "properties", "layouts", "functions", "args", "rename", "meta")
+_MAY_BE_EMPTY = "let properties layouts functions args rename meta params examples".split()
 """As they are when their entries are commented out."""
 _COMMENT_HINT = f"in YAML, ` #` starts a comment: {QUOTE_IT}"
 
