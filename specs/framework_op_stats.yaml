@@ -4,14 +4,21 @@ doc: Time by framework op, on the device and on the host.
 input: tensorflow.profiler.TfStatsDatabase
 files: ["*tensorflow_stats.pb"]
 meta: {hosts: all}
+params:
+  top:
+    type: int | None
+    default: None
+    doc: How many of the first ops to keep. The device's come before the host's.
 
 tables:
   with_idle:
     doc: Each op, with idle time counted as one.
     use: framework_ops(msg.with_idle, msg.device_type)
+    limit: params.top
   without_idle:
     doc: Each op, with shares of the busy time only.
     use: framework_ops(msg.without_idle, msg.device_type)
+    limit: params.top
     chart: {kind: bar, x: operation, y: [total_self_time], top: 20, title: Top ops by self time}
 
 layouts:

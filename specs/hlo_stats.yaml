@@ -4,11 +4,17 @@ input: tensorflow.profiler.hlo_stats.HloStatsDatabase
 unset: default
 files: ["*hlo_stats.pb"]
 json: table
+params:
+  top:
+    type: int | None
+    default: None
+    doc: How many of the first ops to keep.
 
 tables:
   ops:
     doc: Each HLO op.
     rows: for op in msg.hlo_stats_record
+    limit: params.top
     columns:
       rank: {label: Rank, value: op.rank}
       program_id: {label: Program id, value: op.program_id, type: string}

@@ -3,11 +3,17 @@ doc: Time and launch settings of GPU kernels.
 input: tensorflow.profiler.KernelStatsDb
 files: ["*kernel_stats.pb"]
 meta: {hosts: all}
+params:
+  top:
+    type: int | None
+    default: None
+    doc: How many of the first kernels to keep.
 
 tables:
   kernels:
     doc: Each kernel, by the op that launched it and its launch settings.
     rows: for rank, kernel in enumerate(msg.reports, 1)
+    limit: params.top
     columns:
       rank: {label: Rank, value: rank}
       kernel_name: {label: Kernel Name, value: kernel.name}

@@ -4,6 +4,11 @@ input: profile_tables.MemoryLog
 reader: read_memory_log
 files: ["*log_memory.log"]
 meta: {backend: false}
+params:
+  top:
+    type: int | None
+    default: None
+    doc: How many of the largest rows of `kernels` to keep.
 
 let:
   events: replay_memory_log(msg)
@@ -74,4 +79,5 @@ tables:
         unit: bytes
       live_bytes: {value: sum(e.size for e in made if e.freed_line is None), unit: bytes}
     order_by: total_bytes desc
+    limit: params.top
     chart: {kind: bar, x: kernel, y: [total_bytes], top: 20, title: Kernels that allocate most}

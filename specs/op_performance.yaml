@@ -3,6 +3,11 @@ doc: The cost of each op of a graph, as TensorFlow's Grappler measured or estima
 input: tensorflow.OpPerformanceList
 files: ["*op_performance.pb"]
 meta: {backend: false}
+params:
+  top:
+    type: int | None
+    default: None
+    doc: How many of the costliest op types to keep.
 
 tables:
   ops:
@@ -41,4 +46,5 @@ tables:
       compute_cost_ns: {value: cost, unit: ns, total: sum}
       percent: {value: 100 * cost / all_costs, unit: percent}
     order_by: compute_cost_ns desc
+    limit: params.top
     chart: {kind: bar, x: op, y: [compute_cost_ns], top: 20, title: Costliest op types}

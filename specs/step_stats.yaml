@@ -4,6 +4,11 @@ input: tensorflow.StepStats
 inside: [RunMetadata.step_stats]
 files: ["*step_stats.pb", "*run_metadata.pb"]
 meta: {backend: false}
+params:
+  top:
+    type: int | None
+    default: None
+    doc: How many of the slowest rows of `ops` to keep.
 
 let:
   origin: min(node.all_start_micros for device in msg.dev_stats for node in device.node_stats)
@@ -66,6 +71,7 @@ tables:
       slowest_node: slowest.node_name
       allocated_bytes: {value: sum(use.total_bytes for node in nodes for use in node.memory), unit: bytes, total: sum}
     order_by: total_us desc
+    limit: params.top
     chart: {kind: bar, x: op, y: [total_us], by: device, top: 20, title: Slowest ops}
   allocators:
     doc: An allocator, the one with the highest peak first.

@@ -3,6 +3,15 @@ doc: The timeline of a profile, as a Chrome trace.
 input: tensorboard_plugin_profile.Trace
 files: ["*.trace"]
 meta: {hosts: one}
+params:
+  start_ms:
+    type: float | None
+    default: None
+    doc: Leaves out the events that end before this time.
+  end_ms:
+    type: float | None
+    default: None
+    doc: Leaves out the events that start after this time.
 
 trace:
   display_unit: ns
@@ -20,7 +29,10 @@ trace:
       name: resource.name
       sort_index: resource_id
   events:
-    rows: for event in msg.trace_events
+    rows: >-
+      for event in msg.trace_events
+      if params.start_ms is None or (event.timestamp_ps + event.duration_ps) / 1e9 >= params.start_ms
+      if params.end_ms is None or event.timestamp_ps / 1e9 <= params.end_ms
     pid: event.device_id
     tid: event.resource_id
     name: event.name

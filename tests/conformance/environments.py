@@ -67,6 +67,15 @@ def wheel(name, version):
     return path
 
 
+def npm_program(package, program):
+    """The path of a program of an npm package, which is named with its exact version."""
+    folder = CACHE / "npm" / package
+    with _cached(folder) as missing:
+        if missing:
+            _run("npm", "install", "--ignore-scripts", "--no-audit", "--prefix", folder, package)
+    return folder / "node_modules" / ".bin" / program
+
+
 @functools.cache
 def find_python(version):
     """The interpreter of a version such as "3.10": this one, or from PATH, pyenv or uv."""

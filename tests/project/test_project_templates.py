@@ -196,3 +196,51 @@ def test_the_folder_must_be_one_of_its_own(garden, folder, message):
     assert result.status == 1
     assert result.err.startswith("pyproject.toml:3:")
     assert f"`templates` {message}" in result.err
+
+
+def test_nulls_positions_properties_and_parameters(project):
+    spec = """
+        tool: t
+        input: a.M
+        params:
+          top:
+            type: int | None
+            default: 5
+        tables:
+          t:
+            columns:
+              n: msg.n
+              ratio: 1 / msg.n
+              rare:
+                value: msg.n
+                when: msg.n
+              last: msg.n
+            properties:
+              count: msg.n
+              name: str(1 / msg.n)
+        """
+    template = """
+        {% for c in tools[0].tables[0].columns %}
+        {{ c.id }} {{ c.nullable }} {{ c.conditional }} {{ c.position }}
+        {% endfor %}
+        {% for p in tools[0].tables[0].properties %}
+        {{ p | literal }} {{ p.name }} {{ p.type }} {{ p.nullable }}
+        {% endfor %}
+        {% for p in tools[0].params %}
+        {{ p.name }}: {{ p.type }} = {{ p.default }}
+        {% endfor %}
+        """
+    files = {"specs/t.yaml": spec, "own/seen.txt.jinja": template}
+    files["protos/a.proto"] = 'syntax = "proto3"; package a; message M { int32 n = 1; }'
+    made = project(files, config='templates = "own"\ntypescript = "web/tables.ts"').generate()
+    assert (made.output / made.package / "seen.txt").read_text().splitlines()[1:] == [
+        *("n False False 0", "ratio True False 1", "rare False True None", "last False False None"),
+        *('"count" count number False', '"name" name string True', "top: int | None = 5"),
+    ]
+
+    types = made.root / "web/tables.ts"
+    assert "ratio: number | null;" in types.read_text()
+    types.write_text(types.read_text().replace("ratio", "share"))
+    stale = made.run("generate", "--check")
+    assert stale.status == 1 and "web/tables.ts" in stale.out + stale.err
+    assert "ratio: number | null;" in (made.generate().root / "web/tables.ts").read_text()

@@ -78,7 +78,31 @@ def calling(factor, doc="Scales."):
 
 
 DECLARED = {"tool": "T", "meta": {"a": "b"}}
+
+
+def taking(**params):
+    return tool(params=params)
+
+
+TOP = {"type": "int", "default": 5}
 PAIRS = [
+    # Parameters
+    (tool(), taking(top=TOP), "param-added T.params.top"),
+    (tool(), taking(top="int"), "param-required T.params.top python tables"),
+    (taking(top=TOP), taking(top="int"), "param-required T.params.top python tables"),
+    (taking(top="int"), taking(top=TOP), "tool-extended T.params.top"),
+    (taking(top=TOP), tool(), "param-removed T.params.top python tables"),
+    (
+        taking(top=TOP),
+        taking(top=TOP | {"default": 6}),
+        "param-default-changed T.params.top tables",
+    ),
+    (taking(top="int"), taking(top="str"), "param-type-changed T.params.top python tables"),
+    (taking(top="int"), taking(top="int | None"), "tool-extended T.params.top"),
+    (
+        *(columns(a=f"params.{name}") | {"params": {"a": TOP, "b": TOP}} for name in "ab"),
+        "expression-changed T.t.a",
+    ),
     # Names
     ([], tool(), "tool-added T"),
     (tool(), [], "tool-removed T python tables"),

@@ -7,14 +7,16 @@ from typing import NamedTuple
 from prototab.api import goldens
 from prototab.api.tools import Choice, load_tool
 from prototab.app.console import cause_of
+from prototab.compiler.check.params import written_value
 from prototab.compiler.spec import shapes
 from prototab.compiler.spec.reading import read_specs
 from prototab.infer.samples import Samples
+from prototab.project.goldens import golden_path
 from prototab.project.settings import load_config
 from prototab.runtime.converter import Converter
 from prototab.runtime.inputs import Feed
+from prototab.runtime.params import param_named
 from prototab.runtime.table import TablesByName
-from prototab.project.goldens import golden_path
 from prototab.schemas.diagnostics import Faults, fault, suggest
 from prototab.schemas.files import read_text
 
@@ -28,20 +30,18 @@ class Outcome(NamedTuple):
     """What the golden would be now. None if the example cannot be run."""
 
 
-def run_examples(
-    root: Path, tools: Sequence[str], warn: Callable[[str, str], None]
-) -> Iterator[Outcome]:
-    """Of these tools, or else of all. `warn` takes a text and its place."""
-    for tool, examples in _examples(root, tools).items():
-        loaded = load_tool(Choice([root], tool=tool), Samples([]), note=lambda _: None)
+def run_examples(tools: Sequence[str], warn: Callable[[str, str], None]) -> Iterator[Outcome]:
+    """In the project of this folder: of these tools, or else of all. `warn` takes a text and its place."""
+    for tool, examples in _examples(tools).items():
+        loaded = load_tool(Choice([Path()], tool=tool), Samples([]), note=lambda _: None)
         for name, example in examples.items():
             converter = loaded.tools._converter(tool)
-            yield _outcome(root, converter, name, example, warn)
+            yield _outcome(converter, name, example, warn)
 
 
-def _examples(root: Path, tools: Sequence[str]) -> dict[str, dict[str, shapes.Example]]:
+def _examples(tools: Sequence[str]) -> dict[str, dict[str, shapes.Example]]:
     faults = Faults()
-    specs = read_specs(load_config(root), faults).by_path.values()
+    specs = read_specs(load_config(Path()), faults).by_path.values()
     faults.raise_any()
     found: dict[str, dict[str, shapes.Example]] = {}
     for spec in filter(lambda spec: spec.examples, specs):
@@ -55,20 +55,24 @@ def _examples(root: Path, tools: Sequence[str]) -> dict[str, dict[str, shapes.Ex
 
 
 def _outcome(
-    root: Path,
     converter: Converter[TablesByName],
     name: str,
     example: shapes.Example,
     warn: Callable[[str, str], None],
 ) -> Outcome:
     title, path = f"{converter.name}/{name}", golden_path(converter.name, name)
-    feed = Feed(root / str(example.input), warn=lambda text: warn(text, title))
+    files = [Path(file) for file in example.input]
+    feed = Feed(files if len(files) > 1 else files[0], warn=lambda text: warn(text, title))
     try:
-        now = goldens.golden_of(converter, feed)
+        params = {
+            str(key): written_value(param_named(converter.params, key), written)
+            for key, written in example.params.items()
+        }
+        now = goldens.golden_of(converter.given(**params), feed)
     except (ValueError, OSError) as error:
         return Outcome(title, path, [f"cannot be run: {cause_of(error)}"])
     try:
-        problems = [*goldens.differences(goldens.read_golden(read_text(root / path)), now)]
+        problems = [*goldens.differences(goldens.read_golden(read_text(Path(path))), now)]
     except FileNotFoundError:
         problems = [f"{path} is missing"]
     except ValueError as error:

@@ -52,7 +52,7 @@ def _spread(value: Any, indent: str, levels: int | dict[str, int]) -> str:
     inner, lines = indent + "  ", []
     for key, item in value.items() if isinstance(value, dict) else enumerate(value):
         head = f"{json.dumps(key, ensure_ascii=False)}: " if isinstance(value, dict) else ""
-        below = levels[key] if isinstance(levels, dict) else levels - 1
+        below = levels[str(key)] if isinstance(levels, dict) else levels - 1
         lines.append(inner + head + _spread(item, inner, below))
     opening, closing = "{}" if isinstance(value, dict) else "[]"
     return f"{opening}\n" + ",\n".join(lines) + f"\n{indent}{closing}"

@@ -24,7 +24,7 @@ def run(arguments: argparse.Namespace) -> int:
     from prototab.app.atomic import write_all
 
     with contextlib.chdir(arguments.directory):
-        outcomes = [*run_examples(Path(), arguments.tools, lambda *said: report("warning", *said))]
+        outcomes = [*run_examples(arguments.tools, lambda *said: report("warning", *said))]
         new = {o.golden: o.text for o in outcomes if arguments.update and o.problems and o.text}
         if new:
             write_all([(Path(path), text.encode()) for path, text in new.items()], Path.cwd())

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from prototab.compiler.backends.escape import comment
+from prototab.compiler.backends.escape import comment, literal
 from prototab.compiler.backends.native import plan_of
-from prototab.compiler.model.tools import Rows, Table, TableGroup, Tool
+from prototab.compiler.model.tools import Param, Rows, Table, TableGroup, Tool
 from prototab.compiler.model.trees import walk
 from prototab.compiler.plan import plan_tool
 from prototab.compiler.plan.explaining import explain_rescans, explain_table
@@ -13,6 +13,8 @@ from prototab.compiler.plan.explaining import explain_rescans, explain_table
 def explanation(tool: Tool, width: int) -> Iterator[str]:
     """A paragraph for each table. A line that is wider is cut."""
     tool = plan_tool(tool)
+    if tool.params:
+        yield _paragraph(f"{tool.name}: parameters", map(_param, tool.params), width)
     shown = {table.name for table in tool.tables}
     for node in walk(tool.bindings):
         if isinstance(node, Rows) and node.table.name not in shown:
@@ -27,6 +29,12 @@ def explanation(tool: Tool, width: int) -> Iterator[str]:
     if tool.rescans or tool.trace:
         trace = [("trace", "is written as it is computed, in Python")] if tool.trace else []
         yield _paragraph(tool.name, [*trace, *explain_rescans(tool.rescans)], width)
+
+
+def _param(param: Param) -> tuple[str, str]:
+    rules = param.rules
+    default = ", required" if rules.required else f" = {literal(rules.default)}"
+    return param.name, f"{param.type}{default}{f'; {rules.doc}' if rules.doc else ''}"
 
 
 def _native(tool: Tool, table: Table) -> str:

@@ -67,6 +67,17 @@ def emit_files(project: Project) -> dict[str, bytes]:
     return {path: text.encode() for path, text in files.items()} | templated
 
 
+def typescript_files(project: Project) -> dict[str, bytes]:
+    """By their paths from the output folder."""
+    config = project.config
+    if config.typescript is None:
+        return {}
+    from prototab.project.package.typescript import emit_typescript
+
+    path = os.path.relpath(config.root / config.typescript, config.root / config.output)
+    return {Path(path).as_posix(): emit_typescript(project).encode()}
+
+
 def with_plugins(project: Project, own: Mapping[str, bytes]) -> dict[str, bytes]:
     """The distribution and the plugins' files, by their paths from the output folder."""
     config, files = project.config, dict(own)

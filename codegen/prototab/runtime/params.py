@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date, datetime
 from typing import Any, Literal, NamedTuple
 
-from .inputs import Data as Data
-from .inputs import Input, Records, read
+from .inputs import Data, Input, Records, read
 
 Kind = Literal["int", "float", "str", "bool", "datetime", "date"]
 _WANTED = {

@@ -1,5 +1,6 @@
 """What a generated function gives for a table: the table, or a sign that this input drops it."""
 
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Final, Generic, ParamSpec, TypeVar, cast
 
@@ -53,6 +54,13 @@ def new_table(
     table: AnyTable = Table(shape, Loops(shape, positions, records, fill), columns)
     add_properties(table, properties)
     return table
+
+
+def limited(shape: Shape, limit: int | None) -> Shape:
+    """For a limit that is known only now. Null is no limit."""
+    if limit is not None and limit < 0:
+        raise ValueError(f"the table {shape.name} cannot be limited to {limit} rows")
+    return shape._replace(limit=limit and min(limit, sys.maxsize))
 
 
 def add_properties(table: AnyTable, properties: Mapping[str, PropertyValue | None]) -> None:

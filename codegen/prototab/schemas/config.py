@@ -71,6 +71,8 @@ class Config:
     """Whether the package holds its own support code, or takes prototab's."""
     helpers: str | None = None
     templates: str | None = None
+    typescript: str | None = None
+    """The file for the TypeScript types of the tools' JSON."""
     plugins: tuple[Plugin, ...] = ()
     description: str = ""
     license: str = ""

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from prototab.compiler.model.project import Project
 from prototab.project.package.tools import converts_tables
-from prototab.project.pipeline import emit_files, with_plugins
+from prototab.project.pipeline import emit_files, typescript_files, with_plugins
 from prototab.schemas.config import CONTRACT
 from prototab.schemas.files import with_lf
 from prototab.versions.changelog import changelog
@@ -20,6 +20,7 @@ def generate(project: Project, *new_entries: tuple[str, str]) -> dict[str, bytes
     files[f"{config.package_path}/{CONTRACT}"] = stored.dump(_contract(project, files))
     if (entries := (*changelog_entries(config.root), *new_entries)) and config.has_distribution:
         files["CHANGELOG.md"] = changelog(entries).encode()
+    files |= typescript_files(project)
     return with_plugins(project, dict(sorted(files.items())))
 
 

@@ -84,21 +84,25 @@ PLANS = Plans(
         ("with_idle", Plan(
             '''
 (plan 2
+  (let params.top (param "top"))
   (read input (input.device_type plain string 6))
   (let show_gpu_tensorcore_utilization (== input.device_type "GPU"))
   (list (tuple "gpu_tensorcore_utilization" show_gpu_tensorcore_utilization))
   (list)
-  (list))
+  (list)
+  (list (tuple "limit" params.top)))
 ''',
         )),
         ("without_idle", Plan(
             '''
 (plan 2
+  (let params.top (param "top"))
   (read input (input.device_type plain string 6))
   (let show_gpu_tensorcore_utilization (== input.device_type "GPU"))
   (list (tuple "gpu_tensorcore_utilization" show_gpu_tensorcore_utilization))
   (list)
-  (list))
+  (list)
+  (list (tuple "limit" params.top)))
 ''',
         )),
     ],

@@ -36,7 +36,8 @@ PLANS = Plans(
         true)))
   (list)
   (list)
-  (list (tuple "hasBatching" (lower (str batching))) (tuple "hasTensorPattern" "false")))
+  (list (tuple "hasBatching" (lower (str batching))) (tuple "hasTensorPattern" "false"))
+  (list))
 ''',
         )),
         ("per_model", False),

@@ -82,7 +82,8 @@ PLANS = Plans(
     (tuple "advanced_file_read_us" (fixed input.input_time_breakdown'.advanced_file_read_us 3))
     (tuple "preprocessing_us" (fixed input.input_time_breakdown'.preprocessing_us 3))
     (tuple "unclassified_nonequeue_us"
-      (fixed input.input_time_breakdown'.unclassified_non_enqueue_us 3))))
+      (fixed input.input_time_breakdown'.unclassified_non_enqueue_us 3)))
+  (list))
 ''',
         )),
         ("recommendations", True),

@@ -45,6 +45,10 @@ PLANS = Plans(
         ),
     },
     set_ups=[
-        ("kernels", True),
+        ("kernels", Plan(
+            '''
+(plan 2 (let params.top (param "top")) (list) (list) (list) (list (tuple "limit" params.top)))
+''',
+        )),
     ],
 )

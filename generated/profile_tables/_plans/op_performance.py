@@ -36,6 +36,10 @@ PLANS = Plans(
     },
     set_ups=[
         ("ops", True),
-        ("op_types", True),
+        ("op_types", Plan(
+            '''
+(plan 2 (let params.top (param "top")) (list) (list) (list) (list (tuple "limit" params.top)))
+''',
+        )),
     ],
 )

@@ -157,7 +157,8 @@ PLANS = Plans(
       (text (fixed input.analysis'.device_compute_32bit_percent 1) "%25"))
     (tuple "remark_text" input.analysis'.remark_text)
     (tuple "remark_color" input.analysis'.remark_color)
-    (tuple "mxu_utilization_percent" (text (fixed input.analysis'.mxu_utilization_percent 1) "%25"))))
+    (tuple "mxu_utilization_percent" (text (fixed input.analysis'.mxu_utilization_percent 1) "%25")))
+  (list))
 ''',
         )),
         ("steps", False),
@@ -214,7 +215,8 @@ PLANS = Plans(
           (>= input.run_environment'.device_core_count 0)
           (str input.run_environment'.device_core_count)
           "unknown")
-        replicas))))
+        replicas)))
+  (list))
 ''',
         )),
         ("recommendations", False),
@@ -225,6 +227,7 @@ PLANS = Plans(
   (let input.inference_latency' (coalesce input.inference_latency empty))
   (read input.inference_latency' (input.inference_latency'.latency_breakdowns repeated message 2))
   (where (true? input.inference_latency'.latency_breakdowns))
+  (list)
   (list)
   (list)
   (list))

@@ -375,7 +375,8 @@ PLANS = Plans(
         (if
           (true? input.peak_vmem_write_bw')
           (/ input.peak_flop_rate' (* input.peak_vmem_write_bw' (/ 1073741824 1000000000.0)))
-          0.0)))))
+          0.0))))
+  (list))
 ''',
         )),
         ("gpu_ops", Plan(
@@ -421,7 +422,8 @@ PLANS = Plans(
       (if
         (true? input.peak_vmem_write_bw')
         (/ input.peak_flop_rate' (* input.peak_vmem_write_bw' (/ 1073741824 1000000000.0)))
-        0.0))))
+        0.0)))
+  (list))
 ''',
         )),
         ("diagnostics", True),

@@ -56,7 +56,8 @@ PLANS = Plans(
   (list)
   (list
     (tuple "is_input_bound" (lower (str input.is_input_bound)))
-    (tuple "summary_message" input.summary)))
+    (tuple "summary_message" input.summary))
+  (list))
 ''',
         )),
     ],

@@ -267,7 +267,8 @@ PLANS = Plans(
     (tuple "hostnames" (or (join input.hostnames ", ") null))
     (tuple "errors" (or (join input.errors "%0a") null))
     (tuple "warnings" (or (join input.warnings "%0a") null))
-    (tuple "epoch_ns" epoch_ns)))
+    (tuple "epoch_ns" epoch_ns))
+  (list))
 ''',
         )),
         ("stats", True),

@@ -4,9 +4,10 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
 
-from .._runtime.runtime.converter import Converter
-from .._runtime.runtime.inputs import Input
-from .._runtime.runtime.slots import Entry, new_table
+from .._runtime.runtime.converter import BinaryFile, Converter
+from .._runtime.runtime.inputs import Data, Framing, Input
+from .._runtime.runtime.params import Param
+from .._runtime.runtime.slots import Entry, limited, new_table
 from .._runtime.runtime.table import AnyTable, Table, TablesByName
 from .._runtime.runtime.tables.rows import Cell, Record
 from .._runtime.runtime.tables.shape import Chart, Column, Shape
@@ -101,10 +102,10 @@ _WITH_IDLE = Shape(
 )
 
 
-def _with_idle(msg: tf_stats_pb2.TfStatsDatabase) -> AnyTable:
+def _with_idle(msg: tf_stats_pb2.TfStatsDatabase, params_top: int | None) -> AnyTable:
     stats = msg.with_idle
     device_type = msg.device_type
-    return _framework_ops(_WITH_IDLE, stats, device_type)
+    return _framework_ops(_WITH_IDLE, stats, device_type, params_top)
 
 
 class WithoutIdleRow(NamedTuple):
@@ -152,18 +153,20 @@ _WITHOUT_IDLE = Shape(
 )
 
 
-def _without_idle(msg: tf_stats_pb2.TfStatsDatabase) -> AnyTable:
+def _without_idle(msg: tf_stats_pb2.TfStatsDatabase, params_top: int | None) -> AnyTable:
     stats = msg.without_idle
     device_type = msg.device_type
-    return _framework_ops(_WITHOUT_IDLE, stats, device_type)
+    return _framework_ops(_WITHOUT_IDLE, stats, device_type, params_top)
 
 
-def _entries(msg: tf_stats_pb2.TfStatsDatabase) -> Iterator[Entry]:
-    yield once(_with_idle, msg)
-    yield once(_without_idle, msg)
+def _entries(msg: tf_stats_pb2.TfStatsDatabase, params_top: int | None) -> Iterator[Entry]:
+    yield once(_with_idle, msg, params_top)
+    yield once(_without_idle, msg, params_top)
 
 
-def _framework_ops(shape: Shape, stats: tf_stats_pb2.TfStatsTable, device_type: str) -> AnyTable:
+def _framework_ops(
+    shape: Shape, stats: tf_stats_pb2.TfStatsTable, device_type: str, params_top: int | None
+) -> AnyTable:
     """The layout `framework_ops` of specs/framework_op_stats.yaml."""
     show_gpu_tensorcore_utilization = device_type == "GPU"
 
@@ -222,7 +225,10 @@ def _framework_ops(shape: Shape, stats: tf_stats_pb2.TfStatsTable, device_type: 
             yield
 
     return new_table(
-        shape, records, fill, shown={"gpu_tensorcore_utilization": show_gpu_tensorcore_utilization}
+        limited(shape, params_top),
+        records,
+        fill,
+        shown={"gpu_tensorcore_utilization": show_gpu_tensorcore_utilization},
     )
 
 
@@ -250,6 +256,15 @@ _CONVERTER = Converter(
     Tables,
     shapes=[_WITH_IDLE, _WITHOUT_IDLE],
     entries=_entries,
+    params=[
+        Param(
+            "top",
+            "int",
+            default=None,
+            nullable=True,
+            doc="How many of the first ops to keep. The device's come before the host's.",
+        ),
+    ],
     doc=__doc__ or "",
     has_plans=True,
 )
@@ -257,10 +272,119 @@ _CONVERTER = Converter(
 DESCRIPTIONS = _CONVERTER.descriptions()
 """The gviz description of each table, with the columns that some inputs drop."""
 
-tables = _CONVERTER.tables
-to_json = _CONVERTER.to_json
-to_csv = _CONVERTER.to_csv
-to_trace = _CONVERTER.to_trace
-write_json = _CONVERTER.write_json
-write_csv = _CONVERTER.write_csv
-write_trace = _CONVERTER.write_trace
+
+def tables(
+    data: Data,
+    *,
+    top: int | None = None,
+    framing: Framing | None = None,
+    skip_bad: bool = False,
+) -> Tables:
+    """The tables by name, with typed rows.
+
+    `framing` says how a stream's records are set apart, if its content is not to tell. With
+    `skip_bad`, a record that cannot be read is skipped with a warning.
+
+    `top`: How many of the first ops to keep. The device's come before the host's.
+    """
+    _converter = _CONVERTER.given(top=top)
+    return _converter.tables(data, framing=framing, skip_bad=skip_bad)
+
+
+def to_json(
+    data: Data,
+    *,
+    top: int | None = None,
+    framing: Framing | None = None,
+    skip_bad: bool = False,
+) -> str:
+    """The tool's JSON: gviz tables, or a Chrome trace if that is what its spec says.
+
+    `top`: How many of the first ops to keep. The device's come before the host's.
+    """
+    _converter = _CONVERTER.given(top=top)
+    return _converter.to_json(data, framing=framing, skip_bad=skip_bad)
+
+
+def to_csv(
+    data: Data,
+    table: str | None = None,
+    *,
+    top: int | None = None,
+    raw: bool = False,
+    framing: Framing | None = None,
+    skip_bad: bool = False,
+) -> str:
+    """The first table, or the one named, as CSV. Empty if the input gives no tables.
+
+    Unless `raw`, text that a spreadsheet would run as a formula gets a leading `'`.
+
+    `top`: How many of the first ops to keep. The device's come before the host's.
+    """
+    _converter = _CONVERTER.given(top=top)
+    return _converter.to_csv(data, table, raw=raw, framing=framing, skip_bad=skip_bad)
+
+
+def to_trace(
+    data: Data,
+    *,
+    top: int | None = None,
+    framing: Framing | None = None,
+    skip_bad: bool = False,
+) -> str:
+    """Chrome trace JSON, which Perfetto opens.
+
+    `top`: How many of the first ops to keep. The device's come before the host's.
+    """
+    _converter = _CONVERTER.given(top=top)
+    return _converter.to_trace(data, framing=framing, skip_bad=skip_bad)
+
+
+def write_json(
+    data: Data,
+    file: BinaryFile,
+    *,
+    top: int | None = None,
+    framing: Framing | None = None,
+    skip_bad: bool = False,
+) -> None:
+    """Streams what `to_json` gives to a binary file.
+
+    `top`: How many of the first ops to keep. The device's come before the host's.
+    """
+    _converter = _CONVERTER.given(top=top)
+    _converter.write_json(data, file, framing=framing, skip_bad=skip_bad)
+
+
+def write_csv(
+    data: Data,
+    file: BinaryFile,
+    table: str | None = None,
+    *,
+    top: int | None = None,
+    raw: bool = False,
+    framing: Framing | None = None,
+    skip_bad: bool = False,
+) -> None:
+    """Streams what `to_csv` gives to a binary file, in UTF-8.
+
+    `top`: How many of the first ops to keep. The device's come before the host's.
+    """
+    _converter = _CONVERTER.given(top=top)
+    _converter.write_csv(data, file, table, raw=raw, framing=framing, skip_bad=skip_bad)
+
+
+def write_trace(
+    data: Data,
+    file: BinaryFile,
+    *,
+    top: int | None = None,
+    framing: Framing | None = None,
+    skip_bad: bool = False,
+) -> None:
+    """Streams what `to_trace` gives to a binary file.
+
+    `top`: How many of the first ops to keep. The device's come before the host's.
+    """
+    _converter = _CONVERTER.given(top=top)
+    _converter.write_trace(data, file, framing=framing, skip_bad=skip_bad)

@@ -6,9 +6,10 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
 
 from .. import _helpers
-from .._runtime.runtime.converter import Converter
-from .._runtime.runtime.inputs import Input
-from .._runtime.runtime.slots import Entry, new_table
+from .._runtime.runtime.converter import BinaryFile, Converter
+from .._runtime.runtime.inputs import Data, Framing, Input
+from .._runtime.runtime.params import Param
+from .._runtime.runtime.slots import Entry, limited, new_table
 from .._runtime.runtime.table import AnyTable, Table, TablesByName
 from .._runtime.runtime.tables.kinds.times import gviz_date
 from .._runtime.runtime.tables.rows import Cell, Record
@@ -309,6 +310,7 @@ _KERNELS = Shape(
 
 
 def _kernels(
+    params_top: int | None,
     allocators: Callable[[], Sequence[tuple[str, Sequence[_helpers.MemoryEvent]]]],
     peaks: Callable[[], Mapping[str, _helpers.MemoryEvent | None]],
 ) -> AnyTable:
@@ -340,17 +342,17 @@ def _kernels(
                     sum(present(e.size for e in made if e.freed_line is None)),
                 )
 
-    return new_table(_KERNELS, records)
+    return new_table(limited(_KERNELS, params_top), records)
 
 
-def _entries(msg: memory_log_pb2.MemoryLog) -> Iterator[Entry]:
+def _entries(msg: memory_log_pb2.MemoryLog, params_top: int | None) -> Iterator[Entry]:
     events = once(_events_2, msg)
     origin = once(_origin, events)
     allocators = once(_allocators_2, events)
     peaks = once(_peaks, allocators)
     yield once(_events, msg, events, origin)
     yield once(_allocators, allocators, peaks)
-    yield once(_kernels, allocators, peaks)
+    yield once(_kernels, params_top, allocators, peaks)
 
 
 def _dtype_text(dtype: str) -> str | None:
@@ -413,16 +415,134 @@ _CONVERTER = Converter(
     Tables,
     shapes=[_EVENTS, _ALLOCATORS, _KERNELS],
     entries=_entries,
+    params=[
+        Param(
+            "top",
+            "int",
+            default=None,
+            nullable=True,
+            doc="How many of the largest rows of `kernels` to keep.",
+        ),
+    ],
     doc=__doc__ or "",
 )
 
 DESCRIPTIONS = _CONVERTER.descriptions()
 """The gviz description of each table, with the columns that some inputs drop."""
 
-tables = _CONVERTER.tables
-to_json = _CONVERTER.to_json
-to_csv = _CONVERTER.to_csv
-to_trace = _CONVERTER.to_trace
-write_json = _CONVERTER.write_json
-write_csv = _CONVERTER.write_csv
-write_trace = _CONVERTER.write_trace
+
+def tables(
+    data: Data,
+    *,
+    top: int | None = None,
+    framing: Framing | None = None,
+    skip_bad: bool = False,
+) -> Tables:
+    """The tables by name, with typed rows.
+
+    `framing` says how a stream's records are set apart, if its content is not to tell. With
+    `skip_bad`, a record that cannot be read is skipped with a warning.
+
+    `top`: How many of the largest rows of `kernels` to keep.
+    """
+    _converter = _CONVERTER.given(top=top)
+    return _converter.tables(data, framing=framing, skip_bad=skip_bad)
+
+
+def to_json(
+    data: Data,
+    *,
+    top: int | None = None,
+    framing: Framing | None = None,
+    skip_bad: bool = False,
+) -> str:
+    """The tool's JSON: gviz tables, or a Chrome trace if that is what its spec says.
+
+    `top`: How many of the largest rows of `kernels` to keep.
+    """
+    _converter = _CONVERTER.given(top=top)
+    return _converter.to_json(data, framing=framing, skip_bad=skip_bad)
+
+
+def to_csv(
+    data: Data,
+    table: str | None = None,
+    *,
+    top: int | None = None,
+    raw: bool = False,
+    framing: Framing | None = None,
+    skip_bad: bool = False,
+) -> str:
+    """The first table, or the one named, as CSV. Empty if the input gives no tables.
+
+    Unless `raw`, text that a spreadsheet would run as a formula gets a leading `'`.
+
+    `top`: How many of the largest rows of `kernels` to keep.
+    """
+    _converter = _CONVERTER.given(top=top)
+    return _converter.to_csv(data, table, raw=raw, framing=framing, skip_bad=skip_bad)
+
+
+def to_trace(
+    data: Data,
+    *,
+    top: int | None = None,
+    framing: Framing | None = None,
+    skip_bad: bool = False,
+) -> str:
+    """Chrome trace JSON, which Perfetto opens.
+
+    `top`: How many of the largest rows of `kernels` to keep.
+    """
+    _converter = _CONVERTER.given(top=top)
+    return _converter.to_trace(data, framing=framing, skip_bad=skip_bad)
+
+
+def write_json(
+    data: Data,
+    file: BinaryFile,
+    *,
+    top: int | None = None,
+    framing: Framing | None = None,
+    skip_bad: bool = False,
+) -> None:
+    """Streams what `to_json` gives to a binary file.
+
+    `top`: How many of the largest rows of `kernels` to keep.
+    """
+    _converter = _CONVERTER.given(top=top)
+    _converter.write_json(data, file, framing=framing, skip_bad=skip_bad)
+
+
+def write_csv(
+    data: Data,
+    file: BinaryFile,
+    table: str | None = None,
+    *,
+    top: int | None = None,
+    raw: bool = False,
+    framing: Framing | None = None,
+    skip_bad: bool = False,
+) -> None:
+    """Streams what `to_csv` gives to a binary file, in UTF-8.
+
+    `top`: How many of the largest rows of `kernels` to keep.
+    """
+    _converter = _CONVERTER.given(top=top)
+    _converter.write_csv(data, file, table, raw=raw, framing=framing, skip_bad=skip_bad)
+
+
+def write_trace(
+    data: Data,
+    file: BinaryFile,
+    *,
+    top: int | None = None,
+    framing: Framing | None = None,
+    skip_bad: bool = False,
+) -> None:
+    """Streams what `to_trace` gives to a binary file.
+
+    `top`: How many of the largest rows of `kernels` to keep.
+    """
+    _converter = _CONVERTER.given(top=top)
+    _converter.write_trace(data, file, framing=framing, skip_bad=skip_bad)

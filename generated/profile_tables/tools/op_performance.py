@@ -4,9 +4,10 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
 
-from .._runtime.runtime.converter import Converter
-from .._runtime.runtime.inputs import Input
-from .._runtime.runtime.slots import Entry, new_table
+from .._runtime.runtime.converter import BinaryFile, Converter
+from .._runtime.runtime.inputs import Data, Framing, Input
+from .._runtime.runtime.params import Param
+from .._runtime.runtime.slots import Entry, limited, new_table
 from .._runtime.runtime.table import AnyTable, Table, TablesByName
 from .._runtime.runtime.tables.rows import Cell, Record
 from .._runtime.runtime.tables.shape import Chart, Column, Shape, SortKey
@@ -239,19 +240,21 @@ _OP_TYPES = Shape(
 )
 
 
-def _op_types(msg: op_performance_data_pb2.OpPerformanceList) -> AnyTable:
+def _op_types(msg: op_performance_data_pb2.OpPerformanceList, params_top: int | None) -> AnyTable:
     def records() -> Iterator[Record]:
         all_costs = sum(item.compute_cost for item in msg.op_performance)
         for op, items in groups((item.op.op, item) for item in msg.op_performance):
             cost = sum(item.compute_cost for item in items)
             yield (op, len(items), cost, 100 * cost / all_costs if all_costs else None)
 
-    return new_table(_OP_TYPES, records)
+    return new_table(limited(_OP_TYPES, params_top), records)
 
 
-def _entries(msg: op_performance_data_pb2.OpPerformanceList) -> Iterator[Entry]:
+def _entries(
+    msg: op_performance_data_pb2.OpPerformanceList, params_top: int | None
+) -> Iterator[Entry]:
     yield once(_ops, msg)
-    yield once(_op_types, msg)
+    yield once(_op_types, msg, params_top)
 
 
 def _dtype_text(dtype: str) -> str | None:
@@ -290,6 +293,15 @@ _CONVERTER = Converter(
     Tables,
     shapes=[_OPS, _OP_TYPES],
     entries=_entries,
+    params=[
+        Param(
+            "top",
+            "int",
+            default=None,
+            nullable=True,
+            doc="How many of the costliest op types to keep.",
+        ),
+    ],
     doc=__doc__ or "",
     has_plans=True,
 )
@@ -297,10 +309,119 @@ _CONVERTER = Converter(
 DESCRIPTIONS = _CONVERTER.descriptions()
 """The gviz description of each table, with the columns that some inputs drop."""
 
-tables = _CONVERTER.tables
-to_json = _CONVERTER.to_json
-to_csv = _CONVERTER.to_csv
-to_trace = _CONVERTER.to_trace
-write_json = _CONVERTER.write_json
-write_csv = _CONVERTER.write_csv
-write_trace = _CONVERTER.write_trace
+
+def tables(
+    data: Data,
+    *,
+    top: int | None = None,
+    framing: Framing | None = None,
+    skip_bad: bool = False,
+) -> Tables:
+    """The tables by name, with typed rows.
+
+    `framing` says how a stream's records are set apart, if its content is not to tell. With
+    `skip_bad`, a record that cannot be read is skipped with a warning.
+
+    `top`: How many of the costliest op types to keep.
+    """
+    _converter = _CONVERTER.given(top=top)
+    return _converter.tables(data, framing=framing, skip_bad=skip_bad)
+
+
+def to_json(
+    data: Data,
+    *,
+    top: int | None = None,
+    framing: Framing | None = None,
+    skip_bad: bool = False,
+) -> str:
+    """The tool's JSON: gviz tables, or a Chrome trace if that is what its spec says.
+
+    `top`: How many of the costliest op types to keep.
+    """
+    _converter = _CONVERTER.given(top=top)
+    return _converter.to_json(data, framing=framing, skip_bad=skip_bad)
+
+
+def to_csv(
+    data: Data,
+    table: str | None = None,
+    *,
+    top: int | None = None,
+    raw: bool = False,
+    framing: Framing | None = None,
+    skip_bad: bool = False,
+) -> str:
+    """The first table, or the one named, as CSV. Empty if the input gives no tables.
+
+    Unless `raw`, text that a spreadsheet would run as a formula gets a leading `'`.
+
+    `top`: How many of the costliest op types to keep.
+    """
+    _converter = _CONVERTER.given(top=top)
+    return _converter.to_csv(data, table, raw=raw, framing=framing, skip_bad=skip_bad)
+
+
+def to_trace(
+    data: Data,
+    *,
+    top: int | None = None,
+    framing: Framing | None = None,
+    skip_bad: bool = False,
+) -> str:
+    """Chrome trace JSON, which Perfetto opens.
+
+    `top`: How many of the costliest op types to keep.
+    """
+    _converter = _CONVERTER.given(top=top)
+    return _converter.to_trace(data, framing=framing, skip_bad=skip_bad)
+
+
+def write_json(
+    data: Data,
+    file: BinaryFile,
+    *,
+    top: int | None = None,
+    framing: Framing | None = None,
+    skip_bad: bool = False,
+) -> None:
+    """Streams what `to_json` gives to a binary file.
+
+    `top`: How many of the costliest op types to keep.
+    """
+    _converter = _CONVERTER.given(top=top)
+    _converter.write_json(data, file, framing=framing, skip_bad=skip_bad)
+
+
+def write_csv(
+    data: Data,
+    file: BinaryFile,
+    table: str | None = None,
+    *,
+    top: int | None = None,
+    raw: bool = False,
+    framing: Framing | None = None,
+    skip_bad: bool = False,
+) -> None:
+    """Streams what `to_csv` gives to a binary file, in UTF-8.
+
+    `top`: How many of the costliest op types to keep.
+    """
+    _converter = _CONVERTER.given(top=top)
+    _converter.write_csv(data, file, table, raw=raw, framing=framing, skip_bad=skip_bad)
+
+
+def write_trace(
+    data: Data,
+    file: BinaryFile,
+    *,
+    top: int | None = None,
+    framing: Framing | None = None,
+    skip_bad: bool = False,
+) -> None:
+    """Streams what `to_trace` gives to a binary file.
+
+    `top`: How many of the costliest op types to keep.
+    """
+    _converter = _CONVERTER.given(top=top)
+    _converter.write_trace(data, file, framing=framing, skip_bad=skip_bad)

@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
 
 from .. import _helpers
-from .._runtime.runtime.converter import Converter
-from .._runtime.runtime.inputs import Input
+from .._runtime.runtime.converter import BinaryFile, Converter
+from .._runtime.runtime.inputs import Data, Framing, Input
 from .._runtime.runtime.outputs import trace
-from .._runtime.runtime.slots import Entry, new_table
+from .._runtime.runtime.params import Param
+from .._runtime.runtime.slots import Entry, limited, new_table
 from .._runtime.runtime.table import AnyTable, Table, TablesByName
 from .._runtime.runtime.tables.rows import Cell, Record
 from .._runtime.runtime.tables.shape import Chart, Column, Shape, SortKey
@@ -269,7 +270,7 @@ _OPS = Shape(
 )
 
 
-def _ops(msg: step_stats_pb2.StepStats) -> AnyTable:
+def _ops(msg: step_stats_pb2.StepStats, params_top: int | None) -> AnyTable:
     def records() -> Iterator[Record]:
         for device, runs in groups((d.device, n) for d in msg.dev_stats for n in d.node_stats):
             device_us = sum(node.all_end_rel_micros for node in runs)
@@ -290,7 +291,7 @@ def _ops(msg: step_stats_pb2.StepStats) -> AnyTable:
                     sum(use.total_bytes for node in nodes for use in node.memory),
                 )
 
-    return new_table(_OPS, records)
+    return new_table(limited(_OPS, params_top), records)
 
 
 class AllocatorsRow(NamedTuple):
@@ -406,19 +407,19 @@ def _memory(
     return new_table(_MEMORY, records, fill)
 
 
-def _entries(msg: step_stats_pb2.StepStats) -> Iterator[Entry]:
+def _entries(msg: step_stats_pb2.StepStats, params_top: int | None) -> Iterator[Entry]:
     origin = once(_origin, msg)
     uses = once(_uses, msg)
     several_tasks = once(_several_tasks, uses)
     allocators = once(_allocators_2, several_tasks, uses)
     levels = once(_levels, allocators)
     yield once(_nodes, msg, origin)
-    yield once(_ops, msg)
+    yield once(_ops, msg, params_top)
     yield once(_allocators, allocators, levels, origin)
     yield once(_memory, levels, origin)
 
 
-def _trace(msg: step_stats_pb2.StepStats) -> Iterator[bytes]:
+def _trace(msg: step_stats_pb2.StepStats, params_top: int | None) -> Iterator[bytes]:
     uses = once(_uses, msg)
     several_tasks = once(_several_tasks, uses)
     allocators = once(_allocators_2, several_tasks, uses)
@@ -583,6 +584,15 @@ _CONVERTER = Converter(
     Tables,
     shapes=[_NODES, _OPS, _ALLOCATORS, _MEMORY],
     entries=_entries,
+    params=[
+        Param(
+            "top",
+            "int",
+            default=None,
+            nullable=True,
+            doc="How many of the slowest rows of `ops` to keep.",
+        ),
+    ],
     trace=_trace,
     doc=__doc__ or "",
 )
@@ -590,10 +600,119 @@ _CONVERTER = Converter(
 DESCRIPTIONS = _CONVERTER.descriptions()
 """The gviz description of each table, with the columns that some inputs drop."""
 
-tables = _CONVERTER.tables
-to_json = _CONVERTER.to_json
-to_csv = _CONVERTER.to_csv
-to_trace = _CONVERTER.to_trace
-write_json = _CONVERTER.write_json
-write_csv = _CONVERTER.write_csv
-write_trace = _CONVERTER.write_trace
+
+def tables(
+    data: Data,
+    *,
+    top: int | None = None,
+    framing: Framing | None = None,
+    skip_bad: bool = False,
+) -> Tables:
+    """The tables by name, with typed rows.
+
+    `framing` says how a stream's records are set apart, if its content is not to tell. With
+    `skip_bad`, a record that cannot be read is skipped with a warning.
+
+    `top`: How many of the slowest rows of `ops` to keep.
+    """
+    _converter = _CONVERTER.given(top=top)
+    return _converter.tables(data, framing=framing, skip_bad=skip_bad)
+
+
+def to_json(
+    data: Data,
+    *,
+    top: int | None = None,
+    framing: Framing | None = None,
+    skip_bad: bool = False,
+) -> str:
+    """The tool's JSON: gviz tables, or a Chrome trace if that is what its spec says.
+
+    `top`: How many of the slowest rows of `ops` to keep.
+    """
+    _converter = _CONVERTER.given(top=top)
+    return _converter.to_json(data, framing=framing, skip_bad=skip_bad)
+
+
+def to_csv(
+    data: Data,
+    table: str | None = None,
+    *,
+    top: int | None = None,
+    raw: bool = False,
+    framing: Framing | None = None,
+    skip_bad: bool = False,
+) -> str:
+    """The first table, or the one named, as CSV. Empty if the input gives no tables.
+
+    Unless `raw`, text that a spreadsheet would run as a formula gets a leading `'`.
+
+    `top`: How many of the slowest rows of `ops` to keep.
+    """
+    _converter = _CONVERTER.given(top=top)
+    return _converter.to_csv(data, table, raw=raw, framing=framing, skip_bad=skip_bad)
+
+
+def to_trace(
+    data: Data,
+    *,
+    top: int | None = None,
+    framing: Framing | None = None,
+    skip_bad: bool = False,
+) -> str:
+    """Chrome trace JSON, which Perfetto opens.
+
+    `top`: How many of the slowest rows of `ops` to keep.
+    """
+    _converter = _CONVERTER.given(top=top)
+    return _converter.to_trace(data, framing=framing, skip_bad=skip_bad)
+
+
+def write_json(
+    data: Data,
+    file: BinaryFile,
+    *,
+    top: int | None = None,
+    framing: Framing | None = None,
+    skip_bad: bool = False,
+) -> None:
+    """Streams what `to_json` gives to a binary file.
+
+    `top`: How many of the slowest rows of `ops` to keep.
+    """
+    _converter = _CONVERTER.given(top=top)
+    _converter.write_json(data, file, framing=framing, skip_bad=skip_bad)
+
+
+def write_csv(
+    data: Data,
+    file: BinaryFile,
+    table: str | None = None,
+    *,
+    top: int | None = None,
+    raw: bool = False,
+    framing: Framing | None = None,
+    skip_bad: bool = False,
+) -> None:
+    """Streams what `to_csv` gives to a binary file, in UTF-8.
+
+    `top`: How many of the slowest rows of `ops` to keep.
+    """
+    _converter = _CONVERTER.given(top=top)
+    _converter.write_csv(data, file, table, raw=raw, framing=framing, skip_bad=skip_bad)
+
+
+def write_trace(
+    data: Data,
+    file: BinaryFile,
+    *,
+    top: int | None = None,
+    framing: Framing | None = None,
+    skip_bad: bool = False,
+) -> None:
+    """Streams what `to_trace` gives to a binary file.
+
+    `top`: How many of the slowest rows of `ops` to keep.
+    """
+    _converter = _CONVERTER.given(top=top)
+    _converter.write_trace(data, file, framing=framing, skip_bad=skip_bad)

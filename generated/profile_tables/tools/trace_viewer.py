@@ -3,9 +3,10 @@
 
 from collections.abc import Iterator
 
-from .._runtime.runtime.converter import Converter
-from .._runtime.runtime.inputs import Input
+from .._runtime.runtime.converter import BinaryFile, Converter
+from .._runtime.runtime.inputs import Data, Framing, Input
 from .._runtime.runtime.outputs import trace
+from .._runtime.runtime.params import Param
 from .._runtime.runtime.table import TablesByName
 from .._runtime.runtime.values.containers import map_dict, map_items
 from ..protos.profiler import trace_events_pb2
@@ -26,7 +27,9 @@ __all__ = [
 NAME = "trace_viewer"
 
 
-def _trace(msg: trace_events_pb2.Trace) -> Iterator[bytes]:
+def _trace(
+    msg: trace_events_pb2.Trace, params_start_ms: float | None, params_end_ms: float | None
+) -> Iterator[bytes]:
     def records() -> Iterator[trace.Event]:
         for device_id, device in map_items(msg.devices):
             yield from trace.process(pid=device_id, name=device.name, sort_index=device_id)
@@ -35,15 +38,20 @@ def _trace(msg: trace_events_pb2.Trace) -> Iterator[bytes]:
                     pid=device_id, tid=resource_id, name=resource.name, sort_index=resource_id
                 )
         for event in msg.trace_events:
-            duration_ps = event.duration_ps
-            yield trace.event(
-                event.device_id,
-                event.resource_id,
-                event.name,
-                event.timestamp_ps / 1_000_000.0,
-                duration_ps / 1_000_000.0 if duration_ps else None,
-                map_dict(event.args),
-            )
+            if (
+                params_start_ms is None
+                or (event.timestamp_ps + event.duration_ps) / 1_000_000_000.0 >= params_start_ms
+            ):
+                if params_end_ms is None or event.timestamp_ps / 1_000_000_000.0 <= params_end_ms:
+                    duration_ps = event.duration_ps
+                    yield trace.event(
+                        event.device_id,
+                        event.resource_id,
+                        event.name,
+                        event.timestamp_ps / 1_000_000.0,
+                        duration_ps / 1_000_000.0 if duration_ps else None,
+                        map_dict(event.args),
+                    )
 
     return trace.encode_trace(
         records(), "ns", metadata={"highres-ticks": True}, trailing_placeholder=True
@@ -59,6 +67,22 @@ _CONVERTER = Converter(
     NAME,
     Input(trace_events_pb2.Trace, batched=[("trace_events",)]),
     Tables,
+    params=[
+        Param(
+            "start_ms",
+            "float",
+            default=None,
+            nullable=True,
+            doc="Leaves out the events that end before this time.",
+        ),
+        Param(
+            "end_ms",
+            "float",
+            default=None,
+            nullable=True,
+            doc="Leaves out the events that start after this time.",
+        ),
+    ],
     trace=_trace,
     json="trace",
     doc=__doc__ or "",
@@ -67,10 +91,133 @@ _CONVERTER = Converter(
 DESCRIPTIONS = _CONVERTER.descriptions()
 """The gviz description of each table, with the columns that some inputs drop."""
 
-tables = _CONVERTER.tables
-to_json = _CONVERTER.to_json
-to_csv = _CONVERTER.to_csv
-to_trace = _CONVERTER.to_trace
-write_json = _CONVERTER.write_json
-write_csv = _CONVERTER.write_csv
-write_trace = _CONVERTER.write_trace
+
+def tables(
+    data: Data,
+    *,
+    start_ms: float | None = None,
+    end_ms: float | None = None,
+    framing: Framing | None = None,
+    skip_bad: bool = False,
+) -> Tables:
+    """The tables by name, with typed rows.
+
+    `framing` says how a stream's records are set apart, if its content is not to tell. With
+    `skip_bad`, a record that cannot be read is skipped with a warning.
+
+    `start_ms`: Leaves out the events that end before this time.
+    `end_ms`: Leaves out the events that start after this time.
+    """
+    _converter = _CONVERTER.given(start_ms=start_ms, end_ms=end_ms)
+    return _converter.tables(data, framing=framing, skip_bad=skip_bad)
+
+
+def to_json(
+    data: Data,
+    *,
+    start_ms: float | None = None,
+    end_ms: float | None = None,
+    framing: Framing | None = None,
+    skip_bad: bool = False,
+) -> str:
+    """The tool's JSON: gviz tables, or a Chrome trace if that is what its spec says.
+
+    `start_ms`: Leaves out the events that end before this time.
+    `end_ms`: Leaves out the events that start after this time.
+    """
+    _converter = _CONVERTER.given(start_ms=start_ms, end_ms=end_ms)
+    return _converter.to_json(data, framing=framing, skip_bad=skip_bad)
+
+
+def to_csv(
+    data: Data,
+    table: str | None = None,
+    *,
+    start_ms: float | None = None,
+    end_ms: float | None = None,
+    raw: bool = False,
+    framing: Framing | None = None,
+    skip_bad: bool = False,
+) -> str:
+    """The first table, or the one named, as CSV. Empty if the input gives no tables.
+
+    Unless `raw`, text that a spreadsheet would run as a formula gets a leading `'`.
+
+    `start_ms`: Leaves out the events that end before this time.
+    `end_ms`: Leaves out the events that start after this time.
+    """
+    _converter = _CONVERTER.given(start_ms=start_ms, end_ms=end_ms)
+    return _converter.to_csv(data, table, raw=raw, framing=framing, skip_bad=skip_bad)
+
+
+def to_trace(
+    data: Data,
+    *,
+    start_ms: float | None = None,
+    end_ms: float | None = None,
+    framing: Framing | None = None,
+    skip_bad: bool = False,
+) -> str:
+    """Chrome trace JSON, which Perfetto opens.
+
+    `start_ms`: Leaves out the events that end before this time.
+    `end_ms`: Leaves out the events that start after this time.
+    """
+    _converter = _CONVERTER.given(start_ms=start_ms, end_ms=end_ms)
+    return _converter.to_trace(data, framing=framing, skip_bad=skip_bad)
+
+
+def write_json(
+    data: Data,
+    file: BinaryFile,
+    *,
+    start_ms: float | None = None,
+    end_ms: float | None = None,
+    framing: Framing | None = None,
+    skip_bad: bool = False,
+) -> None:
+    """Streams what `to_json` gives to a binary file.
+
+    `start_ms`: Leaves out the events that end before this time.
+    `end_ms`: Leaves out the events that start after this time.
+    """
+    _converter = _CONVERTER.given(start_ms=start_ms, end_ms=end_ms)
+    _converter.write_json(data, file, framing=framing, skip_bad=skip_bad)
+
+
+def write_csv(
+    data: Data,
+    file: BinaryFile,
+    table: str | None = None,
+    *,
+    start_ms: float | None = None,
+    end_ms: float | None = None,
+    raw: bool = False,
+    framing: Framing | None = None,
+    skip_bad: bool = False,
+) -> None:
+    """Streams what `to_csv` gives to a binary file, in UTF-8.
+
+    `start_ms`: Leaves out the events that end before this time.
+    `end_ms`: Leaves out the events that start after this time.
+    """
+    _converter = _CONVERTER.given(start_ms=start_ms, end_ms=end_ms)
+    _converter.write_csv(data, file, table, raw=raw, framing=framing, skip_bad=skip_bad)
+
+
+def write_trace(
+    data: Data,
+    file: BinaryFile,
+    *,
+    start_ms: float | None = None,
+    end_ms: float | None = None,
+    framing: Framing | None = None,
+    skip_bad: bool = False,
+) -> None:
+    """Streams what `to_trace` gives to a binary file.
+
+    `start_ms`: Leaves out the events that end before this time.
+    `end_ms`: Leaves out the events that start after this time.
+    """
+    _converter = _CONVERTER.given(start_ms=start_ms, end_ms=end_ms)
+    _converter.write_trace(data, file, framing=framing, skip_bad=skip_bad)

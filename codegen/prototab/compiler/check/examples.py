@@ -1,13 +1,17 @@
 """Checks a tool's `examples`. Their files are read only by `prototab test`."""
 
 import re
+from collections.abc import Sequence
 
+from prototab.compiler.check.params import check_written
+from prototab.compiler.model.tools import Param
 from prototab.compiler.spec import shapes
 from prototab.compiler.spec.nodes import Scalar
-from prototab.schemas.diagnostics import Faults
+from prototab.schemas.diagnostics import Faults, fault, suggest
 
 
-def check_examples(faults: Faults, spec: shapes.Spec) -> None:
+def check_examples(faults: Faults, spec: shapes.Spec, params: Sequence[Param]) -> None:
+    by_name = {param.name: param for param in params}
     first_with: dict[str, Scalar] = {}
     for name, example in spec.examples.items():
         if not re.fullmatch(r"\w[\w.-]*", name):
@@ -18,3 +22,9 @@ def check_examples(faults: Faults, spec: shapes.Spec) -> None:
             faults.add(name.position, message, "let the names differ in more than letter case")
         if not example.input:
             faults.extend(example.missing(name.position, "an example needs an `input`"))
+        for key, written in example.params.items():
+            with faults.collect():
+                if key in by_name:
+                    check_written(by_name[key], written)
+                elif key not in spec.params:
+                    raise fault(key.position, f"unknown parameter `{key}`", suggest(key, by_name))

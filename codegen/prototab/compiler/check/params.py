@@ -69,14 +69,15 @@ def _check_param(scope: Scope, name: Scalar, shape: shapes.Param) -> Param:
         choices=_choices(item),
         doc=str(shape.doc or ""),
     )
-    param = Param(variable, rules, message_type)
+    spelt = describe(variable.type).strip("`") + " | None" * declared.nullable
+    param = Param(variable, spelt, rules, message_type)
     if rules.required:
         return param
     if shape.default is None:
         raise UserError()
     default = check_written(param, shape.default)
     if message_type and default is not None:
-        hint = f"declare it as `{describe(t.required(declared)).strip('`')} | None`"
+        hint = "add `| None` to its type, or leave the default out"
         raise fault(name.position, "the default of a message can only be `None`", hint)
     return replace(param, rules=rules._replace(default=default))
 

@@ -128,6 +128,10 @@ def _check_body(library: Library, scope: Scope, name: Scalar, shape: shapes.Tabl
     check_attributes(faults, columns)
     property_names = [*(own.name for own in base.properties), *shape.properties]
     charts = check_charts(faults, columns, property_names, shape.chart)
+    limit = base.limit
+    if shape.limit is not None:
+        with faults.collect():
+            limit = _check_limit(block.once, shape.limit)
     table = replace(
         base,
         name=str(name),
@@ -135,13 +139,23 @@ def _check_body(library: Library, scope: Scope, name: Scalar, shape: shapes.Tabl
         columns=tuple(filter(None, columns.values())),
         properties=(*base.properties, *properties),
         order_by=check_order(faults, columns, shape.order_by) or base.order_by,
-        limit=base.limit if shape.limit is None else shape.limit,
+        limit=limit,
         charts=charts if shape.written("chart") else base.charts,
         compare=check_compare(faults, columns, shape.compare) if shape.compare else base.compare,
         first=base.first or shape.show == "first",
         source=shape.source(*_SOURCE_KEYS) + base.source,
     )
     return _Checked(table, columns)
+
+
+def _check_limit(scope: Scope, written: Scalar) -> int | e.Expression:
+    if re.fullmatch(r"[0-9][0-9_]{0,17}", written):
+        return int(written.replace("_", ""))
+    parsed = parse_expression(written)
+    value = Checker(parsed, scope).value(parsed.tree)
+    if not isinstance(value.type, t.IntType) or value.type.high < 0:
+        raise fault(written.position, f"expected a whole number, found `{written}`")
+    return value
 
 
 def _head(bindings: tuple[e.Binding, ...], when: e.Expression | None) -> tuple[e.Clause, ...]:

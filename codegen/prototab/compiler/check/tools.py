@@ -9,6 +9,7 @@ from prototab.compiler.check.examples import check_examples
 from prototab.compiler.check.helpers import HelperFile
 from prototab.compiler.check.inputs import check_input, input_type
 from prototab.compiler.check.library import Library
+from prototab.compiler.check.params import check_params
 from prototab.compiler.check.scope import Scope, Unavailable
 from prototab.compiler.check.tables import check_layout
 from prototab.compiler.check.traces import check_trace
@@ -23,7 +24,18 @@ from prototab.schemas.files import read_text
 from prototab.schemas.names import identifier
 from prototab.schemas.schema import Schema
 
-_CONVERTER_KEYS = ("inside", "reader", "framing", "files", "examples", "let", "tables", "trace", "json")
+_CONVERTER_KEYS = (
+    "inside",
+    "reader",
+    "framing",
+    "files",
+    "params",
+    "examples",
+    "let",
+    "tables",
+    "trace",
+    "json",
+)
 _TOOL_KEYS = ("formerly", "input", "meta", *_CONVERTER_KEYS)
 _UNSET_HINT = (
     "an unset field is null: to read it as its default, write `unset: default` in the spec"
@@ -121,7 +133,9 @@ def _check_tool(library: Library, scope: Scope, spec: shapes.Spec, first_key: Sc
         faults.extend(
             spec.missing(position, "a tool needs an `input`", "name the message it reads")
         )
-    check_examples(faults, spec)
+    params, names = check_params(scope, spec)
+    scope = scope.with_names(names)
+    check_examples(faults, spec, params)
     own = Entries(library, scope, spec)
     if spec.trace:
         with faults.collect():
@@ -147,6 +161,7 @@ def _check_tool(library: Library, scope: Scope, spec: shapes.Spec, first_key: Sc
         meta={str(key): value for key, value in spec.meta.items()},
         source="".join([spec.source("let"), *hidden]),
         reads_defaults=scope.reads_defaults,
+        params=params,
     )
 
 

@@ -5,11 +5,13 @@ In each node, a list of clauses binds its variables for the fields that follow i
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Literal
 
 from prototab.compiler.model.expressions import Clause, Expression, If, Ref, Variable
 from prototab.compiler.model.trees import Node
 from prototab.compiler.model.types import Declaration, MessageType, Type
+from prototab.runtime import params
 from prototab.runtime.tables.shape import Kind as Kind
 
 GvizType = Literal["number", "string", "boolean", "datetime", "date"]
@@ -158,7 +160,7 @@ class Table(Node):
     loop: tuple[Clause, ...] = ()
     columns: tuple[Column, ...] = ()
     order_by: tuple[SortKey, ...] = ()
-    limit: int | None = None
+    limit: int | Expression | None = None
     charts: tuple[Chart, ...] = ()
     compare: Compared | None = None
     parent: Parent | None = None
@@ -178,6 +180,11 @@ class Table(Node):
     @property
     def conditional(self) -> bool:
         return any(isinstance(clause, If) for clause in (*self.head, *self.body_head))
+
+    @property
+    def fixed_columns(self) -> list[Column]:
+        """Those whose positions no input can change."""
+        return list(takewhile(lambda column: not (column.when or column.series), self.columns))
 
 
 @dataclass(frozen=True)
@@ -236,6 +243,21 @@ class Input:
 
 
 @dataclass(frozen=True)
+class Param:
+    variable: Variable
+    type: str
+    """As a spec writes it, with full names."""
+    rules: params.Param
+    """Which values it takes. A message's kind here is that of its path."""
+    message: MessageType | None = None
+    """If it is a second input."""
+
+    @property
+    def name(self) -> str:
+        return self.rules.name
+
+
+@dataclass(frozen=True)
 class Tool(Node):
     name: str
     module: str
@@ -258,6 +280,14 @@ class Tool(Node):
     """Whether its spec has `unset: default`."""
     rescans: tuple[str, ...] = ()
     """As a table's, for all else in the tool."""
+    params: tuple[Param, ...] = ()
+
+    @property
+    def arguments(self) -> dict[Variable, Type]:
+        """What its tables and its trace are given: the input, and then each parameter."""
+        assert self.input
+        variables = self.input.variable, *(param.variable for param in self.params)
+        return {variable: variable.type for variable in variables}
 
     @property
     def tables(self) -> Iterator[Table]:

@@ -24,7 +24,10 @@ def explain_table(tool: Tool, table: Table, group: TableGroup | None) -> Iterato
         keys = (key.column + " desc" * key.descending for key in table.order_by)
         yield "sort", ", ".join(keys)
     if table.limit is not None:
-        yield "limit", str(table.limit)
+        yield (
+            "limit",
+            spell(table.limit) if isinstance(table.limit, e.Expression) else str(table.limit),
+        )
     count = len(fields_read((own, around, table)))
     yield "columns", f"{len(table.columns)}, from {count} field{'s' * (count != 1)}"
     yield from explain_rescans(table.rescans)

@@ -43,7 +43,8 @@ class Pass(ABC):
             table = self.rows(table, cells)
             columns = tuple(self._parts(column, "when", "series") for column in table.columns)
             shared = tuple(self.node(p) if p.in_body else p for p in table.properties)
-            return replace(table, columns=columns, properties=shared)
+            limit = self.node(table.limit) if isinstance(table.limit, Node) else table.limit
+            return replace(table, columns=columns, properties=shared, limit=limit)
 
         def after_head(table: Table) -> Table:
             table = self.scoped(table, "body_head", body)

@@ -6,7 +6,17 @@ from typing import Annotated, ClassVar, Literal, get_args
 from pydantic import BeforeValidator, Field, PlainValidator, WithJsonSchema
 
 from prototab.compiler.spec.nodes import Entries, Items, Node, Scalar
-from prototab.compiler.spec.validation import Code, Count, Flag, Many, Name, Shape, Words, one_of
+from prototab.compiler.spec.validation import (
+    Code,
+    Count,
+    Flag,
+    Many,
+    Name,
+    Shape,
+    Words,
+    Written,
+    one_of,
+)
 from prototab.runtime.inputs import Framing
 
 _Unit = Literal["ps", "ns", "us", "ms", "s", "bytes", "fraction", "percent"]
@@ -196,7 +206,8 @@ class TableBody(Loop):
     """Drops the table unless true."""
     order_by: Many[Code] = []
     """Column ids, each with an optional `desc`."""
-    limit: Count | None = None
+    limit: Code | None = None
+    """Keeps the first rows: a number, or an expression such as `params.top`."""
     chart: Many[Chart] = []
     compare: Compare | None = None
     show: Annotated[Literal["first"], one_of("first")] | None = None
@@ -311,12 +322,23 @@ class Trace(Shape):
     """Ends the list of events with `{}`."""
 
 
+class Param(Shape):
+    """A value that the caller gives, known to expressions as `params.NAME`."""
+
+    shorthand: ClassVar[str] = "type"
+    type: Code | None = None
+    default: Written | None = None
+    """Without one, the caller must give a value."""
+    doc: Words | None = None
+
+
 class Example(Shape):
     """An input for `prototab test`, which keeps its output in `goldens/<tool>/<example>.json`."""
 
     shorthand: ClassVar[str] = "input"
-    input: Name | None = None
-    """The file's path in the project."""
+    input: Many[Name] = []
+    """The file's path in the project. Several files are one stream."""
+    params: dict[Name, Written] = {}
 
 
 class Spec(Shape):
@@ -340,6 +362,7 @@ class Spec(Shape):
     """How the records of a stream are set apart, if that is not to be told from its content."""
     files: Many[Name] = []
     """Patterns of the file names that imply this tool."""
+    params: dict[Name, Param] = {}
     examples: dict[Name, Example] = {}
     let: dict[Name, Value] = {}
     tables: dict[Name, Table] = {}

@@ -110,6 +110,12 @@ Words = Annotated[Scalar, PlainValidator(_words), _SCALAR_SCHEMA]
 Name = Annotated[Scalar, PlainValidator(_name), WithJsonSchema({"type": "string"})]
 Count = Annotated[int, PlainValidator(_count), WithJsonSchema({"type": "integer", "minimum": 0})]
 Flag = Annotated[bool, PlainValidator(_flag), WithJsonSchema({"type": "boolean"})]
+Written = Annotated[
+    Scalar | list[Scalar],
+    PlainValidator(lambda node: [*map(_scalar, node)] if isinstance(node, Items) else _words(node)),
+    WithJsonSchema({"type": ["string", "number", "boolean", "null", "array"]}),
+]
+"""A parameter's value, whose type is known only to the checker."""
 Many = Annotated[list[_T], BeforeValidator(_listed), _OrOne()]
 
 

@@ -167,6 +167,13 @@ def _proto_file(value: object) -> str:
     return _path(value)
 
 
+def _typescript_file(value: object) -> str:
+    if not re.search(r"(?<!\.d)\.[cm]?ts\Z", _path(value)):
+        hint = 'write it like "web/tables.ts"; it holds values too, so it cannot be a .d.ts file'
+        raise _Invalid("must name a .ts file", hint)
+    return _path(value)
+
+
 def _field_name(value: object) -> str:
     name = _text(value).removeprefix(".")
     if not re.fullmatch(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)*", name, re.ASCII):
@@ -272,6 +279,7 @@ _SETTINGS: _Readers = {
     "runtime": _one_of("copy", "import"),
     "helpers": _path,
     "templates": _path,
+    "typescript": _typescript_file,
     "plugins": _plugins,
     "description": _line,
     "license": _license,

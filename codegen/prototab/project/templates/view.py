@@ -18,6 +18,32 @@ class Column:
     label: str
     type: str
     doc: str
+    nullable: bool
+    conditional: bool
+    repeats: bool
+    position: int | None
+    unit: str | None
+
+
+class Property(str):
+    """Its name, which is all that earlier templates saw, with what else is known of it."""
+
+    type: str
+    nullable: bool
+
+    @property
+    def name(self) -> str:
+        return str(self)
+
+
+@dataclass(frozen=True)
+class Param:
+    name: str
+    type: str
+    nullable: bool
+    required: bool
+    default: object
+    doc: str
 
 
 @dataclass(frozen=True)
@@ -25,7 +51,8 @@ class Table:
     name: str
     doc: str
     columns: tuple[Column, ...]
-    properties: tuple[str, ...]
+    properties: tuple[Property, ...]
+    conditional: bool
 
 
 @dataclass(frozen=True)
@@ -40,6 +67,7 @@ class Tool:
     tables: tuple[Table, ...]
     has_trace: bool
     meta: Mapping[str, object]
+    params: tuple[Param, ...]
 
 
 @dataclass(frozen=True)
@@ -73,13 +101,39 @@ def _tool(tool: model.Tool, package: str) -> Tool:
         tables=tuple(_table(table) for table in tool.tables if table.columns or table.properties),
         has_trace=tool.trace is not None,
         meta=copy.deepcopy(dict(tool.meta)),
+        params=tuple(map(_param, tool.params)),
     )
 
 
+def _param(param: model.Param) -> Param:
+    rules, default = param.rules, copy.copy(param.rules.default)
+    return Param(param.name, param.type, rules.nullable, rules.required, default, rules.doc)
+
+
 def _table(table: model.Table) -> Table:
-    columns = (Column(column.id, column.label, column.type, column.doc) for column in table.columns)
-    properties = (property_.name for property_ in table.properties)
-    return Table(table.name, table.doc, tuple(columns), tuple(properties))
+    fixed = len(table.fixed_columns)
+    columns = tuple(
+        Column(
+            id=column.id,
+            label=column.label,
+            type=column.type,
+            doc=column.doc,
+            nullable=column.nullable,
+            conditional=column.when is not None,
+            repeats=column.series is not None,
+            position=position if position < fixed else None,
+            unit=column.unit,
+        )
+        for position, column in enumerate(table.columns)
+    )
+    properties = tuple(map(_property, table.properties))
+    return Table(table.name, table.doc, columns, properties, table.conditional)
+
+
+def _property(each: model.Property) -> Property:
+    made = Property(each.name)
+    made.type, made.nullable = each.type, each.value.type.nullable
+    return made
 
 
 def _messages(project: Project) -> Iterator[Message]:

@@ -2,13 +2,13 @@
 
 import importlib
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
 from ..inputs import Data, Feed, Input, read
 from ..inputs.unparsed import UnparsedMessage
-from ..slots import PLACEHOLDER, Entry, new_table
+from ..slots import PLACEHOLDER, Entry, limited, new_table
 from ..table import Table
 from ..tables.shape import Shape
 from ..values.lazy import once
@@ -29,13 +29,14 @@ class Opened:
         data: Data | Feed,
         in_batches: bool,
         copies: bool,
+        params: Mapping[str, object],
     ) -> None:
         """`module` is the tool's."""
         package, _, name = module.rpartition(".tools.")
         self._plans: Plans = importlib.import_module(f"{package}._plans.{name}").PLANS
         checker = Checker(engine, input_.message.DESCRIPTOR)
         self.message = read(input_, data, in_batches, copies, checker)
-        self._parts = Parts(engine, checker, input_, self.message)
+        self._parts = Parts(engine, checker, input_, self.message, params)
 
     def entries(
         self, generated: Callable[[Any], Iterable[Entry]], shapes: Sequence[Shape]
@@ -65,18 +66,18 @@ class Opened:
     def _in_engine(self, shape: Shape, plan: Plan | bool, entry: Callable[[], Any]) -> Any:
         """A plan gives one row, or none if `when` drops the table."""
         engine = self._parts.engine
-        rows: Any = [((), (), ())]
+        rows: Any = [((), (), (), ())]
         try:
             if isinstance(plan, Plan):
-                rows = engine.records(self._parts.start(plan, None, range(3)), 1)[1]
+                rows = engine.records(self._parts.start(plan, None, range(4)), 1)[1]
         except engine.Declined as reason:
             note_decline(shape.name, reason)
             return self._in_python(entry)
         if not rows:
             return PLACEHOLDER if shape.name in self._plans.placeholders else None
-        shown, series, named = rows[0]
+        shown, series, named, limit = rows[0]
         table = new_table(
-            shape,
+            limited(shape, **dict(limit)) if limit else shape,
             lambda: entry().source.loop(),
             shown=dict(shown),
             series=dict(series),

@@ -13,6 +13,7 @@ from ..inputs.unparsed import Unparsed, UnparsedMessage, encoded
 from ..tables.kinds.base import Convert
 from . import Plan
 from .checker import Checker
+from .literals import with_params
 from .messages import json_function
 
 Part = Sequence[Batch] | None
@@ -21,7 +22,15 @@ _MOST_HELD = 2**30
 
 
 class Parts:
-    def __init__(self, engine: Any, checker: Checker, input_: Input, message: Any) -> None:
+    def __init__(
+        self,
+        engine: Any,
+        checker: Checker,
+        input_: Input,
+        message: Any,
+        params: Mapping[str, object],
+    ) -> None:
+        self._params = params
         self.engine, self.stream = engine, records_behind(message)
         self._checker, self._input, self._message = checker, input_, message
         self._raw: object = message.raw if isinstance(message, UnparsedMessage) else None
@@ -53,7 +62,8 @@ class Parts:
         json = [json_function(pool, *wanted) for wanted in plan.json_functions]
         converted = [(at, i) for i, at in enumerate(conversions, len(json))]
         data = self._whole() if part is None else self._encoded(part)
-        parsed, functions = _parsed_plan(self.engine, plan.text), (*json, *conversions.values())
+        parsed = _parsed_plan(self.engine, with_params(plan.text, self._params))
+        functions = *json, *conversions.values()
         return self.engine.start(parsed, data, before, functions, cells, order, limit, converted)
 
     def _whole(self) -> object:

@@ -13,8 +13,8 @@ from prototab.compiler.operations.containers import member
 class Digests:
     """A variable stands for the clause that bound it last, so clauses come before their uses."""
 
-    def __init__(self) -> None:
-        self._known: dict[e.Variable | e.Function, str] = {}
+    def __init__(self, params: Iterable[e.Variable] = ()) -> None:
+        self._known: dict[e.Variable | e.Function, str] = {each: each.name for each in params}
         self._columns: dict[str, list[str]] = {}
         """Of each table that others use."""
 
@@ -43,7 +43,8 @@ class Digests:
                 cells = {column.id: self.of(column.value) for column in table.columns}
                 self._columns[table.name] = list(cells.values())
                 order = [(cells.get(key.column), key.descending) for key in table.order_by]
-                return _digest([rows, order, table.limit])
+                limit = self.of(table.limit) if isinstance(table.limit, Node) else table.limit
+                return _digest([rows, order, limit])
             case e.Apply(operands=(row, e.Constant(value=int(index)))) if (
                 node.operation is member
                 and isinstance(row.type, t.RecordType)

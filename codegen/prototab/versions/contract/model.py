@@ -68,6 +68,16 @@ class TableContract:
 
 
 @dataclass(frozen=True)
+class ParamContract:
+    name: str
+    type: str
+    """As a spec writes it."""
+    default: str | None = None
+    """In Python's spelling; None if it is required."""
+    doc: str = ""
+
+
+@dataclass(frozen=True)
 class ToolContract:
     name: str
     formerly: tuple[str, ...]
@@ -89,6 +99,7 @@ class ToolContract:
     framing: str = ""
     meaning: str | None = None
     """As a column's, of its trace."""
+    params: tuple[ParamContract, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -5,14 +5,14 @@ import json
 from collections.abc import Iterator
 
 from prototab.compiler.model import expressions as e
-from prototab.compiler.model.tools import Column, Property, Table, TableGroup, Tool
+from prototab.compiler.model.tools import Column, Param, Property, Table, TableGroup, Tool
 from prototab.compiler.operations.cells import spelt_out
 from prototab.versions.contract import model
 from prototab.versions.contract.digests import Digests
 
 
 def tool_contract(tool: Tool) -> model.ToolContract:
-    digests = Digests()
+    digests = Digests(param.variable for param in tool.params)
     digests.of(*tool.bindings)
     message, inside, sources = "", [], [tool.source]
     if tool.input:
@@ -41,7 +41,14 @@ def tool_contract(tool: Tool) -> model.ToolContract:
         reader=(tool.input and tool.input.reader) or "",
         framing=(tool.input and tool.input.framing) or "",
         meaning=digests.of(tool.trace),
+        params=tuple(map(_param, tool.params)),
     )
+
+
+def _param(param: Param) -> model.ParamContract:
+    rules = param.rules
+    default = None if rules.required else repr(rules.default)
+    return model.ParamContract(param.name, param.type, default, rules.doc)
 
 
 def _tables(tool: Tool, digests: Digests) -> Iterator[model.TableContract]:
@@ -55,7 +62,8 @@ def _tables(tool: Tool, digests: Digests) -> Iterator[model.TableContract]:
 def _table(table: Table, group: TableGroup | None, digests: Digests) -> model.TableContract:
     repetition = group and (group.loop, group.key)
     keys = digests.of(*group.loop, group.key) if group else None
-    meaning = digests.of(*table.head, *table.body_head, *table.loop)
+    limit = table.limit if isinstance(table.limit, e.Expression) else None
+    meaning = digests.of(*table.head, *table.body_head, *table.loop, limit)
     return model.TableContract(
         name=table.name,
         row_class=table.row_class,

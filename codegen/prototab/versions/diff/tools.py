@@ -47,6 +47,7 @@ def _pair_changes(old: ToolContract, new: ToolContract) -> Iterator[Change]:
         yield change("tool-output-changed", subject, message, python=False)
     if old.input and new.input:
         yield from _reading_changes(old, new)
+        yield from _param_changes(old, new)
     if old.trace and not new.trace:
         yield change("tool-output-changed", subject, "no longer gives a trace")
     elif new.trace and not old.trace:
@@ -79,6 +80,28 @@ def _reading_changes(old: ToolContract, new: ToolContract) -> Iterator[Change]:
         if before != after and None not in (before, after):
             message = f"{key} changed from {before or 'none'} to {after or 'none'}"
             yield change("tool-input-changed", new.name, message)
+
+
+def _param_changes(old: ToolContract, new: ToolContract) -> Iterator[Change]:
+    before, after = ({param.name: param for param in tool.params} for tool in (old, new))
+    for name in before | after:
+        subject, was, now = f"{new.name}.params.{name}", before.get(name), after.get(name)
+        if now is None:
+            yield change("param-removed", subject, "parameter removed")
+        elif now.default is None and (was is None or was.default is not None):
+            yield change("param-required", subject, "callers must now give this parameter")
+        elif was is None:
+            yield change("param-added", subject, f"parameter added ({now.type} = {now.default})")
+        elif was.default is None and now.default is not None:
+            yield change("tool-extended", subject, f"now has the default {now.default}")
+        elif was.default != now.default:
+            message = f"default changed from {was.default} to {now.default}"
+            yield change("param-default-changed", subject, message)
+        if was and now and was.type != now.type:
+            rule = "tool-extended" if now.type == f"{was.type} | None" else "param-type-changed"
+            yield change(rule, subject, f"type changed from {was.type} to {now.type}")
+        if was and now and was.doc != now.doc:
+            yield change("doc-changed", subject, "doc changed")
 
 
 def _accepted(tool: ToolContract) -> set[str]:

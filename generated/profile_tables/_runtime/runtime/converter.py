@@ -13,6 +13,7 @@ from google.protobuf.message import DecodeError
 from .engine import engine
 from .errors import ConversionError
 from .inputs import Data, Feed, Framing, Input, Records, read
+from .params import Param, param_named, with_defaults
 from .slots import Entry, Placeholder, Slot, slots_of
 from .table import AnyTable, Table, TablesByName, as_str
 from .tables.rows import unique_name
@@ -39,8 +40,9 @@ class Converter(Generic[_Tables]):
         input: Input,
         tables_class: type[_Tables],
         shapes: Sequence[Shape] = (),
-        entries: Callable[[Any], Iterable[Entry]] = lambda _: (),
-        trace: Callable[[Any], Iterator[bytes]] | None = None,
+        entries: Callable[..., Iterable[Entry]] = lambda _: (),
+        params: Sequence[Param] = (),
+        trace: Callable[..., Iterator[bytes]] | None = None,
         json: Literal["list", "table", "trace"] = "list",
         doc: str = "",
         has_plans: bool = False,
@@ -48,6 +50,7 @@ class Converter(Generic[_Tables]):
         self.name = name
         self.input = input
         self.shapes = shapes
+        self.params = params
         self.trace = trace
         self.json = json
         self.doc = doc
@@ -55,11 +58,25 @@ class Converter(Generic[_Tables]):
         self._tables_class = tables_class
         self._entries = entries
         self._has_plans = has_plans
+        self._given: dict[str, object] = {}
 
     def __reduce__(self) -> tuple[object, ...]:
         # A package that was compiled in memory goes along, and loads itself on arrival.
         code = getattr(sys.modules.get(self._module), "__package_code__", None)
-        return converter_in, (self._module, code)
+        return converter_in, (self._module, code, self._given)
+
+    def given(self, /, **values: object) -> "Converter[_Tables]":
+        """The same tool, with these values for its parameters. A second input is read now."""
+        with self.naming_the_tool():
+            checked = {
+                name: param_named(self.params, name).checked(values[name]) for name in values
+            }
+        return self._with(self._given | checked)
+
+    def _with(self, given: dict[str, object]) -> "Converter[_Tables]":
+        made = object.__new__(type(self))
+        vars(made).update(vars(self), _given=given)
+        return made
 
     def tables(
         self, data: Data, *, framing: Framing | None = None, skip_bad: bool = False
@@ -198,18 +215,21 @@ class Converter(Generic[_Tables]):
         with self.naming_the_tool():
             if self.trace is None:
                 raise ValueError("it gives tables, and no trace")
+            values = with_defaults(self.params, self._given).values()
             message = read(self.input, data, in_batches)
-            yield from self.trace(message.kept() if isinstance(message, Records) else message)
+            yield from self.trace(
+                message.kept() if isinstance(message, Records) else message, *values
+            )
 
     def _open(
         self, data: Data | Feed, in_batches: bool = True, copies: bool = False
     ) -> tuple[Any, Iterator[AnyTable | Placeholder]]:
         """The input, and its tables, each of which is set up only when it is reached."""
-        opened = None
+        opened, values = None, with_defaults(self.params, self._given)
         if self._has_plans and (native := engine()):
             from .engine.opening import Opened
 
-            opened = Opened(native, self._module, self.input, data, in_batches, copies)
+            opened = Opened(native, self._module, self.input, data, in_batches, copies, values)
         message = opened.message if opened else read(self.input, data, in_batches, copies)
         if isinstance(message, Records):
             if not any(shape.streams for shape in self.shapes):
@@ -217,7 +237,11 @@ class Converter(Generic[_Tables]):
                 message = message if opened else message.kept()
             elif isinstance(data, Feed) and data.check_first:
                 message.check()
-        entries = opened.entries(self._entries, self.shapes) if opened else self._entries(message)
+
+        def generated(parsed: object) -> Iterable[Entry]:
+            return self._entries(parsed, *values.values())
+
+        entries = opened.entries(generated, self.shapes) if opened else generated(message)
         slots = (slot for entry in entries for slot in slots_of(entry))
         return message, self._finished(slots, self.hex_fields(data))
 
@@ -254,9 +278,11 @@ class Converter(Generic[_Tables]):
             raise ConversionError(f"{self.name}: {error}") from error
 
 
-def converter_in(module: str, _code: object = None) -> Converter[TablesByName]:
+def converter_in(
+    module: str, _code: object = None, given: dict[str, object] | None = None
+) -> Converter[TablesByName]:
     converter: Converter[TablesByName] = importlib.import_module(module)._CONVERTER
-    return converter
+    return converter._with(given) if given else converter
 
 
 def _for_writing(data: Data, framing: Framing | None, skip_bad: bool) -> Feed:

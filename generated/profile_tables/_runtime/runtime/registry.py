@@ -4,16 +4,16 @@
 import importlib
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple, Protocol, cast
+from typing import Any, NamedTuple, Protocol, cast
 
 from .converter import BinaryFile, Converter, converter_in
-from .inputs import Data, Framing
+from .inputs import Data
 from .table import TablesByName
 from .tables.shape import Description
 
 
 class Tool(Protocol):
-    """What the module of every tool holds."""
+    """What the module of every tool holds. Its options, its parameters among them, are its own."""
 
     @property
     def NAME(self) -> str: ...
@@ -21,56 +21,13 @@ class Tool(Protocol):
     @property
     def DESCRIPTIONS(self) -> dict[str, Description]: ...
 
-    def tables(
-        self, data: Data, *, framing: Framing | None = None, skip_bad: bool = False
-    ) -> TablesByName: ...
-
-    def to_json(
-        self, data: Data, *, framing: Framing | None = None, skip_bad: bool = False
-    ) -> str: ...
-
-    def write_json(
-        self,
-        data: Data,
-        file: BinaryFile,
-        *,
-        framing: Framing | None = None,
-        skip_bad: bool = False,
-    ) -> None: ...
-
-    def to_csv(
-        self,
-        data: Data,
-        table: str | None = None,
-        *,
-        raw: bool = False,
-        framing: Framing | None = None,
-        skip_bad: bool = False,
-    ) -> str: ...
-
-    def write_csv(
-        self,
-        data: Data,
-        file: BinaryFile,
-        table: str | None = None,
-        *,
-        raw: bool = False,
-        framing: Framing | None = None,
-        skip_bad: bool = False,
-    ) -> None: ...
-
-    def to_trace(
-        self, data: Data, *, framing: Framing | None = None, skip_bad: bool = False
-    ) -> str: ...
-
-    def write_trace(
-        self,
-        data: Data,
-        file: BinaryFile,
-        *,
-        framing: Framing | None = None,
-        skip_bad: bool = False,
-    ) -> None: ...
+    def tables(self, data: Data, *args: Any, **options: Any) -> TablesByName: ...
+    def to_json(self, data: Data, *args: Any, **options: Any) -> str: ...
+    def to_csv(self, data: Data, *args: Any, **options: Any) -> str: ...
+    def to_trace(self, data: Data, *args: Any, **options: Any) -> str: ...
+    def write_json(self, data: Data, file: BinaryFile, *args: Any, **options: Any) -> None: ...
+    def write_csv(self, data: Data, file: BinaryFile, *args: Any, **options: Any) -> None: ...
+    def write_trace(self, data: Data, file: BinaryFile, *args: Any, **options: Any) -> None: ...
 
 
 class Entry(NamedTuple):

@@ -56,7 +56,7 @@ def _plan(tool: Tool, table: Table) -> Plan:
         if column.series or column.formatted:
             what = "repeats with `each`" if column.series else "is `formatted`"
             raise Unsupported(f"has the column `{column.id}`, which {what}")
-    translator = Translator(tool.input.variable, (*tool.bindings, *table.head, *table.body_head))
+    translator = Translator(tool, (*tool.bindings, *table.head, *table.body_head))
     loop = translator.clauses(table.loop, first_position="before")
     cells = []
     for column in table.columns:
@@ -86,17 +86,17 @@ def _piecewise(plan: Term, loop: list[Term], name: Name, input_: Input) -> str |
 
 
 def _set_up(tool: Tool, table: Table | TableGroup) -> Plan | bool:
-    """A row of the columns' `when`, the headings of series and the properties, each as pairs.
+    """A row of the columns' `when`, the series' headings, the properties and the limit, as pairs.
 
     True if there is nothing to compute, and False if only Python can.
     """
     if isinstance(table, TableGroup):
         return False
-    assert tool.input
     cells = (
         [(column.id, column.when) for column in table.columns if column.when],
         [(column.id, column.series) for column in table.columns if column.series],
         [(p.name, p.value) for p in sorted(table.properties, key=lambda p: not p.in_body)],
+        [("limit", table.limit)] if isinstance(table.limit, e.Expression) else [],
     )
     head = (*tool.bindings, *table.head, *table.body_head)
     # What can fail before any row must fail on the same data as without the engine.
@@ -108,7 +108,7 @@ def _set_up(tool: Tool, table: Table | TableGroup) -> Plan | bool:
     ]
     if not ((head := needed(head, cells, failing)) or any(cells)):
         return True
-    translator = Translator(tool.input.variable, ())
+    translator = Translator(tool, ())
     try:
         clauses = translator.clauses(head)
         row: list[Term] = [

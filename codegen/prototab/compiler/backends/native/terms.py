@@ -1,13 +1,12 @@
 """The text of a plan: words and brackets. docs/native.md gives its grammar."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from prototab.runtime.engine import literals
+
 _WIDTH = 100
 _MOST_DEPTH = 150
-_ESCAPED = re.compile(rb"""[^ -~]|["'%\\]""")
-"""With these escaped, a plan can stand as it is between three single quotes in Python."""
 
 
 class Unsupported(Exception):
@@ -33,24 +32,14 @@ Term = str | Name | tuple["Term", ...]
 
 def literal(value: None | bool | int | float | str | bytes) -> Term:
     match value:
-        case None:
-            return "null"
-        case bool():
-            return "true" if value else "false"
         case int() if not -(2**63) <= value < 2**64:
             raise Unsupported("has an integer beyond 64 bits")
         case bytes():
-            return ("bytes", _quoted(value))
-        case str():
-            try:
-                return _quoted(value.encode())
-            except UnicodeEncodeError:
-                raise Unsupported("has text that is not Unicode") from None
-    return repr(value)
-
-
-def _quoted(data: bytes) -> str:
-    return '"' + _ESCAPED.sub(lambda byte: b"%%%02x" % ord(byte[0]), data).decode() + '"'
+            return ("bytes", literals.quoted(value))
+    try:
+        return literals.spelt(value)
+    except UnicodeEncodeError:
+        raise Unsupported("has text that is not Unicode") from None
 
 
 def text_of(plan: Term) -> str:

@@ -9,6 +9,7 @@ from prototab.compiler.backends.native.scope import Scope
 from prototab.compiler.backends.native.terms import Name, Term, Unsupported, literal, taken_from
 from prototab.compiler.model import expressions as e
 from prototab.compiler.model import types as t
+from prototab.compiler.model.tools import Tool
 from prototab.compiler.operations import sequences
 
 _MOST_TERMS = 50_000
@@ -16,11 +17,13 @@ _MOST_TERMS = 50_000
 
 
 class Translator(Scope):
-    def __init__(self, input_: e.Variable, shared: Iterable[e.Clause]) -> None:
+    def __init__(self, tool: Tool, shared: Iterable[e.Clause]) -> None:
         """Of the `shared` values, those that the table uses are computed before its loops."""
         super().__init__()
+        assert tool.input
+        self._params = {param.variable: param for param in tool.params}
         self.input = Name("input", 0)
-        self._values: dict[e.Variable, Term] = {input_: self.input}
+        self._values: dict[e.Variable, Term] = {tool.input.variable: self.input}
         self._shared = {c.variable: c.value for c in shared if isinstance(c, e.Binding)}
         self._before_loops: list[Term] = []
         self._count = 0
@@ -71,6 +74,10 @@ class Translator(Scope):
         return made
 
     def _value_of(self, variable: e.Variable) -> Term:
+        if param := self._params.get(variable):
+            if param.message:
+                raise Unsupported(f"reads a second input, `{variable.name}`")
+            return self.constant(variable.name, ("param", literal(param.name)))
         if variable not in self._values:
             with self._inner():
                 self.depth = 0

@@ -2,20 +2,20 @@
 
 import ast
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from prototab.compiler.backends.escape import docstring, literal
 from prototab.compiler.backends.python import wrapping as w
 from prototab.compiler.backends.python.names import ModuleNames
 from prototab.compiler.model import types as t
-from prototab.compiler.model.signatures import definitions
+from prototab.compiler.model.signatures import definitions, home_of
 from prototab.compiler.model.tools import Param
 
 
 def write_functions(module: ModuleNames, params: Sequence[Param]) -> Iterator[str]:
     """Each is `Converter`'s method, with the parameters as further keyword arguments."""
     declared = [_declared(module, param) for param in params]
-    given = ["_CONVERTER.given", w.listed("(", [f"{p.name}={p.name}" for p in params], ")")]
+    given: w.Doc = ["_CONVERTER.given", w.listed("(", [f"{p.name}={p.name}" for p in params], ")")]
     docs = "".join(f"\n`{p.name}`: {p.rules.doc.strip()}" for p in params if p.rules.doc)
     for method in definitions():
         arguments, keywords = method.args.args[1:], method.args.kwonlyargs
@@ -25,14 +25,12 @@ def write_functions(module: ModuleNames, params: Sequence[Param]) -> Iterator[st
         signature = [*own, "*", *declared, *(_argument(module, *pair) for pair in options)]
         passed = [*(a.arg for a in arguments), *(f"{a.arg}={a.arg}" for a in keywords)]
         result = _annotation(module, method.returns)
-        call = [f"converter.{method.name}", w.listed("(", [*passed], ")")]
-        name = "_converter" if "converter" in (p.name for p in params) else "converter"
-        call[0] = f"{name}.{method.name}"
+        call: w.Doc = [f"_converter.{method.name}", w.listed("(", passed, ")")]
         lines = [
             w.wrap([f"def {method.name}", w.listed("(", signature, ")", True), f" -> {result}:"]),
             "    " + docstring(f"{ast.get_docstring(method)}\n{docs}", 4),
-            "    " + w.wrap([f"{name} = ", given], 4).lstrip(),
-            "    " + w.wrap(["" if result == "None" else "return ", call], 4).lstrip(),
+            w.wrap(["_converter = ", given], 4),
+            w.wrap(["" if result == "None" else "return ", call], 4),
         ]
         yield "\n".join(lines)
 
@@ -43,10 +41,12 @@ def _argument(module: ModuleNames, argument: ast.arg, default: ast.expr | None) 
 
 
 def _annotation(module: ModuleNames, node: ast.expr | None) -> str:
-    """What it names beyond the built-ins is imported from where `Converter` has it."""
-
     def imported(found: re.Match[str]) -> str:
-        return "Tables" if found[0] == "_Tables" else module.runtime(f"converter.{found[0]}")
+        if (name := found[0]) == "_Tables":
+            return "Tables"
+        return (
+            module.runtime(f"{home}.{name}") if (home := home_of(name)) else module.standard(name)
+        )
 
     assert node
     return re.sub(r"\b(?!None\b)_?[A-Z]\w*", imported, ast.unparse(node))
@@ -55,7 +55,7 @@ def _annotation(module: ModuleNames, node: ast.expr | None) -> str:
 def _declared(module: ModuleNames, param: Param) -> w.Doc:
     rules = param.rules
     if param.message:
-        written = module.runtime("converter.Data")
+        written = module.runtime("inputs.Data")
     elif rules.choices:
         written = f"{module.standard('Literal')}[{', '.join(map(literal, rules.choices))}]"
     elif rules.kind in ("datetime", "date"):
@@ -72,13 +72,17 @@ def _default(param: Param) -> str:
     return literal(tuple(default) if isinstance(default, list) else default)
 
 
-def write_param(
-    module: ModuleNames, param: Param, write_input: Callable[[t.MessageType, bool], w.Doc]
-) -> w.Doc:
-    rules, many = param.rules, isinstance(param.variable.type, t.ListType)
+def write_param(module: ModuleNames, param: Param, hex_fields: tuple[str, ...]) -> w.Doc:
+    rules = param.rules
+    kind: w.Doc = literal(rules.kind)
+    if param.message:
+        reads = [module.message_class(param.message)]
+        reads += ["many=True"] if isinstance(param.variable.type, t.ListType) else []
+        reads += [f"hex_fields={literal(list(hex_fields))}"] if hex_fields else []
+        kind = [module.runtime("inputs.Input"), w.listed("(", reads, ")")]
     arguments: list[w.Doc] = [
         literal(param.name),
-        write_input(param.message, many) if param.message else literal(rules.kind),
+        kind,
         "required=True" if rules.required else f"default={_default(param)}",
     ]
     for key in ("nullable", "many", "choices", "doc"):

@@ -6,6 +6,7 @@ from prototab.compiler.backends.python import build
 from prototab.compiler.backends.python import syntax as py
 from prototab.compiler.backends.python import wrapping as w
 from prototab.compiler.backends.python.definitions import Definitions
+from prototab.compiler.backends.python.functions import write_functions, write_param
 from prototab.compiler.backends.python.lowering import call_of, lower, lower_clauses
 from prototab.compiler.backends.python.names import ModuleNames
 from prototab.compiler.backends.python.shapes import write_shapes
@@ -15,18 +16,18 @@ from prototab.compiler.backends.python.traces import write_trace
 from prototab.compiler.backends.templates import render
 from prototab.compiler.model import types as t
 from prototab.compiler.model.expressions import Apply, reachable
+from prototab.compiler.model.signatures import FUNCTIONS
 from prototab.compiler.model.tools import Input, Rows, Table, TableGroup, Tool
 from prototab.compiler.model.trees import walk
 from prototab.compiler.model.variables import needed
 from prototab.compiler.operations import cells, messages
 
-_FUNCTIONS = ("tables", "to_csv", "to_json", "to_trace", "write_csv", "write_json", "write_trace")
 _MOST_OVERLOADS = 48
 
 
 def exported_names(tool: Tool) -> list[str]:
     classes = ["Tables", *(table.row_class for table in tool.tables if table.columns)]
-    return ["DESCRIPTIONS", "NAME", *sorted(classes, key=str.lower), *_FUNCTIONS]
+    return ["DESCRIPTIONS", "NAME", *sorted(classes, key=str.lower), *sorted(FUNCTIONS)]
 
 
 def emit_tool(package: str, support: str, tool: Tool, plans: dict[str, Plan]) -> str:
@@ -52,8 +53,8 @@ def _write_module(module: ModuleNames, tool: Tool, plans: dict[str, Plan]) -> st
         write_table(Body(module, definitions), table, tables, table.name in in_parts)
         for table in tables
     ]
-    slots = _write_entries(Body(module, definitions), tool, tool.input) if tool.entries else ""
-    trace = tool.trace and write_trace(Body(module, definitions), tool, tool.input, tool.trace)
+    slots = _write_entries(Body(module, definitions), tool) if tool.entries else ""
+    trace = tool.trace and write_trace(Body(module, definitions), tool, tool.trace)
     converter = _write_converter(module, tool, tool.input, bool(plans))
     named = [entry for entry in tool.entries if isinstance(entry, Table) and entry.columns]
     exported = w.listed("[", _literals(exported_names(tool)), "]", line_each=True)
@@ -71,6 +72,8 @@ def _write_module(module: ModuleNames, tool: Tool, plans: dict[str, Plan]) -> st
         slots=slots,
         trace=trace,
         converter=converter,
+        public=[*write_functions(module, tool.params)] if tool.params else [],
+        public_names=FUNCTIONS,
         runtime=module.runtime,
         standard=module.standard,
     )
@@ -115,10 +118,10 @@ def _write_enum(module: ModuleNames, enum: t.EnumType, name: str) -> str:
     )
 
 
-def _write_entries(body: Body, tool: Tool, input_: Input) -> str:
-    module, message = body.module, input_.variable
+def _write_entries(body: Body, tool: Tool) -> str:
+    module = body.module
     result = f"{module.standard('Iterator')}[{module.runtime('slots.Entry')}]"
-    head = body.signature("_entries", {message: message.type}, result)
+    head = body.signature("_entries", tool.arguments, result)
     with body.under(lower_clauses(needed(tool.bindings, tool.entries))):
         for entry in tool.entries:
             if isinstance(entry, TableGroup):
@@ -182,6 +185,8 @@ def _write_converter(module: ModuleNames, tool: Tool, input_: Input, has_plans: 
     if tool.entries:
         shapes: list[w.Doc] = [module.shape(table.name) for table in tool.tables if table.columns]
         arguments += [["shapes=", w.listed("[", shapes, "]")], "entries=_entries"]
+    if params := [write_param(module, param, input_.hex_fields) for param in tool.params]:
+        arguments.append(["params=", w.listed("[", params, "]", line_each=True)])
     if tool.trace:
         arguments.append("trace=_trace")
     if tool.json != "list":

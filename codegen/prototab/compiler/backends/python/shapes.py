@@ -164,7 +164,7 @@ def _shape(module: ModuleNames, table: Table, columns: w.Doc) -> w.Doc:
         arguments,
         doc=table.doc,
         order_by=order_by,
-        limit=table.limit,
+        limit=table.limit if isinstance(table.limit, int) else None,
         charts=[_chart(module, chart) for chart in table.charts],
         unpacks=table.unpacks,
         streams=table.streams,

@@ -95,6 +95,8 @@ def _write_body(
     fill = _fill(body.inner(), table) if any(map(_can_fill, alike)) else ""
     functions = [py.Global(t.NEVER, "here", name) for name in ["records", "fill"][: 1 + bool(fill)]]
     keywords = dict(_source_keywords(table, shape, alike))
+    if isinstance(table.limit, e.Expression):
+        shape = build.runtime("slots.limited", t.NEVER, shape, lower(table.limit))
     body.say("return ", build.runtime("slots.new_table", t.NEVER, shape, *functions, **keywords))
     parts = {"head": head, "prelude": prelude, "records": records, "fill": fill}
     return render(
@@ -104,7 +106,11 @@ def _write_body(
 
 def _can_fill(table: Table) -> bool:
     """Sorting and limits need the records, a series has no fixed cells, and some kinds are converted."""
-    if table.order_by or table.limit is not None or any(column.series for column in table.columns):
+    if (
+        table.order_by
+        or isinstance(table.limit, int)
+        or any(column.series for column in table.columns)
+    ):
         return False
     if any(column.kind in ("bytes", "date", "nested") for column in table.columns):
         return False

@@ -7,15 +7,14 @@ from prototab.compiler.backends.python import syntax as py
 from prototab.compiler.backends.python.lowering import lower, lower_clauses
 from prototab.compiler.backends.python.statements import Body
 from prototab.compiler.model import types as t
-from prototab.compiler.model.tools import Input, Tool, Trace, TraceSection
+from prototab.compiler.model.tools import Tool, Trace, TraceSection
 from prototab.compiler.model.variables import free_variables, needed
 
 _EVENT_ORDER = ("pid", "tid", "name", "start", "duration", "args", "category")
 
 
-def write_trace(body: Body, tool: Tool, input_: Input, trace: Trace) -> dict[str, str]:
-    message, result = input_.variable, f"{body.module.standard('Iterator')}[bytes]"
-    head = body.signature("_trace", {message: message.type}, result)
+def write_trace(body: Body, tool: Tool, trace: Trace) -> dict[str, str]:
+    head = body.signature("_trace", tool.arguments, f"{body.module.standard('Iterator')}[bytes]")
     with body.under(lower_clauses(needed(tool.bindings, trace))):
         prelude = body.take()
     events = body.inner()

@@ -110,6 +110,8 @@ class Checker:
                 ast.Name("tables"), ast.Constant(str(name))
             ) if "tables" not in self.scope.names:
                 return self._table(name)
+            case ast.Attribute(ast.Name("params"), name) if "params" not in self.scope.names:
+                return self._param(name)
             case ast.Subscript(ast.Attribute(base, "Extensions"), written):
                 return fields.read(self.scope, *self.extension(base, written))
             case ast.Attribute(base, name):
@@ -171,6 +173,15 @@ class Checker:
             raise Misuse("`tables` is known only in a tool's own tables, `let` and trace", hint)
         return e.ref(self.scope.tool.table(name))
 
+    def _param(self, name: str) -> e.Expression:
+        known = [key.removeprefix("params.") for key in self.scope.names if "." in key]
+        if name in known or self.scope.incomplete:
+            return self._name(f"params.{name}")
+        hint = suggest(name, known) or (
+            "a tool declares it under `params`; a function or layout sees only its arguments"
+        )
+        raise Misuse(f"unknown parameter `{name}`", hint)
+
     def _name(self, name: str) -> e.Expression:
         found = self.scope.names.get(name)
         if isinstance(found, Pending) and self.scope.tool:
@@ -191,6 +202,8 @@ class Checker:
         hint = self.parsed.quotes_hint() or suggest(name, self.scope.names)
         if self.scope.tool and self.scope.tool.has_table(name):
             hint = f"for the rows of that table, write `tables.{name}`"
+        if f"params.{name}" in self.scope.names:
+            hint = f"for that parameter, write `params.{name}`"
         raise Misuse(f"unknown name `{name}`", hint)
 
     def _owner(self, node: ast.expr, field: str) -> e.Expression:
