@@ -18,7 +18,7 @@ def test_the_examples_work(project):
     files = {f"specs/{n}.yaml": spec for n, spec in enumerate(specs)}
     made = project({"protos/ledger.proto": proto, **files}).generate()
     tools = made.load().TOOLS
-    assert list(tools) == ["orders", "packing", "regions", "sales"]
+    assert list(tools) == ["largest", "orders", "packing", "regions", "sales"]
 
     sales = tools["sales"].tables(LEDGER)
     assert [(row.n, row.total, row.tip) for row in sales["orders"].rows] == [
@@ -37,6 +37,9 @@ def test_the_examples_work(project):
     assert orders["shares"].rows == [(1, 1), (2, 0), (3, 0)]
     assert orders["repeats"].rows == [(2, 1)]
     assert examples("docs/expressions.md", "text")[0] in made.run("explain", "orders").out
+
+    largest = tools["largest"].tables(LEDGER, top=2, baseline=b"orders {id: 2}")
+    assert largest["orders"].rows == [(1, 300, True), (2, 0, False)]
 
     events = json.loads(tools["packing"].to_trace(LEDGER))["traceEvents"]
     spans = [(event["name"], event["ts"], event["dur"]) for event in events if event["ph"] == "X"]

@@ -117,7 +117,7 @@ def till(tmp_path_factory):
 
 
 def test_real_json_is_read_through_the_types(till):
-    assert tsc(till.root / "web", "reader.ts") == ""
+    assert tsc(till.root / "web", "--target", "es2020", "--module", "commonjs", "reader.ts") == ""
     assert json.loads(node(till.root / "web", "reader.js")) == [
         *("kettle", 24.5, "north", "Date(2024,0,31,14,0,0)", None, "CARD", 3),
         *([None, None, 50], 1, 0, "dropped", 1),
