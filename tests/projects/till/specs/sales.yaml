@@ -24,7 +24,7 @@ params:
     default: None
   since:
     type: datetime
-    default: 1970-01-01
+    default: "1970-01-01"
   day:
     type: date | None
     default: None
