@@ -28,18 +28,15 @@ class Variable:
 Target = Variable | tuple["Target", ...]
 
 
-@dataclass(frozen=True)
 class Expression(Node):
     type: t.Type
 
 
-@dataclass(frozen=True)
 class Binding(Node):
     variable: Variable
     value: Expression
 
 
-@dataclass(frozen=True)
 class For(Node):
     """A scan of a list, the keys of a map, text or a tuple. Null has no items."""
 
@@ -47,7 +44,6 @@ class For(Node):
     items: Expression
 
 
-@dataclass(frozen=True)
 class If(Node):
     condition: Expression
     """A bool that is never null."""
@@ -108,7 +104,6 @@ class Operation:
         return {Nulls.PASS: count, Nulls.FIRST: 1, Nulls.SEE: 0}[self.nulls]
 
 
-@dataclass(frozen=True)
 class Apply(Expression):
     operation: Operation
     operands: tuple[Expression, ...]
@@ -116,31 +111,26 @@ class Apply(Expression):
     """Whether it may give null by itself, and not only by passing one on."""
 
 
-@dataclass(frozen=True)
 class Constant(Expression):
     value: None | bool | int | float | str | bytes
 
 
-@dataclass(frozen=True)
 class TypeName(Expression):
     """An operand that stands for its type, as `T` does in `unpack(any, T)`."""
 
 
-@dataclass(frozen=True)
 class Ref(Expression):
     """Its type is not nullable where a condition has shown that the variable is not null."""
 
     variable: Variable
 
 
-@dataclass(frozen=True)
 class Read(Expression):
     """Asks a message something."""
 
     message: Expression
 
 
-@dataclass(frozen=True)
 class Field(Read):
     """An enum is its name. A Timestamp, Duration or wrapper is a value only in a list or map."""
 
@@ -155,7 +145,6 @@ class Field(Read):
     """Whether it would be null if unset, but for `unset: default`."""
 
 
-@dataclass(frozen=True)
 class Has(Read):
     """Whether a field or oneof is set; without presence, whether it is not empty or zero."""
 
@@ -163,12 +152,10 @@ class Has(Read):
     extension: t.Declaration | None = None
 
 
-@dataclass(frozen=True)
 class Which(Read):
     descriptor: OneofDescriptor
 
 
-@dataclass(frozen=True)
 class Comprehension(Expression):
     """Builds a list or, if it has a key, a map."""
 
@@ -177,7 +164,6 @@ class Comprehension(Expression):
     key: Expression | None = None
 
 
-@dataclass(frozen=True)
 class Body(Node):
     bindings: tuple[Clause, ...]
     value: Expression
@@ -209,7 +195,6 @@ class Helper:
     """For each parameter and then the result, the container that its annotation names."""
 
 
-@dataclass(frozen=True)
 class Call(Expression):
     """Null if an argument is, unless its parameter takes null."""
 

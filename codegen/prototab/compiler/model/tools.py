@@ -4,12 +4,11 @@ In each node, a list of clauses binds its variables for the fields that follow i
 """
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from itertools import takewhile
 from typing import Literal
 
 from prototab.compiler.model.expressions import Clause, Expression, If, Ref, Variable
-from prototab.compiler.model.trees import Node
+from prototab.compiler.model.trees import Frozen, Node
 from prototab.compiler.model.types import Declaration, MessageType, Type
 from prototab.runtime import params
 from prototab.runtime.tables.shape import Kind as Kind
@@ -17,7 +16,6 @@ from prototab.runtime.tables.shape import Kind as Kind
 GvizType = Literal["number", "string", "boolean", "datetime", "date"]
 
 
-@dataclass(frozen=True)
 class Column(Node):
     id: str
     label: str
@@ -53,7 +51,6 @@ class Column(Node):
         return self.holds.nullable
 
 
-@dataclass(frozen=True)
 class Property(Node):
     name: str
     type: GvizType
@@ -67,14 +64,12 @@ class Property(Node):
     html: bool = False
 
 
-@dataclass(frozen=True)
-class SortKey:
+class SortKey(Frozen):
     column: str
     descending: bool
 
 
-@dataclass(frozen=True)
-class Match:
+class Match(Frozen):
     """A condition on a row: that a column has a value or, unless `equal`, that it has another."""
 
     column: str
@@ -82,22 +77,19 @@ class Match:
     equal: bool
 
 
-@dataclass(frozen=True)
-class Roof:
+class Roof(Frozen):
     label: str
     x: str
     y: str
     """The properties that hold its corner."""
 
 
-@dataclass(frozen=True)
-class Zeros:
+class Zeros(Frozen):
     note: str
     share_of: str | None
 
 
-@dataclass(frozen=True)
-class Chart:
+class Chart(Frozen):
     kind: Literal["bar", "stacked_bar", "line", "scatter"]
     x: str
     y: tuple[str, ...]
@@ -113,8 +105,7 @@ class Chart:
     zeros: Zeros | None
 
 
-@dataclass(frozen=True)
-class Compared:
+class Compared(Frozen):
     """The columns by which `compare` matches rows, that it compares, and that split the table."""
 
     by: tuple[str, ...]
@@ -122,8 +113,7 @@ class Compared:
     per: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class Parent:
+class Parent(Frozen):
     """A row belongs to the row of `table` whose columns `to` equal its own columns `by`."""
 
     table: str
@@ -131,15 +121,13 @@ class Parent:
     to: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(Frozen):
     name: str
     spec: str
     doc: str
     parameters: tuple[Variable, ...]
 
 
-@dataclass(frozen=True)
 class Table(Node):
     """A scan, with its filters and named values; then a sort, a limit and the columns.
 
@@ -187,14 +175,12 @@ class Table(Node):
         return list(takewhile(lambda column: not (column.when or column.series), self.columns))
 
 
-@dataclass(frozen=True)
 class Rows(Expression):
     """The rows of a table, sorted and limited; none if it is dropped."""
 
     table: Table
 
 
-@dataclass(frozen=True)
 class TableGroup(Node):
     """Tables that repeat for each item of a loop, named `table:key`."""
 
@@ -205,7 +191,6 @@ class TableGroup(Node):
     source: str
 
 
-@dataclass(frozen=True)
 class TraceSection(Node):
     """A loop that gives a Chrome trace's processes, threads, events or counters."""
 
@@ -215,7 +200,6 @@ class TraceSection(Node):
     children: "tuple[TraceSection, ...]"
 
 
-@dataclass(frozen=True)
 class Trace(Node):
     sections: tuple[TraceSection, ...]
     display_unit: str
@@ -224,8 +208,7 @@ class Trace(Node):
     source: str
 
 
-@dataclass(frozen=True)
-class Input:
+class Input(Frozen):
     message: MessageType
     many: bool
     """Whether the input is a stream of messages."""
@@ -242,8 +225,7 @@ class Input:
     """Those of the messages that it can hold. They are parsed only once they are imported."""
 
 
-@dataclass(frozen=True)
-class Param:
+class Param(Frozen):
     variable: Variable
     type: str
     """As a spec writes it, with full names."""
@@ -257,7 +239,6 @@ class Param:
         return self.rules.name
 
 
-@dataclass(frozen=True)
 class Tool(Node):
     name: str
     module: str

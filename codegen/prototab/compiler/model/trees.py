@@ -1,15 +1,22 @@
 """Walks and rebuilds trees of frozen dataclasses."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar, dataclass_transform
 
 _T = TypeVar("_T")
 _MANY = (tuple, list)
 
 
-@dataclass(frozen=True)
-class Node:
+@dataclass_transform(frozen_default=True, field_specifiers=(field,))
+class Frozen:
+    """Each subclass is a frozen dataclass."""
+
+    def __init_subclass__(cls, kw_only: bool = False) -> None:
+        dataclass(frozen=True, kw_only=kw_only)(cls)
+
+
+class Node(Frozen):
     """Its children are the nodes in its fields, also inside tuples."""
 
 

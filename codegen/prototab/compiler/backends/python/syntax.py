@@ -1,6 +1,6 @@
 """The Python that generated modules are made of, with the type of each expression."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal
 
 from prototab.compiler.model.expressions import Function
@@ -10,24 +10,20 @@ from prototab.compiler.model.trees import Node
 from prototab.compiler.model.types import BOOL, Declaration, EnumType, Type
 
 
-@dataclass(frozen=True)
 class Expression(Node):
     type: Type
 
 
-@dataclass(frozen=True)
 class Binding(Node):
     variable: Variable
     value: Expression
 
 
-@dataclass(frozen=True)
 class For(Node):
     target: Target
     items: Expression
 
 
-@dataclass(frozen=True)
 class If(Node):
     condition: Expression
 
@@ -35,19 +31,16 @@ class If(Node):
 Clause = For | If | Binding
 
 
-@dataclass(frozen=True)
 class Constant(Expression):
     value: None | bool | int | float | str | bytes
 
 
-@dataclass(frozen=True)
 class Ref(Expression):
     """For a lazy variable, the function that gives its value."""
 
     variable: Variable
 
 
-@dataclass(frozen=True)
 class Assign(Expression):
     """`variable := value`."""
 
@@ -55,7 +48,6 @@ class Assign(Expression):
     value: Expression
 
 
-@dataclass(frozen=True)
 class Global(Expression):
     """A name of Python, the support code, the helpers or the module; or a table's function."""
 
@@ -63,58 +55,49 @@ class Global(Expression):
     name: str
 
 
-@dataclass(frozen=True)
 class FunctionRef(Expression):
     function: Function
 
 
-@dataclass(frozen=True)
 class Declared(Expression):
     """The class of a message, or the handle of an extension."""
 
     declaration: Declaration
 
 
-@dataclass(frozen=True)
 class EnumNames(Expression):
     """The table from an enum's numbers to its names."""
 
     enum: EnumType
 
 
-@dataclass(frozen=True)
 class Attribute(Expression):
     base: Expression
     name: str
 
 
-@dataclass(frozen=True)
 class Index(Expression):
     base: Expression
     index: Expression
 
 
-@dataclass(frozen=True)
 class Slice(Expression):
     base: Expression
     bounds: tuple[Expression | None, Expression | None, Expression | None]
 
 
-@dataclass(frozen=True)
 class Call(Expression):
     function: Expression
     arguments: tuple[Expression, ...]
     keywords: tuple[tuple[str, Expression], ...] = ()
 
 
-@dataclass(frozen=True)
 class Lazy(Expression):
     """A list that is computed as an iterator, and gathered only where it must be."""
 
     iterator: Expression
 
 
-@dataclass(frozen=True)
 class Once(Expression):
     """A function that computes the value when it is first called, and keeps it."""
 
@@ -122,27 +105,23 @@ class Once(Expression):
     value: Expression
 
 
-@dataclass(frozen=True)
 class Truth(Expression):
     """`bool(condition)`, where a condition does not do."""
 
     condition: Expression
 
 
-@dataclass(frozen=True)
 class Typed(Expression):
     """A value that is stated to have its type, where mypy would infer another."""
 
     value: Expression
 
 
-@dataclass(frozen=True)
 class Unary(Expression):
     operator: str
     operand: Expression
 
 
-@dataclass(frozen=True)
 class Binary(Expression):
     """Arithmetic, a comparison, `and` or `or`."""
 
@@ -151,36 +130,30 @@ class Binary(Expression):
     right: Expression
 
 
-@dataclass(frozen=True)
 class Conditional(Expression):
     condition: Expression
     then: Expression
     otherwise: Expression
 
 
-@dataclass(frozen=True)
 class TupleOf(Expression):
     items: tuple[Expression, ...]
 
 
-@dataclass(frozen=True)
 class ListOf(Expression):
     items: tuple[Expression, ...]
 
 
-@dataclass(frozen=True)
 class Spread(Expression):
     """`*items`, inside a list."""
 
     items: Expression
 
 
-@dataclass(frozen=True)
 class DictOf(Expression):
     items: tuple[tuple[Expression, Expression], ...]
 
 
-@dataclass(frozen=True)
 class Comprehension(Expression):
     """Builds a list or, if it has a key, a dict."""
 
@@ -191,8 +164,7 @@ class Comprehension(Expression):
     """Whether it is a generator, for something that loops over it once."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Converted(Comprehension):
+class Converted(Comprehension, kw_only=True):
     """A repeated field or a map whose items need converting. A look-up converts just one."""
 
     stored: Expression
@@ -200,13 +172,11 @@ class Converted(Comprehension):
     decodes_keys: bool = False
 
 
-@dataclass(frozen=True)
 class Insert(Node):
     value: Expression
     format: str
 
 
-@dataclass(frozen=True)
 class Text(Expression):
     """An f-string."""
 

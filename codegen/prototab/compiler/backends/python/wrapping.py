@@ -1,35 +1,31 @@
 """Breaks long lines of code where a person would: at the outermost bracket or operator first."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+
+from prototab.compiler.model.trees import Frozen
 
 WIDTH = 100
 
 
-@dataclass(frozen=True)
-class Break:
+class Break(Frozen):
     """A line break if its group does not fit on the line, and else `flat`."""
 
     flat: str = ""
 
 
-@dataclass(frozen=True)
-class IfBroken:
+class IfBroken(Frozen):
     text: str
 
 
-@dataclass(frozen=True)
-class Indent:
+class Indent(Frozen):
     content: "Doc"
 
 
-@dataclass(frozen=True)
-class Group:
+class Group(Frozen):
     content: "Doc"
 
 
-@dataclass(frozen=True)
-class Silence:
+class Silence(Frozen):
     """Turns one of mypy's checks off for the line that it stands on."""
 
     check: str
