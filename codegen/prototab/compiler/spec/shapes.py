@@ -1,12 +1,13 @@
 """The keys of a spec. The docstrings become the JSON Schema's descriptions."""
 
 import re
-from typing import Annotated, ClassVar, Literal, get_args
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import BeforeValidator, Field, PlainValidator, WithJsonSchema
 
 from prototab.compiler.spec.nodes import Entries, Items, Node, Scalar
 from prototab.compiler.spec.validation import (
+    Choice,
     Code,
     Count,
     Flag,
@@ -15,7 +16,6 @@ from prototab.compiler.spec.validation import (
     Shape,
     Words,
     Written,
-    one_of,
 )
 from prototab.runtime.inputs import Framing
 
@@ -49,13 +49,7 @@ class Value(Shape):
 class Cell(Value):
     """A value of a property or of a trace's field."""
 
-    type: (
-        Annotated[
-            Literal["string", "number", "boolean", "datetime"],
-            one_of("string", "number", "boolean", "datetime"),
-        ]
-        | None
-    ) = None
+    type: Choice[Literal["string", "number", "boolean", "datetime"]] | None = None
     """Converts the value."""
     when: Code | None = None
     """Drops it unless true."""
@@ -69,7 +63,7 @@ class Shown(Cell):
 class Property(Shown):
     """A fact about a whole table."""
 
-    show: Annotated[Literal["first", "never"], one_of("first", "never")] | None = None
+    show: Choice[Literal["first", "never"]] | None = None
     """In the terminal and the report: `first` for a conclusion, `never` to leave it out."""
 
 
@@ -80,9 +74,9 @@ class Column(Shown):
     """The heading; by default, the id."""
     role: Name | None = None
     """The gviz role, such as `tooltip`."""
-    unit: Annotated[_Unit, one_of(*get_args(_Unit))] | None = None
+    unit: Choice[_Unit] | None = None
     """What its numbers count, so that the terminal and the report can show `2.94 ms`."""
-    total: Annotated[_Total, one_of(*get_args(_Total))] | None = None
+    total: Choice[_Total] | None = None
     """How the report and `compare` make one number of several. Without it, the report never does."""
     doc: Words | None = None
     formatted: Value | None = None
@@ -121,13 +115,7 @@ class Zeros(Shape):
 class Chart(Shape):
     """A chart of a table, for the HTML report."""
 
-    kind: (
-        Annotated[
-            Literal["bar", "stacked_bar", "line", "scatter"],
-            one_of("bar", "stacked_bar", "line", "scatter"),
-        ]
-        | None
-    ) = None
+    kind: Choice[Literal["bar", "stacked_bar", "line", "scatter"]] | None = None
     x: Name | None = None
     y: Many[Name] = []
     by: Name | None = None
@@ -210,7 +198,7 @@ class TableBody(Loop):
     """Keeps the first rows: a number, or an expression such as `params.top`."""
     chart: Many[Chart] = []
     compare: Compare | None = None
-    show: Annotated[Literal["first"], one_of("first")] | None = None
+    show: Choice[Literal["first"]] | None = None
     """The terminal and the report lead with it. Other formats keep the order of the spec."""
     use: Code | None = None
     """A layout, called with its arguments."""
@@ -316,7 +304,7 @@ class Trace(Shape):
     threads: Many[Thread] = []
     events: Many[Event] = []
     counters: Many[Counter] = []
-    display_unit: Annotated[Literal["ms", "ns"], one_of("ms", "ns")] = "ms"
+    display_unit: Choice[Literal["ms", "ns"]] = "ms"
     metadata: dict[Name, Cell] = {}
     trailing_placeholder: Flag = False
     """Ends the list of events with `{}`."""
@@ -346,7 +334,7 @@ class Spec(Shape):
 
     format: Count | None = None
     """The version of the spec format: 2. It tells a later prototab how to read the file."""
-    unset: Annotated[Literal["null", "default"], one_of("null", "default")] | None = None
+    unset: Choice[Literal["null", "default"]] | None = None
     """What an unset field reads as in this file. The default is the project's, or else `null`."""
     tool: Name | None = None
     formerly: Many[Name] = []
@@ -358,7 +346,7 @@ class Spec(Shape):
     """Fields of other messages that hold the input."""
     reader: Name | None = None
     """The helper that parses the input's bytes."""
-    framing: Annotated[Framing, one_of(*get_args(Framing))] | None = None
+    framing: Choice[Framing] | None = None
     """How the records of a stream are set apart, if that is not to be told from its content."""
     files: Many[Name] = []
     """Patterns of the file names that imply this tool."""
@@ -367,9 +355,7 @@ class Spec(Shape):
     let: dict[Name, Value] = {}
     tables: dict[Name, Table] = {}
     trace: Trace | None = None
-    json_form: (
-        Annotated[Literal["list", "table", "trace"], one_of("list", "table", "trace")] | None
-    ) = Field(None, alias="json")
+    json_form: Choice[Literal["list", "table", "trace"]] | None = Field(None, alias="json")
     """What `to_json` gives."""
     layouts: dict[Name, Layout] = {}
     functions: dict[Name, Function] = {}

@@ -3,22 +3,16 @@
 import difflib
 import re
 from collections.abc import Callable
-from typing import Annotated, Any, ClassVar, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Self, TypeVar, get_args
 
+import pydantic
 from pydantic import (
-    BaseModel,
     BeforeValidator,
-    ConfigDict,
-    GetJsonSchemaHandler,
     PlainValidator,
-    PrivateAttr,
-    ValidationError,
-    ValidationInfo,
     WithJsonSchema,
-    model_validator,
 )
 from pydantic.json_schema import JsonSchemaValue
-from pydantic_core import CoreSchema, ErrorDetails
+from pydantic_core import CoreSchema, ErrorDetails, core_schema
 
 from prototab.compiler.spec.nodes import Entries, Items, Node, Scalar, Span
 from prototab.compiler.spec.parsing import QUOTE_IT
@@ -82,13 +76,13 @@ def _flag(node: Node) -> bool:
     return text in ("true", "yes")
 
 
-def one_of(*choices: str) -> BeforeValidator:
+def _one_of(literal: object, handler: pydantic.GetCoreSchemaHandler) -> CoreSchema:
     def validate(node: Node) -> str:
-        if (text := _scalar(node)) not in choices:
+        if (text := _scalar(node)) not in (choices := get_args(literal)):
             raise _reject(node, f"unknown choice `{text}`", suggest(text, choices))
         return str(text)
 
-    return BeforeValidator(validate)
+    return core_schema.no_info_before_validator_function(validate, handler(literal))
 
 
 def _listed(node: Node) -> list[Node]:
@@ -99,7 +93,7 @@ class _OrOne:
     """A list, or its one item alone."""
 
     def __get_pydantic_json_schema__(
-        self, schema: CoreSchema, handler: GetJsonSchemaHandler
+        self, schema: CoreSchema, handler: pydantic.GetJsonSchemaHandler
     ) -> JsonSchemaValue:
         many = handler(schema)
         return {"anyOf": [many["items"], many]}
@@ -116,19 +110,21 @@ Written = Annotated[
     WithJsonSchema({"type": ["string", "number", "boolean", "null", "array"]}),
 ]
 """A parameter's value, whose type is known only to the checker."""
+Choice = Annotated[_T, pydantic.GetPydanticSchema(_one_of)]
+"""Of a `Literal`."""
 Many = Annotated[list[_T], BeforeValidator(_listed), _OrOne()]
 
 
-class Shape(BaseModel):
+class Shape(pydantic.BaseModel):
     """A mapping in a spec. A faulty key is left out, and the shape is marked as damaged."""
 
-    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+    model_config = pydantic.ConfigDict(extra="forbid", use_attribute_docstrings=True)
     shorthand: ClassVar[str] = ""
     """The key that a lone scalar stands for."""
     habits: ClassVar[dict[str, str]] = {}
     """Hints for keys that people bring from other languages."""
-    _entries: Entries = PrivateAttr()
-    _damaged: bool = PrivateAttr(False)
+    _entries: Entries = pydantic.PrivateAttr()
+    _damaged: bool = pydantic.PrivateAttr(False)
 
     @property
     def damaged(self) -> bool:
@@ -150,9 +146,11 @@ class Shape(BaseModel):
         """The error for a key that is absent, unless an earlier fault explains that."""
         return UserError() if self._damaged else fault(position, message, hint)
 
-    @model_validator(mode="wrap")
+    @pydantic.model_validator(mode="wrap")
     @classmethod
-    def _validate(cls, node: Any, handler: Callable[[Any], Self], info: ValidationInfo) -> Self:
+    def _validate(
+        cls, node: Any, handler: Callable[[Any], Self], info: pydantic.ValidationInfo
+    ) -> Self:
         if not isinstance(node, Node):
             return handler(node)  # pydantic calls this twice for a shape that holds itself.
         faults = info.context
@@ -163,7 +161,7 @@ class Shape(BaseModel):
             try:
                 shape = handler(usable)
                 break
-            except ValidationError as error:
+            except pydantic.ValidationError as error:
                 damaged = True
                 for details in error.errors():
                     usable.pop(details["loc"][0], None)
@@ -201,7 +199,7 @@ class Shape(BaseModel):
 
     @classmethod
     def __get_pydantic_json_schema__(
-        cls, schema: CoreSchema, handler: GetJsonSchemaHandler
+        cls, schema: CoreSchema, handler: pydantic.GetJsonSchemaHandler
     ) -> JsonSchemaValue:
         made = handler(schema)
         if cls.shorthand:
