@@ -4,19 +4,9 @@ from collections.abc import Callable
 
 from prototab.compiler.model import types as t
 from prototab.compiler.model.expressions import OMITTED, Cost, Expression, Nulls, Operation, Ruling
-from prototab.compiler.operations import coercions, logic, operators, singles
+from prototab.compiler.operations import coercions, logic, operators, singles, type_rules
 from prototab.compiler.operations.declaring import function, operation, wrong
-from prototab.compiler.operations.type_rules import (
-    Misuse,
-    common_type,
-    describe,
-    integer_bounds,
-    is_key,
-    is_number,
-    is_scalar,
-    item_type,
-    leaves,
-)
+from prototab.compiler.operations.type_rules import Misuse, describe, is_number, item_type
 
 
 def number_type(name: str, values: Expression) -> t.Type:
@@ -36,7 +26,7 @@ def _sum(values: Expression, start: Expression | None = None) -> Expression:
 @operation("sum", cost=Cost.LINEAR)
 def total(values: Expression) -> Ruling:
     """Floats are summed exactly."""
-    if bounds := integer_bounds(number_type("sum", values)):
+    if bounds := type_rules.integer_bounds(number_type("sum", values)):
         return t.IntType(min(0, bounds.low * t.COUNT.high), max(0, bounds.high * t.COUNT.high))
     return t.FLOAT
 
@@ -55,7 +45,7 @@ mean = statistic("mean", Cost.LINEAR)
 
 
 def require_order(name: str, item: t.Type) -> None:
-    if not (leaves(item) and is_scalar(leaves(item)[0])):
+    if not (type_rules.leaves(item) and type_rules.is_scalar(type_rules.leaves(item)[0])):
         hint = "say what to order them by, as in `key=lambda item: item.size`"
         raise wrong(name, "values that have an order", item, hint)
 
@@ -70,7 +60,7 @@ def _extremes(name: str, pick: Callable[..., int]) -> tuple[Operation, Operation
     def of_operands(*values: Expression) -> Ruling:
         values = tuple(singles.alike(*values))
         types = [value.type for value in values]
-        require_order(name, item := common_type(types, f"the arguments of `{name}`"))
+        require_order(name, item := type_rules.common_type(types, f"the arguments of `{name}`"))
         bounds = [type_ for type_ in types if isinstance(type_, t.IntType)]
         if len(bounds) == len(types) and not item.nullable:
             return t.IntType(pick(b.low for b in bounds), pick(b.high for b in bounds))
@@ -118,7 +108,10 @@ def in_order(values: Expression, reverse: Expression = OMITTED) -> Ruling:
 def _by_key(name: str, pairs: Expression) -> t.Type:
     """The type of the items of `(key, item)` pairs."""
     assert isinstance(pair := item_type(pairs.type), t.TupleType)
-    if not (leaves(pair.items[0]) and is_scalar(leaves(pair.items[0])[0])):
+    if not (
+        type_rules.leaves(pair.items[0])
+        and type_rules.is_scalar(type_rules.leaves(pair.items[0])[0])
+    ):
         hint = "make it give a field, or a tuple of fields"
         raise wrong(name, "a `key` whose values have an order", pair.items[0], hint)
     return pair.items[1]
@@ -145,7 +138,7 @@ def in_order_by(pairs: Expression, reverse: Expression = OMITTED) -> Ruling:
 @operation("set", cost=Cost.SORTING)
 def distinct(values: Expression) -> Ruling:
     """A set is a sorted list, so that its order is the same on every run."""
-    if not is_key(item := item_type(values.type)):
+    if not type_rules.is_key(item := item_type(values.type)):
         raise Misuse(f"a set holds plain values or tuples of them, not {describe(item)}")
     return t.ListType(item)
 
@@ -155,7 +148,7 @@ def distinct(values: Expression) -> Ruling:
 def groups(pairs: Expression) -> Ruling:
     match item_type(pairs.type):
         case t.TupleType([key, item], nullable=False):
-            if not is_key(key):
+            if not type_rules.is_key(key):
                 raise wrong("groups", "keys that are plain values or tuples of them", key)
             return t.ListType(t.TupleType((key, t.ListType(item))))
     hint = "as in `groups((item.kind, item) for item in items)`"

@@ -5,19 +5,10 @@ from dataclasses import replace
 
 from prototab.compiler.model import expressions as e
 from prototab.compiler.model import types as t
-from prototab.compiler.model.expressions import (
-    Cost,
-    Expression,
-    Nulls,
-    Operation,
-    Ruling,
-)
+from prototab.compiler.model.expressions import Cost, Expression, Nulls, Operation, Ruling
 from prototab.compiler.operations import type_rules
 from prototab.compiler.operations.declaring import giving, operation
-from prototab.compiler.operations.type_rules import (
-    Misuse,
-    describe,
-)
+from prototab.compiler.operations.type_rules import Misuse, describe
 from prototab.schemas.diagnostics import suggest
 
 SIZE = t.IntType(-(2**20), 2**20)

@@ -1,28 +1,12 @@
 """Comparisons and membership."""
 
+from prototab.compiler.model import expressions as e
 from prototab.compiler.model import types as t
-from prototab.compiler.model.expressions import (
-    NONE,
-    Constant,
-    Cost,
-    Expression,
-    Nulls,
-    Operation,
-    Ruling,
-    constant,
-)
-from prototab.compiler.operations import containers, logic, singles
+from prototab.compiler.model.expressions import Cost, Expression, Nulls, Operation, Ruling
+from prototab.compiler.operations import containers, logic, singles, type_rules
 from prototab.compiler.operations.coercions import enum_literal, list_of, written_items
 from prototab.compiler.operations.declaring import operation
-from prototab.compiler.operations.type_rules import (
-    Misuse,
-    describe,
-    is_key,
-    is_number,
-    item_type,
-    members,
-    unify,
-)
+from prototab.compiler.operations.type_rules import Misuse, describe, is_number, item_type
 
 _NEGATIVES = {"!=": "==", "not in": "in", "is not": "is"}
 
@@ -34,8 +18,8 @@ def compare(symbol: str, left: Expression, right: Expression) -> Expression:
         return _contains(left, right)
     if symbol in ORDERINGS:
         return ORDERINGS[symbol](left, right)
-    if NONE in (left, right):
-        return logic.is_null(right if left == NONE else left)
+    if e.NONE in (left, right):
+        return logic.is_null(right if left == e.NONE else left)
     if symbol == "is":
         raise Misuse("`is` compares only with `None`", "use `==`")
     return equal(left, right)
@@ -54,7 +38,9 @@ def _check_comparable(left: t.Type, right: t.Type) -> None:
             hint = f'compare it with the name of a value, such as "{enum.values[0][0]}"'
             raise Misuse(f"cannot compare {describe(enum)} with a number", hint)
     names = {type_.full_name for type_ in (left, right) if isinstance(type_, t.EnumType)}
-    if len(names) > 1 or not (unify(left, right) or (is_number(left) and is_number(right))):
+    if len(names) > 1 or not (
+        type_rules.unify(left, right) or (is_number(left) and is_number(right))
+    ):
         hint = _WRITTEN_TIMES.get(frozenset((type(left), type(right))), "")
         raise Misuse(f"cannot compare {describe(left)} with {describe(right)}", hint)
 
@@ -81,8 +67,8 @@ def _matched(
 def equal(left: Expression, right: Expression) -> Ruling:
     """Null equals only null."""
     left, right = _matched(left, right, right.type)
-    if isinstance(left, Constant) and isinstance(right, Constant):
-        return constant(left.value == right.value)
+    if isinstance(left, e.Constant) and isinstance(right, e.Constant):
+        return e.constant(left.value == right.value)
     return t.BOOL, [left, right]
 
 
@@ -95,7 +81,7 @@ def _ordering(symbol: str) -> Operation:
                 hint = "to compare the numbers of an enum's values, use `int(...)`"
                 raise Misuse(f"`{symbol}` does not apply to {describe(type_)}", hint)
         sides = _matched(left, right, right.type)
-        if not all(map(is_key, types)) or t.NEVER in types:
+        if not all(map(type_rules.is_key, types)) or t.NEVER in types:
             raise Misuse(f"`{symbol}` does not apply to {' and '.join(map(describe, types))}")
         return t.BOOL, sides
 
@@ -107,13 +93,13 @@ ORDERINGS = {symbol: _ordering(symbol) for symbol in ("<", "<=", ">", ">=")}
 
 def _contains(item: Expression, container: Expression) -> Expression:
     """Always true or false: nothing is in null."""
-    if item == NONE and isinstance(container.type, t.MapType | t.StrType | t.BytesType):
-        return constant(False)
+    if item == e.NONE and isinstance(container.type, t.MapType | t.StrType | t.BytesType):
+        return e.constant(False)
     if isinstance(container.type, t.MapType):
         return logic.truth(in_map(container, item))
     if isinstance(container.type, t.StrType | t.BytesType):
         return logic.truth(in_text(container, item))
-    if not isinstance(container.type, t.ListType) and members(container.type) is None:
+    if not isinstance(container.type, t.ListType) and type_rules.members(container.type) is None:
         raise Misuse(
             f"`in` looks in a list, a tuple, a map or text, not {describe(container.type)}"
         )

@@ -2,21 +2,11 @@
 
 from prototab.compiler.model import expressions as e
 from prototab.compiler.model import types as t
-from prototab.compiler.model.expressions import (
-    Cost,
-    Expression,
-    Nulls,
-    Ruling,
-)
+from prototab.compiler.model.expressions import Cost, Expression, Nulls, Ruling
 from prototab.compiler.operations import coercions, singles, text, type_rules
 from prototab.compiler.operations.coercions import SIZE, enum_literal
 from prototab.compiler.operations.declaring import function, operation, wrong
-from prototab.compiler.operations.type_rules import (
-    Misuse,
-    describe,
-    item_type,
-    members,
-)
+from prototab.compiler.operations.type_rules import Misuse, describe, item_type, members
 
 
 @function("len")

@@ -4,12 +4,7 @@ from functools import reduce
 
 from prototab.compiler.model import expressions as e
 from prototab.compiler.model import types as t
-from prototab.compiler.model.expressions import (
-    Expression,
-    Nulls,
-    Operation,
-    Ruling,
-)
+from prototab.compiler.model.expressions import Expression, Nulls, Operation, Ruling
 from prototab.compiler.operations.declaring import function, operation
 from prototab.compiler.operations.singles import alike
 from prototab.compiler.operations.type_rules import Misuse, common_type, describe

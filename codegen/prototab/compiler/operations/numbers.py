@@ -3,23 +3,12 @@
 import operator
 from collections.abc import Callable
 
+from prototab.compiler.model import expressions as e
 from prototab.compiler.model import types as t
-from prototab.compiler.model.expressions import (
-    OMITTED,
-    Constant,
-    Expression,
-    Operation,
-    Ruling,
-    constant,
-)
+from prototab.compiler.model.expressions import Expression, Operation, Ruling
 from prototab.compiler.operations.coercions import bounded, expect, from_bool
 from prototab.compiler.operations.declaring import function, operation, require_number
-from prototab.compiler.operations.type_rules import (
-    FLOAT_SIZED,
-    Misuse,
-    describe,
-    integer_bounds,
-)
+from prototab.compiler.operations.type_rules import FLOAT_SIZED, Misuse, describe, integer_bounds
 
 _MONOTONE: dict[str, Callable[[int, int], int]] = {
     "+": operator.add,
@@ -32,10 +21,10 @@ _MONOTONE: dict[str, Callable[[int, int], int]] = {
 
 @operation("-")
 def negative(number: Expression) -> Ruling:
-    if isinstance(number, Constant) and type(number.value) is int:
-        return constant(-number.value)
-    if isinstance(number, Constant) and type(number.value) is float and number.value:
-        return constant(-number.value)
+    if isinstance(number, e.Constant) and type(number.value) is int:
+        return e.constant(-number.value)
+    if isinstance(number, e.Constant) and type(number.value) is float and number.value:
+        return e.constant(-number.value)
     bounds = integer_bounds(number.type)
     return t.IntType(-bounds.high, -bounds.low) if bounds else t.FLOAT
 
@@ -156,9 +145,9 @@ sqrt, exp = _real("sqrt"), _real("exp")
 
 @function("log")
 @operation()
-def log(number: Expression, base: Expression = OMITTED) -> Ruling:
+def log(number: Expression, base: Expression = e.OMITTED) -> Ruling:
     require_number("log", number)
-    if base != OMITTED:
+    if base != e.OMITTED:
         require_number("log", base)
     return t.optional(t.FLOAT)
 

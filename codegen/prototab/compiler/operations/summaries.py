@@ -3,17 +3,10 @@
 from prototab.compiler.model import expressions as e
 from prototab.compiler.model import types as t
 from prototab.compiler.model.expressions import Constant, Cost, Expression, Operation, Ruling
-from prototab.compiler.operations import aggregates, coercions, logic
+from prototab.compiler.operations import aggregates, coercions, logic, type_rules
 from prototab.compiler.operations.aggregates import number_type, statistic
 from prototab.compiler.operations.declaring import function, operation, wrong
-from prototab.compiler.operations.type_rules import (
-    FLOAT_SIZED,
-    Misuse,
-    integer_bounds,
-    is_number,
-    is_scalar,
-    item_type,
-)
+from prototab.compiler.operations.type_rules import Misuse, is_number, item_type
 
 median, stdev = statistic("median", Cost.SORTING), statistic("stdev", Cost.LINEAR)
 
@@ -35,7 +28,11 @@ def quantile(values: Expression, q: Expression) -> Ruling:
 @operation("prod", cost=Cost.LINEAR)
 def product(values: Expression) -> Ruling:
     """That of no numbers is 1."""
-    return t.optional(FLOAT_SIZED) if integer_bounds(number_type("prod", values)) else t.FLOAT
+    return (
+        t.optional(type_rules.FLOAT_SIZED)
+        if type_rules.integer_bounds(number_type("prod", values))
+        else t.FLOAT
+    )
 
 
 def running_total(values: Expression) -> Expression:
@@ -57,7 +54,7 @@ def running_sum(values: Expression) -> Ruling:
 def _running_extreme(name: str) -> Operation:
     @operation(f"accumulate_{name}", cost=Cost.LINEAR)
     def rule(values: Expression) -> Ruling:
-        if not is_scalar(item := item_type(values.type)):
+        if not type_rules.is_scalar(item := item_type(values.type)):
             raise wrong("accumulate", "plain values", values.type)
         return t.ListType(item)
 

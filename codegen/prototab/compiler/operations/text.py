@@ -5,22 +5,10 @@ from typing import NamedTuple
 
 from prototab.compiler.model import expressions as e
 from prototab.compiler.model import types as t
-from prototab.compiler.model.expressions import (
-    Cost,
-    Expression,
-    Nulls,
-    Operation,
-    Ruling,
-)
+from prototab.compiler.model.expressions import Cost, Expression, Nulls, Operation, Ruling
 from prototab.compiler.operations import coercions, singles, type_rules
 from prototab.compiler.operations.declaring import function, giving, operation
-from prototab.compiler.operations.type_rules import (
-    Misuse,
-    describe,
-    is_number,
-    item_type,
-    members,
-)
+from prototab.compiler.operations.type_rules import Misuse, describe, is_number, item_type, members
 
 # What Python 3.10 reads, without `n`, which follows the locale, and `c`, which data can break.
 FORMAT = re.compile(

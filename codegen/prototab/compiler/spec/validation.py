@@ -6,11 +6,7 @@ from collections.abc import Callable
 from typing import Annotated, Any, ClassVar, Self, TypeVar, get_args
 
 import pydantic
-from pydantic import (
-    BeforeValidator,
-    PlainValidator,
-    WithJsonSchema,
-)
+from pydantic import BeforeValidator, PlainValidator, WithJsonSchema
 from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import CoreSchema, ErrorDetails, core_schema
 

@@ -8,13 +8,7 @@ import keyword
 import re
 from collections.abc import Callable, Iterable
 
-from google.protobuf.descriptor_pb2 import (
-    DescriptorProto,
-    EnumDescriptorProto,
-    FeatureSet,
-    FieldDescriptorProto,
-    FileDescriptorProto,
-)
+from google.protobuf import descriptor_pb2 as pb
 
 from prototab.compiler.backends import escape
 from prototab.project.modules.aliases import ModuleImports
@@ -36,7 +30,7 @@ class StubWriter(PkgWriter):
 
     def __init__(
         self,
-        proto: FileDescriptorProto,
+        proto: pb.FileDescriptorProto,
         descriptors: Descriptors,
         locate: Callable[[str], tuple[ProtoFile, list[str]]],
         grpc: bool,
@@ -89,7 +83,7 @@ class StubWriter(PkgWriter):
 
     def write_enums(
         self,
-        enums: Iterable[EnumDescriptorProto],
+        enums: Iterable[pb.EnumDescriptorProto],
         prefix: str,
         scl_prefix: list[int],
         file_deprecated: bool,
@@ -102,17 +96,17 @@ class StubWriter(PkgWriter):
         super().write_enums(enums, prefix, scl_prefix, file_deprecated)
 
     def write_stringly_typed_fields(
-        self, desc: DescriptorProto, file_field_presence: FeatureSet.FieldPresence.ValueType
+        self, desc: pb.DescriptorProto, file_field_presence: pb.FeatureSet.FieldPresence.ValueType
     ) -> None:
         """In editions, the library would offer `HasField` for repeated fields."""
         if self.fd.syntax == "editions":
             desc = copy.deepcopy(desc)
             for field in desc.field:
                 if field.label == field.LABEL_REPEATED:
-                    field.options.features.field_presence = FeatureSet.IMPLICIT
+                    field.options.features.field_presence = pb.FeatureSet.IMPLICIT
         super().write_stringly_typed_fields(desc, file_field_presence)
 
-    def python_type(self, field: FieldDescriptorProto, generic_container: bool = False) -> str:
+    def python_type(self, field: pb.FieldDescriptorProto, generic_container: bool = False) -> str:
         """The library asks for a `generic_container` for a constructor's argument."""
         if not generic_container:
             return super().python_type(without_options(field))
@@ -124,7 +118,7 @@ class StubWriter(PkgWriter):
             return f"{self._import('collections.abc', 'Iterable')}[{self._accepted(field)}]"
         return self._accepted(field)
 
-    def _accepted(self, field: FieldDescriptorProto, in_map: bool = False) -> str:
+    def _accepted(self, field: pb.FieldDescriptorProto, in_map: bool = False) -> str:
         """The types that a constructor takes for one value of a field."""
         types = [super().python_type(without_options(field, single=True))]
         if field.type == field.TYPE_ENUM:

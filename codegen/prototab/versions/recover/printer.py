@@ -6,15 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from google.protobuf.descriptor_pb2 import (
-    DescriptorProto,
-    Edition,
-    EnumDescriptorProto,
-    FieldDescriptorProto,
-    FileDescriptorProto,
-    MethodDescriptorProto,
-    ServiceDescriptorProto,
-)
+from google.protobuf import descriptor_pb2 as pb
 
 from prototab.schemas.descriptors import (
     default_json_name,
@@ -46,7 +38,7 @@ class Printed:
 
 
 class Printer:
-    def __init__(self, files: Mapping[str, FileDescriptorProto]) -> None:
+    def __init__(self, files: Mapping[str, pb.FileDescriptorProto]) -> None:
         """`files` holds those to print, and as many of their imports as there are."""
         self.files = files
         self.names = Names(files.values())
@@ -95,7 +87,7 @@ def _span(first: int, last: int, maximum: int) -> str:
 
 class _Layout:
     def __init__(
-        self, printer: Printer, file: FileDescriptorProto, comments: Mapping[str, str]
+        self, printer: Printer, file: pb.FileDescriptorProto, comments: Mapping[str, str]
     ) -> None:
         self._printer = printer
         self._file = file
@@ -107,14 +99,14 @@ class _Layout:
         self._json_names_are_filled_in = all(
             field.HasField("json_name")
             for message in self._defined.values()
-            if isinstance(message, DescriptorProto)
+            if isinstance(message, pb.DescriptorProto)
             for field in message.field
         )
 
     def file(self) -> Lines:
         file = self._file
         if file.syntax == "editions":
-            syntax = f'edition = "{Edition.Name(file.edition).removeprefix("EDITION_")}";'
+            syntax = f'edition = "{pb.Edition.Name(file.edition).removeprefix("EDITION_")}";'
         else:
             syntax = f'syntax = "{file.syntax or "proto2"}";'
         kinds = {
@@ -136,7 +128,7 @@ class _Layout:
         )
 
     def _contents(
-        self, parent: FileDescriptorProto | DescriptorProto, scope: str, fields: list[_Member]
+        self, parent: pb.FileDescriptorProto | pb.DescriptorProto, scope: str, fields: list[_Member]
     ) -> Lines:
         """Maps and groups declare messages too, so the order of messages fixes that of fields."""
         queues = deque(fields), deque(self._extend_blocks(parent.extension, scope))
@@ -156,12 +148,12 @@ class _Layout:
         waiting += [member.lines for queue in queues for member in queue]
         return _paragraphs([*parts, _listed(waiting)])
 
-    def _message(self, message: DescriptorProto, name: str) -> Lines:
+    def _message(self, message: pb.DescriptorProto, name: str) -> Lines:
         head = f"{_VISIBILITY.get(getattr(message, 'visibility', 0), '')}message {message.name}"
         return [*self._comment(name), *_block(head, self._message_body(message, name))]
 
-    def _message_body(self, message: DescriptorProto, name: str) -> Lines:
-        def oneof_index(field: FieldDescriptorProto) -> int | None:
+    def _message_body(self, message: pb.DescriptorProto, name: str) -> Lines:
+        def oneof_index(field: pb.FieldDescriptorProto) -> int | None:
             return field.oneof_index if is_in_oneof(field) else None
 
         members = []
@@ -196,27 +188,27 @@ class _Layout:
         return _Member([*comment, *_block(head, body)], declares)
 
     def _extend_blocks(
-        self, extensions: Sequence[FieldDescriptorProto], scope: str
+        self, extensions: Sequence[pb.FieldDescriptorProto], scope: str
     ) -> Iterator[_Member]:
         # A group stands alone, as other messages may be declared before the next.
-        def block(field: FieldDescriptorProto) -> tuple[str, str]:
-            is_group = field.type == FieldDescriptorProto.TYPE_GROUP
+        def block(field: pb.FieldDescriptorProto) -> tuple[str, str]:
+            is_group = field.type == pb.FieldDescriptorProto.TYPE_GROUP
             return field.extendee, field.name if is_group else ""
 
         for (extendee, _), run in itertools.groupby(extensions, key=block):
             fields = [self._field(field, scope) for field in run]
             yield self._around([], f"extend {self._spell(extendee, scope)}", [], fields)
 
-    def _field(self, field: FieldDescriptorProto, scope: str) -> _Member:
+    def _field(self, field: pb.FieldDescriptorProto, scope: str) -> _Member:
         comment = self._comment(qualify(scope, field.name))
         ending = f"= {field.number}{self._bracket(field, scope, self._field_settings(field))}"
         type_name = field.type_name.removeprefix(".")
         message = self._defined.get(type_name) if type_name.rpartition(".")[0] == scope else None
         declares = frozenset([type_name])
-        if isinstance(message, DescriptorProto) and message.options.map_entry:
+        if isinstance(message, pb.DescriptorProto) and message.options.map_entry:
             key, value = (self._type(part, type_name) for part in message.field)
             lines = f"map<{key}, {value}> {field.name} {ending};".split("\n")
-        elif isinstance(message, DescriptorProto) and field.type == field.TYPE_GROUP:
+        elif isinstance(message, pb.DescriptorProto) and field.type == field.TYPE_GROUP:
             head = f"{self._label(field)}group {message.name} {ending}"
             lines = _block(head, self._message_body(message, type_name))
             comment = comment or self._comment(type_name)
@@ -225,7 +217,7 @@ class _Layout:
             lines, declares = statement.split("\n"), frozenset()
         return _Member([*comment, *lines], declares)
 
-    def _label(self, field: FieldDescriptorProto) -> str:
+    def _label(self, field: pb.FieldDescriptorProto) -> str:
         if field.label == field.LABEL_REPEATED:
             return "repeated "
         if field.label == field.LABEL_REQUIRED:
@@ -234,10 +226,10 @@ class _Layout:
         labelled = field.proto3_optional or (is_proto2 and not field.HasField("oneof_index"))
         return "optional " if labelled else ""
 
-    def _type(self, field: FieldDescriptorProto, scope: str) -> str:
+    def _type(self, field: pb.FieldDescriptorProto, scope: str) -> str:
         return self._spell(field.type_name, scope) if field.type_name else type_keyword(field.type)
 
-    def _field_settings(self, field: FieldDescriptorProto) -> Iterator[str]:
+    def _field_settings(self, field: pb.FieldDescriptorProto) -> Iterator[str]:
         """What is written like an option, but stored beside them."""
         if field.HasField("default_value"):
             if field.type == field.TYPE_STRING:
@@ -251,7 +243,7 @@ class _Layout:
             if not (is_default and self._json_names_are_filled_in):
                 yield f"json_name = {quoted(field.json_name)}"
 
-    def _enum(self, enum: EnumDescriptorProto, scope: str) -> Lines:
+    def _enum(self, enum: pb.EnumDescriptorProto, scope: str) -> Lines:
         name = qualify(scope, enum.name)
         values = [
             [
@@ -273,13 +265,13 @@ class _Layout:
         spelt = names if self._file.syntax == "editions" else [quoted(name) for name in names]
         return [f"reserved {', '.join(items)};" for items in (numbers, spelt) if items]
 
-    def _service(self, service: ServiceDescriptorProto) -> Lines:
+    def _service(self, service: pb.ServiceDescriptorProto) -> Lines:
         name = qualify(self._file.package, service.name)
         methods = _listed(self._method(method, name) for method in service.method)
         body = _paragraphs([self._option_lines(service, name), methods])
         return [*self._comment(name), *_block(f"service {service.name}", body)]
 
-    def _method(self, method: MethodDescriptorProto, scope: str) -> Lines:
+    def _method(self, method: pb.MethodDescriptorProto, scope: str) -> Lines:
         def side(type_name: str, streaming: bool) -> str:
             name = self._spell(type_name, scope)
             return f"stream {name}" if streaming else name

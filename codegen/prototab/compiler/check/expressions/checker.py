@@ -25,16 +25,10 @@ from prototab.compiler.operations import (
     sequences,
     singles,
     text,
+    type_rules,
 )
 from prototab.compiler.operations.comparisons import compare
-from prototab.compiler.operations.type_rules import (
-    FLOAT_SIZED,
-    Misuse,
-    describe,
-    item_type,
-    members,
-    unify,
-)
+from prototab.compiler.operations.type_rules import Misuse, describe, item_type
 from prototab.compiler.spec.nodes import whole_characters
 from prototab.schemas.diagnostics import UserError, suggest
 
@@ -234,7 +228,9 @@ class Checker:
         for right in rest:
             logic.require_truth(result.type)
             left = t.required(result.type) if symbol == "or" else result.type
-            if unify(left, right.type) is None and t.BOOL in map(t.required, (left, right.type)):
+            if type_rules.unify(left, right.type) is None and t.BOOL in map(
+                t.required, (left, right.type)
+            ):
                 if _is_written_out(right) and t.required(left) == t.BOOL:
                     message = f"`{symbol}` joins a condition and {describe(right.type)}"
                     raise Misuse(message, "to choose a value, write `a if condition else b`")
@@ -297,7 +293,7 @@ class Checker:
                 return names[node.id]
             if not isinstance(node, ast.Tuple | ast.List):
                 raise Misuse("a loop variable must be a name, or a tuple of names")
-            items = members(type_)
+            items = type_rules.members(type_)
             if items is None or len(items) != len(node.elts):
                 raise Misuse(
                     f"cannot unpack {describe(type_)} into {len(node.elts)} names",
@@ -328,7 +324,7 @@ def _constant(value: object) -> e.Expression:
         return e.NONE
     if not isinstance(value, int | float | str | bytes):
         raise Misuse(f"`{value}` is not part of the expression language")
-    if isinstance(value, int) and value > FLOAT_SIZED.high:
+    if isinstance(value, int) and value > type_rules.FLOAT_SIZED.high:
         raise Misuse("this number is too large")
     if not isinstance(value, str):
         return e.constant(value)

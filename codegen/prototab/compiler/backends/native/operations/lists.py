@@ -1,13 +1,7 @@
 """Lists and tuples."""
 
-from prototab.compiler.backends.native.operations.registry import (
-    directly,
-    is_flat,
-    is_plain,
-    lacks,
-    passing_null,
-    translates,
-)
+from prototab.compiler.backends.native.operations import registry
+from prototab.compiler.backends.native.operations.registry import lacks, translates
 from prototab.compiler.backends.native.scope import Scope, unless_null
 from prototab.compiler.backends.native.terms import Name, Term, Unsupported
 from prototab.compiler.model import expressions as e
@@ -15,12 +9,12 @@ from prototab.compiler.model import types as t
 from prototab.compiler.operations import aggregates, coercions, comparisons, containers, sequences
 from prototab.compiler.operations.type_rules import item_type
 
-directly({coercions.tuple_of: "tuple", coercions.list_of: "list", containers.member: "at"})
+registry.directly({coercions.tuple_of: "tuple", coercions.list_of: "list", containers.member: "at"})
 
 
 @translates(aggregates.least, aggregates.greatest)
 def _of_plain_items(scope: Scope, node: e.Apply, values: e.Expression) -> Term:
-    if not is_plain(item_type(values.type)):
+    if not registry.is_plain(item_type(values.type)):
         raise lacks(node, values)
     return (node.operation.name, scope.items(values))
 
@@ -38,7 +32,7 @@ def _quantifier(scope: Scope, node: e.Apply, values: e.Expression) -> Term:
 
 @translates(comparisons.in_list)
 def _in_list(scope: Scope, node: e.Apply, values: e.Expression, item: e.Expression) -> Term:
-    if not is_plain(item.type):
+    if not registry.is_plain(item.type):
         raise lacks(node, item)
     return ("has", scope.items(values), scope.term(item))
 
@@ -59,7 +53,9 @@ def _item_at(scope: Scope, node: e.Apply, base: e.Expression, position: e.Expres
 def _slice(scope: Scope, _: e.Apply, base: e.Expression, *bounds: e.Expression) -> Term:
     if bounds[2] != e.OMITTED:
         raise Unsupported("slices with a step")
-    return passing_null(scope, list(bounds[:2]), lambda *ends: ("slice", scope.term(base), *ends))
+    return registry.passing_null(
+        scope, list(bounds[:2]), lambda *ends: ("slice", scope.term(base), *ends)
+    )
 
 
 @translates(sequences.numbered)
@@ -109,7 +105,7 @@ def _mean(scope: Scope, _: e.Apply, values: e.Expression) -> Term:
 
 @translates(aggregates.in_order)
 def _in_order(scope: Scope, node: e.Apply, values: e.Expression, reverse: e.Expression) -> Term:
-    if not is_flat(item_type(values.type)):
+    if not registry.is_flat(item_type(values.type)):
         raise lacks(node, values)
     return ("sorted", scope.items(values), "false" if reverse == e.OMITTED else scope.term(reverse))
 
@@ -120,7 +116,7 @@ def _join_lists(scope: Scope, _: e.Apply, *lists: e.Expression) -> Term:
         part, item = scope.name("part"), scope.name("item")
         return ("each", ("for", "_", part, ("list", *parts)), ("for", "_", item, part), item)
 
-    return passing_null(scope, list(lists), joined)
+    return registry.passing_null(scope, list(lists), joined)
 
 
 @translates(sequences.counting)

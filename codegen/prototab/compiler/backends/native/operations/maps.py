@@ -1,13 +1,8 @@
 """Maps, and what is gathered by key: groups, sets and indexes."""
 
 from prototab.compiler.backends.native import fields
-from prototab.compiler.backends.native.operations.registry import (
-    is_flat,
-    is_plain,
-    lacks,
-    passing_null,
-    translates,
-)
+from prototab.compiler.backends.native.operations import registry
+from prototab.compiler.backends.native.operations.registry import lacks, translates
 from prototab.compiler.backends.native.scope import Scope
 from prototab.compiler.backends.native.terms import Term, Unsupported
 from prototab.compiler.model import expressions as e
@@ -24,7 +19,7 @@ def _items(scope: Scope, _: e.Apply, entries: e.Expression) -> Term:
 
 @translates(comparisons.in_map)
 def _in_map(scope: Scope, _: e.Apply, entries: e.Expression, key: e.Expression) -> Term:
-    return passing_null(scope, [key], lambda plain: ("has", scope.term(entries), plain))
+    return registry.passing_null(scope, [key], lambda plain: ("has", scope.term(entries), plain))
 
 
 @translates(coercions.dict_of)
@@ -44,7 +39,9 @@ def _lookup(scope: Scope, _: e.Apply, entries: e.Expression, key: e.Expression) 
 
 @translates(containers.lookup_or)
 def _lookup_or(scope: Scope, _: e.Apply, entries: e.Expression, *rest: e.Expression) -> Term:
-    return passing_null(scope, [entries], lambda plain: ("get", plain, *map(scope.term, rest)))
+    return registry.passing_null(
+        scope, [entries], lambda plain: ("get", plain, *map(scope.term, rest))
+    )
 
 
 @translates(containers.keys)
@@ -60,14 +57,14 @@ def _values(scope: Scope, _: e.Apply, entries: e.Expression) -> Term:
 @translates(aggregates.groups)
 def _groups(scope: Scope, node: e.Apply, pairs: e.Expression) -> Term:
     assert isinstance(pair := item_type(pairs.type), t.TupleType)
-    if not is_flat(pair.items[0]):
+    if not registry.is_flat(pair.items[0]):
         raise lacks(node, pairs)
     return ("groups", scope.items(pairs))
 
 
 def _each_once(scope: Scope, node: e.Apply, values: e.Expression) -> Term:
     """A group for each distinct value."""
-    if not is_flat(item_type(values.type)):
+    if not registry.is_flat(item_type(values.type)):
         raise lacks(node, values)
     return ("groups", scope.each(scope.items(values), lambda v: ("tuple", v, "null"), values.type))
 
@@ -95,7 +92,7 @@ def _members_of(scope: Scope, node: e.Apply, values: e.Expression) -> Term:
 
 @translates(planned.is_member)
 def _is_member(scope: Scope, node: e.Apply, members: e.Expression, item: e.Expression) -> Term:
-    if not is_plain(item.type):
+    if not registry.is_plain(item.type):
         raise lacks(node, item)
     return ("has", scope.term(members), scope.term(item))
 
@@ -104,7 +101,7 @@ def _is_member(scope: Scope, node: e.Apply, members: e.Expression, item: e.Expre
 def _picked_by_key(scope: Scope, node: e.Apply, pairs: e.Expression) -> Term:
     """The first item of the first or last group whose key is not null."""
     assert isinstance(type_ := item_type(pairs.type), t.TupleType)
-    if not is_plain(type_.items[0]):
+    if not registry.is_plain(type_.items[0]):
         raise Unsupported(f"uses `{node.operation.name}` with a tuple as its key")
     pair = scope.name("pair")
     loop = ("for", "_", pair, scope.items(pairs)), ("where", ("present?", ("at", pair, "0")))

@@ -3,12 +3,8 @@
 from functools import partial
 
 from prototab.compiler.backends.native import fields
-from prototab.compiler.backends.native.operations.registry import (
-    directly,
-    of_plain_values,
-    passing_null,
-    translates,
-)
+from prototab.compiler.backends.native.operations import registry
+from prototab.compiler.backends.native.operations.registry import translates
 from prototab.compiler.backends.native.scope import Scope, unless_null
 from prototab.compiler.backends.native.terms import Term, Unsupported, literal
 from prototab.compiler.model import expressions as e
@@ -26,7 +22,7 @@ from prototab.compiler.operations import (
     singles,
 )
 
-directly(
+registry.directly(
     {
         **{operation: symbol for symbol, operation in numbers.ARITHMETIC.items()},
         numbers.large_power: "**",
@@ -51,7 +47,7 @@ directly(
     }
 )
 for _word, _operation in {**comparisons.ORDERINGS, "==": comparisons.equal}.items():
-    translates(_operation)(partial(of_plain_values, _word))
+    translates(_operation)(partial(registry.of_plain_values, _word))
 
 
 @translates(coercions.bounded, coercions.divisor, planned.known_as, cells.copy_of)
@@ -108,7 +104,7 @@ def _enum_number(scope: Scope, _: e.Apply, name: e.Expression) -> Term:
 
 @translates(conversions.to_bool)
 def _to_bool(scope: Scope, _: e.Apply, value: e.Expression) -> Term:
-    return passing_null(scope, [value], lambda plain: ("true?", plain))
+    return registry.passing_null(scope, [value], lambda plain: ("true?", plain))
 
 
 @translates(logic.is_null)
@@ -118,7 +114,7 @@ def _is_null(scope: Scope, _: e.Apply, value: e.Expression) -> Term:
 
 @translates(aggregates.lesser, aggregates.greater)
 def _extreme(scope: Scope, node: e.Apply, *values: e.Expression) -> Term:
-    return (node.operation.name, of_plain_values("list", scope, node, *values))
+    return (node.operation.name, registry.of_plain_values("list", scope, node, *values))
 
 
 @translates(messages.default)

@@ -2,13 +2,8 @@
 
 import re
 
-from prototab.compiler.backends.native.operations.registry import (
-    directly,
-    lacks,
-    of_plain_values,
-    passing_null,
-    translates,
-)
+from prototab.compiler.backends.native.operations import registry
+from prototab.compiler.backends.native.operations.registry import lacks, translates
 from prototab.compiler.backends.native.scope import Scope, unless_null
 from prototab.compiler.backends.native.terms import Name, Term, Unsupported, literal
 from prototab.compiler.model import expressions as e
@@ -18,8 +13,8 @@ from prototab.compiler.operations.type_rules import is_number, item_type
 
 _NUMBER_FORMAT = re.compile(r"(,?)(?:\.(\d\d?)([f%])|d?)")
 
-directly({text.METHODS[name]: name for name in ("hex", "lower", "upper")})
-directly({comparisons.in_text: "contains"})
+registry.directly({text.METHODS[name]: name for name in ("hex", "lower", "upper")})
+registry.directly({comparisons.in_text: "contains"})
 
 
 def _as_part(value: Term, type_: t.Type) -> Term:
@@ -72,21 +67,21 @@ def _or_empty(scope: Scope, _: e.Apply, value: e.Expression) -> Term:
 
 @translates(text.concatenate)
 def _concatenate(scope: Scope, _: e.Apply, *parts: e.Expression) -> Term:
-    return passing_null(scope, list(parts), lambda *plain: ("text", *plain))
+    return registry.passing_null(scope, list(parts), lambda *plain: ("text", *plain))
 
 
 @translates(containers.append)
 def _append(scope: Scope, node: e.Apply, left: e.Expression, right: e.Expression) -> Term:
     if not isinstance(node.type, t.StrType):
         raise lacks(node, left)
-    return passing_null(scope, [left, right], lambda *parts: ("text", *parts))
+    return registry.passing_null(scope, [left, right], lambda *parts: ("text", *parts))
 
 
 @translates(text.METHODS["startswith"], text.METHODS["endswith"])
 def _has_affix(scope: Scope, node: e.Apply, *operands: e.Expression) -> Term:
     if len(operands) > 2:
         raise Unsupported(f"uses `{node.operation.name}` on a part of a text")
-    return of_plain_values(node.operation.name, scope, node, *operands)
+    return registry.of_plain_values(node.operation.name, scope, node, *operands)
 
 
 @translates(cells.json_text)
