@@ -176,19 +176,16 @@ void convert(const Case& tried, std::string_view input) {
   Bounded host;
   Rows rows(plan, host, is_stream ? of_items(records, 2) : message, 0, selection);
   if (size_t format = below(4); format < 3) {
-    TextStyle style{TextStyle::Format(format),
-                    ',',
-                    true,
-                    bool(below(2)),
-                    std::vector<std::string>(width, "id"),
-                    std::vector<bool>(width, below(2))};
-    for (Buffer out; size_t count = add_lines(rows, style, 1 + below(4096), out); out.truncate(0)) {
+    TextStyle style{TextStyle::Format(format), ',', bool(below(2)),
+                    std::vector<TextStyle::Column>(width, {"id", bool(below(2)), true})};
+    for (Buffer out; size_t count = add_lines(rows, style, 1 + below(4096), out).rows;
+         out.truncate(0)) {
       rows_made += count;
     }
   } else if (const Value* cells = rows.next()) {
     Layout layout(of_items(cells, width, Type::Tuple), true);
     ArrowArray batch;
-    arrow_batch(rows, layout.schema, 1 << 16, batch);
+    arrow_batch(rows, layout.schema, 1 << 16, below(2), batch);
     rows_made += size_t(batch.length);
     touch(batch, layout.schema);
     batch.release(&batch);

@@ -10,12 +10,14 @@ class Column {
  public:
   explicit Column(const ArrowSchema& schema) {
     static const std::map<std::string_view, Layout> kLayouts = {
-        {"b", Bool},       {"l", Int64}, {"L", Uint64}, {"tdD", Date}, {"f", Float}, {"g", Double},
-        {"tsu:UTC", Time}, {"u", Text},  {"z", Bytes},  {"+l", List},  {"+m", List}, {"+s", Struct},
+        {"b", Bool},   {"l", Int64},      {"L", Uint64},     {"tdD", Date}, {"f", Float},
+        {"g", Double}, {"tsu:UTC", Time}, {"tsn:UTC", Time}, {"u", Text},   {"z", Bytes},
+        {"+l", List},  {"+m", List},      {"+s", Struct},
     };
     auto found = kLayouts.find(schema.format);
     require(found != kLayouts.end() && !schema.dictionary, "a column has an unknown type");
     layout_ = found->second;
+    wants_nanoseconds_ = found->first == "tsn:UTC";
     copied_ = layout_ == Int64 ? Type::Int : layout_ == Double ? Type::Float : Type(-1);
     require(layout_ == Struct || schema.n_children == (layout_ == List), kMisfit);
     for (int64_t at = 0; at < schema.n_children; ++at) {
@@ -41,6 +43,17 @@ class Column {
       buffer->room(std::min<size_t>(buffer->size() * times_as_many, 1 << 26));
     }
     for (auto& child : children_) child->expect(times_as_many);
+  }
+
+  // Of a table. Gives the columns that now hold nanoseconds, though their fields do not say so.
+  std::vector<size_t> settle_times(bool refines) {
+    std::vector<size_t> refined;
+    for (size_t at = 0; at < children_.size(); ++at) {
+      bool is_refined = refines && children_[at]->has_fine_times();
+      if (is_refined) refined.push_back(at);
+      children_[at]->count_nanoseconds(is_refined);
+    }
+    return refined;
   }
 
   // Each array owns its column, since a consumer may move a child out and release the rest.
@@ -80,6 +93,24 @@ class Column {
     array->release = nullptr;
   }
 
+  bool has_fine_times() const {
+    return !nanoseconds_.empty() ||
+           std::any_of(children_.begin(), children_.end(),
+                       [](auto& child) { return child->has_fine_times(); });
+  }
+
+  void count_nanoseconds(bool everywhere) {
+    for (auto& child : children_) child->count_nanoseconds(everywhere);
+    if (layout_ != Time || !(everywhere || wants_nanoseconds_)) return;
+    nanoseconds_.resize(length_);
+    auto* times = reinterpret_cast<int64_t*>(values_.data());
+    for (size_t at = 0; at < length_; ++at) {
+      Wide count = Wide(times[at]) * 1000 + nanoseconds_[at];
+      require(count > INT64_MIN && count <= INT64_MAX, "a time does not fit in nanoseconds");
+      times[at] = int64_t(count);
+    }
+  }
+
   [[gnu::always_inline]] void add_quickly(const Value& value) {
     values_.prefetch();
     if (usually(value.type == copied_)) values_.put(value.integer), ++length_;
@@ -104,6 +135,10 @@ class Column {
       case Time:
         require(value.type == Type::Time || value.is_null(), kMisfit);
         values_.put(int64_t(value.integer * 1'000'000 + value.size / 1000));
+        if (value.size % 1000) {
+          if (nanoseconds_.size() <= length_) nanoseconds_.resize(2 * length_ + 64);
+          nanoseconds_[length_] = uint16_t(value.size % 1000);
+        }
         break;
       case Text:
       case Bytes:
@@ -174,6 +209,8 @@ class Column {
   size_t length_ = 0, nulls_ = 0;
   Buffer values_, bytes_;
   std::vector<uint8_t> valid_;
+  bool wants_nanoseconds_;
+  std::vector<uint16_t> nanoseconds_;  // Beyond the microseconds. Empty while no time has any.
   std::vector<std::unique_ptr<Column>> children_;
 
   const void* buffers_[3];
@@ -183,7 +220,8 @@ class Column {
 
 }  // namespace
 
-void arrow_batch(Rows& rows, const ArrowSchema& schema, size_t size, ArrowArray& batch) {
+std::vector<size_t> arrow_batch(Rows& rows, const ArrowSchema& schema, size_t size, bool refines,
+                                ArrowArray& batch) {
   require(std::string_view(schema.format) == "+s" && size_t(schema.n_children) == rows.width(),
           "the schema does not fit the plan");
   auto table = std::make_unique<Column>(schema);
@@ -198,7 +236,9 @@ void arrow_batch(Rows& rows, const ArrowSchema& schema, size_t size, ArrowArray&
       table->expect(std::min(size / filled, rows.input_size() / (read ? read : filled)) * 9 / 8);
     }
   }
+  std::vector<size_t> refined = table->settle_times(refines);
   Column::hand_over(std::move(table), batch);
+  return refined;
 }
 
 }  // namespace prototab

@@ -23,7 +23,9 @@ struct ArrowArray {
 namespace prototab {
 
 // Fills `batch` with further rows of about `size` bytes. The schema is a struct, with a field for
-// each cell. A value that does not fit its field is declined.
-void arrow_batch(Rows& rows, const ArrowSchema& schema, size_t size, ArrowArray& batch);
+// each cell. A value that does not fit its field is declined. If it `refines`, a column of
+// microseconds that has finer times holds nanoseconds instead; the result lists those columns.
+std::vector<size_t> arrow_batch(Rows& rows, const ArrowSchema& schema, size_t size, bool refines,
+                                ArrowArray& batch);
 
 }  // namespace prototab

@@ -40,6 +40,33 @@ void add_json_string(Buffer& out, std::string_view text) {
 
 bool is_infinite_or_nan(Value value) { return value.is_real() && !std::isfinite(value.real); }
 
+std::string_view name_of_infinite_or_nan(Value value) {
+  return std::isnan(value.real) ? "NaN" : value.real > 0 ? "Infinity" : "-Infinity";
+}
+
+// Whether the text is digits, perhaps with a point and an exponent.
+bool is_unsigned_number(std::string_view text) {
+  auto skip = [&](const char* letters, size_t most = std::string_view::npos) {
+    size_t count = std::min({text.find_first_not_of(letters), text.size(), most});
+    text.remove_prefix(count);
+    return count;
+  };
+  const char* digits = "0123456789";
+  size_t count = skip(digits);
+  if (skip(".", 1)) count += skip(digits);
+  if (skip("eE", 1)) {
+    skip("+-", 1);
+    if (!skip(digits)) return false;
+  }
+  return count && text.empty();
+}
+
+bool looks_like_formula(std::string_view text) {
+  char first = text[0];
+  if (first == '+' || first == '-') return !is_unsigned_number(text.substr(1));
+  return first == '=' || first == '@' || first == '\t' || first == '\r';
+}
+
 class Writer {
  public:
   Writer(const TextStyle& style, size_t width, Buffer& out)
@@ -63,6 +90,7 @@ class Writer {
       out_.add("{\"v\":");
       if (cell.is_time()) add_gviz_time(cell);
       else if (cell.is_container()) add_json_string(out_, as_text(cell, at));
+      else if (is_infinite_or_nan(cell)) out_.add("null");
       else add_json(out_, cell, at);
       out_.put('}');
     }
@@ -72,7 +100,7 @@ class Writer {
   void add_json_line(const Value* cells) {
     for (size_t at = 0; at < width_; ++at) {
       out_.put(at ? ',' : '{');
-      add_json_string(out_, style_.keys[at]);
+      add_json_string(out_, style_.columns[at].key);
       out_.put(':');
       add_json(out_, cells[at], at);
     }
@@ -85,11 +113,14 @@ class Writer {
       if (at) out_.put(style_.separator);
       Value cell = cells[at];
       if (cell.is_time()) add_time(out_, cell, ' ');
-      else if (cell.type >= Type::Text) add_csv_text(as_text(cell, at));
-      else if (!cell.is_null() && !is_infinite_or_nan(cell)) add_json(out_, cell, at);
+      else if (cell.type >= Type::Text) add_csv_text(as_text(cell, at), at);
+      else if (is_infinite_or_nan(cell)) out_.add(name_of_infinite_or_nan(cell));
+      else if (!cell.is_null()) add_json(out_, cell, at);
     }
     out_.add(out_.size() == start ? "\"\"\r\n" : "\r\n");  // Readers skip a blank line.
   }
+
+  size_t guarded = 0;
 
  private:
   void add_json(Buffer& out, Value value, size_t column) {
@@ -100,7 +131,8 @@ class Writer {
       case Type::Big: return add_integer(out, value);
       case Type::Float:
       case Type::Single:
-        return is_infinite_or_nan(value) ? out.add("null") : add_real(out, shown(value), notation_);
+        if (is_infinite_or_nan(value)) return add_json_string(out, name_of_infinite_or_nan(value));
+        return add_real(out, shown(value), notation_);
       case Type::Text: return add_json_string(out, value.string());
       case Type::Time: return out.put('"'), add_time(out, value, 'T'), out.add("Z\"");
       case Type::Date: return out.put('"'), add_time(out, value, 'T'), out.put('"');
@@ -125,7 +157,7 @@ class Writer {
   }
 
   void add_bytes(Buffer& out, Value bytes, size_t column) {
-    (style_.hex[column] ? add_hex : add_base64)(out, bytes.string());
+    (style_.columns[column].hex ? add_hex : add_base64)(out, bytes.string());
   }
 
   std::string_view as_text(Value value, size_t column) {
@@ -147,17 +179,13 @@ class Writer {
     out_.add(")\"");
   }
 
-  void add_csv_text(std::string_view text) {
+  void add_csv_text(std::string_view text, size_t column) {
     if (text.empty()) return;
     const char special[] = {style_.separator, '"', '\n', '\r'};
     bool quoted =
         needs_care(text, style_.separator) && text.find_first_of(special, 0, 4) != text.npos;
     if (quoted) out_.put('"');
-    char first = text[0];
-    if (style_.guards_formulas && (first == '=' || first == '+' || first == '-' || first == '@' ||
-                                   first == '\t' || first == '\r')) {
-      out_.put('\'');
-    }
+    if (looks_like_formula(text) && style_.columns[column].guarded) out_.put('\''), ++guarded;
     if (!quoted) return out_.add(text);
     for (char byte : text) {
       if (byte == '"') out_.put(byte);
@@ -174,9 +202,8 @@ class Writer {
 
 }  // namespace
 
-size_t add_lines(Rows& rows, const TextStyle& style, size_t size, Buffer& out) {
-  require(style.keys.size() == rows.width() && style.hex.size() == rows.width(),
-          "the style does not fit the plan");
+Written add_lines(Rows& rows, const TextStyle& style, size_t size, Buffer& out) {
+  require(style.columns.size() == rows.width(), "the style does not fit the plan");
   Writer writer(style, rows.width(), out);
   size_t count = 0;
   for (const Value* cells; out.size() < size && (cells = rows.next()); ++count) {
@@ -184,7 +211,7 @@ size_t add_lines(Rows& rows, const TextStyle& style, size_t size, Buffer& out) {
     else if (style.format == TextStyle::JsonLines) writer.add_json_line(cells);
     else writer.add_csv_line(cells);
   }
-  return count;
+  return {count, writer.guarded};
 }
 
 }  // namespace prototab

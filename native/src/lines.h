@@ -8,13 +8,20 @@ namespace prototab {
 struct TextStyle {
   enum Format { Gviz, JsonLines, Csv } format = Gviz;
   char separator = ',';
-  bool guards_formulas = true;
-  bool signs_exponents = true;    // 1e+16, and not 1e16.
-  std::vector<std::string> keys;  // For JSON Lines, each column's id.
-  std::vector<bool> hex;          // For each column, whether its bytes are hex and not base64.
+  bool signs_exponents = true;  // 1e+16, and not 1e16.
+  struct Column {
+    std::string key;  // For JSON Lines.
+    bool hex;         // Whether its bytes are hex and not base64.
+    bool guarded;     // Whether CSV puts a quote before text that looks like a formula.
+  };
+  std::vector<Column> columns;
 };
 
-// Adds further rows until `out` has `size` bytes, and says how many. A gviz row follows a comma.
-size_t add_lines(Rows& rows, const TextStyle& style, size_t size, Buffer& out);
+struct Written {
+  size_t rows = 0, guarded = 0;
+};
+
+// Adds further rows until `out` has `size` bytes. A gviz row follows a comma.
+Written add_lines(Rows& rows, const TextStyle& style, size_t size, Buffer& out);
 
 }  // namespace prototab

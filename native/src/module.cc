@@ -62,8 +62,10 @@ std::vector<Value> messages_in(PyObject* tuple) {
 // One pass over the rows of a table.
 class Run : public Host {
  public:
-  Run(PyObject* plan, PyObject* input, int64_t before, PyObject* functions, Selection selection)
-      : plan_(shared(plan)),
+  Run(PyObject* plan, PyObject* input, int64_t before, PyObject* functions, Selection selection,
+      PyObject* fine_epoch)
+      : objects(fine_epoch),
+        plan_(shared(plan)),
         input_(shared(input)),
         functions_(shared(functions)),
         rows_(opened<Plan>(plan), *this,
@@ -139,10 +141,10 @@ Object check(PyObject* arguments) {
 }
 
 Object start(PyObject* arguments) {
-  PyObject *plan, *input, *functions, *columns, *order, *conversions;
+  PyObject *plan, *input, *functions, *columns, *order, *conversions, *fine_epoch;
   Py_ssize_t before, limit, first, second;
-  unpack(arguments, "OOnO!OOnO", &plan, &input, &before, &PyTuple_Type, &functions, &columns,
-         &order, &limit, &conversions);
+  unpack(arguments, "OOnO!OOnOO", &plan, &input, &before, &PyTuple_Type, &functions, &columns,
+         &order, &limit, &conversions, &fine_epoch);
   Selection selection;
   selection.limit = uint64_t(limit);
   for_each(columns,
@@ -155,46 +157,48 @@ Object start(PyObject* arguments) {
     unpack(pair, "nn", &first, &second);
     selection.conversions.emplace_back(first, second);
   });
-  return enclosed(std::make_unique<Run>(plan, input, before, functions, std::move(selection)));
+  return enclosed(
+      std::make_unique<Run>(plan, input, before, functions, std::move(selection), fine_epoch));
 }
 
 Object lines(PyObject* arguments) {
   PyObject *run, *columns;
   Py_ssize_t size;
-  int format, separator, guards_formulas, signs_exponents;
-  unpack(arguments, "OniCppO", &run, &size, &format, &separator, &guards_formulas, &signs_exponents,
-         &columns);
+  int format, separator, signs_exponents;
+  unpack(arguments, "OniCpO", &run, &size, &format, &separator, &signs_exponents, &columns);
   require(format >= 0 && format <= TextStyle::Csv && separator < 128, "the format is unknown");
-  TextStyle style{TextStyle::Format(format),
-                  char(separator),
-                  bool(guards_formulas),
-                  bool(signs_exponents),
-                  {},
-                  {}};
+  TextStyle style{TextStyle::Format(format), char(separator), bool(signs_exponents), {}};
   for_each(columns, [&](PyObject* column) {
     PyObject* key;
-    int hex;
-    unpack(column, "Up", &key, &hex);
-    style.keys.emplace_back(text_of(key));
-    style.hex.push_back(hex);
+    int hex, guarded;
+    unpack(column, "Upp", &key, &hex, &guarded);
+    style.columns.push_back({std::string(text_of(key)), bool(hex), bool(guarded)});
   });
   Buffer out;
-  size_t count = 0;
+  Written written;
   out.room(size_t(size) + size_t(size) / 8);
-  opened<Run>(run).work([&](Rows& rows) { count = add_lines(rows, style, size_t(size), out); });
-  return owned(Py_BuildValue("ny#", Py_ssize_t(count), out.data(), Py_ssize_t(out.size())));
+  opened<Run>(run).work([&](Rows& rows) { written = add_lines(rows, style, size_t(size), out); });
+  return owned(Py_BuildValue("ny#n", Py_ssize_t(written.rows), out.data(), Py_ssize_t(out.size()),
+                             Py_ssize_t(written.guarded)));
 }
 
 Object arrow(PyObject* arguments) {
   PyObject *run, *capsule;
   Py_ssize_t size;
-  unpack(arguments, "OnO", &run, &size, &capsule);
+  int refines;
+  unpack(arguments, "OnOp", &run, &size, &capsule, &refines);
   const ArrowSchema& schema = opened<ArrowSchema>(capsule);
   require(schema.release, "the schema was released");
   Object result = enclosed(std::make_unique<ArrowArray>());
   ArrowArray& batch = opened<ArrowArray>(result.get());
-  opened<Run>(run).work([&](Rows& rows) { arrow_batch(rows, schema, size_t(size), batch); });
-  return owned(Py_BuildValue("LO", (long long)batch.length, result.get()));
+  std::vector<Value> refined;
+  opened<Run>(run).work([&](Rows& rows) {
+    for (size_t at : arrow_batch(rows, schema, size_t(size), refines, batch)) {
+      refined.push_back(of_int(int64_t(at)));
+    }
+  });
+  Object positions = opened<Run>(run).objects.object(of_items(refined.data(), refined.size()));
+  return owned(Py_BuildValue("LOO", (long long)batch.length, result.get(), positions.get()));
 }
 
 Object records(PyObject* arguments) {

@@ -57,7 +57,12 @@ Object Objects::object(Value value) {
       import_times();
       Object since = owned(PyObject_CallFunction(timedelta_.get(), "iLi", 0,
                                                  (long long)value.integer, int(value.size / 1000)));
-      Object time = owned(PyNumber_Add(epoch_.get(), since.get()));
+      long nanosecond = value.size % 1000;
+      Object time = owned(PyNumber_Add((nanosecond ? fine_epoch_ : epoch_).get(), since.get()));
+      if (nanosecond && PyObject_SetAttrString(time.get(), "nanosecond",
+                                               owned(PyLong_FromLong(nanosecond)).get())) {
+        throw PythonError();
+      }
       if (value.type == Type::Time) return time;
       return owned(PyObject_CallMethod(time.get(), "date", nullptr));
     }
@@ -102,13 +107,15 @@ Value Objects::value(PyObject* object, Arena& arena) {
     return arena.list(items, is_dict ? Type::Map : PyList_Check(object) ? Type::List : Type::Tuple);
   }
   import_times();
-  require(Py_TYPE(object) == Py_TYPE(epoch_.get()), "a value is of an unknown type");
+  bool is_fine = Py_TYPE(object) == Py_TYPE(fine_epoch_.get());
+  require(is_fine || Py_TYPE(object) == Py_TYPE(epoch_.get()), "a value is of an unknown type");
   Object since = owned(PyNumber_Subtract(object, epoch_.get()));
-  auto part = [&](const char* name) {
-    return PyLong_AsLongLong(owned(PyObject_GetAttrString(since.get(), name)).get());
+  auto part = [](PyObject* whole, const char* name) {
+    return PyLong_AsLongLong(owned(PyObject_GetAttrString(whole, name)).get());
   };
-  return time_at((Wide(part("days")) * 86400 + part("seconds")) * kBillion +
-                 part("microseconds") * 1000);
+  Wide seconds = Wide(part(since.get(), "days")) * 86400 + part(since.get(), "seconds");
+  return time_at(seconds * kBillion + part(since.get(), "microseconds") * 1000 +
+                 (is_fine ? part(object, "nanosecond") : 0));
 }
 
 }  // namespace prototab

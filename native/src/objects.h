@@ -39,6 +39,9 @@ std::string_view text_of(PyObject* text);
 
 class Objects {
  public:
+  // `fine_epoch` is 1970 in the subclass of datetime that has a `nanosecond`.
+  explicit Objects(PyObject* fine_epoch) : fine_epoch_(shared(fine_epoch)) {}
+
   // A message becomes its bytes.
   Object object(Value value);
   // The result is all in the arena. A dict keeps its order.
@@ -50,7 +53,7 @@ class Objects {
 
   // Rows share the text that they take from an outer loop or a map, as they do in Python.
   Object recent_texts_[1024];
-  Object epoch_, timedelta_;
+  Object epoch_, fine_epoch_, timedelta_;
 };
 
 }  // namespace prototab

@@ -7,7 +7,7 @@
 
 namespace prototab {
 
-constexpr int kPlanVersion = 2;
+constexpr int kPlanVersion = 3;
 
 class Machine;
 struct Node;

@@ -78,7 +78,7 @@ Civil civil(Value time) {
 
 void add_time(Buffer& out, Value time, char separator) {
   Civil parts = civil(time);
-  char* at = padded(out.room(26), parts.year, 4);
+  char* at = padded(out.room(29), parts.year, 4);
   for (auto [mark, number] : {std::pair('-', parts.month),
                               {'-', parts.day},
                               {separator, parts.hour},
@@ -88,7 +88,8 @@ void add_time(Buffer& out, Value time, char separator) {
     *at = mark;
     at = padded(at + 1, number, 2);
   }
-  if (parts.microsecond) *at = '.', at = padded(at + 1, parts.microsecond, 6);
+  if (time.size % 1000) *at = '.', at = padded(at + 1, int(time.size), 9);
+  else if (time.size) *at = '.', at = padded(at + 1, parts.microsecond, 6);
   out.keep(at);
 }
 

@@ -36,13 +36,15 @@ Value seconds(Value time, Machine&) {
   return of_int(time.integer);
 }
 
-// As Python's timedelta takes seconds: to the nearest microsecond, and a half to the even one.
+// To the nearest nanosecond, or microsecond if the float is too large to hold those.
 Value shift(Value time, Value seconds, Machine&) {
   if (seconds.is_integer()) return time_at(nanoseconds_of(time) + seconds.wide() * kBillion);
-  if (!(std::fabs(seconds.number()) < 1e15)) return {};
+  if (!std::isfinite(seconds.number())) return {};
+  require(std::fabs(seconds.real) < 1e15, "a time is out of range");
   double whole, fraction = std::modf(seconds.real, &whole);
+  int step = std::fabs(seconds.real) * 1e9 < 0x1p23 * 1e9 ? 1 : 1000;
   return time_at(nanoseconds_of(time) + Wide(whole) * kBillion +
-                 Wide(std::nearbyint(fraction * 1e6)) * 1000);
+                 Wide(std::nearbyint(fraction * (1e9 / step))) * step);
 }
 
 // Cut to whole microseconds.

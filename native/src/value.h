@@ -112,10 +112,10 @@ inline Value of_wide(Wide integer) {
 
 inline Value of_real(double real, Type type = Type::Float) { return make_value(type, 0, real); }
 
-// Null outside the years 1 to 9999.
+// A time outside the years 1 to 9999 is left to Python, which warns of it.
 inline Value time_at(Wide nanoseconds) {
   Wide first = -62135596800 * kBillion, since = nanoseconds - first;
-  if (since < 0 || nanoseconds >= 253402300800 * kBillion) return {};
+  require(since >= 0 && nanoseconds < 253402300800 * kBillion, "a time is out of range");
   int64_t seconds = int64_t(since / kBillion + first / kBillion);
   return make_value(Type::Time, size_t(since % kBillion), seconds);
 }

@@ -32,7 +32,8 @@ def files(stocks):
 @pytest.mark.parametrize("format_", ["text", "markdown", "csv"])
 def test_formats(cli, files, golden, format_):
     result = cli("compare", *files, *ASKED, "--format", format_)
-    assert (result.status, result.err) == (0, "")
+    assert result.status == 0
+    assert "put ' before 1 cell" in result.err if format_ == "csv" else not result.err
     golden(f"app/comparison.{format_}.txt", result.out.replace("\r\n", "\n"))
 
 

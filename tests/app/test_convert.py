@@ -139,7 +139,7 @@ def test_the_output_keeps_its_link_and_its_mode(cli, save, file):
     assert cli("convert", file, "-o", "link.csv").status == 0
     assert Path("private.csv").read_bytes().startswith(b"Name,")
     assert os.path.islink("link.csv") and stat.S_IMODE(os.stat("link.csv").st_mode) == 0o600
-    assert cli("convert", file, "--format=csv", "-o", os.devnull) == (0, "", "")
+    assert cli("convert", file, "--format=jsonl", "-o", os.devnull) == (0, "", "")
     assert stat.S_ISCHR(os.stat(os.devnull).st_mode)
 
 
@@ -289,5 +289,5 @@ def test_a_second_copy_implies_its_tool_but_is_not_counted_twice(cli, save, samp
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
 def test_a_full_device_is_no_fault_of_the_input(cli, save, sample):
-    result = cli("convert", save("stock.pb", sample), "--format=csv", "-o", "/dev/full")
+    result = cli("convert", save("stock.pb", sample), "--format=jsonl", "-o", "/dev/full")
     assert result == (1, "", "error: cannot write /dev/full: No space left on device\n")

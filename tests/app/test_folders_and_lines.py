@@ -56,7 +56,7 @@ def test_a_folder_is_written_whole_or_not_at_all(depot, cli, save, file, monkeyp
 
     monkeypatch.setattr(formats, "encode", failing)
     for folder in "old/", "new/below/":
-        result = cli("convert", file, "-o", folder, "--format=csv")
+        result = cli("convert", file, "-o", folder, "--format=csv", "--raw")
         assert result == (1, "", "a.stock.pb: error: stock: the last record is damaged\n")
     assert sorted(os.listdir()) == [file, "old"] and os.listdir("old") == ["items.csv"]
     assert Path("old/items.csv").read_bytes() == b"kept"
@@ -121,7 +121,7 @@ def test_no_output_is_empty_without_a_word(shelves, text, warning):
 
 @pytest.mark.parametrize("name", ["a.csv", "a.jsonl", "a.parquet"])
 def test_a_table_with_no_rows_is_mentioned(cli, save, file, name):
-    assert cli("convert", file, "-o", name).err == ""
+    assert cli("convert", file, "--raw", "-o", name).err == ""
     result = cli("convert", save("empty.stock.pb", b""), "-o", name)
     assert result == (0, "", "warning: the table items has no rows\n")
 
@@ -131,7 +131,7 @@ def test_a_limit_names_the_files_that_it_hides(cli, save, pb, file):
     files = file, save("empty.stock.pb", b""), small
 
     def note(*options):
-        return cli("convert", *files, "-j1", "--table=items", *options).err
+        return cli("convert", *files, "-j1", "--table=items", "--raw", *options).err
 
     for format_ in "csv", "text":
         hidden = note("--limit=3", "--format", format_)

@@ -59,7 +59,7 @@ def test_every_type_of_result(query):
     (line,) = lines(query(sql, "--format=jsonl"))
     assert list(line.values()) == [
         *(2**64 - 1, seen, "2023-11-14", 22, 1.5, 0.95, "YQ==", [seen, None], {"1": 2.5}),
-        *({"a": [1], "b": None}, 90, None, "12:00:00", "2024-01-01T00:00:00.000001Z", 2**64 - 1),
+        *({"a": [1], "b": None}, 90, None, "12:00:00", "2024-01-01T00:00:00.000001001Z", 2**64 - 1),
     ]
     for name in "a.csv", "a.json", "a.txt", "a.html", "a.parquet":
         assert query(sql, "-o", name) == (0, "", "")

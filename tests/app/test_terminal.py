@@ -60,7 +60,7 @@ def test_hidden_rows_are_counted(cli, save, pb):
         ([1.0, 20.0], ["1", "20"]),
         ([0.5, 1.25], ["0.50", "1.25"]),
         ([123456.789, 0.0012], ["123456.8", "0.0012"]),
-        ([1e300, float("nan"), float("-inf")], ["1e+300", "nan", "-inf"]),
+        ([1e300, float("nan"), float("-inf")], ["1e+300", "NaN", "-Infinity"]),
     ],
 )
 def test_numbers(cli, save, pb, weights, expected):
@@ -130,9 +130,9 @@ def test_tables_with_the_same_columns_show_the_same_ones(depot, monkeypatch):
 def test_a_terminal_is_told_that_csv_holds_one_table(cli, save, sample):
     file = save("stock.pb", sample)
     note = "note: only the first table is written; --table chooses from: items, volumes\n"
-    assert cli("convert", file, "-o", "out.csv", width=80).err.endswith(note)
-    assert cli("convert", file, "-o", "out.csv").err == ""
-    assert cli("convert", file, "-o", "out.csv", "--table=items", width=80).err == ""
+    assert cli("convert", file, "--raw", "-o", "out.csv", width=80).err.endswith(note)
+    assert cli("convert", file, "--raw", "-o", "out.csv").err == ""
+    assert cli("convert", file, "--raw", "-o", "out.csv", "--table=items", width=80).err == ""
 
 
 @pytest.mark.parametrize("format_", ["csv", "json", "jsonl"])

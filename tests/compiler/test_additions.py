@@ -5,10 +5,12 @@ from datetime import date, datetime, timezone
 
 import pytest
 
+from prototab.runtime.values.times import parse_time
 from support import transit
 
 UTC = timezone.utc
-AT = datetime(2024, 3, 31, 0, 59, 59, 123456, UTC)
+CUT = datetime(2024, 3, 31, 0, 59, 59, 123456, UTC)
+AT = parse_time("2024-03-31T00:59:59.123456789Z")
 PARIS = "a.at.astimezone('Europe/Paris')"
 NAN = "float('nan')"
 CASES = {
@@ -77,11 +79,14 @@ CASES = {
     "('n' in msg.notes, [key for key, _ in msg.notes.items()])": (True, ["deep", "n"]),
     # Times.
     "a.at": AT,
+    "[str(a.at + 2e-9), str(timestamp(1711846799.123456))]": [
+        *("2024-03-31 00:59:59.123456791", "2024-03-31 00:59:59.123456")
+    ],
     "timestamp(a.nanos, 'ns') - a.at": 5e-7,
     "(timestamp(a.nanos, 'ns') > a.at, timestamp(a.nanos - 500, 'ns') == a.at)": (True, True),
     "len({t for t in [a.at, timestamp(a.nanos - 501, 'ns')]}) + (a.at + 1 - a.at)": 3.0,
     "[timestamp(1711846799123, 'ms'), timestamp(1711846799123456, 'us')]": [
-        *(AT.replace(microsecond=123000), AT)
+        *(CUT.replace(microsecond=123000), CUT)
     ],
     "(timestamp(1.5, 'ms').microsecond, timestamp(a.serial, 'ms'))": (1500, None),
     "datetime('2024-03-31T02:59:59.123456789+02:00') == a.at": True,
@@ -90,7 +95,7 @@ CASES = {
     ],
     PARIS: AT,
     f"({PARIS}.hour, ({PARIS} + 1).hour, ({PARIS} + 1) - {PARIS})": (1, 3, 1.0),
-    "f'{local}|{local:%H:%M %Z}'": "2024-03-31 01:59:59.123456|01:59 CET",
+    "f'{local}|{local:%H:%M %Z}'": "2024-03-31 01:59:59.123456789|01:59 CET",
     "(a.at.astimezone('America/Lima').date(), a.at.weekday())": (date(2024, 3, 30), 6),
     "(str(a.at.date()), a.at.date().month, a.at.date() < timestamp(0).date())": (
         *("2024-03-31", 3, False),
@@ -98,7 +103,7 @@ CASES = {
     "a.at.astimezone(a.name)": None,
     # The clock shows the second of these before the first.
     "in_paris('2024-10-27T00:50Z') < in_paris('2024-10-27T01:10Z')": True,
-    "(eastern(a.at), eastern(a.at).hour, naive(a.at) - a.at < 1)": (AT, 20, True),
+    "(eastern(a.at), eastern(a.at).hour, naive(a.at) - a.at < 1)": (CUT, 20, True),
     # Nested cells.
     "a.weights": [0.1, 0.7],
     "a.links": {"a": "TRAM", "b": "BUS"},

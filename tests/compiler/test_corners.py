@@ -75,7 +75,7 @@ def test_a_look_up_does_not_read_its_key_ahead_of_a_guard(probed):
 def test_a_field_may_have_the_name_of_a_method_of_its_message(project):
     files = {"protos/hiding.proto": HIDING, "specs/asking.yaml": ASKING}
     asking = project(files, config='pool = "private"\nformat = 2').generate().load("tools.asking")
-    assert asking.tables(b"\x10\x07")["t"].rows == [("WhichOneof", None, 7)]
+    assert asking.tables(b"\x10\x07")["t"].rows == [("WhichOneof", None, 7, "WhichOneof")]
 
 
 def test_mypy_and_ruff_accept_the_code(probed):

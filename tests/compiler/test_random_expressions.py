@@ -17,6 +17,7 @@ import pytest
 from google.protobuf.message import Message
 
 from support.interpreter.tools import Tool
+from support.interpreter.values import Time
 from support.outputs import read_csv, strict_json
 from support.projects import Project
 from support.random_specs import inputs
@@ -55,6 +56,9 @@ def same(ours, expected, close=False):
     if isinstance(expected, list | tuple):
         alike = type(ours) is type(expected) and len(ours) == len(expected)
         return alike and all(map(same, ours, expected))
+    if isinstance(expected, Time):
+        fine = expected.text(expected.utc(), "T") + "+00:00"
+        return isinstance(ours, datetime) and ours.isoformat() == fine
     if isinstance(expected, Message):
         return str(ours) == str(expected)
     if close and isinstance(ours, float) and isinstance(expected, float):
@@ -70,7 +74,7 @@ def conforms(value, annotation):
         case types.UnionType | typing.Union:
             return any(conforms(value, part) for part in parts)
         case None:
-            return type(value) is annotation
+            return annotation is (datetime if isinstance(value, datetime) else type(value))
         case container if type(value) is not container:
             return False
     if isinstance(value, dict):

@@ -1,10 +1,10 @@
 """`fields`: columns from the schema."""
 
 import json
-from datetime import datetime, timezone
 
 import pytest
 
+from prototab.runtime.values.times import parse_time
 from support import transit
 
 ROWS = "for s in msg.stops"
@@ -30,7 +30,7 @@ FIRST = {
     "doors": 3,
     "place_city": "Oslo",
     "place_point_x": 1.5,
-    "at": datetime(2024, 3, 31, 0, 59, 59, 123456, timezone.utc),
+    "at": parse_time("2024-03-31T00:59:59.123456789Z"),
     "weights": [0.1, 0.7],
     "links": {"a": "TRAM", "b": "BUS"},
     "route": '{"name":"r"}',

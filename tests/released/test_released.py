@@ -61,6 +61,9 @@ def corrected(frozen, results):
         '{"role":"tooltip"}': '{"role":"tooltip","html":true}',
         "{'role': 'tooltip'}": "{'role': 'tooltip', 'html': True}",
         # `mixed`, the column before `square`, is a float in every row.
+        # Its one time has nine digits, of which three were cut.
+        r":20\.123456\b": ":20.123456789",
+        r"datetime\.datetime(\(2023, 11, 14, 22, 13, 20, 123456, [^)]*)": r"FineTime\1, nanosecond=789",
         rf"90(?=\D+{SQUARE})": "90.0",
     }
     for old, new in corrections.items():

@@ -64,7 +64,7 @@ def test_it_is_compact_and_maps_are_in_key_order(pb, json_text):
     "value, text",
     [
         (None, "null"),
-        ([1, 2.5, math.nan, True, "é"], '[1,2.5,null,true,"é"]'),
+        ([1, 2.5, math.nan, True, "é"], '[1,2.5,"NaN",true,"é"]'),
         ((2**70, ["\ud800"], {"a": 1}), f'[{2**70},["?"],{{"a":1}}]'),
         ({2: b"\xff", None: (), 1: {True: 0}}, '{"1":{"true":0},"2":"/w==","null":[]}'),
         ({date(2024, 1, 2): 1, date(2024, 1, 1): 2}, '{"2024-01-01":2,"2024-01-02":1}'),

@@ -26,12 +26,12 @@ _MAX_MESSAGES = 400
 
 
 @st.composite
-def messages(draw, message_type, *, payloads=None, words=()):
+def messages(draw, message_type, *, payloads=None, words=(), bad_times=True):
     """Messages of a class or descriptor, from empty to nearly full.
 
     `payloads` maps the full name of an `Any` field to the types that it may hold; by default
     they are the messages of the field's file. `words` are strings to use often, such as those
-    that a spec looks for.
+    that a spec looks for. Without `bad_times`, each Timestamp is in range, of Arrow's nanoseconds too.
 
     Hypothesis picks the size and some values, and a seeded generator places them. A draw for
     each field would be slow on wide messages, and would leave most of their fields empty.
@@ -49,6 +49,7 @@ def messages(draw, message_type, *, payloads=None, words=()):
         texts=TEXTS + texts,
         words=[*words, "a", "b"],
         payloads=payloads or {},
+        bad_times=bad_times,
     )
     return filler.make(message_type, depth=0)
 
@@ -67,7 +68,7 @@ def _is_required(field):
 
 
 class Filler:
-    def __init__(self, random, density, longest, floats, texts, words, payloads):
+    def __init__(self, random, density, longest, floats, texts, words, payloads, bad_times=True):
         self.random = random
         self.density = density
         self.longest = longest
@@ -75,6 +76,7 @@ class Filler:
         self.texts = texts
         self.words = words
         self.payloads = payloads
+        self.bad_times = bad_times
         self.filled = 0
 
     def make(self, message_type, depth):
@@ -118,6 +120,8 @@ class Filler:
         message.Clear()  # A map's key may come up twice.
         if message.DESCRIPTOR.full_name != "google.protobuf.Any":
             self.fill(message, depth)
+            if message.DESCRIPTOR.name == "Timestamp" and not self.bad_times:
+                message.seconds = int(math.fmod(message.seconds, 2**33))
         elif self.random.random() < 0.9:
             own_file = list(field.file.message_types_by_name.values())
             payload_type = self.random.choice(self.payloads.get(field.full_name, own_file))

@@ -101,7 +101,7 @@ def outcomes(tool, data, ways, only, **options):
             found["tables"] = list(tables)
         if only is None:
             found["written"] = _written(tool.write_json, data, **options)
-    return found | {"warnings": [str(warning.message) for warning in warned]}
+    return found | {"warnings": list(dict.fromkeys(str(warning.message) for warning in warned))}
 
 
 def compare(tool, data, ways=tuple(WAYS), only=None, **options):

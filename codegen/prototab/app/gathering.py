@@ -21,6 +21,7 @@ from .console import cause_of, progress, read_so_far, report
 from .extension import Finished
 from .jobs import FAULTS, STANDARD_INPUT, Failure, Job, Task, Wanted, observed, prepare, tables_of
 from .options import Options
+from .relaying import relaying
 from .workers import Ended, run_all, usable_cores
 
 
@@ -133,7 +134,7 @@ def _store(
     warnings: list[str] = []
     work = observed(work, warnings.append, lambda read, _: send(read))
     try:
-        with tables_of(work, wanted._replace(twice=False)) as tables:
+        with relaying(warnings.append), tables_of(work, wanted._replace(twice=False)) as tables:
             stored = [_stored(table, most, f"{prefix}.{at}") for at, table in enumerate(tables)]
         outcome = _Outcome(pickled(stored), warnings)
     except (*FAULTS, ImportError) as error:

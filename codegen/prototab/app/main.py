@@ -16,6 +16,7 @@ from .console import CommandError, cause_of, one_run, report
 from .convert import convert
 from .extension import Extension
 from .options import Options
+from .relaying import relaying
 
 INTERRUPTED = 130
 
@@ -40,7 +41,7 @@ def status_of(command: Callable[[], int]) -> int:
     # The collector's last pass over every module would take a tenth of a short run.
     atexit.register(gc.freeze)
     try:
-        with unwinding_on_termination(), one_run():
+        with unwinding_on_termination(), one_run(), relaying(partial(report, "warning")):
             return command()
     except BrokenPipeError:
         # The reader has all that it wants. Python would complain when it flushes at exit.

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import Any, Generic, NoReturn, TypeVar, cast
 
 from .tables.rows import PropertyValue, Record, Rows, held
-from .tables.shape import Column, Description, Shape, describe
+from .tables.shape import Column, Description, Shape, TimeUnit, describe
 
 Row = TypeVar("Row", bound=tuple[Any, ...], covariant=True)
 
@@ -17,6 +17,8 @@ class Table(Generic[Row]):
     properties: dict[str, PropertyValue] = {}
     hex_fields: Collection[str] = ()
     """The bytes fields that text shows in hex, by name or full name."""
+    time_unit: TimeUnit | None = None
+    """Of times in Arrow and pandas, unless each column's digits are to decide."""
     origin: str | None = None
     """The column that names each row's file, if there are many."""
     files: Sequence[str] = ()
@@ -72,19 +74,19 @@ class Table(Generic[Row]):
         with self.guard():
             return as_str(csv.encode(self, raw))
 
-    def to_arrow(self) -> Any:
+    def to_arrow(self, *, time_unit: TimeUnit | None = None) -> Any:
         """A `pyarrow.Table`, with the properties as the schema's metadata."""
         from .outputs.arrow import to_arrow
 
         with self.guard():
-            return to_arrow(self)
+            return to_arrow(self.in_unit(time_unit))
 
-    def to_pandas(self) -> Any:
+    def to_pandas(self, *, time_unit: TimeUnit | None = None) -> Any:
         """A `pandas.DataFrame`."""
         from .outputs.dataframes import to_pandas
 
         with self.guard():
-            return to_pandas(self)
+            return to_pandas(self.in_unit(time_unit))
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         """Lets Polars, DuckDB and others take the table. One that streams is never held whole."""
@@ -135,6 +137,12 @@ class Table(Generic[Row]):
         made: Table[Any] = object.__new__(Table)
         vars(made).update(vars(self), _is_computed=False, _named=None, **changes)
         return made
+
+    def in_unit(self, time_unit: TimeUnit | None) -> "Table[Any]":
+        """With None, as it is."""
+        if time_unit not in (None, "us", "ns"):
+            raise ValueError(f'time_unit is "us" or "ns", and not {time_unit!r}')
+        return self.replace(time_unit=time_unit) if time_unit else self
 
     def with_records(
         self, records: Callable[[], Iterator[Record]], size: int | None = None, **changes: Any

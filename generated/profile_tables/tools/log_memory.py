@@ -152,7 +152,7 @@ def _events(
         for event in events():
             yield (
                 event.line,
-                None if event.time_us is None else from_units(event.time_us, 1000, fine=False),
+                None if event.time_us is None else from_units(event.time_us, 1000),
                 None
                 if event.time_us is None or (value := origin()) is None
                 else (event.time_us - value) / 1_000_000.0,
@@ -185,7 +185,7 @@ def _events(
         for event in events():
             line_cell["v"] = event.line
             time_cell["v"] = gviz_date(
-                None if event.time_us is None else from_units(event.time_us, 1000, fine=False)
+                None if event.time_us is None else from_units(event.time_us, 1000)
             )
             seconds_cell["v"] = (
                 None
@@ -260,9 +260,7 @@ def _allocators(
                 allocator,
                 None if peak is None else peak.live_bytes,
                 None if (value := item_at(own, -1)) is None else value.live_bytes,
-                None
-                if peak is None or peak.time_us is None
-                else from_units(peak.time_us, 1000, fine=False),
+                None if peak is None or peak.time_us is None else from_units(peak.time_us, 1000),
                 None if peak is None else peak.line,
                 None if peak is None else peak.step_id,
                 None if peak is None else peak.kernel,

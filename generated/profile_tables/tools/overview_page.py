@@ -14,8 +14,7 @@ from .._runtime.runtime.tables.shape import Chart, Column, PropertyStyle, Shape
 from .._runtime.runtime.values.containers import item_at
 from .._runtime.runtime.values.fields import unpack, unpack_all
 from .._runtime.runtime.values.lazy import once
-from .._runtime.runtime.values.text import datetime_text
-from .._runtime.runtime.values.times import timestamp
+from .._runtime.runtime.values.times import datetime_text, from_units
 from ..protos.profiler import (
     diagnostics_pb2,
     input_pipeline_pb2,
@@ -347,7 +346,7 @@ def _run_environment(msg: overview_page_pb2.OverviewPage) -> AnyTable:
             yield (
                 job.host_id,
                 job.command_line,
-                None if (value := timestamp(job.start_time)) is None else datetime_text(value),
+                None if (value := from_units(job.start_time)) is None else datetime_text(value),
                 job.bns_address,
             )
 
@@ -357,7 +356,7 @@ def _run_environment(msg: overview_page_pb2.OverviewPage) -> AnyTable:
             host_id_cell["v"] = job.host_id
             command_line_cell["v"] = job.command_line
             start_time_cell["v"] = (
-                None if (value := timestamp(job.start_time)) is None else datetime_text(value)
+                None if (value := from_units(job.start_time)) is None else datetime_text(value)
             )
             bns_address_cell["v"] = job.bns_address
             yield

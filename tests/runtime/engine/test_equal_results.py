@@ -20,6 +20,8 @@ RARE_VALUES = TOO_LARGE | {
     *("a key is NaN", "NaN has no order", "a sum is not finite", "a shift is out of range"),
     *(
         "only ASCII changes case",
+        "a time is out of range",
+        "a time does not fit in nanoseconds",
         "an exponent is out of range",
         "the plan leaves this case to Python",
     ),
@@ -35,7 +37,7 @@ def test_written_tables(written, pb, name):
     tool = written.load(f"tools.{name}")
 
     @settings(max_examples=6)
-    @given(messages(pb.Port))
+    @given(messages(pb.Port, bad_times=False))
     def agree(message):
         watched = compare(tool, message.SerializeToString())
         assert watched.starts >= len(port.TABLES) * 7
@@ -55,7 +57,7 @@ def test_random_tables(tmp_path, number, unset):
     tool, starts, declines = project.load("tools.probe"), [], []
 
     @settings(max_examples=8)
-    @given(messages(project.load("protos.port_pb2").Port))
+    @given(messages(project.load("protos.port_pb2").Port, bad_times=False))
     def agree(message):
         watched = compare(tool, message.SerializeToString(), QUICK_WAYS)
         assert reasons(watched) <= RARE_VALUES
@@ -113,6 +115,7 @@ def test_numbers_and_times_are_spelt_alike(project):
         "sum": "sum(ship.drafts)",
         "built": "ship.built",
         "stay": "ship.stay",
+        "later": "timestamp(ship.i64 % 10**18, 'ns') + ship.stay % 10**8",
     }
     tables = {"t": {"rows": "for ship in msg.ships", "columns": columns}}
     made = project(port.PROTOS | port.spec("p", tables)).generate()
@@ -130,7 +133,7 @@ def test_numbers_and_times_are_spelt_alike(project):
 
     for _ in range(1500):
         nanos = chance.choice([0, 1000, -1, chance.randint(-(2**31), 2**31 - 1)])
-        seconds = chance.choice([-62135596800, 253402300799, chance.randint(-(2**36), 2**38)])
+        seconds = chance.choice([-62135596797, 253402300796, chance.randint(-(2**35), 2**37)])
         drafts = [draft for draft in (real() for _ in range(4)) if abs(draft) < 1e300]
         message.ships.add(
             real=real(),
@@ -141,7 +144,9 @@ def test_numbers_and_times_are_spelt_alike(project):
             built={"seconds": seconds, "nanos": nanos},
             stay={"seconds": chance.getrandbits(chance.randint(0, 63)), "nanos": nanos},
         )
-    assert not compare(made.load("tools.p"), message.SerializeToString()).declines
+    watched = compare(made.load("tools.p"), message.SerializeToString())
+    # Only the two ways through Arrow meet that.
+    assert [reason for _, reason in watched.declines] == ["a time does not fit in nanoseconds"] * 2
 
 
 def test_the_bundled_tools_are_not_declined():

@@ -14,7 +14,15 @@ import orjson
 from google.protobuf.json_format import MessageToDict
 from google.protobuf.message import Message
 
-from support.interpreter.values import EPOCH, Name, Single, Time, text_of, with_leaves
+from support.interpreter.values import (
+    EPOCH,
+    Name,
+    Single,
+    Time,
+    nanoseconds_in,
+    text_of,
+    with_leaves,
+)
 
 
 def answer(function, *arguments, **keywords):
@@ -125,9 +133,7 @@ def _int(value):
 
 
 def _timestamp(number, unit="s"):
-    if unit == "s":
-        return Time(0) + number
-    return Time(round(Fraction(number) * {"ms": 10**6, "us": 10**3, "ns": 1}[unit]))
+    return Time(nanoseconds_in(number, {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}[unit]))
 
 
 def _datetime(text):
@@ -141,10 +147,12 @@ def _json(value):
         match leaf:
             case Message():
                 return MessageToDict(leaf, preserving_proto_field_name=True)
+            case float() if not math.isfinite(leaf):
+                return {"nan": "NaN", "inf": "Infinity", "-inf": "-Infinity"}[repr(float(leaf))]
             case Single():
                 return leaf.shown()
             case Time():
-                return leaf.utc().isoformat().replace("+00:00", "Z")
+                return leaf.text(leaf.utc(), "T") + "Z"
             case bytes() | date() | str():
                 return text_of(leaf)
         return orjson.Fragment(str(leaf)) if type(leaf) is int else leaf

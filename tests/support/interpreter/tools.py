@@ -121,7 +121,7 @@ def _as_cell(value):
     def plain(leaf):
         match leaf:
             case Time():
-                return leaf.utc()
+                return Time(leaf.nanoseconds)
             case Single():
                 return leaf.shown()
         return text_of(leaf) if isinstance(leaf, str) else leaf

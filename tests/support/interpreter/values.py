@@ -5,6 +5,7 @@ import dataclasses
 import struct
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
+from fractions import Fraction
 from zoneinfo import ZoneInfo
 
 import numpy
@@ -38,6 +39,13 @@ class Name(str):
         return name
 
 
+def nanoseconds_in(count, each):
+    """A float of over 2**23 seconds counts only to the microsecond."""
+    exact = Fraction(count) * each
+    is_coarse = isinstance(count, float) and each > 1 and abs(exact) >= 2**23 * 10**9
+    return round(exact, -3).numerator if is_coarse else round(exact)
+
+
 @dataclasses.dataclass(frozen=True, order=True)
 class Time:
     nanoseconds: int
@@ -49,12 +57,15 @@ class Time:
     def utc(self):
         return EPOCH + timedelta(microseconds=self.nanoseconds // 1000)
 
+    def text(self, moment, separator):
+        text = moment.replace(tzinfo=None).isoformat(separator, "microseconds")
+        return f"{text}{self.nanoseconds % 1000:03}".removesuffix("000").removesuffix(".000000")
+
     def local(self):
         return self.utc().astimezone(ZoneInfo(self.zone))
 
     def __add__(self, seconds):
-        microseconds = timedelta(seconds=seconds) // timedelta(microseconds=1)
-        return Time(self.nanoseconds + microseconds * 1000, self.zone)
+        return Time(self.nanoseconds + nanoseconds_in(seconds, 10**9), self.zone)
 
     def __sub__(self, other):
         if isinstance(other, Time):
@@ -81,7 +92,7 @@ def text_of(value):
         case bytes():
             return base64.b64encode(value).decode()
         case Time():
-            return str(value.local().replace(tzinfo=None))
+            return value.text(value.local(), " ")
     return "" + str(value)
 
 

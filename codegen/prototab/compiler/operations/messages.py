@@ -58,12 +58,6 @@ def timestamp_value(message: Expression) -> Ruling:
     return t.optional(t.DATETIME)
 
 
-@operation("datetime")
-def coarse_timestamp_value(message: Expression) -> Ruling:
-    """Cut to whole microseconds."""
-    return t.optional(t.DATETIME)
-
-
 @operation("seconds")
 def duration_value(message: Expression) -> Ruling:
     return t.FLOAT

@@ -29,12 +29,11 @@ def timestamp(seconds: Expression, unit: Expression = e.OMITTED) -> Ruling:
     if not (isinstance(unit, e.Constant) and unit.value in _NANOSECONDS):
         units = ", ".join(f'"{name}"' for name in _NANOSECONDS)
         raise Misuse("`timestamp` does not know this unit", f"write one of {units}")
-    return from_units(seconds, e.constant(_NANOSECONDS[str(unit.value)]), e.OMITTED)
+    return from_units(seconds, e.constant(_NANOSECONDS[str(unit.value)]))
 
 
 @operation("timestamp")
-def from_units(count: Expression, nanoseconds_each: Expression, fine: Expression) -> Ruling:
-    """If `fine` is false, it is cut to whole microseconds."""
+def from_units(count: Expression, nanoseconds_each: Expression) -> Ruling:
     return t.optional(t.DATETIME)
 
 
@@ -69,14 +68,10 @@ def in_zone(time: Expression, zone: Expression) -> Ruling:
 
 @operation("")
 def in_utc(time: Expression) -> Ruling:
-    """As a cell holds it: in UTC, and cut to whole microseconds."""
-    match time:
-        case e.Apply(_, applied, [count, unit, _]) if applied is from_units:
-            return from_units(count, unit, e.constant(False))
-        case e.Apply(_, messages.timestamp_value, [message]):
-            return messages.coarse_timestamp_value(message)
-        case e.Apply(_, applied) if applied is timestamp:
-            return time
+    """As a cell holds it: in UTC."""
+    made_in_utc = timestamp, from_units, messages.timestamp_value
+    if isinstance(time, e.Apply) and time.operation in made_in_utc:
+        return time
     return t.DATETIME
 
 

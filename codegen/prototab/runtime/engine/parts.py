@@ -11,6 +11,7 @@ from ..inputs.batches import records_behind
 from ..inputs.stream import Batch
 from ..inputs.unparsed import Unparsed, UnparsedMessage, encoded
 from ..tables.kinds.base import Convert
+from ..values.times import FINE_EPOCH
 from . import Plan
 from .checker import Checker
 from .literals import with_params
@@ -64,7 +65,9 @@ class Parts:
         data = self._whole() if part is None else self._encoded(part)
         parsed = _parsed_plan(self.engine, with_params(plan.text, self._params))
         functions = *json, *conversions.values()
-        return self.engine.start(parsed, data, before, functions, cells, order, limit, converted)
+        return self.engine.start(
+            parsed, data, before, functions, cells, order, limit, converted, FINE_EPOCH
+        )
 
     def _whole(self) -> object:
         if self.stream is not None:

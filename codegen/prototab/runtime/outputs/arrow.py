@@ -1,6 +1,7 @@
 """Tables as Arrow, built a column of a chunk at a time."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from typing import Any, cast
 
 from ..extras import require
@@ -10,50 +11,70 @@ from ..tables.kinds import KINDS, Kind
 from ..tables.rows import Encoding, Record, Writable, in_batches, transposed, values
 from ..tables.shape import CellType, Column, ListOf, MapOf, StructOf, TupleOf
 from .markup import cell_text
+from .time_units import common_schema, in_nanoseconds, in_schema, refined, time_positions
 
 _GROUP_BYTES, _GROUP_ROWS = 8 * 2**20, 2**18
 _LARGEST_BATCH = 2**28
 
 
 def arrow_schema(table: Writable) -> Any:
+    """As the spec has it. Without a `time_unit`, the rows may refine the unit of times."""
     arrow = _arrow()
     fields = [
         arrow.field(column.id, _type(arrow, column.cell_type), metadata={"label": column.label})
         for column in as_data(table).columns
     ]
     properties = {name: cell_text(value) for name, value in table.properties.items()}
-    return arrow.schema(fields, properties or None)
+    schema = arrow.schema(fields, properties or None)
+    fine = time_positions(arrow, schema) if table.time_unit == "ns" else ()
+    return refined(arrow, schema, fine)
 
 
 def arrow_batches(table: Writable, size: int = _GROUP_BYTES // 4) -> Iterator[Any]:
-    """Record batches of up to about `size` bytes."""
+    """Record batches of up to about `size` bytes. Their times may differ in unit."""
     arrow, schema, cells = _arrow(), arrow_schema(table), as_data(table)
-    types = schema.types
+    times, with_fine = time_positions(arrow, schema), partial(refined, arrow, schema)
 
     def encode(rows: list[Record]) -> Any:
-        columns = transposed(rows, len(types))
+        columns, fine = transposed(rows, len(schema)), []
+        for at in times:
+            if counts := in_nanoseconds(cells.columns[at], columns[at], table.time_unit):
+                columns[at] = counts
+                fine.append(at)
+        types = (own := with_fine(fine)).types
         try:
             arrays = list(map(arrow.array, columns, types))
         except (OverflowError, arrow.ArrowInvalid):
             arrays = list(map(arrow.array, map(_fitted, cells.columns, columns), types))
-        return arrow.RecordBatch.from_arrays(arrays, schema=schema)
+        return arrow.RecordBatch.from_arrays(arrays, schema=own)
 
     def of_records(records: Iterable[Record]) -> Iterator[Any]:
         rows = values(cells.columns, cells.of(records))
-        return in_batches(rows if types else (), encode, _size, 512)
+        return in_batches(rows if len(schema) else (), encode, _size, 512)
 
-    return Encoding("arrow", table, of_records, arrow=arrow, schema=schema, size=size).batches()
+    options = {"arrow": arrow, "schema": schema, "size": size, "refined": with_fine}
+    return Encoding("arrow", table, of_records, None, **options).batches()
 
 
 def to_arrow(table: Writable) -> Any:
-    batches = list(arrow_batches(table, _LARGEST_BATCH))
-    return _arrow().Table.from_batches(batches, arrow_schema(table)).combine_chunks()
+    arrow, batches = _arrow(), list(arrow_batches(table, _LARGEST_BATCH))
+    schema = common_schema(arrow, arrow_schema(table), _schemas(batches), batches)
+    return _table(schema, batches).combine_chunks()
 
 
 def arrow_stream(table: Writable) -> tuple[Any, Iterator[Any]]:
-    """The schema, and tables of some megabytes each that hold the rows."""
-    schema, groups = arrow_schema(table), _grouped(arrow_batches(table))
-    return schema, (_arrow().Table.from_batches(group, schema) for group in groups)
+    """The schema, and tables of some megabytes each that hold the rows.
+
+    If the rows decide the unit of their times, all are computed first, and wait on disk.
+    """
+    arrow, schema, batches = _arrow(), arrow_schema(table), arrow_batches(table)
+    if table.time_unit is None and time_positions(arrow, schema):
+        from ..spool import Spool
+
+        spool: Spool[Any] = Spool()
+        found = _schemas(map(spool.add, batches))
+        schema, batches = common_schema(arrow, schema, found, spool), iter(spool)
+    return schema, map(partial(_table, schema), _grouped(batches))
 
 
 def arrow_reader(schema: Any, groups: Iterable[Any]) -> Any:
@@ -87,6 +108,19 @@ def _fitted(column: Column, cells: Sequence[Any]) -> Sequence[Any]:
     """Names an integer that is too large for its type. Arrow rounds none to a float by itself."""
     check_range(column, cells)
     return [cell and float(cell) for cell in cells] if column.kind == "float" else cells
+
+
+def _schemas(batches: Iterable[Any]) -> list[Any]:
+    found = []
+    for batch in batches:
+        if batch.schema not in found:
+            found.append(batch.schema)
+    return found
+
+
+def _table(schema: Any, batches: Iterable[Any]) -> Any:
+    arrow = _arrow()
+    return arrow.Table.from_batches([in_schema(arrow, schema, batch) for batch in batches], schema)
 
 
 def _grouped(batches: Iterable[Any]) -> Iterator[list[Any]]:

@@ -11,6 +11,7 @@ from ..tables.integers import RANGES, check_range
 from ..tables.kinds import KINDS
 from ..tables.rows import Writable, transposed, values
 from ..tables.shape import Column
+from .time_units import in_nanoseconds
 
 
 def to_pandas(table: Writable) -> Any:
@@ -23,7 +24,7 @@ def to_pandas(table: Writable) -> Any:
     data = as_data(table)
     rows = values(data.columns, data.of(table.source.records()))
     pairs = zip(data.columns, transposed(rows, len(data.columns)), strict=True)
-    return pandas.DataFrame({c.id: _series(pandas, numpy, c, cells) for c, cells in pairs})
+    return pandas.DataFrame({c.id: _series(pandas, numpy, table, c, cells) for c, cells in pairs})
 
 
 def _by_way_of_arrow(table: Writable) -> Any:
@@ -37,8 +38,11 @@ def _by_way_of_arrow(table: Writable) -> Any:
     return None
 
 
-def _series(pandas: Any, numpy: Any, column: Column, cells: Sequence[Any]) -> Any:
+def _series(pandas: Any, numpy: Any, table: Writable, column: Column, cells: Sequence[Any]) -> Any:
     if column.kind in RANGES:
         numbers = [cell or 0 for cell in cells]
         check_range(column, (min(numbers, default=0), max(numbers, default=0)))
+    if column.kind == "datetime":
+        if (counts := in_nanoseconds(column, cells, table.time_unit)) is not None:
+            return pandas.Series(numpy.array(counts, "datetime64[ns]")).dt.tz_localize("UTC")
     return KINDS[column.kind].series(pandas, numpy, cells, column.nullable)

@@ -14,6 +14,7 @@ from ..tables.kinds import KINDS
 from ..tables.kinds.times import gviz_date
 from ..tables.rows import Cell, Encoding, Record, Writable, next_count
 from ..tables.shape import Column
+from ..values.times import datetime_text
 
 _ROWS_PER_CHUNK = 256
 # A quote inside a JSON string is escaped, so this can only match a whole cell.
@@ -23,9 +24,15 @@ _NULL_CELL = b'{"v":null}'
 def dumps(value: object, option: int | None = None) -> bytes:
     """JSON with null for NaN and infinities, and with integers of any size."""
     try:
-        return orjson.dumps(value, option=option)
+        return orjson.dumps(value, _fine_time_text, option)
     except TypeError:
-        return orjson.dumps(_spell_integers(value), option=option)
+        return orjson.dumps(_spell_integers(value), _fine_time_text, option)
+
+
+def _fine_time_text(value: object) -> str:
+    if not isinstance(value, datetime):
+        raise TypeError
+    return datetime_text(value, "T") + "Z"
 
 
 def encode(table: Writable) -> Iterator[bytes]:
@@ -68,7 +75,7 @@ def gviz_rows(table: Writable) -> list[list[Any]]:
 
 def _gviz_value(value: object) -> object:
     if isinstance(value, datetime):
-        return value.replace(tzinfo=None)
+        return datetime.combine(value, value.time())
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 

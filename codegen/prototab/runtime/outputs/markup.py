@@ -7,7 +7,8 @@ from itertools import islice
 
 from ..tables.cells import as_text
 from ..tables.rows import Writable, values
-from ..values.text import datetime_text, escape_html
+from ..values.text import escape_html, spelt_if_not_finite
+from ..values.times import datetime_text
 
 _NOTEBOOK_ROWS = 20
 # Notebooks would typeset whatever stands between two dollar signs.
@@ -20,6 +21,8 @@ def cell_text(value: object) -> str:
         return "true" if value else "false"
     if isinstance(value, datetime):
         return datetime_text(value)
+    if isinstance(value, float):
+        return str(spelt_if_not_finite(value))
     return "" if value is None else str(value)
 
 

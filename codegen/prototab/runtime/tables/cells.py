@@ -1,10 +1,11 @@
 """Turns the cells that a format cannot hold into those that it can."""
 
+import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from ..values.text import base64
+from ..values.text import base64, spelt_if_not_finite
 from .kinds.base import Convert
 from .kinds.text import shows_hex
 from .rows import Record, Writable
@@ -51,10 +52,10 @@ def for_text(hex_fields: Collection[str], column: Column) -> Change:
     text = column._replace(kind="str", nested=None, field="")
     if column.kind == "nested":
         from ..values.nested import json_text
-        from .structs import with_hex
+        from .structs import with_leaves
 
         names = frozenset(hex_fields)
-        if as_hex and (to_hex := with_hex(column.cell_type)):
+        if as_hex and (to_hex := with_leaves(column.cell_type, "bytes", bytes.hex)):
             return text, lambda cell: json_text(to_hex(cell), names)
         return text, lambda cell: json_text(cell, names)
     if column.kind == "bytes":
@@ -80,6 +81,19 @@ def for_data(column: Column) -> Change:
     if isinstance(type_, str):
         return column._replace(kind=type_, nested=None, nullable=True), convert
     return column._replace(nested=type_), convert
+
+
+def float_positions(columns: Sequence[Column]) -> list[int]:
+    return [at for at, column in enumerate(columns) if column.kind in ("float", "float32")]
+
+
+def spelt_floats(cells: Sequence[Any]) -> Sequence[Any]:
+    """With NaN and infinities as text; the very same cells if a quick look finds none."""
+    try:
+        total = sum(cells, 0.0)
+    except TypeError:
+        total = sum(filter(None, cells), 0.0)
+    return cells if math.isfinite(total) else [cell and spelt_if_not_finite(cell) for cell in cells]
 
 
 def _changed(table: Writable, change: Callable[[Column], Change]) -> Cells:

@@ -8,6 +8,7 @@ from google.protobuf.message import Message
 from .kinds import KINDS
 from .kinds import Kind as Kind
 
+TimeUnit = Literal["us", "ns"]
 Description = list[tuple[str, str, str] | tuple[str, str, str, dict[str, Any]]]
 
 

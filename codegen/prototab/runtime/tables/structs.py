@@ -1,5 +1,6 @@
 """Nested cells as plain lists and dicts: a message is a dict with every field that it declares."""
 
+from collections import Counter
 from collections.abc import Callable
 from functools import cache, partial
 from operator import itemgetter
@@ -7,15 +8,16 @@ from typing import Any, NamedTuple, cast
 
 from google.protobuf.descriptor import FieldDescriptor
 
-from ..descriptors import has_presence, is_repeated, is_wrapper, known_fields, map_entry
-from ..values.fields import decoded_items
+from ..descriptors import has_presence, is_closed, is_repeated, is_wrapper, known_fields, map_entry
+from ..values.fields import ask, decoded_items, unknown_enum
 from ..values.float32 import shortened
 from ..values.nested import json_text, key_text
-from ..values.text import base64, decoded
+from ..values.text import base64, decoded, spelt_if_not_finite
 from ..values.times import from_duration, from_timestamp
 from .kinds import Kind
 from .kinds.base import Convert
 from .kinds.text import shows_hex
+from .members import MOST_LEAVES, distinct_ids, holds_itself, leaf_count, may_be_null
 from .shape import CellType, ListOf, MapOf, StructOf, TupleOf
 
 
@@ -37,7 +39,8 @@ _SCALARS = {
     FieldDescriptor.CPPTYPE_STRING: Plain("str", decoded),
 }
 _Hex = frozenset[str] | None
-"""The fields that are hex, if the values are for JSON. Bytes and the keys of maps are then text."""
+"""The fields that are hex, if the values are for JSON. Bytes, the keys of maps, NaN and infinities
+are then text."""
 
 
 def plain_cells(type_: CellType, hex_fields: _Hex = None, field: str = "") -> Plain:
@@ -46,16 +49,18 @@ def plain_cells(type_: CellType, hex_fields: _Hex = None, field: str = "") -> Pl
     def leaf(type_: Any) -> Plain:
         if not isinstance(type_, str):
             return _message(type_.DESCRIPTOR, hex_fields)
-        return _bytes(hex_fields, field) if type_ == "bytes" else Plain(cast(Kind, type_))
+        if type_ == "bytes":
+            return _bytes(hex_fields, field)
+        return _for_format(Plain(cast(Kind, type_)), hex_fields)
 
     return _walk(type_, leaf, hex_fields is not None)
 
 
-def with_hex(type_: CellType) -> Convert | None:
-    """Spells the bytes of such a cell in hex, and leaves all else."""
+def with_leaves(type_: CellType, kind: Kind, change: Convert) -> Convert | None:
+    """Changes the values of that kind in such a cell, and leaves all else."""
 
     def leaf(type_: Any) -> Plain:
-        return Plain("str", bytes.hex) if type_ == "bytes" else Plain(type_)
+        return Plain(type_, change if type_ == kind else None)
 
     return _walk(type_, leaf, False).convert
 
@@ -67,8 +72,9 @@ def _walk(type_: CellType, leaf: Callable[[Any], Plain], text_keys: bool) -> Pla
             item = inner(item_type)
             return Plain(ListOf(item.type), item.convert and partial(_each, _or_null(item.convert)))
         case MapOf(key_type, value_type):
-            value, spell = inner(value_type), text_keys and key_type != "str"
-            convert = partial(_entries, key_text if spell else _same, _or_null(value.convert))
+            value = inner(value_type)
+            spell = key_text if text_keys and key_type != "str" else inner(key_type).convert
+            convert = partial(_entries, spell or _same, _or_null(value.convert))
             return Plain(MapOf(key_type, value.type), convert if spell or value.convert else None)
         case TupleOf(item_types):
             items = list(map(inner, item_types))
@@ -93,6 +99,14 @@ def _bytes(hex_fields: _Hex, field: str) -> Plain:
     return Plain("str", bytes.hex if shows_hex(hex_fields, field) else base64)
 
 
+def _for_format(plain: Plain, hex_fields: _Hex) -> Plain:
+    if hex_fields is None or plain.type not in ("float", "float32"):
+        return plain
+    if (first := plain.convert) is None:
+        return Plain(plain.type, spelt_if_not_finite)
+    return Plain(plain.type, lambda number: spelt_if_not_finite(first(number)))
+
+
 @cache
 def _message(descriptor: Any, hex_fields: _Hex) -> Plain:
     if descriptor.full_name == "google.protobuf.Timestamp":
@@ -103,12 +117,14 @@ def _message(descriptor: Any, hex_fields: _Hex) -> Plain:
         return _unwrapped(descriptor.fields[0], hex_fields, descriptor.fields[0])
     fields = known_fields(descriptor)
     # Parquet has no struct without fields.
-    if not fields or descriptor.full_name == "google.protobuf.Any" or _holds_itself(descriptor):
+    is_open = not fields or descriptor.full_name == "google.protobuf.Any"
+    if is_open or holds_itself(descriptor) or leaf_count(descriptor) > MOST_LEAVES:
         return Plain("str", partial(json_text, hex_fields=hex_fields or ()))
-    names = [field.name for field in fields]
+    counts = Counter(field.name for field in fields)
+    names = [f.full_name if f.is_extension and counts[f.name] > 1 else f.name for f in fields]
+    ids = distinct_ids([(name, field.number) for name, field in zip(names, fields, strict=True)])
     types, readers = [], []
-    for field in fields:
-        name = field.full_name if field.is_extension and names.count(field.name) > 1 else field.name
+    for name, field in zip(ids, fields, strict=True):
         type_, read = _field(field, hex_fields)
         types.append((name, type_))
         readers.append((name, read))
@@ -130,15 +146,24 @@ def _field(field: Any, hex_fields: _Hex) -> tuple[CellType, Convert]:
     def get(message: Any) -> Any:
         return message.Extensions[field] if field.is_extension else getattr(message, name)
 
-    def get_if_set(message: Any) -> Any:
-        is_set = message.HasExtension(field) if field.is_extension else message.HasField(name)
-        return convert(get(message)) if is_set else None
+    def is_set(message: Any) -> Any:
+        if field.is_extension:
+            return type(message).HasExtension(message, field)
+        return ask(message, "HasField", name) if hides_method else message.HasField(name)
+
+    def get_enum(message: Any) -> Any:
+        number = get(message) if is_set(message) else unknown_enum(message, field.number, default)
+        return None if number is None else convert(number)
 
     if is_repeated(field):
         each = partial(_each, single.convert) if single.convert else list
         return ListOf(single.type), lambda message: each(get(message))
-    if has_presence(field) and not field.has_default_value:
-        return single.type, get_if_set
+    hides_method = "HasField" in field.containing_type.fields_by_name
+    if field.enum_type and is_closed(field.enum_type) and has_presence(field):
+        default = None if may_be_null(field) else field.default_value
+        return single.type, get_enum
+    if may_be_null(field):
+        return single.type, lambda message: convert(get(message)) if is_set(message) else None
     return single.type, lambda message: convert(get(message))
 
 
@@ -147,29 +172,21 @@ def _single(field: Any, hex_fields: _Hex, named: Any) -> Plain:
     if message := field.message_type:
         if is_wrapper(message):
             return _unwrapped(message.fields[0], hex_fields, named)
+        if message.full_name == "google.protobuf.Timestamp":
+            return Plain("datetime", partial(from_timestamp, field=named.name))
         return _message(message, hex_fields)
     if field.enum_type:
         names = {value.number: value.name for value in reversed(field.enum_type.values)}
         return Plain("str", lambda number: names.get(number) or str(number))
     if field.type == FieldDescriptor.TYPE_BYTES:
         return _bytes(hex_fields, named.full_name)
-    return _SCALARS[field.cpp_type]
+    return _for_format(_SCALARS[field.cpp_type], hex_fields)
 
 
 def _unwrapped(field: Any, hex_fields: _Hex, named: Any) -> Plain:
     value = _single(field, hex_fields, named)
     convert = value.convert or _same
     return Plain(value.type, lambda wrapper: convert(wrapper.value))
-
-
-def _holds_itself(descriptor: Any) -> bool:
-    seen, unvisited = set(), [descriptor]
-    while unvisited:
-        for field in known_fields(unvisited.pop()):
-            if (message := field.message_type) and message.full_name not in seen:
-                seen.add(message.full_name)
-                unvisited.append(message)
-    return descriptor.full_name in seen
 
 
 def _items(message: Any, field: str, key_type: CellType) -> list[tuple[Any, Any]]:

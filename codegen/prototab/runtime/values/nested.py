@@ -1,7 +1,8 @@
 """Any value as compact JSON text."""
 
+import math
 from collections.abc import Collection, Iterable, Mapping
-from datetime import date, datetime, timezone
+from datetime import date, datetime
 from typing import Any
 
 import orjson
@@ -9,15 +10,16 @@ from google.protobuf.message import Message
 
 from .ordering import rank
 from .protojson import ProtoJson, proto_json
-from .text import base64
+from .text import base64, spelt_if_not_finite
+from .times import datetime_text, in_utc
 
-_AS_THEY_ARE = frozenset({str, int, float, bool, type(None)})
+_AS_THEY_ARE = frozenset({str, int, bool, type(None)})
 
 
 def json_text(value: object, hex_fields: Collection[str] = ()) -> str:
     """A message is as in ProtoJSON, with the fields' own names. Maps are in key order.
 
-    Outside messages NaN is null, bytes are base64, and times are as in RFC 3339.
+    Outside messages too, NaN and infinities are text, bytes are base64, and times are as in RFC 3339.
     """
     ready = _ready(value, proto_json(frozenset(hex_fields)))
     try:
@@ -29,18 +31,18 @@ def json_text(value: object, hex_fields: Collection[str] = ()) -> str:
 def _time_text(time: date) -> str:
     if not isinstance(time, datetime):
         return time.isoformat()
-    if time.tzinfo:
-        try:
-            time = time.astimezone(timezone.utc)
-        except OverflowError:
-            return time.isoformat()
-    return time.replace(tzinfo=None).isoformat() + "Z"
+    try:
+        return datetime_text(in_utc(time) if time.tzinfo else time, "T") + "Z"
+    except OverflowError:
+        return time.isoformat()
 
 
 def _ready(value: Any, messages: ProtoJson) -> Any:
     """The value in the types that JSON has."""
     if type(value) in _AS_THEY_ARE:
         return value
+    if isinstance(value, float):
+        return spelt_if_not_finite(value)
     if isinstance(value, Message):
         return messages.converter(type(value).DESCRIPTOR)(value)
     if isinstance(value, bytes):
@@ -52,7 +54,8 @@ def _ready(value: Any, messages: ProtoJson) -> Any:
     if isinstance(value, str) or not isinstance(value, Iterable):
         return value
     items = _ordered(value) if isinstance(value, (set, frozenset)) else list(value)
-    if not _AS_THEY_ARE.issuperset(map(type, items)):
+    types = set(map(type, items))
+    if not (types <= _AS_THEY_ARE or (types == {float} and math.isfinite(sum(items)))):
         items = [_ready(item, messages) for item in items]
     names = getattr(value, "_fields", None) if isinstance(value, tuple) else None
     return dict(zip(names, items, strict=True)) if names else items

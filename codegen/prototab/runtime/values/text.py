@@ -3,7 +3,6 @@
 import binascii
 import re
 from collections.abc import Callable
-from datetime import datetime
 
 _HUGE_WIDTH = re.compile(r"\d{5}")
 
@@ -17,8 +16,11 @@ def base64(data: bytes) -> str:
     return binascii.b2a_base64(data, newline=False).decode()
 
 
-def datetime_text(moment: datetime) -> str:
-    return moment.replace(tzinfo=None).isoformat(" ")
+def spelt_if_not_finite(number: float) -> float | str:
+    """As in ProtoJSON."""
+    if number - number == 0:
+        return number
+    return "NaN" if number != number else "Infinity" if number > 0 else "-Infinity"
 
 
 def escape_html(text: str) -> str:

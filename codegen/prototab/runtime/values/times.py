@@ -4,10 +4,15 @@ import math
 import re
 from datetime import datetime, timedelta, timezone, tzinfo
 from functools import lru_cache
-from typing import Protocol
+from typing import Any, Protocol, SupportsIndex
+
+from ..errors import ValueWarning, warn_caller
 
 _UTC = timezone.utc
 _EPOCH = datetime(1970, 1, 1, tzinfo=_UTC)
+_BILLION = 10**9
+_FINE_FLOATS = 2**23 * _BILLION
+"""Below so many nanoseconds, or 97 days, a float tells each from the next."""
 _ISO_8601 = (
     r"(?ai)\s*(\d{4})-?(\d\d)-?(\d\d)"
     r"(?:[T ](\d\d)(?::?(\d\d)(?::?(\d\d)(?:[.,](\d+))?)?)? ?(?:Z|([-+])(\d\d)(?::?([0-5]\d))?)?)?\s*"
@@ -19,34 +24,46 @@ class _Time(Protocol):
     nanos: int
 
 
-class _Fine(datetime):
-    """A time that lies between two microseconds."""
+class FineTime(datetime):
+    """A time that lies between two microseconds. What `datetime`'s methods make of it is cut."""
 
-    nanos = 0
-
-    def _after(self, other: datetime) -> int:
-        return _nanoseconds_between(self, other)
+    nanosecond = 0
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, datetime) and self._after(other) == 0
+        return super().__eq__(other) is True and self.nanosecond == _nanos(other)
 
     def __ne__(self, other: object) -> bool:
         return not self == other
 
     def __lt__(self, other: datetime) -> bool:  # type: ignore[override]
-        return self._after(other) < 0
+        return _nanoseconds_between(self, other) < 0
 
     def __le__(self, other: datetime) -> bool:  # type: ignore[override]
-        return self._after(other) <= 0
+        return _nanoseconds_between(self, other) <= 0
 
     def __gt__(self, other: datetime) -> bool:  # type: ignore[override]
-        return self._after(other) > 0
+        return _nanoseconds_between(self, other) > 0
 
     def __ge__(self, other: datetime) -> bool:  # type: ignore[override]
-        return self._after(other) >= 0
+        return _nanoseconds_between(self, other) >= 0
 
     def __hash__(self) -> int:
         return super().__hash__()
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[Any, ...]:
+        return *super().__reduce_ex__(protocol), vars(self)
+
+    def __repr__(self) -> str:
+        return f"{super().__repr__()[:-1]}, nanosecond={self.nanosecond})"
+
+    def isoformat(self, sep: str = "T", timespec: str = "auto") -> str:
+        if timespec != "auto" or not self.nanosecond:
+            return super().isoformat(sep, timespec)
+        text = super().isoformat(sep, "microseconds")
+        return f"{text[:26]}{self.nanosecond:03}{text[26:]}"
+
+
+FINE_EPOCH = FineTime(1970, 1, 1, tzinfo=_UTC)
 
 
 class _Offset(tzinfo):
@@ -69,57 +86,69 @@ class _Offset(tzinfo):
         return timedelta()
 
 
-def _nanos(moment: datetime) -> int:
-    return moment.nanos if isinstance(moment, _Fine) else 0
+def _nanos(moment: object) -> int:
+    """The times of pandas have the attribute too."""
+    return getattr(moment, "nanosecond", 0)
 
 
 def _with_nanos(moment: datetime, nanos: int) -> datetime:
     if not nanos:
         return moment
-    fine = _Fine.combine(moment, moment.timetz())
-    fine.nanos = nanos
+    fine = FineTime.combine(moment, moment.timetz())
+    fine.nanosecond = nanos
     return fine
 
 
 def _nanoseconds_between(later: datetime, earlier: datetime) -> int:
-    apart = later - earlier
+    apart = datetime.__sub__(later, earlier)
     microseconds = (apart.days * 86_400 + apart.seconds) * 1_000_000 + apart.microseconds
     return microseconds * 1000 + _nanos(later) - _nanos(earlier)
 
 
-def timestamp(seconds: float, microseconds: int = 0) -> datetime | None:
-    try:
-        return _EPOCH + timedelta(0, seconds, microseconds)
-    except (ValueError, OverflowError):
-        return None
+def epoch_nanoseconds(moment: datetime) -> int:
+    return _nanoseconds_between(moment, _EPOCH)
 
 
-def from_units(count: float, nanoseconds_each: int, fine: bool = True) -> datetime | None:
-    """Unless `fine`, it is cut to whole microseconds."""
-    if isinstance(count, int):
-        nanoseconds = count * nanoseconds_each
-    elif math.isfinite(count):
-        nanoseconds = int(count // 1) * nanoseconds_each + round(count % 1 * nanoseconds_each)
-    else:
-        return None
+def from_nanoseconds(count: int, field: str = "") -> datetime | None:
+    """Null, with a warning, outside protobuf's range. `field` names where it was read."""
     try:
-        moment = _EPOCH + timedelta(0, 0, nanoseconds // 1000)
+        if not (nanos := count % 1000):
+            return _EPOCH + timedelta(0, 0, count // 1000)
+        fine = FINE_EPOCH + timedelta(0, 0, count // 1000)
     except OverflowError:
+        what = f"a time in the field {field}" if field else "a time"
+        warn_caller(f"{what} lies outside the years 1 to 9999, and is null", ValueWarning)
         return None
-    return _with_nanos(moment, nanoseconds % 1000) if fine else moment
+    fine.nanosecond = nanos
+    return fine
 
 
-def from_timestamp(time: _Time) -> datetime | None:
-    """Cut to whole microseconds."""
-    return timestamp(time.seconds, time.nanos // 1000)
+def _in_nanoseconds(count: float, nanoseconds_each: int) -> int | None:
+    """A float that is too large to hold nanoseconds is rounded to microseconds."""
+    if isinstance(count, int):
+        return count * nanoseconds_each
+    if not math.isfinite(count):
+        return None
+    is_fine = abs(count) * nanoseconds_each < _FINE_FLOATS or nanoseconds_each == 1
+    (fraction, whole), step = math.modf(count), 1 if is_fine else 1000
+    return int(whole) * nanoseconds_each + round(fraction * (nanoseconds_each // step)) * step
 
 
-def from_fine_timestamp(time: _Time) -> datetime | None:
-    return from_units(time.seconds * 1_000_000_000 + time.nanos, 1)
+def from_units(count: float, nanoseconds_each: int = _BILLION) -> datetime | None:
+    nanoseconds = _in_nanoseconds(count, nanoseconds_each)
+    return None if nanoseconds is None else from_nanoseconds(nanoseconds)
+
+
+def from_timestamp(time: _Time, field: str = "") -> datetime | None:
+    seconds, nanos = time.seconds, time.nanos
+    # This is the usual case, and quicker with small numbers.
+    if not nanos % 1000 and 0 <= seconds < 2**37:
+        return _EPOCH + timedelta(0, seconds, nanos // 1000)
+    return from_nanoseconds(seconds * _BILLION + nanos, field)
 
 
 def from_duration(time: _Time) -> float:
-    return (time.seconds * 1_000_000_000 + time.nanos) / 1_000_000_000
+    return (time.seconds * _BILLION + time.nanos) / _BILLION
 
 
 def parse_time(text: str) -> datetime | None:
@@ -138,17 +167,15 @@ def parse_time(text: str) -> datetime | None:
 
 
 def shifted(moment: datetime, seconds: float) -> datetime | None:
-    try:
-        later = moment + timedelta(0, seconds)
-        if isinstance(later.tzinfo, _Offset):
-            later = _pinned(later.astimezone(later.tzinfo.zone))
-    except (ValueError, OverflowError):
+    if (nanoseconds := _in_nanoseconds(seconds, _BILLION)) is None:
         return None
-    return _with_nanos(later, _nanos(moment))
+    later = from_nanoseconds(epoch_nanoseconds(moment) + nanoseconds)
+    zone = moment.tzinfo.zone if isinstance(moment.tzinfo, _Offset) else moment.tzinfo
+    return later if later is None or zone in (_UTC, None) else _moved(later, zone)
 
 
 def seconds_between(later: datetime, earlier: datetime) -> float:
-    return _nanoseconds_between(later, earlier) / 1_000_000_000
+    return _nanoseconds_between(later, earlier) / _BILLION
 
 
 def epoch_seconds(moment: datetime) -> int:
@@ -171,6 +198,10 @@ def in_zone(moment: datetime, name: str) -> datetime | None:
         if zone_named("Etc/UTC") is None:
             raise ValueError("this system has no time zones; run `pip install tzdata`")
         return None
+    return _moved(moment, zone)
+
+
+def _moved(moment: datetime, zone: tzinfo | None) -> datetime | None:
     try:
         return _with_nanos(_pinned(moment.astimezone(zone)), _nanos(moment))
     except OverflowError:
@@ -180,8 +211,10 @@ def in_zone(moment: datetime, name: str) -> datetime | None:
 def from_helper(moment: datetime) -> datetime:
     """One without a zone is in UTC."""
     if moment.tzinfo is None:
-        return moment.replace(tzinfo=_UTC)
-    return moment if isinstance(moment.tzinfo, (timezone, _Offset)) else _pinned(moment)
+        return _with_nanos(moment.replace(tzinfo=_UTC), _nanos(moment))
+    if isinstance(moment.tzinfo, (timezone, _Offset)):
+        return moment
+    return _with_nanos(_pinned(moment), _nanos(moment))
 
 
 def _pinned(local: datetime) -> datetime:
@@ -190,7 +223,16 @@ def _pinned(local: datetime) -> datetime:
 
 
 def in_utc(moment: datetime) -> datetime:
-    """As a cell holds it: a plain datetime."""
-    if moment.tzinfo is not _UTC:
-        moment = moment.astimezone(_UTC)
-    return moment if type(moment) is datetime else datetime.combine(moment, moment.timetz())
+    """As a cell holds it: a plain datetime, unless it has nanoseconds."""
+    if moment.tzinfo is _UTC and type(moment) is datetime:
+        return moment
+    there = moment.astimezone(_UTC)
+    return _with_nanos(datetime.combine(there, there.timetz()), _nanos(moment))
+
+
+def datetime_text(moment: datetime, separator: str = " ") -> str:
+    """By its own clock, with a fraction of none, six or nine digits."""
+    if type(moment) is datetime:
+        return moment.replace(tzinfo=None).isoformat(separator)
+    text = datetime.combine(moment, moment.time()).isoformat(separator, "microseconds")
+    return f"{text}{nanos:03}" if (nanos := _nanos(moment)) else text.removesuffix(".000000")

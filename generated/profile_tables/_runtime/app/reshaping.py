@@ -131,7 +131,7 @@ def _stack(
 ) -> AnyTable:
     columns = _all_columns([table for _, table in parts])
     origin = "source"
-    while any(column.id == origin for column in columns):
+    while any(column.id.lower() == origin for column in columns):
         origin += "_file"
     return parts[0][1].replace(
         source=_Stacked([(file, _with_all(table, columns)) for file, table in parts]),
@@ -167,7 +167,9 @@ class _Stacked(Rows):
 
         arrow, schema = encoding.options["arrow"], encoding.options["schema"]
         for file, table in self._parts:
-            for batch in arrow_batches(table, encoding.options["size"]):
+            for batch in arrow_batches(
+                table.in_unit(encoding.table.time_unit), encoding.options["size"]
+            ):
                 own = arrow.schema([schema.field(0), *batch.schema], schema.metadata)
                 yield arrow.record_batch(
                     [arrow.repeat(file, len(batch)), *batch.columns], schema=own

@@ -3,6 +3,7 @@
 
 import re
 import tempfile
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager
@@ -11,14 +12,17 @@ from typing import Any
 
 from ..runtime.extras import require
 from ..runtime.outputs.arrow import arrow_stream
+from ..runtime.outputs.time_units import with_timestamps
 from ..runtime.spool import Spool
 from ..runtime.table import AnyTable, table_of
 from ..runtime.tables.integers import fitting_kind
 from ..runtime.tables.kinds import KINDS
 from ..runtime.tables.kinds.base import Convert
+from ..runtime.tables.members import distinct_ids
 from ..runtime.tables.rows import Record, unique_name
 from ..runtime.tables.shape import CellType, Column, ListOf, MapOf, StructOf
-from .console import CommandError, some_of
+from ..runtime.values.times import from_units
+from .console import CommandError, report, some_of
 
 _NO_DOWNLOADS = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
 _SEALED = (
@@ -26,6 +30,7 @@ _SEALED = (
     " SET TimeZone = 'UTC'; SET enable_external_access = false; SET lock_configuration = true"
 )
 _ROWS_AT_ONCE = 2048
+_NANOSECONDS = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
 
 
 def require_duckdb() -> Any:
@@ -86,12 +91,33 @@ def _load(database: Any, table: AnyTable) -> None:
     """A piece at a time: DuckDB moves to disk what memory cannot hold."""
     name = '"' + table.name.replace('"', '""') + '"'
     schema, pieces = arrow_stream(table)
-    database.register("incoming rows", schema.empty_table())
+    database.register("incoming rows", _for_duckdb(schema.empty_table(), ids := _ids(table)))
     database.execute(f'CREATE TABLE {name} AS FROM "incoming rows"')
     for piece in pieces:
-        database.register("incoming rows", piece.combine_chunks())
+        database.register("incoming rows", _for_duckdb(piece, ids))
         database.execute(f'INSERT INTO {name} FROM "incoming rows"')
     database.unregister("incoming rows")
+
+
+def _ids(table: AnyTable) -> list[str]:
+    """DuckDB ignores letter case, and would give the values of `t` for `T`. So neither keeps it."""
+    ids = [column.id for column in table.columns]
+    counts = Counter(map(str.lower, ids))
+    shared = [id_ for id_, count in counts.items() if count > 1]
+    names = distinct_ids([(id_, at) for at, id_ in enumerate(ids, 1)], shared)
+    if renamed := [f"{id_} is {name}" for id_, name in zip(ids, names, strict=True) if id_ != name]:
+        report("note", f"SQL ignores letter case, so in {table.name}: {some_of(renamed)}")
+    return names
+
+
+def _for_duckdb(piece: Any, ids: Sequence[str]) -> Any:
+    """DuckDB keeps nanoseconds only in a time with no zone."""
+    arrow = _arrow()
+    arrays = [
+        _viewed(column.combine_chunks(), lambda t: arrow.timestamp("ns") if t.unit == "ns" else t)
+        for column in piece.columns
+    ]
+    return arrow.table(arrays, ids)
 
 
 def _result(schema: Any, batches: Iterable[Any], tables: Sequence[AnyTable]) -> AnyTable:
@@ -141,16 +167,24 @@ def _ends(array: Any) -> list[Any]:
 
 
 def _values(array: Any) -> list[Any]:
-    arrow = require("pyarrow", "sql")
-    if arrow.types.is_timestamp(array.type):
-        array = array.cast(arrow.timestamp("us"), safe=False)
-    values: list[Any] = array.to_pylist()
+    """Times come as counts: pyarrow needs pandas for their nanoseconds."""
+    values: list[Any] = _viewed(array, lambda _: _arrow().int64()).to_pylist()
     return values
+
+
+def _viewed(array: Any, change: Callable[[Any], Any]) -> Any:
+    """The same bytes, with another type for each timestamp."""
+    type_ = with_timestamps(_arrow(), array.type, change)
+    return array if type_ == array.type else array.view(type_)
+
+
+def _arrow() -> Any:
+    return require("pyarrow", "sql")
 
 
 def _cells(type_: Any) -> tuple[CellType, Convert | None]:
     """What cells the values of an Arrow type become, and how."""
-    arrow = require("pyarrow", "sql")
+    arrow = _arrow()
     types = arrow.types
     if types.is_map(type_):
         (key, to_key), (value, to_value) = _cells(type_.key_type), _cells(type_.item_type)
@@ -168,6 +202,8 @@ def _cells(type_: Any) -> tuple[CellType, Convert | None]:
     if types.is_decimal(type_):
         # DuckDB's sums of integers have 128 bits.
         return ("float", float) if type_.scale else ("int64", int)
+    if types.is_timestamp(type_):
+        return "datetime", partial(from_units, nanoseconds_each=_NANOSECONDS[type_.unit])
     if types.is_interval(type_):
         return "float", _seconds
     for kind, column_type in KINDS.items():

@@ -193,6 +193,8 @@ def _aligned_numbers(values: Sequence[object]) -> list[str]:
     def spell(value: object) -> str:
         if not isinstance(value, float):
             return "" if value is None else f"{value}.{'0' * decimals}".rstrip(".")
+        if not math.isfinite(value):
+            return cell_text(value)
         out_of_reach = abs(value) >= 1e15 or (value and not round(value, decimals))
         return f"{value:.3g}" if out_of_reach else f"{value:.{decimals}f}"
 

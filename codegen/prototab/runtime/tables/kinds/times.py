@@ -1,11 +1,11 @@
 """Columns of times and of dates."""
 
 from collections.abc import Sequence
-from datetime import date, datetime, timezone
+from datetime import date, datetime
 from typing import Any
 
-from ...values.text import datetime_text
-from .base import ColumnType, Convert
+from ...values.times import datetime_text
+from .base import ColumnType
 
 
 def gviz_date(moment: date | None) -> str | None:
@@ -33,12 +33,6 @@ class Datetime(ColumnType):
 
     def arrow(self, arrow: Any) -> Any:
         return arrow.timestamp("us", "UTC")
-
-    def is_arrow(self, arrow: Any, type_: Any) -> bool:
-        return bool(arrow.types.is_timestamp(type_))
-
-    def of_arrow(self) -> Convert:
-        return lambda moment: moment.replace(tzinfo=timezone.utc)
 
     def series(self, pandas: Any, numpy: Any, cells: Sequence[Any], nullable: bool) -> Any:
         naive = [cell and cell.replace(tzinfo=None) for cell in cells]

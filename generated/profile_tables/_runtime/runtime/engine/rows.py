@@ -64,12 +64,20 @@ class NativeRows(Loops):
             return self._plain().batches(encoding)
         return self._pieces(self.positions, *way, lambda rest: rest.batches(encoding))
 
-    def _arrow(self, table: Writable, arrow: Any, schema: Any, size: int) -> _Way:
-        layout = schema.__arrow_c_schema__()
+    def _arrow(
+        self,
+        table: Writable,
+        arrow: Any,
+        schema: Any,
+        size: int,
+        refined: Callable[[Sequence[int]], Any],
+    ) -> _Way:
+        """`refined` gives the schema with nanoseconds in those columns."""
+        layout, refines = schema.__arrow_c_schema__(), table.time_unit is None
 
         def take(run: Any) -> tuple[int, Any]:
-            count, array = self._engine.arrow(run, size, layout)
-            return count, count and arrow.record_batch(_Exported(schema, array))
+            count, array, fine = self._engine.arrow(run, size, layout, refines)
+            return count, count and arrow.record_batch(_Exported(refined(fine), array))
 
         return _conversions(table, for_data, hex_fields=()), take, _ARROW_INPUT_BYTES
 
@@ -79,15 +87,20 @@ class NativeRows(Loops):
         format_: int,
         change: Callable[[Any, Any], Change],
         separator: str = ",",
-        guards: bool = False,
+        guard: Any = None,
     ) -> _Way:
         hexed = table.hex_fields
-        columns = [(column.id, shows_hex(hexed, column.field)) for column in table.columns]
-        style = format_, separator, guards, _SIGNS_EXPONENTS, columns
+        columns = [
+            (column.id, shows_hex(hexed, column.field), bool(guard) and column.kind != "bytes")
+            for column in table.columns
+        ]
+        style = format_, separator, _SIGNS_EXPONENTS, columns
 
         def take(run: Any) -> tuple[int, bytes]:
-            piece: tuple[int, bytes] = self._engine.lines(run, _TEXT_BYTES, *style)
-            return piece
+            count, text, guarded = self._engine.lines(run, _TEXT_BYTES, *style)
+            if guard:
+                guard.changed += guarded
+            return count, text
 
         return _conversions(table, partial(change, hexed), hexed), take, 0
 

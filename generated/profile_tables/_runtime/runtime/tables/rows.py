@@ -9,7 +9,7 @@ from itertools import islice
 from operator import itemgetter
 from typing import Any, Generic, Protocol, TypeVar
 
-from .shape import Column
+from .shape import Column, TimeUnit
 
 Record = tuple[Any, ...]
 """A value for each column, then the text of each formatted one."""
@@ -29,6 +29,7 @@ class Writable(Protocol):
     columns: Sequence[Column]
     properties: dict[str, PropertyValue]
     hex_fields: Collection[str]
+    time_unit: TimeUnit | None
     source: "Rows"
 
 

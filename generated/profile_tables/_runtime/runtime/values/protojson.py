@@ -5,7 +5,6 @@ protobuf's `json_format` is slower, and raises on data that parses: an `Any` of 
 invalid UTF-8, a time that is out of range.
 """
 
-import math
 import re
 from collections.abc import Callable
 from datetime import datetime, timedelta
@@ -20,7 +19,7 @@ from google.protobuf.message import DecodeError
 from ..descriptors import find_class, is_repeated, is_wrapper, map_entry
 from .fields import decoded_items
 from .float32 import shortened
-from .text import base64, decoded
+from .text import base64, decoded, spelt_if_not_finite
 
 _Convert = Callable[[Any], Any]
 _EPOCH = datetime(1970, 1, 1)
@@ -145,18 +144,12 @@ def _map(spell: Callable[[Any], str] | None, convert: _Convert, entries: Any) ->
     return {spell(key) if spell else key: convert(entries[key]) for key in keys}
 
 
-def _double(number: float) -> float | str:
-    if math.isfinite(number):
-        return number
-    return "NaN" if number != number else "Infinity" if number > 0 else "-Infinity"
-
-
 def _float(number: float) -> float | str:
-    return _double(shortened(number))
+    return spelt_if_not_finite(shortened(number))
 
 
 _SCALARS: dict[int, _Convert] = {
-    FieldDescriptor.CPPTYPE_DOUBLE: _double,
+    FieldDescriptor.CPPTYPE_DOUBLE: spelt_if_not_finite,
     FieldDescriptor.CPPTYPE_FLOAT: _float,
     FieldDescriptor.CPPTYPE_INT64: str,
     FieldDescriptor.CPPTYPE_UINT64: str,
@@ -200,7 +193,11 @@ def _value(value: Any) -> object:
     kind = value.WhichOneof("kind")
     if kind == "number_value":
         number = value.number_value
-        return int(number) if number.is_integer() and abs(number) <= 2**53 else _double(number)
+        return (
+            int(number)
+            if number.is_integer() and abs(number) <= 2**53
+            else spelt_if_not_finite(number)
+        )
     if kind == "struct_value":
         return _struct(value.struct_value)
     if kind == "list_value":

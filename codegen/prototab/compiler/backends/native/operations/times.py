@@ -16,17 +16,21 @@ directly(
         **{operation: name for name, operation in times.PARTS.items()},
         times.difference: "between",
         times.shift: "shift",
-        times.in_utc: "coarse",
         times.date: "date",
     }
 )
 
 
-@translates(messages.timestamp_value, messages.coarse_timestamp_value, messages.duration_value)
+@translates(messages.timestamp_value, messages.duration_value)
 def _of_message(scope: Scope, node: e.Apply, message: e.Expression) -> Term:
     kind = "Duration" if node.operation is messages.duration_value else "Timestamp"
-    value = scope.naming([scope.term(message)], lambda name: fields.time_of(scope, name, kind))
-    return ("coarse", value) if node.operation is messages.coarse_timestamp_value else value
+    return scope.naming([scope.term(message)], lambda name: fields.time_of(scope, name, kind))
+
+
+@translates(times.in_utc)
+def _in_utc(scope: Scope, _: e.Apply, time: e.Expression) -> Term:
+    """The engine has no zones."""
+    return scope.term(time)
 
 
 @translates(times.timestamp)
@@ -35,20 +39,17 @@ def _timestamp(scope: Scope, _: e.Apply, seconds: e.Expression) -> Term:
 
 
 @translates(times.from_units)
-def _from_units(
-    scope: Scope, _: e.Apply, count: e.Expression, unit: e.Expression, fine: e.Expression
-) -> Term:
+def _from_units(scope: Scope, _: e.Apply, count: e.Expression, unit: e.Expression) -> Term:
     if isinstance(count.type, t.FloatType):
         raise Unsupported("uses `timestamp` with a unit on a float")
-    time: Term = ("time", scope.term(count), scope.term(unit))
-    return time if fine == e.OMITTED else ("coarse", time)
+    return ("time", scope.term(count), scope.term(unit))
 
 
 @translates(times.parse)
 def _parse(scope: Scope, _: e.Apply, written: e.Expression) -> Term:
     if not (isinstance(written, e.Constant) and (time := parse_time(str(written.value)))):
         raise Unsupported("uses `datetime` on text from the input")
-    nanos = time.microsecond * 1000 + getattr(time, "nanos", 0)
+    nanos = time.microsecond * 1000 + getattr(time, "nanosecond", 0)
     return scope.constant("time", ("timestamp", str(epoch_seconds(time)), str(nanos)))
 
 

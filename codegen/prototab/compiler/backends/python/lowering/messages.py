@@ -14,8 +14,6 @@ from prototab.compiler.model import types as t
 from prototab.compiler.operations import messages
 
 by_runtime(messages.unpack, "values.fields.unpack")
-by_runtime(messages.timestamp_value, "values.times.from_fine_timestamp")
-by_runtime(messages.coarse_timestamp_value, "values.times.from_timestamp")
 by_runtime(messages.duration_value, "values.times.from_duration")
 
 
@@ -143,6 +141,13 @@ def _read_map(node: e.Field, message: py.Expression) -> py.Expression:
         item=item,
         decodes_keys=decodes_keys,
     )
+
+
+@lowers(messages.timestamp_value)
+def _timestamp_value(result: t.Type, message: py.Expression) -> py.Expression:
+    """A warning names the field, where the time is read straight from one."""
+    field = [build.text(message.name)] if isinstance(message, py.Attribute) else []
+    return build.runtime("values.times.from_timestamp", result, message, *field)
 
 
 @lowers(messages.default)

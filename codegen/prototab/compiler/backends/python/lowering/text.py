@@ -30,7 +30,7 @@ def _as_text(result: t.Type, value: py.Expression) -> py.Expression:
         case t.StrType():
             return replace(value, type=result)
         case t.DatetimeType():
-            return build.runtime("values.text.datetime_text", result, value)
+            return build.runtime("values.times.datetime_text", result, value)
         case t.FloatType(single=True):
             value = build.runtime("values.float32.shortened", t.FLOAT, value)
         case t.BytesType(hex=True):

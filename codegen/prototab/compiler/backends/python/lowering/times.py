@@ -8,7 +8,8 @@ from prototab.compiler.backends.python.lowering.registry import by_runtime, lowe
 from prototab.compiler.model import types as t
 from prototab.compiler.operations import times
 
-by_runtime(times.timestamp, "values.times.timestamp")
+by_runtime(times.timestamp, "values.times.from_units")
+by_runtime(times.from_units, "values.times.from_units")
 by_runtime(times.shift, "values.times.shifted")
 by_runtime(times.difference, "values.times.seconds_between")
 by_runtime(times.in_zone, "values.times.in_zone")
@@ -30,14 +31,6 @@ def _method(name: str, result: t.Type, time: py.Expression) -> py.Expression:
 lowers(times.since_1970)(partial(_method, "timestamp"))
 lowers(times.weekday)(partial(_method, "weekday"))
 lowers(times.date)(partial(_method, "date"))
-
-
-@lowers(times.from_units)
-def _from_units(
-    result: t.Type, count: py.Expression, unit: py.Expression, fine: py.Expression
-) -> py.Expression:
-    keywords = {} if fine == build.OMITTED else {"fine": fine}
-    return build.runtime("values.times.from_units", result, count, unit, **keywords)
 
 
 @lowers(times.parse)
