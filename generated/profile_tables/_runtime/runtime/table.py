@@ -112,7 +112,7 @@ class Table(Generic[Row]):
         return f"<Table {self.name}: {self.count()} rows, {len(self.columns)} columns>"
 
     def __getstate__(self) -> dict[str, object]:
-        return vars(self.compute()) | {"_named": None}
+        return {**vars(self.compute()), "_named": None}
 
     # The rest is for the support code.
 
