@@ -114,14 +114,14 @@ def _joined(
         for name, table in tables.items():
             if size > _HELD_BYTES and file.is_file():
                 again = own._replace(data=file.absolute(), warn=lambda _: None)
-                table = table.replace(source=_Reopened(converter, again, name))
+                table = table.paired().replace(source=_Reopened(converter, again, name))
             parts.setdefault(name, []).append((place, table))
     return Tables((table.name, table) for each in parts.values() for table in concatenate(each))
 
 
 class _Reopened(Rows):
     def __init__(self, converter: Converter[Tables], feed: Feed, name: str) -> None:
-        self._open: Callable[[], Rows] = lambda: converter.stream(feed, name)[0].source
+        self._open: Callable[[], Rows] = lambda: converter.stream(feed, name)[0].paired().source
         super().__init__(lambda: self._open().records())
 
     def batches(self, encoding: Encoding[Any]) -> Iterator[Any]:

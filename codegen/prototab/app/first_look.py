@@ -1,27 +1,53 @@
 """A first look at tables that were made from a schema, most of which an input may not fill."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from ..runtime.table import AnyTable
 from ..runtime.tables.rows import Record
 from .console import report, some_of
-from .reshaping import first_rows
+from .reshaping import first_rows, with_columns
 
 _NOTHING: tuple[object, ...] = (None, "", b"", [], {})
 
 
 def largest(tables: Sequence[AnyTable]) -> AnyTable:
-    """Of equals the last, as a child's table follows its parent's and says more."""
+    """Of equals the last, as a child's table follows its parent's and says more.
+
+    A list of keys and values only describes the rows of another table, so it comes after those.
+    """
     sizes = [table.count() + table.left_out for table in tables]
-    ranked = sorted(range(len(tables)), key=lambda at: (sizes[at], at if sizes[at] else -at))
-    chosen, *others = reversed(ranked)
+
+    def rank(at: int) -> tuple[bool, int, int]:
+        return (
+            bool(sizes[at]) and not tables[at].shape.of_pairs,
+            sizes[at],
+            at if sizes[at] else -at,
+        )
+
+    chosen, *others = reversed(sorted(range(len(tables)), key=rank))
+    but = " apart from keys and values" * (sizes[chosen] < max(sizes))
     listed = some_of([f"{tables[at].name} ({sizes[at]:,})" for at in others if sizes[at]])
     report(
         "note",
-        f"taking the table {tables[chosen].name}, which has most rows ({sizes[chosen]:,})"
+        f"taking the table {tables[chosen].name}, which has most rows{but} ({sizes[chosen]:,})"
         + (f"; --table chooses another: {listed}" if listed else ""),
     )
     return tables[chosen]
+
+
+def without_empty_tables(tables: Sequence[AnyTable]) -> list[AnyTable]:
+    return [table for table in tables if table.properties or table.count()]
+
+
+def without_empty_columns(table: AnyTable, kept: Collection[str] = ()) -> AnyTable:
+    """It takes a pass over the rows. A table that has none keeps its columns."""
+    watched, empty = watching_for_empty_columns(table)
+    for _ in watched.records():
+        if not empty:
+            return table
+    dropped = {table.columns[at].id for at in empty}.difference(kept)
+    columns = [column for column in table.columns if column.id not in dropped]
+    return with_columns(table, columns) if dropped and table.count() else table
 
 
 def with_empty_columns(table: AnyTable, most: int | None) -> tuple[AnyTable, list[str]]:

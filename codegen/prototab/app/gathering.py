@@ -144,6 +144,9 @@ def _store(
 
 def _stored(table: AnyTable, most: int | None, path: str) -> AnyTable:
     spool: Spool[list[Record]] = Spool(path)
+    table = table.paired()
+    if any(column.spread for column in table.columns):
+        most = None  # Any row may have another key.
 
     def add(rows: list[Record]) -> tuple[int, int]:
         before = spool.size

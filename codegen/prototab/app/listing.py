@@ -74,7 +74,9 @@ def _tool_lines(catalog: Catalog, tool: str) -> Iterator[str]:
 
 
 def _columns(shape: Shape) -> str:
-    ids = [column.id + ("..." if column.series else "") for column in shape.columns]
+    ids = [
+        column.id + ("..." if column.series or column.spread else "") for column in shape.columns
+    ]
     return ", ".join(ids) or "(properties only)"
 
 

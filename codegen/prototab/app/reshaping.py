@@ -128,11 +128,12 @@ def _rank(value: Any) -> tuple[Any, ...]:
 def _stack(
     parts: Sequence[tuple[str, AnyTable]], properties: Mapping[str, PropertyValue]
 ) -> AnyTable:
+    parts = [(file, table.paired()) for file, table in parts]
     columns = _all_columns([table for _, table in parts])
     origin = "source"
     while any(column.id.lower() == origin for column in columns):
         origin += "_file"
-    return parts[0][1].replace(
+    stacked = parts[0][1].replace(
         source=_Stacked([(file, _with_all(table, columns)) for file, table in parts]),
         columns=[Column(origin, origin, "str"), *columns],
         properties=dict(properties),
@@ -140,6 +141,7 @@ def _stack(
         files=[file for file, _ in parts],
         left_out=sum(table.left_out for _, table in parts),
     )
+    return stacked.spread()
 
 
 def _with_all(table: AnyTable, columns: Sequence[Column]) -> AnyTable:

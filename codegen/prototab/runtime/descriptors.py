@@ -36,6 +36,15 @@ def is_map(field: Any) -> bool:
     return map_entry(field) is not None
 
 
+def pair_fields(message: Any) -> tuple[Any, Any] | None:
+    """The fields of the key and the value, if a list of this message is one of keys and values."""
+    named = message.fields_by_name
+    for key in (named[name] for name in ("key", "name") if name in named):
+        if key.type == key.TYPE_STRING and not is_repeated(key) and "value" in named:
+            return key, named["value"]
+    return None
+
+
 def is_wrapper(message: Any) -> bool:
     return bool(message.file.name == "google/protobuf/wrappers.proto")
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 
+from prototab.compiler.check import spread
 from prototab.compiler.check.blocks import Block, check_block
 from prototab.compiler.check.cells import (
     CELL_KEYS,
@@ -61,7 +62,7 @@ def find_column(columns: Columns, name: str, written: Scalar, offset: int = 0) -
     column = columns[name]
     if column is None:
         raise UserError()
-    if column.series:
+    if column.is_many:
         raise fault(position, f"`{name}` stands for many columns, so it cannot be used here")
     return column
 
@@ -109,14 +110,17 @@ def _sort_key(columns: Columns, text: str, written: Scalar, offset: int) -> Sort
 def column_of(scope: Scope, id_: str, value: e.Expression) -> Column:
     cell = cells.cell(value, scope.catalog.hex_fields)
     is_json = isinstance(cell.type, t.StrType) and not is_scalar(value.type)
-    holds = cell.type if is_json else value.type  # A 32-bit float stays one.
-    kind = cells.kind_of(holds)
+    return column_with(id_, cell, cell.type if is_json else value.type)
+
+
+def column_with(id_: str, cell: e.Expression, holds: t.Type) -> Column:
+    """`holds` is the type before the value became a cell, so a 32-bit float stays one."""
     shown = [inner for inner in cells.inner_types(holds) if isinstance(inner, t.BytesType)]
     return Column(
         id=id_,
         label=id_,
         type=gviz_type(holds),
-        kind=kind,
+        kind=cells.kind_of(holds),
         holds=holds,
         attribute=attribute_name(id_),
         written_id=id_,
@@ -139,6 +143,8 @@ def _check_column(block: Block, id_: Scalar, shape: shapes.Column) -> Column:
     when = formatted = series = each = None
     with faults.collect():
         when = check_condition(block.once, shape.when)
+    if shape.written("spread"):
+        return replace(_check_spread(scope, id_, shape), when=when)
     if shape.written("each"):
         if shape.formatted:
             faults.add(shape.formatted.position, "a column with `each` cannot be `formatted`")
@@ -148,7 +154,9 @@ def _check_column(block: Block, id_: Scalar, shape: shapes.Column) -> Column:
         with faults.collect():
             series = _headings(each, id_, shape)
     elif shape.id is not None:
-        faults.add(shape.id.position, "`id` goes with `each`", "a column's id is its key")
+        faults.add(
+            shape.id.position, "`id` goes with `each` or `spread`", "a column's id is its key"
+        )
     if shape.formatted:
         with faults.collect():
             formatted = check_text(scope, shape.formatted)
@@ -175,6 +183,19 @@ def _check_column(block: Block, id_: Scalar, shape: shapes.Column) -> Column:
         html=is_markup(faults, shape, value) or (shape.formatted or shape).html is not None,
         unit=shape.unit,
         total=shape.total,
+    )
+
+
+def _check_spread(scope: Scope, id_: Scalar, shape: shapes.Column) -> Column:
+    if shape.spread is None:
+        raise UserError()
+    pairs = spread.check_pairs(scope, shape, shape.spread)
+    return replace(
+        column_with(str(id_), cells.plain_cell(pairs), pairs.type),
+        spread=spread.check_id(id_, shape.id),
+        doc=str(shape.doc or ""),
+        source=shape.source("spread", "id", "when"),
+        field="",
     )
 
 

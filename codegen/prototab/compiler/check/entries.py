@@ -97,6 +97,9 @@ class Entries:
             raise UserError()
         if not table.columns:
             raise Misuse(f"the table `{name}` has no columns")
+        if any(column.spread for column in table.columns):
+            hint = "move what they share into a `hidden` table"
+            raise Misuse(f"`{name}` has a `spread` column, so no other table can use it", hint)
         fields = tuple((column.attribute, _seen_in_a_row(column)) for column in table.columns)
         rows = t.ListType(t.RecordType(table.row_class, fields, table.name))
         return e.Binding(e.Variable(str(name), rows, lazy=True), Rows(rows, table))

@@ -1,7 +1,7 @@
 """Checks `fields`: a column for each field of a message, as the schema has them today."""
 
-from collections import deque
-from collections.abc import Iterator
+from collections import Counter, deque
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from google.protobuf.descriptor import Descriptor, FieldDescriptor, OneofDescrip
 from prototab.compiler.check.columns import Columns, attribute_name, column_of
 from prototab.compiler.check.expressions import fields
 from prototab.compiler.check.expressions.checker import Checker
+from prototab.compiler.check.nested_columns import nested_column
 from prototab.compiler.check.scope import Scope
 from prototab.compiler.check.syntax import parse_expression
 from prototab.compiler.model import expressions as e
@@ -19,7 +20,7 @@ from prototab.compiler.operations import cells, messages
 from prototab.compiler.operations.type_rules import Misuse, describe
 from prototab.compiler.spec import shapes
 from prototab.runtime.descriptors import is_map, is_repeated
-from prototab.runtime.tables.members import MOST_LEAVES, distinct_ids, leaf_count
+from prototab.runtime.tables.members import MOST_LEAVES, distinct_ids, leaf_count, members
 from prototab.schemas.diagnostics import suggest
 
 MOST_COLUMNS = 2000
@@ -31,16 +32,43 @@ _Path = tuple[FieldDescriptor, ...]
 class _Found(NamedTuple):
     """A column that has no id yet."""
 
-    names: tuple[str, ...]
+    id: str
     number: int
-    value: e.Expression
-    doc: str
+    column: Column
 
 
 def check_fields(
-    scope: Scope, shape: shapes.Fields, written: Columns
-) -> tuple[tuple[e.Binding, ...], Columns]:
-    """The columns that follow the written ones, and the values that they share in a row."""
+    scope: Scope, listed: Sequence[shapes.Fields], written: Columns
+) -> tuple[tuple[e.Binding, ...], Columns, Descriptor]:
+    """The values that a row's columns share, all the columns, and the first of the messages."""
+    builders = [_built(scope, shape, written) for shape in listed]
+    found = [(shape, each) for shape, b in zip(listed, builders, strict=True) for each in b.found()]
+    uses = Counter(map(_folded, written))
+    for builder in builders:
+        uses.update({_folded(each.id) for each in builder.found()})
+    wanted = [
+        ((shape.prefix or "") * (uses[_folded(each.id)] > 1) + each.id, each.number)
+        for shape, each in found
+    ]
+    # There may be any number of spread columns, which would push the fields out of sight.
+    last = {id_: column for id_, column in written.items() if column and column.spread}
+    columns = {id_: column for id_, column in written.items() if id_ not in last}
+    for id_, (shape, (*_, column)) in zip(
+        distinct_ids(wanted, written, _folded), found, strict=True
+    ):
+        source = shape.source("of", "nested") + column.source
+        columns[id_] = replace(
+            column, id=id_, label=id_, written_id=id_, attribute=attribute_name(id_), source=source
+        )
+    bindings = tuple(binding for builder in builders for binding in builder.bindings)
+    return bindings, columns | last, builders[0].descriptor
+
+
+def _folded(id_: str) -> str:
+    return attribute_name(id_).lower()
+
+
+def _built(scope: Scope, shape: shapes.Fields, written: Columns) -> "_Builder":
     if shape.of is None:
         raise shape.missing(shape.position, "`fields` needs a message under `of`")
     parsed = parse_expression(shape.of)
@@ -50,20 +78,26 @@ def check_fields(
         if not isinstance(message.type, t.MessageType):
             hint = "loop over it in `rows`" if isinstance(message.type, t.ListType) else ""
             raise Misuse(f"`fields` takes a message, not {describe(message.type)}", hint)
-    builder = _Builder(scope, {str(name) for name in shape.except_}, written)
-    builder.choose_flattened(message.type.descriptor)
-    builder.add(builder.named("message", message), message.type.descriptor, ())
+    descriptor, excepted = message.type.descriptor, set(map(str, shape.except_))
+    builder = _Builder(scope, descriptor, excepted, {} if shape.prefix else written)
+    if shape.nested:
+        builder.add_nested(builder.named("message", message))
+    else:
+        builder.choose_flattened(descriptor)
+        builder.add(builder.named("message", message), descriptor, ())
     for name in shape.except_:
         if name not in builder.names:
             hint = suggest(name, builder.names)
             scope.faults.add(name.position, f"{describe(message.type)} has no field `{name}`", hint)
-    source = shape.source("of")
-    columns = {id_: replace(c, source=source + c.source) for id_, c in builder.columns()}
-    return tuple(builder.bindings), {**columns}
+    return builder
 
 
 class _Builder:
-    def __init__(self, scope: Scope, excepted: set[str], written: Columns) -> None:
+    def __init__(
+        self, scope: Scope, descriptor: Descriptor, excepted: set[str], written: Columns
+    ) -> None:
+        """A `written` column replaces the field of the same id."""
+        self.descriptor = descriptor
         self._scope, self._excepted, self._written = scope, excepted, written
         self._flattened: set[_Path] = set()
         self._fits_structs = True
@@ -112,20 +146,26 @@ class _Builder:
                 if not (_with_columns(field) and self._fits_structs):
                     value = cells.as_json(value, scope.catalog.hex_fields)
             value = fields.plain_value(scope, value)
-            self._fields.append(_Found(names, field.number, value, scope.catalog.comment(field)))
+            self._fields.append(self._one(names, field.number, value, scope.catalog.comment(field)))
 
-    def columns(self) -> Iterator[tuple[str, Column]]:
-        found = self._fields + self._oneofs
-        wanted = [("_".join(each.names), each.number) for each in found]
-        ids = distinct_ids(wanted, self._written, lambda id_: attribute_name(id_).lower())
-        for id_, (names, _, value, doc) in zip(ids, found, strict=True):
-            yield id_, replace(column_of(self._scope, id_, value), doc=doc, source=".".join(names))
+    def add_nested(self, message: e.Expression) -> None:
+        for id_, field in members(self.descriptor):
+            if self._is_shown((id_,), field.name, *[field.full_name] * field.is_extension):
+                column = nested_column(self._scope, message, field)
+                self._fields.append(_Found(id_, field.number, column))
+
+    def found(self) -> list[_Found]:
+        return self._fields + self._oneofs
+
+    def _one(self, names: tuple[str, ...], number: int, value: e.Expression, doc: str) -> _Found:
+        column = column_of(self._scope, id_ := "_".join(names), value)
+        return _Found(id_, number, replace(column, doc=doc, source=".".join(names)))
 
     def _add_oneof(self, message: e.Expression, oneof: OneofDescriptor, above: _Path) -> None:
         if self._is_shown(names := (*_names(above), oneof.name)):
             first = min(field.number for field in oneof.fields)
             doc = f"The member of `{oneof.name}` that is set."
-            self._oneofs.append(_Found(names, first, fields.member_set(message, oneof), doc))
+            self._oneofs.append(self._one(names, first, fields.member_set(message, oneof), doc))
 
     def _paths(self, descriptor: Descriptor, above: _Path) -> list[_Path]:
         """To the message's fields that the table shows."""

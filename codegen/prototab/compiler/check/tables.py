@@ -28,6 +28,7 @@ from prototab.compiler.model.variables import needed
 from prototab.compiler.operations import messages
 from prototab.compiler.spec import shapes
 from prototab.compiler.spec.nodes import Scalar
+from prototab.runtime.descriptors import pair_fields
 from prototab.schemas.diagnostics import Faults, UserError, fault, suggest
 from prototab.schemas.names import identifier
 
@@ -118,8 +119,9 @@ def _check_body(library: Library, scope: Scope, name: Scalar, shape: shapes.Tabl
         base = Table(str(name), body_head=head, loop=block.loop)
         columns = check_columns(block, shape.columns)
         if shape.fields:
-            shared, from_schema = check_fields(block.row, shape.fields, columns)
-            base, columns = replace(base, loop=base.loop + shared), columns | from_schema
+            shared, columns, message = check_fields(block.row, shape.fields, columns)
+            of_pairs = bool(shape.rows and pair_fields(message))
+            base = replace(base, loop=base.loop + shared, of_pairs=of_pairs)
         is_gap = isinstance(shape, shapes.Table) and shape.placeholder
         if not (columns or shape.fields) and not (
             is_gap and not shape.written("rows", "properties")

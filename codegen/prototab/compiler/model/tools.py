@@ -33,6 +33,11 @@ class Column(Node):
     when: Expression | None = None
     series: Expression | None = None
     """If it stands for one column for each item of a loop: their `(id, label)` pairs."""
+    spread: tuple[str, str] | None = None
+    """If `value` is a list of `(key, value)`, and it stands for one column for each key that the
+    rows have: the text before and after the key in their ids."""
+    lossless: bool = False
+    """Whether the messages in its cells become structs as the `nested` shape has them."""
     role: str | None = None
     doc: str = ""
     source: str = ""
@@ -49,6 +54,11 @@ class Column(Node):
     @property
     def nullable(self) -> bool:
         return self.holds.nullable
+
+    @property
+    def is_many(self) -> bool:
+        """Whether it stands for columns that the input decides."""
+        return bool(self.series or self.spread)
 
 
 class Property(Node):
@@ -156,6 +166,8 @@ class Table(Node):
     """Whether the terminal and the report lead with it."""
     source: str = ""
     """The spec's words for its rows, names, order and condition."""
+    of_pairs: bool = False
+    """Whether its rows show the items of a list of keys and values."""
     unpacks: bool = False
     """Whether its rows open an `Any`, and so may meet a corrupt one."""
     shared_as: Ref | None = None
@@ -172,7 +184,7 @@ class Table(Node):
     @property
     def fixed_columns(self) -> list[Column]:
         """Those whose positions no input can change."""
-        return list(takewhile(lambda column: not (column.when or column.series), self.columns))
+        return list(takewhile(lambda column: not (column.when or column.is_many), self.columns))
 
 
 class Rows(Expression):

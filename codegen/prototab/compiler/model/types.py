@@ -70,6 +70,11 @@ class DateType(Type):
     pass
 
 
+@dataclass(frozen=True)
+class DurationType(Type):
+    """A span of time, to the nanosecond. Only cells have it; expressions see seconds."""
+
+
 class Declaration(NamedTuple):
     """Where a message or an extension is found in the generated package."""
 

@@ -24,6 +24,7 @@ _KINDS: dict[type[t.Type], Kind] = {
     t.BytesType: "bytes",
     t.DatetimeType: "datetime",
     t.DateType: "date",
+    t.DurationType: "duration",
     **dict.fromkeys((t.StrType, t.EnumType, t.NeverType), "str"),
 }
 
@@ -109,10 +110,17 @@ def with_leaves(
 def cell(value: Expression, hex_fields: tuple[str, ...]) -> Expression:
     for inner in inner_types(value.type):
         if isinstance(inner, t.RecordType):
-            hint = "pick one of its fields, or use `json`"
-            raise Misuse(f"{describe(value.type)} cannot be a cell", hint)
+            break
         if isinstance(inner, t.MessageType) and has_no_fixed_form(inner.descriptor):
             return as_json(value, hex_fields)
+    return plain_cell(value)
+
+
+def plain_cell(value: Expression) -> Expression:
+    """As `cell`, but every message stays one."""
+    if any(isinstance(inner, t.RecordType) for inner in inner_types(value.type)):
+        hint = "pick one of its fields, or use `json`"
+        raise Misuse(f"{describe(value.type)} cannot be a cell", hint)
     return with_leaves(value, _plain_cell, copy=True)
 
 

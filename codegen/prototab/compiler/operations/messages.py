@@ -63,6 +63,12 @@ def duration_value(message: Expression) -> Ruling:
     return t.FLOAT
 
 
+@operation("duration")
+def exact_duration(message: Expression) -> Ruling:
+    """Null if it is out of range."""
+    return t.optional(t.DurationType())
+
+
 @operation()
 def default(message: Expression) -> Ruling:
     return message.type

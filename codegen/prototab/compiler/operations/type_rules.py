@@ -16,6 +16,7 @@ _NAMES = {
     t.BytesType: "bytes",
     t.DatetimeType: "datetime",
     t.DateType: "date",
+    t.DurationType: "duration",
     t.NeverType: "None",
 }
 

@@ -83,8 +83,10 @@ class Column(Shown):
     """The text to show for the cell."""
     each: Code | None = None
     """`for ... if ...`: makes one column for each item."""
+    spread: Code | None = None
+    """A map, or a list of keys and values: makes one column for each key that the data has."""
     id: Words | None = None
-    """With `each`: the id of an item's column, with `{...}` inserts."""
+    """With `each`: the id of an item's column, with `{...}` inserts. With `spread`: with `{key}`."""
 
 
 class Rename(Shape):
@@ -166,6 +168,10 @@ class Fields(Shape):
     """The message."""
     except_: Many[Name] = Field([], alias="except")
     """Fields to leave out."""
+    prefix: Name | None = None
+    """Goes in front of each id that another column has too."""
+    nested: Flag = False
+    """Flattens nothing and leaves out no list: messages are structs."""
 
 
 class Loop(Shape):
@@ -188,7 +194,7 @@ class TableBody(Loop):
     }
     doc: Words | None = None
     columns: dict[Name, Column] = {}
-    fields: Fields | None = None
+    fields: Many[Fields] = []
     properties: dict[Name, Property] = {}
     when: Code | None = None
     """Drops the table unless true."""

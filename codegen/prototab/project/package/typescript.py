@@ -32,8 +32,8 @@ def _tool(tool: Tool) -> dict[str, object]:
 
 
 def _table(table: Table) -> dict[str, str]:
-    members = [_column(column) for column in table.columns if not column.series]
-    if any(column.series for column in table.columns):
+    members = [_column(column) for column in table.columns if not column.is_many]
+    if any(column.is_many for column in table.columns):
         members.append("[id: string]: string | number | boolean | null | undefined;")
     cells = [f"Cell<{_cell(column)}>," for column in table.fixed_columns]
     if len(cells) < len(table.columns):

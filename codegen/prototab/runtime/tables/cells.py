@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
+from ..values.durations import duration_text
 from ..values.text import base64, spelt_if_not_finite
 from .kinds.base import Convert
 from .kinds.text import shows_hex
@@ -55,29 +56,30 @@ def for_text(hex_fields: Collection[str], column: Column) -> Change:
         from .structs import with_leaves
 
         names = frozenset(hex_fields)
-        if as_hex and (to_hex := with_leaves(column.cell_type, "bytes", bytes.hex)):
+        if as_hex and (to_hex := with_leaves(column.cell_type, ["bytes"], bytes.hex)):
             return text, lambda cell: json_text(to_hex(cell), names)
         return text, lambda cell: json_text(cell, names)
     if column.kind == "bytes":
         return text, bytes.hex if as_hex else base64
-    return column, None
+    return (text, duration_text) if column.kind == "duration" else (column, None)
 
 
 def for_json(hex_fields: Collection[str], column: Column) -> Change:
     if column.kind != "nested":
         return for_text(hex_fields, column)
-    from .structs import plain_cells
+    from .structs import Style, plain_cells
 
-    type_, convert = plain_cells(column.cell_type, frozenset(hex_fields), column.field)
+    style = Style(frozenset(hex_fields), column.lossless)
+    type_, convert = plain_cells(column.cell_type, style, column.field)
     return column._replace(nested=type_, field=""), convert
 
 
 def for_data(column: Column) -> Change:
     if column.kind != "nested":
         return column, None
-    from .structs import plain_cells
+    from .structs import Style, plain_cells
 
-    type_, convert = plain_cells(column.cell_type)
+    type_, convert = plain_cells(column.cell_type, Style(lossless=column.lossless))
     if isinstance(type_, str):
         return column._replace(kind=type_, nested=None, nullable=True), convert
     return column._replace(nested=type_), convert

@@ -1,5 +1,6 @@
 """The columns of a table and the members of a struct, where a schema decides them."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import Any
@@ -33,6 +34,21 @@ def distinct_ids(
         used.add(fold(id_))
         ids.append(id_)
     return ids
+
+
+def members(message: Any) -> list[tuple[str, Any]]:
+    """Of its struct: the name of each, and its field."""
+    fields = known_fields(message)
+    counts = Counter(field.name for field in fields)
+    names = [f.full_name if f.is_extension and counts[f.name] > 1 else f.name for f in fields]
+    ids = distinct_ids([(name, field.number) for name, field in zip(names, fields, strict=True)])
+    return list(zip(ids, fields, strict=True))
+
+
+def fits_a_struct(message: Any) -> bool:
+    """Any other is JSON text. Parquet has no struct without fields."""
+    is_fixed = bool(known_fields(message)) and not holds_itself(message)
+    return is_fixed and leaf_count(message) <= MOST_LEAVES
 
 
 @cache

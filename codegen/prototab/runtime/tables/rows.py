@@ -25,11 +25,13 @@ class Writable(Protocol):
     """What a writer knows of a table."""
 
     name: str
-    columns: Sequence[Column]
     properties: dict[str, PropertyValue]
     hex_fields: Collection[str]
     time_unit: TimeUnit | None
     source: "Rows"
+
+    @property
+    def columns(self) -> Sequence[Column]: ...
 
 
 class Encoding(Generic[_Batch]):
@@ -75,6 +77,13 @@ class Rows:
         names = (column.id + "_" * keyword.iskeyword(column.id) for column in columns)
         make: Any = namedtuple
         return list(map(make("Row", names, rename=True)._make, values(columns, self.records())))
+
+
+class DecidingRows(Rows):
+    """Those whose columns take some work to find, which waits until they are needed."""
+
+    def columns(self) -> Sequence[Column]:
+        raise NotImplementedError
 
 
 def held(records: Sequence[Record]) -> Rows:

@@ -53,6 +53,11 @@ class Column(NamedTuple):
     unit: str | None = None
     total: Literal["sum", "mean", "min", "max"] | None = None
     """How its values may be brought to one. Without it, they never are."""
+    lossless: bool = False
+    """Whether the messages in its cells become structs as the `nested` shape has them."""
+    spread: tuple[str, str] | None = None
+    """If its cells are lists of (key, value) that become a column for each key: what stands
+    before and after the key in their ids."""
     signed: bool = False
     """Whether it is a change between two runs, whose rises and falls the report colours apart."""
 
@@ -162,6 +167,8 @@ class Shape(NamedTuple):
     styles: Sequence[PropertyStyle] = ()
     compare: Compared | None = None
     parent: Parent | None = None
+    of_pairs: bool = False
+    """Whether its rows are the items of a list of keys and values."""
 
 
 def describe(columns: Sequence[Column]) -> Description:

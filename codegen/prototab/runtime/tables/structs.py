@@ -1,14 +1,14 @@
 """Nested cells as plain lists and dicts: a message is a dict with every field that it declares."""
 
-from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import cache, partial
 from operator import itemgetter
 from typing import Any, NamedTuple, cast
 
 from google.protobuf.descriptor import FieldDescriptor
 
-from ..descriptors import has_presence, is_closed, is_repeated, is_wrapper, known_fields, map_entry
+from ..descriptors import has_presence, is_closed, is_repeated, is_wrapper, map_entry
+from ..values.durations import duration_text, exact_duration
 from ..values.fields import ask, decoded_items, unknown_enum
 from ..values.float32 import shortened
 from ..values.nested import json_text, key_text
@@ -17,7 +17,7 @@ from ..values.times import from_duration, from_timestamp
 from .kinds import Kind
 from .kinds.base import Convert
 from .kinds.text import shows_hex
-from .members import MOST_LEAVES, distinct_ids, holds_itself, leaf_count, may_be_null
+from .members import fits_a_struct, may_be_null, members
 from .shape import CellType, ListOf, MapOf, StructOf, TupleOf
 
 
@@ -38,29 +38,40 @@ _SCALARS = {
     FieldDescriptor.CPPTYPE_UINT64: Plain("uint64"),
     FieldDescriptor.CPPTYPE_STRING: Plain("str", decoded),
 }
-_Hex = frozenset[str] | None
-"""The fields that are hex, if the values are for JSON. Bytes, the keys of maps, NaN and infinities
-are then text."""
 
 
-def plain_cells(type_: CellType, hex_fields: _Hex = None, field: str = "") -> Plain:
+class Style(NamedTuple):
+    hex_fields: frozenset[str] | None = None
+    """The fields that are hex, if the values are for JSON. Bytes, durations, the keys of maps, NaN
+    and infinities are then text."""
+    lossless: bool = False
+    """As the `nested` shape has them: a field with presence is null if it is unset, whatever its
+    default; a Duration is a duration, and not seconds; an Any is a struct, and not JSON text."""
+
+
+def plain_cells(type_: CellType, style: Style, field: str = "") -> Plain:
     """`field` is the bytes field that the cells show, if any."""
 
     def leaf(type_: Any) -> Plain:
         if not isinstance(type_, str):
-            return _message(type_.DESCRIPTOR, hex_fields)
+            return _message(type_.DESCRIPTOR, style)
         if type_ == "bytes":
-            return _bytes(hex_fields, field)
-        return _for_format(Plain(cast(Kind, type_)), hex_fields)
+            return _bytes(style, field)
+        return _for_format(Plain(cast(Kind, type_)), style)
 
-    return _walk(type_, leaf, hex_fields is not None)
+    return _walk(type_, leaf, style.hex_fields is not None)
 
 
-def with_leaves(type_: CellType, kind: Kind, change: Convert) -> Convert | None:
-    """Changes the values of that kind in such a cell, and leaves all else."""
+def plain_scalar(field: Any) -> Plain:
+    """One value of a field that holds no messages."""
+    return _single(field, Style(), field)
+
+
+def with_leaves(type_: CellType, kinds: Collection[Kind], change: Convert) -> Convert | None:
+    """Changes the values of those kinds in such a cell, and leaves all else."""
 
     def leaf(type_: Any) -> Plain:
-        return Plain(type_, change if type_ == kind else None)
+        return Plain(type_, change if type_ in kinds else None)
 
     return _walk(type_, leaf, False).convert
 
@@ -84,63 +95,60 @@ def _walk(type_: CellType, leaf: Callable[[Any], Plain], text_keys: bool) -> Pla
                 lambda cell: tuple([f(item) for f, item in zip(converts, cell, strict=True)]),
             )
         case StructOf(fields):
-            members = {name: inner(member) for name, member in fields}
-            named = [(name, _or_null(member.convert)) for name, member in members.items()]
+            plain = {name: inner(member) for name, member in fields}
+            named = [(name, _or_null(member.convert)) for name, member in plain.items()]
             return Plain(
-                StructOf(tuple((name, member.type) for name, member in members.items())),
+                StructOf(tuple((name, member.type) for name, member in plain.items())),
                 lambda cell: {name: f(cell[name]) for name, f in named},
             )
     return leaf(type_)
 
 
-def _bytes(hex_fields: _Hex, field: str) -> Plain:
-    if hex_fields is None:
+def _bytes(style: Style, field: str) -> Plain:
+    if style.hex_fields is None:
         return Plain("bytes")
-    return Plain("str", bytes.hex if shows_hex(hex_fields, field) else base64)
+    return Plain("str", bytes.hex if shows_hex(style.hex_fields, field) else base64)
 
 
-def _for_format(plain: Plain, hex_fields: _Hex) -> Plain:
-    if hex_fields is None or plain.type not in ("float", "float32"):
+def _for_format(plain: Plain, style: Style) -> Plain:
+    if style.hex_fields is None or plain.type not in ("float", "float32", "duration"):
         return plain
+    spell: Convert = _or_null(duration_text) if plain.type == "duration" else spelt_if_not_finite
     if (first := plain.convert) is None:
-        return Plain(plain.type, spelt_if_not_finite)
-    return Plain(plain.type, lambda number: spelt_if_not_finite(first(number)))
+        return Plain(plain.type, spell)
+    return Plain(plain.type, lambda value: spell(first(value)))
 
 
 @cache
-def _message(descriptor: Any, hex_fields: _Hex) -> Plain:
+def _message(descriptor: Any, style: Style) -> Plain:
     if descriptor.full_name == "google.protobuf.Timestamp":
         return Plain("datetime", from_timestamp)
     if descriptor.full_name == "google.protobuf.Duration":
-        return Plain("float", from_duration)
+        exact = _for_format(Plain("duration", exact_duration), style)
+        return exact if style.lossless else Plain("float", from_duration)
     if is_wrapper(descriptor):
-        return _unwrapped(descriptor.fields[0], hex_fields, descriptor.fields[0])
-    fields = known_fields(descriptor)
-    # Parquet has no struct without fields.
-    is_open = not fields or descriptor.full_name == "google.protobuf.Any"
-    if is_open or holds_itself(descriptor) or leaf_count(descriptor) > MOST_LEAVES:
-        return Plain("str", partial(json_text, hex_fields=hex_fields or ()))
-    counts = Counter(field.name for field in fields)
-    names = [f.full_name if f.is_extension and counts[f.name] > 1 else f.name for f in fields]
-    ids = distinct_ids([(name, field.number) for name, field in zip(names, fields, strict=True)])
+        return _unwrapped(descriptor.fields[0], style, descriptor.fields[0])
+    is_opened = descriptor.full_name == "google.protobuf.Any" and not style.lossless
+    if is_opened or not fits_a_struct(descriptor):
+        return Plain("str", partial(json_text, hex_fields=style.hex_fields or ()))
     types, readers = [], []
-    for name, field in zip(ids, fields, strict=True):
-        type_, read = _field(field, hex_fields)
+    for name, field in members(descriptor):
+        type_, read = _field(field, style)
         types.append((name, type_))
         readers.append((name, read))
     return Plain(StructOf(tuple(types)), lambda cell: {name: f(cell) for name, f in readers})
 
 
-def _field(field: Any, hex_fields: _Hex) -> tuple[CellType, Convert]:
+def _field(field: Any, style: Style) -> tuple[CellType, Convert]:
     """Its type, and how to read it from a message."""
     name = field.name
     if entry := map_entry(field):
-        key, value = (_single(entry[0], None, entry[0]), _single(entry[1], hex_fields, field))
-        spell, convert = _same if hex_fields is None else key_text, value.convert or _same
+        key, value = (plain_scalar(entry[0]), _single(entry[1], style, field))
+        spell, convert = _same if style.hex_fields is None else key_text, value.convert or _same
         return MapOf(key.type, value.type), lambda message: {
             spell(key): convert(value) for key, value in _items(message, name, key.type)
         }
-    single = _single(field, hex_fields, field)
+    single = _single(field, style, field)
     convert = single.convert or _same
 
     def get(message: Any) -> Any:
@@ -159,32 +167,33 @@ def _field(field: Any, hex_fields: _Hex) -> tuple[CellType, Convert]:
         each = partial(_each, single.convert) if single.convert else list
         return ListOf(single.type), lambda message: each(get(message))
     hides_method = "HasField" in field.containing_type.fields_by_name
+    is_nullable = has_presence(field) if style.lossless else may_be_null(field)
     if field.enum_type and is_closed(field.enum_type) and has_presence(field):
-        default = None if may_be_null(field) else field.default_value
+        default = None if is_nullable else field.default_value
         return single.type, get_enum
-    if may_be_null(field):
+    if is_nullable:
         return single.type, lambda message: convert(get(message)) if is_set(message) else None
     return single.type, lambda message: convert(get(message))
 
 
-def _single(field: Any, hex_fields: _Hex, named: Any) -> Plain:
+def _single(field: Any, style: Style, named: Any) -> Plain:
     """One value of `field`, which `hex_fields` knows as `named`."""
     if message := field.message_type:
         if is_wrapper(message):
-            return _unwrapped(message.fields[0], hex_fields, named)
+            return _unwrapped(message.fields[0], style, named)
         if message.full_name == "google.protobuf.Timestamp":
             return Plain("datetime", partial(from_timestamp, field=named.name))
-        return _message(message, hex_fields)
+        return _message(message, style)
     if field.enum_type:
         names = {value.number: value.name for value in reversed(field.enum_type.values)}
         return Plain("str", lambda number: names.get(number) or str(number))
     if field.type == FieldDescriptor.TYPE_BYTES:
-        return _bytes(hex_fields, named.full_name)
-    return _for_format(_SCALARS[field.cpp_type], hex_fields)
+        return _bytes(style, named.full_name)
+    return _for_format(_SCALARS[field.cpp_type], style)
 
 
-def _unwrapped(field: Any, hex_fields: _Hex, named: Any) -> Plain:
-    value = _single(field, hex_fields, named)
+def _unwrapped(field: Any, style: Style, named: Any) -> Plain:
+    value = _single(field, style, named)
     convert = value.convert or _same
     return Plain(value.type, lambda wrapper: convert(wrapper.value))
 

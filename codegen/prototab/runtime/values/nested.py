@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Collection, Iterable, Mapping
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from typing import Any
 
 import orjson
 from google.protobuf.message import Message
 
+from .durations import duration_text
 from .ordering import rank
 from .protojson import ProtoJson, proto_json
 from .text import base64, spelt_if_not_finite
@@ -49,6 +50,8 @@ def _ready(value: Any, messages: ProtoJson) -> Any:
         return base64(value)
     if isinstance(value, date):
         return _time_text(value)
+    if isinstance(value, timedelta):
+        return duration_text(value)
     if isinstance(value, Mapping):
         return {key_text(key): _ready(value[key], messages) for key in _ordered(value)}
     if isinstance(value, str) or not isinstance(value, Iterable):

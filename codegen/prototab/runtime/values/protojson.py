@@ -16,6 +16,7 @@ from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import DecodeError
 
 from ..descriptors import find_class, is_repeated, is_wrapper, map_entry
+from .durations import fraction_text, nanoseconds_text
 from .fields import decoded_items
 from .float32 import shortened
 from .text import base64, decoded, spelt_if_not_finite
@@ -156,23 +157,16 @@ _SCALARS: dict[int, _Convert] = {
 }
 
 
-def _fraction(nanos: int) -> str:
-    """With 0, 3, 6 or 9 digits."""
-    return f".{nanos:09}".removesuffix("000").removesuffix("000") if nanos else ""
-
-
 def _timestamp(time: Any) -> object:
     seconds, nanos = divmod(time.seconds * _BILLION + time.nanos, _BILLION)
     try:
-        return f"{(_EPOCH + timedelta(0, seconds)).isoformat()}{_fraction(nanos)}Z"
+        return f"{(_EPOCH + timedelta(0, seconds)).isoformat()}{fraction_text(nanos)}Z"
     except OverflowError:
         return {"seconds": str(time.seconds), "nanos": time.nanos}
 
 
 def _duration(time: Any) -> str:
-    total = time.seconds * _BILLION + time.nanos
-    seconds, nanos = divmod(abs(total), _BILLION)
-    return f"{'-' if total < 0 else ''}{seconds}{_fraction(nanos)}s"
+    return nanoseconds_text(time.seconds * _BILLION + time.nanos)
 
 
 def _field_mask(mask: Any) -> str:

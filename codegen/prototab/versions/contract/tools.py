@@ -99,13 +99,13 @@ def _column(column: Column, digests: Digests) -> model.ColumnContract:
         kind=column.kind,
         role=column.role or "",
         attribute=column.attribute,
-        series=column.series is not None,
+        series=column.is_many,
         conditional=column.when is not None,
         doc=column.doc,
         source=column.source,
         functions=_functions(column),
         nullable=column.nullable,
-        cell_type=spelt_out(column.holds),
+        cell_type=spelt_out(column.holds) + " (nested)" * column.lossless,
         meaning=digests.of(column.value, column.formatted, column.when),
         series_ids=_series_ids(column, digests),
         total=column.total,
@@ -126,6 +126,8 @@ def _digest(text: str) -> str:
 
 def _series_ids(column: Column, digests: Digests) -> str | None:
     """Its labels are left out: they may change."""
+    if column.spread:
+        return _digest(repr(column.spread))
     match column.series:
         case e.Comprehension(clauses=loop, element=e.Apply(operands=(id_, _))):
             return digests.of(*loop, id_)

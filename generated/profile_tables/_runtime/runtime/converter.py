@@ -250,7 +250,7 @@ class Converter(Generic[_Tables]):
     ) -> Iterator[AnyTable | Placeholder]:
         for slot in slots:
             if isinstance(slot, Table):
-                yield slot.replace(hex_fields=hex_fields, guard=self.naming_the_tool)
+                yield slot.replace(hex_fields=hex_fields, guard=self.naming_the_tool).spread()
             elif slot is not None:
                 yield slot
 
@@ -304,5 +304,5 @@ def _prepare(message: object, tables: Sequence[AnyTable], once: bool = True) -> 
     if isinstance(message, Records):
         if not all(table.shape.streams for table in tables):
             message.hold()
-        elif once and len(tables) == 1:
+        elif once and len(tables) == 1 and not any(c.spread for c in tables[0].shape.columns):
             message.expect_one_pass()

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, Generic, NoReturn, TypeVar, cast
 
-from .tables.rows import PropertyValue, Record, Rows, held
+from .tables.rows import DecidingRows, PropertyValue, Record, Rows, held
 from .tables.shape import Column, Description, Shape, TimeUnit, describe
 
 Row = TypeVar("Row", bound=tuple[Any, ...], covariant=True)
@@ -35,10 +35,18 @@ class Table(Generic[Row]):
         self.guard: Callable[[], AbstractContextManager[None]] = nullcontext
         """Rows are computed inside it, so that an error names the tool."""
         self.shape, self.source, self.name = shape, source, shape.name
-        self.columns = shape.columns if columns is None else columns
+        self._columns: Sequence[Column] | None = shape.columns if columns is None else columns
         self.properties = {}
         self._is_computed = False
         self._named: list[Record] | None = None
+
+    @property
+    def columns(self) -> Sequence[Column]:
+        """Where some are spread, it takes a pass over the rows to know them."""
+        if self._columns is None:
+            with self.guard():
+                self._columns = cast(DecidingRows, self.source).columns()
+        return self._columns
 
     @property
     def rows(self) -> list[Row]:
@@ -134,7 +142,9 @@ class Table(Generic[Row]):
         return self
 
     def replace(self, **changes: Any) -> "Table[Any]":
-        """A copy with other attributes. Other columns need another `source`."""
+        """A copy with other attributes. Other columns need another `source`; with None, that decides them."""
+        if "columns" in changes or "source" in changes:
+            changes["_columns"] = changes.pop("columns") if "columns" in changes else self.columns
         made: Table[Any] = object.__new__(Table)
         vars(made).update(vars(self), _is_computed=False, _named=None, **changes)
         return made
@@ -149,6 +159,25 @@ class Table(Generic[Row]):
         self, records: Callable[[], Iterator[Record]], size: int | None = None, **changes: Any
     ) -> "Table[Any]":
         return self.replace(source=Rows(records, size), **changes)
+
+    def spread(self) -> "Table[Any]":
+        """With a column for each key of its spread columns."""
+        if not any(column.spread for column in self.columns):
+            return self
+        from .tables.spread.rows import SpreadRows
+
+        rows = SpreadRows(self.source, self.columns, self.hex_fields)
+        return self.replace(source=rows, columns=None)
+
+    def paired(self) -> "Table[Any]":
+        """As it was before `spread`. Files are joined so, for their keys and types to agree."""
+        if not any(column.spread for column in self.shape.columns):
+            return self
+        from .tables.spread.rows import SpreadRows
+
+        if not isinstance(rows := self.source, SpreadRows):
+            return self
+        return self.replace(source=rows.paired, columns=rows.paired_columns)
 
 
 AnyTable = Table[Any]

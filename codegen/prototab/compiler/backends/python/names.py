@@ -18,7 +18,7 @@ _STANDARD = {
     **dict.fromkeys(
         ("TYPE_CHECKING", "Any", "Literal", "NamedTuple", "cast", "overload"), "typing"
     ),
-    **dict.fromkeys(("date", "datetime"), "datetime"),
+    **dict.fromkeys(("date", "datetime", "timedelta"), "datetime"),
     "pairwise": "itertools",
 }
 _BUILTINS = (
@@ -70,7 +70,7 @@ class ModuleNames:
 
     def unshadowed(self, name: str) -> str:
         """A built-in or `datetime`, spelt so that no attribute of a class can hide it."""
-        module = "datetime" if name in ("date", "datetime") else "builtins"
+        module = "datetime" if _STANDARD.get(name) == "datetime" else "builtins"
         self._whole_modules.add(f"import {module} as _{module}")
         return f"_{module}.{name}"
 
@@ -129,6 +129,8 @@ class ModuleNames:
                 spelt = name if table else self.helper(name)
             case t.DatetimeType() | t.DateType():
                 spelt = self.standard("date" if isinstance(type_, t.DateType) else "datetime")
+            case t.DurationType():
+                spelt = self.standard("timedelta")
             case t.ListType(item):
                 spelt = f"{self.standard('Sequence')}[{self.annotation(item)}]"
             case t.MapType(key, value):

@@ -12,7 +12,12 @@ from prototab.compiler.model.tools import Chart, Column, Table
 from prototab.compiler.operations.cells import kind_of
 
 _TUPLE_METHODS = ("count", "index")
-_PYTHON_TYPES: dict[str, str] = {"int64": "int", "uint64": "int", "float32": "float"}
+_PYTHON_TYPES: dict[str, str] = {
+    "duration": "timedelta",
+    "int64": "int",
+    "uint64": "int",
+    "float32": "float",
+}
 
 
 @dataclass(frozen=True)
@@ -53,7 +58,7 @@ def _field(module: ModuleNames, column: Column, table: Table) -> Field:
     def spelt(name: str) -> str:
         if name in attributes:
             return module.unshadowed(name)
-        return module.standard(name) if name in ("date", "datetime") else name
+        return module.standard(name) if name in ("date", "datetime", "timedelta") else name
 
     def annotation(type_: t.Type) -> str:
         match type_:
@@ -69,7 +74,8 @@ def _field(module: ModuleNames, column: Column, table: Table) -> Field:
                 written = spelt(_PYTHON_TYPES.get(kind := kind_of(type_), kind))
         return f"{written} | None" if type_.nullable else written
 
-    written = annotation(t.optional(column.holds, bool(column.when and not column.series)))
+    holds = t.MapType(t.STR, t.NEVER) if column.spread else column.holds
+    written = annotation(t.optional(holds, bool(column.when and not column.series)))
     if column.series:
         written = f"{spelt('tuple')}[{written}, ...]{' | None' if column.when else ''}"
     ignore = "  # type: ignore[assignment]" if column.attribute in _TUPLE_METHODS else ""
@@ -135,6 +141,8 @@ def _columns(module: ModuleNames, table: Table) -> w.Doc:
             role=column.role,
             formatted=bool(column.formatted),
             series=bool(column.series),
+            spread=column.spread,
+            lossless=column.lossless,
             html=column.html,
             field=column.field,
             unit=column.unit,
@@ -169,6 +177,7 @@ def _shape(module: ModuleNames, table: Table, columns: w.Doc) -> w.Doc:
         unpacks=table.unpacks,
         streams=table.streams,
         first=table.first,
+        of_pairs=table.of_pairs,
         styles=[
             _construct(
                 module.runtime("tables.shape.PropertyStyle"),

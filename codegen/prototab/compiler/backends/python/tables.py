@@ -112,7 +112,7 @@ def _can_fill(table: Table) -> bool:
         or any(column.series for column in table.columns)
     ):
         return False
-    if any(column.kind in ("bytes", "date", "nested") for column in table.columns):
+    if any(column.kind in ("bytes", "date", "duration", "nested") for column in table.columns):
         return False
     return any(isinstance(clause, e.For) for clause in table.loop)
 

@@ -40,3 +40,11 @@ class Datetime(ColumnType):
 
     def series_of_arrow(self, pandas: Any, cells: Any, nullable: bool) -> Any:
         return pandas.Series(cells.to_numpy()).dt.tz_localize("UTC")
+
+
+class Duration(ColumnType):
+    def series(self, pandas: Any, numpy: Any, cells: Sequence[Any], nullable: bool) -> Any:
+        return pandas.Series(numpy.array(cells, "timedelta64[us]"))
+
+    def series_of_arrow(self, pandas: Any, cells: Any, nullable: bool) -> Any:
+        return pandas.Series(cells.to_numpy())

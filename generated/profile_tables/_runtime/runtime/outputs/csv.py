@@ -49,8 +49,8 @@ def _encode_rows(
     table: Writable, guard: Guard | None, separator: str, records: Iterable[Record]
 ) -> Iterator[bytes]:
     cells, floats = as_text(table), float_positions(table.columns)
-    # Base64 may start with a plus, and can call nothing.
-    guards = [None if column.kind == "bytes" else guard for column in table.columns]
+    # Base64 may start with a plus and a duration with a minus, and neither can call anything.
+    guards = [None if column.kind in ("bytes", "duration") else guard for column in table.columns]
     runs = [
         (is_plain, [position for position, _ in run])
         for is_plain, run in groupby(

@@ -43,7 +43,9 @@ def _series(pandas: Any, numpy: Any, table: Writable, column: Column, cells: Seq
     if column.kind in RANGES:
         numbers = [cell or 0 for cell in cells]
         check_range(column, (min(numbers, default=0), max(numbers, default=0)))
-    if column.kind == "datetime":
+    if column.kind in ("datetime", "duration"):
         if (counts := in_nanoseconds(column, cells, table.time_unit)) is not None:
+            if column.kind == "duration":
+                return pandas.Series(numpy.array(counts, "timedelta64[ns]"))
             return pandas.Series(numpy.array(counts, "datetime64[ns]")).dt.tz_localize("UTC")
     return KINDS[column.kind].series(pandas, numpy, cells, column.nullable)

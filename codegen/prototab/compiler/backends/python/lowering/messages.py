@@ -14,6 +14,7 @@ from prototab.compiler.model import types as t
 from prototab.compiler.operations import messages
 
 by_runtime(messages.unpack, "values.fields.unpack")
+by_runtime(messages.exact_duration, "values.durations.exact_duration")
 by_runtime(messages.duration_value, "values.times.from_duration")
 
 

@@ -6,10 +6,11 @@ from typing import Literal
 from .base import ColumnType
 from .numbers import Bool, Float, Integer, WideInteger
 from .text import Text
-from .times import Date, Datetime
+from .times import Date, Datetime, Duration
 
 Kind = Literal[
-    "int64", "uint64", "int128", "float", "float32", "bool", "str", "bytes", "datetime", "date", "nested",
+    "int64", "uint64", "int128", "float", "float32", "bool", "str", "bytes", "datetime", "date",
+    "duration", "nested",
 ]  # fmt: skip
 
 KINDS: dict[Kind, ColumnType] = {
@@ -24,5 +25,6 @@ KINDS: dict[Kind, ColumnType] = {
     "bytes": ColumnType("binary"),
     "datetime": Datetime("timestamp[us]"),
     "date": Date("date32"),
+    "duration": Duration("duration[us]"),
     "nested": ColumnType(""),
 }

@@ -1,0 +1,1 @@
+"""Spread columns: one column of (key, value) pairs becomes a column for each key."""
