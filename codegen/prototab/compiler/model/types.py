@@ -1,27 +1,25 @@
 """The types of spec expressions."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import NamedTuple, TypeVar
 
 from google.protobuf.descriptor import Descriptor
 
+from prototab.compiler.model.trees import Frozen
 
-@dataclass(frozen=True)
-class Type:
+
+class Type(Frozen):
     nullable: bool = field(default=False, kw_only=True)
 
 
-@dataclass(frozen=True)
 class NeverType(Type):
     """Has no values: the item type of `[]`. Made nullable, it is the type of `None`."""
 
 
-@dataclass(frozen=True)
 class BoolType(Type):
     pass
 
 
-@dataclass(frozen=True)
 class IntType(Type):
     """The bounds tell which operations need a guard against zero or overflow."""
 
@@ -31,7 +29,6 @@ class IntType(Type):
     """Whether it is an unsigned 64-bit field, with no arithmetic done on it."""
 
 
-@dataclass(frozen=True)
 class FloatType(Type):
     single: bool = False
     """Whether it has 32 bits, and so is shown with fewer digits."""
@@ -39,12 +36,10 @@ class FloatType(Type):
     """Whether an int may stand in for it."""
 
 
-@dataclass(frozen=True)
 class StrType(Type):
     pass
 
 
-@dataclass(frozen=True)
 class EnumType(StrType):
     """The name of an enum's value."""
 
@@ -52,7 +47,6 @@ class EnumType(StrType):
     values: tuple[tuple[str, int], ...]
 
 
-@dataclass(frozen=True)
 class BytesType(Type):
     field: str = ""
     """The full name of the field that it was read from."""
@@ -60,17 +54,14 @@ class BytesType(Type):
     """Whether its text is hex, and not base64."""
 
 
-@dataclass(frozen=True)
 class DatetimeType(Type):
     """An instant, to the nanosecond, in UTC or in the zone that it was moved to."""
 
 
-@dataclass(frozen=True)
 class DateType(Type):
     pass
 
 
-@dataclass(frozen=True)
 class DurationType(Type):
     """A span of time, to the nanosecond. Only cells have it; expressions see seconds."""
 
@@ -82,7 +73,6 @@ class Declaration(NamedTuple):
     path: tuple[str, ...]
 
 
-@dataclass(frozen=True)
 class MessageType(Type):
     full_name: str
     module: str
@@ -95,7 +85,6 @@ class MessageType(Type):
         return Declaration(self.module, self.path)
 
 
-@dataclass(frozen=True)
 class RecordType(Type):
     """A named tuple that the project's helpers define, or a row of a table."""
 
@@ -105,23 +94,19 @@ class RecordType(Type):
     """The table whose row it is, if it is one."""
 
 
-@dataclass(frozen=True)
 class ListType(Type):
     item: Type
 
 
-@dataclass(frozen=True)
 class TupleType(Type):
     items: tuple[Type, ...]
 
 
-@dataclass(frozen=True)
 class MapType(Type):
     key: Type
     value: Type
 
 
-@dataclass(frozen=True)
 class MemoryType(Type):
     """Values that have been computed, by a key. Only plans have it."""
 
