@@ -190,10 +190,6 @@ _OPS = Shape(
     charts=[
         Chart(
             "scatter",
-            zeros=Zeros(
-                note="These ops do no arithmetic that the profiler counts.",
-                share_of="total_self_time",
-            ),
             x="bottleneck_operational_intensity",
             y=("measured_flop_rate",),
             title="Roofline. An op under a slope is bound by memory, and one under the level part by compute",
@@ -201,18 +197,21 @@ _OPS = Shape(
             log_x=True,
             log_y=True,
             where=[
-                Match("step", "Total", True),
-                Match("include_infeed_outfeed", True, True),
-                Match("category", "Program", False),
-                Match("operation", "IDLE", False),
+                Match("step", value="Total"),
+                Match("include_infeed_outfeed", value=True),
+                Match("category", value="Program", equal=False),
+                Match("operation", value="IDLE", equal=False),
             ],
             roofs=[
-                Roof("HBM roof", "hbm_ridge_point", "peak_flop_rate"),
-                Roof("CMEM read roof", "cmem_read_ridge_point", "peak_flop_rate"),
-                Roof("CMEM write roof", "cmem_write_ridge_point", "peak_flop_rate"),
-                Roof("VMEM read roof", "vmem_read_ridge_point", "peak_flop_rate"),
-                Roof("VMEM write roof", "vmem_write_ridge_point", "peak_flop_rate"),
+                Roof("HBM roof", x="hbm_ridge_point", y="peak_flop_rate"),
+                Roof("CMEM read roof", x="cmem_read_ridge_point", y="peak_flop_rate"),
+                Roof("CMEM write roof", x="cmem_write_ridge_point", y="peak_flop_rate"),
+                Roof("VMEM read roof", x="vmem_read_ridge_point", y="peak_flop_rate"),
+                Roof("VMEM write roof", x="vmem_write_ridge_point", y="peak_flop_rate"),
             ],
+            zeros=Zeros(
+                "These ops do no arithmetic that the profiler counts.", share_of="total_self_time"
+            ),
         ),
     ],
     streams=True,
@@ -428,10 +427,6 @@ _GPU_OPS = Shape(
     charts=[
         Chart(
             "scatter",
-            zeros=Zeros(
-                note="These ops do no arithmetic that the profiler counts.",
-                share_of="total_self_time",
-            ),
             x="bottleneck_operational_intensity",
             y=("measured_flop_rate",),
             title="Roofline. An op under a slope is bound by memory, and one under the level part by compute",
@@ -439,15 +434,18 @@ _GPU_OPS = Shape(
             log_x=True,
             log_y=True,
             where=[
-                Match("step", "Total", True),
-                Match("include_infeed_outfeed", True, True),
-                Match("category", "Program", False),
-                Match("operation", "IDLE", False),
+                Match("step", value="Total"),
+                Match("include_infeed_outfeed", value=True),
+                Match("category", value="Program", equal=False),
+                Match("operation", value="IDLE", equal=False),
             ],
             roofs=[
-                Roof("HBM roof", "hbm_ridge_point", "peak_flop_rate"),
-                Roof("SHM/L1 roof", "shml1_write_ridge_point", "peak_flop_rate"),
+                Roof("HBM roof", x="hbm_ridge_point", y="peak_flop_rate"),
+                Roof("SHM/L1 roof", x="shml1_write_ridge_point", y="peak_flop_rate"),
             ],
+            zeros=Zeros(
+                "These ops do no arithmetic that the profiler counts.", share_of="total_self_time"
+            ),
         ),
     ],
     streams=True,

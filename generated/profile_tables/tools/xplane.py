@@ -881,7 +881,7 @@ _EVENTS = Shape(
         Column("start_ps", "start_ps", "int64", nullable=True, unit="ps"),
         Column("duration_ps", "duration_ps", "int64", unit="ps"),
     ],
-    parent=Parent(table="ops", by=("plane", "line", "name"), to=("plane", "line", "name")),
+    parent=Parent("ops", by=("plane", "line", "name"), to=("plane", "line", "name")),
     doc="An event. One that sums up several occurrences has no start.",
 )
 
@@ -952,7 +952,7 @@ _OPS = Shape(
         Column("mean_ps", "mean_ps", "float", nullable=True, unit="ps"),
         Column("max_ps", "max_ps", "int64", nullable=True, unit="ps", total="max"),
     ],
-    parent=Parent(table="planes", by=("plane",), to=("plane",)),
+    parent=Parent("planes", by=("plane",), to=("plane",)),
     doc="All events of one name on one line, by their self time, which leaves out nested events.",
     order_by=[SortKey("self_ps", descending=True)],
     charts=[
@@ -1163,8 +1163,8 @@ _DEVICE_OPS = Shape(
         Column("with_nested_ms", "with_nested_ms", "float", unit="ms"),
         Column("step_name", "step_name", "str", nullable=True),
     ],
-    compare=Compared(by=("module", "op"), values=("ms_per_step",), per=("step_name",)),
-    parent=Parent(table="devices", by=("device",), to=("device",)),
+    compare=Compared(values=("ms_per_step",), by=("module", "op"), per=("step_name",)),
+    parent=Parent("devices", by=("device",), to=("device",)),
     doc="All runs of one op on one device, by their self time, which leaves out the ops in a loop or a call.",
     order_by=[SortKey("total_ms", descending=True)],
     charts=[Chart("bar", x="op", y=("total_ms",), title="Slowest ops", by="device", top=20)],
@@ -1312,7 +1312,7 @@ _SPANS = Shape(
         Column("self_ps", "self_ps", "int64", nullable=True, unit="ps", total="sum"),
         Column("stats", "stats", "nested", nested=MapOf("str", "str")),
     ],
-    parent=Parent(table="spans", by=("parent",), to=("id",)),
+    parent=Parent("spans", by=("parent",), to=("id",)),
     doc="An event, with the one that it is nested in. Its id is its position in `events`.",
 )
 

@@ -3,12 +3,12 @@
 import math
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
-from dataclasses import replace
 
 from prototab.compiler.check.columns import Columns, find_column
-from prototab.compiler.model.tools import Chart, Column, Match, Roof, Zeros
+from prototab.compiler.model.tools import Column
 from prototab.compiler.spec import shapes
 from prototab.compiler.spec.nodes import Scalar
+from prototab.runtime.tables.shape import Chart, Match, Roof, Zeros
 from prototab.schemas.diagnostics import Faults, fault, suggest
 
 
@@ -49,14 +49,13 @@ def check_charts(
 
 
 def with_new_ids(chart: Chart, new: Callable[[str], str]) -> Chart:
-    return replace(
-        chart,
+    return chart._replace(
         x=new(chart.x),
         y=tuple(map(new, chart.y)),
         by=chart.by and new(chart.by),
-        where=tuple(replace(match, column=new(match.column)) for match in chart.where),
+        where=tuple(match._replace(column=new(match.column)) for match in chart.where),
         zeros=chart.zeros
-        and replace(chart.zeros, share_of=chart.zeros.share_of and new(chart.zeros.share_of)),
+        and chart.zeros._replace(share_of=chart.zeros.share_of and new(chart.zeros.share_of)),
     )
 
 

@@ -17,13 +17,14 @@ from prototab.compiler.check.cells import (
 from prototab.compiler.check.scope import Scope
 from prototab.compiler.model import expressions as e
 from prototab.compiler.model import types as t
-from prototab.compiler.model.tools import Column, Compared, SortKey
+from prototab.compiler.model.tools import Column
 from prototab.compiler.model.variables import free_variables
 from prototab.compiler.operations import cells, conversions, messages
 from prototab.compiler.operations.coercions import as_value, tuple_of
 from prototab.compiler.operations.type_rules import is_scalar
 from prototab.compiler.spec import shapes
 from prototab.compiler.spec.nodes import Scalar
+from prototab.runtime.tables.shape import Compared, SortKey
 from prototab.schemas.diagnostics import Faults, UserError, fault, suggest
 from prototab.schemas.names import identifier
 
@@ -88,7 +89,7 @@ def check_compare(faults: Faults, columns: Columns, written: shapes.Compare) -> 
             if (type_ := find_column(columns, name, name).type) != "number":
                 message = f"`compare` adds up numbers, and `{name}` is a {type_}"
                 faults.add(name.position, message, "list it under `by` to match rows by it")
-    return Compared(*(tuple(map(str, ids)) for ids in (written.by, written.values, written.per)))
+    return Compared(*(tuple(map(str, ids)) for ids in (written.values, written.by, written.per)))
 
 
 def _sort_key(columns: Columns, text: str, written: Scalar, offset: int) -> SortKey:

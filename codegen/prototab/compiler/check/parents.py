@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from prototab.compiler.check.columns import find_column
-from prototab.compiler.model.tools import Column, Parent, Table, TableGroup
+from prototab.compiler.model.tools import Column, Table, TableGroup
 from prototab.compiler.spec import shapes
 from prototab.compiler.spec.nodes import Scalar
+from prototab.runtime.tables.shape import Parent
 from prototab.schemas.diagnostics import Faults, fault, suggest
 
 _Tables = Mapping[str, Table | TableGroup | None]

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 
 from prototab.compiler.check.blocks import check_block, check_loop, lost_names
 from prototab.compiler.check.cells import check_condition, check_properties, check_text
@@ -23,12 +23,13 @@ from prototab.compiler.check.scope import Scope
 from prototab.compiler.check.syntax import parse_expression
 from prototab.compiler.model import expressions as e
 from prototab.compiler.model import types as t
-from prototab.compiler.model.tools import Compared, Layout, Table, TableGroup
+from prototab.compiler.model.tools import Layout, Table, TableGroup
 from prototab.compiler.model.variables import needed
 from prototab.compiler.operations import messages
 from prototab.compiler.spec import shapes
 from prototab.compiler.spec.nodes import Scalar
 from prototab.runtime.descriptors import pair_fields
+from prototab.runtime.tables.shape import Compared
 from prototab.schemas.diagnostics import Faults, UserError, fault, suggest
 from prototab.schemas.names import identifier
 
@@ -227,8 +228,7 @@ def _with_new_ids(table: Table, ids: dict[str, str]) -> Table:
 
     return replace(
         table,
-        order_by=tuple(replace(key, column=new(key.column)) for key in table.order_by),
+        order_by=tuple(key._replace(column=new(key.column)) for key in table.order_by),
         charts=tuple(with_new_ids(chart, new) for chart in table.charts),
-        compare=table.compare
-        and Compared(*(tuple(map(new, names)) for names in astuple(table.compare))),
+        compare=table.compare and Compared(*(tuple(map(new, names)) for names in table.compare)),
     )

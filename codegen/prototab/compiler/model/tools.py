@@ -11,6 +11,7 @@ from prototab.compiler.model.expressions import Clause, Expression, If, Ref, Var
 from prototab.compiler.model.trees import Frozen, Node
 from prototab.compiler.model.types import Declaration, MessageType, Type
 from prototab.runtime import params
+from prototab.runtime.tables.shape import Chart, Compared, Parent, SortKey
 from prototab.runtime.tables.shape import Kind as Kind
 
 GvizType = Literal["number", "string", "boolean", "datetime", "date"]
@@ -72,63 +73,6 @@ class Property(Node):
     """False for one that a table adds to those of its layout."""
     show: Literal["first", "never"] | None = None
     html: bool = False
-
-
-class SortKey(Frozen):
-    column: str
-    descending: bool
-
-
-class Match(Frozen):
-    """A condition on a row: that a column has a value or, unless `equal`, that it has another."""
-
-    column: str
-    value: str | int | float | bool
-    equal: bool
-
-
-class Roof(Frozen):
-    label: str
-    x: str
-    y: str
-    """The properties that hold its corner."""
-
-
-class Zeros(Frozen):
-    note: str
-    share_of: str | None
-
-
-class Chart(Frozen):
-    kind: Literal["bar", "stacked_bar", "line", "scatter"]
-    x: str
-    y: tuple[str, ...]
-    title: str
-    by: str | None
-    """The column whose values split the points into series."""
-    log_x: bool
-    log_y: bool
-    limit: int | None
-    top: int | None
-    where: tuple[Match, ...]
-    roofs: tuple[Roof, ...]
-    zeros: Zeros | None
-
-
-class Compared(Frozen):
-    """The columns by which `compare` matches rows, that it compares, and that split the table."""
-
-    by: tuple[str, ...]
-    values: tuple[str, ...]
-    per: tuple[str, ...]
-
-
-class Parent(Frozen):
-    """A row belongs to the row of `table` whose columns `to` equal its own columns `by`."""
-
-    table: str
-    by: tuple[str, ...]
-    to: tuple[str, ...]
 
 
 class Layout(Frozen):

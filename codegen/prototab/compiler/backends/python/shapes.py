@@ -2,14 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, astuple, dataclass, fields
+from dataclasses import dataclass
+from typing import Any
 
 from prototab.compiler.backends.escape import literal
 from prototab.compiler.backends.python import wrapping as w
 from prototab.compiler.backends.python.names import ModuleNames
 from prototab.compiler.model import types as t
-from prototab.compiler.model.tools import Chart, Column, Table
+from prototab.compiler.model.tools import Column, Table
 from prototab.compiler.operations.cells import kind_of
+from prototab.runtime.tables import shape
 
 _TUPLE_METHODS = ("count", "index")
 _PYTHON_TYPES: dict[str, str] = {
@@ -99,36 +101,31 @@ def _cell_type(module: ModuleNames, type_: t.Type) -> str:
     return literal(kind_of(type_))
 
 
-def _construct(class_: str, arguments: list[w.Doc], **keywords: object) -> w.Doc:
-    """Leaves out the keywords that have their defaults."""
-    written = list(arguments)
+def _construct(module: ModuleNames, class_: str, arguments: list[w.Doc], **keywords: Any) -> w.Doc:
+    """A call of that class of `tables.shape`, without the keywords that have their defaults."""
+    written, defaults = list(arguments), getattr(shape, class_)._field_defaults
     for name, value in keywords.items():
-        if value and isinstance(value, list):
-            written.append([f"{name}=", w.listed("[", value, "]", line_each=True)])
-        elif value or type(value) is int:  # A limit of 0 is no default.
-            written.append([f"{name}=", literal(value)])
-    return [class_, w.listed("(", written, ")")]
+        if name not in defaults or value != defaults[name]:
+            written.append([f"{name}=", _value(module, value)])
+    return [module.runtime(f"tables.shape.{class_}"), w.listed("(", written, ")")]
 
 
-def _chart(module: ModuleNames, chart: Chart) -> w.Doc:
-    values = {field.name: getattr(chart, field.name) for field in fields(chart)}
-    for key, class_ in ("where", "tables.shape.Match"), ("roofs", "tables.shape.Roof"):
-        values[key] = [
-            _construct(module.runtime(class_), [literal(part) for part in astuple(item)])
-            for item in values[key]
-        ]
-    arguments: list[w.Doc] = [literal(values.pop("kind"))]
-    if zeros := values.pop("zeros"):
-        arguments.append(
-            ["zeros=", _construct(module.runtime("tables.shape.Zeros"), [], **asdict(zeros))]
-        )
-    return _construct(module.runtime("tables.shape.Chart"), arguments, **values)
+def _value(module: ModuleNames, value: Any) -> w.Doc:
+    """A constant, a named tuple of `tables.shape`, or a tuple of those."""
+    if hasattr(value, "_fields"):
+        keywords = value._asdict()
+        name = [literal(keywords.pop(value._fields[0]))] if isinstance(value[0], str) else []
+        return _construct(module, type(value).__name__, [*name], **keywords)
+    if isinstance(value, tuple) and any(hasattr(item, "_fields") for item in value):
+        return w.listed("[", [_value(module, item) for item in value], "]", line_each=True)
+    return literal(value)
 
 
 def _columns(module: ModuleNames, table: Table) -> w.Doc:
     columns = [
         _construct(
-            module.runtime("tables.shape.Column"),
+            module,
+            "Column",
             [
                 *map(literal, (column.id, column.label, column.kind)),
                 *(
@@ -154,38 +151,20 @@ def _columns(module: ModuleNames, table: Table) -> w.Doc:
 
 
 def _shape(module: ModuleNames, table: Table, columns: w.Doc) -> w.Doc:
-    order_by = [
-        _construct(
-            module.runtime("tables.shape.SortKey"), [literal(key.column)], descending=key.descending
-        )
-        for key in table.order_by
-    ]
-    arguments: list[w.Doc] = [literal(table.name), table.row_class, columns]
-    if table.compare:
-        compared = _construct(module.runtime("tables.shape.Compared"), [], **asdict(table.compare))
-        arguments.append(["compare=", compared])
-    if table.parent:
-        parent = _construct(module.runtime("tables.shape.Parent"), [], **asdict(table.parent))
-        arguments.append(["parent=", parent])
+    styles = (shape.PropertyStyle(own.name, own.show, own.html) for own in table.properties)
     return _construct(
-        module.runtime("tables.shape.Shape"),
-        arguments,
+        module,
+        "Shape",
+        [literal(table.name), table.row_class, columns],
+        compare=table.compare,
+        parent=table.parent,
         doc=table.doc,
-        order_by=order_by,
+        order_by=table.order_by,
         limit=table.limit if isinstance(table.limit, int) else None,
-        charts=[_chart(module, chart) for chart in table.charts],
+        charts=table.charts,
         unpacks=table.unpacks,
         streams=table.streams,
         first=table.first,
         of_pairs=table.of_pairs,
-        styles=[
-            _construct(
-                module.runtime("tables.shape.PropertyStyle"),
-                [literal(own.name)],
-                show=own.show,
-                html=own.html,
-            )
-            for own in table.properties
-            if own.show or own.html
-        ],
+        styles=tuple(style for style in styles if style.show or style.html),
     )
