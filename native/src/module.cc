@@ -133,11 +133,12 @@ Object check(PyObject* arguments) {
   unpack(arguments, "OO!", &capsule, &PyTuple_Type, &records);
   const Schema& schema = opened<Schema>(capsule);
   std::vector<Value> messages = messages_in(records);
+  int flags = 0;
   {
     WithoutGil released;
-    for (Value message : messages) schema.check(message.string());
+    for (Value message : messages) flags |= schema.check(message.string());
   }
-  return shared(Py_None);
+  return owned(PyLong_FromLong(flags));
 }
 
 Object start(PyObject* arguments) {

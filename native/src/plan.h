@@ -7,7 +7,7 @@
 
 namespace prototab {
 
-constexpr int kPlanVersion = 3;
+constexpr int kPlanVersion = 4;
 
 class Machine;
 struct Node;

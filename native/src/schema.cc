@@ -1,6 +1,7 @@
 #include "schema.h"
 
 #include <algorithm>
+#include <bitset>
 
 #include "syntax.h"
 #include "words.h"
@@ -9,6 +10,7 @@ namespace prototab {
 namespace {
 
 constexpr int kMostDepth = 64;  // Safely below protobuf's 100, however a library counts.
+constexpr size_t kSlots = 1024;  // Fields beyond these share one, and Python then looks again.
 
 [[gnu::always_inline]] inline bool is_ascii(std::string_view text) {
   return !(any_word(text, [](uint64_t word) { return word; }) & 0x8080808080808080);
@@ -44,7 +46,9 @@ Schema::Schema(std::string_view text) {
       {"message", {Kind::Message, kLength}}, {"group", {Kind::Group, kGroup}},
   };
   Form forms = parse_forms(text);
-  require(!forms.items.empty(), "the schema is empty");
+  require(forms.items.size() > 1, "the schema lacks its single fields");
+  Form once = std::move(forms.items.back());
+  forms.items.pop_back();
   for (const Form& form : forms.items) {
     Message& message = messages_.emplace_back();
     message.is_strict = form.head() == "strict";
@@ -63,6 +67,11 @@ Schema::Schema(std::string_view text) {
       }
     }
   }
+  for (size_t at = 1; at < once.items.size(); ++at) {
+    for (const Form& number : once[at].items) {
+      messages_[0].fields.add(number.integer()).slot = uint16_t(1 + at % (kSlots - 1));
+    }
+  }
 }
 
 [[gnu::always_inline]] inline void Schema::check_scalar(const Field& field, Wire& wire) const {
@@ -73,7 +82,7 @@ Schema::Schema(std::string_view text) {
 }
 
 [[gnu::always_inline]] inline void Schema::check_field(const Message& type, uint32_t tag,
-                                                       Wire& wire, int depth) const {
+                                                       Wire& wire, int depth, int& flags) const {
   const Field& field = type.fields[tag >> 3];
   if (usually(field.kind == Kind::Scalar && field.wire_type == (tag & 7))) {
     wire.skip(tag);
@@ -81,6 +90,7 @@ Schema::Schema(std::string_view text) {
     // Libraries differ on what an unknown field means in the entry of a map, or in a message set.
     require(tag >> 3, "the input is damaged");
     require(!type.is_strict, "an entry has an unknown field");
+    flags |= kHasUnknownField;
     wire.skip(tag);
   } else if (field.wire_type != (tag & 7)) {
     require(field.packable && (tag & 7) == kLength, "a field holds another type");
@@ -91,16 +101,31 @@ Schema::Schema(std::string_view text) {
     std::string_view text = wire.delimited();
     require(is_ascii(text) || is_utf8(text), "a string is not UTF-8");
   } else if (field.kind == Kind::Group) {
-    check(messages_[field.type], wire.group(tag), depth + 1);
+    check(messages_[field.type], wire.group(tag), depth + 1, flags);
   } else {
     wire.prefetch();
-    check(messages_[field.type], wire.delimited(), depth + 1);
+    check(messages_[field.type], wire.delimited(), depth + 1, flags);
   }
 }
 
-void Schema::check(const Message& type, std::string_view message, int depth) const {
+void Schema::check(const Message& type, std::string_view message, int depth, int& flags) const {
   require(depth < kMostDepth, "the input is nested too deeply");
-  for (Wire wire(message); !wire.done();) check_field(type, wire.tag(), wire, depth);
+  for (Wire wire(message); !wire.done();) check_field(type, wire.tag(), wire, depth, flags);
+}
+
+int Schema::check(std::string_view message) const {
+  const Message& type = messages_[0];
+  std::bitset<kSlots> seen;
+  int flags = 0;
+  for (Wire wire(message); !wire.done();) {
+    uint32_t tag = wire.tag();
+    if (uint16_t slot = type.fields[tag >> 3].slot) {
+      if (seen[slot]) flags |= kHasFieldTwice;
+      seen[slot] = true;
+    }
+    check_field(type, tag, wire, 0, flags);
+  }
+  return flags;
 }
 
 }  // namespace prototab

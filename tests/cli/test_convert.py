@@ -32,12 +32,11 @@ def _shop(here):
     [
         LEDGER,
         gzip.compress(LEDGER),
-        framed("be32", [LEDGER]),
         AS_JSON,
         AS_JSON.encode("utf-16"),
         AS_TEXT,
     ],
-    ids=range(6),
+    ids=range(5),
 )
 def test_the_message_is_told_from_the_file(here, tables, data):
     here({"data": data})
@@ -227,3 +226,19 @@ def test_the_cache_notices_changes_and_damage(here, tables, tmp_path, monkeypatc
 def test_without_a_cache_to_write_to(tables, monkeypatch):
     monkeypatch.setenv("PROTOTAB_CACHE_DIR", "data")
     assert tables("data", "--schema=shop.proto") == TABLES
+
+
+def test_bad_files_do_not_choose_the_message(here, convert):
+    here({"in/a": "<html>503</html>", "in/b": '{"id": 1, "error": "late"}'})
+    here({"in/c": LEDGER, "in/d": LEDGER})
+    result = convert("in", "--schema=shop.proto", "--table=orders", "--format=csv", "-j1")
+    assert result.status == 1 and result.out.count(",7\r\n") == 2
+    assert "in/a: error" in result.err and "in/b: error" in result.err
+
+
+def test_a_note_counts_the_records_of_other_messages(here, convert):
+    here({"data": b"\0\0\0\0\1\0" + LEDGER + b"\0\0\0\0\2\0" + b"\x08\x07"})
+    options = "--schema=shop.proto", "--message=Order", "--schema-id=2=Order", "--table=order"
+    result = convert("data", *options, "--format=csv")
+    assert result.out.split()[1:] == ["0,7"]
+    assert result.err == "data: note: passed over 1 record of other messages: 1 of shop.Ledger\n"

@@ -95,7 +95,10 @@ def test_random_specs_of_the_whole_language(project, monkeypatch, unset):
     for world in inputs.worlds(made, chance, 24):
         data = world.SerializeToString()
         # Some have something that makes the engine decline them whole.
-        if checker(importlib.import_module("prototab_native"), world.DESCRIPTOR).accepts([data]):
+        if (
+            checker(importlib.import_module("prototab_native"), world.DESCRIPTOR).inspect([data])
+            is not None
+        ):
             accepted += 1
             assert compare(tool, data, ["csv", "rows"], planned).starts
     compare(tool, data, ())

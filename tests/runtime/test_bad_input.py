@@ -41,7 +41,6 @@ BAD = {
     "prose": (lambda raw: b"Not Found", "input is no depot.Stock in text format: 1:"),
     "cut UTF-16": (lambda raw: SAMPLE.encode("utf-16")[:-1], "damaged utf-16 text"),
     "damaged gzip": (lambda raw: gzip.compress(raw)[:-8] + bytes(8), "gzip stream is damaged"),
-    "gzip twice": (lambda raw: gzip.compress(gzip.compress(raw)), "with gzip twice"),
     "saved as text": (lambda raw: raw.decode(errors="replace").encode(), "full of U+FFFD"),
     "saved as UTF-16": (lambda raw: raw.decode("cp437").encode("utf-16"), "was saved as text"),
     "read as Latin-1": (lambda raw: raw.decode("latin-1").encode(), "was saved as text"),
@@ -53,7 +52,16 @@ BAD = {
     "Riegeli": (lambda raw: bytes.fromhex("83af70d10d884a3f") + bytes(8) + raw, "a Riegeli file"),
     "Avro": (lambda raw: b"Obj\x01\x04\x14avro.codec" + raw, "an Avro file"),
     "Parquet": (lambda raw: b"PAR1\x15\x04" + raw, "a Parquet file"),
-    "LZ4": (lambda raw: b"\x04\x22\x4d\x18" + raw, "with LZ4"),
+    "LZO": (lambda raw: b"\x89LZO\x00" + raw, "compressed with LZO"),
+    "Latin-1 in binary": (lambda raw: raw + b"\x12\x06\x0a\x04caf\xe9", "Item.name is not UTF-8"),
+    "Latin-1 far on": (lambda raw: raw * 2000 + b"\x12\x03\x0a\x01\xe9", "Item.name is not UTF-8"),
+    "wrong far on": (lambda raw: raw * 2000 + b"\x12\x04\x52\x02\x08\x01", "Item.name holds"),
+    "cut far on": (lambda raw: (raw * 2000)[:-5], "is truncated"),
+    "trailing comma": (lambda raw: b'{"items": [{"name": "a"},\n]}', "a trailing comma: line"),
+    "key twice": (lambda raw: b'{"site": "a", "site": "b"}', "the key 'site' twice"),
+    "name twice": (lambda raw: b'{"site": "a", "Site": "b"}', "Stock.site comes twice"),
+    "text for a message": (lambda raw: b'{"items": [{"part": "12"}]}', 'Item.part is "12"'),
+    "true for a number": (lambda raw: b'{"items": [{"weight": true}]}', "Item.weight is true"),
     "zeros": (lambda raw: bytes(7), "--framing"),
     "tar": (lambda raw: gzip.compress(tarfile.TarInfo("stock.pb").tobuf() + raw), "a tar archive"),
     "wrong wire type": (lambda raw: raw + b"\x10\x01", "depot.Stock.items holds another type"),
@@ -203,7 +211,7 @@ def test_limits_hold_under_a_memory_cap(depot, tmp_path, name, cause):
 
 def test_the_other_size_limits(depot, package, stock, monkeypatch):
     monkeypatch.setattr(depot.load("_runtime.runtime.inputs.content"), "MAX_BYTES", 1000)
-    monkeypatch.setattr(depot.load("_runtime.runtime.inputs.textual"), "MAX_TEXT_BYTES", 500)
+    monkeypatch.setattr(depot.load("_runtime.runtime.inputs.decoding"), "MAX_TEXT_BYTES", 500)
     for data, cause in [
         (gzip.compress(bytes(1001)), "the decompressed input is larger than the limit"),
         (io.BytesIO(bytes(1001)), "the input is larger than the limit"),
@@ -221,7 +229,7 @@ def test_a_large_gzip_file_is_read_whole(stock, pb):
 
 def test_text_over_the_limit_is_refused_before_it_is_read(depot, package, stock, monkeypatch):
     """These lines parse as binary too, as unknown fields."""
-    monkeypatch.setattr(depot.load("_runtime.runtime.inputs.textual"), "MAX_TEXT_BYTES", 2**17)
+    monkeypatch.setattr(depot.load("_runtime.runtime.inputs.decoding"), "MAX_TEXT_BYTES", 2**17)
     monkeypatch.setattr(depot.load("_runtime.runtime.inputs.json_values"), "_LONG", 2**16)
     for data in b"recs { id: 1 }\n " * 2**19, b'{"items": [' + b"{}, " * 2**21:
         with pytest.raises(package.ConversionError, match="for text and JSON"):

@@ -122,7 +122,7 @@ def test_a_number_that_an_open_enum_lacks_is_kept(made):
 def test_a_map_entry_with_a_newer_field_is_kept(made):
     leg = trip(b"\x2a\x07\x0a\x01k\x10\x05\x18\x01" + b"\x2a\x05\x0a\x01j\x10\x02")
     assert read(made, "trip", leg * 9) == ([("", "", 7)] * 9, [])
-    with pytest.raises(ValueError, match="old.Leg.seats holds another type"):
+    with pytest.raises(ValueError, match="old.Leg.SeatsEntry.key holds another type"):
         read(made, "trip", trip(b"\x2a\x02\x08\x01"))
 
 
@@ -141,10 +141,12 @@ def test_hex_fields(made, names):
     assert read(made, "spans", json.dumps(SPAN), hex_fields=names) == (rows, [])
 
 
-def test_hex_that_is_not_declared_gets_a_warning(made):
-    hex_ = json.dumps({"traceId": ID, "body": "AAAAAAAAAAAA"}) + "\n"
-    (warning,) = read(made, "spans", hex_ * 2)[1]
-    assert "--hex-fields trace_id " in warning and 'hex_fields = ["trace_id"]' in warning
+def test_hex_that_is_not_declared_is_refused(made):
+    hex_ = json.dumps({"traceId": ID, "body": "A" * 16}) + "\n"
+    with pytest.raises(ValueError, match="--hex-fields trace_id or --base64-fields trace_id"):
+        read(made, "spans", hex_ * 2, skip_bad=True)
+    rows, said = read(made, "spans", hex_, base64_fields=["trace_id"])
+    assert (rows[0][0], said) == (base64.b64decode(ID).hex(), [])
     other = json.dumps({"traceId": base64.b64encode(bytes.fromhex(ID)).decode()})
     assert read(made, "spans", hex_ + other)[1] == []
     with pytest.raises(ValueError, match="in record 2, new.Span.trace_id .* is not hex"):

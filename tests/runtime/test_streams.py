@@ -119,11 +119,13 @@ def test_any_spec_gives_what_it_gives_for_a_list(made, events, shorten, tmp_path
 
 def test_a_tool_of_one_message_merges_a_long_stream(made, events, shorten):
     tool, log = made.load().tool("merged"), made.load("protos.log_pb2").Log
-    raw = framed("be32", [log(events=[e, e], host=e.name) for e in events])
-    expected = [(n // 2, events[-1].name) for n in range(2 * COUNT)]
+    raw = framed("be32", [log(events=[e, e], host="a" * (e.id % 2)) for e in events])
+    expected = [(n // 2, "a") for n in range(2 * COUNT)]
     shorten()
     for data in raw, io.BytesIO(raw):
         assert tool.tables(data)["events"].rows == expected
+    with pytest.raises(ValueError, match=r"record 1,501 has another Log.host.*list\[Log\]"):
+        tool.tables(raw + framed("be32", [log(host="b")]))
 
 
 def test_one_table_from_a_pipe_needs_no_spool(made, events, shorten, monkeypatch):

@@ -38,12 +38,14 @@ FRAMES = {
     "varint": lambda record: varint(len(record)) + record,
     "be32": lambda record: struct.pack(">I", len(record)) + record,
     "le32": lambda record: struct.pack("<I", len(record)) + record,
+    "be16": lambda record: struct.pack(">H", len(record)) + record,
     "grpc": lambda record: struct.pack(">BI", 0, len(record)) + record,
     "confluent": lambda record: struct.pack(">BIB", 0, 7, 0) + record,
     "tfrecord": lambda record: (
         _with_checksum(struct.pack("<Q", len(record))) + _with_checksum(record)
     ),
     "base64": lambda record: base64.b64encode(record) + b"\n",
+    "hex": lambda record: record.hex().encode() + b"\n",
 }
 
 

@@ -50,6 +50,8 @@ def read(
     framing: Framing | None = None,
     skip_bad: bool = False,
     hex_fields: Collection[str] = (),
+    base64_fields: Collection[str] = (),
+    schema_ids: Mapping[int, str] | Mapping[str, str] | None = None,
 ) -> Tables:
     """The tables of protobuf data, by name. Their rows are computed when they are first used.
 
@@ -60,7 +62,7 @@ def read(
     `message` names the message, if the data is not to tell. A `spec` file, or the name of a
     project's `tool`, says which tables to make; by default there is one for each list of messages.
     """
-    names = hex_fields.split(",") if isinstance(hex_fields, str) else [*hex_fields]
+    names, ids = _listed(hex_fields), {str(id_): name for id_, name in (schema_ids or {}).items()}
     schemas: list[Any] = (
         [*schema] if isinstance(schema, list | tuple) else [schema] if schema else []
     )
@@ -69,16 +71,29 @@ def read(
         samples = Samples(paths) if paths else Samples.of_data(source)
         if not (schemas or tool) and samples.first_message is not None:
             schemas = [type(samples.first_message)]
-        choice = Choice(schemas, message, _as_name(spec), tool, framing, names)
+        choice = Choice(schemas, message, _as_name(spec), tool, framing, names, None, ids)
         loaded = load_tool(choice, samples, note=lambda _: None)
         for warning in loaded.warnings:
             warn_caller(_text(warning))
         catalog, (name,) = Catalog(loaded.tools, None), loaded.tools
-        converter, feed = loaded.tools._converter(name), Feed(b"", framing, skip_bad, names)
+        converter = loaded.tools._converter(name)
+        feed = Feed(
+            b"",
+            framing,
+            skip_bad,
+            names,
+            base64_fields=_listed(base64_fields),
+            schema_ids=loaded.schema_ids,
+            inferred=loaded.inferred,
+        )
         if not paths or (paths == [_as_name(source)] and not os.path.isdir(paths[0])):
             data = samples.opened.get(paths[0], paths[0]) if paths else samples.data
             return Tables(converter.tables_of(feed._replace(data=data)))
         return _joined(converter, feed, _files(catalog, name, paths), samples.opened)
+
+
+def _listed(names: Collection[str]) -> list[str]:
+    return names.split(",") if isinstance(names, str) else [*names]
 
 
 def _as_name(source: object) -> str | None:
@@ -160,4 +175,5 @@ def _text(diagnostic: Diagnostic) -> str:
 
 def _in_python(text: str) -> str:
     """Advice names the options of the command line."""
+    text = re.sub(r"--schema-id ([\w-]+)=([\w.]+)", r'schema_ids={"\1": "\2"}', text)
     return re.sub(r"(?<!\S)--(schema|message|spec|tool)\b", r"\1=", text)

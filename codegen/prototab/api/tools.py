@@ -1,20 +1,19 @@
 """From what a caller names to a tool that can run: schema, spec, compile, load."""
 
-import hashlib
 import os
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from google.protobuf.descriptor import Descriptor
-
 from prototab.api import cache, packages
 from prototab.api.schemas import SchemaSource, load_schema, message_of
 from prototab.app.console import cause_of
+from prototab.infer.message import Inference, infer
 from prototab.infer.samples import Samples
 from prototab.runtime.errors import ConversionError
+from prototab.runtime.inputs import Inferred
 from prototab.runtime.registry import Registry
 from prototab.schemas.diagnostics import Diagnostic, Position, UserError, fault
 from prototab.schemas.files import read_text
@@ -35,6 +34,7 @@ class Choice(NamedTuple):
     hex_fields: Sequence[str] = ()
     table: str | None = None
     """The only one that is needed."""
+    schema_ids: Mapping[str, str] = {}
 
     @property
     def is_inferred(self) -> bool:
@@ -46,6 +46,9 @@ class Loaded(NamedTuple):
     """It has one."""
     warnings: Sequence[Diagnostic]
     sources: cache.Sources
+    inferred: Inferred | None = None
+    schema_ids: Mapping[str, str] = {}
+    """Those that were given, and those that the input tells."""
 
 
 def load_tool(choice: Choice, samples: Samples, note: Callable[[str], None]) -> Loaded:
@@ -55,11 +58,18 @@ def load_tool(choice: Choice, samples: Samples, note: Callable[[str], None]) -> 
     with _LOCK:
         with _as_faults():
             if root := project_of(choice):
-                return _of_project(root, choice)
+                return _of_project(root, choice)._replace(schema_ids=choice.schema_ids)
             schemas, sources = load_schema(choice.schema)
             code = choice.spec and _of_spec(schemas, choice.spec, choice.hex_fields)
         sources = sources._replace(files=[*sources.files, *filter(None, [choice.spec])])
-        return _loaded(code or _inferred(schemas, choice, samples, note), sources, schemas.warnings)
+        ids = {id_.lower(): schemas.message(m).full_name for id_, m in choice.schema_ids.items()}
+        if code:
+            return _loaded(code, sources, schemas.warnings)._replace(schema_ids=ids)
+        found = _inference(schemas, choice._replace(schema_ids=ids), samples)
+        if found.note:
+            note(found.note)
+        loaded = _loaded(_of_inference(schemas, choice, found), sources, schemas.warnings)
+        return loaded._replace(inferred=found.inferred, schema_ids={**ids, **found.schema_ids})
 
 
 @contextmanager
@@ -113,58 +123,38 @@ def _of_spec(schemas: Schemas, path: str, hex_fields: Sequence[str]) -> Any:
     return cache.kept((schemas.key, path, text, [*hex_fields]), make)[0]
 
 
-def _inferred(
-    schemas: Schemas, choice: Choice, samples: Samples, note: Callable[[str], None]
-) -> Any:
-    from prototab.infer.message import is_stream
-
-    def make() -> tuple[object, cache.Sources]:
-        from prototab.api.compiling import checked, compiled
-        from prototab.infer.specs import spec_text
-
-        spec = spec_text(schemas, message, stream, "*", lambda name: choice.table in (None, name))
-        path = f"<the spec of {message.full_name}>"
-        project = checked(schemas, path, spec, choice.hex_fields, message.full_name)
-        return (*compiled(project)[:3], []), cache.Sources()
-
+def _inference(schemas: Schemas, choice: Choice, samples: Samples) -> Inference:
     name = choice.message or message_of(choice.schema) or samples.message
-    message = schemas.message(name) if name else _fitting(schemas, samples, choice.framing, note)
-    stream = (
-        choice.framing not in (None, "single")
-        or samples.are_records
-        or any(is_stream(message, sample, choice.framing) for sample in samples)
-    )
-    key = schemas.key, message.full_name, stream, choice.table, [*choice.hex_fields]
-    return cache.kept(key, make)[0]
-
-
-def _fitting(
-    schemas: Schemas, samples: Samples, framing: str | None, note: Callable[[str], None]
-) -> Descriptor:
-    """The first file with any content decides."""
-    from prototab.infer.message import fitting_message
-
-    def make() -> tuple[object, cache.Sources]:
-        assert sample
-        try:
-            best, alike = fitting_message(schemas.messages, sample, framing)
-        except UserError as error:
-            raise ConversionError(f"{error}; {error.diagnostics[0].hint}") from None
-        return [message.full_name for message in (best, *alike)], cache.Sources()
-
-    if len(schemas.messages) == 1:
-        return schemas.messages[0]
-    if not schemas.messages:
+    if not (name or schemas.messages):
         raise fault(None, "the schema has no messages")
-    if (sample := next((sample for sample in samples if sample.data.strip()), None)) is None:
+    named = schemas.message(name) if name else None
+    if (found := infer(schemas, samples, named, choice.framing, choice.schema_ids)) is None:
         hint = f"name it with --message: {listed([each.full_name for each in schemas.messages])}"
         raise samples.problem or ConversionError(
             f"the input is empty, so it tells no message; {hint}"
         )
-    key = "message", schemas.key, framing, hashlib.sha256(sample.data).hexdigest()
-    best, *alike = cache.kept(key, make)[0]
-    note(f"read as {best}" + (f"; {listed(alike)} would give the same" if alike else ""))
-    return schemas.message(best)
+    return found._replace(is_stream=found.is_stream or samples.are_records)
+
+
+def _of_inference(schemas: Schemas, choice: Choice, found: Inference) -> Any:
+    def make() -> tuple[object, cache.Sources]:
+        from prototab.api.compiling import checked, compiled
+        from prototab.infer.specs import spec_text
+        from prototab.infer.union import with_union
+
+        source, message = schemas, found.messages[0]
+        if len(found.messages) > 1:
+            source, message = with_union(schemas, found.messages)
+        spec = spec_text(
+            source, message, found.is_stream, "*", lambda name: choice.table in (None, name)
+        )
+        path = f"<the spec of {message.full_name}>"
+        project = checked(source, path, spec, choice.hex_fields, message.full_name)
+        return (*compiled(project)[:3], []), cache.Sources()
+
+    names = [message.full_name for message in found.messages]
+    key = schemas.key, names, found.is_stream, choice.table, [*choice.hex_fields]
+    return cache.kept(key, make)[0]
 
 
 def _loaded(code: Any, sources: cache.Sources, notes: Sequence[str] = ()) -> Loaded:

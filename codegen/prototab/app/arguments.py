@@ -112,7 +112,29 @@ def _add_reading_options(parser: argparse.ArgumentParser) -> None:
         metavar="A,B",
         help="bytes fields that are hex in JSON input and in text output",
     )
+    add(
+        "--base64-fields",
+        type=column_names,
+        action="extend",
+        metavar="A,B",
+        help="bytes fields that are base64 in JSON input, though they look like hex",
+    )
+    add(
+        "--schema-id",
+        dest="schema_ids",
+        type=_schema_id,
+        action="append",
+        metavar="ID=MESSAGE",
+        help="the message that an id of a schema registry stands for; may be repeated",
+    )
     add("-j", "--jobs", type=_count, metavar="N", help="files at a time (default: one per core)")
+
+
+def _schema_id(text: str) -> tuple[str, str]:
+    id_, _, message = (part.strip() for part in text.partition("="))
+    if not (id_ and message):
+        raise argparse.ArgumentTypeError(f"expected ID=MESSAGE, and got {text!r}")
+    return id_, message
 
 
 def _count(text: str) -> int:

@@ -107,7 +107,7 @@ class Catalog:
         if tool not in self.registry or tool in implied or not implied:
             return None
         own, *others = (self.registry._converter(name).input for name in [tool, *implied])
-        if any(other.message is form.message for other in others for form in own.forms):
+        if any(other.message in (own.message, *dict(own.inside)) for other in others):
             return None
         return f"the file's name implies {implied[0]}, not {tool}"
 

@@ -135,7 +135,16 @@ def prepare(catalog: Catalog, job: Job, options: Options) -> Task | Finished:
         raise CommandError(f"{job.tool} does not read a file of this name")
     data = sys.stdin.buffer if job.paths[0] == STANDARD_INPUT else job.paths[0]
     data = options.opened.get(str(job.paths[0]), data)
-    return Task(converter, Feed(data, options.framing, options.skip_bad, options.hex_fields))
+    feed = Feed(
+        data,
+        options.framing,
+        options.skip_bad,
+        options.hex_fields,
+        base64_fields=options.base64_fields,
+        schema_ids=dict(options.schema_ids),
+        inferred=options.inference,
+    )
+    return Task(converter, feed)
 
 
 def observed(

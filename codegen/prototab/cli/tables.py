@@ -49,6 +49,7 @@ def run_on_tables(
         given.framing,
         given.hex_fields,
         given.table,
+        dict(given.schema_ids),
     )
     read: list[Sources] = []
 
@@ -70,7 +71,13 @@ def run_on_tables(
         for warning in loaded.warnings:
             keep_for_page("warning", warning.message, str(warning.position or ""))
         tool = given.tool or next(iter(loaded.tools))
-        options = given._replace(tool=tool, opened=samples.opened, inferred=choice.is_inferred)
+        options = given._replace(
+            tool=tool,
+            opened=samples.opened,
+            inferred=choice.is_inferred,
+            inference=loaded.inferred,
+            schema_ids=[*loaded.schema_ids.items()],
+        )
         if options.output:
             options = options._replace(protected=[stamp[0] for stamp in loaded.sources.stamps()])
         return status_of(lambda: command(Catalog(loaded.tools, None), options))

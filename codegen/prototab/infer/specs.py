@@ -10,6 +10,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from google.protobuf.descriptor import Descriptor
 
 from prototab.infer.tables import FieldPath, Table, has_rows, snake_case, tables_of
+from prototab.infer.union import UNION, tables_of_union
 from prototab.runtime.descriptors import is_repeated, known_fields
 from prototab.schemas.config import NEWEST_FORMAT
 from prototab.schemas.messages import Schemas
@@ -29,7 +30,7 @@ def spec_text(
     wanted: Callable[[str], bool] = lambda _: True,
 ) -> str:
     """`files` is the pattern of the tool's files. If no table is wanted, all are written."""
-    tables = tables_of(message)
+    tables = tables_of_union(message) if message.full_name == UNION else tables_of(message)
     what = f"a stream of {message.full_name}" if stream else f"one {message.full_name}"
     lines = [
         f"format: {NEWEST_FORMAT}",
@@ -41,9 +42,9 @@ def spec_text(
         "tables:",
     ]
     packages = {f.full_name.partition(".")[0] for t in tables for f in t.path if f.is_extension}
-    written = [table for table in tables if wanted(table.name)] or tables
+    written = [table for table in tables if wanted(table.full_name)] or tables
     for table in written:
-        lines += f"  {table.name}:", f"    doc: {_doc(schemas, table.message)}"
+        lines += f"  {table.full_name}:", f"    doc: {_doc(schemas, table.message)}"
         lines += _parent(table, written, stream)
         lines += _table(table, stream, packages)
     return "\n".join(lines) + "\n"
@@ -61,7 +62,7 @@ def _parent(table: Table, written: Collection[Table], stream: bool) -> Iterator[
     """The nearest table above it that is written."""
     if above := [level for level in table.lineage[:-1] if level in written]:
         keys = ", ".join(map(_position_id, _looped(above[-1], stream)))
-        name = above[-1].name
+        name = above[-1].full_name
         yield f"    parent: {{table: {name}, by: [{keys}]}}" if keys else f"    parent: {name}"
 
 
@@ -82,6 +83,9 @@ def _table(table: Table, stream: bool, packages: Collection[str]) -> Iterator[st
         position = _unused(next(positions), taken)
         item = _unused(snake_case(level.message.name).removesuffix("_proto"), taken)
         loops.append(f"for {position}, {item} in enumerate({items})")
+        if level.kind and not level.parent:
+            item += f".{level.kind}"
+            loops[-1] += f" if has({item})"
         columns[_position_id(level)] = position
     # A written column would replace the field of the same id.
     more = [(id_, value) for id_ in columns for value in _values_named(table.message, item, id_)]

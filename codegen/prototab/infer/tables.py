@@ -29,6 +29,13 @@ class Table:
     cells: list[FieldPath] = field(default_factory=list)
     """The repeated messages below it that get no table."""
     name: str = ""
+    kind: str = ""
+    """In a stream of several messages, the field of their union that holds its own."""
+    prefix: str = ""
+
+    @property
+    def full_name(self) -> str:
+        return self.prefix + self.name
 
     @property
     def lineage(self) -> "list[Table]":

@@ -122,7 +122,7 @@ def of_generator() -> str:
 
     prototab's own files are many, and change by being replaced, so they are not read.
     """
-    folders = resources.PACKAGE, resources.TEMPLATES
+    folders = resources.PACKAGE, resources.TEMPLATES, resources.FORMATS
     stamps = [stamp(f"{folder}/{name}") for folder in folders for name in walk(folder)]
     return digest((sys.version, stamps))
 

@@ -8,6 +8,10 @@ class ConversionError(ValueError):
     """The input cannot be converted. The message names the tool and the cause."""
 
 
+class Note(str):
+    """A warning of what was asked for, which the command line calls a note."""
+
+
 class ValueWarning(UserWarning):
     """A cell does not show its value as the input has it."""
 

@@ -63,6 +63,7 @@ class Config:
     imports: tuple[str, ...] = ()
     """Proto files of installed distributions, which specs may use."""
     hex_fields: tuple[str, ...] = ()
+    base64_fields: tuple[str, ...] = ()
     """The bytes fields, by name or full name, that are hex in text."""
     modules: tuple[tuple[str, str], ...] = ()
     """Folders of protos, each with the Python package of its modules. "." is the import root."""

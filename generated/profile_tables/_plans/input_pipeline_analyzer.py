@@ -7,7 +7,7 @@ PLANS = Plans(
     {
         "input_ops": Plan(
             '''
-(plan 3
+(plan 4
   (scan _ op input 6)
   (read op
     (op.op_name plain string 1)
@@ -29,7 +29,7 @@ PLANS = Plans(
         ),
         "recommendations": Plan(
             '''
-(plan 3
+(plan 4
   (read input (input.recommendation optional message 7))
   (let input.recommendation' (coalesce input.recommendation empty))
   (read input.recommendation' (input.recommendation'.details repeated string 1))
@@ -39,7 +39,7 @@ PLANS = Plans(
         ),
         "diagnostics": Plan(
             '''
-(plan 3
+(plan 4
   (read input (input.diagnostics optional message 12))
   (let input.diagnostics' (coalesce input.diagnostics empty))
   (read input.diagnostics'
@@ -65,7 +65,7 @@ PLANS = Plans(
         ("max_infeed_cores", False),
         ("input_ops", Plan(
             '''
-(plan 3
+(plan 4
   (read input (input.input_time_breakdown optional message 5))
   (let input.input_time_breakdown' (coalesce input.input_time_breakdown empty))
   (read input.input_time_breakdown'

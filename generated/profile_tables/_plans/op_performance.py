@@ -7,7 +7,7 @@ PLANS = Plans(
     {
         "op_types": Plan(
             '''
-(plan 3
+(plan 4
   (let all_costs
     (sum
       (each (scan _ item input 1) (read item (item.compute_cost plain int64 3)) item.compute_cost)))
@@ -38,7 +38,7 @@ PLANS = Plans(
         ("ops", True),
         ("op_types", Plan(
             '''
-(plan 3 (let params.top (param "top")) (list) (list) (list) (list (tuple "limit" params.top)))
+(plan 4 (let params.top (param "top")) (list) (list) (list) (list (tuple "limit" params.top)))
 ''',
         )),
     ],

@@ -7,7 +7,7 @@ PLANS = Plans(
     {
         "top_ops": Plan(
             '''
-(plan 3
+(plan 4
   (read input (input.analysis optional message 3))
   (let input.analysis' (coalesce input.analysis empty))
   (scan _ op input.analysis' 4)
@@ -30,7 +30,7 @@ PLANS = Plans(
         ),
         "run_environment": Plan(
             '''
-(plan 3
+(plan 4
   (let epoch (time 0 1))
   (read input (input.run_environment optional message 6))
   (let input.run_environment' (coalesce input.run_environment empty))
@@ -48,7 +48,7 @@ PLANS = Plans(
         ),
         "recommendations": Plan(
             '''
-(plan 3
+(plan 4
   (read input (input.recommendation optional message 4))
   (let input.recommendation' (coalesce input.recommendation empty))
   (read input.recommendation'
@@ -74,7 +74,7 @@ PLANS = Plans(
         ),
         "inference_latency": Plan(
             '''
-(plan 3
+(plan 4
   (read input (input.inference_latency optional message 9))
   (let input.inference_latency' (coalesce input.inference_latency empty))
   (read input.inference_latency'
@@ -106,7 +106,7 @@ PLANS = Plans(
         ),
         "diagnostics": Plan(
             '''
-(plan 3
+(plan 4
   (read input (input.diagnostics optional message 8))
   (let input.diagnostics' (coalesce input.diagnostics empty))
   (read input.diagnostics'
@@ -129,7 +129,7 @@ PLANS = Plans(
     set_ups=[
         ("top_ops", Plan(
             '''
-(plan 3
+(plan 4
   (read input (input.analysis optional message 3))
   (let input.analysis' (coalesce input.analysis empty))
   (read input.analysis'
@@ -165,7 +165,7 @@ PLANS = Plans(
         ("tpu_steps", False),
         ("run_environment", Plan(
             '''
-(plan 3
+(plan 4
   (read input (input.run_environment optional message 6))
   (let input.run_environment' (coalesce input.run_environment empty))
   (read input.run_environment'
@@ -222,7 +222,7 @@ PLANS = Plans(
         ("recommendations", False),
         ("inference_latency", Plan(
             '''
-(plan 3
+(plan 4
   (read input (input.inference_latency optional message 9))
   (let input.inference_latency' (coalesce input.inference_latency empty))
   (read input.inference_latency' (input.inference_latency'.latency_breakdowns repeated message 2))

@@ -7,7 +7,7 @@ PLANS = Plans(
     {
         "summary": Plan(
             '''
-(plan 3
+(plan 4
   (read input (input.tf_data_stats repeated message 2))
   (let input.tf_data_stats'
     (map
@@ -50,7 +50,7 @@ PLANS = Plans(
         ("summary", True),
         ("bottlenecks", Plan(
             '''
-(plan 3
+(plan 4
   (read input (input.is_input_bound plain bool 3) (input.summary plain string 4))
   (list)
   (list)

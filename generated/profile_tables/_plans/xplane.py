@@ -7,7 +7,7 @@ PLANS = Plans(
     {
         "events": Plan(
             '''
-(plan 3
+(plan 4
   (lazy epoch_ns
     (min
       (each
@@ -60,7 +60,7 @@ PLANS = Plans(
         ),
         "planes": Plan(
             '''
-(plan 3
+(plan 4
   (scan _ plane input 1)
   (read plane (plane.name plain string 2) (plane.id plain int64 1) (plane.lines repeated message 3))
   plane.name
@@ -73,7 +73,7 @@ PLANS = Plans(
         ),
         "stats": Plan(
             '''
-(plan 3
+(plan 4
   (let value~2
     (map
       (list
@@ -248,7 +248,7 @@ PLANS = Plans(
         ("ops", True),
         ("planes", Plan(
             '''
-(plan 3
+(plan 4
   (read input
     (input.hostnames repeated string 4)
     (input.errors repeated string 2)

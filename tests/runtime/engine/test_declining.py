@@ -114,7 +114,7 @@ def test_damage_in_a_field_that_no_table_reads_leaves_no_output(areas):
     pb, file = areas.load("protos.port_pb2"), io.BytesIO()
     last = pb.Port(ships=[{"crates": [{"label": "ok"}]}]).SerializeToString()
     data = pb.Port(ships=ships(pb, 1500)).SerializeToString() + last.replace(b"ok", b"\xc0\x80")
-    with watching(), pytest.raises(ValueError, match="damaged"):
+    with watching(), pytest.raises(ValueError, match="label is not UTF-8"):
         areas.load("tools.areas").write_csv(data, file)
     assert file.getvalue() == b""
 
@@ -229,7 +229,7 @@ def test_a_search_stops_at_the_item_that_settles_it(project, search, answer):
 
 
 def test_a_lazy_value_outlasts_the_row_that_computed_it(engine):
-    plan = engine.plan("""(plan 3
+    plan = engine.plan("""(plan 4
         (for _ outer (range 0 2))
         (lazy kept (str (+ outer 100)))
         (for _ inner (range 0 3))
@@ -241,15 +241,15 @@ def test_a_lazy_value_outlasts_the_row_that_computed_it(engine):
 
 
 def test_a_long_chain_of_lazy_values_is_declined(engine):
-    plan = engine.plan(f"(plan 3 (let v 0) {'(lazy v (+ v 1))' * 100} v)")
+    plan = engine.plan(f"(plan 4 (let v 0) {'(lazy v (+ v 1))' * 100} v)")
     with pytest.raises(engine.Declined, match="lazy values"):
         engine.records(engine.start(plan, b"", 0, (), [0], [], -1, [], FINE_EPOCH), 1)
 
 
 def test_a_plan_of_another_version_is_declined(engine):
-    engine.plan("(plan 3 null)")
+    engine.plan("(plan 4 null)")
     with pytest.raises(engine.Declined, match="another version"):
-        engine.plan("(plan 4 null)")
+        engine.plan("(plan 5 null)")
 
 
 @pytest.mark.parametrize(
@@ -276,7 +276,7 @@ def test_it_is_used_only_where_it_can_be(areas, monkeypatch, prelude, setting, u
 
 
 def test_other_threads_run_meanwhile(engine):
-    plan = engine.plan("(plan 3 (scan _ item input 1) (where false) null)")
+    plan = engine.plan("(plan 4 (scan _ item input 1) (where false) null)")
     go, seen, stage = threading.Event(), [], "before"
     other = threading.Thread(target=lambda: go.wait() and seen.append(stage))
     interval = sys.getswitchinterval()

@@ -8,6 +8,7 @@ from prototab.compiler.check.entries import Entries
 from prototab.compiler.check.examples import check_examples
 from prototab.compiler.check.helpers import HelperFile
 from prototab.compiler.check.inputs import check_input, input_type
+from prototab.compiler.check.known_formats import hex_fields_of
 from prototab.compiler.check.library import Library
 from prototab.compiler.check.params import check_params
 from prototab.compiler.check.scope import Scope, Unavailable
@@ -60,7 +61,7 @@ def _check_specs(
     config: Config, schema: Schema, specs: Specs, defaults: set[str], faults: Faults
 ) -> Project:
     """`defaults` are the paths of the specs in which an unset field reads as its default."""
-    catalog = Catalog(schema, config.hex_fields)
+    catalog = Catalog(schema, hex_fields_of(config, schema))
     helpers = helper_file = None
     unreadable = specs.unreadable
     if config.helpers:

@@ -20,7 +20,9 @@ _SPEC_SCHEMA = "spec.schema.json"
 _EXTRAS = {
     "arrow": ["pyarrow>=14"],
     "charts": ["plotly>=5.23"],
+    "lz4": ["lz4>=4.3"],
     "pandas": ["pandas>=2"],
+    "snappy": ["cramjam>=2.7"],
     "sql": ["duckdb>=1.2", "pyarrow>=14"],
     "zstd": ["backports.zstd>=1; python_version < '3.14'"],
 }

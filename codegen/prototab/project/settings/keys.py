@@ -274,6 +274,7 @@ _SETTINGS: _Readers = {
     "exclude": _list_of(_path),
     "imports": _list_of(_proto_file),
     "hex_fields": _list_of(_field_name),
+    "base64_fields": _list_of(_field_name),
     "modules": _modules,
     "pool": _one_of("default", "private"),
     "runtime": _one_of("copy", "import"),

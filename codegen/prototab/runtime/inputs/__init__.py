@@ -1,8 +1,8 @@
 """Turns what a caller passes into the message that a tool reads.
 
-`content` gets at the bytes, `recognition` tells what they are, `framings` cut them into records,
-`records` has them parsed, and `stream` and `batches` hand them to the tool's loops. What
-one plain message does not need is imported late, to keep a short run short.
+`content` gets at the bytes, `choice` tells their `layers` and their message, `decoder` holds each
+record to that, and `stream` and `batches` hand the records to the tool's loops. What one plain
+message does not need is imported late, to keep a short run short.
 """
 
 from collections.abc import Iterable, Mapping
@@ -16,12 +16,14 @@ from . import binary
 from .content import of_bytes, open_content
 from .forms import adopt, copy_of
 from .framings import FRAMINGS, Framing
-from .recognition import Recognised, recognise, stream_of
-from .request import Data, Feed, Input, Request
+from .merging import agreeing
+from .omissions import Omissions
+from .reading import Recognised, recognise, stream_of
+from .request import Data, Feed, Inferred, Input, Request
 from .stream import Batch, Records, Stream, sequence_of, within_limits
 from .unparsed import Checker, UnparsedMessage
 
-__all__ = ["FRAMINGS", "Data", "Feed", "Framing", "Input", "Records", "read"]
+__all__ = ["FRAMINGS", "Data", "Feed", "Framing", "Inferred", "Input", "Records", "read"]
 
 
 def read(
@@ -42,44 +44,48 @@ def read(
     _check_hex_fields(request)
     with binary.limiting_depth():
         opened = _opened(request, request.feed.data)
-        if not (isinstance(opened, Recognised) and opened.framing == "single"):
+        if not (isinstance(opened, Recognised) and opened.is_one_message) or input_.many:
             return _parsed(request, opened)
         raw = opened.content.whole()
-        parse = partial(_parsed_single, request, opened.advice, in_batches, raw)
-        if checker and not (input_.many or input_.inside) and checker.accepts([raw]):
+        parse = partial(_parsed_single, request, opened, in_batches, raw)
+        if findings := binary.passed_by_engine(request, [raw]):
+            Omissions(request).report_of(findings, len(raw))
             return UnparsedMessage(raw, parse)
         return parse()
 
 
-def _parsed_single(request: Request, advice: str, in_batches: bool, raw: bytes) -> Any:
+def _parsed_single(request: Request, found: Recognised, in_batches: bool, raw: bytes) -> Any:
     if in_batches and request.input.batched:
         from . import batches
 
         if (view := batches.parse(request, raw)) is not None:
             return view
-    return _parsed(request, Recognised("single", of_bytes(raw), advice))
+    return _parsed(request, found._replace(content=of_bytes(raw)))
 
 
 def _parsed(request: Request, opened: Recognised | Stream) -> Any:
     stream = stream_of(request, opened) if isinstance(opened, Recognised) else opened
-    records = sequence_of(stream, request.input.message)
-    return records if request.input.many else _merged(request, records)
+    if request.input.many:
+        return sequence_of(stream, request.input.message)
+    if request.framing != "single":
+        stream = agreeing(stream, request.input.message.DESCRIPTOR)
+    return _merged(request, sequence_of(stream, request.input.message))
 
 
 def _opened(request: Request, data: object) -> Recognised | Stream:
     input_ = request.input
     if isinstance(data, Message):
         message = copy_of(data) if request.copies else data
-        return _at_hand(adopt([*input_.forms, *input_.containers], message))
+        return _at_hand(adopt(request.forms, message))
     if (content := open_content(data, request.feed.progress)) is not None:
         if input_.reader:
             from . import helper_reader
 
             return _at_hand(helper_reader.read(request, input_.reader, content))
         return recognise(request, content)
-    from . import items
+    from . import arrow_columns, items
 
-    if items.is_arrow(data):
+    if arrow_columns.is_arrow(data):
         return items.from_arrow(request, data, _stream)
     if isinstance(data, (list, tuple)) and all(type(item) is input_.message for item in data):
         return _at_hand(list(map(copy_of, data) if request.copies else data))
@@ -118,7 +124,10 @@ def _merged(request: Request, records: list[Message] | Records) -> Any:
 
 def _check_hex_fields(request: Request) -> None:
     """Names that are all misspelt would change nothing, and say nothing."""
-    names, root = request.feed.hex_fields, request.input.message.DESCRIPTOR
+    names, root = (
+        [*request.feed.hex_fields, *request.feed.base64_fields],
+        request.input.message.DESCRIPTOR,
+    )
 
     def is_named(field: Any) -> bool:
         value = field.message_type.fields_by_name["value"] if is_map(field) else field
@@ -126,4 +135,4 @@ def _check_hex_fields(request: Request) -> None:
 
     if names and not routes(root, is_named):
         listed = " or ".join(map(repr, names))
-        request.warn(f"{root.full_name} has no bytes field {listed} to read as hex, at any depth")
+        request.warn(f"{root.full_name} has no bytes field {listed}, at any depth")

@@ -1,37 +1,21 @@
-"""Parses the binary format, and refuses what is plainly another message."""
+"""Parses binary records, and holds each to its message at every depth."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import lru_cache
-from itertools import islice
 from typing import Any
 
-from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import DecodeError, Message
-from google.protobuf.unknown_fields import UnknownFieldSet
 
-from . import unknown_values
-from .decoding import encoding_of
-from .forms import Form, NoKnownField
+from ..descriptors import class_of
+from . import audit, wire
+from .audit import NOTHING_BETTER, TOO_DEEP, Audit, Findings
+from .content import CHUNK
 from .request import Request
-from .unparsed import Unparsed
-from .wire import FIXED32, FIXED64, GROUP, LENGTH, VARINT, field_end
+from .unparsed import HAS_FIELD_TWICE, HAS_UNKNOWN_FIELD, Unparsed
 
-TOO_DEEP = "the input's messages are nested deeper than the limit of 100 levels"
-_SAMPLED_MESSAGES = 64
-
-_WIRE_TYPES = {
-    FieldDescriptor.TYPE_DOUBLE: FIXED64,
-    FieldDescriptor.TYPE_FIXED64: FIXED64,
-    FieldDescriptor.TYPE_SFIXED64: FIXED64,
-    FieldDescriptor.TYPE_FLOAT: FIXED32,
-    FieldDescriptor.TYPE_FIXED32: FIXED32,
-    FieldDescriptor.TYPE_SFIXED32: FIXED32,
-    FieldDescriptor.TYPE_STRING: LENGTH,
-    FieldDescriptor.TYPE_BYTES: LENGTH,
-    FieldDescriptor.TYPE_MESSAGE: LENGTH,
-    FieldDescriptor.TYPE_GROUP: GROUP,
-}
+_AUDITED = 2048
+"""For more bytes than this, screening is worth its start."""
+_UNPARSABLE = (DecodeError, UnicodeDecodeError)
 
 
 @contextmanager
@@ -42,161 +26,95 @@ def limiting_depth() -> Iterator[None]:
         raise ValueError(TOO_DEEP) from None
 
 
-def parse(request: Request, forms: Sequence[Form], raw: bytes) -> list[Message]:
-    """The message, or those that it holds for the tool."""
-    form, message = best_fit(forms, raw)
-    if any(map(unknown_values.has_map_entries, sample(message))):
-        unknown_values.restore_map_entries(message)
-    if unknown_values.may_have_lost_values(form.message, raw):
-        unknown_values.warn_of_enum_values(request, [message])
-    return form.inputs_of(message)
-
-
-def parse_quickly(request: Request, records: list[bytes]) -> Sequence[Message] | None:
-    """Looks only at each record's own fields. None if one needs `parse`."""
-    if request.checker and request.checker.accepts(records):
-        return Unparsed(request.input.message, records)
+def parse(
+    request: Request, message: type[Message], records: Sequence[bytes]
+) -> tuple[Sequence[Message], Findings]:
+    """If one is bad it is a ValueError, which names the cause if that is the only record."""
+    root = message.DESCRIPTOR
+    if message is request.input.message:
+        if findings := passed_by_engine(request, records):
+            return Unparsed(message, records), findings
     try:
-        messages = list(map(request.input.message.FromString, records))
-    except (DecodeError, UnicodeDecodeError):
+        if sum(map(len, records)) <= _AUDITED:
+            findings = _audited(root, records)
+        else:
+            findings = screened(root, [b"".join(records)])
+        plain = records
+        if findings.has_odd_entries:
+            list(map(message.FromString, records))
+            plain = [audit.with_plain_entries(root, record) for record in records]
+        messages = list(map(message.FromString, plain))
+    except _UNPARSABLE as error:
+        cause = _why_invalid(root, records[0]) if len(records) == 1 else ""
+        too_deep = "depth" in str(error).lower()
+        invalid = f"the input is no valid {root.full_name}: {NOTHING_BETTER}"
+        raise ValueError(TOO_DEEP if too_deep else cause or invalid) from error
+    if request.expects_records:
+        refuse_appended(root, records)
+    return messages, findings
+
+
+def passed_by_engine(request: Request, records: Sequence[bytes]) -> Findings | None:
+    """None unless the engine is there, and finds them sound."""
+    seen = request.checker.inspect(records) if request.checker else None
+    if seen is None or (request.expects_records and seen & HAS_FIELD_TWICE):
         return None
-    if any(map(UnknownFieldSet, messages)):
-        if any(_misfit(message) or unknown_values.has_map_entries(message) for message in messages):
-            return None
-    unknown_values.warn_of_enum_values(request, messages)
-    return messages
+    if seen & HAS_UNKNOWN_FIELD and request.feed.inferred:
+        return screened(request.input.message.DESCRIPTOR, [b"".join(records)])
+    return Findings()
 
 
-def best_fit(forms: Sequence[Form], raw: bytes) -> tuple[Form, Message]:
-    # A container can parse as what it holds, with messages mistaken for strings.
-    fits: list[tuple[int, Form, Message]] = []
-    errors: list[ValueError] = []
-    for form in forms:
+def screened(root: Any, pieces: Iterable[bytes]) -> Findings:
+    from .screening import screen
+
+    return screen(root, pieces)
+
+
+def refuse_appended(root: Any, records: Sequence[bytes]) -> None:
+    if any(field.slot for field in audit.fields_of(root).values()):
+        for record in records:
+            if field := audit.field_twice(root, record):
+                raise ValueError(audit.appended(field))
+
+
+def _audited(root: Any, records: Sequence[bytes]) -> Findings:
+    findings = Findings()
+    for record in records:
+        found = Audit(root, record, len(record), False)
+        if found.fault:
+            raise ValueError(found.fault)
+        findings.add(found)
+    return findings
+
+
+def _why_invalid(root: Any, raw: bytes) -> str:
+    if len(raw) > CHUNK:
+        part = _bad_part(root, raw, 0, len(raw))
+        if part is None:
+            return f"the input is truncated: it ends inside a field, after {len(raw):,} bytes"
+        raw = part
+    return Audit(root, raw, len(raw), False).fault
+
+
+def _bad_part(message: Any, raw: bytes, start: int, end: int) -> bytes | None:
+    """A few fields that have the damage, inside those that hold them. None if the last is cut."""
+    at = start
+    while at < end:
+        last = at
         try:
-            message = _parsed(form, raw)
-            check(form, message)
-            form.inputs_of(message)
-        except ValueError as error:
-            errors.append(error)
-            continue
-        odd = sum(map(oddities, sample(message))) if len(forms) > 1 else 0
-        if not odd:
-            return form, message
-        fits.append((odd, form, message))
-    if not fits:
-        raise next(error for form, error in zip(forms, errors, strict=True) if not form.field)
-    _, form, message = min(fits, key=lambda fit: fit[0])
-    return form, message
-
-
-def _parsed(form: Form, raw: bytes) -> Message:
-    try:
-        return form.message.FromString(raw)
-    except (DecodeError, UnicodeDecodeError) as error:
-        raise ValueError(_why_invalid(form, raw, str(error))) from error
-
-
-def check(form: Form, message: Message) -> None:
-    """Raises a ValueError if what was parsed is plainly another message."""
-    for part in sample(message):
-        if field := _misfit(part):
-            raise ValueError(
-                f"the input is no {form.name}: {field.full_name} holds another type of value"
-            )
-    fields = message.ListFields()
-    if not fields and len(unknown := UnknownFieldSet(message)):
-        items: Any = unknown
-        if not any(item.field_number in message.DESCRIPTOR.fields_by_number for item in items):
-            raise NoKnownField(form)
-    if fields and all(_is_message_in_string(field, value) for field, value in fields):
-        raise ValueError(
-            f"the input is no {form.name}: {fields[0][0].full_name} holds a message, not text"
-        )
-
-
-def _misfit(message: Message) -> Any:
-    """A field of its own that came with another type of value, if there is one."""
-    unknown_fields: Any = UnknownFieldSet(message)
-    for unknown in unknown_fields:
-        field = message.DESCRIPTOR.fields_by_number.get(unknown.field_number)
-        if field and not unknown_values.belongs_to(field, unknown):
-            return field
-    return None
-
-
-def _is_message_in_string(field: Any, value: Any) -> bool:
-    """Proto2 lets a string that is not UTF-8 pass, as bytes, so it takes any message."""
-    if field.type != FieldDescriptor.TYPE_STRING or not isinstance(value, bytes):
-        return False
-    from google.protobuf.empty_pb2 import Empty
-
-    try:
-        Empty.FromString(value)
-    except DecodeError:
-        return False
-    # Text in another encoding can parse too, by chance.
-    return encoding_of(value) is None
-
-
-def sample(message: Message) -> list[Message]:
-    """The message and a bounded number of those inside it, outermost first."""
-    parts = [message]
-    for part in parts:
-        if len(parts) >= _SAMPLED_MESSAGES:
-            break
-        for name in _message_fields(part.DESCRIPTOR):
-            value = getattr(part, name)
-            if isinstance(value, Message):
-                inner = [value] if part.HasField(name) else []
-            elif isinstance(value, Mapping):
-                # A proto2 key that is not UTF-8 comes as bytes, and cannot be looked up.
-                inner = [value[key] for key in islice(value, 1) if not isinstance(key, bytes)]
-            else:
-                # A field with the name of a method cannot be reached.
-                inner = [] if callable(value) else value[:2]
-            parts.extend(item for item in inner if isinstance(item, Message))
-    return parts
-
-
-@lru_cache(maxsize=1024)
-def _message_fields(descriptor: Any) -> list[str]:
-    return [field.name for field in descriptor.fields if field.message_type]
-
-
-def oddities(message: Message) -> int:
-    """How many of its fields are unknown, or strings that are no text."""
-    odd = len(UnknownFieldSet(message))
-    for field, value in message.ListFields():
-        if field.type == FieldDescriptor.TYPE_STRING:
-            for text in [value] if isinstance(value, (str, bytes)) else value[:1]:
-                if isinstance(text, bytes) or not text[:64].isprintable():
-                    odd += 1
-    return odd
-
-
-def _why_invalid(form: Form, raw: bytes, said: str) -> str:
-    if "depth" in said.lower() or "nesting" in said.lower():
-        return TOO_DEEP
-    if ends_early(form, raw):
-        return f"the input is truncated: it ends inside a field, after {len(raw):,} bytes"
-    return f"the input is no valid {form.name}: it is damaged, or another kind of file"
-
-
-def ends_early(form: Form, raw: bytes) -> bool:
-    """Whether the outermost fields look right until the bytes run out."""
-    known = form.message.DESCRIPTOR.fields_by_number
-    at, recognised = 0, False
-    while at < len(raw):
-        try:
-            tag, at = field_end(raw, at)
+            tag, at = wire.field_end(raw, at)
         except ValueError:
-            return False
-        field = known.get(tag >> 3)
-        if field and not takes(field, tag & 7):
-            return False
-        recognised = recognised or field is not None
-    return recognised and at > len(raw)
-
-
-def takes(field: Any, wire_type: int) -> bool:
-    return wire_type in (LENGTH, _WIRE_TYPES.get(field.type, VARINT))
+            return raw[start : min(last + 16, end)]
+        if at > end:
+            return None if end == len(raw) else raw[start : min(last + 16, end)]
+        if at - start >= CHUNK or at == end:
+            try:
+                class_of(message).FromString(raw[start:at])
+            except _UNPARSABLE:
+                field = audit.fields_of(message).get(tag >> 3)
+                if at - last > CHUNK and field and field.inner and tag & 7 == wire.LENGTH:
+                    inner = _bad_part(field.inner, raw, wire.payload_start(raw, last), at)
+                    return raw[start:last] + wire.with_length(tag, inner or b"")
+                return raw[start:at]
+            start = at
+    return b""

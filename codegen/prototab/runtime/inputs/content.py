@@ -50,6 +50,28 @@ class Content:
 
     def peek(self, size: int) -> bytes:
         """What `read` would give."""
+        self._fill(size)
+        return self._ahead[:size]
+
+    def preview(self) -> "Content":
+        """A pass that uses nothing up, if none has been read."""
+        if self.again:
+            return self.again()
+        at = 0
+
+        def read(size: int) -> bytes:
+            nonlocal at
+            if len(self._ahead) <= at:
+                self._fill(max(at + size, 2 * at))
+            data = self._ahead[at : at + size]
+            if not data and self.cut_short:
+                raise self.cut_short
+            at += len(data)
+            return data
+
+        return Content(read)
+
+    def _fill(self, size: int) -> None:
         if len(self._ahead) < size and not self._ended:
             # It grows with what arrives, so asking for too much costs nothing.
             buffer = io.BytesIO()
@@ -60,7 +82,6 @@ class Content:
                 except CutShort as error:
                     self._ended, self.cut_short = True, error
             self._ahead = buffer.getvalue()
-        return self._ahead[:size]
 
     def read(self, size: int) -> bytes:
         """Less than `size` only at the end."""

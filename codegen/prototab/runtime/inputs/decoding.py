@@ -1,5 +1,6 @@
 """The one decoding of text as people save it: UTF-8, UTF-16 or UTF-32, with a BOM or without."""
 
+import binascii
 import codecs
 import re
 from collections.abc import Iterator
@@ -7,6 +8,8 @@ from collections.abc import Iterator
 from .content import CHUNK, Content, of_bytes
 
 HEAD = 1024
+MAX_TEXT_BYTES = 2**29
+"""For one message. Parsed text takes many times its size in memory."""
 BOMS = {
     codecs.BOM_UTF8: "utf-8-sig",
     codecs.BOM_UTF32_LE: "utf-32",
@@ -16,6 +19,8 @@ BOMS = {
 }
 # Tabs, line ends and the escapes that colour a log are at home in text.
 CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
+_FROM_URL_SAFE = bytes.maketrans(b"-_", b"+/")
+_BASE64 = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 
 
 def encoding_of(raw: bytes) -> str | None:
@@ -58,3 +63,25 @@ def head_text(raw: bytes, errors: str = "strict") -> str:
         return codecs.getincrementaldecoder(encoding_of(raw) or "utf-8")(errors).decode(raw[:CHUNK])
     except UnicodeError:
         return ""
+
+
+def from_base64(text: str) -> bytes:
+    """In either alphabet, padded or not."""
+    bare = text.encode().rstrip(b"=").translate(_FROM_URL_SAFE)
+    if bare.translate(None, _BASE64) or len(bare) % 4 == 1 or (text and not bare):
+        raise ValueError("not base64")
+    return binascii.a2b_base64(bare + b"==")
+
+
+def printable(text: str) -> str:
+    """A piece of the input, fit to stand in a message."""
+    return text[:80] if text[:80].isprintable() else ascii(text[:80])
+
+
+def check_text_size(size: int) -> None:
+    if size > MAX_TEXT_BYTES:
+        raise ValueError("the input is larger than the limit of 512 MiB for text and JSON")
+
+
+def not_utf8(line: int) -> str:
+    return f"line {line} is not UTF-8; save it as UTF-8"

@@ -1,10 +1,9 @@
-"""What the start of an input looks like: text in some encoding, or a file of another kind."""
+"""Names what an input is, when it is a file of another kind."""
 
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from .compression import codec_of
 from .decoding import BOMS, CONTROL, HEAD, encoding_of, head_text
 
 _UNPACK = "; unpack it first"
@@ -13,9 +12,9 @@ _COLUMN = "; in Python, pass its column of records as an Arrow array"
 _OTHER_FORMATS = {
     b"PK\x03\x04": f"a zip archive{_UNPACK}",
     b"7z\xbc\xaf\x27\x1c": f"a 7z archive{_UNPACK}",
-    b"\x04\x22\x4d\x18": f"compressed with LZ4{_UNPACK}",
-    b"\xff\x06\x00\x00sNaPpY": f"compressed with Snappy{_UNPACK}",
-    b"\x82SNAPPY\x00": f"compressed with Snappy{_UNPACK}",
+    b"\x02\x21\x4c\x18": f"compressed with LZ4's legacy format{_UNPACK}",
+    b"\x89LZO\x00": f"compressed with LZO{_UNPACK}",
+    b"\x1f\x9d\x90": f"compressed with compress (.Z){_UNPACK}",
     b"\x83\xaf\x70\xd1\x0d\x88\x4a\x3f": f"a Riegeli file (or ArrayRecord){_NOT_READ}",
     b"Obj\x01": f"an Avro file{_NOT_READ}",
     b"SEQ\x06": f"a Hadoop SequenceFile{_NOT_READ}",
@@ -29,17 +28,19 @@ _OTHER_FORMATS = {
 }
 
 
-def starts_like_text(raw: bytes) -> bool:
-    """Whether a word, JSON or nothing follows the blank lines and comments at the start."""
-    if encoding_of(raw) not in ("utf-8", None):
-        return True
-    start = re.sub(rb"#.*", b"", raw[:HEAD]).lstrip(b" \t\r\n")
-    return re.match(rb"\Z|[{\[]|\w+\s*[:{<]|[A-Za-z_]\w+\s", start) is not None
-
-
 def refuse_pointer(raw: bytes) -> None:
     if head_text(raw[:HEAD]).startswith("version https://git-lfs."):
         raise ValueError("the input is a Git LFS pointer, not the file itself; run `git lfs pull`")
+
+
+def about_line_feeds(head: bytes) -> str:
+    """Advice for what may be binary records with only a line feed after each, as kcat prints them."""
+    if not (head.endswith(b"\n") and CONTROL.search(head)):
+        return ""
+    return (
+        "; line feeds alone cannot set binary records apart, so dump a Kafka topic with lengths:"
+        " kcat -C -e -t TOPIC -f '%R%s'"
+    )
 
 
 @contextmanager
@@ -63,8 +64,7 @@ def other_format(raw: bytes) -> str | None:
 
 
 def what_else(raw: bytes) -> str | None:
-    if codec := codec_of(raw):
-        return f"the input is compressed with {codec} twice, or inside another compression{_UNPACK}"
+    refuse_pointer(raw)
     if cause := other_format(raw):
         return cause
     text = head_text(raw)

@@ -12,6 +12,8 @@ class Form(NamedTuple):
 
     message: type[Message]
     field: str | None = None
+    wrapper: type[Message] | None = None
+    """For a stream of several messages: the input, which holds this one in `field` instead."""
 
     @property
     def name(self) -> str:
@@ -19,6 +21,10 @@ class Form(NamedTuple):
 
     def inputs_of(self, message: Message) -> list[Message]:
         """One, unless the field is repeated."""
+        if self.wrapper and self.field:
+            getattr(whole := self.wrapper(), self.field).SetInParent()
+            getattr(whole, self.field).MergeFrom(message)
+            return [whole]
         held = message if self.field is None else getattr(message, self.field)
         if not isinstance(held, Message):
             return list(held)
@@ -28,8 +34,8 @@ class Form(NamedTuple):
 
 
 class NoKnownField(ValueError):
-    def __init__(self, form: Form) -> None:
-        super().__init__(f"the input is no {form.name}: it has none of its fields")
+    def __init__(self, descriptor: Any) -> None:
+        super().__init__(f"the input is no {descriptor.full_name}: it has none of its fields")
 
 
 def has_data(messages: Iterable[Message]) -> bool:

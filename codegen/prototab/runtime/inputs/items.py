@@ -1,189 +1,113 @@
 """Reads records that come one by one: from an iterable, or from an Arrow column."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import groupby
+from contextlib import suppress
+from itertools import chain, groupby
 from typing import Any
 
 from google.protobuf.message import Message
-from google.protobuf.unknown_fields import UnknownFieldSet
 
-from ..extras import require
-from . import binary
-from .compression import codec_of
+from . import arrow_columns, envelopes, reading
+from .choice import choose_records
 from .content import of_bytes
-from .decoding import CONTROL, encoding_of
+from .decoder import Decoder
+from .decoding import encoding_of
 from .forms import adopt, copy_of
 from .framings import split
-from .framings.confluent import unwrapped
-from .parts import BadRecord, grouped
-from .records import Parser
+from .layers import has_names
+from .parts import BadRecord, Style, grouped
+from .records import Manner, Parser
 from .request import Request
 from .stream import Batch, Stream
 
 _Open = Callable[[Request, object], Stream]
-_Record = bytes | Message
+_Record = bytes | Message | None
 _BYTES = (bytes, bytearray, memoryview)
-_ARROW_ROWS = 1024
-
-
-def is_arrow(data: object) -> bool:
-    """A pandas Series may hold paths or messages too, so it is taken as any other iterable."""
-    library, name = type(data).__module__.partition(".")[0], type(data).__name__
-    if name == "Series" and library in ("pandas", "polars"):
-        return False
-    return (
-        hasattr(data, "__arrow_c_stream__")
-        or hasattr(data, "__arrow_c_array__")
-        or library == "pyarrow"
-    )
 
 
 def from_arrow(request: Request, data: Any, open_: _Open) -> Stream:
     def start() -> Iterator[Batch]:
-        return from_iterable(request, arrow_values(data), open_)
+        return from_iterable(request, arrow_columns.values_of(data), open_)
 
     # A reader gives its batches once, and what is held in memory has a length.
     return Stream(start(), start if hasattr(data, "__len__") else None)
 
 
-def arrow_values(data: Any) -> Iterator[bytes | None]:
-    pyarrow = require("pyarrow", "arrow")
-
-    if isinstance(data, (pyarrow.Array, pyarrow.ChunkedArray)):
-        columns: Iterable[Any] = [data]
-    elif hasattr(data, "__arrow_c_array__") and not hasattr(data, "schema"):
-        columns = [pyarrow.array(data)]
-    else:
-        columns = _only_column(pyarrow, data)
-    for column in columns:
-        if not _holds_records(pyarrow, column.type):
-            raise ValueError(f"expected an Arrow column of binary records, and got {column.type}")
-        for at in range(0, len(column), _ARROW_ROWS):
-            values = column.slice(at, _ARROW_ROWS).to_pylist()
-            yield from (value.encode() if isinstance(value, str) else value for value in values)
-
-
-def _only_column(pyarrow: Any, data: Any) -> Iterator[Any]:
-    if isinstance(data, pyarrow.RecordBatch):
-        data = pyarrow.Table.from_batches([data])
-    if isinstance(data, pyarrow.Table):
-        data = data.to_reader()
-    try:
-        reader = (
-            data
-            if isinstance(data, pyarrow.RecordBatchReader)
-            else pyarrow.RecordBatchReader.from_stream(data)
-        )
-    except pyarrow.ArrowInvalid:
-        return iter([pyarrow.chunked_array(data)])
-    names = [field.name for field in reader.schema if _is_binary(pyarrow, field.type)]
-    names = names or reader.schema.names
-    if len(names) != 1:
-        raise ValueError(f"pass the one column that holds the records, of: {', '.join(names)}")
-    return (batch.column(names[0]) for batch in reader)
-
-
-def _is_binary(pyarrow: Any, type_: Any) -> bool:
-    return (
-        "binary"
-        in str(type_.value_type if pyarrow.types.is_dictionary(type_) else type_).partition("<")[0]
-    )
-
-
-def _holds_records(pyarrow: Any, type_: Any) -> bool:
-    """Strings may be JSON, text format or base64."""
-    return _is_binary(pyarrow, type_) or str(type_) in (
-        "null",
-        "string",
-        "large_string",
-        "string_view",
-    )
-
-
 def from_iterable(request: Request, items: Iterable[Any], open_: _Open) -> Iterator[Batch]:
     """Bytes are one record, as a queue delivers it. A path or an open file is a stream."""
     kinds: tuple[type, ...] = (Message, type(None), *(() if request.input.reader else _BYTES))
-    nulls = 0
-
-    def records(run: Iterable[Any]) -> Iterator[_Record]:
-        nonlocal nulls
-        for item in run:
-            if item is None:
-                nulls += 1
-            else:
-                yield item if isinstance(item, (bytes, Message)) else bytes(item)
-
     for are_records, run in groupby(items, lambda item: isinstance(item, kinds)):
         if are_records:
-            yield from _parser(request, open_).batches(grouped(_owned(records(run)), _size))
+            yield from _batches(request, grouped(map(_owned, run), _size))
         else:
             for item in run:
                 yield from open_(request, item).batches
-    if nulls:
-        request.warn(
-            f"passed over {nulls:,} null {'value' if nulls == 1 else 'values'} among the records"
-        )
 
 
-def _owned(records: Iterable[_Record]) -> Iterator[_Record]:
-    """A generator may fill one message again and again."""
-    for record in records:
-        yield record if isinstance(record, bytes) else copy_of(record)
+def _owned(item: Any) -> _Record:
+    """A generator may fill one message or buffer again and again."""
+    return None if item is None else copy_of(item) if isinstance(item, Message) else bytes(item)
 
 
 def _size(record: _Record) -> int:
-    return len(record if isinstance(record, bytes) else record.SerializePartialToString())
+    return len(record.SerializePartialToString() if isinstance(record, Message) else record or b"")
 
 
-def _parser(request: Request, open_: _Open) -> Parser[_Record]:
-    forms, alone = request.input.forms, request.for_one_message()
-    # A spec's framing is that of files, and base64 alone is also that of single records.
-    framing = request.framing if request.feed.framing or request.framing == "base64" else None
+def _batches(request: Request, parts: Iterator[list[_Record] | BadRecord]) -> Iterator[Batch]:
+    # A spec's framing is that of files, and those of text alone are also that of single records.
+    is_named = request.feed.framing or request.framing in ("base64", "hex")
+    framing = request.framing if is_named else None
+    first = next(parts)
+    sampled: list[bytes] = []
+    for record in first if isinstance(first, list) else ():
+        with suppress(ValueError):
+            sampled += _unframed(framing, record) if isinstance(record, bytes) else ()
+    choice = choose_records(reading.question_of(request), sampled)
+    layers, form, _, labels, _ = reading.recognised(request, choice, of_bytes(b""))
+    decoder = Decoder(request, layers._replace(is_text=False), form, labels)
 
-    def one(record: _Record) -> list[Message]:
-        if isinstance(record, Message):
-            return adopt([*forms, *request.input.containers], record)
-        if framing:
-            return [
-                m for raw in _unframed(framing, record) for m in binary.parse(request, forms, raw)
+    def parse(records: list[_Record]) -> Sequence[Message]:
+        present = [record for record in records if record is not None]
+        raws = [raw for r in present if isinstance(r, bytes) for raw in _unframed(framing, r)]
+        messages: Sequence[Message]
+        if not raws:
+            messages = [
+                m for r in present if isinstance(r, Message) for m in adopt(request.forms, r)
             ]
-        if record and (encoding_of(record) or codec_of(record)):
-            return [m for batch in open_(alone, record).batches for m in batch.messages] or [
-                request.input.message()
-            ]
-        return binary.parse(request, forms, unwrapped(record))
+        elif len(records) == 1:
+            messages = [message for raw in raws for message in one(raw)]
+        elif (
+            any(isinstance(r, Message) for r in present)
+            or layers.is_text
+            or any(map(_may_be_text, raws))
+        ):
+            raise ValueError("they are not all of one kind")
+        else:
+            messages = decoder.records(raws)
+        decoder.omissions.nulls += len(records) - len(present)
+        return messages
 
-    def quickly(records: list[_Record]) -> Sequence[Message] | None:
-        raws = [record for record in records if isinstance(record, bytes)]
-        if len(raws) < len(records):
-            own = [record for record in records if isinstance(record, request.input.message)]
-            return own if len(own) == len(records) else None
-        if framing not in (None, "single", "confluent") or len(forms) > 1:
-            return None
-        if framing == "confluent" and any(raw[:1] != b"\0" for raw in raws):
-            return None
-        # Text that is a binary message too is rare, and starts with the same line feed.
-        if not framing and any(raw[:1] == b"\n" and _may_be_text(raw) for raw in raws):
-            return None
-        messages = binary.parse_quickly(
-            request, raws if framing == "single" else list(map(unwrapped, raws))
-        )
-        if framing or messages is None:
-            return messages
-        doubtful = (messages[at] for at, raw in enumerate(raws) if not CONTROL.search(raw))
-        return None if any(map(UnknownFieldSet, doubtful)) else messages
+    def one(raw: bytes) -> Sequence[Message]:
+        """Items may come from anywhere, so each is text or binary by itself."""
+        payload = envelopes.opened(raw, layers.record_codec).payload or b""
+        if _may_be_text(payload):
+            if payload[:1] == b"{" or choose_records(question, [payload]).layers.is_text:
+                return decoder.text(payload)
+        return decoder.records([raw])
 
-    return Parser(request, one, _size, quickly)
+    question = reading.question_of(request)._replace(messages=[form.message.DESCRIPTOR])
+    yield from Parser(request, decoder, parse, _size, Manner()).batches(chain([first], parts))
 
 
 def _may_be_text(raw: bytes) -> bool:
-    return not CONTROL.search(raw) and b":" in raw
+    return has_names(raw) and encoding_of(raw) is not None
 
 
-def _unframed(framing: str, raw: bytes) -> Iterator[bytes]:
-    if framing == "base64" and not raw.strip():
-        yield b""
-    for part in split(framing, of_bytes(raw)):
+def _unframed(framing: str | None, raw: bytes) -> Iterator[bytes]:
+    if framing in (None, "single") or not raw:
+        yield raw
+        return
+    for part in split(str(framing), of_bytes(raw), Style()):
         if isinstance(part, BadRecord):
             raise ValueError(f"{part} (read as {framing})")
         yield from part

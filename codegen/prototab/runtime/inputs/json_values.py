@@ -2,22 +2,20 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from . import textual
+from . import decoding
 from .content import Content
-from .decoding import text_chunks
+from .decoding import check_text_size, not_utf8, text_chunks
 from .parts import BadRecord, LostPlace
-from .request import Request
 
 _NOT_SPACE = re.compile(r"[^\s\x1e\ufeff]")
 """Joined files may each have a BOM, and a JSON text sequence has a record separator."""
-_NOT_UTF8 = re.compile("[\udc80-\udcff]")
-_NEXT_RECORD = "\n{"
+NOT_UTF8 = re.compile("[\udc80-\udcff]")
+_NEXT_RECORD = re.compile("[\n\x1e]{")
 _LONG = 2**23
-# Python writes NaN and Infinity bare, where proto JSON has them in quotes.
-_DECODER = json.JSONDecoder(parse_constant=str)
 
 
 class Value(NamedTuple):
@@ -25,8 +23,8 @@ class Value(NamedTuple):
     size: int
 
 
-def values(request: Request, content: Content) -> Iterator[Value | BadRecord]:
-    text = _Text(request, content)
+def values(content: Content, skips: bool) -> Iterator[Value | BadRecord]:
+    text = _Text(content, skips)
     while first := text.next_character():
         if first != "[":
             yield text.value(in_list=False)
@@ -34,7 +32,8 @@ def values(request: Request, content: Content) -> Iterator[Value | BadRecord]:
         text.at += 1
         more = text.next_character() != "]"
         while more:
-            text.next_character()
+            if text.next_character() == "]":
+                raise LostPlace(text.fault("it has a trailing comma", text.at, cut=False))
             yield text.value(in_list=True)
             after = text.next_character()
             if after not in (",", "]"):
@@ -47,12 +46,20 @@ def values(request: Request, content: Content) -> Iterator[Value | BadRecord]:
 class _Text:
     """The part of the text that has been read and not yet parsed."""
 
-    def __init__(self, request: Request, content: Content) -> None:
+    def __init__(self, content: Content, skips: bool) -> None:
         self.at = 0
-        self._request = request
+        self._skips = skips
         self._chunks = text_chunks(content)
         self._text = ""
         self._line = self._column = 1
+        self._twice: str | None = None
+        # Python writes NaN and Infinity bare, where proto JSON has them in quotes.
+        self._decoder = json.JSONDecoder(parse_constant=str, object_pairs_hook=self._object)
+
+    def _object(self, pairs: list[tuple[str, object]]) -> dict[str, object]:
+        if len(made := dict(pairs)) < len(pairs):
+            self._twice = Counter(key for key, _ in pairs).most_common(1)[0][0]
+        return made
 
     def next_character(self) -> str:
         while not (found := _NOT_SPACE.search(self._text, self.at)):
@@ -65,7 +72,8 @@ class _Text:
     def value(self, in_list: bool) -> Value | BadRecord:
         while True:
             try:
-                value, end = _DECODER.raw_decode(self._text, self.at)
+                self._twice = None
+                value, end = self._decoder.raw_decode(self._text, self.at)
                 break
             except json.JSONDecodeError as error:
                 at, cause = error.pos - self.at, error.msg
@@ -80,26 +88,31 @@ class _Text:
             self._skip_record()
             return BadRecord(fault)
         start, self.at = self.at, end
-        textual.check_size(end - start)
-        if not self._text.isascii() and (byte := _NOT_UTF8.search(self._text, start, end)):
-            return BadRecord(textual.not_utf8(self._request, self._place(byte.start())[0]))
+        check_text_size(end - start)
+        if not self._text.isascii() and (byte := NOT_UTF8.search(self._text, start, end)):
+            return BadRecord(not_utf8(self._place(byte.start())[0]))
+        if self._twice is not None:
+            return BadRecord(f"the JSON has the key {self._twice[:40]!r} twice in one object")
         return Value(value, end - start)
 
     def fault(self, cause: str, at: int, cut: bool) -> str:
         line, column = self._place(at)
-        if _NOT_UTF8.match(self._text, at):
-            return textual.not_utf8(self._request, line)
+        if NOT_UTF8.match(self._text, at):
+            return not_utf8(line)
+        before = self._text[max(at - 256, 0) : at].rstrip()
+        if self._text[at : at + 1] in ("]", "}") and before.endswith(","):
+            cause = "it has a trailing comma"
         problem = "truncated JSON" if cut else "not valid JSON"
         return f"the input is {problem}: {cause}: line {line} column {column}"
 
     def _skip_record(self) -> None:
         """Goes on to the next line that starts one. Only skipping needs that."""
-        while (found := self._text.find(_NEXT_RECORD, self.at)) < 0:
+        while not (found := _NEXT_RECORD.search(self._text, self.at)):
             self.at = max(self.at, len(self._text) - 1)
-            if not (self._request.feed.skip_bad and self._read_on()):
+            if not (self._skips and self._read_on()):
                 self.at = len(self._text)
                 return
-        self.at = found + 1
+        self.at = found.start() + 1
 
     def _place(self, at: int) -> tuple[int, int]:
         lines = self._text.count("\n", 0, at)
@@ -111,16 +124,16 @@ class _Text:
         self._line, self._column = self._place(self.at)
         parts = [self._text[self.at :]]
         before = size = len(parts[0])
-        textual.check_size(size)
+        check_text_size(size)
         for chunk in self._chunks:
             parts.append(chunk)
             size += len(chunk)
             # Parsing what is long waits for a sign of its end, as it may be over the limit.
-            if size > 4 * before and (size < _LONG or _NEXT_RECORD in chunk):
+            if size > 4 * before and (size < _LONG or _NEXT_RECORD.search(chunk)):
                 break
-            if size > textual.MAX_TEXT_BYTES:
-                if not any(_NEXT_RECORD in part for part in parts):
-                    textual.check_size(size)
+            if size > decoding.MAX_TEXT_BYTES:
+                if not any(map(_NEXT_RECORD.search, parts)):
+                    check_text_size(size)
                 break
         self._text, self.at = "".join(parts), 0
         return size > before

@@ -1,9 +1,9 @@
 """What a framing gives: groups of records, and the reason for each that cannot be had."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
-from .content import CHUNK, MAX_BYTES, CutShort
+from .content import CHUNK, MAX_BYTES, Content, CutShort
 
 _T = TypeVar("_T")
 
@@ -23,7 +23,29 @@ class Truncated(LostPlace):
         """What there is of the record, and how long it should be."""
 
 
+class NoValue(BadRecord):
+    """A null in the place of a record, such as Kafka's tombstone. It is counted, and no fault."""
+
+
 Parts = Iterator[list[bytes] | BadRecord]
+
+
+class Style(NamedTuple):
+    line_feeds: bool = False
+    """Whether a line feed follows each record."""
+    bare: bool = False
+    """Whether the records are known to be binary messages, with nothing around them."""
+
+
+class Splitter(NamedTuple):
+    """A framing."""
+
+    split: Callable[[Content, Style], Parts]
+    overhead: int
+    """About how many bytes it adds to a record."""
+    digits: float = 0
+    """If it is text, how many characters it takes for a byte."""
+    takes_line_feeds: bool = False
 
 
 def grouped(

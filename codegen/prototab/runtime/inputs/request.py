@@ -1,13 +1,12 @@
 """What a tool reads, and what its caller asks for."""
 
-import copy
 import os
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from google.protobuf.message import Message
 
-from ..descriptors import is_repeated
+from ..descriptors import class_of, is_repeated
 from ..errors import warn_caller
 from .forms import Form
 from .framings import FRAMINGS, Framing
@@ -42,15 +41,19 @@ class Input(NamedTuple):
     framing: Framing | None = None
     hex_fields: Collection[str] = ()
     """The names or full names of the bytes fields that are hex in JSON input and in text output."""
+    base64_fields: Collection[str] = ()
+    """Those that are base64 in JSON input, however much they look like hex."""
 
-    @property
-    def forms(self) -> list[Form]:
-        """What one record may be. A container of many stands for the whole input instead."""
-        return [Form(self.message), *(Form(*pair) for pair in self.inside if not self.many)]
 
-    @property
-    def containers(self) -> list[Form]:
-        return [Form(*pair) for pair in self.inside if self.many]
+class Inferred(NamedTuple):
+    """For a tool that was made from the schema alone, and so is meant to show all of the input."""
+
+    is_several: bool = False
+    """Whether each record is one of the messages that the fields of the tool's message hold."""
+    is_named: bool = False
+    """Whether the caller has named the message, so that records of others may be passed over."""
+    others: Mapping[str, Collection[str]] = {}
+    """Further messages that records may be, with the folded names of their fields."""
 
 
 class Feed(NamedTuple):
@@ -67,6 +70,10 @@ class Feed(NamedTuple):
     """Is told how many bytes of the file have been read, and its size if that is known."""
     check_first: bool = False
     """Whether a long stream is read to its end before the first row, to find any damage."""
+    base64_fields: Collection[str] = ()
+    schema_ids: Mapping[str, str] = {}
+    """The message that an id of a schema registry stands for."""
+    inferred: Inferred | None = None
 
 
 class Request:
@@ -81,20 +88,19 @@ class Request:
             raise ValueError(f"it reads its input with {input_.reader.__name__}, and no framing")
         self.input, self.feed = input_, feed
         self.framing = feed.framing.lower() if feed.framing else input_.framing
-        self.hex_fields = frozenset((*input_.hex_fields, *feed.hex_fields))
+        self.expects_records = bool(input_.many or feed.inferred) and self.framing != "single"
+        self.schema_ids = {str(id_).lower(): name for id_, name in feed.schema_ids.items()}
+        self.forms = [Form(input_.message), *(Form(*pair) for pair in input_.inside)]
+        """What a record may be."""
+        if feed.inferred and feed.inferred.is_several:
+            fields = input_.message.DESCRIPTOR.fields
+            self.forms = [Form(class_of(f.message_type), f.name, input_.message) for f in fields]
+        self.has_reported = False
         self.checker = checker
         self.copies = copies
         """Whether to copy the caller's messages, which may change before they are read."""
         self._said: set[str] = set()
         self._unknown_values: dict[str, set[object]] = {}
-
-    def for_one_message(self) -> "Request":
-        made = copy.copy(self)
-        made.input = self.input._replace(
-            many=False, inside=() if self.input.many else self.input.inside
-        )
-        made.framing = None
-        return made
 
     def warn(self, text: str) -> None:
         if text not in self._said:

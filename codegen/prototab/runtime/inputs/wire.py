@@ -15,6 +15,15 @@ def varint(raw: bytes, at: int) -> tuple[int, int]:
     return value, len(raw) + 1
 
 
+def payload_start(raw: bytes, at: int) -> int:
+    """The position after the tag and the length of the field at `at`."""
+    return varint(raw, varint(raw, at)[1])[1]
+
+
+def with_length(tag: int, payload: bytes) -> bytes:
+    return encoded(tag) + encoded(len(payload)) + payload
+
+
 def encoded(number: int) -> bytes:
     return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + encoded(number >> 7)
 
@@ -55,3 +64,10 @@ def whole_fields(start: bytes, length: int, most: int) -> int:
             break
         at = end
     return at
+
+
+def is_message(raw: bytes) -> bool:
+    try:
+        return whole_fields(raw, len(raw), len(raw)) == len(raw)
+    except ValueError:
+        return False

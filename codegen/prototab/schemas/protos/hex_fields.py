@@ -1,4 +1,4 @@
-"""Checks the setting `hex_fields` against the schema: a misspelt name would leave ids misread."""
+"""Checks `hex_fields` and `base64_fields` against the schema: a misspelt name would do nothing."""
 
 from collections.abc import Iterator
 
@@ -12,15 +12,19 @@ from prototab.schemas.schema import Schema
 
 
 def check_hex_fields(config: Config, schema: Schema) -> None:
-    if not config.hex_fields:
+    if not (config.hex_fields or config.base64_fields):
         return
-    known = [name for file in schema.files for name in _names_of_bytes(file.descriptor)]
-    faults = Faults()
-    for name in config.hex_fields:
-        if name not in known:
-            message = f"`hex_fields` names `{name}`, which is no bytes field of the protos"
-            faults.add(config.position("hex_fields"), message, suggest(name, known))
+    known, faults = names_of_bytes(schema), Faults()
+    for key, names in ("hex_fields", config.hex_fields), ("base64_fields", config.base64_fields):
+        for name in (name for name in names if name not in known):
+            message = f"`{key}` names `{name}`, which is no bytes field of the protos"
+            faults.add(config.position(key), message, suggest(name, known))
     faults.raise_any()
+
+
+def names_of_bytes(schema: Schema) -> list[str]:
+    """Each one's name, and its full name."""
+    return [name for file in schema.files for name in _names_of_bytes(file.descriptor)]
 
 
 def _names_of_bytes(file: FileDescriptorProto) -> Iterator[str]:

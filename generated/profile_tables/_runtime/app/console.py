@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+from ..runtime.errors import Note
 from .atomic import WriteError
 from .units import with_unit
 
@@ -34,6 +35,7 @@ class UsageError(CommandError):
 
 def report(level: str, message: str, place: str | None = None) -> None:
     progress("")
+    level = "note" if isinstance(message, Note) else level
     keep_for_page(level, message, place)
     prefix = f"{place}: " if place else ""
     lines = f"{prefix}{level}: {message}".splitlines()

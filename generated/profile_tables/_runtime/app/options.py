@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from ..runtime.inputs import Inferred
 from ..runtime.tables.shape import SortKey
 
 
@@ -25,10 +26,13 @@ class Options(NamedTuple):
     framing: str | None = None
     skip_bad: bool = False
     hex_fields: Sequence[str] = ()
+    base64_fields: Sequence[str] = ()
+    schema_ids: Sequence[tuple[str, str]] = ()
     opened: Mapping[str, Any] = {}
     """The pipes that are open already, by name."""
     protected: Sequence[str] = ()
     """Files beside the inputs that no output may replace: those of the schema and the spec."""
+    inference: Inferred | None = None
     inferred: bool = False
     """Whether the tables were made from a schema, so that their order and number mean little."""
 

@@ -1,8 +1,5 @@
 """The whole input is one record."""
 
-from ..content import Content
-from ..parts import Parts
+from ..parts import Splitter
 
-
-def split(content: Content) -> Parts:
-    yield [content.whole()]
+SPLITTER = Splitter(lambda content, _: iter([[content.whole()]]), 0)

@@ -1,55 +1,61 @@
 """Each record between its length and two checksums."""
 
+import importlib
 import struct
-from functools import lru_cache, partial
-
-import google_crc32c
+from collections.abc import Callable
+from functools import cache, lru_cache, partial
 
 from ..content import CHUNK, Content
-from ..parts import BadRecord
+from ..parts import BadRecord, Splitter
 from ._lengths import header, payload, with_lengths
 
 _LE32, _TFRECORD = struct.Struct("<I"), struct.Struct("<QI")
 
 
-def masked_crc(data: bytes) -> int:
-    crc: int = google_crc32c.value(data)
+@cache
+def _crc32c() -> Callable[[bytes], int]:
+    function: Callable[[bytes], int] = importlib.import_module("google_crc32c").value
+    return function
+
+
+def _masked_crc(data: bytes) -> int:
+    crc = _crc32c()(data)
     return ((crc >> 15 | crc << 17) + 0xA282EAD8) & 0xFFFFFFFF
 
 
 @lru_cache(maxsize=4096)
 def _length_crc(length: int) -> int:
-    return masked_crc(length.to_bytes(8, "little"))
+    return _masked_crc(length.to_bytes(8, "little"))
 
 
-def starts_tfrecord(head: bytes) -> bool:
-    return not any(head[4:8]) and head[8:12] == _LE32.pack(masked_crc(head[:8]))
+def _starts_record(head: bytes) -> bool:
+    return not any(head[4:8]) and head[8:12] == _LE32.pack(_masked_crc(head[:8]))
 
 
-def _scan(raw: bytes) -> tuple[list[bytes], int]:
+def _scan(raw: bytes, _: bool) -> tuple[list[bytes], int]:
     records, at, size = [], 0, len(raw)
     while (start := at + 12) <= size:
         length, crc = _TFRECORD.unpack_from(raw, at)
         if (end := start + length) + 4 > size or crc != _length_crc(length):
             break
         record = raw[start:end]
-        if masked_crc(record) != _LE32.unpack_from(raw, end)[0]:
+        if _masked_crc(record) != _LE32.unpack_from(raw, end)[0]:
             break
         records.append(record)
         at = end + 4
     return records, at
 
 
-def _take(content: Content) -> list[bytes]:
+def _take(content: Content, _: bool) -> bytes:
     at = content.position
     length, crc = _TFRECORD.unpack(header(content, 12))
-    if crc != _length_crc(length):
+    if length >> 32 or crc != _length_crc(length):
         _seek_tfrecord(content)
         raise BadRecord(f"the checksum of the length at byte {at:,} is wrong")
-    record = payload(content, length, plain=False)
-    if masked_crc(record) != _LE32.unpack(header(content, 4, "checksum"))[0]:
+    record = payload(content, length, bare=False)
+    if _masked_crc(record) != _LE32.unpack(header(content, 4, "checksum"))[0]:
         raise BadRecord(f"the checksum of the data at byte {at:,} is wrong")
-    return [record]
+    return record
 
 
 def _seek_tfrecord(content: Content) -> None:
@@ -57,11 +63,11 @@ def _seek_tfrecord(content: Content) -> None:
     while len(window := content.peek(CHUNK)) >= 12:
         at = 3
         while (at := window.find(bytes(4), at + 1, len(window) - 4)) >= 0:
-            if starts_tfrecord(window[at - 4 : at + 8]):
+            if _starts_record(window[at - 4 : at + 8]):
                 content.read(at - 4)
                 return
         content.read(len(window) - 11)
     content.read(CHUNK)
 
 
-split = partial(with_lengths, scan=_scan, take=_take)
+SPLITTER = Splitter(partial(with_lengths, _scan, _take), 16)

@@ -4,12 +4,12 @@ from functools import partial
 
 from .. import wire
 from ..content import Content
-from ..parts import LostPlace
+from ..parts import LostPlace, Splitter
 from ._lengths import header, payload, with_lengths
 
 
-def _scan(raw: bytes) -> tuple[list[bytes], int]:
-    records, at, size = [], 0, len(raw)
+def _scan(raw: bytes, line_feeds: bool) -> tuple[list[bytes], int]:
+    records, at, size = [], 0, len(raw) - line_feeds
     last = size - 1
     while at < last:
         length, start = raw[at], at + 1
@@ -17,21 +17,21 @@ def _scan(raw: bytes) -> tuple[list[bytes], int]:
             if (high := raw[start]) > 127:
                 break
             length, start = length - 128 + (high << 7), start + 1
-        if (end := start + length) > size:
+        if (end := start + length) > size or (line_feeds and raw[end] != 10):
             break
         records.append(raw[start:end])
-        at = end
+        at = end + line_feeds
     return records, at
 
 
-def _take(content: Content) -> list[bytes]:
+def _take(content: Content, bare: bool) -> bytes:
     head = content.peek(10)
     try:
         length, width = wire.varint(head, 0)
     except ValueError:
         raise LostPlace(f"the length at byte {content.position:,} is no varint") from None
     header(content, width)
-    return [payload(content, length)]
+    return payload(content, length, bare)
 
 
-split = partial(with_lengths, scan=_scan, take=_take)
+SPLITTER = Splitter(partial(with_lengths, _scan, _take), 1, takes_line_feeds=True)

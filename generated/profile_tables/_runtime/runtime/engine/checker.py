@@ -31,12 +31,11 @@ class Checker:
     def check(self, records: Sequence[bytes]) -> None:
         self._engine.check(self._schema, tuple(records))
 
-    def accepts(self, records: Sequence[bytes]) -> bool:
+    def inspect(self, records: Sequence[bytes]) -> int | None:
         try:
-            self.check(records)
+            return int(self._engine.check(self._schema, tuple(records)))
         except self._engine.Declined:
-            return False
-        return True
+            return None
 
 
 def _messages(root: Any) -> dict[Any, int]:
@@ -80,4 +79,11 @@ def schema_text(root: Any) -> str:
         is_strict = options.map_entry or options.message_set_wire_format
         return f"({'strict' if is_strict else 'message'}{fields})"
 
-    return "\n".join(map(form, places))
+    singles: dict[str, list[str]] = {}
+    for field in known_fields(root):
+        if not is_repeated(field):
+            singles.setdefault((field.containing_oneof or field).full_name, []).append(
+                str(field.number)
+            )
+    once = "".join(f" ({' '.join(numbers)})" for numbers in singles.values())
+    return "\n".join([*map(form, places), f"(once{once})"])

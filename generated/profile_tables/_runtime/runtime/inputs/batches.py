@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 from google.protobuf.message import DecodeError, Message
 
 from ..descriptors import is_map
-from . import binary, unknown_values, wire
+from . import binary, wire
 from .content import MAX_BYTES
-from .forms import Form
+from .omissions import Omissions
 from .request import Request
 from .stream import Batch, Records, Stream
 from .unparsed import encoded
@@ -63,7 +63,7 @@ class _Piece(NamedTuple):
     def of(self, raw: bytes) -> bytes:
         piece = raw[self.start : self.end]
         for tag in reversed(self.tags):
-            piece = wire.encoded(tag) + wire.encoded(len(piece)) + piece
+            piece = wire.with_length(tag, piece)
         return piece
 
 
@@ -76,14 +76,14 @@ def parse(request: Request, raw: bytes) -> Any:
         pieces = list(_pieces(message.DESCRIPTOR, paths, raw, _Piece(0, len(raw), ())))
         # This parses all of it, as damage must come to light before any output is written.
         rest, holding = _without_items(message, paths, (piece.of(raw) for piece in pieces))
-        binary.check(Form(message), rest)
+        findings = binary.screened(message.DESCRIPTOR, (piece.of(raw) for piece in pieces))
+        if request.expects_records:
+            binary.refuse_appended(message.DESCRIPTOR, [raw])
     except (ValueError, IndexError, DecodeError):
         return None
-    if any(map(unknown_values.has_map_entries, binary.sample(rest))):
+    if findings.has_odd_entries:
         return None
-    for piece in pieces if unknown_values.may_drop_enum_values(message.DESCRIPTOR) else ():
-        if unknown_values.may_have_lost_values(message, part := piece.of(raw)):
-            unknown_values.warn_of_enum_values(request, [message.FromString(part)])
+    Omissions(request).report_of(findings, len(raw))
 
     def items(path: _Path) -> Iterator[Batch]:
         for piece in map(pieces.__getitem__, holding[path]):
@@ -159,7 +159,7 @@ def _pieces(descriptor: Any, paths: Sequence[_Path], raw: bytes, whole: _Piece) 
         if at < min(whole.end, start + _BATCH_BYTES):
             tag, end = wire.field_end(raw, at)
             if tag in holders and end - at > _BATCH_BYTES and end <= whole.end:
-                field, payload = holders[tag], wire.varint(raw, wire.varint(raw, at)[1])[1]
+                field, payload = holders[tag], wire.payload_start(raw, at)
                 inner = [path[1:] for path in paths if path[0] == field.name]
                 yield _Piece(start, at, whole.tags)
                 yield from _pieces(

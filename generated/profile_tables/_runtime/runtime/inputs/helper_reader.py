@@ -8,7 +8,8 @@ from typing import Any
 
 from google.protobuf.message import Message
 
-from . import compression, decoding, file_kinds, recognition
+from . import compression, decoding, file_kinds, reading
+from .choice import choose_text
 from .content import Content, of_bytes
 from .forms import has_data
 from .request import Request
@@ -31,7 +32,10 @@ def read(request: Request, reader: Callable[[bytes], Any], content: Content) -> 
 
 def _from_plain(request: Request, reader: Callable[[bytes], Any], raw: bytes) -> list[Message]:
     def as_message(strict: bool) -> list[Message]:
-        batches = recognition.text(request, of_bytes(raw), strict)
+        choice = choose_text(reading.question_of(request), raw)
+        batches = reading.batches(
+            request, reading.recognised(request, choice, of_bytes(raw)), strict
+        )
         return [message for batch in batches for message in batch.messages]
 
     if not raw:

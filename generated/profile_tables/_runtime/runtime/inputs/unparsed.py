@@ -7,11 +7,13 @@ from typing import Any, NamedTuple, Protocol
 
 from google.protobuf.message import Message
 
+HAS_UNKNOWN_FIELD, HAS_FIELD_TWICE = 1, 2
+"""The first at any depth; the second among a record's own single fields."""
+
 
 class Checker(Protocol):
-    """What it accepts parses, and gives no cause for an error or a warning."""
-
-    def accepts(self, records: Sequence[bytes]) -> bool: ...
+    def inspect(self, records: Sequence[bytes]) -> int | None:
+        """What they have, as flags. None unless they parse, and have nothing else to be told of."""
 
 
 class UnparsedMessage(NamedTuple):

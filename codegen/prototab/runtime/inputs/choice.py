@@ -1,0 +1,150 @@
+"""Chooses an input's layers and its message, by the `rule`, on as much of its start as that takes."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from . import compression, rule
+from .content import CHUNK, Content
+from .doubts import SAY_WHICH, doubt_of
+from .forms import NoKnownField
+from .layers import Layers, as_text, samples, samples_of_records
+from .rule import Question
+from .scoring import Reading
+
+__all__ = ["Choice", "Question", "choose", "choose_records", "choose_text", "weigh"]
+
+_FIRST_WINDOW, _WIDEST_WINDOW, _GROWTH = 2**10, 2**25, 8
+_MOST_FIELDS = 40_000
+"""A window is not widened once its readings have walked this many."""
+_MESSAGES_KEPT = 16
+_MOST_CODECS = 3
+
+
+class Choice(NamedTuple):
+    layers: Layers
+    readings: Sequence[Reading] = ()
+    """The best, and those of the other messages that do as well. None, for an empty input."""
+    unexplained: float = 0
+    """As a share of the sample."""
+    doubt: str = ""
+    """Why it cannot be taken."""
+
+    @property
+    def is_clean(self) -> bool:
+        return not self.doubt and not any(reading.fault for reading in self.readings)
+
+
+def choose(question: Question, content: Content) -> Choice:
+    """It only peeks at the content. If no reading can be taken, it is a ValueError."""
+    choice = weigh(question, content)
+    if choice.doubt:
+        raise ValueError(choice.doubt)
+    return choice
+
+
+def choose_records(question: Question, records: Sequence[bytes]) -> Choice:
+    """For records that came apart, and so need no framing."""
+    records = [
+        record
+        for record, size in zip(records, accumulate(map(len, records), initial=0), strict=False)
+        if size < CHUNK // 4
+    ]
+    size = sum(map(len, records))
+    if not size:
+        return Choice(Layers("varint"))
+    rivals = rule.rivals(
+        question, rule.ranked(question, list(samples_of_records(records)), size, True)
+    )
+    best = rivals[0]
+    if best.bad and not (best.fields or best.fault or best.sample.layers.is_text):
+        raise NoKnownField(best.message)
+    return Choice(
+        best.sample.layers, [reading for reading in rivals if reading.sample is best.sample]
+    )
+
+
+def choose_text(question: Question, raw: bytes) -> Choice:
+    """The message, for what is known to be text."""
+    sample = as_text(raw[:CHUNK], len(raw))
+    readings = [Reading(sample, message, False, len(raw)) for message in question.messages]
+    return Choice(sample.layers, [min(readings, key=lambda reading: reading.unexplained)])
+
+
+def weigh(question: Question, stored: Content, codecs: tuple[str, ...] = ()) -> Choice:
+    """The best choice, even if it cannot be taken. `codecs` are those that are known."""
+    content = Layers("single", codecs=codecs).unpacked(stored.preview()) if codecs else stored
+    head = content.peek(CHUNK + 1)
+    if content.cut_short and not head:
+        raise content.cut_short
+    if len(codecs) < _MOST_CODECS and (codec := compression.codec_of(head)):
+        try:
+            return weigh(question, stored, (*codecs, codec))
+        except ValueError:
+            # A record's length and first bytes can spell the mark of a compression.
+            if (plain := _chosen(question, content, codecs)).is_clean and plain.unexplained < 0.5:
+                return plain
+            raise
+    best = _chosen(question, content, codecs)
+    for codec in compression.codecs_without_mark(content) if len(codecs) < _MOST_CODECS else ():
+        is_exact = best.is_clean and not best.unexplained
+        if is_exact and (question.framing or not question.expects_records or codec == "base64"):
+            continue
+        try:
+            other = weigh(question, stored, (*codecs, codec))
+        except compression.LibraryMissing as error:
+            if not best.is_clean and best.unexplained > 0.5:
+                best = best._replace(doubt=str(error).replace("is", "may be", 1))
+            continue
+        except ValueError:
+            continue
+        lead = best.unexplained - other.unexplained
+        if is_exact and other.is_clean and other.readings and not lead:
+            doubt = f"the input may be read as {best.layers} or as {other.layers}; {SAY_WHICH}"
+            return best._replace(doubt=f"{doubt}, or unpack it")
+        if other.readings and (lead > 0.05 or (other.is_clean > best.is_clean and lead > -0.05)):
+            best = other
+    return best
+
+
+def _chosen(question: Question, content: Content, codecs: tuple[str, ...]) -> Choice:
+    if not content.peek(1):
+        return Choice(Layers("varint" if question.many else "single", codecs=codecs))
+    window = _FIRST_WINDOW * (_GROWTH if len(question.messages) > 2 else 1)
+    while True:
+        head = content.peek(window + 1)
+        size = len(head) if len(head) <= window else content.size
+        head = head[:window]
+        found = list(samples(head, size, question.framing))
+        readings = rule.ranked(question, found, len(head), size == len(head))
+        rivals = rule.rivals(question, readings)
+        walked = sum(reading.fields for reading in readings)
+        if size == len(head) or window >= _WIDEST_WINDOW or walked > _MOST_FIELDS:
+            break
+        if _is_settled(readings, rivals, window):
+            break
+        if rivals[0].fields and not rivals[0].sample.layers.envelopes:
+            kept = dict.fromkeys(r.message for r in (*rivals, *readings[:_MESSAGES_KEPT]))
+            question = question._replace(messages=[m for m in question.messages if m in kept])
+        window *= _GROWTH
+    best = rivals[0]
+    if not (question.many or question.framing or head.strip(b"\0")):
+        # Zeros are more likely a damaged message than a stream of nothing.
+        return Choice(Layers("single", codecs=codecs), unexplained=1)
+    alike = [reading for reading in rivals if reading.sample is best.sample]
+    layers = best.sample.layers._replace(codecs=codecs)
+    doubt = doubt_of(question, rivals, content.peek(CHUNK), len(head))
+    return Choice(layers, alike, min(best.unexplained / len(head), 1), doubt)
+
+
+def _is_settled(readings: Sequence[Reading], rivals: Sequence[Reading], window: int) -> bool:
+    best = rivals[0]
+    labelled = any(record.label for record in best.sample.records)
+    if not best.fields:
+        return window >= CHUNK and (best.is_foreign or bool(best.sample.empty))
+    if len({id(reading.sample) for reading in rivals} if labelled else rivals) > 1:
+        return False
+    if best.fault or best.unknown or labelled:
+        return window >= CHUNK
+    has_rival = any(r.fields and not r.fault for r in readings if r.sample is not best.sample)
+    return best.unexplained < window / 2 or not has_rival or window > CHUNK

@@ -1,0 +1,145 @@
+"""Holds each record to what was chosen for the input, and gives its messages."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from google.protobuf.message import Message
+
+from . import binary, envelopes, file_kinds
+from .audit import Findings
+from .content import CHUNK, of_bytes
+from .envelopes import Label
+from .forms import Form, NoKnownField, has_data
+from .layers import Layers
+from .omissions import Omissions
+from .record_types import Sorter
+from .request import Request
+
+if TYPE_CHECKING:
+    from .json_messages import Speller
+    from .json_values import Value
+
+
+class Decoder:
+    """For one pass. A bad record is a ValueError, which leaves no trace in what is counted."""
+
+    def __init__(
+        self,
+        request: Request,
+        layers: Layers,
+        form: Form,
+        labels: Mapping[Label, Sequence[bytes]],
+        strict: bool = False,
+    ) -> None:
+        """With `strict`, unknown fields in text are errors."""
+        self.omissions = Omissions(request)
+        self.is_proven = True
+        """If it is not, one record at least must have a field of the message."""
+        self._request, self._layers, self._form, self._strict = request, layers, form, strict
+        forms = request.forms if form.wrapper else [form]
+        self._forms = {each.message.DESCRIPTOR: each for each in forms}
+        others = request.feed.inferred.others if request.feed.inferred else {}
+        self._sorter = Sorter(list(self._forms), request.schema_ids, labels, others)
+
+    def records(self, records: Sequence[bytes]) -> Sequence[Message]:
+        if not (
+            self._layers.record_codec or self._layers.is_text or envelopes.may_have_any(records)
+        ):
+            messages, findings = self._binary(self._form, records)
+            self.omissions.add(findings, sum(map(len, records)))
+            return messages
+        opened = [envelopes.opened(record, self._layers.record_codec) for record in records]
+        payloads = [(payload, label) for payload, _, label in opened if payload is not None]
+        if self._layers.is_text:
+            return [message for payload, _ in payloads for message in self.text(payload)]
+        return self._sorted(payloads)
+
+    def _sorted(self, payloads: Sequence[tuple[bytes, Label | None]]) -> Sequence[Message]:
+        own, by_label = self._form.message.DESCRIPTOR, self._sorter.by_label
+        kinds = [by_label(label, payload) if label else own for payload, label in payloads]
+        groups: dict[Any, list[bytes]] = {}
+        for kind, (payload, _) in zip(kinds, payloads, strict=True):
+            groups.setdefault(kind, []).append(payload)
+        for kind in groups.keys() - self._forms.keys():
+            self._allow_other(kind)
+        try:
+            parsed = {
+                k: self._binary(self._forms[k], groups[k]) for k in groups if k in self._forms
+            }
+        except ValueError as error:
+            if len(payloads) > 1:
+                raise
+            payload, label = payloads[0]
+            hint = (
+                f"; if schema {label[0]} is another message, pass --schema-id {label[0]}=MESSAGE"
+                if label
+                else ""
+            )
+            raise ValueError(file_kinds.other_format(payload) or f"{error}{hint}") from error
+        for kind, group in groups.items():
+            if kind in parsed:
+                self.omissions.add(parsed[kind][1], sum(map(len, group)))
+            else:
+                self.omissions.other_records[kind] += len(group)
+        if len(parsed) < 2:
+            return next((messages for messages, _ in parsed.values()), [])
+        queues = {kind: iter(messages) for kind, (messages, _) in parsed.items()}
+        return [next(queues[kind]) for kind in kinds if kind in queues]
+
+    def _allow_other(self, name: str) -> None:
+        if (inferred := self._request.feed.inferred) and not inferred.is_named:
+            raise ValueError(
+                f"the record is of {name}, which has no tables, as the schema or the start of the"
+                " input lacks it; read one message at a time with --message"
+            )
+
+    def _binary(self, form: Form, records: Sequence[bytes]) -> tuple[Sequence[Message], Findings]:
+        messages, findings = binary.parse(self._request, form.message, records)
+        if not self.is_proven:
+            self.is_proven = has_data(messages)
+            if not self.is_proven and sum(map(len, records)) > CHUNK // 2:
+                raise NoKnownField(form.message.DESCRIPTOR)
+        if form.field:
+            messages = [held for message in messages for held in form.inputs_of(message)]
+        return messages, findings
+
+    def text(self, record: bytes) -> list[Message]:
+        from . import texts
+
+        messages = []
+        for item in list(texts.values(of_bytes(record))):
+            if isinstance(item, ValueError):
+                raise item
+            messages += self.value(item)
+        return messages if record.strip() else self._form.inputs_of(self._form.message())
+
+    def value(self, item: "Value") -> list[Message]:
+        from . import texts
+
+        form, value = self._form, item.value
+        if isinstance(value, dict) and self._request.input.many and not self._strict:
+            if (kind := self._sorter.by_keys(value)) not in self._forms:
+                self._allow_other(kind)
+                self.omissions.other_records[kind] += 1
+                return []
+            form = self._forms[kind]
+        message = form.message()
+        findings = texts.fill(message, value, self._speller, self._request.framing == "single")
+        messages = form.inputs_of(message)
+        self.omissions.add(findings, item.size, is_text=True)
+        return messages
+
+    @cached_property
+    def _speller(self) -> "Speller":
+        from .json_messages import Speller
+
+        input_, feed = self._request.input, self._request.feed
+        usually_hex = set(input_.hex_fields) - set(feed.base64_fields)
+        base64 = {*input_.base64_fields, *feed.base64_fields}
+        return Speller(self._strict, feed.hex_fields, usually_hex, base64)
+
+    def check(self) -> None:
+        """Raises what no one record is to blame for."""
+        if "_speller" in vars(self):
+            self._speller.refuse_undeclared_hex()

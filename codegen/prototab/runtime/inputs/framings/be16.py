@@ -1,0 +1,5 @@
+"""Each record after its length in 2 bytes, big-endian."""
+
+from ._lengths import after_fixed_lengths
+
+SPLITTER = after_fixed_lengths(">H")

@@ -1,0 +1,104 @@
+"""Chooses how to read an input's bytes for a tool, and reads them so."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from operator import attrgetter
+from typing import NamedTuple
+
+from . import binary, file_kinds
+from .choice import Choice, Question, choose
+from .content import CHUNK, Content
+from .decoder import Decoder
+from .doubts import advice
+from .envelopes import Label
+from .forms import Form
+from .framings import split
+from .layers import Layers
+from .parts import grouped
+from .records import Manner, Parser
+from .request import Request
+from .stream import Batch, Stream
+
+
+class Recognised(NamedTuple):
+    layers: Layers
+    form: Form
+    content: Content
+    """Decompressed."""
+    labels: Mapping[Label, Sequence[bytes]] = {}
+    """Those in the sample, with their records."""
+    is_likely: bool = True
+    """Whether the sample has a field of the message."""
+
+    @property
+    def is_one_message(self) -> bool:
+        """Whether the content is the bare encoding of the tool's own message."""
+        is_bare = self.layers.framing == "single" and self.layers.style.bare
+        return is_bare and self.is_likely and not self.form.field
+
+
+def question_of(request: Request) -> Question:
+    messages = [form.message.DESCRIPTOR for form in request.forms]
+    many = bool(request.input.many or request.feed.inferred)
+    return Question(messages, request.framing, many, request.expects_records)
+
+
+def recognise(request: Request, content: Content) -> Recognised:
+    choice = choose(question_of(request), content)
+    return recognised(request, choice, choice.layers.unpacked(content))
+
+
+def recognised(request: Request, choice: Choice, content: Content) -> Recognised:
+    forms = {form.message.DESCRIPTOR: form for form in request.forms}
+    fitting = [(forms[reading.message], reading) for reading in choice.readings]
+    if not fitting:
+        return Recognised(choice.layers, request.forms[0], content, is_likely=False)
+    labels: dict[Label, list[bytes]] = {}
+    for record in fitting[0][1].sample.records:
+        if record.label:
+            labels.setdefault(record.label, []).extend(
+                [record.payload] * (record.length == len(record.payload))
+            )
+    if fitting[0][0].wrapper and len(fitting) > 1 and not (labels or choice.layers.is_text):
+        names = " or a ".join(form.name for form, _ in fitting)
+        raise ValueError(f"the input may be a {names}; say which with --message")
+    # Some bytes are as good a container as a record. They are the record if the caller says so.
+    for form, reading in fitting if not request.framing else ():
+        held = form.message.DESCRIPTOR.fields_by_name.get(form.field or "")
+        if held and held.number in reading.own and not form.wrapper:
+            return Recognised(choice.layers, form, content, labels)
+    form, reading = min(fitting, key=lambda fit: bool(fit[0].field))
+    return Recognised(choice.layers, form, content, labels, bool(reading.fields))
+
+
+def stream_of(request: Request, found: Recognised) -> Stream:
+    again = found.content.again
+    if again is None or found.layers.framing == "single":
+        return Stream(batches(request, found))
+    return Stream(
+        batches(request, found), lambda: batches(request, found._replace(content=again()))
+    )
+
+
+def batches(request: Request, found: Recognised, strict: bool = False) -> Iterator[Batch]:
+    """With `strict`, unknown fields in text are errors."""
+    layers, form, content, labels, is_likely = found
+    decoder = Decoder(request, layers, form, labels, strict)
+    decoder.is_proven = is_likely
+    with file_kinds.naming_what_else(content.peek(CHUNK)), binary.limiting_depth():
+        if layers.framing == "single" and layers.is_text and not layers.envelopes:
+            from . import texts  # Its parsers are slow to import.
+
+            values = grouped(texts.values(content, request.feed.skip_bad), attrgetter("size"))
+            numbers_first = request.input.many and texts.is_json(content)
+            manner = Manner(numbers_first=numbers_first, one_by_one=True)
+            parser = Parser(
+                request, decoder, lambda v: decoder.value(v[0]), attrgetter("size"), manner
+            )
+            yield from parser.batches(values)
+            return
+        is_stream, may_slip = layers.framing != "single", layers.framing == "varint"
+        manner = Manner(
+            advice(layers, request.framing, is_likely), is_stream, layers.is_text, may_slip
+        )
+        parts = split(layers.framing, content, layers.style)
+        yield from Parser(request, decoder, decoder.records, len, manner).batches(parts)
