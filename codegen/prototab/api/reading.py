@@ -22,6 +22,7 @@ from prototab.runtime.inputs import Data, Feed, Framing
 from prototab.runtime.table import AnyTable, Table
 from prototab.runtime.table import TablesByName as Tables
 from prototab.runtime.tables.rows import Encoding, Rows
+from prototab.runtime.tables.shape import TimeUnit
 from prototab.schemas.diagnostics import Diagnostic, UserError
 
 __all__ = ["ConversionError", "SpecError", "Table", "Tables", "read"]
@@ -49,6 +50,7 @@ def read(
     tool: str | None = None,
     framing: Framing | None = None,
     skip_bad: bool = False,
+    time_unit: TimeUnit | None = None,
     hex_fields: Collection[str] = (),
     base64_fields: Collection[str] = (),
     schema_ids: Mapping[int, str] | Mapping[str, str] | None = None,
@@ -61,6 +63,7 @@ def read(
     a message class, a descriptor or a `_pb2` module. It defaults to the project in this folder.
     `message` names the message, if the data is not to tell. A `spec` file, or the name of a
     project's `tool`, says which tables to make; by default there is one for each list of messages.
+    `time_unit` fixes the unit of times in Arrow and pandas, which otherwise follows their digits.
     """
     names, ids = _listed(hex_fields), {str(id_): name for id_, name in (schema_ids or {}).items()}
     schemas: list[Any] = (
@@ -88,8 +91,10 @@ def read(
         )
         if not paths or (paths == [_as_name(source)] and not os.path.isdir(paths[0])):
             data = samples.opened.get(paths[0], paths[0]) if paths else samples.data
-            return Tables(converter.tables_of(feed._replace(data=data)))
-        return _joined(converter, feed, _files(catalog, name, paths), samples.opened)
+            tables = converter.tables_of(feed._replace(data=data))
+        else:
+            tables = _joined(converter, feed, _files(catalog, name, paths), samples.opened)
+        return Tables({name: table.in_unit(time_unit) for name, table in tables.items()})
 
 
 def _listed(names: Collection[str]) -> list[str]:

@@ -51,6 +51,12 @@ def add_convert_options(parser: argparse.ArgumentParser) -> None:
     add("--sort", type=sort_keys, metavar="A,B:desc", help="sort the rows by these columns")
     add("--limit", type=_count, metavar="N", help="only the first N rows of each table")
     add("--raw", action="store_true", help="in CSV, do not guard text that looks like a formula")
+    add(
+        "--time-unit",
+        type=str.lower,
+        choices=("us", "ns"),
+        help="of times in Parquet and SQL (default: us, or ns where the data has such digits)",
+    )
     _add_reading_options(parser)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..runtime.inputs import Inferred
-from ..runtime.tables.shape import SortKey
+from ..runtime.tables.shape import SortKey, TimeUnit
 
 
 class Options(NamedTuple):
@@ -19,6 +19,7 @@ class Options(NamedTuple):
     sort: Sequence[SortKey] | None = None
     limit: int | None = None
     raw: bool = False
+    time_unit: TimeUnit | None = None
     jobs: int | None = None
     settings: Sequence[tuple[str, str]] = ()
     sql: str | None = None

@@ -59,9 +59,11 @@ def queried(tables: Sequence[AnyTable], query: str) -> Iterator[AnyTable]:
             )
         except duckdb.Error as error:
             names = some_of([table.name for table in tables]) or "none"
-            hint = (
-                f"\n(the tables are: {names})" if isinstance(error, duckdb.CatalogException) else ""
-            )
+            hint = ""
+            if isinstance(error, duckdb.CatalogException):
+                hint = f"\n(the tables are: {names})"
+            elif "TIMESTAMP_NS" in str(error):
+                hint = "\n(with --time-unit us, every time is a TIMESTAMPTZ)"
             raise CommandError(f"--sql: {error}{hint}") from error
 
 

@@ -91,10 +91,12 @@ class Output(NamedTuple):
     ) -> Iterator[list[AnyTable]]:
         options = self.options
         with ExitStack() as stack:
+            tables = [table.in_unit(options.time_unit) for table in tables]
             if options.sql:
                 from .sql import queried
 
-                tables, files = [stack.enter_context(queried(tables, options.sql))], {}
+                result = stack.enter_context(queried(tables, options.sql))
+                tables, files = [result.in_unit(options.time_unit)], {}
             tables = having_columns(tables, options.named_columns)
             if self.holds_one_table and len(tables) > 1:
                 tables = [largest(tables) if options.inferred else tables[0]]
