@@ -4,6 +4,19 @@ input: tensorflow.profiler.XSpace
 unset: default
 files: ["*xplane.pb"]
 meta: {hosts: one}
+params:
+  top:
+    type: int | None
+    default: None
+    doc: How many of the slowest rows of `ops` and `device_ops` to keep.
+  start_ms:
+    type: float | None
+    default: None
+    doc: Leaves out of the trace the events that end before this time.
+  end_ms:
+    type: float | None
+    default: None
+    doc: Leaves out of the trace the events that start after this time.
 
 let:
   # Older profiles count from 1970, which would not fit 64 bits of picoseconds.
@@ -52,6 +65,7 @@ tables:
       mean_ps: {value: total / count, unit: ps}
       max_ps: {value: "max(event.duration_ps for event, _ in times if not event.num_occurrences)", unit: ps, total: max}
     order_by: self_ps desc
+    limit: params.top
     chart: {kind: bar, x: name, y: [self_ps], by: plane, top: 20, title: Top ops by self time}
   planes:
     doc: A host, a device or a group of facts about the profile.
@@ -135,6 +149,7 @@ tables:
       with_nested_ms: {value: sum(run.time for run in runs) / 1e9, unit: ms}
       step_name: step_name
     order_by: total_ms desc
+    limit: params.top
     chart: {kind: bar, x: op, y: [total_ms], by: device, top: 20, title: Slowest ops}
     compare: {per: [step_name], by: [module, op], values: [ms_per_step]}
   devices:
@@ -352,7 +367,10 @@ trace:
       name: line.display_name or line.name
       sort_index: tid
       events:
-        rows: for event in events if not event.num_occurrences
+        rows: >-
+          for event in events if not event.num_occurrences
+          if params.start_ms is None or (base + event.offset_ps + event.duration_ps) / 1e9 >= params.start_ms
+          if params.end_ms is None or (base + event.offset_ps) / 1e9 <= params.end_ms
         name: names.get(event.metadata_id, "")
         start: (base + event.offset_ps) // 1000 / 1000
         duration: event.duration_ps // 1000 / 1000

@@ -18,7 +18,7 @@ def test_the_examples_work(project):
     files = {f"specs/{n}.yaml": spec for n, spec in enumerate(specs)}
     made = project({"protos/ledger.proto": proto, **files}).generate()
     tools = made.load().TOOLS
-    assert list(tools) == ["largest", "orders", "packing", "regions", "sales"]
+    assert list(tools) == ["labels", "largest", "orders", "packing", "regions", "sales"]
 
     sales = tools["sales"].tables(LEDGER)
     assert [(row.n, row.total, row.tip) for row in sales["orders"].rows] == [
@@ -40,6 +40,8 @@ def test_the_examples_work(project):
 
     largest = tools["largest"].tables(LEDGER, top=2, baseline=b"orders {id: 2}")
     assert largest["orders"].rows == [(1, 300, True), (2, 0, False)]
+
+    assert tools["labels"].tables(LEDGER)["orders"].rows[0] == (2, "small", "Order #1: north")
 
     events = json.loads(tools["packing"].to_trace(LEDGER))["traceEvents"]
     spans = [(event["name"], event["ts"], event["dur"]) for event in events if event["ph"] == "X"]

@@ -2,13 +2,17 @@ tool: model
 doc: What an ONNX model is made of.
 input: onnx.ModelProto
 files: ["*.onnx"]
+examples:
+  branch: samples/branch.txtpb
 
 tables:
   nodes:
     doc: A node of the graph, or of a subgraph such as a loop's body.
     rows: for depth, node in descendants(msg.graph, NodeProto)
     columns:
-      depth: {value: depth, doc: How many nodes it lies inside.}
+      depth:
+        value: depth
+        doc: How many nodes it lies inside.
       name: node.name
       op_type: node.op_type
       inputs: node.input
@@ -22,7 +26,9 @@ tables:
       name: tensor.name
       type: TensorProto.DataType.Name(tensor.data_type)
       shape: tensor.dims
-      parameters: {value: prod(tensor.dims), total: sum}
+      parameters:
+        value: prod(tensor.dims)
+        total: sum
     order_by: parameters desc
 
   op_types:
@@ -32,8 +38,15 @@ tables:
       inputs: "{name for node in nodes for name in node.inputs}"
     columns:
       op_type: op_type
-      nodes: {value: len(nodes), total: sum}
+      nodes:
+        value: len(nodes)
+        total: sum
       parameters: sum(t.parameters for name in inputs for t in tables.tensors if t.name == name)
     order_by: parameters desc, nodes desc
     show: first
-    chart: {kind: bar, x: op_type, y: [parameters], top: 20, title: Parameters by op type}
+    chart:
+      kind: bar
+      x: op_type
+      y: [parameters]
+      top: 20
+      title: Parameters by op type

@@ -2,6 +2,8 @@ tool: traces
 doc: Where the time of traced requests goes.
 input: list[opentelemetry.proto.trace.v1.TracesData]
 files: ["*trace*", "*span*", "*otlp*"]
+examples:
+  checkout: samples/checkout.json
 
 let:
   spans: (s for batch in msg for source in batch.resource_spans for scope in source.scope_spans for s in scope.spans)
@@ -11,7 +13,9 @@ let:
 tables:
   spans:
     doc: A span, with a column for each attribute that any span has.
-    parent: {table: operations, by: [service, name]}
+    parent:
+      table: operations
+      by: [service, name]
     rows: for batch in msg for source in batch.resource_spans for scope in source.scope_spans for span in scope.spans
     let:
       service: first(a.value.string_value for a in source.resource.attributes if a.key == "service.name")
@@ -25,7 +29,9 @@ tables:
       name: span.name
       parent: names[span.trace_id, span.parent_span_id]
       start: timestamp(span.start_time_unix_nano, "ns")
-      duration_ms: {value: nanoseconds / 1e6, unit: ms}
+      duration_ms:
+        value: nanoseconds / 1e6
+        unit: ms
       self_ms:
         doc: The time during which none of its children runs.
         value: (nanoseconds - covered(span, children) if children else nanoseconds) / 1e6
@@ -53,28 +59,53 @@ tables:
     columns:
       service: service
       name: name
-      count: {value: len(calls), total: sum}
-      p50_ms: {value: median(times), unit: ms}
-      p95_ms: {value: "quantile(times, 0.95)", unit: ms, total: max}
-      p99_ms: {value: "quantile(times, 0.99)", unit: ms}
-      self_ms: {value: sum(call.self_ms for call in calls), unit: ms, total: sum}
-      error_rate: {value: mean(call.failed for call in calls), unit: fraction}
+      count:
+        value: len(calls)
+        total: sum
+      p50_ms:
+        value: median(times)
+        unit: ms
+      p95_ms:
+        value: quantile(times, 0.95)
+        unit: ms
+        total: max
+      p99_ms:
+        value: quantile(times, 0.99)
+        unit: ms
+      self_ms:
+        value: sum(call.self_ms for call in calls)
+        unit: ms
+        total: sum
+      error_rate:
+        value: mean(call.failed for call in calls)
+        unit: fraction
     order_by: p95_ms desc
     show: first
-    chart: {kind: bar, x: name, y: [self_ms], by: service, top: 20, title: Self time by operation}
-    compare: {by: [service, name], values: [p95_ms, self_ms]}
+    chart:
+      kind: bar
+      x: name
+      y: [self_ms]
+      by: service
+      top: 20
+      title: Self time by operation
+    compare:
+      by: [service, name]
+      values: [p95_ms, self_ms]
 
 functions:
   covered:
     doc: The nanoseconds of a span during which at least one child runs.
-    args: {span: Span, children: "list[Span]"}
+    args:
+      span: Span
+      children: list[Span]
     let:
       periods: sorted((c.start_time_unix_nano, min(c.end_time_unix_nano, span.end_time_unix_nano)) for c in children)
       reached: accumulate([span.start_time_unix_nano] + [end for _, end in periods], max)
     value: sum(max(end - max(start, before), 0) for (start, end), before in zip(periods, reached))
   as_text:
     doc: An attribute that is no number. Lists, maps and bytes are JSON.
-    args: {value: common.v1.AnyValue}
+    args:
+      value: common.v1.AnyValue
     let:
       is_number: has(value.int_value) or has(value.double_value)
     value: coalesce(value.string_value, json(value.bool_value), None if is_number else json(value))

@@ -2,6 +2,8 @@ tool: subway
 doc: When the trains of a New York subway feed will come.
 input: transit_realtime.FeedMessage
 files: ["*.gtfsrt"]
+examples:
+  two_trains: samples/two_trains.txtpb
 
 tables:
   arrivals:
@@ -20,7 +22,9 @@ tables:
       arrives: arrives
       local_time: str(arrives.astimezone("America/New_York"))
       track: coalesce(tracks.actual_track, tracks.scheduled_track)
-      delay_s: {value: call.arrival.delay, unit: s}
+      delay_s:
+        value: call.arrival.delay
+        unit: s
     properties:
       as_of: timestamp(msg.header.timestamp)
 
@@ -34,7 +38,17 @@ tables:
     columns:
       stop: stop
       trains: len(times)
-      median_s: {value: median(waits), unit: s}
-      longest_s: {value: max(waits), unit: s, total: max}
+      median_s:
+        value: median(waits)
+        unit: s
+      longest_s:
+        value: max(waits)
+        unit: s
+        total: max
     order_by: longest_s desc
-    chart: {kind: bar, x: stop, y: [longest_s], top: 20, title: The longest waits}
+    chart:
+      kind: bar
+      x: stop
+      y: [longest_s]
+      top: 20
+      title: The longest waits

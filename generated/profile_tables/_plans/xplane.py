@@ -245,7 +245,11 @@ PLANS = Plans(
     },
     set_ups=[
         ("events", True),
-        ("ops", True),
+        ("ops", Plan(
+            '''
+(plan 4 (let params.top (param "top")) (list) (list) (list) (list (tuple "limit" params.top)))
+''',
+        )),
         ("planes", Plan(
             '''
 (plan 4
@@ -274,7 +278,11 @@ PLANS = Plans(
         ("stats", True),
         ("summary", True),
         ("steps", True),
-        ("device_ops", True),
+        ("device_ops", Plan(
+            '''
+(plan 4 (let params.top (param "top")) (list) (list) (list) (list (tuple "limit" params.top)))
+''',
+        )),
         ("devices", True),
         ("spans", True),
     ],

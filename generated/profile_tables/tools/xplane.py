@@ -6,10 +6,11 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast, overload
 
 from .. import _helpers
-from .._runtime.runtime.converter import Converter
-from .._runtime.runtime.inputs import Input
+from .._runtime.runtime.converter import BinaryFile, Converter
+from .._runtime.runtime.inputs import Data, Framing, Input
 from .._runtime.runtime.outputs import trace
-from .._runtime.runtime.slots import Entry, SharedTable, Slot, new_table
+from .._runtime.runtime.params import Param
+from .._runtime.runtime.slots import Entry, SharedTable, Slot, limited, new_table
 from .._runtime.runtime.table import AnyTable, Table, TablesByName
 from .._runtime.runtime.tables.rows import Cell, Record
 from .._runtime.runtime.tables.shape import (
@@ -961,7 +962,7 @@ _OPS = Shape(
 )
 
 
-def _ops(msg: xplane_pb2.XSpace) -> AnyTable:
+def _ops(msg: xplane_pb2.XSpace, params_top: int | None) -> AnyTable:
     def records() -> Iterator[Record]:
         for plane in msg.planes:
             names: Mapping[int, str] = _event_names(plane)
@@ -993,7 +994,7 @@ def _ops(msg: xplane_pb2.XSpace) -> AnyTable:
                         ),
                     )
 
-    return new_table(_OPS, records)
+    return new_table(limited(_OPS, params_top), records)
 
 
 class PlanesRow(NamedTuple):
@@ -1173,7 +1174,9 @@ _DEVICE_OPS = Shape(
 
 
 def _device_ops(
-    summary: Callable[[], Sequence[SummaryRow]], op_runs: Callable[[], Sequence[_OpRunsRow]]
+    params_top: int | None,
+    summary: Callable[[], Sequence[SummaryRow]],
+    op_runs: Callable[[], Sequence[_OpRunsRow]],
 ) -> AnyTable:
     def records() -> Iterator[Record]:
         index = once(_index, summary)
@@ -1196,7 +1199,7 @@ def _device_ops(
                     step_name,
                 )
 
-    return new_table(_DEVICE_OPS, records)
+    return new_table(limited(_DEVICE_OPS, params_top), records)
 
 
 class DevicesRow(NamedTuple):
@@ -1355,7 +1358,12 @@ def _spans(msg: xplane_pb2.XSpace, epoch_ns: Callable[[], int | None]) -> AnyTab
     return new_table(_SPANS, records)
 
 
-def _entries(msg: xplane_pb2.XSpace) -> Iterator[Entry]:
+def _entries(
+    msg: xplane_pb2.XSpace,
+    params_top: int | None,
+    params_start_ms: float | None,
+    params_end_ms: float | None,
+) -> Iterator[Entry]:
     epoch_ns = once(_epoch_ns, msg)
     accelerated = once(_accelerated, msg)
     on_devices = once(_on_devices, msg)
@@ -1368,17 +1376,22 @@ def _entries(msg: xplane_pb2.XSpace) -> Iterator[Entry]:
     op_runs = SharedTable(_OpRunsRow, _op_runs, msg, timed_steps, accelerated, epoch_ns)
     summary = SharedTable(SummaryRow, _summary, steps)
     yield once(_events, msg, epoch_ns)
-    yield once(_ops, msg)
+    yield once(_ops, msg, params_top)
     yield once(_planes, msg, epoch_ns)
     yield once(_stats, msg, epoch_ns)
     yield once(summary.slot)
     yield once(steps.slot)
-    yield once(_device_ops, summary, op_runs)
+    yield once(_device_ops, params_top, summary, op_runs)
     yield once(_devices, op_runs)
     yield once(_spans, msg, epoch_ns)
 
 
-def _trace(msg: xplane_pb2.XSpace) -> Iterator[bytes]:
+def _trace(
+    msg: xplane_pb2.XSpace,
+    params_top: int | None,
+    params_start_ms: float | None,
+    params_end_ms: float | None,
+) -> Iterator[bytes]:
     epoch_ns = once(_epoch_ns, msg)
 
     def records() -> Iterator[trace.Event]:
@@ -1408,19 +1421,30 @@ def _trace(msg: xplane_pb2.XSpace) -> Iterator[bytes]:
                     )
                     for event in events:
                         if not event.num_occurrences:
-                            metadata_id = event.metadata_id
-                            yield trace.event(
-                                pid,
-                                tid,
-                                names().get(metadata_id, ""),
-                                (base() + event.offset_ps) // 1000 / 1000,
-                                event.duration_ps // 1000 / 1000,
-                                {
-                                    name: value
-                                    for name, value in _each_name(shared, metadata_id, event, texts)
-                                    if value is not None
-                                },
-                            )
+                            if (
+                                params_start_ms is None
+                                or (base() + event.offset_ps + event.duration_ps) / 1_000_000_000.0
+                                >= params_start_ms
+                            ):
+                                if (
+                                    params_end_ms is None
+                                    or (base() + event.offset_ps) / 1_000_000_000.0 <= params_end_ms
+                                ):
+                                    metadata_id = event.metadata_id
+                                    yield trace.event(
+                                        pid,
+                                        tid,
+                                        names().get(metadata_id, ""),
+                                        (base() + event.offset_ps) // 1000 / 1000,
+                                        event.duration_ps // 1000 / 1000,
+                                        {
+                                            name: value
+                                            for name, value in _each_name(
+                                                shared, metadata_id, event, texts
+                                            )
+                                            if value is not None
+                                        },
+                                    )
 
     return trace.encode_trace(records(), "ns")
 
@@ -1880,6 +1904,29 @@ _CONVERTER = Converter(
     Tables,
     shapes=[_EVENTS, _OPS, _PLANES, _STATS, _SUMMARY, _STEPS, _DEVICE_OPS, _DEVICES, _SPANS],
     entries=_entries,
+    params=[
+        Param(
+            "top",
+            "int",
+            default=None,
+            nullable=True,
+            doc="How many of the slowest rows of `ops` and `device_ops` to keep.",
+        ),
+        Param(
+            "start_ms",
+            "float",
+            default=None,
+            nullable=True,
+            doc="Leaves out of the trace the events that end before this time.",
+        ),
+        Param(
+            "end_ms",
+            "float",
+            default=None,
+            nullable=True,
+            doc="Leaves out of the trace the events that start after this time.",
+        ),
+    ],
     trace=_trace,
     doc=__doc__ or "",
     has_plans=True,
@@ -1888,10 +1935,147 @@ _CONVERTER = Converter(
 DESCRIPTIONS = _CONVERTER.descriptions()
 """The gviz description of each table, with the columns that some inputs drop."""
 
-tables = _CONVERTER.tables
-to_json = _CONVERTER.to_json
-to_csv = _CONVERTER.to_csv
-to_trace = _CONVERTER.to_trace
-write_json = _CONVERTER.write_json
-write_csv = _CONVERTER.write_csv
-write_trace = _CONVERTER.write_trace
+
+def tables(
+    data: Data,
+    *,
+    top: int | None = None,
+    start_ms: float | None = None,
+    end_ms: float | None = None,
+    framing: Framing | None = None,
+    skip_bad: bool = False,
+) -> Tables:
+    """The tables by name, with typed rows.
+
+    `framing` says how a stream's records are set apart, if its content is not to tell. With
+    `skip_bad`, a record that cannot be read is skipped with a warning.
+
+    `top`: How many of the slowest rows of `ops` and `device_ops` to keep.
+    `start_ms`: Leaves out of the trace the events that end before this time.
+    `end_ms`: Leaves out of the trace the events that start after this time.
+    """
+    _converter = _CONVERTER.given(top=top, start_ms=start_ms, end_ms=end_ms)
+    return _converter.tables(data, framing=framing, skip_bad=skip_bad)
+
+
+def to_json(
+    data: Data,
+    *,
+    top: int | None = None,
+    start_ms: float | None = None,
+    end_ms: float | None = None,
+    framing: Framing | None = None,
+    skip_bad: bool = False,
+) -> str:
+    """The tool's JSON: gviz tables, or a Chrome trace if that is what its spec says.
+
+    `top`: How many of the slowest rows of `ops` and `device_ops` to keep.
+    `start_ms`: Leaves out of the trace the events that end before this time.
+    `end_ms`: Leaves out of the trace the events that start after this time.
+    """
+    _converter = _CONVERTER.given(top=top, start_ms=start_ms, end_ms=end_ms)
+    return _converter.to_json(data, framing=framing, skip_bad=skip_bad)
+
+
+def to_csv(
+    data: Data,
+    table: str | None = None,
+    *,
+    top: int | None = None,
+    start_ms: float | None = None,
+    end_ms: float | None = None,
+    raw: bool = False,
+    framing: Framing | None = None,
+    skip_bad: bool = False,
+) -> str:
+    """The first table, or the one named, as CSV. Empty if the input gives no tables.
+
+    Unless `raw`, text that a spreadsheet would run as a formula gets a leading `'`.
+
+    `top`: How many of the slowest rows of `ops` and `device_ops` to keep.
+    `start_ms`: Leaves out of the trace the events that end before this time.
+    `end_ms`: Leaves out of the trace the events that start after this time.
+    """
+    _converter = _CONVERTER.given(top=top, start_ms=start_ms, end_ms=end_ms)
+    return _converter.to_csv(data, table, raw=raw, framing=framing, skip_bad=skip_bad)
+
+
+def to_trace(
+    data: Data,
+    *,
+    top: int | None = None,
+    start_ms: float | None = None,
+    end_ms: float | None = None,
+    framing: Framing | None = None,
+    skip_bad: bool = False,
+) -> str:
+    """Chrome trace JSON, which Perfetto opens.
+
+    `top`: How many of the slowest rows of `ops` and `device_ops` to keep.
+    `start_ms`: Leaves out of the trace the events that end before this time.
+    `end_ms`: Leaves out of the trace the events that start after this time.
+    """
+    _converter = _CONVERTER.given(top=top, start_ms=start_ms, end_ms=end_ms)
+    return _converter.to_trace(data, framing=framing, skip_bad=skip_bad)
+
+
+def write_json(
+    data: Data,
+    file: BinaryFile,
+    *,
+    top: int | None = None,
+    start_ms: float | None = None,
+    end_ms: float | None = None,
+    framing: Framing | None = None,
+    skip_bad: bool = False,
+) -> None:
+    """Streams what `to_json` gives to a binary file.
+
+    `top`: How many of the slowest rows of `ops` and `device_ops` to keep.
+    `start_ms`: Leaves out of the trace the events that end before this time.
+    `end_ms`: Leaves out of the trace the events that start after this time.
+    """
+    _converter = _CONVERTER.given(top=top, start_ms=start_ms, end_ms=end_ms)
+    _converter.write_json(data, file, framing=framing, skip_bad=skip_bad)
+
+
+def write_csv(
+    data: Data,
+    file: BinaryFile,
+    table: str | None = None,
+    *,
+    top: int | None = None,
+    start_ms: float | None = None,
+    end_ms: float | None = None,
+    raw: bool = False,
+    framing: Framing | None = None,
+    skip_bad: bool = False,
+) -> None:
+    """Streams what `to_csv` gives to a binary file, in UTF-8.
+
+    `top`: How many of the slowest rows of `ops` and `device_ops` to keep.
+    `start_ms`: Leaves out of the trace the events that end before this time.
+    `end_ms`: Leaves out of the trace the events that start after this time.
+    """
+    _converter = _CONVERTER.given(top=top, start_ms=start_ms, end_ms=end_ms)
+    _converter.write_csv(data, file, table, raw=raw, framing=framing, skip_bad=skip_bad)
+
+
+def write_trace(
+    data: Data,
+    file: BinaryFile,
+    *,
+    top: int | None = None,
+    start_ms: float | None = None,
+    end_ms: float | None = None,
+    framing: Framing | None = None,
+    skip_bad: bool = False,
+) -> None:
+    """Streams what `to_trace` gives to a binary file.
+
+    `top`: How many of the slowest rows of `ops` and `device_ops` to keep.
+    `start_ms`: Leaves out of the trace the events that end before this time.
+    `end_ms`: Leaves out of the trace the events that start after this time.
+    """
+    _converter = _CONVERTER.given(top=top, start_ms=start_ms, end_ms=end_ms)
+    _converter.write_trace(data, file, framing=framing, skip_bad=skip_bad)

@@ -22,8 +22,8 @@ _TOKEN = re.compile(rf"(?P<prefix>\b[A-Za-z]{{1,2}})?{_STRING}|.", re.DOTALL)
 _TEXT_WITH_INSERT = re.compile(r"""[^"']*\{[A-Za-z_][\w.]*(:[^\s{}]+)?\}[^"']*""")
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _QUOTES_HINT = (
-    "YAML removed the quotes around this value: for fixed text write `{text: ...}`, or two kinds"
-    " of quotes"
+    "YAML removed the quotes around this value: for fixed text write `text: ...` on the next"
+    " line, or two kinds of quotes"
 )
 
 

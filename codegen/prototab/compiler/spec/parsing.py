@@ -12,6 +12,7 @@ _REPORTED = "!!reported"
 _STANDARD_TAGS = "tag:yaml.org,2002:"
 _ENTRY = re.compile(r"""\s*(?:- )*(?:"[^"]*"|'[^']*'|[^\s#"'{\[][^:]*): +(?P<value>\S.*)""")
 QUOTE_IT = "put quotes around the whole value"
+_UNBRACE = "take the braces away, and give each key a line of its own"
 
 
 def parse_yaml(path: str, text: str, faults: Faults) -> Node | None:
@@ -68,7 +69,7 @@ def _trap(value: str) -> str:
             return "in YAML, ` #` starts a comment: put quotes around the value that holds it"
         return (
             "inside `{...}`, YAML reads commas, brackets, `: ` and a leading quote as its own:"
-            " put quotes around each value that holds one"
+            f" {_UNBRACE}"
         )
     if re.match(r"\[(.*,)?\s*\*[^\]]*\]\s*$", value):
         return "in YAML, an item cannot start with `*`: put quotes around each item"
@@ -135,7 +136,7 @@ class _Converter:
         self._faults.add(
             span.position(span.end),
             f"this comma cuts the value of `{key}` short",
-            f"inside `{{...}}`, YAML ends a value at a comma: {QUOTE_IT}",
+            f"inside `{{...}}`, YAML ends a value at a comma: {_UNBRACE}",
         )
         entries[key] = Scalar("", span, reported=True)
 

@@ -40,7 +40,7 @@ class Converter(Generic[_Tables]):
         input: Input,
         tables_class: type[_Tables],
         shapes: Sequence[Shape] = (),
-        entries: Callable[..., Iterable[Entry]] = lambda _: (),
+        entries: Callable[..., Iterable[Entry]] = lambda *_: (),
         params: Sequence[Param] = (),
         trace: Callable[..., Iterator[bytes]] | None = None,
         json: Literal["list", "table", "trace"] = "list",
