@@ -54,12 +54,20 @@ def _size(record: _Record) -> int:
 
 
 def _batches(request: Request, parts: Iterator[list[_Record] | BadRecord]) -> Iterator[Batch]:
+    first = next(parts)
+    decoder, parse = record_parser(request, first if isinstance(first, list) else ())
+    yield from Parser(request, decoder, parse, _size, Manner()).batches(chain([first], parts))
+
+
+def record_parser(
+    request: Request, first: Sequence[_Record]
+) -> tuple[Decoder, Callable[[list[_Record]], Sequence[Message]]]:
+    """For records with the layers that the first ones have."""
     # A spec's framing is that of files, and those of text alone are also that of single records.
     is_named = request.feed.framing or request.framing in ("base64", "hex")
     framing = request.framing if is_named else None
-    first = next(parts)
     sampled: list[bytes] = []
-    for record in first if isinstance(first, list) else ():
+    for record in first:
         with suppress(ValueError):
             sampled += _unframed(framing, record) if isinstance(record, bytes) else ()
     choice = choose_records(reading.question_of(request), sampled)
@@ -96,7 +104,7 @@ def _batches(request: Request, parts: Iterator[list[_Record] | BadRecord]) -> It
         return decoder.records([raw])
 
     question = reading.question_of(request)._replace(messages=[form.message.DESCRIPTOR])
-    yield from Parser(request, decoder, parse, _size, Manner()).batches(chain([first], parts))
+    return decoder, parse
 
 
 def _may_be_text(raw: bytes) -> bool:

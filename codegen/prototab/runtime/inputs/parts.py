@@ -46,6 +46,8 @@ class Splitter(NamedTuple):
     digits: float = 0
     """If it is text, how many characters it takes for a byte."""
     takes_line_feeds: bool = False
+    frame: Callable[[bytes], bytes] | None = None
+    """Gives a record as it is written, or a ValueError that says why it cannot be."""
 
 
 def grouped(

@@ -8,7 +8,9 @@ from ..decoding import text_chunks
 from ..parts import BadRecord, LostPlace, Splitter, grouped
 
 
-def on_lines(name: str, decode: Callable[[str], bytes], digits: float) -> Splitter:
+def on_lines(
+    name: str, decode: Callable[[str], bytes], encode: Callable[[bytes], bytes], digits: float
+) -> Splitter:
     """Blank lines are no records."""
 
     def records(content: Content) -> Iterator[bytes | BadRecord]:
@@ -19,7 +21,12 @@ def on_lines(name: str, decode: Callable[[str], bytes], digits: float) -> Splitt
                 except ValueError:
                     yield BadRecord(f"line {number:,} is not {name}")
 
-    return Splitter(lambda content, _: grouped(records(content), len), 2, digits)
+    def frame(record: bytes) -> bytes:
+        if not (line := encode(record)):
+            raise ValueError(f"the record is empty, which {name} cannot tell from a blank line")
+        return line + b"\n"
+
+    return Splitter(lambda content, _: grouped(records(content), len), 2, digits, frame=frame)
 
 
 def _lines(content: Content) -> Iterator[str]:

@@ -8,4 +8,4 @@ def _decode(line: str) -> bytes:
     return bytes.fromhex(digits.replace(":", " "))
 
 
-SPLITTER = on_lines("hex", _decode, 2)
+SPLITTER = on_lines("hex", _decode, lambda record: record.hex().encode() or b"0x", 2)

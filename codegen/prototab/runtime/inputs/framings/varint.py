@@ -34,4 +34,8 @@ def _take(content: Content, bare: bool) -> bytes:
     return payload(content, length, bare)
 
 
-SPLITTER = Splitter(partial(with_lengths, _scan, _take), 1, takes_line_feeds=True)
+def _frame(record: bytes) -> bytes:
+    return wire.encoded(len(record)) + record
+
+
+SPLITTER = Splitter(partial(with_lengths, _scan, _take), 1, takes_line_feeds=True, frame=_frame)

@@ -56,7 +56,12 @@ def after_fixed_lengths(format_: str) -> Splitter:
             raise NoValue
         return payload(content, length, bare)
 
-    return Splitter(partial(with_lengths, scan, take), width, takes_line_feeds=True)
+    def frame(record: bytes) -> bytes:
+        if len(record) >> 8 * width:
+            raise ValueError(f"the record has {len(record):,} bytes, too many for its length")
+        return struct.pack(format_, len(record)) + record
+
+    return Splitter(partial(with_lengths, scan, take), width, takes_line_feeds=True, frame=frame)
 
 
 def header(content: Content, size: int, what: str = "length") -> bytes:

@@ -30,4 +30,8 @@ def _take(content: Content, bare: bool) -> bytes:
     return start + payload(content, length, False) if flag else payload(content, length, bare)
 
 
-SPLITTER = Splitter(partial(with_lengths, _scan, _take), 5)
+def _frame(record: bytes) -> bytes:
+    return _HEADER.pack(0, len(record)) + record
+
+
+SPLITTER = Splitter(partial(with_lengths, _scan, _take), 5, frame=_frame)

@@ -3,4 +3,4 @@
 
 from ..parts import Splitter
 
-SPLITTER = Splitter(lambda content, _: iter([[content.whole()]]), 0)
+SPLITTER = Splitter(lambda content, _: iter([[content.whole()]]), 0, frame=bytes)

@@ -71,4 +71,9 @@ def _seek_tfrecord(content: Content) -> None:
     content.read(CHUNK)
 
 
-SPLITTER = Splitter(partial(with_lengths, _scan, _take), 16)
+def _frame(record: bytes) -> bytes:
+    start = _TFRECORD.pack(len(record), _length_crc(len(record)))
+    return start + record + _LE32.pack(_masked_crc(record))
+
+
+SPLITTER = Splitter(partial(with_lengths, _scan, _take), 16, frame=_frame)
