@@ -16,6 +16,7 @@ from prototab.app.jobs import Failure, expanded, plan
 from prototab.app.options import Options
 from prototab.app.reshaping import concatenate
 from prototab.infer.samples import Samples
+from prototab.infer.shapes import ShapeName
 from prototab.runtime.converter import Converter
 from prototab.runtime.errors import ConversionError, warn_caller
 from prototab.runtime.inputs import Data, Feed, Framing
@@ -48,6 +49,7 @@ def read(
     message: str | None = None,
     spec: str | os.PathLike[str] | None = None,
     tool: str | None = None,
+    shape: ShapeName = "tables",
     framing: Framing | None = None,
     skip_bad: bool = False,
     time_unit: TimeUnit | None = None,
@@ -63,6 +65,8 @@ def read(
     a message class, a descriptor or a `_pb2` module. It defaults to the project in this folder.
     `message` names the message, if the data is not to tell. A `spec` file, or the name of a
     project's `tool`, says which tables to make; by default there is one for each list of messages.
+    With neither, `shape` may be "flat", for rows with their parents' columns and a column for each
+    key of a map, or "nested", for one table with structs and lists.
     `time_unit` fixes the unit of times in Arrow and pandas, which otherwise follows their digits.
     """
     names, ids = _listed(hex_fields), {str(id_): name for id_, name in (schema_ids or {}).items()}
@@ -74,7 +78,7 @@ def read(
         samples = Samples(paths) if paths else Samples.of_data(source)
         if not (schemas or tool) and samples.first_message is not None:
             schemas = [type(samples.first_message)]
-        choice = Choice(schemas, message, _as_name(spec), tool, framing, names, None, ids)
+        choice = Choice(schemas, message, _as_name(spec), tool, framing, names, None, ids, shape)
         loaded = load_tool(choice, samples, note=lambda _: None)
         for warning in loaded.warnings:
             warn_caller(_text(warning))
@@ -181,4 +185,4 @@ def _text(diagnostic: Diagnostic) -> str:
 def _in_python(text: str) -> str:
     """Advice names the options of the command line."""
     text = re.sub(r"--schema-id ([\w-]+)=([\w.]+)", r'schema_ids={"\1": "\2"}', text)
-    return re.sub(r"(?<!\S)--(schema|message|spec|tool)\b", r"\1=", text)
+    return re.sub(r"(?<!\S)--(schema|message|spec|tool|shape)\b", r"\1=", text)

@@ -12,10 +12,11 @@ from prototab.api.schemas import SchemaSource, load_schema, message_of
 from prototab.app.console import cause_of
 from prototab.infer.message import Inference, infer
 from prototab.infer.samples import Samples
+from prototab.infer.shapes import SHAPES, ShapeName
 from prototab.runtime.errors import ConversionError
 from prototab.runtime.inputs import Inferred
 from prototab.runtime.registry import Registry
-from prototab.schemas.diagnostics import Diagnostic, Position, UserError, fault
+from prototab.schemas.diagnostics import Diagnostic, Position, UserError, fault, suggest
 from prototab.schemas.files import read_text
 from prototab.schemas.messages import Schemas, listed
 
@@ -35,6 +36,7 @@ class Choice(NamedTuple):
     table: str | None = None
     """The only one that is needed."""
     schema_ids: Mapping[str, str] = {}
+    shape: ShapeName = "tables"
 
     @property
     def is_inferred(self) -> bool:
@@ -55,6 +57,11 @@ def load_tool(choice: Choice, samples: Samples, note: Callable[[str], None]) -> 
     """Raises UserError for a fault in the sources, and ConversionError if no message fits."""
     if [choice.message, choice.spec, choice.tool].count(None) < 2:
         raise fault(None, "give only one of --message, --spec and --tool", "a spec names its input")
+    if choice.shape not in SHAPES:
+        raise fault(None, f"there is no shape `{choice.shape}`", suggest(choice.shape, SHAPES))
+    if choice.shape != "tables" and not choice.is_inferred:
+        hint = "`prototab spec --shape` writes a shape as a spec"
+        raise fault(None, "--shape does not go with --spec or --tool", hint)
     with _LOCK:
         with _as_faults():
             if root := project_of(choice):
@@ -146,14 +153,19 @@ def _of_inference(schemas: Schemas, choice: Choice, found: Inference) -> Any:
         if len(found.messages) > 1:
             source, message = with_union(schemas, found.messages)
         spec = spec_text(
-            source, message, found.is_stream, "*", lambda name: choice.table in (None, name)
+            source,
+            message,
+            found.is_stream,
+            "*",
+            lambda name: choice.table in (None, name),
+            choice.shape,
         )
         path = f"<the spec of {message.full_name}>"
         project = checked(source, path, spec, choice.hex_fields, message.full_name)
         return (*compiled(project)[:3], []), cache.Sources()
 
     names = [message.full_name for message in found.messages]
-    key = schemas.key, names, found.is_stream, choice.table, [*choice.hex_fields]
+    key = schemas.key, names, found.is_stream, choice.table, choice.shape, [*choice.hex_fields]
     return cache.kept(key, make)[0]
 
 

@@ -30,7 +30,19 @@ def add_table_options(parser: argparse.ArgumentParser) -> None:
     add("--message", metavar="NAME", help="default: the one that fits the input")
     add("--spec", metavar="FILE", help="the tables of this spec (default: one for each list)")
     add("--tool", metavar="NAME", help="those of this tool of the project, as its spec is now")
+    add_shape_option(parser)
     parser.add_argument("--watch", action="store_true", help="again whenever a source changes")
+
+
+def add_shape_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--shape",
+        type=str.lower,
+        choices=("tables", "flat", "nested"),
+        default="tables",
+        help="a table for each list (the default); those with their parents' columns, and one for"
+        " each key of a map; or one table with structs and lists",
+    )
 
 
 def run_on_tables(
@@ -50,6 +62,7 @@ def run_on_tables(
         given.hex_fields,
         given.table,
         dict(given.schema_ids),
+        arguments.shape,
     )
     read: list[Sources] = []
 

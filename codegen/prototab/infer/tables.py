@@ -9,7 +9,7 @@ from functools import cache
 from google.protobuf.descriptor import Descriptor, FieldDescriptor
 
 from prototab.compiler.check.blocks import MOST_LOOPS
-from prototab.runtime.descriptors import is_map, is_repeated, known_fields, routes
+from prototab.runtime.descriptors import is_map, is_repeated, known_fields, map_entry, routes
 from prototab.schemas.reach import messages_below
 
 MOST_TABLES = 500
@@ -28,6 +28,9 @@ class Table:
     """From the parent's message to the repeated field."""
     cells: list[FieldPath] = field(default_factory=list)
     """The repeated messages below it that get no table."""
+    maps: list[FieldPath] = field(default_factory=list)
+    """The maps with text keys that would be its columns."""
+    children: "list[Table]" = field(default_factory=list)
     name: str = ""
     kind: str = ""
     """In a stream of several messages, the field of their union that holds its own."""
@@ -50,7 +53,7 @@ class Table:
 
 def tables_of(message: Descriptor) -> list[Table]:
     """Each comes before those below it, in the order of the fields' numbers."""
-    ways = routes(message, has_rows)
+    ways = routes(message, lambda step: has_rows(step) or _has_text_keys(step))
     below = cache(_messages_below)
     tables = [root := Table(message)]
     pending: deque[tuple[Table, FieldPath, Descriptor]] = deque([(root, (), message)])
@@ -62,6 +65,8 @@ def tables_of(message: Descriptor) -> list[Table]:
             step.message_type for step in path if step.message_type in below(step.message_type)
         ]
         for step in [] if _is_one_cell(holder) else ways.get(holder, []):
+            if _has_text_keys(step) and not in_cell:
+                table.maps.append((*path, step))
             if (inner := step.message_type) is None or is_map(step):
                 continue
             steps += 1
@@ -72,6 +77,7 @@ def tables_of(message: Descriptor) -> list[Table]:
                 )
                 if not recurs and len(tables) < MOST_TABLES and len(table.lineage) < MOST_LOOPS:
                     tables.append(child := Table(inner, table, (*path, step)))
+                    table.children.append(child)
                     pending.append((child, (), inner))
                 elif not in_cell:
                     table.cells.append((*path, step))
@@ -96,6 +102,11 @@ def _messages_below(message: Descriptor) -> set[Descriptor]:
 
 def has_rows(step: FieldDescriptor) -> bool:
     return bool(step.message_type and is_repeated(step) and not is_map(step))
+
+
+def _has_text_keys(step: FieldDescriptor) -> bool:
+    entry = map_entry(step)
+    return bool(entry and entry[0].type == step.TYPE_STRING)
 
 
 def _is_one_cell(message: Descriptor) -> bool:

@@ -1,11 +1,11 @@
 """Lets one tool read a stream of several messages, as one whose fields hold any of them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from google.protobuf.descriptor import Descriptor
 from google.protobuf.descriptor_pb2 import FileDescriptorProto
 
-from prototab.infer.tables import Table, tables_of
+from prototab.infer.tables import Table
 from prototab.schemas.messages import Schemas
 
 UNION = "prototab_union.Records"
@@ -24,7 +24,9 @@ def with_union(schemas: Schemas, messages: Sequence[Descriptor]) -> tuple[Schema
     return wider, wider.message(UNION)
 
 
-def tables_of_union(union: Descriptor) -> list[Table]:
+def tables_of_union(
+    union: Descriptor, tables_of: Callable[[Descriptor], list[Table]]
+) -> list[Table]:
     kinds = {field.name: field.message_type for field in union.fields if field.message_type}
     is_short = len({message.name.lower() for message in kinds.values()}) == len(kinds)
     tables = []
