@@ -105,6 +105,16 @@ def test_a_page_names_its_input_and_message(report, sample):
     assert "<code>depot.Stock</code>" in result.out and "What is on the shelves." in result.out
 
 
+@pytest.mark.parametrize("count, passed", [(10, True), (12, False)])
+def test_a_comparison_has_the_verdict_of_its_gate(cli, save, pb, count, passed):
+    old = save("a.stock.pb", pb.Stock(items=[{"count": 10}]))
+    new = save("b.stock.pb", pb.Stock(items=[{"count": count}]))
+    result = cli("compare", old, new, "--values=count", "--fail-above=5", "--format=html")
+    verdict = json.loads(re.search(r'id="head">(.*?)</script>', result.out)[1])["verdict"]
+    assert (verdict["passed"], result.status) == (passed, int(not passed))
+    assert passed or result.err == f"error: {verdict['reasons'][0]}\n"
+
+
 def test_numbers_that_json_lacks_are_kept(report, pb):
     weights = [float(text) for text in ("nan", "inf", "-inf", "1e300")]
     _, (items, _) = report(pb.Stock(items=[pb.Item(weight=weight) for weight in weights]))

@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 from ...runtime.spool import Spool
 from ...runtime.table import AnyTable
 from ...runtime.tables.rows import Record, in_batches
-from ...runtime.tables.shape import Chart, Column
+from ...runtime.tables.shape import Chart
 from ..first_look import watching_for_empty_columns
 from ..reshaping import in_text
 from .charts import charted_rows, drawable_charts, file_of, heights_of
@@ -31,16 +31,10 @@ class Stored(NamedTuple):
     """How many rows of the budget each one counts as."""
     blank: Sequence[str]
     """The ids of the columns that hold nothing in any row."""
-    nested: Sequence[str]
 
     @property
     def size(self) -> int:
         return sum(self.sizes.values())
-
-    def traits(self, column: Column) -> dict[str, bool]:
-        """What the cells on the page do not tell."""
-        blank = column.id in self.blank and self.size > 0 and not column.formatted
-        return {"blank": blank, "nested": column.id in self.nested}
 
 
 def store(table: AnyTable, spool: Spool[list[Record]]) -> Stored:
@@ -77,8 +71,7 @@ def store(table: AnyTable, spool: Spool[list[Record]]) -> Stored:
         text.with_records(lambda: chain.from_iterable(map(spool.__getitem__, batches)), rows),
         sizes,
         weight=1 + letters // (_LETTERS_OF_A_ROW * rows or 1),
-        blank=[table.columns[at].id for at in blank],
-        nested=[column.id for column in table.columns if column.kind == "nested"],
+        blank=[table.columns[at].id for at in blank if rows and not table.columns[at].formatted],
     )
 
 

@@ -43,7 +43,8 @@ def table_content(
             if cell_text(value) and not is_conclusion(table, name)
         ],
         "columns": [
-            {**_column(table, column, names), **stored.traits(column)} for column in table.columns
+            {**_column(table, column, names), "blank": column.id in stored.blank}
+            for column in table.columns
         ],
         "charts": [
             {

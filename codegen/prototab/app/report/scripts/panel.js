@@ -1,7 +1,5 @@
 // A column's panel: its spread among the rows that the other filters leave, and its own filter.
 
-const UNIT_HINTS = { fraction: "a fraction, or write a share such as 5%", percent: "percent", bytes: "bytes, or write a unit such as KiB" };
-
 function openPanel(opener, table, column, state, choose) {
   const panel = fromTemplate("panel"), find = (selector) => panel.querySelector(selector);
   const others = state.filters.filter(({ id }) => id !== column.id);
@@ -82,7 +80,9 @@ function openPanel(opener, table, column, state, choose) {
 
 function typingHint({ type, unit }) {
   if (type === "date" || type === "datetime") return "As in 2024-03-01 14:30, or only its start, as in 2024-03.";
-  return unit ? `A bare number is ${unit === "fraction" ? "" : "in "}${UNIT_HINTS[unit] ?? `${unit}, or write a unit such as ms`}.` : "";
+  if (unit === "fraction") return "Write 5% or 0.05.";
+  if (unit === "bytes") return "A bare number is in bytes. You may write a unit, as in 2 KiB.";
+  return ladderOf(unit) === TIMES ? `A bare number is in ${unit.replace("u", "µ")}. You may write a unit, as in 2 s.` : "";
 }
 
 // To the right of its column if there is room, so that the cells stay in view.

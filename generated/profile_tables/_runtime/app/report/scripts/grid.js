@@ -3,6 +3,7 @@
 
 // So few columns leave room to show all text whole.
 const FEW_COLUMNS = 2;
+const SHORT_HEADING = 14;
 
 function prepareGrid(box, table) {
   const wordy = table.shown.filter((column) => column !== table.origin && !column.blank).length <= FEW_COLUMNS;
@@ -31,11 +32,16 @@ function showHeadings(line, table, columns) {
   for (const column of columns) {
     const header = add(line, "th", "", column.classes), box = add(header, "div");
     header.dataset.id = column.id;
-    header.style.minWidth = `${Math.ceil(column.label.length / 2) + 6}ch`;
-    addButton(box, column.label, "sort", () => {
+    const sorter = addButton(box, "", "sort", () => {
       const { order, descending } = choicesOf(table);
       chooseIn(table, { order: column.id, descending: order === column.id ? !descending : column.type === "number" });
-    }).title = column.id;
+    });
+    // A long heading may take a second line, also after an underscore or a dot.
+    for (const piece of column.label.split(/(?<=[_.])(?=[^_.]{3})/)) sorter.append(piece, document.createElement("wbr"));
+    sorter.style.setProperty("--half", `${Math.ceil(0.6 * column.label.length)}ch`);
+    sorter.classList.toggle("short", column.label.length <= SHORT_HEADING);
+    sorter.title = column.id;
+    sorter.ariaLabel = column.label;
     if (table.size < 2) continue;
     const opener = addButton(box, "", "opener", () =>
       openPanel(opener, table, column, choicesOf(table), (changes) => chooseIn(table, changes)),

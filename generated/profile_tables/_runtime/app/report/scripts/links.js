@@ -12,10 +12,11 @@ function linkTables(tables) {
       below.unshift(child.origin);
       above.unshift(parent.origin);
     }
-    if (isEmpty(child) || isEmpty(parent)) continue;
-    if (by.length) child.links.unshift({ to: parent, own: below, theirs: above, up: true });
-    // With no key, only a file's single row has children of its own.
-    if (by.length || parent.size <= Math.max(parent.runs.length, 1)) parent.links.push({ to: child, own: above, theirs: below });
+    // With no key, a row's parent is the single row that its file gave.
+    const isKeyed = by.length || parent.size <= Math.max(parent.runs.length, 1);
+    if (isEmpty(child) || isEmpty(parent) || !isKeyed) continue;
+    child.links.unshift({ to: parent, own: below, theirs: above, up: true });
+    parent.links.push({ to: child, own: above, theirs: below });
   }
 }
 
@@ -32,10 +33,13 @@ function showLinks(cell, table, row) {
     if (!rows.length && known) return;
     const filters = link.theirs.map(({ id }, at) => ({ id, values: [link.own[at].values[row]] }));
     const name = link.to !== table ? link.to.name : link.up ? "parent" : "children";
-    const button = addButton(cell, `${link.up ? "↑" : "↓"} ${name}`, "link", () => goTo(link.to, filters, table, button.id));
+    const button = addButton(cell, "", "link", () => goTo(link.to, filters, table, button.id));
     button.id = `${table.id}-row-${row}-link-${at}`;
-    const parent = link.up && rows.length === 1 && link.to.naming?.type === "string" && cellText(link.to.naming, rows[0]);
+    add(button, "span", `${link.up ? "↑" : "↓"} ${name}`, "name");
+    // The parent's name is news unless it is the key.
+    const { naming } = link.to, isNews = naming?.type === "string" && !link.theirs.includes(naming);
+    const parent = link.up && rows.length === 1 && isNews && cellText(naming, rows[0]);
     if (parent) add(button, "span", parent, "parent").title = parent;
-    else if (known && !link.up) add(button, "span", count(rows.length));
+    else if (known && !link.up) add(button, "span", count(rows.length), "many");
   });
 }

@@ -21,18 +21,23 @@ function prepareTable(table, position) {
   table.runs = [...new Set(table.origin?.texts)];
   // A column with a role annotates a chart.
   table.shown = table.columns.filter((column) => !column.role && (column !== table.origin || table.runs.length > 1));
+  // A number that only refers to the parent says little beside the link to it.
+  const refers = (column) => column.type === "number" && Boolean(table.parent?.by.includes(column.id));
+  table.shown.sort((a, b) => refers(a) - refers(b));
   table.naming = namingColumn(table);
 }
 
 // The column that best tells the rows apart.
 function namingColumn(table) {
   const filled = table.shown.filter((column) => !column.blank && column !== table.origin);
-  const texts = filled.filter((column) => column.type === "string" && !column.prose && !column.nested);
+  const texts = filled.filter((column) => column.type === "string" && !column.prose);
   const variety = (column) => new Set(column.values.slice(0, 1000)).size;
+  const isJson = (column) => column.values.slice(0, 1000).every((text) => !text || /^[[{]/.test(text));
+  const telling = texts.filter((column) => !isJson(column) && variety(column) > Math.min(table.size - 1, 1));
   return (
     texts.find((column) => table.charts.some((chart) => chart.x === column.id)) ??
     texts.find((column) => column.id === "name") ??
-    texts.sort((a, b) => variety(b) - variety(a))[0] ??
+    telling.sort((a, b) => variety(b) - variety(a))[0] ??
     filled[0]
   );
 }
