@@ -13,12 +13,21 @@ function isSideways(chart, runs) {
   return Boolean(chart.top) || runs.every((rows) => rows.length < 2) || runs.some(isMixed);
 }
 
+// Gives rows the same number if they agree in these few columns. Long names would be slow to join.
+function numbering(...columns) {
+  const coded = columns.filter(Boolean).map((column) => {
+    const codes = new Map();
+    return (column.codes ??= column.values.map((value) => codes.get(value) ?? codes.set(value, codes.size).size - 1));
+  });
+  return (row) => coded.reduce((number, codes) => number * codes.length + codes[row], 0);
+}
+
 // The chart over new rows, one for each run, name and series. `merges` has how many went into each.
 function merged(chart, rows) {
   if (chart.merges || !addsRowsUp(chart)) return [chart, rows];
-  const groups = [...grouped(rows, (row) => keyOf([chart.origin, chart.x, chart.by], row)).values()];
+  const groups = [...grouped(rows, numbering(chart.origin, chart.x, chart.by)).values()];
   if (groups.length === rows.length) return [chart, rows];
-  const anew = (column, values, texts) => ({ ...column, values, texts, keys: null });
+  const anew = (column, values, texts) => ({ ...column, values, texts, keys: null, codes: null });
   const firsts = (cells) => cells && groups.map(([row]) => cells[row]);
   const [origin, x, by] = [chart.origin, chart.x, chart.by].map((own) => own && anew(own, firsts(own.values), firsts(own.texts)));
   const ys = chart.ys.map((y) => anew(y, groups.map((own) => (own.length > 1 ? total(y, own) : y.values[own[0]]))));
@@ -31,13 +40,14 @@ function stacksSeries(chart) {
   return Boolean(chart.by) && !chart.compared && isSum && (chart.kind === "stacked_bar" || chart.ys.length === 1);
 }
 
-// For each row, a key of its place along the axis. A name that repeats in a series gets another place.
+// For each row, a key of its place along the axis: a number, or text where a name repeats in a series.
 function barPlaces(chart, rows) {
-  const places = new Map(), naming = chart.compared ? [chart.x, chart.by] : [chart.x];
-  for (const series of grouped(rows, (row) => keyOf([chart.origin, chart.by], row)).values()) {
-    for (const [name, own] of grouped(series, (row) => keyOf(naming, row))) {
-      own.forEach((row, repeat) => places.set(row, repeat ? `${repeat} ${name}` : name));
-    }
+  const nameOf = numbering(chart.x, chart.compared && chart.by), barOf = numbering(chart.origin, chart.x, chart.by);
+  const places = new Map(), repeats = new Map();
+  for (const row of rows) {
+    const repeat = repeats.get(barOf(row)) ?? 0;
+    repeats.set(barOf(row), repeat + 1);
+    places.set(row, repeat ? `${nameOf(row)} ${repeat}` : nameOf(row));
   }
   return places;
 }

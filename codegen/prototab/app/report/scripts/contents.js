@@ -54,6 +54,7 @@ function showContents(box, tables) {
   const isRoot = (table) => !filled.includes(table.parent) || table.parent === table;
   // Tables that are each other's parents have no root.
   list(box, [...filled.filter(isRoot), ...filled]);
+  box.hidden = tables.length === 1 && !empty.length;
   if (!tables.length) add(box, "p", "This input gives no tables.");
   if (empty.length) {
     const fold = add(box, "details");

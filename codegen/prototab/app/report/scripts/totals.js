@@ -2,14 +2,15 @@
 
 // Exact for whole numbers, however large. Null if no row has a finite value.
 function total(column, rows) {
-  const values = rows.map((row) => column.values[row]).filter(isFiniteValue);
+  const values = [];
+  for (const row of rows) if (isFiniteValue(column.values[row])) values.push(column.values[row]);
   if (!values.length) return null;
   if (column.total === "min") return values.reduce((a, b) => (numberKey(b) < numberKey(a) ? b : a));
   if (column.total === "max") return values.reduce((a, b) => (numberKey(b) > numberKey(a) ? b : a));
   const sum = values.reduce((sum, value) => sum + Number(value), 0);
   if (column.total === "mean") return sum / values.length;
-  const whole = values.every((value) => typeof value === "string" || Number.isSafeInteger(value));
-  if (!whole || (Number.isSafeInteger(sum) && values.every((value) => Math.abs(value) < 2 ** 32))) return sum;
+  const isSmall = values.reduce((size, value) => size + Math.abs(value), 0) < Number.MAX_SAFE_INTEGER;
+  if (isSmall || !values.every((value) => typeof value === "string" || Number.isSafeInteger(value))) return sum;
   return String(values.reduce((sum, value) => sum + BigInt(value), 0n));
 }
 

@@ -7,8 +7,6 @@ const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" :
 const cellText = (column, row) => column.texts?.[row] ?? display(column.values[row], column.unit);
 const isFiniteValue = (value) => value !== null && Number.isFinite(Number(value));
 const numberAt = (column, row) => (isFiniteValue(column.values[row]) ? Number(column.values[row]) : null);
-// The same text for the rows that agree in these columns.
-const keyOf = (columns, row) => JSON.stringify(columns.map((column) => column?.values[row]));
 
 function display(value, unit) {
   if (value === null) return "";

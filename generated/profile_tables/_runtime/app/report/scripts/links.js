@@ -20,6 +20,8 @@ function linkTables(tables) {
   }
 }
 
+const keyOf = (columns, row) => JSON.stringify(columns.map((column) => column.values[row]));
+
 function linkedRows(link, row) {
   if (link.own.some((column) => column.values[row] === null)) return [];
   link.index ??= grouped(allRows(link.to), (other) => keyOf(link.theirs, other));

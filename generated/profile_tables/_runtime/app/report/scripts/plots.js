@@ -117,7 +117,7 @@ function roofTrace({ x: across, ys: [up] }, [label, cornerX, cornerY], dash, { s
 function categoriesOf(chart, rows) {
   const { x, by, compared, top, ys } = chart;
   const keys = isBars(chart) ? barPlaces(chart, rows) : new Map(rows.map((row) => [row, x.values[row]]));
-  const isRepeat = (row) => keys.get(row) !== keyOf(compared ? [x, by] : [x], row);
+  const isRepeat = (row) => typeof keys.get(row) === "string";
   if (!isNamed(x) && !(isBars(chart) && rows.some(isRepeat))) return null;
   // The series are then the runs, so `by` moves into the name.
   const naming = compared && by && groupsOf(rows, by).length > 1 ? [x, by] : [x];
