@@ -28,7 +28,7 @@ SPEC = """
         chart: {kind: scatter, x: id, y: size, log_y: true, zeros: {note: Gifts., share_of: size}}
       advice:
         when: msg.verdict
-        columns: {orders: len(msg.orders)}
+        columns: {lines: len(tables.lines)}
         properties:
           verdict: {value: msg.verdict, show: first}
       secret: {hidden: true, columns: {id: "1"}}

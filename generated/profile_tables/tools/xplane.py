@@ -509,6 +509,7 @@ _STEPS = Shape(
         Column("period_ms", "period_ms", "float", nullable=True, unit="ms", total="mean"),
         Column("name", "name", "str", nullable=True),
     ],
+    parent=Parent("summary", by=("name",), to=("name",)),
     doc="A step, as the program marked it. Its period lasts until the next of its name starts.",
     charts=[Chart("bar", x="step", y=("duration_ms",), title="Step time", by="name")],
     first=True,

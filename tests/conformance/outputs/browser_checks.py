@@ -159,12 +159,15 @@ def even_scatter(page):
 
 
 def top_ops(page):
-    """The page's own rows say which are the largest."""
-    values = "tables[0].columns.find(column => column.id == 'total_self_time').values"
-    largest = sorted(page.evaluate(values), reverse=True)[:20]
+    """Rows of one name make one bar."""
+    times = Counter()
+    for row in csv_rows(page, "without_idle"):
+        times[row["Operation"]] += float(row["Total self-time (us)"])
     (bars,) = plotted(page.locator("figure"), "plot.data[0].x")
-    assert [round(seconds * 1e6) for seconds in bars] == [round(us) for us in largest]
-    expect(page.locator("figure small")).to_have_text("The largest 20 of 9,747 bars are drawn.")
+    largest = [round(us) for _, us in times.most_common(20)]
+    assert [round(seconds * 1e6) for seconds in bars] == largest
+    note = f"The largest 20 of {len(times):,} bars are drawn."
+    expect(page.locator("figure small")).to_have_text(note)
 
 
 def roofline(page):

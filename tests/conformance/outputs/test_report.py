@@ -110,7 +110,8 @@ def test_the_bundled_tools_have_their_charts(browse, bundled_report):
 
 def test_top_ops_do_not_depend_on_the_order(browse, bundled_report):
     file, table = "gpu_input_bound/localhost.tensorflow_stats.pb", "--table=without_idle"
-    browse("top_ops", bundled_report(file, table), bundled_report(file, table, "--sort=operation"))
+    orders = [], ["--sort=operation"]
+    browse("top_ops", *(bundled_report(file, table, *order, with_csv=True) for order in orders))
 
 
 def test_the_roofline(browse, bundled_report):

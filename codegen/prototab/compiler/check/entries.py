@@ -46,6 +46,11 @@ class Entries:
         written = self._spec.tables
         shown = {str(name): entry for name, entry in entries if not written[name].hidden}
         linked = with_parents(self.scope.faults, written, shown, {})
+        # A table that others use is written from its binding.
+        for at, binding in enumerate(self.bindings):
+            rows = binding.value
+            if isinstance(rows, Rows) and isinstance(table := linked.get(rows.table.name), Table):
+                self.bindings[at] = replace(binding, value=replace(rows, table=table))
         return tuple(self._with_its_users(entry) for entry in linked.values() if entry)
 
     def has_table(self, name: str) -> bool:

@@ -15,7 +15,7 @@ function total(column, rows) {
   return String(values.reduce((sum, value) => sum + BigInt(value), 0n));
 }
 
-// A line for each run, if they are few, and one for them all.
+// A line for each run that has several rows, if the runs are few, and one for them all.
 function showTotals(foot, table, columns, kept) {
   foot.replaceChildren();
   if (!kept.length || table.size < 2 || !columns.some((column) => column.total)) return;
@@ -34,7 +34,7 @@ function showTotals(foot, table, columns, kept) {
     }
   };
   if (table.runs.length > 1 && runs.length <= MOST_RUNS) {
-    for (const [run, rows] of runs) line(rows, wholes.get(run), run, false);
+    for (const [run, rows] of runs.filter(([run]) => wholes.get(run).length > 1)) line(rows, wholes.get(run), run, false);
   }
   if (runs.length > 1) line(kept, all, counted(runs.length, "file"), true);
   else if (table.runs.length < 2) line(kept, all, "", false);
