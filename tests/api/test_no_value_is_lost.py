@@ -246,3 +246,37 @@ def test_sql_does_not_mistake_one_column_for_another(read, here, convert):
     assert run("select T from r").status == 1
     result = run("select T_2 from r")
     assert json.loads(result.out) == {"T_2": 2} and "t is t_1, T is T_2" in result.err
+
+
+@pytest.mark.parametrize(
+    ("data", "contents"),
+    [
+        ('id: 1 detail { [a.b/x.Y] { n: 5 in < s: "}" > } }', {"text": 'n: 5 in < s: "}" >'}),
+        ("detail { [a.b/x.Y]: <\n> } id: 1", {"text": ""}),
+        ('{"id": 1, "detail": {"@type": "a.b/x.Y", "n": [5]}}', {"n": [5]}),
+        (b"\x08\x01\x12\x0d\x0a\x07a.b/x.Y\x12\x02\x08\x05", {"value": "CAU="}),
+    ],
+    ids=["text", "empty", "json", "binary"],
+)
+def test_an_any_of_an_unknown_type_keeps_its_type_and_contents(read, data, contents):
+    messages = "message R { int64 id = 1; google.protobuf.Any detail = 2; }"
+    (row,) = read(messages, data, "proto3")["r"].rows
+    assert (row.id, json.loads(row.detail)) == (1, {"@type": "a.b/x.Y", **contents})
+
+
+@pytest.mark.parametrize("name", ["DESCRIPTOR", "HasField", "ListFields"])
+def test_a_field_may_be_named_like_a_method(read, name):
+    messages = f"""
+        message R {{ map<int32, T> m = 1; U u = 2; }}
+        message T {{ optional int32 {name} = 1; }}
+        message U {{ int32 {name} = 1; U u = 2; }}
+    """
+    data = b"\x0a\x06\x08\x01\x12\x02\x08\x08\x12\x02\x08\x09"
+    assert dicts(read(messages, data, "proto3")["r"]) == [
+        {"m": [(1, {name: 8})], "u": f'{{"{name}":9}}'}
+    ]
+
+
+def test_text_names_the_field_that_protobuf_cannot_read(read):
+    with pytest.raises(prototab.ConversionError, match=r"R\.HasField only from the binary format"):
+        read("message R { optional int32 HasField = 1; }", "HasField: 5")

@@ -1,7 +1,7 @@
 """The tools give what the plugin's converters give, but for the faults that we correct."""
 
 import json
-import math
+import re
 
 import gviz_api
 import pytest
@@ -119,7 +119,7 @@ def compare_with_gviz_api(table, expected):
 
 
 def compare_csv(tool, data, table, theirs, columns):
-    expected = csv_values(theirs, columns, parse_number=finite_number)
+    expected = csv_values(theirs, columns, parse_number=plugin_s_number)
     assert csv_values(tool.to_csv(data, table, raw=True), columns) == expected
     guarded = [[guard(value) for value in row] for row in expected]
     assert csv_values(tool.to_csv(data, table), columns) == guarded
@@ -144,7 +144,11 @@ def as_data_table(table):
     return gviz_api.DataTable(description, rows)
 
 
-def csv_values(text, columns, parse_number=json.loads):
+def our_number(text):
+    return json.loads(text, parse_constant=str)
+
+
+def csv_values(text, columns, parse_number=our_number):
     """The labels and the cells. Numbers are parsed, as their spelling may differ."""
     labels, *rows = read_csv(text)
     return [labels] + [
@@ -156,10 +160,13 @@ def csv_values(text, columns, parse_number=json.loads):
     ]
 
 
-def finite_number(text):
-    return json.loads(text) if math.isfinite(float(text)) else ""
+def plugin_s_number(text):
+    spelt = {"nan": "NaN", "inf": "Infinity", "-inf": "-Infinity"}
+    return spelt.get(repr(float(text))) or json.loads(text)
 
 
 def guard(value):
     is_formula = isinstance(value, str) and value.startswith(tuple("=+-@\t\r"))
-    return "'" + value if is_formula else value
+    return (
+        "'" + value if is_formula and not re.fullmatch(r"[+-][0-9.]+|-Infinity", value) else value
+    )

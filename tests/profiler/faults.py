@@ -256,7 +256,7 @@ FAULTS = {
     ),
 }
 
-FORMULAS = ["=1+1", "+1", "-1", "@sum", "\ttab", "\rreturn"]
+FORMULAS = ["=1+1", "+A1", "-1+1", "@sum", "\ttab", "\rreturn"]
 KERNELS_NAMED_LIKE_FORMULAS = "".join(
     f"reports {{ name: {json.dumps(name)} occurrences: 1 }}" for name in FORMULAS
 )

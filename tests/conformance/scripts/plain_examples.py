@@ -11,6 +11,19 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
 _NUMBERS = ("int_value", "double_value")
 
 
+class _Time(datetime):
+    nanosecond = 0
+
+
+_FINE_EPOCH = _Time(1970, 1, 1, tzinfo=timezone.utc)
+
+
+def _time(nanoseconds):
+    time = _FINE_EPOCH + timedelta(microseconds=nanoseconds // 1000)
+    time.nanosecond = nanoseconds % 1000
+    return time
+
+
 def traces(batches):
     spans = []
     for batch in batches:
@@ -37,7 +50,7 @@ def traces(batches):
             service,
             span.name,
             names.get((span.trace_id, span.parent_span_id)),
-            _EPOCH + timedelta(microseconds=start // 1000),
+            _time(start),
             (end - start) / 1e6,
             own / 1e6,
             span.status.code == span.status.STATUS_CODE_ERROR,

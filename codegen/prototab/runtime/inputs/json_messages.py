@@ -11,11 +11,12 @@ from google.protobuf import json_format
 from google.protobuf.message import Message
 
 from ..descriptors import class_of, is_bytes, is_closed, is_repeated, is_wrapper, map_entry
+from ..unknown_payloads import is_unknown, payload_of
 from .audit import TOO_DEEP, Findings
 from .decoding import from_base64
 from .field_names import field_named
 from .forms import NoKnownField
-from .text_messages import brief, pool_for
+from .text_messages import brief, refuse_hidden_methods
 
 _HEX = re.compile(r"(?:[0-9a-fA-F]{2})*")
 _ENOUGH_HEX = 16
@@ -27,6 +28,20 @@ _SPELT_APART = {
 _LARGEST_FLOAT = (2 - 2**-23) * 2.0**127
 _ROUNDS_TO_INFINITY = (2 - 2**-24) * 2.0**127
 _LEFT_OUT = object()
+_MOST_LEVELS = 100
+_PARSER: Any = vars(json_format)["_Parser"]
+
+
+class _Parser(_PARSER):  # type: ignore[misc]
+    """Protobuf's own refuses an `Any` of an unknown type, which the binary format keeps."""
+
+    def _ConvertAnyMessage(self, value: Any, message: Any, path: str) -> None:
+        url = value.get("@type") if isinstance(value, dict) else None
+        if isinstance(url, str) and is_unknown(self.descriptor_pool, url):
+            members = {key: item for key, item in value.items() if key != "@type"}
+            message.type_url, message.value = url, payload_of(members)
+        else:
+            super()._ConvertAnyMessage(value, message, path)
 
 
 class Speller:
@@ -47,7 +62,7 @@ class Speller:
         """The longest value of each field that may be either; None once one has been no hex."""
 
     def fill(self, message: Message, value: object) -> Findings:
-        descriptor = message.DESCRIPTOR
+        descriptor: Any = type(message).DESCRIPTOR
         name = descriptor.full_name
         if not isinstance(value, dict):
             raise ValueError(f"the input is no {name}: it is not a JSON object")
@@ -57,10 +72,13 @@ class Speller:
             # A schema of traces can share a few names with the trace that is made from it.
             if findings.unknown and _is_chrome_trace(value):
                 raise json_format.ParseError
-            json_format.ParseDict(spelt, message, not self.strict, pool_for(message))
+            _Parser(not self.strict, descriptor.file.pool, _MOST_LEVELS).ConvertMessage(
+                spelt, message, ""
+            )
         except (json_format.Error, TypeError, AttributeError, LookupError, OverflowError) as error:
             if _is_chrome_trace(value):
                 raise ValueError(f"the input is a Chrome trace already, and no {name}") from error
+            refuse_hidden_methods(descriptor, error)
             if "too deep" in str(error):
                 raise ValueError(TOO_DEEP) from None
             raise ValueError(f"the input is no {name} in JSON: {brief(error)}") from error

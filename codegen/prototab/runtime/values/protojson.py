@@ -16,6 +16,7 @@ from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import DecodeError
 
 from ..descriptors import find_class, is_repeated, is_wrapper, map_entry
+from ..unknown_payloads import members_in
 from .durations import fraction_text, nanoseconds_text
 from .fields import decoded_items
 from .float32 import shortened
@@ -51,7 +52,8 @@ class ProtoJson:
 
     def _object(self, message: Any) -> dict[str, Any]:
         fields, made = self._fields, {}
-        for field, value in message.ListFields():
+        # A field may hide the method on the message itself.
+        for field, value in type(message).ListFields(message):
             name, convert = fields.get(field) or self._learn(field)
             if convert is None:
                 made[name] = value
@@ -94,10 +96,12 @@ class ProtoJson:
         return _SCALARS.get(field.cpp_type)
 
     def _any(self, packed: Any) -> object:
-        """A payload that cannot be opened stays, in base64."""
+        """A payload that cannot be opened stays, in base64 or as it was written."""
         url, payload = decoded(packed.type_url), packed.value
         if not (url or payload):
             return {}
+        if (written := members_in(payload)) is not None:
+            return {"@type": url, **written}
         if class_ := _payload_class(packed.DESCRIPTOR.file.pool, url):
             convert = self.converter(class_.DESCRIPTOR)
             try:

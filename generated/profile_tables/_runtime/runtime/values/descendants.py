@@ -31,7 +31,7 @@ def descendants(root: Message | Iterable[Message], class_: type[_M]) -> Iterator
 def _inside(message: Message, wanted: str) -> Iterator[Any]:
     if not _may_hold(type(message).DESCRIPTOR, wanted):
         return
-    for field, value in message.ListFields():
+    for field, value in type(message).ListFields(message):
         inner = field.message_type
         if inner is None or not (inner.full_name == wanted or _may_hold(inner, wanted)):
             continue
