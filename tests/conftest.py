@@ -28,6 +28,14 @@ def pytest_make_parametrize_id(val, argname):
     return argname if isinstance(val, bytes) else None
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_warning_recorded(warning_message):
+    """The process that gathers the workers' warnings cannot import a throwaway package's class."""
+    if "._runtime." in warning_message.category.__module__:
+        warning_message.message = UserWarning(str(warning_message.message))
+        warning_message.category = UserWarning
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _private_cache(tmp_path_factory):
     """Keeps the fingerprints of throwaway projects out of the user's cache folder."""
