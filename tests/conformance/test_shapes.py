@@ -1,6 +1,7 @@
 """The shapes on real and random data, and `nested` beside ptars and protarrow."""
 
 import importlib
+import json
 import random
 import sqlite3
 import sys
@@ -202,3 +203,16 @@ def test_errors_by_service(shared_data, tmp_path):
     done = run("convert", shared_data / "fields/otlp/logs.be32", *options, "-o", tmp_path / "out")
     assert done.status == 0, done.err
     assert (tmp_path / "out").read_text().split() == ["errors", "99", "103", "104"]
+
+
+@pytest.mark.usefixtures("packages", "_either_way")
+@pytest.mark.parametrize("shape", ["tables", "flat", "nested"])
+def test_a_first_look_at_perfetto(shared_data, tmp_path, shape):
+    trace, name = shared_data / "fields/perfetto/slices.pftrace", "packet"
+    options = "--schema=perfetto", f"--shape={shape}", "--drop-empty", "--format=jsonl"
+    done = run("convert", trace, *options, "-o", f"{tmp_path}/out/")
+    assert done.status == 0, done.err
+    (file,) = (tmp_path / "out").iterdir()
+    rows = list(map(json.loads, file.read_text().splitlines()))
+    assert len(rows[0][name] if shape == "nested" else rows) == 2001
+    assert len(rows[0]) < 20

@@ -10,8 +10,10 @@ from typing import Any
 
 from prototab.api.schemas import SchemaSource
 from prototab.api.tools import Choice, load_tool
+from prototab.api.vacant import Lookahead, with_vacant
 from prototab.app.catalog import Catalog
 from prototab.app.console import cause_of, path_text
+from prototab.app.first_look import without_empty_columns, without_empty_tables
 from prototab.app.jobs import Failure, expanded, plan
 from prototab.app.options import Options
 from prototab.app.reshaping import concatenate
@@ -50,6 +52,7 @@ def read(
     spec: str | os.PathLike[str] | None = None,
     tool: str | None = None,
     shape: ShapeName = "tables",
+    drop_empty: bool = False,
     framing: Framing | None = None,
     skip_bad: bool = False,
     time_unit: TimeUnit | None = None,
@@ -67,6 +70,7 @@ def read(
     project's `tool`, says which tables to make; by default there is one for each list of messages.
     With neither, `shape` may be "flat", for rows with their parents' columns and a column for each
     key of a map, or "nested", for one table with structs and lists.
+    `drop_empty` leaves out the tables and columns that hold nothing.
     `time_unit` fixes the unit of times in Arrow and pandas, which otherwise follows their digits.
     """
     names, ids = _listed(hex_fields), {str(id_): name for id_, name in (schema_ids or {}).items()}
@@ -79,26 +83,25 @@ def read(
         if not (schemas or tool) and samples.first_message is not None:
             schemas = [type(samples.first_message)]
         choice = Choice(schemas, message, _as_name(spec), tool, framing, names, None, ids, shape)
-        loaded = load_tool(choice, samples, note=lambda _: None)
+        feed = Feed(b"", framing, skip_bad, names, base64_fields=_listed(base64_fields))
+        loaded = load_tool(choice._replace(ahead=Lookahead(feed)), samples, note=lambda _: None)
         for warning in loaded.warnings:
             warn_caller(_text(warning))
         catalog, (name,) = Catalog(loaded.tools, None), loaded.tools
         converter = loaded.tools._converter(name)
-        feed = Feed(
-            b"",
-            framing,
-            skip_bad,
-            names,
-            base64_fields=_listed(base64_fields),
-            schema_ids=loaded.schema_ids,
-            inferred=loaded.inferred,
-        )
-        if not paths or (paths == [_as_name(source)] and not os.path.isdir(paths[0])):
+        feed = feed._replace(schema_ids=loaded.schema_ids, inferred=loaded.inferred)
+        is_one = not paths or (paths == [_as_name(source)] and not os.path.isdir(paths[0]))
+        if is_one:
             data = samples.opened.get(paths[0], paths[0]) if paths else samples.data
             tables = converter.tables_of(feed._replace(data=data))
         else:
             tables = _joined(converter, feed, _files(catalog, name, paths), samples.opened)
-        return Tables({name: table.in_unit(time_unit) for name, table in tables.items()})
+        shown = with_vacant(tables, loaded.vacancy, joined=not is_one)
+        if drop_empty:
+            shown = {
+                t.name: without_empty_columns(t) for t in without_empty_tables([*shown.values()])
+            }
+        return Tables({name: table.in_unit(time_unit) for name, table in shown.items()})
 
 
 def _listed(names: Collection[str]) -> list[str]:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from prototab.api import cache, packages
 from prototab.api.schemas import SchemaSource, load_schema, message_of
+from prototab.api.vacant import Lookahead, Vacancy, vacancy_of
 from prototab.app.console import cause_of
 from prototab.infer.message import Inference, infer
 from prototab.infer.samples import Samples
@@ -16,6 +17,8 @@ from prototab.infer.shapes import SHAPES, ShapeName
 from prototab.runtime.errors import ConversionError
 from prototab.runtime.inputs import Inferred
 from prototab.runtime.registry import Registry
+from prototab.runtime.tables.shape import Shape
+from prototab.runtime.values.lazy import once
 from prototab.schemas.diagnostics import Diagnostic, Position, UserError, fault, suggest
 from prototab.schemas.files import read_text
 from prototab.schemas.messages import Schemas, listed
@@ -37,6 +40,8 @@ class Choice(NamedTuple):
     """The only one that is needed."""
     schema_ids: Mapping[str, str] = {}
     shape: ShapeName = "tables"
+    ahead: Lookahead | None = None
+    """If the tables that the input gives no rows may be left out."""
 
     @property
     def is_inferred(self) -> bool:
@@ -51,6 +56,7 @@ class Loaded(NamedTuple):
     inferred: Inferred | None = None
     schema_ids: Mapping[str, str] = {}
     """Those that were given, and those that the input tells."""
+    vacancy: Vacancy = Vacancy()
 
 
 def load_tool(choice: Choice, samples: Samples, note: Callable[[str], None]) -> Loaded:
@@ -75,8 +81,11 @@ def load_tool(choice: Choice, samples: Samples, note: Callable[[str], None]) -> 
         found = _inference(schemas, choice._replace(schema_ids=ids), samples)
         if found.note:
             note(found.note)
-        loaded = _loaded(_of_inference(schemas, choice, found), sources, schemas.warnings)
-        return loaded._replace(inferred=found.inferred, schema_ids={**ids, **found.schema_ids})
+        ids |= found.schema_ids
+        vacancy = _vacancy(schemas, choice._replace(schema_ids=ids), found, samples)
+        names = [choice.table] if choice.table else vacancy.compiled
+        loaded = _loaded(_of_inference(schemas, choice, found, names), sources, schemas.warnings)
+        return loaded._replace(inferred=found.inferred, schema_ids=ids, vacancy=vacancy)
 
 
 @contextmanager
@@ -143,7 +152,28 @@ def _inference(schemas: Schemas, choice: Choice, samples: Samples) -> Inference:
     return found._replace(is_stream=found.is_stream or samples.are_records)
 
 
-def _of_inference(schemas: Schemas, choice: Choice, found: Inference) -> Any:
+def _vacancy(schemas: Schemas, choice: Choice, found: Inference, samples: Samples) -> Vacancy:
+    if not choice.ahead or choice.table or len(found.messages) > 1:
+        return Vacancy()
+    feed = choice.ahead.feed._replace(
+        hex_fields=[*schemas.hex_fields, *choice.hex_fields],
+        schema_ids=choice.schema_ids,
+        inferred=found.inferred,
+    )
+    tables = SHAPES[choice.shape].tables(found.messages[0])
+
+    def shapes() -> Sequence[Shape]:
+        with _LOCK:
+            tools = _loaded(_of_inference(schemas, choice, found, ()), cache.Sources()).tools
+            return tools._converter(next(iter(tools))).shapes
+
+    vacancy = vacancy_of(tables, found.is_stream, samples, choice.ahead._replace(feed=feed))
+    return vacancy._replace(shapes=once(shapes))
+
+
+def _of_inference(schemas: Schemas, choice: Choice, found: Inference, tables: Sequence[str]) -> Any:
+    """With these tables, or with all if it has none of them."""
+
     def make() -> tuple[object, cache.Sources]:
         from prototab.api.compiling import checked, compiled
         from prototab.infer.specs import spec_text
@@ -152,20 +182,13 @@ def _of_inference(schemas: Schemas, choice: Choice, found: Inference) -> Any:
         source, message = schemas, found.messages[0]
         if len(found.messages) > 1:
             source, message = with_union(schemas, found.messages)
-        spec = spec_text(
-            source,
-            message,
-            found.is_stream,
-            "*",
-            lambda name: choice.table in (None, name),
-            choice.shape,
-        )
+        spec = spec_text(source, message, found.is_stream, "*", tables.__contains__, choice.shape)
         path = f"<the spec of {message.full_name}>"
         project = checked(source, path, spec, choice.hex_fields, message.full_name)
         return (*compiled(project)[:3], []), cache.Sources()
 
     names = [message.full_name for message in found.messages]
-    key = schemas.key, names, found.is_stream, choice.table, choice.shape, [*choice.hex_fields]
+    key = schemas.key, names, found.is_stream, [*tables], choice.shape, [*choice.hex_fields]
     return cache.kept(key, make)[0]
 
 

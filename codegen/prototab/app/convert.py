@@ -38,7 +38,7 @@ def convert(catalog: Catalog, options: Options) -> int:
         report("error", failure.cause, failure.place)
     if not jobs:
         return 1
-    output = Output(format_ or ("text" if to_terminal(options) else "json"), options)
+    output = Output(format_ or _usual_format(options), options)
     # The tables of a folder get a `source` column even if one file gives them all.
     listed = len(planned) > 1 or any(map(os.path.isdir, options.inputs))
 
@@ -57,6 +57,16 @@ def convert(catalog: Catalog, options: Options) -> int:
     return 0 if done and not failures else 1
 
 
+def shows_empty_tables(options: Options) -> bool:
+    return Output(
+        requested_format(options, FORMATS) or _usual_format(options), options
+    ).shows_empty_tables
+
+
+def _usual_format(options: Options) -> str:
+    return "text" if to_terminal(options) else "json"
+
+
 def _read_by(jobs: Sequence[Job], options: Options) -> list[Path]:
     return [*(path for job in jobs for path in job.paths), *map(Path, options.protected)]
 
@@ -71,7 +81,8 @@ def _note_other_tables(catalog: Catalog, job: Job) -> None:
 def _check_usage(format_: str | None, options: Options) -> None:
     if format_ == "trace" and (options.selects or options.to_folder):
         raise UsageError(
-            "--table, --sql, --columns, --sort, --limit and -o DIR/ do not apply to a trace"
+            "--table, --sql, --columns, --sort, --limit, --drop-empty and -o DIR/ do not"
+            " apply to a trace"
         )
     if options.sql is not None:
         from .sql import require_duckdb

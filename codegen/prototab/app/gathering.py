@@ -9,19 +9,17 @@ import tempfile
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import partial
-from itertools import chain, islice
-from operator import itemgetter
 from typing import Any, NamedTuple
 
-from ..runtime.spool import Spool, pickled
+from ..runtime.spool import pickled
 from ..runtime.table import AnyTable
-from ..runtime.tables.rows import Record, in_batches
 from .catalog import Catalog
 from .console import cause_of, progress, read_so_far, report
 from .extension import Finished
 from .jobs import FAULTS, STANDARD_INPUT, Failure, Job, Task, Wanted, observed, prepare, tables_of
 from .options import Options
 from .relaying import relaying
+from .reshaping import spooled
 from .workers import Ended, run_all, usable_cores
 
 
@@ -134,7 +132,10 @@ def _store(
     warnings: list[str] = []
     work = observed(work, warnings.append, lambda read, _: send(read))
     try:
-        with relaying(warnings.append), tables_of(work, wanted._replace(twice=False)) as tables:
+        with (
+            relaying(warnings.append),
+            tables_of(work, wanted._replace(twice=False, surveyed=False)) as tables,
+        ):
             stored = [_stored(table, most, f"{prefix}.{at}") for at, table in enumerate(tables)]
         outcome = _Outcome(pickled(stored), warnings)
     except (*FAULTS, ImportError) as error:
@@ -143,15 +144,6 @@ def _store(
 
 
 def _stored(table: AnyTable, most: int | None, path: str) -> AnyTable:
-    spool: Spool[list[Record]] = Spool(path)
     table = table.paired()
-    if any(column.spread for column in table.columns):
-        most = None  # Any row may have another key.
-
-    def add(rows: list[Record]) -> tuple[int, int]:
-        before = spool.size
-        return len(spool.add(rows)), spool.size - before
-
-    sizes = in_batches(islice(table.records(), most), add, itemgetter(1), 1024)
-    size = sum(count for count, _ in sizes)
-    return table.with_records(partial(chain.from_iterable, spool), size)
+    # Any row may have another key.
+    return spooled(table, None if any(column.spread for column in table.columns) else most, path)

@@ -34,10 +34,10 @@ class _Cells(NamedTuple):
 def render_tables(tables: Sequence[AnyTable], options: Options, terminal: bool) -> bytes:
     """Of tables that were made from a schema, it leaves out what is empty."""
     most = _ROWS_OF_ONE_TABLE if terminal and options.limit is None else None
-    if options.sql or not options.inferred:
+    if options.sql or options.drop_empty or not options.inferred:
         shown = [in_text(first_rows(table, most)) for table in tables]
         return render(for_people(shown), options, terminal)
-    shown, blank, empty = [], {}, []
+    shown, blank, empty = [], {}, [*options.vacant]
     for table in tables:
         table, ids = with_empty_columns(table, most)
         blank[table.name] = ids = [] if options.columns else ids

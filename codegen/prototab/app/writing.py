@@ -10,12 +10,13 @@ from typing import NamedTuple
 from ..runtime.table import AnyTable
 from . import destination
 from .console import CommandError, report, some_of
-from .first_look import largest
+from .first_look import largest, without_empty_columns, without_empty_tables
 from .formats import FORMATS
 from .heading import Heading
 from .jobs import Wanted
 from .options import Options
-from .selection import cut, having_columns, naming_hidden_files
+from .reshaping import spooled
+from .selection import column_named, cut, having_columns, naming_hidden_files
 
 _NOT_IN_NAMES = r'[\x00-\x1f\x7f/\\:*?"<>|]|^[. ]|[. ]$'
 _LONGEST_NAME = 200
@@ -33,18 +34,30 @@ class Output(NamedTuple):
         )
 
     @property
+    def shows_empty_tables(self) -> bool:
+        options = self.options
+        is_brief = FORMATS[self.format].is_for_people and not options.to_folder
+        return not (is_brief or self.holds_one_table or options.drop_empty or options.sql)
+
+    @property
     def wanted(self) -> Wanted:
         options = self.options
         choosing = self.holds_one_table and not options.table
         first = choosing and not (options.named_columns or options.inferred)
-        return Wanted(options.table, first, twice=choosing and options.inferred)
+        return Wanted(
+            options.table, first, twice=choosing and options.inferred, surveyed=options.drop_empty
+        )
 
     @property
     def rows_needed(self) -> int | None:
         """How many of each file's first rows are enough."""
         options = self.options
         needs_all = (
-            options.sort or options.sql or FORMATS[self.format].is_for_people or self.wanted.twice
+            options.sort
+            or options.sql
+            or FORMATS[self.format].is_for_people
+            or self.wanted.twice
+            or options.drop_empty
         )
         return None if needs_all else options.limit
 
@@ -95,15 +108,27 @@ class Output(NamedTuple):
                 from .sql import queried
 
                 result = stack.enter_context(queried(tables, options.sql))
+                result = spooled(result) if options.drop_empty else result
                 tables, files = [result.in_unit(options.time_unit)], {}
             tables = having_columns(tables, options.named_columns)
             if self.holds_one_table and len(tables) > 1:
                 tables = [largest(tables) if options.inferred else tables[0]]
+            if options.drop_empty:
+                tables = self._without_empty(tables)
             counting = FORMATS[self.format].is_for_people
             yield [
                 naming_hidden_files(cut(table, options, counting), files, options.limit)
                 for table in tables
             ]
+
+    def _without_empty(self, tables: Sequence[AnyTable]) -> list[AnyTable]:
+        """What the options name is kept."""
+        options = self.options
+        is_named = options.table or options.sql or self.holds_one_table
+        return [
+            without_empty_columns(table, [column_named(table, c).id for c in options.named_columns])
+            for table in (tables if is_named else without_empty_tables(tables))
+        ]
 
 
 def _file_names(tables: Sequence[AnyTable]) -> Iterator[str]:

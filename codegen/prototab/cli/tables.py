@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from prototab.app.catalog import Catalog
-from prototab.app.console import keep_for_page, one_run, report
-from prototab.app.jobs import expanded
+from prototab.app.console import CommandError, keep_for_page, one_run, report
+from prototab.app.jobs import expanded, feed_of
 from prototab.app.main import options_of, status_of
 from prototab.app.options import Options
 
@@ -46,9 +46,13 @@ def add_shape_option(parser: argparse.ArgumentParser) -> None:
 
 
 def run_on_tables(
-    arguments: argparse.Namespace, inputs: Sequence[str], command: Callable[[Catalog, Options], int]
+    arguments: argparse.Namespace,
+    inputs: Sequence[str],
+    command: Callable[[Catalog, Options], int],
+    shows_empty_tables: Callable[[Options], bool] = lambda _: True,
 ) -> int:
     from prototab.api.tools import Choice, load_tool
+    from prototab.api.vacant import Lookahead
     from prototab.cli.faults import warn
     from prototab.infer.samples import Samples
 
@@ -64,6 +68,10 @@ def run_on_tables(
         dict(given.schema_ids),
         arguments.shape,
     )
+    # A fault in the options is for the command to report.
+    with contextlib.suppress(CommandError):
+        if not shows_empty_tables(given):
+            choice = choice._replace(ahead=Lookahead(feed_of(given, b""), given.sql or ""))
     read: list[Sources] = []
 
     @one_run()
@@ -89,6 +97,7 @@ def run_on_tables(
             opened=samples.opened,
             inferred=choice.is_inferred,
             inference=loaded.inferred,
+            vacant=loaded.vacancy.vacant,
             schema_ids=[*loaded.schema_ids.items()],
         )
         if options.output:

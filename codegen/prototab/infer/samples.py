@@ -62,20 +62,31 @@ class Samples:
     def message(self) -> str | None:
         return None if self.first_message is None else self.first_message.DESCRIPTOR.full_name
 
+    def stored(self) -> list[Any] | None:
+        """All the inputs, if each is a file or bytes, and so can be read again."""
+        if isinstance(self.data, bytes):
+            return [self.data]
+        paths = list(self._paths())
+        are_files = all(path != STANDARD_INPUT and os.path.isfile(path) for path in paths)
+        return paths if paths and are_files and not self.are_records else None
+
+    def _paths(self) -> Iterator[str]:
+        for name in self._names:
+            inside = map(str, files_below(Path(name), quietly=True))
+            yield from inside if os.path.isdir(name) else [name]
+
     def __iter__(self) -> Iterator[Sample]:
         """Those that cannot be read are left for the conversion to report."""
         yield from self._taken
-        for name in self._names:
-            inside = map(str, files_below(Path(name), quietly=True))
-            for path in inside if os.path.isdir(name) else [name]:
-                try:
-                    if path != STANDARD_INPUT and os.path.isfile(path):
-                        with open(path, "rb") as file:
-                            yield Sample(path, Content(file.read, os.path.getsize(path) or None))
-                    else:
-                        yield self._of_pipe(path)
-                except OSError as error:
-                    self.problem = self.problem or error
+        for path in self._paths():
+            try:
+                if path != STANDARD_INPUT and os.path.isfile(path):
+                    with open(path, "rb") as file:
+                        yield Sample(path, Content(file.read, os.path.getsize(path) or None))
+                else:
+                    yield self._of_pipe(path)
+            except OSError as error:
+                self.problem = self.problem or error
 
     def _of_pipe(self, name: str) -> Sample:
         if (key := str(Path(name))) not in self.opened:

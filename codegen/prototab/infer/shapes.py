@@ -55,7 +55,11 @@ def _flat_tables(message: Descriptor) -> list[Table]:
         is_in_value = pair is not None and table.path[0] == pair[1]
         return is_in_value or bool(pair_fields(table.message) and not _other_fields(table))
 
-    return [table for table in tables_of(message) if not any(map(is_spread, table.lineage))]
+    tables = [table for table in tables_of(message) if not any(map(is_spread, table.lineage))]
+    for table in tables:
+        if table.parent:
+            table.kept_for = table if pair_fields(table.message) else table.parent.kept_for
+    return tables
 
 
 def _flat_body(table: Table, source: Source) -> Iterator[str]:
@@ -94,9 +98,9 @@ def _flat_cells(level: Level) -> Iterator[_Written]:
 
 def _if_more_than_pairs(table: Table, source: Source) -> Iterator[str]:
     """A list of keys and values has a table only where the data sets any other field of it."""
-    if pairs := [each for each in table.lineage[1:] if pair_fields(each.message)]:
-        levels = levels_of(pairs[-1], source, numbered=False)
-        tests = (f"has({reading(levels[-1].item, (step,))})" for step in _other_fields(pairs[-1]))
+    if pairs := table.kept_for:
+        levels = levels_of(pairs, source, numbered=False)
+        tests = (f"has({reading(levels[-1].item, (step,))})" for step in _other_fields(pairs))
         yield "when: >-"
         yield f"  any({' or '.join(tests)}"
         *loops, last = (f"  {level.loop}" for level in levels if level.loop)

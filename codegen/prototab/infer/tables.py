@@ -8,7 +8,7 @@ from functools import cache
 
 from google.protobuf.descriptor import Descriptor, FieldDescriptor
 
-from prototab.compiler.check.blocks import MOST_LOOPS
+from prototab.compiler import MOST_LOOPS
 from prototab.runtime.descriptors import is_map, is_repeated, known_fields, map_entry, routes
 from prototab.schemas.reach import messages_below
 
@@ -31,6 +31,8 @@ class Table:
     maps: list[FieldPath] = field(default_factory=list)
     """The maps with text keys that would be its columns."""
     children: "list[Table]" = field(default_factory=list)
+    kept_for: "Table | None" = None
+    """A list of keys and values, if this table is there only where that has other data too."""
     name: str = ""
     kind: str = ""
     """In a stream of several messages, the field of their union that holds its own."""

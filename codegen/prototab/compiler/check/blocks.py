@@ -5,6 +5,7 @@ import keyword
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
+from prototab.compiler import MOST_LOOPS
 from prototab.compiler.check.cells import parse_value
 from prototab.compiler.check.expressions.checker import Checker
 from prototab.compiler.check.scope import Pending, Scope, Unavailable
@@ -16,8 +17,6 @@ from prototab.schemas.diagnostics import UserError, fault
 from prototab.schemas.names import identifier
 
 # Python compiles at most 20 nested blocks, and a trace nests three loops of these.
-MOST_LOOPS = 12
-"""Python nests at most 20 blocks in a function."""
 _LONGEST_CHAIN = 100
 _PER_ROW = Unavailable("changes from row to row, so it cannot be used here")
 

@@ -3,6 +3,7 @@
 It is exact and slow: it judges samples, small inputs, and what a quicker check has refused.
 """
 
+import math
 from collections import Counter
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -120,8 +121,15 @@ class Audit(Findings):
     """Of one record. `raw` may be only the start of its `length` bytes."""
 
     def __init__(
-        self, root: Any, raw: bytes, length: int, expects_records: bool, is_truncated: bool = False
+        self,
+        root: Any,
+        raw: bytes,
+        length: int,
+        expects_records: bool,
+        is_truncated: bool = False,
+        most: float = math.inf,
     ) -> None:
+        """It gives up once more than `most` bytes are unknown, opaque or lost."""
         super().__init__()
         self.fields = 0
         """How many known ones it has, at any depth."""
@@ -133,6 +141,7 @@ class Audit(Findings):
         """Bytes that it cannot account for."""
         self.fault = ""
         self._root, self._raw, self._is_truncated = root, raw, is_truncated
+        self._most = most
         self._slots: set[object] | None = set() if expects_records else None
         self._disguised: Field | None = None
         self._walk(root, 0, length, 0)
@@ -150,6 +159,9 @@ class Audit(Findings):
         if depth > _MOST_DEPTH:
             return self._fail(TOO_DEEP)
         while at < stop:
+            if not depth and self.unknown_bytes + self.opaque + self.lost > self._most:
+                self.lost += stop - at
+                return None
             start, tag = at, raw[at]
             wire_type = tag & 7
             if 8 <= tag < 128 and not tag & 5 and at + 1 < stop and (short := raw[at + 1]) < 128:

@@ -1,5 +1,6 @@
 """Says how well a message accounts for the records of a sample."""
 
+import math
 from typing import TYPE_CHECKING, Any
 
 from .audit import Audit
@@ -13,13 +14,29 @@ OPAQUE_COST = 7 / 8
 """Bytes that a field takes as they come are hardly explained: almost any would do."""
 _UNSEEN_NAME_COST, _OTHER_MESSAGE_COST = 1 / 8, 1 / 64
 _AUDITED_PER_BYTE, _ODD_COST = 8, 4
+_GLANCED_AT = 256
+
+
+def glance(sample: Sample, message: Any) -> int:
+    """How many of the first bytes of a binary sample the message does not account for."""
+    if sample.layers.is_text or not sample.records:
+        return 0
+    audit = Audit(message, sample.records[0].payload[:_GLANCED_AT], sample.records[0].length, False)
+    return audit.unknown_bytes + audit.opaque + audit.lost
 
 
 class Reading:
     """Some layers and a message. All sizes are in bytes of the input."""
 
-    def __init__(self, sample: Sample, message: Any, expects_records: bool, most: float) -> None:
-        """It gives up once more than `most` is unexplained."""
+    def __init__(
+        self,
+        sample: Sample,
+        message: Any,
+        expects_records: bool,
+        most: float,
+        is_hasty: bool = False,
+    ) -> None:
+        """It gives up once more than `most` is unexplained; if `is_hasty`, also within a record."""
         self.sample, self.message = sample, message
         self.fault, self.first_bad = sample.fault, sample.first_bad
         self.fields = self.sound = self.bad = 0
@@ -38,7 +55,7 @@ class Reading:
             if sample.layers.is_text:
                 self._add_text(record, sample.outlines[at])
             elif record.payload:
-                self._add_binary(record)
+                self._add_binary(record, most if is_hasty else math.inf)
 
     @property
     def _may_drift(self) -> bool:
@@ -53,12 +70,13 @@ class Reading:
     def unexplained(self) -> float:
         return round(self.unknown + self.opaque + self.lost, 6)
 
-    def _add_binary(self, record: Record) -> None:
+    def _add_binary(self, record: Record, most: float) -> None:
         payload, length, scale, label, _, is_truncated = record
         if scale * _AUDITED_PER_BYTE < 1:
             looked_at = int(len(payload) * scale * _AUDITED_PER_BYTE) + 64
             payload, scale = payload[:looked_at], scale * max(len(payload) / looked_at, 1)
-        audit = Audit(self.message, payload, length, self._expects_records, is_truncated)
+        most = math.inf if label else most / (scale * OPAQUE_COST)
+        audit = Audit(self.message, payload, length, self._expects_records, is_truncated, most)
         if label and label.place is not None and not is_at(self.message, label.place):
             # The record may be of another message, which is no fault of this reading.
             self.opaque += _OTHER_MESSAGE_COST

@@ -51,6 +51,7 @@ def add_convert_options(parser: argparse.ArgumentParser) -> None:
     add("--columns", type=column_names, metavar="A,B", help="only these columns, by id or label")
     add("--sort", type=sort_keys, metavar="A,B:desc", help="sort the rows by these columns")
     add("--limit", type=_count, metavar="N", help="only the first N rows of each table")
+    add("--drop-empty", action="store_true", help="leave out tables and columns that hold nothing")
     add("--raw", action="store_true", help="in CSV, do not guard text that looks like a formula")
     add(
         "--time-unit",

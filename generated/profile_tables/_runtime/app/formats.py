@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from ..runtime.table import AnyTable
 from ..runtime.tables.rows import Encoding, Rows
-from .console import UsageError, report
+from .console import UsageError, report, some_of
 from .heading import Heading
 from .options import Options
 
@@ -39,9 +39,13 @@ def requested_format(options: Options, formats: Mapping[str, Format]) -> str | N
     raise UsageError(f"the name {options.output} implies no format; choose one with --format")
 
 
-def encode_report(tables: Sequence[AnyTable], _: Options, heading: Heading) -> Iterator[bytes]:
+def encode_report(
+    tables: Sequence[AnyTable], options: Options, heading: Heading
+) -> Iterator[bytes]:
     from .report import encode
 
+    if options.vacant and not (options.drop_empty or options.sql):
+        report("note", f"tables with no rows are left out: {some_of(options.vacant)}")
     return encode(tables, heading)
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..runtime.converter import Converter
-from ..runtime.inputs import Feed
+from ..runtime.inputs import Data, Feed
 from ..runtime.table import AnyTable, TablesByName
 from .catalog import Catalog, Match, files_below
 from .console import CommandError, Progress, cause_of, path_text, throttled
@@ -53,6 +53,8 @@ class Wanted(NamedTuple):
     first: bool = False
     twice: bool = False
     """Whether their rows are counted first, if there are several to choose from."""
+    surveyed: bool = False
+    """Whether their rows are gone through first in any case."""
     among: Collection[str] | None = None
     """The names in the spec of those to keep."""
 
@@ -136,7 +138,11 @@ def prepare(catalog: Catalog, job: Job, options: Options) -> Task | Finished:
         raise CommandError(f"{job.tool} does not read a file of this name")
     data = sys.stdin.buffer if job.paths[0] == STANDARD_INPUT else job.paths[0]
     data = options.opened.get(str(job.paths[0]), data)
-    feed = Feed(
+    return Task(converter, feed_of(options, data))
+
+
+def feed_of(options: Options, data: Data) -> Feed:
+    return Feed(
         data,
         options.framing,
         options.skip_bad,
@@ -145,7 +151,6 @@ def prepare(catalog: Catalog, job: Job, options: Options) -> Task | Finished:
         schema_ids=dict(options.schema_ids),
         inferred=options.inference,
     )
-    return Task(converter, feed)
 
 
 def observed(
@@ -165,7 +170,7 @@ def tables_of(work: Task | Finished, wanted: Wanted) -> Iterator[list[AnyTable]]
         yield [table for table in tables if wanted.keeps(table.name)]
         return
     with work.converter.naming_the_tool():
-        once = not wanted.twice or len(work.converter.shapes) == 1
+        once = not wanted.surveyed and (not wanted.twice or len(work.converter.shapes) == 1)
         tables = work.converter.stream(work.feed, wanted.table, wanted.first, once)
         yield [table for table in tables if wanted.keeps(table.name)]
 

@@ -19,6 +19,7 @@ class Options(NamedTuple):
     columns: Sequence[str] | None = None
     sort: Sequence[SortKey] | None = None
     limit: int | None = None
+    drop_empty: bool = False
     raw: bool = False
     time_unit: TimeUnit | None = None
     jobs: int | None = None
@@ -36,6 +37,8 @@ class Options(NamedTuple):
     inference: Inferred | None = None
     inferred: bool = False
     """Whether the tables were made from a schema, so that their order and number mean little."""
+    vacant: Sequence[str] = ()
+    """The tables that were not compiled, as the input gives them no rows."""
 
     @property
     def named_columns(self) -> list[str]:
@@ -43,7 +46,8 @@ class Options(NamedTuple):
 
     @property
     def selects(self) -> bool:
-        return bool(self.table or self.sql or self.named_columns or self.limit is not None)
+        cuts = self.named_columns or self.limit is not None or self.drop_empty
+        return bool(self.table or self.sql or cuts)
 
     @property
     def to_folder(self) -> bool:

@@ -4,7 +4,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from operator import itemgetter
 from typing import Any
 
@@ -14,7 +14,7 @@ from ..runtime.outputs.markup import without_markup
 from ..runtime.table import AnyTable, table_of
 from ..runtime.tables.cells import as_text
 from ..runtime.tables.integers import RANGES, fitting_kind
-from ..runtime.tables.rows import Encoding, PropertyValue, Record, Rows, chunks, held
+from ..runtime.tables.rows import Encoding, PropertyValue, Record, Rows, chunks, held, in_batches
 from ..runtime.tables.shape import Column, SortKey
 from ..runtime.values.ordering import sort_by
 
@@ -45,6 +45,21 @@ def first_rows(table: AnyTable, limit: int | None, order: Sequence[SortKey] = ()
         more = seen - len(kept)
     sorted_by = [key.column for key in order] or table.sorted_by
     return table.replace(source=held(kept), left_out=table.left_out + more, sorted_by=sorted_by)
+
+
+def spooled(table: AnyTable, most: int | None = None, path: str | None = None) -> AnyTable:
+    """Reads its rows now, or the first `most`, and keeps them on disk."""
+    from ..runtime.spool import Spool
+
+    spool: Spool[list[Record]] = Spool(path)
+
+    def add(rows: list[Record]) -> tuple[int, int]:
+        before = spool.size
+        return len(spool.add(rows)), spool.size - before
+
+    sizes = in_batches(islice(table.records(), most), add, itemgetter(1), 1024)
+    size = sum(count for count, _ in sizes)
+    return table.with_records(partial(chain.from_iterable, spool), size)
 
 
 def in_text(table: AnyTable) -> AnyTable:

@@ -52,7 +52,8 @@ class Table(Generic[Row]):
     def rows(self) -> list[Row]:
         """Named tuples of plain values. A column that was dropped is None."""
         if self._named is None:
-            self._named = self.compute().source.named(self.columns)
+            source = self.compute().source
+            self._named = [] if source.size == 0 else source.named(self.columns)
         return cast("list[Row]", self._named)
 
     @property
@@ -117,10 +118,12 @@ class Table(Generic[Row]):
         return notebook_view(self, self.count())
 
     def __repr__(self) -> str:
+        if self._columns is None and self.source.size == 0:
+            return f"<Table {self.name}: 0 rows>"  # Its columns may take long to find.
         return f"<Table {self.name}: {self.count()} rows, {len(self.columns)} columns>"
 
     def __getstate__(self) -> dict[str, object]:
-        return {**vars(self.compute()), "_named": None}
+        return {**vars(self.compute()), "_named": None, "_columns": self.columns}
 
     # The rest is for the support code.
 

@@ -8,13 +8,15 @@ are told apart further on, or else by the caller.
 """
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from .layers import Sample
-from .scoring import Reading
+from .scoring import Reading, glance
 
 _MARGIN = 4
 """So few bytes can look like text or like fields by chance."""
+_FEW_MESSAGES = 100
 
 
 class Question(NamedTuple):
@@ -29,14 +31,21 @@ class Question(NamedTuple):
 def ranked(question: Question, found: list[Sample], size: int, is_whole: bool) -> list[Reading]:
     slack = 2 * _MARGIN if is_whole else size / 16
     readings: list[Reading] = []
-    best = float(size)
+    best, is_best_sound = float(size), False
     # Trying the likelier layers first lets the others give up early.
     for sample in sorted(found, key=lambda sample: sample.lost + sample.empty):
         if sample.lost > best + slack and readings:
             continue
-        for message in question.messages:
-            readings.append(Reading(sample, message, question.expects_records, best + slack))
-            best = best if readings[-1].is_foreign else min(best, readings[-1].unexplained)
+        # So does trying the likelier messages first, where there are hundreds.
+        has_many, scored = len(question.messages) > _FEW_MESSAGES, {}
+        likely = sorted(question.messages, key=partial(glance, sample)) if has_many else None
+        for message in likely or question.messages:
+            is_hasty = has_many and is_best_sound
+            reading = Reading(sample, message, question.expects_records, best + slack, is_hasty)
+            if not reading.is_foreign and reading.unexplained < best:
+                best, is_best_sound = reading.unexplained, not reading.fault
+            scored[message] = reading
+        readings += map(scored.__getitem__, question.messages)
     near = [reading for reading in readings if reading.unexplained <= best + 2 * _MARGIN]
     if len([reading for reading in near if reading.fields]) > 1:
         _parse_text(near)
