@@ -1,6 +1,7 @@
 """The tools give what the plugin's converters give, but for the faults that we correct."""
 
 import json
+import math
 import re
 
 import gviz_api
@@ -103,14 +104,16 @@ def compare(name, data):
     for table, wanted in zip(tool.tables(data).values(), expected_tables, strict=True):
         assert_same(json.loads(table.to_json()), wanted)
         compare_with_gviz_api(table, wanted)
-        compare_csv(tool, data, table.name, as_data_table(wanted).ToCsv(), wanted["cols"])
+        compare_csv(
+            tool, data, table.name, as_data_table(wanted).ToCsv(), wanted["cols"], as_in_json
+        )
 
     # Only these two converters have a CSV function of their own.
     if name == "framework_op_stats" or (
         name == "kernel_stats" and all(kernel.occurrences for kernel in message.reports)
     ):
         theirs = plugin.convert("2.15.2", name, message, "csv")
-        compare_csv(tool, data, None, theirs, expected[0]["cols"])
+        compare_csv(tool, data, None, theirs, expected[0]["cols"], number)
 
 
 def compare_with_gviz_api(table, expected):
@@ -118,11 +121,11 @@ def compare_with_gviz_api(table, expected):
     assert_same(rebuilt, {"cols": expected["cols"], "rows": expected["rows"]})
 
 
-def compare_csv(tool, data, table, theirs, columns):
-    expected = csv_values(theirs, columns, parse_number=plugin_s_number)
-    assert csv_values(tool.to_csv(data, table, raw=True), columns) == expected
+def compare_csv(tool, data, table, theirs, columns, parse_number):
+    expected = csv_values(theirs, columns, parse_number)
+    assert csv_values(tool.to_csv(data, table, raw=True), columns, parse_number) == expected
     guarded = [[guard(value) for value in row] for row in expected]
-    assert csv_values(tool.to_csv(data, table), columns) == guarded
+    assert csv_values(tool.to_csv(data, table), columns, parse_number) == guarded
 
 
 def assert_same(ours, expected):
@@ -144,11 +147,7 @@ def as_data_table(table):
     return gviz_api.DataTable(description, rows)
 
 
-def our_number(text):
-    return json.loads(text, parse_constant=str)
-
-
-def csv_values(text, columns, parse_number=our_number):
+def csv_values(text, columns, parse_number):
     """The labels and the cells. Numbers are parsed, as their spelling may differ."""
     labels, *rows = read_csv(text)
     return [labels] + [
@@ -160,13 +159,16 @@ def csv_values(text, columns, parse_number=our_number):
     ]
 
 
-def plugin_s_number(text):
-    spelt = {"nan": "NaN", "inf": "Infinity", "-inf": "-Infinity"}
-    return spelt.get(repr(float(text))) or json.loads(text)
+def number(text):
+    """NaN and infinities stay text, so that they can be compared."""
+    return json.loads(text) if math.isfinite(float(text)) else repr(float(text))
+
+
+def as_in_json(text):
+    """gviz's JSON has null for NaN and infinities."""
+    return json.loads(text) if math.isfinite(float(text)) else ""
 
 
 def guard(value):
     is_formula = isinstance(value, str) and value.startswith(tuple("=+-@\t\r"))
-    return (
-        "'" + value if is_formula and not re.fullmatch(r"[+-][0-9.]+|-Infinity", value) else value
-    )
+    return "'" + value if is_formula and not re.fullmatch(r"[+-]([0-9.]+|inf)", value) else value
