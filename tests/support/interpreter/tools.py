@@ -124,6 +124,8 @@ def _as_cell(value):
                 return Time(leaf.nanoseconds)
             case Single():
                 return leaf.shown()
+            case values.Message() if leaf is values.unset_message(type(leaf)):
+                return None
         return text_of(leaf) if isinstance(leaf, str) else leaf
 
     return with_leaves(plain, value)

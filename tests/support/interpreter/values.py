@@ -2,6 +2,7 @@
 
 import base64
 import dataclasses
+import functools
 import struct
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
@@ -123,6 +124,12 @@ def has(message, field):
     return _is_listed(message, field) or _unknown_number(message, field) is not None
 
 
+@functools.cache
+def unset_message(class_):
+    """An empty one, which a cell knows by its identity and shows as null."""
+    return class_()
+
+
 def read(message, field, unset):
     value = message.Extensions[field] if field.is_extension else getattr(message, field.name)
     if isinstance(value, Mapping):
@@ -132,7 +139,7 @@ def read(message, field, unset):
         return [_item(field, item) for item in value]
     if not has(message, field):
         if field.message_type:
-            return None if field.message_type.name in PLAIN_MESSAGES else value
+            return None if field.message_type.name in PLAIN_MESSAGES else unset_message(type(value))
         shows_default = field.has_default_value and not field.containing_oneof
         if unset == "null" and field.has_presence and not shows_default:
             return None
