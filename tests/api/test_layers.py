@@ -2,7 +2,9 @@
 
 import base64
 import gzip
+import io
 import json
+import random
 import struct
 import warnings
 
@@ -11,7 +13,7 @@ import lz4.frame
 import pytest
 
 import prototab
-from support.framings import FRAMES, framed
+from support.framings import FRAMES, framed, varint
 
 SHOP = """
 syntax = "proto3";
@@ -88,6 +90,15 @@ def test_layers(read, name):
     assert (rows["paid"], said) == ([(0, 1, 5), (1, 2, 5), (2, 3, 5)], [])
 
 
+@pytest.mark.parametrize("frame", [FRAMES["le32"], lambda r: FRAMES["varint"](r) + b"\n"])
+@pytest.mark.parametrize("pack", [bytes, snappy, gzip.compress])
+def test_a_first_record_that_is_longer_than_the_sample(read, frame, pack):
+    line = b"\x1a" + varint(70_000) + random.Random(0).randbytes(70_000)
+    records = [PAID[0] + b"\x1a" + varint(len(line)) + line, PAID[1]]
+    pipe = io.BytesIO(b"".join(frame(pack(record)) for record in records))
+    assert read(pipe)[0]["paid"] == [(0, 1, 5), (1, 2, 5)]
+
+
 def test_a_framing_makes_a_stream_of_one_record(read):
     assert read(framed("be32", PAID[:1]))[0]["paid"] == [(0, 1, 5)]
     assert read(PAID[0])[0]["paid"] == [(1, 5)]
@@ -117,9 +128,10 @@ def test_kafka_s_nulls_are_counted(read):
             r"4 \(too late\)",
         ),
         (b"\n".join([*AS_JSON, b'{"error": {"code": 500}}']), "record 4, .* none of its fields"),
+        (trailers(b"grpc-status: 7\n"), "failed with status 7"),
         (b"\x08\x01\x10\x02", "several messages: shop.Paid, shop.Refunded"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_refusals_name_the_cause(read, data, cause):
     with pytest.raises(prototab.ConversionError, match=cause):

@@ -1,7 +1,7 @@
 """Finds the messages in streams whose headers, or whose keys in JSON, tell of several."""
 
 import json
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import Any, NamedTuple
@@ -16,10 +16,11 @@ from prototab.runtime.inputs.content import Content, of_bytes
 from prototab.runtime.inputs.envelopes import Label
 from prototab.runtime.inputs.field_names import field_named, folded_names
 from prototab.runtime.inputs.framings import split
+from prototab.runtime.inputs.layers import Layers
 from prototab.runtime.inputs.record_types import is_at
 from prototab.runtime.inputs.scoring import Reading
 
-_SCANNED_BYTES, _SCANNED_OF_EACH = 2**25, 2**21
+_SCANNED_BYTES, _SCANNED_OF_EACH = 2**23, 2**21
 """Files are looked through to their end while they stay below the first in all."""
 _KEPT_RECORDS, _MOST_KEY_SETS = 16, 1024
 
@@ -54,15 +55,23 @@ class Mixture:
             if not is_stream:
                 return self._add_text(content, most)
         with suppress(ValueError):
-            for record in _records(choice, content, most):
-                with suppress(ValueError):
-                    payload, _, label = envelopes.opened(record, layers.record_codec)
-                    if layers.is_text and payload:
-                        self._add_text(of_bytes(payload), most)
-                    elif label and len(kept := self._labels.setdefault(label, [])) < _KEPT_RECORDS:
-                        kept.append(payload or b"")
+            self._add_records(layers, _records(choice, content, most))
         self._budget -= content.position if isinstance(content, Content) else 0
         return True
+
+    def _add_records(self, layers: Layers, records: Iterable[bytes]) -> None:
+        known: tuple[bytes, ...] = ()  # Headers of which enough records are kept.
+        for record in records:
+            if record.startswith(known):
+                continue
+            with suppress(ValueError):
+                payload, _, label = envelopes.opened(record, layers.record_codec)
+                if layers.is_text and payload:
+                    self._add_text(of_bytes(payload), len(payload))
+                elif label and len(kept := self._labels.setdefault(label, [])) < _KEPT_RECORDS:
+                    kept.append(payload or b"")
+                elif label and label.place is not None and payload and record.endswith(payload):
+                    known = (*known[-_KEPT_RECORDS:], record[: -len(payload)])
 
     def _add_text(self, content: Content, most: int) -> bool:
         from prototab.runtime.inputs import texts

@@ -14,10 +14,10 @@ from .decoder import Decoder
 from .decoding import encoding_of
 from .forms import adopt, copy_of
 from .framings import split
-from .layers import has_names
 from .parts import BadRecord, Style, grouped
 from .records import Manner, Parser
 from .request import Request
+from .samples import has_names
 from .stream import Batch, Stream
 
 _Open = Callable[[Request, object], Stream]

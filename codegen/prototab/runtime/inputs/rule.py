@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from .layers import Sample
+from .samples import Sample
 from .scoring import Reading, glance
 
 _MARGIN = 4

@@ -14,9 +14,9 @@ from .content import CHUNK, Content, of_bytes
 from .decoding import check_text_size, head_text, not_utf8, text_chunks
 from .json_messages import Speller
 from .json_values import Value
-from .layers import Record
 from .outline import JSON
 from .parts import BadRecord
+from .samples import Record
 
 SEPARATOR = "\x1e"
 _MOST_TRIED, _LOOKED_THROUGH = 2**19, 2**22

@@ -9,9 +9,12 @@ from . import compression, rule
 from .content import CHUNK, Content
 from .doubts import SAY_WHICH, doubt_of
 from .forms import NoKnownField
-from .layers import Layers, as_text, samples, samples_of_records
+from .framings import splitter
+from .layers import Layers
 from .rule import Question
+from .samples import as_text, samples, samples_of_records
 from .scoring import Reading
+from .wire import is_message
 
 __all__ = ["Choice", "Question", "choose", "choose_records", "choose_text", "weigh"]
 
@@ -111,7 +114,7 @@ def weigh(question: Question, stored: Content, codecs: tuple[str, ...] = ()) -> 
 def _chosen(question: Question, content: Content, codecs: tuple[str, ...]) -> Choice:
     if not content.peek(1):
         return Choice(Layers("varint" if question.many else "single", codecs=codecs))
-    window = _FIRST_WINDOW * (_GROWTH if len(question.messages) > 2 else 1)
+    window = _FIRST_WINDOW
     while True:
         head = content.peek(window + 1)
         size = len(head) if len(head) <= window else content.size
@@ -122,9 +125,12 @@ def _chosen(question: Question, content: Content, codecs: tuple[str, ...]) -> Ch
         walked = sum(reading.fields for reading in readings)
         if size == len(head) or window >= _WIDEST_WINDOW or walked > _MOST_FIELDS:
             break
-        if _is_settled(readings, rivals, window):
+        # A record may show nothing until all of it is unpacked.
+        is_unseen = any(0 < sample.first_end < _WIDEST_WINDOW for sample in found)
+        is_lost = not rivals[0].sound and bool(rivals[0].fault or rivals[0].is_foreign)
+        if _is_settled(readings, rivals, window) and not (is_lost and is_unseen):
             break
-        if rivals[0].fields and not rivals[0].sample.layers.envelopes:
+        if rivals[0].fields and window > _FIRST_WINDOW and not rivals[0].sample.layers.envelopes:
             kept = dict.fromkeys(r.message for r in (*rivals, *readings[:_MESSAGES_KEPT]))
             question = question._replace(messages=[m for m in question.messages if m in kept])
         window *= _GROWTH
@@ -134,7 +140,12 @@ def _chosen(question: Question, content: Content, codecs: tuple[str, ...]) -> Ch
         return Choice(Layers("single", codecs=codecs), unexplained=1)
     alike = [reading for reading in rivals if reading.sample is best.sample]
     layers = best.sample.layers._replace(codecs=codecs)
-    doubt = doubt_of(question, rivals, content.peek(CHUNK), len(head))
+    if 0 < best.sample.first_end < _WIDEST_WINDOW and splitter(layers.framing).takes_line_feeds:
+        after = content.peek(best.sample.first_end + 11)[best.sample.first_end :]
+        is_length = layers.framing == "varint" and len(after) == 11 and is_message(after[1:])
+        layers = layers._replace(line_feeds=after[:1] == b"\n" and not is_length)
+    if (doubt := doubt_of(question, rivals, content.peek(CHUNK), len(head))) and content.cut_short:
+        doubt = str(content.cut_short)
     return Choice(layers, alike, min(best.unexplained / len(head), 1), doubt)
 
 

@@ -8,8 +8,9 @@ from .audit import NOTHING_BETTER
 from .content import CHUNK
 from .decoding import head_text
 from .forms import NoKnownField
-from .layers import Layers, starts_like_text
+from .layers import Layers
 from .rule import Question
+from .samples import starts_like_text
 from .scoring import Reading
 
 _BEYOND_CHANCE = 3
@@ -38,13 +39,16 @@ def doubt_of(question: Question, rivals: Sequence[Reading], head: bytes, size: i
         )
     if question.framing:
         return ""
-    if len(others) > 1 and not head.strip(b"\0"):
+    if (len(others) > 1 or len(head) >= CHUNK) and not head.strip(b"\0"):
         return f"the input, all zeros, may be framed as {' or '.join(others)}; {SAY_WHICH}"
     if len(others) > 1 and not best.fault:
         return f"the input may be read as {' or as '.join(others)}; {SAY_WHICH}"
     if best.fault and not _is_sure(best, size):
-        if not best.fields and best.sample.fault:
-            return unknown
+        # Some layers explain a few bytes of anything, and their fault would only mislead.
+        do_lengths_add_up = not best.sample.fault and best.sample.count > 1
+        is_likely = best.fields and (layers.framing == "single" or best.unexplained < 0.75 * size)
+        if not (is_likely or do_lengths_add_up or best.sound or best.sample.tells_of_failure):
+            return unknown + file_kinds.about_line_feeds(head)
         where = "" if layers.framing == "single" else f"in record {best.first_bad:,}, "
         return f"{where}{best.fault}{advice(layers, None, bool(best.fields))}{file_kinds.about_line_feeds(head)}"
     return ""

@@ -3,21 +3,22 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from operator import attrgetter
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from . import binary, file_kinds
-from .choice import Choice, Question, choose
-from .content import CHUNK, Content
-from .decoder import Decoder
-from .doubts import advice
-from .envelopes import Label
+from .audit import Audit
+from .content import CHUNK, MAX_BYTES, Content
+from .decoding import CONTROL, HEAD
 from .forms import Form
 from .framings import split
 from .layers import Layers
 from .parts import grouped
-from .records import Manner, Parser
 from .request import Request
 from .stream import Batch, Stream
+
+if TYPE_CHECKING:
+    from .choice import Choice, Question
+    from .envelopes import Label
 
 
 class Recognised(NamedTuple):
@@ -25,7 +26,7 @@ class Recognised(NamedTuple):
     form: Form
     content: Content
     """Decompressed."""
-    labels: Mapping[Label, Sequence[bytes]] = {}
+    labels: "Mapping[Label, Sequence[bytes]]" = {}
     """Those in the sample, with their records."""
     is_likely: bool = True
     """Whether the sample has a field of the message."""
@@ -37,18 +38,40 @@ class Recognised(NamedTuple):
         return is_bare and self.is_likely and not self.form.field
 
 
-def question_of(request: Request) -> Question:
+def question_of(request: Request) -> "Question":
+    from .choice import Question
+
     messages = [form.message.DESCRIPTOR for form in request.forms]
     many = bool(request.input.many or request.feed.inferred)
     return Question(messages, request.framing, many, request.expects_records)
 
 
 def recognise(request: Request, content: Content) -> Recognised:
+    if _is_plainly_one(request, content):
+        return Recognised(Layers("single"), request.forms[0], content)
+    from .choice import choose
+
     choice = choose(question_of(request), content)
     return recognised(request, choice, choice.layers.unpacked(content))
 
 
-def recognised(request: Request, choice: Choice, content: Content) -> Recognised:
+def _is_plainly_one(request: Request, content: Content) -> bool:
+    """Whether it starts as the one message that is expected, with no byte unexplained.
+
+    No other reading could win then, so this only spares a short run the time to try them.
+    """
+    if request.input.many or request.input.inside or request.feed.inferred or request.framing:
+        return False
+    head = content.peek(HEAD + 1)
+    # Text has no control characters, and no compression's mark starts like the first fields.
+    if content.cut_short or head[:1] >= b"\x1f" or not CONTROL.search(head, 0, HEAD):
+        return False
+    size = len(head) if len(head) <= HEAD else content.size or MAX_BYTES
+    found = Audit(request.input.message.DESCRIPTOR, head, size, False)
+    return not (found.fault or found.unknown or found.opaque)
+
+
+def recognised(request: Request, choice: "Choice", content: Content) -> Recognised:
     forms = {form.message.DESCRIPTOR: form for form in request.forms}
     fitting = [(forms[reading.message], reading) for reading in choice.readings]
     if not fitting:
@@ -82,6 +105,10 @@ def stream_of(request: Request, found: Recognised) -> Stream:
 
 def batches(request: Request, found: Recognised, strict: bool = False) -> Iterator[Batch]:
     """With `strict`, unknown fields in text are errors."""
+    from .decoder import Decoder
+    from .doubts import advice
+    from .records import Manner, Parser
+
     layers, form, content, labels, is_likely = found
     decoder = Decoder(request, layers, form, labels, strict)
     decoder.is_proven = is_likely
