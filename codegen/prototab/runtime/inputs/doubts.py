@@ -6,8 +6,8 @@ from . import file_kinds
 from .audit import NOTHING_BETTER
 from .content import CHUNK
 from .decoding import CONTROL, head_text
-from .framings import splitter
 from .forms import NoKnownField
+from .framings import splitter
 from .layers import Layers
 from .rule import Question
 from .samples import starts_like_text

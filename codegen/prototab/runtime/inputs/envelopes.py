@@ -146,12 +146,16 @@ def each_opened(records: Sequence[bytes], codec: str | None) -> list[tuple[bytes
     header, label = b"", None
     for record in records:
         if header and record.startswith(header):
-            if (rest := record[len(header) :])[:1] in _USUAL_TAGS or not compression.MARKS.match(rest):
+            if (rest := record[len(header) :])[:1] in _USUAL_TAGS or not compression.MARKS.match(
+                rest
+            ):
                 found.append((rest, label))
                 continue
         payload, layers, label = opened(record, codec)
         is_plain = label and isinstance(label.place, tuple) and len(layers) == 1 and not codec
-        header = record[: -len(payload)] if is_plain and payload and record.endswith(payload) else b""
+        header = (
+            record[: -len(payload)] if is_plain and payload and record.endswith(payload) else b""
+        )
         if payload is not None:
             found.append((payload, label))
     return found

@@ -50,8 +50,7 @@ class Decoder:
             messages, findings = self._binary(self._form, records)
             self.omissions.add(findings, sum(map(len, records)))
             return messages
-        opened = [envelopes.opened(record, self._layers.record_codec) for record in records]
-        payloads = [(payload, label) for payload, _, label in opened if payload is not None]
+        payloads = envelopes.each_opened(records, self._layers.record_codec)
         if self._layers.is_text:
             return [message for payload, _ in payloads for message in self.text(payload)]
         return self._sorted(payloads)

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from . import file_kinds
 from .audit import NOTHING_BETTER
 from .content import CHUNK
-from .decoding import head_text
+from .decoding import CONTROL, head_text
 from .forms import NoKnownField
+from .framings import splitter
 from .layers import Layers
 from .rule import Question
 from .samples import starts_like_text
@@ -15,6 +16,8 @@ from .scoring import Reading
 
 _BEYOND_CHANCE = 3
 """So many sound records come from no wrong framing."""
+_LIKELY_CUT = 1000
+"""A length so many times that of the input is more likely no length."""
 SAY_WHICH = "say which with --framing or framing="
 
 
@@ -32,26 +35,38 @@ def doubt_of(question: Question, rivals: Sequence[Reading], head: bytes, size: i
     if not (best.fault or best.fields) and best.sample.records and best.bad:
         first = best.sample.records[0]
         # Its known fields may come after one that is longer than any sample.
-        return (
-            ""
-            if first.length > len(first.payload) >= CHUNK // 2
-            else str(NoKnownField(best.message))
-        )
+        may_have_more = first.length > len(first.payload) >= CHUNK // 2
+        return "" if may_have_more else str(NoKnownField(best.message))
     if question.framing:
         return ""
     if (len(others) > 1 or len(head) >= CHUNK) and not head.strip(b"\0"):
         return f"the input, all zeros, may be framed as {' or '.join(others)}; {SAY_WHICH}"
     if len(others) > 1 and not best.fault:
         return f"the input may be read as {' or as '.join(others)}; {SAY_WHICH}"
-    if best.fault and not _is_sure(best, size):
-        # Some layers explain a few bytes of anything, and their fault would only mislead.
-        do_lengths_add_up = not best.sample.fault and best.sample.count > 1
-        is_likely = best.fields and (layers.framing == "single" or best.unexplained < 0.75 * size)
-        if not (is_likely or do_lengths_add_up or best.sound or best.sample.tells_of_failure):
-            return unknown + file_kinds.about_line_feeds(head)
-        where = "" if layers.framing == "single" else f"in record {best.first_bad:,}, "
-        return f"{where}{best.fault}{advice(layers, None, bool(best.fields))}{file_kinds.about_line_feeds(head)}"
-    return ""
+    if not best.fault or _is_sure(best, size):
+        return ""
+    if not _is_likely(best, head, size):
+        return unknown + file_kinds.about_line_feeds(head)
+    if layers.framing == "single":
+        return best.fault + file_kinds.about_line_feeds(head)
+    return f"in record {best.first_bad:,}, {best.fault}{advice(layers, None, True)}"
+
+
+def _is_likely(reading: Reading, head: bytes, size: int) -> bool:
+    """Some layers explain a few bytes of anything, and their fault would only mislead."""
+    sample = reading.sample
+    if sample.layers.framing == "single" and reading.fields:
+        return True
+    if not (CONTROL.search(head) or splitter(sample.layers.framing).digits):
+        return False
+    is_only_cut = not reading.bad and all(r.length < _LIKELY_CUT * size for r in sample.records)
+    do_lengths_add_up = not sample.fault and (size < CHUNK or sample.count > _BEYOND_CHANCE)
+    return bool(
+        (reading.fields and (is_only_cut or reading.unexplained < 0.75 * size))
+        or (do_lengths_add_up and sample.overhead)
+        or reading.sound
+        or sample.tells_of_failure
+    )
 
 
 def _is_sure(reading: Reading, size: int) -> bool:

@@ -141,6 +141,27 @@ def opened(record: bytes, codec: str | None = None, is_cut: bool = False) -> Ope
     return Opened(record, layers, label)
 
 
+def each_opened(records: Sequence[bytes], codec: str | None) -> list[tuple[bytes, Label | None]]:
+    """The payloads and their labels. Neighbours mostly have the same header, which is read once."""
+    found: list[tuple[bytes, Label | None]] = []
+    header, label = b"", None
+    for record in records:
+        if header and record.startswith(header):
+            if (rest := record[len(header) :])[:1] in _USUAL_TAGS or not compression.MARKS.match(
+                rest
+            ):
+                found.append((rest, label))
+                continue
+        payload, layers, label = opened(record, codec)
+        is_plain = label and isinstance(label.place, tuple) and len(layers) == 1 and not codec
+        header = (
+            record[: -len(payload)] if is_plain and payload and record.endswith(payload) else b""
+        )
+        if payload is not None:
+            found.append((payload, label))
+    return found
+
+
 def _without_header(record: bytes, is_cut: bool) -> Opened | None:
     for read in _HEADERS.get(record[:1], ()):
         if inner := read(record, is_cut):

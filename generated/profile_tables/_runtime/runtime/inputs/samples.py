@@ -123,7 +123,7 @@ def _with_encodings(sample_of: Callable[[Layers], Sample], layers: Layers) -> It
     if layers.line_feeds and is_unseen:
         return
     yield sample
-    first = [record.payload for record in sample.records[:3]]
+    first = [record.payload for record in sample.records[:3] if not record.is_truncated]
     if layers.framing == "single" and not sample.layers.envelopes:
         return
     if any(has_names(payload) and decoding.encoding_of(payload) for payload in first):
