@@ -128,10 +128,11 @@ def test_kafka_s_nulls_are_counted(read):
             r"4 \(too late\)",
         ),
         (b"\n".join([*AS_JSON, b'{"error": {"code": 500}}']), "record 4, .* none of its fields"),
+        (b"```json\n" + AS_JSON[0] + b"\n```\n", "not valid JSON: .* line 1 column 1"),
         (trailers(b"grpc-status: 7\n"), "failed with status 7"),
         (b"\x08\x01\x10\x02", "several messages: shop.Paid, shop.Refunded"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_refusals_name_the_cause(read, data, cause):
     with pytest.raises(prototab.ConversionError, match=cause):

@@ -50,7 +50,8 @@ class Outline:
         at = 0
         for token in _TOKEN.finditer(text):
             current.size, at = current.size + token.start() - at, token.start()
-            if token[3]:
+            # In JSON, a bare word before a brace is a stray line, and no name.
+            if token[3] and not (self.is_json and token[2]):
                 current = keys[-1] = levels[-1].inner.setdefault(
                     token[1] or token[2] or "", _Name()
                 )

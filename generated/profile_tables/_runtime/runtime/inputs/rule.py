@@ -11,7 +11,8 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from .layers import Sample
+from .framings import splitter
+from .samples import Sample
 from .scoring import Reading, glance
 
 _MARGIN = 4
@@ -77,6 +78,9 @@ def rivals(question: Question, readings: Sequence[Reading]) -> list[Reading]:
     best = readings[0]
     if best.fault and not best.sample.layers.is_text:
         best = next((reading for reading in readings if _is_surer(reading, best)), best)
+    if best.unexplained and not (best.sample.layers.is_text or _has_lines(best)):
+        # Digits can pass for fields, but fields are never lines of digits that spell whole records.
+        best = next((r for r in readings if _has_lines(r) and _is_whole(r)), best)
     found = [best]
     for reading in readings:
         if reading is not best and _is_as_good(reading, best):
@@ -88,12 +92,20 @@ def rivals(question: Question, readings: Sequence[Reading]) -> list[Reading]:
     return texts or (found if question.many else alone or found)
 
 
+def _has_lines(reading: Reading) -> bool:
+    return bool(splitter(reading.sample.layers.framing).digits)
+
+
+def _is_whole(reading: Reading) -> bool:
+    return bool(reading.fields) and not (reading.fault or reading.unknown or reading.lost)
+
+
 def _is_surer(reading: Reading, damaged: Reading) -> bool:
     """Whether what a damaged reading explains beyond this one is no more than chance."""
     if reading.sample.layers.is_text:
         is_json = not damaged.sound and any(each.is_json for each in reading.sample.outlines)
         return is_json or bool(reading.fields and reading.lost < reading.unknown + _MARGIN)
-    if reading.fault or reading.unknown or reading.lost or not reading.fields:
+    if not _is_whole(reading):
         return False
     # What is left is bytes that it takes as they come, which can look a little like fields.
     if reading.sample is not damaged.sample and reading.sound > damaged.sound:

@@ -5,8 +5,8 @@ import math
 from typing import TYPE_CHECKING, Any
 
 from .audit import Audit
-from .layers import MOST_FAULTS, Record, Sample
 from .record_types import is_at, message_at
+from .samples import MOST_FAULTS, Record, Sample
 
 if TYPE_CHECKING:
     from .outline import Outline
@@ -47,9 +47,10 @@ class Reading:
         self.opaque = float(sample.opaque) * OPAQUE_COST
         self.lost = unused = sample.lost + sample.empty * sample.overhead
         self._expects_records = expects_records
+        patience = MOST_FAULTS * (1 if sample.fault else 8)
         for at, record in enumerate(sample.records):
             is_adrift = self._may_drift and 0 < self.first_bad < record.number
-            if is_adrift or self.unexplained > most or self.bad > MOST_FAULTS + self.sound:
+            if is_adrift or self.unexplained > most or self.bad > patience + self.sound:
                 seen = sum(len(r.payload) * r.scale + sample.overhead for r in sample.records[:at])
                 self.lost += max(sample.size - seen - unused, 1)
                 break
@@ -65,7 +66,8 @@ class Reading:
 
     @property
     def is_foreign(self) -> bool:
-        return not self.fields and bool(self.bad or self.fault or self.opaque > self.sample.opaque)
+        is_proven = self.fields or self.sample.tells_of_failure
+        return not is_proven and bool(self.bad or self.fault or self.opaque > self.sample.opaque)
 
     @property
     def unexplained(self) -> float:
