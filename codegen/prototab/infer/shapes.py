@@ -42,7 +42,7 @@ def _joined_body(table: Table, source: Source) -> Iterator[str]:
 def _nested_body(table: Table, source: Source) -> Iterator[str]:
     (level,) = levels = levels_of(table, source, numbered=False)
     yield from _rows(levels)
-    yield f"fields: {{of: {level.item}, nested: true}}"
+    yield from ("fields:", f"  of: {level.item}", "  nested: true")
 
 
 def _flat_tables(message: Descriptor) -> list[Table]:
@@ -68,21 +68,19 @@ def _flat_body(table: Table, source: Source) -> Iterator[str]:
     yield from _rows(levels)
     nearest_first = levels[::-1]
     yield from _columns(levels, [each for level in nearest_first for each in _flat_cells(level)])
-    listed = [
-        _parent_fields(level) if level.table is not table else level.item
-        for level in nearest_first
-        if not level.table.is_one_cell
-    ]
-    if listed == [levels[-1].item]:
-        yield f"fields: {listed[0]}"
+    listed = [level for level in nearest_first if not level.table.is_one_cell]
+    if listed == levels[-1:]:
+        yield f"fields: {listed[0].item}"
     elif listed:
         yield "fields:"
-        yield from (f"  - {each}" for each in listed)
+        for level in listed:
+            yield from [f"  - {level.item}"] if level.table is table else _parent_fields(level)
 
 
-def _parent_fields(level: Level) -> str:
-    maps = ", ".join(".".join(step.name for step in path) for path in level.table.maps)
-    return f"{{of: {level.item}, prefix: {level.table.name}_{f', except: [{maps}]' * bool(maps)}}}"
+def _parent_fields(level: Level) -> Iterator[str]:
+    yield from (f"  - of: {level.item}", f"    prefix: {level.table.name}_")
+    if maps := ", ".join(".".join(step.name for step in path) for path in level.table.maps):
+        yield f"    except: [{maps}]"
 
 
 def _flat_cells(level: Level) -> Iterator[_Written]:
@@ -150,6 +148,7 @@ def _columns(levels: Sequence[Level], more: Sequence[_Written]) -> Iterator[str]
 
     hidden = [_Written(own, id_, value) for id_ in columns for value in own_values(id_)]
     uses = Counter(id_ for _, id_ in {(each.level, each.id.lower()) for each in more})
+    spread: list[str] = []
     for level, id_, value, is_spread in [*hidden, *more]:
         if level is not own and (uses[id_.lower()] > 1 or own_values(id_)):
             id_ = f"{level.table.name}_{id_}"
@@ -157,11 +156,12 @@ def _columns(levels: Sequence[Level], more: Sequence[_Written]) -> Iterator[str]
             other.split()[0] != value for other in own_values(id_)
         ):
             id_ += "_"
-        quoted = f'"{value}"' if "[" in value else value
-        columns[id_] = f"{{spread: {quoted}}}" if is_spread else value
+        columns[id_] = value
+        spread += [id_] if is_spread else []
     if columns:
         yield "columns:"
-        yield from (f"  {id_}: {value}" for id_, value in columns.items())
+    for id_, value in columns.items():
+        yield from [f"  {id_}:", f"    spread: {value}"] if id_ in spread else [f"  {id_}: {value}"]
 
 
 SHAPES: dict[ShapeName, Shape] = {
