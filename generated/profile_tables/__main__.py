@@ -2,13 +2,14 @@
 """The command line."""
 
 import sys
+from collections.abc import Sequence
 
 from . import TOOLS, _cli_extension
 from ._runtime.app.main import run
 
 
-def main() -> int:
-    return run(TOOLS, "profile-tables", extension=_cli_extension)
+def main(argv: Sequence[str] | None = None) -> int:
+    return run(TOOLS, "profile-tables", argv, extension=_cli_extension)
 
 
 if __name__ == "__main__":

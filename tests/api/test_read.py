@@ -118,13 +118,13 @@ def test_a_project_lends_its_helpers_functions_and_templates():
 @pytest.mark.parametrize(
     "source, options, error, cause",
     [
-        ("data", {"schema": None}, prototab.SpecError, "so schema= must name the schema"),
+        ("data", {"schema": None}, prototab.ConversionError, "name its schema with schema="),
         ("data", {"schema": 3}, prototab.SpecError, "int is no schema"),
         ("data", {"schema": "none.proto"}, prototab.SpecError, "none.proto: No such file"),
         ("data", {"spec": "none.yaml"}, prototab.SpecError, "none.yaml: No such file"),
         ("data", {"spec": "bad.yaml"}, prototab.SpecError, r"bad.yaml:8:\d+: .*did you mean `id`"),
         ("data", {"message": "Leger"}, prototab.SpecError, "did you mean `Ledger`"),
-        ("data", {"tool": "sizes"}, prototab.SpecError, "no project here"),
+        ("data", {"tool": "sizes"}, prototab.SpecError, "is no project"),
         ("data", {"message": "Ledger", "spec": "sizes.yaml"}, prototab.SpecError, "only one of"),
         ("missing", {}, FileNotFoundError, "missing: No such file"),
         ("*.pb", {"message": "Ledger"}, prototab.ConversionError, r"\*.pb: No such file"),

@@ -103,7 +103,7 @@ def test_messages_that_fit_alike(here, convert):
 @pytest.mark.parametrize(
     "arguments, cause",
     [
-        (["data"], "--schema must name the schema"),
+        (["data"], "name its schema with --schema"),
         (["data", "--schema=nothing"], "installed package with protos"),
         (["data", "--schema=nothing"], "beside prototab: run `pip install nothing`"),
         (["data", "--schema=nothing.proto"], "nothing.proto: No such file"),

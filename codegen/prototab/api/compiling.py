@@ -18,7 +18,7 @@ from prototab.project.pipeline import checked_project
 from prototab.project.settings import load_config
 from prototab.project.templates import emit_project_templates
 from prototab.schemas.config import Config
-from prototab.schemas.diagnostics import Faults, fault, suggest
+from prototab.schemas.diagnostics import Diagnostic, Faults, NoSuchTool, fault, suggest
 from prototab.schemas.files import read_text
 from prototab.schemas.messages import Schemas
 from prototab.schemas.names import stock_module
@@ -102,7 +102,8 @@ def _spec_of(specs: Specs, tool: str | None) -> str:
         for name in filter(None, (spec.tool, *spec.formerly))
     }
     if tool not in names and not specs.unreadable:
-        raise fault(None, f"this project has no tool `{tool}`", suggest(str(tool), names))
+        hint = suggest(str(tool), names) or "`prototab list` shows those that need no project"
+        raise NoSuchTool(Diagnostic(None, f"this project has no tool `{tool}`", hint))
     return names.get(str(tool), "")
 
 

@@ -1,20 +1,21 @@
 """`prototab.read`: one call from a file to its tables."""
 
+import importlib
 import os
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
-from pathlib import Path
 from typing import Any
 
+from prototab.api.choosing import Installed, choose
 from prototab.api.schemas import SchemaSource
-from prototab.api.tools import Choice, load_tool
+from prototab.api.tools import Choice, Loaded
 from prototab.api.vacant import Lookahead, with_vacant
 from prototab.app.catalog import Catalog
 from prototab.app.console import cause_of, path_text
 from prototab.app.first_look import without_empty_columns, without_empty_tables
-from prototab.app.jobs import Failure, expanded, plan
+from prototab.app.jobs import Failure, Job, expanded, plan, source_of, table_names
 from prototab.app.options import Options
 from prototab.app.reshaping import concatenate
 from prototab.infer.samples import Samples
@@ -26,10 +27,12 @@ from prototab.runtime.table import AnyTable, Table
 from prototab.runtime.table import TablesByName as Tables
 from prototab.runtime.tables.rows import Encoding, Rows
 from prototab.runtime.tables.shape import TimeUnit
-from prototab.schemas.diagnostics import Diagnostic, UserError
+from prototab.schemas.diagnostics import Diagnostic, UserError, fault
 
 __all__ = ["ConversionError", "SpecError", "Table", "Tables", "read"]
 
+_Parts = dict[tuple[str, str], list[tuple[str, AnyTable]]]
+"""By tool and name: each file's part of a table."""
 _HELD_BYTES = 2**26
 """Of many files, those after this much are opened again for each pass over their rows."""
 
@@ -65,7 +68,8 @@ def read(
     `source` is a path, a folder, a glob or a list of them; or bytes, an open file, a message,
     an iterable of records or an Arrow column of them.
     `schema` is a `.proto` file, a folder of them, a descriptor set, an installed package's name,
-    a message class, a descriptor or a `_pb2` module. It defaults to the project in this folder.
+    a message class, a descriptor or a `_pb2` module. Without it, the project in this folder, a
+    known format or an installed package is to tell.
     `message` names the message, if the data is not to tell. A `spec` file, or the name of a
     project's `tool`, says which tables to make; by default there is one for each list of messages.
     With neither, `shape` may be "flat", for rows with their parents' columns and a column for each
@@ -84,24 +88,41 @@ def read(
             schemas = [type(samples.first_message)]
         choice = Choice(schemas, message, _as_name(spec), tool, framing, names, None, ids, shape)
         feed = Feed(b"", framing, skip_bad, names, base64_fields=_listed(base64_fields))
-        loaded = load_tool(choice._replace(ahead=Lookahead(feed)), samples, note=lambda _: None)
-        for warning in loaded.warnings:
-            warn_caller(_text(warning))
-        catalog, (name,) = Catalog(loaded.tools, None), loaded.tools
-        converter = loaded.tools._converter(name)
-        feed = feed._replace(schema_ids=loaded.schema_ids, inferred=loaded.inferred)
+        loaded = choose(choice._replace(ahead=Lookahead(feed)), samples, note=lambda _: None)
         is_one = not paths or (paths == [_as_name(source)] and not os.path.isdir(paths[0]))
-        if is_one:
-            data = samples.opened.get(paths[0], paths[0]) if paths else samples.data
-            tables = converter.tables_of(feed._replace(data=data))
+        if isinstance(loaded, Installed):
+            shown = _of_package(loaded, feed._replace(schema_ids=ids), samples, is_one)
         else:
-            tables = _joined(converter, feed, _files(catalog, name, paths), samples.opened)
-        shown = with_vacant(tables, loaded.vacancy, joined=not is_one)
+            shown = _of_loaded(loaded, feed, samples, is_one)
         if drop_empty:
             shown = {
                 t.name: without_empty_columns(t) for t in without_empty_tables([*shown.values()])
             }
         return Tables({name: table.in_unit(time_unit) for name, table in shown.items()})
+
+
+def _of_loaded(
+    loaded: Loaded, feed: Feed, samples: Samples, is_one: bool
+) -> Mapping[str, AnyTable]:
+    for warning in loaded.warnings:
+        warn_caller(_text(warning))
+    catalog, (name, *_) = Catalog(loaded.tools, None), loaded.tools
+    feed = feed._replace(schema_ids=loaded.schema_ids, inferred=loaded.inferred)
+    jobs = _jobs(catalog, Options(samples.inputs, name, planned=loaded.jobs))
+    if is_one:
+        tables = _of_one(catalog, feed, jobs if loaded.jobs else [Job(name, [])], samples)
+    else:
+        tables = _joined(catalog, feed, jobs, samples.opened)
+    return with_vacant(tables, loaded.vacancy, joined=not is_one)
+
+
+def _of_one(catalog: Catalog, feed: Feed, jobs: Iterable[Job], samples: Samples) -> Tables:
+    """Several tools may read it, each its own kind of record."""
+    found: dict[str, AnyTable] = {}
+    for job in jobs:
+        own = feed._replace(data=samples.only, inferred=job.inferred or feed.inferred)
+        found |= catalog.registry._converter(job.tool).tables_of(own)
+    return Tables(found)
 
 
 def _listed(names: Collection[str]) -> list[str]:
@@ -118,32 +139,57 @@ def _paths(source: object) -> list[str]:
     return [] if None in names else expanded(filter(None, names))
 
 
-def _files(catalog: Catalog, tool: str, paths: Sequence[str]) -> Iterator[Path]:
-    for job in plan(catalog, Options(paths, tool)):
+def _jobs(catalog: Catalog, options: Options) -> Iterator[Job]:
+    for job in plan(catalog, options):
         if isinstance(job, Failure):
             error = ConversionError if os.path.exists(job.place) else _MissingFile
             raise error(f"{job.place}: {job.cause}")
-        yield from job.paths
+        yield job
 
 
-def _joined(
-    converter: Converter[Tables], feed: Feed, files: Iterator[Path], opened: Mapping[str, Any]
-) -> Tables:
+def _of_package(
+    chosen: Installed, feed: Feed, samples: Samples, is_one: bool
+) -> Mapping[str, AnyTable]:
+    if feed.hex_fields or feed.base64_fields or feed.schema_ids:
+        hint = "give it as schema= to read its messages in another way"
+        raise fault(None, f"{chosen.package} reads its input by its own settings", hint)
+    options = {"framing": feed.framing, "skip_bad": feed.skip_bad}
+    tools = importlib.import_module(chosen.package).TOOLS
+    tool = chosen.tools[0] if len(chosen.tools) == 1 else None
+    if is_one:
+        return Tables(tools[tool].tables(samples.only, **options))
+    parts: _Parts = {}
+    for job in _jobs(catalog := Catalog(tools, None), Options(samples.inputs, tool)):
+        with _naming(job.place):
+            for name, table in tools[job.tool].tables(job.paths[0], **options).items():
+                parts.setdefault((job.tool, name), []).append((source_of(catalog, job), table))
+    return _concatenated(parts, plainly=False)
+
+
+def _joined(catalog: Catalog, feed: Feed, jobs: Iterator[Job], opened: Mapping[str, Any]) -> Tables:
     """As on the command line, a first column names each row's file."""
-    parts: dict[str, list[tuple[str, AnyTable]]] = {}
+    parts: _Parts = {}
     size = 0
-    for file in files:
+    for job in jobs:
+        converter, file = catalog.registry._converter(job.tool), job.paths[0]
         place, size = path_text(file), size + file.stat().st_size
         warn = partial(_warn, place)
         own = feed._replace(data=opened.get(str(file), file), warn=warn)
+        own = own._replace(inferred=job.inferred or feed.inferred)
         with _naming(place):
             tables = converter.tables_of(own)
         for name, table in tables.items():
             if size > _HELD_BYTES and file.is_file():
                 again = own._replace(data=file.absolute(), warn=lambda _: None)
                 table = table.paired().replace(source=_Reopened(converter, again, name))
-            parts.setdefault(name, []).append((place, table))
-    return Tables((table.name, table) for each in parts.values() for table in concatenate(each))
+            parts.setdefault((job.tool, name), []).append((source_of(catalog, job), table))
+    return _concatenated(parts, plainly=True)
+
+
+def _concatenated(parts: _Parts, plainly: bool) -> Tables:
+    names = table_names(parts, {tool for tool, _ in parts}, plainly)
+    named = ([(file, t.replace(name=names[key])) for file, t in own] for key, own in parts.items())
+    return Tables((table.name, table) for each in named for table in concatenate(each))
 
 
 class _Reopened(Rows):

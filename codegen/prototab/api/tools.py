@@ -11,6 +11,7 @@ from prototab.api import cache, packages
 from prototab.api.schemas import SchemaSource, load_schema, message_of
 from prototab.api.vacant import Lookahead, Vacancy, vacancy_of
 from prototab.app.console import cause_of
+from prototab.app.jobs import Failure, Job
 from prototab.infer.message import Inference, infer
 from prototab.infer.samples import Samples
 from prototab.infer.shapes import SHAPES, ShapeName
@@ -50,13 +51,15 @@ class Choice(NamedTuple):
 
 class Loaded(NamedTuple):
     tools: Registry
-    """It has one."""
+    """It has one, unless there are `jobs`."""
     warnings: Sequence[Diagnostic]
     sources: cache.Sources
     inferred: Inferred | None = None
     schema_ids: Mapping[str, str] = {}
     """Those that were given, and those that the input tells."""
     vacancy: Vacancy = Vacancy()
+    jobs: Mapping[str, Sequence[Job | Failure]] = {}
+    """By input, if its content has told which tools read it."""
 
 
 def load_tool(choice: Choice, samples: Samples, note: Callable[[str], None]) -> Loaded:
@@ -106,9 +109,9 @@ def project_of(choice: Choice) -> Path | None:
     places = [Path(each) for each in choice.schema[:1] if isinstance(each, str | os.PathLike)]
     if not choice.schema:
         places = [*Path(os.path.abspath(choice.spec or "_")).parents, Path.cwd()]
-    if (root := next(filter(is_project, places), None)) is None and choice.tool:
-        hint = "run this in the project, or give its folder as --schema"
-        raise fault(None, f"there is no project here to have the tool `{choice.tool}`", hint)
+    if (root := next(filter(is_project, places), None)) is None and choice.tool and choice.schema:
+        hint = "give a project's folder as --schema, or leave it out"
+        raise fault(None, f"this schema is no project, so it has no tool `{choice.tool}`", hint)
     return root and root.resolve()
 
 

@@ -16,7 +16,7 @@ from .console import CommandError, UsageError, cause_of, progress, read_so_far, 
 from .extension import Finished
 from .formats import FORMATS, requested_format, to_terminal
 from .heading import Heading
-from .jobs import Failure, Job, Task, observed, plan, prepare, tables_of
+from .jobs import Failure, Job, Task, observed, plan, prepare, table_names, tables_of
 from .options import Options
 from .reshaping import concatenate
 from .saved_output import noting_output
@@ -188,11 +188,13 @@ def _convert_many(catalog: Catalog, jobs: Sequence[Job], output: Output) -> bool
             names = some_of([name for _, name in found.tables])
             raise CommandError(f"the first tables differ; choose with --table: {names}")
         tables, files = [], {}
-        for (tool, name), parts in found.tables.items():
-            name = f"{tool}.{name}" if len(tools) > 1 else name
+        for key, name in table_names(found.tables, tools, bool(options.planned)).items():
+            parts = found.tables[key]
             tables += concatenate([(file, part.replace(name=name)) for file, part in parts])
             files[name] = [file for file, part in parts if part.count()]
-        subtitle = f"{converted:,} files" if len(jobs) > 1 else jobs[0].place
+        read = {job.place for job in jobs} - {failure.place for failure in found.failures}
+        is_one = len({job.place for job in jobs}) == 1
+        subtitle = jobs[0].place if is_one else f"{len(read):,} files"
         heading = catalog.heading(tools, subtitle)
         if options.to_folder:
             output.write_folder(tables, heading, _read_by(jobs, options), files)

@@ -16,7 +16,18 @@ from ..runtime.table import AnyTable
 from .catalog import Catalog
 from .console import cause_of, progress, read_so_far, report
 from .extension import Finished
-from .jobs import FAULTS, STANDARD_INPUT, Failure, Job, Task, Wanted, observed, prepare, tables_of
+from .jobs import (
+    FAULTS,
+    STANDARD_INPUT,
+    Failure,
+    Job,
+    Task,
+    Wanted,
+    observed,
+    prepare,
+    source_of,
+    tables_of,
+)
 from .options import Options
 from .relaying import relaying
 from .reshaping import spooled
@@ -56,7 +67,9 @@ def gathered(
                     found.failures.append(Failure(job.place, outcome.fault))
                     continue
                 for table in pickle.loads(outcome.tables):
-                    found.tables.setdefault((job.tool, table.name), []).append((job.place, table))
+                    found.tables.setdefault((job.tool, table.name), []).append(
+                        (source_of(catalog, job), table)
+                    )
         progress("")
         yield found
 

@@ -17,11 +17,11 @@ from .console import CommandError, path_text, printable
 def list_tools(catalog: Catalog) -> int:
     blocks = ["\n".join(_tool_lines(catalog, tool)) for tool in catalog.registry]
     blocks += [
-        "\n".join([tool, *_wrap(doc)])
+        "\n".join([tool, *wrapped(doc)])
         for tool, doc in catalog.other_tools().items()
         if tool not in catalog.registry and catalog.can_extend(tool)
     ]
-    return _print(blocks or [f"This package has no tools; {FIRST_TOOL}."])
+    return print_blocks(blocks or [f"This package has no tools; {FIRST_TOOL}."])
 
 
 def list_files(catalog: Catalog, root: Path) -> int:
@@ -52,25 +52,25 @@ def list_files(catalog: Catalog, root: Path) -> int:
             parts = [", ".join(sorted(tools))] if tools else []
             if others := derived[folder, group] - tools:
                 parts.append(f"derived: {', '.join(sorted(others))}")
-            lines += _wrap(f"{path_text(group)}: {'; '.join(parts) or 'no tool can run'}")
+            lines += wrapped(f"{path_text(group)}: {'; '.join(parts) or 'no tool can run'}")
         blocks.append("\n".join(lines))
-    return _print(blocks)
+    return print_blocks(blocks)
 
 
 def _tool_lines(catalog: Catalog, tool: str) -> Iterator[str]:
     converter, entry = catalog.registry._converter(tool), catalog.registry._entries[tool]
     yield tool + (f" (formerly {', '.join(entry.formerly)})" if entry.formerly else "")
-    yield from _wrap(converter.doc)
+    yield from wrapped(converter.doc)
     message = converter.input.message.DESCRIPTOR.full_name
-    yield from _wrap(f"input: {'a stream of ' if converter.input.many else ''}{message}")
+    yield from wrapped(f"input: {'a stream of ' if converter.input.many else ''}{message}")
     if entry.files:
-        yield from _wrap(f"files: {', '.join(entry.files)}")
+        yield from wrapped(f"files: {', '.join(entry.files)}")
     if converter.trace:
         yield "  trace: --format trace"
     for shape in converter.shapes:
-        yield from _wrap(f"table {shape.name}: {_columns(shape)}")
+        yield from wrapped(f"table {shape.name}: {_columns(shape)}")
     if compared := [shape.name for shape in converter.shapes if shape.compare]:
-        yield from _wrap(f"compare: {', '.join(compared)}")
+        yield from wrapped(f"compare: {', '.join(compared)}")
 
 
 def _columns(shape: Shape) -> str:
@@ -80,7 +80,7 @@ def _columns(shape: Shape) -> str:
     return ", ".join(ids) or "(properties only)"
 
 
-def _wrap(text: str) -> list[str]:
+def wrapped(text: str) -> list[str]:
     return textwrap.wrap(
         printable(text),
         shutil.get_terminal_size((100, 0)).columns,
@@ -91,6 +91,6 @@ def _wrap(text: str) -> list[str]:
     )
 
 
-def _print(blocks: list[str]) -> int:
+def print_blocks(blocks: list[str]) -> int:
     destination.write([destination.for_standard_output("\n\n".join(blocks) + "\n")], None)
     return 0

@@ -16,6 +16,7 @@ from prototab import __version__
 _COMMANDS = (
     "convert",
     "compare",
+    "list",
     "init",
     "spec",
     "generate",
@@ -35,7 +36,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     # Only a command that is named has to be imported.
     named = [name for name in _COMMANDS if name in words]
-    arguments = _parser(named or _COMMANDS).parse_args(words)
+    arguments = _parser(named or _COMMANDS).parse_args(words, argparse.Namespace(words=words))
     try:
         status: int = arguments.run(arguments)
         return status

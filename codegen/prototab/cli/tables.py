@@ -3,18 +3,20 @@
 import argparse
 import contextlib
 import gc
+import importlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from prototab.app.catalog import Catalog
-from prototab.app.console import CommandError, keep_for_page, one_run, report
+from prototab.app.console import CommandError, cause_of, keep_for_page, one_run, report
 from prototab.app.jobs import expanded, feed_of
 from prototab.app.main import options_of, status_of
 from prototab.app.options import Options
 
 if TYPE_CHECKING:
     from prototab.api.cache import Sources
+    from prototab.api.choosing import Installed
 
 _SOURCE = (
     "SOURCE is a .proto file, the name of an installed package, or anything that `prototab diff`"
@@ -24,12 +26,12 @@ _SOURCE = (
 
 def add_table_options(parser: argparse.ArgumentParser) -> None:
     parser.epilog = _SOURCE
-    help_ = "may be repeated (default: the protos of the project)"
+    help_ = "may be repeated (default: the protos of the project, or a known format)"
     parser.add_argument("--schema", metavar="SOURCE", action="append", default=[], help=help_)
     add = parser.add_mutually_exclusive_group().add_argument
     add("--message", metavar="NAME", help="default: the one that fits the input")
     add("--spec", metavar="FILE", help="the tables of this spec (default: one for each list)")
-    add("--tool", metavar="NAME", help="those of this tool of the project, as its spec is now")
+    add("--tool", metavar="NAME", help="those of this tool: the project's, or see `prototab list`")
     add_shape_option(parser)
     parser.add_argument("--watch", action="store_true", help="again whenever a source changes")
 
@@ -51,7 +53,8 @@ def run_on_tables(
     command: Callable[[Catalog, Options], int],
     shows_empty_tables: Callable[[Options], bool] = lambda _: True,
 ) -> int:
-    from prototab.api.tools import Choice, load_tool
+    from prototab.api.choosing import Installed, choose
+    from prototab.api.tools import Choice
     from prototab.api.vacant import Lookahead
     from prototab.cli.faults import warn
     from prototab.infer.samples import Samples
@@ -81,12 +84,14 @@ def run_on_tables(
         gc.set_threshold(100_000)
         samples = Samples(expanded(inputs))
         try:
-            loaded = load_tool(choice, samples, lambda text: report("note", text))
-        except ValueError as error:
-            report("error", str(error))
+            loaded = choose(choice, samples, lambda text: report("note", text))
+        except (ValueError, OSError) as error:
+            report("error", cause_of(error))
             return 1
         finally:
             gc.set_threshold(*thresholds)
+        if isinstance(loaded, Installed):
+            return _run_package(loaded, arguments.words)
         read[:] = [loaded.sources]
         warn(Path(), loaded.warnings)
         for warning in loaded.warnings:
@@ -95,7 +100,8 @@ def run_on_tables(
         options = given._replace(
             tool=tool,
             opened=samples.opened,
-            inferred=choice.is_inferred,
+            inferred=choice.is_inferred and not loaded.jobs,
+            planned=loaded.jobs,
             inference=loaded.inferred,
             vacant=loaded.vacancy.vacant,
             schema_ids=[*loaded.schema_ids.items()],
@@ -110,3 +116,18 @@ def run_on_tables(
 
             return watch_tables(work, inputs, choice, read)
         return work()
+
+
+def _run_package(chosen: "Installed", words: Sequence[str]) -> int:
+    """Its command line takes the same words, but for those that only prototab has."""
+    ours = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    ours.add_argument("-C")
+    ours.add_argument("--tool")
+    ours.add_argument("--shape")
+    ours.add_argument("--watch", action="store_true")
+    command, *rest = ours.parse_known_args(words)[1]
+    tool = [f"--tool={chosen.tools[0]}"] if len(chosen.tools) == 1 else []
+    status: int = importlib.import_module(f"{chosen.package}.__main__").main(
+        [command, *tool, *rest]
+    )
+    return status

@@ -13,7 +13,7 @@ from prototab.app.catalog import files_below
 from prototab.runtime.inputs import arrow_columns
 from prototab.runtime.inputs.content import Content, of_bytes, open_content
 
-STANDARD_INPUT = "-"
+STANDARD_INPUT, DATA = "-", "the input"
 _SAMPLED_RECORDS = 1024
 
 
@@ -21,6 +21,10 @@ class Sample(NamedTuple):
     name: str
     content: Content | Sequence[bytes]
     """Or the first records, if they come apart. Only peek at it."""
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.content.peek(1) if isinstance(self.content, Content) else self.content)
 
 
 class Samples:
@@ -34,7 +38,7 @@ class Samples:
     def __init__(self, names: Sequence[str]) -> None:
         self._names = names
         self._taken: list[Sample] = []
-        self.opened: dict[str, Content] = {}
+        self.opened: dict[str, Any] = {}
         """The pipes that were looked at, by name. Each still gives all of its bytes."""
         self.problem: Exception | None = None
         """What kept the first file from being looked at, of those that could not be."""
@@ -53,9 +57,9 @@ class Samples:
         made._names = [os.fspath(each) for each in first if isinstance(each, str | os.PathLike)]
         stored = [each for each in first if isinstance(each, bytes | bytearray | memoryview)]
         if made.are_records and stored:
-            made._taken.append(Sample("the input", list(map(bytes, stored))))
+            made._taken.append(Sample(DATA, list(map(bytes, stored))))
         elif isinstance(data, Content) or stored:
-            made._taken.append(Sample("the input", of_bytes(bytes(data)) if stored else data))
+            made._taken.append(Sample(DATA, of_bytes(bytes(data)) if stored else data))
         return made
 
     @property
@@ -75,6 +79,37 @@ class Samples:
             inside = map(str, files_below(Path(name), quietly=True))
             yield from inside if os.path.isdir(name) else [name]
 
+    @property
+    def has_paths(self) -> bool:
+        return self.data is None
+
+    @property
+    def inputs(self) -> Sequence[str]:
+        """Their names. Data has one that stands for it."""
+        return self._names if self.has_paths else [DATA]
+
+    @property
+    def only(self) -> Any:
+        """What to convert, if there is one input."""
+        return self.opened.get(self._names[0], self._names[0]) if self.has_paths else self.data
+
+    def of_name(self, name: str) -> Sample:
+        """Of one of the `inputs`, or of a file inside one."""
+        if not self.has_paths:
+            return next(iter(self._taken), Sample(DATA, []))
+        if name == STANDARD_INPUT or not os.path.isfile(name):
+            return self._of_pipe(name)
+        content = open_content(Path(name))
+        assert content
+        return Sample(name, content)
+
+    def keep(self, name: str) -> None:
+        """Makes what could be read only once fit to be read by several tools."""
+        if name in self.opened:
+            self.opened[name] = self.opened[name].whole()
+        elif isinstance(self.data, Content):
+            self.data = self.data.whole()
+
     def __iter__(self) -> Iterator[Sample]:
         """Those that cannot be read are left for the conversion to report."""
         yield from self._taken
@@ -90,10 +125,10 @@ class Samples:
 
     def _of_pipe(self, name: str) -> Sample:
         if (key := str(Path(name))) not in self.opened:
-            content = open_content(sys.stdin.buffer if name == STANDARD_INPUT else name)
-            assert content
-            self.opened[key] = content
-        return Sample("standard input" if name == STANDARD_INPUT else name, self.opened[key])
+            self.opened[key] = open_content(sys.stdin.buffer if name == STANDARD_INPUT else name)
+        content = open_content(self.opened[key])
+        assert content
+        return Sample("standard input" if name == STANDARD_INPUT else name, content)
 
 
 def _is_many(data: object) -> bool:

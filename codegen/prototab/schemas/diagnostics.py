@@ -38,7 +38,7 @@ class UserError(Exception):
 
     def moved(self, locate: Callable[[str], str]) -> "UserError":
         """The same faults under other paths: for files that are not the current project's."""
-        return UserError(
+        return type(self)(
             *(
                 replace(each, position=replace(each.position, path=locate(each.position.path)))
                 if each.position
@@ -46,6 +46,10 @@ class UserError(Exception):
                 for each in self.diagnostics
             )
         )
+
+
+class NoSuchTool(UserError):
+    """A project lacks the tool that was named, which may yet be a known format's or a package's."""
 
 
 @contextmanager

@@ -28,7 +28,8 @@ def drawable_charts(table: AnyTable) -> list[Chart]:
     return [
         chart._replace(y=tuple(y for y in chart.y if y in ids))
         for chart in table.shape.charts
-        if ids >= {chart.x, *(match.column for match in chart.where)} and ids.intersection(chart.y)
+        if ids >= {chart.x, chart.per or chart.x, *(match.column for match in chart.where)}
+        and ids.intersection(chart.y)
     ]
 
 

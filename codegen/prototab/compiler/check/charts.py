@@ -26,6 +26,8 @@ def check_charts(
                 faults.add(key.position, "`top` cannot stand beside `limit`", hint)
             elif shape.top == 0:
                 faults.add(key.position, "`top` must be at least 1")
+        for key in shape.written("per") if shape.written("top") else ():
+            faults.add(key.position, "`per` cannot stand beside `top`", "sort, and use `limit`")
         if not (shape.kind and shape.x and shape.y):
             faults.extend(shape.missing(shape.position, "a chart needs `kind`, `x` and `y`"))
             continue
@@ -43,6 +45,7 @@ def check_charts(
                 where=where,
                 roofs=roofs,
                 zeros=_zeros(faults, columns, shape),
+                per=shape.per and str(shape.per),
             )
         )
     return tuple(charts)
@@ -53,6 +56,7 @@ def with_new_ids(chart: Chart, new: Callable[[str], str]) -> Chart:
         x=new(chart.x),
         y=tuple(map(new, chart.y)),
         by=chart.by and new(chart.by),
+        per=chart.per and new(chart.per),
         where=tuple(match._replace(column=new(match.column)) for match in chart.where),
         zeros=chart.zeros
         and chart.zeros._replace(share_of=chart.zeros.share_of and new(chart.zeros.share_of)),
@@ -61,7 +65,7 @@ def with_new_ids(chart: Chart, new: Callable[[str], str]) -> Chart:
 
 def _check_axes(faults: Faults, columns: Columns, shape: shapes.Chart) -> None:
     numbers = [*shape.y, *([shape.x] if shape.x and (shape.log_x or shape.roofs) else [])]
-    for name in filter(None, [shape.x, *shape.y, shape.by]):
+    for name in filter(None, [shape.x, *shape.y, shape.by, shape.per]):
         with faults.collect():
             column = find_column(columns, name, name)
             if name in numbers and column.type != "number":

@@ -2,6 +2,8 @@
 
 import re
 
+from google.protobuf.descriptor import Descriptor
+
 from prototab.compiler.check.catalog import Catalog
 from prototab.compiler.check.library import Library
 from prototab.compiler.model import expressions as e
@@ -11,8 +13,9 @@ from prototab.compiler.operations.messages import all_fields, messages_below
 from prototab.compiler.operations.type_rules import Misuse, describe, is_assignable
 from prototab.compiler.spec import shapes
 from prototab.compiler.spec.nodes import Scalar
-from prototab.runtime.descriptors import is_repeated
+from prototab.runtime.descriptors import is_map, is_repeated
 from prototab.schemas.diagnostics import UserError, fault, suggest
+from prototab.schemas.marks import paths_of
 
 
 def input_type(catalog: Catalog, written: Scalar) -> tuple[t.MessageType, bool]:
@@ -37,6 +40,12 @@ def check_input(library: Library, spec: shapes.Spec, package: str) -> Input:
             _check_reader(library, spec.reader, variable.type)
         for key in spec.written("framing"):
             faults.add(key.position, "a tool with a `reader` has no `framing`", "remove one")
+    for mark in spec.marks:
+        with faults.collect():
+            _check_mark(message.descriptor, mark)
+    if spec.growing and not many:
+        position = spec.written("growing")[0].position
+        faults.add(position, "only a stream of records can be `growing`", "make the input a list")
     reader, framing = spec.reader and str(spec.reader), spec.framing and str(spec.framing)
     holders = [message.descriptor, *messages_below(message.descriptor)]
     extensions = (field for holder in holders for field in all_fields(holder) if field.is_extension)
@@ -47,6 +56,9 @@ def check_input(library: Library, spec: shapes.Spec, package: str) -> Input:
         reader,
         tuple(inside),
         framing=framing,
+        marks=tuple(map(str, spec.marks)),
+        growing=spec.growing,
+        by_folder=spec.by_folder,
         hex_fields=catalog.hex_fields,
         extensions=tuple(map(catalog.declaration, extensions)),
     )
@@ -78,6 +90,20 @@ def _container(
     if found != wanted:
         raise fault(position, f"`{name}` is {describe(found)}, not the input, {describe(wanted)}")
     return message, name
+
+
+def _check_mark(root: Descriptor, mark: Scalar) -> None:
+    for path in paths_of(mark):
+        message: Descriptor | None = root
+        for at, name in enumerate(path):
+            names = [*message.fields_by_name, *message.oneofs_by_name] if message else []
+            if not (message and name in names):
+                holder = f"`{'.'.join(path[:at]) or root.full_name}`"
+                raise fault(mark.position, f"{holder} has no field `{name}`", suggest(name, names))
+            field = message.fields_by_name.get(name)
+            message = field.message_type if field else None
+            if message and is_map(field):
+                message = message.fields_by_name["value"].message_type
 
 
 def _check_reader(library: Library, name: Scalar, wanted: t.Type) -> None:

@@ -176,6 +176,9 @@ class Input(Frozen):
     batched: tuple[tuple[str, ...], ...] = ()
     """The paths of the repeated fields that can be parsed a batch at a time."""
     framing: str | None = None
+    marks: tuple[str, ...] = ()
+    growing: bool = False
+    by_folder: bool = False
     hex_fields: tuple[str, ...] = ()
     extensions: tuple[Declaration, ...] = ()
     """Those of the messages that it can hold. They are parsed only once they are imported."""

@@ -135,6 +135,8 @@ class Chart(Shape):
     roofs: dict[Name, Roof] = {}
     """Limits to draw, by label."""
     zeros: Zeros | None = None
+    per: Name | None = None
+    """The column whose values each get a panel, with axes of its own."""
     title: Words | None = None
 
 
@@ -356,6 +358,12 @@ class Spec(Shape):
     """How the records of a stream are set apart, if that is not to be told from its content."""
     files: Many[Name] = []
     """Patterns of the file names that imply this tool."""
+    marks: Many[Words] = []
+    """Paths of fields that all files for this tool have, by which `prototab convert` knows them."""
+    growing: Flag = False
+    """Whether its files are read while they are written, so that the last record may be cut short."""
+    by_folder: Flag = False
+    """Whether the files of one folder belong together, so that the column `source` names the folder."""
     params: dict[Name, Param] = {}
     examples: dict[Name, Example] = {}
     let: dict[Name, Value] = {}

@@ -43,10 +43,14 @@ class Input(NamedTuple):
     """The names or full names of the bytes fields that are hex in JSON input and in text output."""
     base64_fields: Collection[str] = ()
     """Those that are base64 in JSON input, however much they look like hex."""
+    growing: bool = False
+    """Whether a last record that is cut short is only not written yet."""
+    by_folder: bool = False
+    """Whether the tables of several files name each row's folder, and not its file."""
 
 
 class Inferred(NamedTuple):
-    """For a tool that was made from the schema alone, and so is meant to show all of the input."""
+    """For a tool that was made or chosen to suit the input, and so is meant to show all of it."""
 
     is_several: bool = False
     """Whether each record is one of the messages that the fields of the tool's message hold."""
@@ -54,6 +58,10 @@ class Inferred(NamedTuple):
     """Whether the caller has named the message, so that records of others may be passed over."""
     others: Mapping[str, Collection[str]] = {}
     """Further messages that records may be, with the folded names of their fields."""
+    read_too: Collection[str] = ()
+    """Those among them that other tools take from the same input."""
+    foreign: Mapping[tuple[str, Any], str] = {}
+    """Unknown fields, by message and number, that show a record to be another message: which."""
 
 
 class Feed(NamedTuple):

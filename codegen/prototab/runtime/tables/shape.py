@@ -118,6 +118,8 @@ class Chart(NamedTuple):
     where: Sequence[Match] = ()
     roofs: Sequence[Roof] = ()
     zeros: Zeros | None = None
+    per: str | None = None
+    """The column whose values each get a panel."""
 
 
 class PropertyStyle(NamedTuple):

@@ -100,6 +100,9 @@ class ToolContract:
     meaning: str | None = None
     """As a column's, of its trace."""
     params: tuple[ParamContract, ...] = ()
+    marks: tuple[str, ...] = ()
+    growing: bool = False
+    by_folder: bool = False
 
 
 @dataclass(frozen=True)

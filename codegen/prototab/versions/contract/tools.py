@@ -42,6 +42,9 @@ def tool_contract(tool: Tool) -> model.ToolContract:
         framing=(tool.input and tool.input.framing) or "",
         meaning=digests.of(tool.trace),
         params=tuple(map(_param, tool.params)),
+        marks=tool.input.marks if tool.input else (),
+        growing=bool(tool.input and tool.input.growing),
+        by_folder=bool(tool.input and tool.input.by_folder),
     )
 
 

@@ -76,6 +76,7 @@ def _reading_changes(old: ToolContract, new: ToolContract) -> Iterator[Change]:
     for key, before, after in (
         ("reader", old.reader, new.reader),
         ("framing", old.framing, new.framing),
+        ("source", *("folder" if tool.by_folder else "file" for tool in (old, new))),
     ):
         if before != after and None not in (before, after):
             message = f"{key} changed from {before or 'none'} to {after or 'none'}"
@@ -106,4 +107,5 @@ def _param_changes(old: ToolContract, new: ToolContract) -> Iterator[Change]:
 
 def _accepted(tool: ToolContract) -> set[str]:
     files = {f"files named {pattern}" for pattern in tool.files}
+    files |= {"files that are still being written"} if tool.growing else set()
     return files | {f"its input inside {field}" for field in tool.inside}

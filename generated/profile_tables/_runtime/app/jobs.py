@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..runtime.converter import Converter
-from ..runtime.inputs import Data, Feed
+from ..runtime.inputs import Data, Feed, Inferred
 from ..runtime.table import AnyTable, TablesByName
 from .catalog import Catalog, Match, files_below
 from .console import CommandError, Progress, cause_of, path_text, throttled
@@ -26,6 +26,7 @@ class Job(NamedTuple):
     paths: Sequence[Path]
     """One file, unless the extension takes several together."""
     extended: bool = False
+    inferred: Inferred | None = None
 
     @property
     def place(self) -> str:
@@ -78,6 +79,9 @@ def expanded(names: Iterable[str]) -> list[str]:
 
 
 def plan(catalog: Catalog, options: Options) -> list[Job | Failure]:
+    if options.planned:
+        names = {Path(name): name for name in expanded(options.inputs)}
+        return [job for name in names.values() for job in options.planned[name]]
     tool = catalog.current_name(options.tool) if options.tool else None
     inputs = list(dict.fromkeys(map(Path, expanded(options.inputs))))
     together = [p for p in inputs if tool and p.is_file() and tool in catalog.extended(p)]
@@ -125,6 +129,22 @@ def _folder_jobs(catalog: Catalog, folder: Path, tool: str | None) -> list[Job]:
     return jobs
 
 
+def source_of(catalog: Catalog, job: Job) -> str:
+    """What names its rows among those of other files."""
+    converter = catalog.converter(job.tool)
+    if converter and converter.input.by_folder and job.paths[0] != STANDARD_INPUT:
+        return path_text(job.paths[0].parent)
+    return job.place
+
+
+def table_names(
+    keys: Collection[tuple[str, str]], tools: Collection[str], plainly: bool
+) -> dict[tuple[str, str], str]:
+    """By tool and name. Those of several tools start with the tool; `plainly`, only if they clash."""
+    is_plain = len(tools) == 1 or (plainly and len({name for _, name in keys}) == len(keys))
+    return {key: key[1] if is_plain else ".".join(key) for key in keys}
+
+
 def prepare(catalog: Catalog, job: Job, options: Options) -> Task | Finished:
     converter = catalog.converter(job.tool)
     if job.extended and catalog.extension:
@@ -138,7 +158,9 @@ def prepare(catalog: Catalog, job: Job, options: Options) -> Task | Finished:
         raise CommandError(f"{job.tool} does not read a file of this name")
     data = sys.stdin.buffer if job.paths[0] == STANDARD_INPUT else job.paths[0]
     data = options.opened.get(str(job.paths[0]), data)
-    return Task(converter, feed_of(options, data))
+    return Task(
+        converter, feed_of(options._replace(inference=job.inferred or options.inference), data)
+    )
 
 
 def feed_of(options: Options, data: Data) -> Feed:

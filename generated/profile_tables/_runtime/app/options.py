@@ -39,6 +39,8 @@ class Options(NamedTuple):
     """Whether the tables were made from a schema, so that their order and number mean little."""
     vacant: Sequence[str] = ()
     """The tables that were not compiled, as the input gives them no rows."""
+    planned: Mapping[str, Sequence[Any]] = {}
+    """The jobs and failures of each input, if they are settled already."""
 
     @property
     def named_columns(self) -> list[str]:

@@ -1,5 +1,6 @@
-// A chart's figure: a panel, or one for each run, and a note of what is not drawn.
+// A chart's figure: a panel, or one for each run and value of `per`, and a note of what is not drawn.
 
+const MOST_SECTIONS = 12;
 const PLOT_OPTIONS = {
   responsive: true,
   displaylogo: false,
@@ -37,14 +38,19 @@ function addChart(parent, table, declared) {
       : withColumns(declared, table, table.origin);
     const notes = cutsOf(table, source, kept);
     const chosen = isWhole ? allRows(whole) : wanted ? kept.filter((row) => wanted.has(row)) : kept;
-    const { chart, parts, sideways } = arranged(...merged(source, drawable(source, chosen, notes)), table.runs.length > 1, notes);
+    const sections = sectionsOf(columnOf(table, declared.per), drawable(source, chosen, notes), notes)
+      .map(([title, rows]) => ({ title, ...arranged(...merged(source, rows), table.runs.length > 1, notes) }))
+      .filter(({ parts }) => parts.length);
+    const parts = sections.flatMap((section) => section.parts);
     if (!parts.length) notes.push("Nothing is left to draw.");
-    if (chart.roofs.length && parts.some(({ roofs }) => !roofs.length)) {
+    if (source.roofs.length && parts.some(({ roofs }) => !roofs.length)) {
       notes.push("The input does not give the roof's height, so none is drawn.");
     }
     for (const area of panels.querySelectorAll(".js-plotly-plot")) Plotly.purge(area);
     panels.replaceChildren();
-    if (parts.length) drawPanels(panels, chart, parts, { sideways, colour, notes });
+    // A panel's width is known only once all are there.
+    const areas = sections.map(({ title, parts }) => parts.map(({ name }) => addPanel(panels, [title, name])));
+    sections.forEach(({ chart, parts, sideways }, at) => drawPanels(areas[at], chart, parts, { sideways, colour, notes }));
     note.textContent = [...new Set(notes)].join(" ");
   };
 }
@@ -62,6 +68,22 @@ function cutsOf(table, chart, kept) {
   }
   if (filtering) notes.push(`The filter keeps ${count(kept.length)} of ${counted(table.size, "row")}.`);
   return notes;
+}
+
+// The rows for each value of the column `per`, or all as one.
+function sectionsOf(per, rows, notes) {
+  if (!per) return [["", rows]];
+  const groups = groupsOf(rows, per);
+  if (groups.length > MOST_SECTIONS) {
+    notes.push(`The first ${MOST_SECTIONS} of ${count(groups.length)} values of ${per.label} are drawn; its filter chooses others.`);
+  }
+  return groups.slice(0, MOST_SECTIONS);
+}
+
+function addPanel(panels, names) {
+  const panel = add(panels, "div"), name = names.filter(Boolean).join(", ");
+  if (name) add(panel, "h3", name);
+  return add(panel, "div");
 }
 
 // The rows of each panel. Runs share one where colour is free to tell them apart.
@@ -85,18 +107,13 @@ function arranged(declared, rows, severalRuns, notes) {
 }
 
 // The panels of several runs share their axes.
-function drawPanels(panels, chart, parts, view) {
+function drawPanels(areas, chart, parts, view) {
   const rows = parts.flatMap((part) => part.rows);
   view.scales = { x: axisScale([chart.x], rows), y: axisScale(chart.ys, rows) };
   if (chart.roofs.length) {
     const xs = [...extremes(rows, heightOf([chart.x])).map((row) => numberAt(chart.x, row)), ...parts.flatMap(({ roofs }) => roofs.map(([, x]) => x))];
     view.reach = [Math.max(Math.min(...xs) / 2, 0), Math.max(...xs) * (chart.log_x ? 4 : 1.2)];
   }
-  const areas = parts.map(({ name }) => {
-    const panel = add(panels, "div");
-    if (name) add(panel, "h3", name);
-    return add(panel, "div");
-  });
   parts.forEach(({ rows, roofs }, at) => {
     const { traces, layout } = plot(chart, rows, roofs, areas[at].clientWidth, view);
     areas[at].style.height = `${layout.height}px`;

@@ -174,6 +174,10 @@ def _write_converter(module: ModuleNames, tool: Tool, input_: Input, has_plans: 
         reads.append(["batched=", w.listed("[", [literal(path) for path in input_.batched], "]")])
     if input_.framing:
         reads.append(f"framing={literal(input_.framing)}")
+    if input_.growing:
+        reads.append("growing=True")
+    if input_.by_folder:
+        reads.append("by_folder=True")
     if input_.hex_fields:
         reads.append(["hex_fields=", w.listed("[", [*map(literal, input_.hex_fields)], "]")])
     arguments: list[w.Doc] = [

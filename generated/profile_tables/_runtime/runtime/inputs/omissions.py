@@ -23,6 +23,10 @@ class Omissions:
         self._size = 0
 
     def add(self, findings: Findings, size: int, is_text: bool = False) -> None:
+        foreign = self._request.feed.inferred.foreign if self._request.feed.inferred else {}
+        for message, name in findings.unknown if foreign else ():
+            if other := foreign.get((message.full_name, name)):
+                raise ValueError(f"the record is a {other}")
         self._size += size
         for field, value in findings.enum_values:
             self._request.warn_of_enum_value(field, value)
@@ -53,6 +57,8 @@ class Omissions:
                 f" {f'{share:.0%}' if share >= 0.01 else 'under 1%'} of the bytes{part}:"
                 f" {_listed(fields)}"
             )
+        for name in self._request.feed.inferred.read_too if self._request.feed.inferred else ():
+            del self.other_records[name]
         if self.other_records:
             count = _counted(self.other_records.total(), "record")
             warn(Note(f"passed over {count} of other messages{part}: {self.others()}"))

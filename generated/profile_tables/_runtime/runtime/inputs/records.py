@@ -96,6 +96,11 @@ class Parser(Generic[_T]):
         if isinstance(error, NoValue):
             self._decoder.omissions.nulls += 1
             return
+        if isinstance(error, Truncated) and self._request.input.growing:
+            self._request.warn(
+                f"left out record {self._number:,}, the last, which is cut short or still being written"
+            )
+            return
         numbered = self._number > 1 or self._manner.numbers_first
         fault = f"in record {self._number:,}, {error}" if numbered else str(error)
         if not self._request.feed.skip_bad:
