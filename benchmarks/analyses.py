@@ -1,4 +1,4 @@
-"""The OpenTelemetry example against the same analysis in plain Python. It runs beside its package."""
+"""The format `otlp_traces` against the same analysis in plain Python. It runs beside its package."""
 
 import random
 import sys
@@ -7,7 +7,7 @@ from functools import partial
 import plain_examples
 from check_examples import agree
 from opentelemetry.proto.trace.v1.trace_pb2 import TracesData
-from otel_tables.tools import traces
+from otlp_tables.tools import otlp_traces
 from timing import cpu_seconds, in_turn, report
 
 _SPANS = 80_000
@@ -51,12 +51,13 @@ def main(rounds: int) -> None:
     raw = spans()
 
     def ours() -> object:
-        return [table.rows for table in traces.tables(raw).values()]
+        tables = otlp_traces.tables(raw)
+        return tables["spans"].rows, tables["operations"].rows
 
     def plain() -> object:
         return plain_examples.traces([TracesData.FromString(raw)])
 
-    agree(traces, raw, plain())
+    agree(otlp_traces, raw, plain())
     sides = [partial(cpu_seconds, work) for work in (ours, plain)]
     report(f"OpenTelemetry, {_SPANS:,} spans", *in_turn(sides, rounds), 1.0)
 

@@ -120,7 +120,7 @@ class Benchmarks:
 
     def analyses(self) -> None:
         print("CPU seconds from bytes to rows, against plain Python")
-        python = generated_example("opentelemetry", self.scratch)
+        python = generated_example("formats/otlp", self.scratch)
         print(python(HERE / "analyses.py", self.rounds).stdout, end="")
 
     def first_look(self) -> None:

@@ -1,4 +1,4 @@
-"""Generates copies of the projects in `examples/`, beside the packages of their schemas."""
+"""Generates copies of the projects in `examples/` and `formats/`, beside the packages of their schemas."""
 
 import os
 import shutil
@@ -13,7 +13,7 @@ SCRIPTS = REPOSITORY / "tests" / "conformance" / "scripts"
 
 def generated_example(name, folder):
     """A function that runs Python where the example's package can be imported."""
-    root = shutil.copytree(REPOSITORY / "examples" / name, folder / name)
+    root = shutil.copytree(REPOSITORY / name, folder / name)
     path = os.pathsep.join(map(str, [root / "generated", SCRIPTS, *importable_schemas()]))
 
     def python(*arguments):

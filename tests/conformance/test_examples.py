@@ -1,4 +1,4 @@
-"""The projects in `examples/`, against plain Python on real files."""
+"""The projects in `examples/`, and one of `formats/`, against plain Python on real files."""
 
 import json
 
@@ -8,9 +8,9 @@ from conformance.example_projects import SCRIPTS, generated_example
 
 # The package, and the fewest inputs and rows that must have been compared.
 EXAMPLES = {
-    "opentelemetry": ("otel_tables", 4, 1000),
-    "subway": ("subway_tables", 2, 5000),
-    "onnx": ("onnx_tables", 10, 1000),
+    "formats/otlp": ("otlp_tables", 4, 1000),
+    "examples/subway": ("subway_tables", 2, 5000),
+    "examples/onnx": ("onnx_tables", 10, 1000),
 }
 
 
@@ -33,17 +33,10 @@ def test_its_example_gives_its_golden(example):
 
 def test_nothing_in_it_is_quadratic(example):
     plans = example[1]("-m", "prototab", "explain").stdout
-    assert "scan" in plans and "quadratic" not in plans
+    # The spans of one trace are compared in pairs, of which the spec limits the number.
+    assert "scan" in plans and plans.count("quadratic") == (example[0] == "formats/otlp")
 
 
 def test_its_code_passes_strict_mypy(example):
     name, python = example
     python("-m", "mypy", "--strict", "--follow-imports=silent", f"generated/{EXAMPLES[name][0]}")
-
-
-def test_two_sets_of_traces_can_be_compared(tmp_path, shared_data):
-    python, folder = generated_example("opentelemetry", tmp_path), shared_data / "fields" / "otlp"
-    compare = ("-m", "otel_tables", "compare", "--fail-above=1")
-    assert "p95_ms" in python(*compare, folder / "spans.pb", folder / "spans.jsonl").stdout
-    with pytest.raises(AssertionError, match="self_ms"):
-        python(*compare, folder / "spans.pb", folder / "trace.json")

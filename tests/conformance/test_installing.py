@@ -57,10 +57,25 @@ def test_prototab(tmp_path, clone, way, python):
     convert = ("convert", "x/samples/example.ledger.pb", "--table", "regions", "--format", "csv")
     table = run(programs / "x-tables", *convert, cwd=tmp_path)
     assert table.replace('"', "").split() == ["Region,Orders", "north,2", "south,1"]
+    assert "Package x_tables:\nsales" in run(programs / "prototab", "list", cwd=tmp_path)
+    assert run(programs / "prototab", *convert, cwd=tmp_path) == table
+    _converts_known_formats(programs, clone, tmp_path)
     # With the pinned protoc, another Python in another place gives the committed output byte for byte.
     pinned = "--constraint", clone / "requirements/dev.txt", "grpcio-tools", "protobuf"
     uv("pip", "install", "--python", tmp_path / "env", *pinned)
     run(programs / "prototab", "generate", "--check", cwd=clone)
+
+
+def _converts_known_formats(programs, clone, folder):
+    samples = sorted(clone.glob("formats/*/samples/*"))
+    assert len(samples) >= 8
+    for sample in samples:
+        command = programs / "prototab", "convert", shutil.copy(sample, folder / "data")
+        assert len(run(*command, "--format=csv", cwd=folder).splitlines()) > 2
+    done = subprocess.run(
+        [*command, "-o", folder / "a.parquet"], env=OUTSIDE, capture_output=True, cwd=folder
+    )
+    assert done.returncode == 1 and b"run `pip install pyarrow`" in done.stderr
 
 
 @pytest.mark.parametrize(("way", "python"), [("wheel", "3.10"), ("git", "3.13")])

@@ -10,6 +10,7 @@ import pytest
 from conformance.environments import EXTRAS, wheel
 from profile_tables import TOOLS
 from support.outputs import slices
+from support.projects import REPOSITORY, prototab
 from support.traces import IDS, jobs_project, trace_of
 
 
@@ -35,6 +36,17 @@ def test_any_ids_and_times(perfetto, tmp_path):
     assert [name for name, *_ in seen["slices"]] == [f"{p} {t}" for p, t in [*places, (1, 1)]]
     assert len({thread for _, _, thread in seen["slices"]}) == len(places)
     assert len({process for _, process, _ in seen["slices"]}) == len(IDS)
+
+
+def test_spans_that_overlap(perfetto, shared_data, tmp_path):
+    sample = REPOSITORY / "formats/otlp/samples/checkout.json"
+    for file in sample, shared_data / "fields/otlp/spans.pb":
+        assert prototab("convert", file, "-o", tmp_path / f"{file.stem}.trace").status == 0
+    seen = perfetto(*((tmp_path / f"{name}.trace").read_text() for name in ("checkout", "spans")))
+    assert [(len(each["slices"]), each["errors"] + each["losses"]) for each in seen] == [
+        (3, []),
+        (333, []),
+    ]
 
 
 def test_the_bundled_traces(perfetto, profiles):

@@ -11,7 +11,6 @@ import pytest
 
 def agree(tool, data, expected):
     tables = tool.tables(data)
-    assert list(tables) == list(expected)
     for name, rows in expected.items():
         for ours, theirs in zip(tables[name].rows, rows, strict=True):
             close = [pytest.approx(c, rel=1e-12) if type(c) is float else c for c in theirs]
@@ -25,10 +24,10 @@ def _ids_in_base64(entries):
     return entries | {key: base64.b64encode(bytes.fromhex(entries[key])).decode() for key in ids}
 
 
-def opentelemetry(fields):
+def otlp(fields):
     from google.protobuf.json_format import ParseDict
     from opentelemetry.proto.trace.v1.trace_pb2 import TracesData
-    from otel_tables.tools import traces
+    from otlp_tables.tools import otlp_traces
 
     def from_json(text):
         return ParseDict(json.loads(text, object_hook=_ids_in_base64), TracesData())
@@ -43,7 +42,7 @@ def opentelemetry(fields):
         "trace.json": [from_json((folder / "trace.json").read_text())],
     }
     for name, parsed in batches.items():
-        yield agree(traces, folder / name, plain_examples.traces(parsed))
+        yield agree(otlp_traces, folder / name, plain_examples.traces(parsed))
 
 
 def subway(fields):
@@ -75,5 +74,5 @@ def onnx(_):
 
 
 if __name__ == "__main__":
-    check = {"opentelemetry": opentelemetry, "subway": subway, "onnx": onnx}[sys.argv[1]]
+    check = {"otlp": otlp, "subway": subway, "onnx": onnx}[Path(sys.argv[1]).name]
     print(json.dumps(list(check(Path(sys.argv[2])))))

@@ -8,7 +8,7 @@ from itertools import pairwise
 from zoneinfo import ZoneInfo
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
-_NUMBERS = ("int_value", "double_value")
+_KINDS = "UNSPECIFIED", "INTERNAL", "SERVER", "CLIENT", "PRODUCER", "CONSUMER"
 
 
 class _Time(datetime):
@@ -25,43 +25,42 @@ def _time(nanoseconds):
 
 
 def traces(batches):
-    spans = []
-    for batch in batches:
-        for source in batch.resource_spans:
-            attributes = source.resource.attributes
-            names = [a.value.string_value for a in attributes if a.key == "service.name"]
-            service = names[0] if names else None
-            spans += [(service, span) for scope in source.scope_spans for span in scope.spans]
-    names, children, kinds = {}, defaultdict(list), set()
-    for _, span in spans:
-        names[span.trace_id, span.span_id] = span.name
-        children[span.trace_id, span.parent_span_id].append(span)
-        kinds.update((a.key, a.value.WhichOneof("value")) for a in span.attributes)
-    integers, reals = (sorted(key for key, kind in kinds if kind == wanted) for wanted in _NUMBERS)
-    texts = sorted({key for key, kind in kinds if kind not in _NUMBERS})
-    rows, by_operation = [], defaultdict(list)
+    rows, spans, children = [], [], defaultdict(list)
+    for source in (source for batch in batches for source in batch.resource_spans):
+        resource = _attributes(source.resource)
+        service = resource.pop("service.name", None)
+        for scope in source.scope_spans:
+            for span in scope.spans:
+                rows.append(
+                    _span(service, span) + (scope.scope.name or None, _attributes(span), resource)
+                )
+                spans.append((service, span))
+                children[span.trace_id, span.parent_span_id].append(span)
+    by_operation = defaultdict(list)
     for service, span in spans:
         start, end = span.start_time_unix_nano, span.end_time_unix_nano
         own = end - start - _covered(start, end, children.get((span.trace_id, span.span_id), ()))
-        values = {a.key: a.value for a in span.attributes}
-        row = (
-            span.trace_id,
-            span.span_id,
-            service,
-            span.name,
-            names.get((span.trace_id, span.parent_span_id)),
-            _time(start),
-            (end - start) / 1e6,
-            own / 1e6,
-            span.status.code == span.status.STATUS_CODE_ERROR,
-            tuple(_member(values.get(key), "int_value") for key in integers),
-            tuple(_member(values.get(key), "double_value") for key in reals),
-            tuple(_text(values.get(key)) for key in texts),
-        )
-        rows.append(row)
-        by_operation[service, row[3]].append(row)
+        call = (end - start) / 1e6, own / 1e6, span.status.code == span.status.STATUS_CODE_ERROR
+        by_operation[service, span.name].append(call)
     operations = [_operation(key, calls) for key, calls in sorted(by_operation.items(), key=str)]
-    return {"spans": rows, "operations": sorted(operations, key=lambda row: -row[4])}
+    return {"spans": rows, "operations": sorted(operations, key=lambda row: -row[5])}
+
+
+def _span(service, span):
+    start, end = span.start_time_unix_nano, span.end_time_unix_nano
+    return (
+        service,
+        span.name,
+        _time(start),
+        _time(end),
+        (end - start) / 1e6,
+        _KINDS[span.kind],
+        ("UNSET", "OK", "ERROR")[span.status.code],
+        span.status.message or None,
+        span.trace_id.hex(),
+        span.span_id.hex(),
+        span.parent_span_id.hex() or None,
+    )
 
 
 def _covered(start, end, children):
@@ -74,30 +73,20 @@ def _covered(start, end, children):
     return total
 
 
-def _member(value, name):
-    return getattr(value, name) if value is not None and value.HasField(name) else None
+def _attributes(holder):
+    return {each.key: _plain(each.value) for each in holder.attributes}
 
 
-def _text(value):
-    if value is None or (kind := value.WhichOneof("value")) in _NUMBERS:
-        return None
-    if kind == "string_value":
-        return value.string_value
-    if kind == "bool_value":
-        return "true" if value.bool_value else "false"
-    import json
-
-    from google.protobuf.json_format import MessageToDict
-
-    plain = MessageToDict(value, preserving_proto_field_name=True)
-    return json.dumps(plain, separators=(",", ":"), ensure_ascii=False)
+def _plain(value):
+    if (kind := value.WhichOneof("value")) == "array_value":
+        return list(map(_plain, value.array_value.values))
+    return getattr(value, kind)
 
 
 def _operation(key, calls):
-    times = [call[6] for call in calls]
+    times, own, failed = zip(*calls, strict=True)
     cuts = statistics.quantiles(times, n=100, method="inclusive") if times[1:] else times * 99
-    own, failed = math.fsum(call[7] for call in calls), sum(call[8] for call in calls)
-    return (*key, len(calls), cuts[49], cuts[94], cuts[98], own, failed / len(calls))
+    return (*key, len(calls), sum(failed), cuts[49], cuts[94], cuts[98], math.fsum(own))
 
 
 def subway(feed):
