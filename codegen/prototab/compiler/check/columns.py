@@ -190,9 +190,8 @@ def _check_column(block: Block, id_: Scalar, shape: shapes.Column) -> Column:
 def _check_spread(scope: Scope, id_: Scalar, shape: shapes.Column) -> Column:
     if shape.spread is None:
         raise UserError()
-    pairs = spread.check_pairs(scope, shape, shape.spread)
     return replace(
-        column_with(str(id_), cells.plain_cell(pairs), pairs.type),
+        column_with(str(id_), *spread.check_pairs(scope, shape, shape.spread)),
         spread=spread.check_id(id_, shape.id),
         doc=str(shape.doc or ""),
         source=shape.source("spread", "id", "when"),

@@ -18,8 +18,10 @@ _KEYS = ("spread", "id", "when", "doc")
 _INSERT = "{key}"
 
 
-def check_pairs(scope: Scope, shape: shapes.Column, written: Scalar) -> e.Expression:
-    """A row's list of (key, value). Messages stay whole, for the support code to unwrap."""
+def check_pairs(scope: Scope, shape: shapes.Column, written: Scalar) -> tuple[e.Expression, t.Type]:
+    """A row's list of (key, value), and the type that it holds. Messages stay whole, for the
+    support code to unwrap.
+    """
     for key in shape.written(*set(shapes.Column.model_fields).difference(_KEYS)):
         hint = "the data decides the types and labels of its columns"
         scope.faults.add(key.position, f"`{key}` cannot stand beside `spread`", hint)
@@ -27,8 +29,9 @@ def check_pairs(scope: Scope, shape: shapes.Column, written: Scalar) -> e.Expres
     checker = Checker(parsed, scope)
     value = fields.as_container(scope, checker.value(parsed.tree), t.STR)
     with checker.at(parsed.tree):
-        cells.plain_cell(pairs := _pairs(scope, value))  # Its faults belong to this position.
-    return pairs
+        loop, pair = _pairs(scope, value)
+        cell = cells.plain_cell(pair)
+    return e.Comprehension(t.ListType(cell.type), (loop,), cell), t.ListType(pair.type)
 
 
 def check_id(id_: Scalar, written: Scalar | None) -> tuple[str, str]:
@@ -43,7 +46,7 @@ def check_id(id_: Scalar, written: Scalar | None) -> tuple[str, str]:
     return before, after
 
 
-def _pairs(scope: Scope, values: e.Expression) -> e.Expression:
+def _pairs(scope: Scope, values: e.Expression) -> tuple[e.For, e.Expression]:
     match values.type:
         case t.MapType(t.StrType()):
             items = containers.items(values)
@@ -63,8 +66,7 @@ def _pairs(scope: Scope, values: e.Expression) -> e.Expression:
         case _:
             raise _misuse(values)
     made = tuple_of(logic.fallback(key, text.EMPTY) if key.type.nullable else key, value)
-    loop = (e.For(variable, items),)
-    return e.Comprehension(t.ListType(made.type), loop, made)
+    return e.For(variable, items), made
 
 
 def _misuse(values: e.Expression) -> Misuse:
