@@ -114,3 +114,9 @@ def test_a_shape_is_for_tables_with_no_spec():
         prototab.read(FULL, schema="n.proto", shape="wide")
     with pytest.raises(prototab.SpecError, match="shape= does not go with spec="):
         prototab.read(FULL, schema="n.proto", shape="flat", spec="s.yaml")
+
+
+def test_sql_says_what_it_cuts(convert):
+    options = "--schema=n.proto", "--message=Record", "--shape=nested", "--format=csv"
+    done = convert("-", *options, "--sql=select took from record", stdin=b"took { nanos: 1500 }")
+    assert "SQL cuts durations to microseconds, in record: took" in done.err

@@ -1,8 +1,10 @@
 """Spread columns, and the shape `flat`."""
 
+import csv
 import json
 import pickle
 import random
+import shlex
 
 import pytest
 
@@ -10,7 +12,7 @@ import prototab
 from prototab.runtime.inputs import stream
 from prototab.runtime.tables.spread import keys
 from support.framings import framed
-from support.manual import examples, run_shell
+from support.manual import examples
 from support.projects import prototab as run_prototab
 
 PROTO = """
@@ -208,7 +210,9 @@ def test_the_manual(here, tmp_path):
     page, folder = "docs/shapes.md", tmp_path / "here"
     (folder / "t.proto").unlink()
     here({"logs.proto": examples(page, "proto")[0]})
-    run_shell(examples(page, "sh")[0], folder)
+    (_, text, _, name), *commands = map(shlex.split, examples(page, "sh")[0].splitlines())
+    here({name: text})
+    assert [run_prototab(*command[1:]).status for command in commands] == [0, 0]
     assert (folder / "flat.csv").read_text() == examples(page, "csv")[0]
     assert (folder / "nested.jsonl").read_text() == examples(page, "json")[0]
     assert run_prototab("init").status == 0
@@ -221,3 +225,12 @@ def test_the_one_table_is_no_list_of_keys_and_values(convert):
     done = convert("-", "--schema=t.proto", "--message=Batch", "--format=csv", stdin=text)
     assert "taking the table spans, which has most rows apart from keys and values (1)" in done.err
     assert done.out.splitlines() == ["spans_index,name", "0,"]
+
+
+def test_compare_sees_the_keys_of_both_inputs(here, convert):
+    here({"a": span(("n", "i: 2")), "b": span(("n", "d: 3"), ("host", 's: "h"'))})
+    options = "--schema=t.proto", "--spec=spans.yaml", "--values=n", "--format=csv", "--jobs=1"
+    done = convert("a", "b", *options, "--by=host", command="compare")
+    rows = csv.DictReader(done.out.splitlines())
+    found = {(row["host"], row["old"], row["new"]) for row in rows if row["status"] != "total"}
+    assert found == {("", "2.0", ""), ("h", "", "3.0")}, done.out

@@ -36,7 +36,7 @@ from .workers import Ended, run_all, usable_cores
 
 class Gathered(NamedTuple):
     tables: dict[tuple[str, str], list[tuple[str, AnyTable]]]
-    """By tool and name: each file's place, and its part of the table."""
+    """By tool and name: each file's place, and its part of the table, which is not yet spread."""
     failures: list[Failure]
 
 

@@ -87,6 +87,8 @@ def _load(database: Any, table: AnyTable) -> None:
     """A piece at a time: DuckDB moves to disk what memory cannot hold."""
     name = '"' + table.name.replace('"', '""') + '"'
     schema, pieces = arrow_stream(table)
+    if fine := [field.name for field in schema if "duration[ns]" in str(field.type)]:
+        report("warning", f"SQL cuts durations to microseconds, in {table.name}: {some_of(fine)}")
     database.register("incoming rows", _for_duckdb(schema.empty_table(), ids := _ids(table)))
     database.execute(f'CREATE TABLE {name} AS FROM "incoming rows"')
     for piece in pieces:

@@ -15,7 +15,7 @@ from .formats import COMPARISON_FORMATS, requested_format
 from .gathering import Gathered, gathered
 from .jobs import Failure, Job, Wanted, plan
 from .options import Options
-from .reshaping import with_columns
+from .reshaping import spread_alike, with_columns
 from .selection import column_named, having_columns
 from .verdict import findings, verdict_of
 
@@ -148,7 +148,8 @@ def _comparisons(
     def parts(side: Gathered, key: _Key) -> list[AnyTable]:
         return [part for _, part in side.tables.get(key, ())]
 
-    heads = {key: _head(parts(before, key) + parts(after, key)) for key in keys}
+    both = {key: spread_alike(parts(before, key) + parts(after, key)) for key in keys}
+    heads = {key: _head(both[key]) for key in keys}
     declared = {key: _declared(catalog, key) for key in keys}
     if not table and question.named_columns:
         fitting = having_columns(list(heads.values()), question.named_columns)
@@ -158,9 +159,8 @@ def _comparisons(
     for key in keys:
         measure = _measure(heads[key], declared[key], question)
         name = ".".join(key) if several_tools else key[1]
-        yield from compare_tables(
-            name, parts(before, key), parts(after, key), measure, files[key[0]]
-        )
+        olds = len(parts(before, key))
+        yield from compare_tables(name, both[key][:olds], both[key][olds:], measure, files[key[0]])
 
 
 def _head(parts: Sequence[AnyTable]) -> AnyTable:

@@ -99,6 +99,23 @@ def concatenate(parts: Sequence[tuple[str, AnyTable]]) -> list[AnyTable]:
     return tables
 
 
+def spread_alike(parts: Sequence[AnyTable]) -> list[AnyTable]:
+    """Parts of a table whose spread columns still hold pairs, with the same keys and types."""
+    columns = _all_columns(parts)
+    if not any(column.spread for column in columns):
+        return list(parts)
+    from ..runtime.tables.spread.rows import SpreadRows
+
+    sources = [with_columns(part, columns).source for part in parts]
+    every = Rows(lambda: chain.from_iterable(source.records() for source in sources))
+    whole = SpreadRows(every, columns, parts[0].hex_fields)
+    spread = whole.columns()
+    return [
+        part.replace(source=whole.alike(source), columns=spread)
+        for part, source in zip(parts, sources, strict=True)
+    ]
+
+
 def _rearranged(table: AnyTable, wanted: Sequence[Column]) -> Iterator[Record]:
     places = {key: position for position, key in enumerate(_layout(table.columns))}
     positions, records = [places.get(key) for key in _layout(wanted)], table.records()

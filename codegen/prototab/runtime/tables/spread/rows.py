@@ -38,6 +38,12 @@ class SpreadRows(DecidingRows):
                 cells[at : at + 1] = cells_of(record[at])
             yield tuple(cells)
 
+    def alike(self, paired: Rows) -> "SpreadRows":
+        """Some of its rows, with the keys and types of them all."""
+        made = SpreadRows(paired, self.paired_columns, self._hex_fields)
+        made._found = self._keys()
+        return made
+
     def computed(self) -> "SpreadRows":
         made = SpreadRows(self.paired.computed(), self.paired_columns, self._hex_fields)
         made._found = self._found
