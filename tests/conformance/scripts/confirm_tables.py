@@ -6,6 +6,7 @@ Every value in the message must be in a cell, and every other cell must be null 
 import base64
 import importlib.util
 import json
+import re
 import sys
 from collections import Counter
 from pathlib import Path
@@ -24,11 +25,17 @@ def load(path, module, name):
     descriptor = descriptor_pool.Default().FindMessageTypeByName(
         name if "." in name else f"{package}.{name}"
     )
-    message, raw = message_factory.GetMessageClass(descriptor)(), path.read_bytes()
+    message, raw = message_factory.GetMessageClass(descriptor), path.read_bytes()
     if path.suffix.startswith(".json"):
-        return json_format.ParseDict(json.loads(raw, object_hook=with_base64), message)
-    message.ParseFromString(raw[4:] if path.suffix == ".be32" else raw)
-    return message
+        return [json_format.ParseDict(json.loads(raw, object_hook=with_base64), message())]
+    return list(map(message.FromString, after_lengths(raw) if path.suffix == ".be32" else [raw]))
+
+
+def after_lengths(raw):
+    while raw:
+        end = 4 + int.from_bytes(raw[:4], "big")
+        yield raw[4:end]
+        raw = raw[end:]
 
 
 def with_base64(values):
@@ -93,7 +100,9 @@ def compare(message, table, names, positions):
 
 
 tables, seen, counts = json.load(sys.stdin), Counter(), Counter()
-root = load(Path(sys.argv[1]), *sys.argv[2:])
-compare(root, "feed_message", (), {})
+path = Path(sys.argv[1])
+for number, root in enumerate(load(path, *sys.argv[2:])):
+    first = re.sub(r"(?<!^)(?=[A-Z])", "_", root.DESCRIPTOR.name).lower()
+    compare(root, first, (), {f"{first}_index": number} if path.suffix == ".be32" else {})
 assert seen == {name: len(rows) for name, rows in tables.items() if any(rows)}
 print(json.dumps({"rows": seen.total(), **counts}))
