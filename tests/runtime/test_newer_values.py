@@ -156,3 +156,19 @@ def test_hex_that_is_not_declared_is_refused(made):
 def test_a_hex_field_that_does_not_exist(made):
     (warning,) = read(made, "spans", b"", hex_fields=["traceid", "kind"])[1]
     assert "no bytes field 'traceid'" in warning
+
+
+def test_a_package_knows_hex_and_base64_from_its_schema_and_settings(project):
+    files = {
+        "protos/trace.proto": """
+            syntax = "proto3";
+            package opentelemetry.proto.trace.v1;
+            message Span { bytes span_id = 2; bytes body = 99; }
+        """,
+        "specs/span.yaml": "tool: span\ninput: opentelemetry.proto.trace.v1.Span\ntables:\n  span:\n    fields: msg\n",
+    }
+    made = project(files, config='pool = "private"\nbase64_fields = ["body"]').generate()
+    data = json.dumps({"spanId": ID, "body": ID}).encode()
+    assert made.load().tool("span").tables(data)["span"].rows == [
+        (bytes.fromhex(ID), base64.b64decode(ID))
+    ]

@@ -46,7 +46,9 @@ def emit_package(project: Project) -> dict[str, str]:
         if plans := plans_of(planned):
             files["_plans/__init__.py"] = render("plans_init.py.jinja")
             files[f"_plans/{tool.module}.py"] = emit_plans(support, planned, plans)
-        files[f"tools/{tool.module}.py"] = emit_tool(config.package, support, planned, plans)
+        files[f"tools/{tool.module}.py"] = emit_tool(
+            config.package, support, planned, plans, config.base64_fields
+        )
         for former in tool.formerly:
             files[f"tools/{identifier(former)}.py"] = render(
                 "tools/former.py.jinja",

@@ -1,5 +1,7 @@
 """Writes the module of one tool."""
 
+from collections.abc import Sequence
+
 from prototab.compiler.backends.escape import literal
 from prototab.compiler.backends.native import Plan
 from prototab.compiler.backends.python import build
@@ -30,20 +32,26 @@ def exported_names(tool: Tool) -> list[str]:
     return ["DESCRIPTIONS", "NAME", *sorted(classes, key=str.lower), *sorted(FUNCTIONS)]
 
 
-def emit_tool(package: str, support: str, tool: Tool, plans: dict[str, Plan]) -> str:
+def emit_tool(
+    package: str, support: str, tool: Tool, plans: dict[str, Plan], base64_fields: Sequence[str]
+) -> str:
     """The tool has been planned. `plans` are those of the tables that the native engine can run.
 
     `support` is the package that holds `runtime`, as the tool's module imports it.
     """
     module = ModuleNames(package, support)
-    text = _write_module(module, tool, plans)
+    text = _write_module(module, tool, plans, base64_fields)
     if module.imported & module.variables:
         # What is imported is known only now, and no variable may hide it.
-        return _write_module(ModuleNames(package, support, module.imported), tool, plans)
+        return _write_module(
+            ModuleNames(package, support, module.imported), tool, plans, base64_fields
+        )
     return text
 
 
-def _write_module(module: ModuleNames, tool: Tool, plans: dict[str, Plan]) -> str:
+def _write_module(
+    module: ModuleNames, tool: Tool, plans: dict[str, Plan], base64_fields: Sequence[str]
+) -> str:
     assert tool.input
     definitions = Definitions(module)
     tables = _all_tables(tool)
@@ -55,7 +63,7 @@ def _write_module(module: ModuleNames, tool: Tool, plans: dict[str, Plan]) -> st
     ]
     slots = _write_entries(Body(module, definitions), tool) if tool.entries else ""
     trace = tool.trace and write_trace(Body(module, definitions), tool, tool.trace)
-    converter = _write_converter(module, tool, tool.input, bool(plans))
+    converter = _write_converter(module, tool, tool.input, bool(plans), base64_fields)
     named = [entry for entry in tool.entries if isinstance(entry, Table) and entry.columns]
     exported = w.listed("[", _literals(exported_names(tool)), "]", line_each=True)
     # The body comes first, because writing it records the imports.
@@ -158,7 +166,9 @@ def _slot(table: Table) -> py.Expression:
     return call_of(table)
 
 
-def _write_converter(module: ModuleNames, tool: Tool, input_: Input, has_plans: bool) -> str:
+def _write_converter(
+    module: ModuleNames, tool: Tool, input_: Input, has_plans: bool, base64_fields: Sequence[str]
+) -> str:
     reads: list[w.Doc] = [module.message_class(input_.message)]
     if input_.many:
         reads.append("many=True")
@@ -178,8 +188,9 @@ def _write_converter(module: ModuleNames, tool: Tool, input_: Input, has_plans: 
         reads.append("growing=True")
     if input_.by_folder:
         reads.append("by_folder=True")
-    if input_.hex_fields:
-        reads.append(["hex_fields=", w.listed("[", [*map(literal, input_.hex_fields)], "]")])
+    for key, names in ("hex_fields", input_.hex_fields), ("base64_fields", base64_fields):
+        if names:
+            reads.append([f"{key}=", w.listed("[", [*map(literal, names)], "]")])
     arguments: list[w.Doc] = [
         "__name__",
         "NAME",
