@@ -147,6 +147,7 @@ EXTRAS = Environment(
     (
         "dask[distributed]==2026.11.0",
         "duckdb==2.0.1",
+        "google-crc32c==1.7.1",
         "pandas==3.1.2",
         "playwright==1.66.1",
         "plotly==7.3.0",
