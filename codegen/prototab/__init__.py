@@ -5,19 +5,22 @@ tables["orders"].to_pandas()
 """
 
 __version__ = "0.3.0.dev0"
-__all__ = ["ConversionError", "SpecError", "Table", "Tables", "read"]
+__all__ = ["ConversionError", "Decoder", "SpecError", "Table", "Tables", "encode", "read"]
+_MODULES = {"Decoder": "decoder", "encode": "encoder"}
 
 TYPE_CHECKING = False  # Importing `typing` would take longer than all the rest.
 if TYPE_CHECKING:
+    from prototab.api.decoder import Decoder
+    from prototab.api.encoder import encode
     from prototab.api.reading import ConversionError, SpecError, Table, Tables, read
 else:
 
     def __getattr__(name):
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from prototab.api import reading
+        from importlib import import_module
 
-        return getattr(reading, name)
+        return getattr(import_module(f"prototab.api.{_MODULES.get(name, 'reading')}"), name)
 
     def __dir__():
         return sorted({*globals(), *__all__})

@@ -36,7 +36,8 @@ def choose(choice: Choice, samples: Samples, note: Callable[[str], None]) -> Loa
                 raise
     elif not choice.tool and _is_in_a_project():
         return _own_or_known(choice, samples, note)
-    return _on_offer(choice, samples, note, with_packages=True)
+    # A package has no readers of containers.
+    return _on_offer(choice, samples, note, with_packages=samples.column is None)
 
 
 def _is_in_a_project() -> bool:

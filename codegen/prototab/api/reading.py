@@ -2,18 +2,19 @@
 
 import importlib
 import os
-import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
+from prototab.api import columns
 from prototab.api.choosing import Installed, choose
-from prototab.api.schemas import SchemaSource
+from prototab.api.errors import MissingFile, SpecError, public_errors, text_of
+from prototab.api.schemas import SchemaSource, sources_of
 from prototab.api.tools import Choice, Loaded
 from prototab.api.vacant import Lookahead, with_vacant
 from prototab.app.catalog import Catalog
-from prototab.app.console import cause_of, path_text
+from prototab.app.console import path_text
 from prototab.app.first_look import without_empty_columns, without_empty_tables
 from prototab.app.jobs import Failure, Job, expanded, plan, source_of, table_names
 from prototab.app.options import Options
@@ -27,7 +28,7 @@ from prototab.runtime.table import AnyTable, Table
 from prototab.runtime.table import TablesByName as Tables
 from prototab.runtime.tables.rows import Encoding, Rows
 from prototab.runtime.tables.shape import TimeUnit
-from prototab.schemas.diagnostics import Diagnostic, UserError, fault
+from prototab.schemas.diagnostics import fault
 
 __all__ = ["ConversionError", "SpecError", "Table", "Tables", "read"]
 
@@ -37,18 +38,8 @@ _HELD_BYTES = 2**26
 """Of many files, those after this much are opened again for each pass over their rows."""
 
 
-class SpecError(ValueError):
-    """A fault in a schema, a spec or a project's settings, or in how they are named."""
-
-    __module__ = "prototab"
-
-
-class _MissingFile(ConversionError, FileNotFoundError):
-    pass
-
-
 def read(
-    source: Data,
+    source: Data | Mapping[str, Any],
     *,
     schema: SchemaSource | Sequence[SchemaSource] | None = None,
     message: str | None = None,
@@ -56,6 +47,7 @@ def read(
     tool: str | None = None,
     shape: ShapeName = "tables",
     drop_empty: bool = False,
+    from_column: str | None = None,
     framing: Framing | None = None,
     skip_bad: bool = False,
     time_unit: TimeUnit | None = None,
@@ -75,19 +67,20 @@ def read(
     With neither, `shape` may be "flat", for rows with their parents' columns and a column for each
     key of a map, or "nested", for one table with structs and lists.
     `drop_empty` leaves out the tables and columns that hold nothing.
+    With `from_column`, the records are that column of a DataFrame, or of a Parquet, Arrow, CSV,
+    JSON Lines or SQLite file.
     `time_unit` fixes the unit of times in Arrow and pandas, which otherwise follows their digits.
     """
     names, ids = _listed(hex_fields), {str(id_): name for id_, name in (schema_ids or {}).items()}
-    schemas: list[Any] = (
-        [*schema] if isinstance(schema, list | tuple) else [schema] if schema else []
-    )
-    with _public_errors():
+    schemas = sources_of(schema)
+    with public_errors():
         paths = _paths(source)
-        samples = Samples(paths) if paths else Samples.of_data(source)
+        samples = columns.samples_of(paths, source, from_column)
         if not (schemas or tool) and samples.first_message is not None:
             schemas = [type(samples.first_message)]
         choice = Choice(schemas, message, _as_name(spec), tool, framing, names, None, ids, shape)
         feed = Feed(b"", framing, skip_bad, names, base64_fields=_listed(base64_fields))
+        feed = feed._replace(opener=columns.opener(from_column))
         loaded = choose(choice._replace(ahead=Lookahead(feed)), samples, note=lambda _: None)
         is_one = not paths or (paths == [_as_name(source)] and not os.path.isdir(paths[0]))
         if isinstance(loaded, Installed):
@@ -105,7 +98,7 @@ def _of_loaded(
     loaded: Loaded, feed: Feed, samples: Samples, is_one: bool
 ) -> Mapping[str, AnyTable]:
     for warning in loaded.warnings:
-        warn_caller(_text(warning))
+        warn_caller(text_of(warning))
     catalog, (name, *_) = Catalog(loaded.tools, None), loaded.tools
     feed = feed._replace(schema_ids=loaded.schema_ids, inferred=loaded.inferred)
     jobs = _jobs(catalog, Options(samples.inputs, name, planned=loaded.jobs))
@@ -142,7 +135,7 @@ def _paths(source: object) -> list[str]:
 def _jobs(catalog: Catalog, options: Options) -> Iterator[Job]:
     for job in plan(catalog, options):
         if isinstance(job, Failure):
-            error = ConversionError if os.path.exists(job.place) else _MissingFile
+            error = ConversionError if os.path.exists(job.place) else MissingFile
             raise error(f"{job.place}: {job.cause}")
         yield job
 
@@ -211,27 +204,3 @@ def _naming(place: str) -> Iterator[None]:
         yield
     except ConversionError as error:
         raise ConversionError(f"{place}: {error}") from error.__cause__
-
-
-@contextmanager
-def _public_errors() -> Iterator[None]:
-    try:
-        yield
-    except UserError as error:
-        raise SpecError("\n".join(map(_text, error.diagnostics))) from None
-    except OSError as error:
-        missing = isinstance(error, FileNotFoundError)
-        raise (_MissingFile if missing else ConversionError)(cause_of(error)) from None
-    except ValueError as error:
-        raise ConversionError(_in_python(str(error))) from error.__cause__
-
-
-def _text(diagnostic: Diagnostic) -> str:
-    place = f"{diagnostic.position}: " if diagnostic.position else ""
-    return _in_python(place + "; ".join(filter(None, (diagnostic.message, diagnostic.hint))))
-
-
-def _in_python(text: str) -> str:
-    """Advice names the options of the command line."""
-    text = re.sub(r"--schema-id ([\w-]+)=([\w.]+)", r'schema_ids={"\1": "\2"}', text)
-    return re.sub(r"(?<!\S)--(schema|message|spec|tool|shape)\b", r"\1=", text)

@@ -22,6 +22,10 @@ _Read = tuple[tuple[bytes, ...], tuple[str, ...], tuple[str, ...], tuple[str, ..
 """The arguments of `Schemas`."""
 
 
+def sources_of(schema: SchemaSource | Sequence[SchemaSource] | None) -> list[Any]:
+    return [*schema] if isinstance(schema, list | tuple) else [schema] if schema else []
+
+
 def load_schema(sources: Sequence[SchemaSource]) -> tuple[Schemas, cache.Sources]:
     """Names start at the current folder. With no source, it is the project there."""
     parts, read = [], cache.Sources([], [])

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from prototab.api import cache, packages
+from prototab.api.columns import naming_containers
 from prototab.api.schemas import SchemaSource, load_schema, message_of
 from prototab.api.vacant import Lookahead, Vacancy, vacancy_of
 from prototab.app.console import cause_of
@@ -72,7 +73,7 @@ def load_tool(choice: Choice, samples: Samples, note: Callable[[str], None]) -> 
         hint = "`prototab spec --shape` writes a shape as a spec"
         raise fault(None, "--shape does not go with --spec or --tool", hint)
     with _LOCK:
-        with _as_faults():
+        with as_faults():
             if root := project_of(choice):
                 return _of_project(root, choice)._replace(schema_ids=choice.schema_ids)
             schemas, sources = load_schema(choice.schema)
@@ -81,7 +82,8 @@ def load_tool(choice: Choice, samples: Samples, note: Callable[[str], None]) -> 
         ids = {id_.lower(): schemas.message(m).full_name for id_, m in choice.schema_ids.items()}
         if code:
             return _loaded(code, sources, schemas.warnings)._replace(schema_ids=ids)
-        found = _inference(schemas, choice._replace(schema_ids=ids), samples)
+        with naming_containers(samples):
+            found = _inference(schemas, choice._replace(schema_ids=ids), samples)
         if found.note:
             note(found.note)
         ids |= found.schema_ids
@@ -92,7 +94,7 @@ def load_tool(choice: Choice, samples: Samples, note: Callable[[str], None]) -> 
 
 
 @contextmanager
-def _as_faults() -> Iterator[None]:
+def as_faults() -> Iterator[None]:
     """A schema or a spec that cannot be opened is a fault of the sources, and not of the data."""
     try:
         yield

@@ -171,6 +171,7 @@ def feed_of(options: Options, data: Data) -> Feed:
         base64_fields=options.base64_fields,
         schema_ids=dict(options.schema_ids),
         inferred=options.inference,
+        opener=options.opener,
     )
 
 

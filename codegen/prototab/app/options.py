@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..runtime.inputs import Inferred
@@ -31,6 +31,8 @@ class Options(NamedTuple):
     schema_ids: Sequence[tuple[str, str]] = ()
     opened: Mapping[str, Any] = {}
     """The pipes that are open already, by name."""
+    opener: Callable[[Any, Any], Any] | None = None
+    """Gets at the records of a file that is a container."""
     protected: Sequence[str] = ()
     """Files beside the inputs that no output may replace: those of the schema and the spec."""
     inference: Inferred | None = None

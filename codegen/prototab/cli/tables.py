@@ -33,6 +33,12 @@ def add_table_options(parser: argparse.ArgumentParser) -> None:
     add("--spec", metavar="FILE", help="the tables of this spec (default: one for each list)")
     add("--tool", metavar="NAME", help="those of this tool: the project's, or see `prototab list`")
     add_shape_option(parser)
+    parser.add_argument(
+        "--from-column",
+        metavar="NAME",
+        help="the column of a Parquet, Arrow, CSV or JSON Lines file that holds the records, or"
+        " TABLE.COLUMN of SQLite",
+    )
     parser.add_argument("--watch", action="store_true", help="again whenever a source changes")
 
 
@@ -53,11 +59,11 @@ def run_on_tables(
     command: Callable[[Catalog, Options], int],
     shows_empty_tables: Callable[[Options], bool] = lambda _: True,
 ) -> int:
+    from prototab.api import columns
     from prototab.api.choosing import Installed, choose
     from prototab.api.tools import Choice
     from prototab.api.vacant import Lookahead
     from prototab.cli.faults import warn
-    from prototab.infer.samples import Samples
 
     given = options_of(arguments, inputs)
     choice = Choice(
@@ -82,7 +88,7 @@ def run_on_tables(
         # Compiling makes many objects and little garbage.
         thresholds = gc.get_threshold()
         gc.set_threshold(100_000)
-        samples = Samples(expanded(inputs))
+        samples = columns.samples_of(expanded(inputs), None, arguments.from_column)
         try:
             loaded = choose(choice, samples, lambda text: report("note", text))
         except (ValueError, OSError) as error:
@@ -100,6 +106,7 @@ def run_on_tables(
         options = given._replace(
             tool=tool,
             opened=samples.opened,
+            opener=columns.opener(arguments.from_column),
             inferred=choice.is_inferred and not loaded.jobs,
             planned=loaded.jobs,
             inference=loaded.inferred,

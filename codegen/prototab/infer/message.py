@@ -63,7 +63,7 @@ def infer(
             cause = found.doubt or "it has none of their fields"
             problems.append(f"{sample.name} fits none of the schema's messages: {cause}")
         elif fitting:
-            layers = layers or _unusual(found)
+            layers = layers or _unusual(found, sample)
             voters.append(sample.name)
             for reading in fitting if is_open else ():
                 votes[reading.message] += (1.01 - found.unexplained) / (2 - found.is_clean)
@@ -95,8 +95,11 @@ def _weighed(schemas: Schemas, sample: Sample, question: Question, is_open: bool
     return found
 
 
-def _unusual(found: Choice) -> str:
-    return "" if str(found.layers) in ("one message", "varint") else str(found.layers)
+def _unusual(found: Choice, sample: Sample) -> str:
+    """Records that came apart have no framing to speak of."""
+    is_framed = isinstance(sample.content, Content)
+    text = str(found.layers if is_framed else found.layers._replace(framing="single"))
+    return "" if text in ("one message", "varint") else text
 
 
 def _elected(

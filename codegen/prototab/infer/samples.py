@@ -34,6 +34,8 @@ class Samples:
     """If the data is messages already."""
     are_records: bool = False
     """Whether the data is a stream, whatever it holds."""
+    column: str | None = None
+    """The column that holds the records, if the inputs are containers."""
 
     def __init__(self, names: Sequence[str]) -> None:
         self._names = names

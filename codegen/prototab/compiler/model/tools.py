@@ -116,6 +116,8 @@ class Table(Node):
     """Whether its rows open an `Any`, and so may meet a corrupt one."""
     shared_as: Ref | None = None
     """The value that holds its rows, if other tables use them."""
+    per_record: bool = False
+    """Whether it has one row for each record of a stream, in their order."""
     streams: bool = False
     """Whether its rows come from one pass over the input, and nothing is kept between them."""
     rescans: tuple[str, ...] = ()

@@ -20,7 +20,9 @@ def with_streaming(tool: Tool) -> Tool:
     assert tool.input
     paths = _Paths(tool.input, tool)
     entries = tuple(
-        replace(entry, streams=_streams(paths, tool, entry)) if isinstance(entry, Table) else entry
+        replace(entry, streams=_streams(paths, tool, entry), per_record=_per_record(paths, entry))
+        if isinstance(entry, Table)
+        else entry
         for entry in tool.entries
     )
     input_ = replace(tool.input, batched=_batched(paths, tool, tool.input))
@@ -84,6 +86,13 @@ def _passed_over(items: e.Expression) -> e.Expression:
         case e.Comprehension(_, [e.For(_, inner), *_], _, None):
             return _passed_over(inner)
     return items
+
+
+def _per_record(paths: _Paths, table: Table) -> bool:
+    match [clause for clause in table.loop if not isinstance(clause, e.Binding)]:
+        case [e.For(_, e.Apply(_, sequences.numbered, [items, *_]) | items)]:
+            return paths.of(items) == () and not table.order_by and table.limit is None
+    return False
 
 
 def _streams(paths: _Paths, tool: Tool, table: Table) -> bool:

@@ -8,7 +8,7 @@ from .decoding import BOMS, CONTROL, HEAD, encoding_of, head_text
 
 _UNPACK = "; unpack it first"
 _NOT_READ = ", a container that is not read; pass its records, or save them in a known framing"
-_COLUMN = "; in Python, pass its column of records as an Arrow array"
+_COLUMN = "; read its column of records with `prototab convert --from-column`, or pass it as Arrow"
 _OTHER_FORMATS = {
     b"PK\x03\x04": f"a zip archive{_UNPACK}",
     b"7z\xbc\xaf\x27\x1c": f"a 7z archive{_UNPACK}",
@@ -19,12 +19,12 @@ _OTHER_FORMATS = {
     b"Obj\x01": f"an Avro file{_NOT_READ}",
     b"SEQ\x06": f"a Hadoop SequenceFile{_NOT_READ}",
     b"\x89MCAP0\r\n": f"an MCAP file{_NOT_READ}",
-    b"SQLite format 3\x00": f"an SQLite database{_NOT_READ}",
+    b"SQLite format 3\x00": f"an SQLite database{_COLUMN}",
     b"\x89HDF\r\n\x1a\n": f"an HDF5 file{_NOT_READ}",
     b"\xd4\xc3\xb2\xa1": f"a packet capture{_NOT_READ}",
     b"PAR1": f"a Parquet file{_COLUMN}",
     b"ARROW1": f"an Arrow file{_COLUMN}",
-    b"ORC": f"an ORC file{_COLUMN}",
+    b"ORC": "an ORC file; in Python, pass its column of records as an Arrow array",
 }
 
 

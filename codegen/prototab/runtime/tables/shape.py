@@ -162,6 +162,8 @@ class Shape(NamedTuple):
     charts: Sequence[Chart] = ()
     unpacks: bool = False
     """Whether its rows open an `Any`. They are then computed at once, to report a corrupt one."""
+    per_record: bool = False
+    """Whether it has one row for each record of a stream, in their order."""
     streams: bool = False
     """Whether its rows come from one pass over the input, and nothing is kept between them."""
     first: bool = False

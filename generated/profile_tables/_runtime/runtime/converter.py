@@ -12,7 +12,7 @@ from google.protobuf.message import DecodeError
 
 from .engine import engine
 from .errors import ConversionError
-from .inputs import Data, Feed, Framing, Input, Records, read
+from .inputs import Data, Feed, Framing, Input, Records, Source, read
 from .params import Param, param_named, with_defaults
 from .slots import Entry, Placeholder, Slot, slots_of
 from .table import AnyTable, Table, TablesByName, as_str
@@ -225,6 +225,7 @@ class Converter(Generic[_Tables]):
         self, data: Data | Feed, in_batches: bool = True, copies: bool = False
     ) -> tuple[Any, Iterator[AnyTable | Placeholder]]:
         """The input, and its tables, each of which is set up only when it is reached."""
+        data = data.opened(self.input) if isinstance(data, Feed) else data
         opened, values = None, with_defaults(self.params, self._given)
         if self._has_plans and (native := engine()):
             from .engine.opening import Opened
@@ -243,6 +244,8 @@ class Converter(Generic[_Tables]):
 
         entries = opened.entries(generated, self.shapes) if opened else generated(message)
         slots = (slot for entry in entries for slot in slots_of(entry))
+        if isinstance(data, Feed) and isinstance(source := data.data, Source):
+            slots = (source.finished(s) if isinstance(s, Table) else s for s in slots)
         return message, self._finished(slots, self.hex_fields(data))
 
     def _finished(

@@ -163,6 +163,7 @@ def _shape(module: ModuleNames, table: Table, columns: w.Doc) -> w.Doc:
         limit=table.limit if isinstance(table.limit, int) else None,
         charts=table.charts,
         unpacks=table.unpacks,
+        per_record=table.per_record,
         streams=table.streams,
         first=table.first,
         of_pairs=table.of_pairs,

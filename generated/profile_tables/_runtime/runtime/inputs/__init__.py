@@ -20,11 +20,11 @@ from .framings import FRAMINGS, Framing
 from .merging import agreeing
 from .omissions import Omissions
 from .reading import Recognised, recognise, stream_of
-from .request import Data, Feed, Inferred, Input, Request
+from .request import Data, Feed, Inferred, Input, Request, Source
 from .stream import Batch, Records, Stream, sequence_of, within_limits
 from .unparsed import Checker, UnparsedMessage
 
-__all__ = ["FRAMINGS", "Data", "Feed", "Framing", "Inferred", "Input", "Records", "read"]
+__all__ = ["FRAMINGS", "Data", "Feed", "Framing", "Inferred", "Input", "Records", "Source", "read"]
 
 
 def read(
@@ -41,7 +41,9 @@ def read(
     for the tool's loops. With `copies`, the result shares no message with the caller. With a
     `checker`, one binary message may come as `UnparsedMessage`.
     """
-    request = Request(input_, data if isinstance(data, Feed) else Feed(data), copies, checker)
+    request = Request(
+        input_, data.opened(input_) if isinstance(data, Feed) else Feed(data), copies, checker
+    )
     _check_hex_fields(request)
     with binary.limiting_depth():
         opened = _opened(request, request.feed.data)
@@ -75,6 +77,8 @@ def _parsed(request: Request, opened: Recognised | Stream) -> Any:
 
 def _opened(request: Request, data: object) -> Recognised | Stream:
     input_ = request.input
+    if isinstance(data, Source):
+        return data.stream(request)
     if isinstance(data, Message):
         message = copy_of(data) if request.copies else data
         return _at_hand(adopt(request.forms, message))

@@ -11,6 +11,7 @@ from ..descriptors import class_of, is_repeated
 from ..errors import warn_caller
 from .forms import Form
 from .framings import FRAMINGS, Framing
+from .stream import Stream
 from .unparsed import Checker
 
 _VALUES_NAMED = 5
@@ -24,8 +25,19 @@ class ArrowStream(Protocol):
     def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
 
 
+class Source:
+    """Records that another library gets at. It is read once."""
+
+    def stream(self, request: "Request") -> Stream:
+        raise NotImplementedError
+
+    def finished(self, table: Any) -> Any:
+        """The table with whatever the source has to add."""
+        return table
+
+
 _Content = bytes | bytearray | memoryview | str | os.PathLike[str] | Readable
-Data = _Content | Message | Iterable[_Content | Message] | ArrowStream
+Data = _Content | Message | Iterable[_Content | Message] | ArrowStream | Source
 """Bytes, a path, an open file or a message; many of them; or an Arrow column of records."""
 
 
@@ -83,6 +95,13 @@ class Feed(NamedTuple):
     schema_ids: Mapping[str, str] = {}
     """The message that an id of a schema registry stands for."""
     inferred: Inferred | None = None
+    opener: Callable[[Data, Input], Data] | None = None
+    """Gets at what the data holds, such as the records in a column."""
+
+    def opened(self, input_: Input) -> "Feed":
+        return (
+            self._replace(data=self.opener(self.data, input_), opener=None) if self.opener else self
+        )
 
 
 class Request:

@@ -1,0 +1,100 @@
+"""A column of records as the input of a tool."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import Any
+
+from prototab.api.columns import rows
+from prototab.api.columns.naming import column_named
+from prototab.api.columns.siblings import Siblings
+from prototab.api.containers import sheets_of
+from prototab.api.containers.sheet import cells_of
+from prototab.infer.tables import snake_case
+from prototab.runtime.errors import Note
+from prototab.runtime.inputs.request import Request, Source
+from prototab.runtime.inputs.stream import Stream
+from prototab.runtime.spool import Spool
+from prototab.runtime.table import AnyTable
+from prototab.runtime.tables.rows import Record
+from prototab.runtime.tables.shape import Column
+
+
+class ColumnSource(Source):
+    """The container is read once. Its other columns wait on disk for each pass over the table."""
+
+    def __init__(self, data: object, name: str) -> None:
+        self._data, self._name = data, name
+        self._has_tables = False
+
+    def stream(self, request: Request) -> Stream:
+        sheet, column = column_named(sheets_of(self._data), self._name)
+        self._request, self._outcomes = request, Spool[list[rows.Outcome]]()
+        siblings = Siblings(sheet, column)
+        self._columns = siblings.columns
+        pairs = chain.from_iterable(
+            zip(siblings.rows(batch), cells_of(batch, column), strict=True)
+            for batch in sheet.batches()
+        )
+        return Stream(rows.parsed(request, pairs, self._outcomes.add))
+
+    def finished(self, table: AnyTable) -> AnyTable:
+        messages = [form.message.DESCRIPTOR for form in self._request.forms]
+        if not self._request.forms[0].wrapper:
+            messages = messages[:1]
+        is_first, self._has_tables = not self._has_tables, True
+        own = next((each for each in messages if self._has_a_row_for_each(table, each)), None)
+        if own is None or not (is_first or self._request.feed.inferred):
+            if is_first and self._columns and not self._request.feed.inferred:
+                text = f"the other columns are left out, as {table.name} has no row for each record"
+                self._request.warn(Note(text))
+            return table
+        return _beside(table, self._columns, self._outcomes, own.full_name, own is messages[0])
+
+    def _has_a_row_for_each(self, table: AnyTable, message: Any) -> bool:
+        if not self._request.forms[0].wrapper:
+            return table.shape.per_record
+        prefix, _, name = table.name.rpartition(".")
+        return name == snake_case(message.name) and prefix in (message.name, message.full_name)
+
+
+def _beside(
+    table: AnyTable,
+    siblings: Sequence[Column],
+    outcomes: Spool[list[rows.Outcome]],
+    message: str,
+    has_nulls: bool,
+) -> AnyTable:
+    """`table` has a row for each record of that message."""
+    table = table.paired()
+    blank = (None,) * (len(table.columns) + sum(column.formatted for column in table.columns))
+
+    def own_outcomes() -> Iterator[rows.Outcome]:
+        at = 0
+        while at < len(outcomes):  # It grows as the table's rows are computed.
+            yield from (o for o in outcomes[at] if o[1] == message or (has_nulls and not o[1]))
+            at += 1
+
+    def records() -> Iterator[Record]:
+        pending = own_outcomes()
+        for record in table.records():
+            for others, kind in pending:
+                yield others + (record if kind else blank)
+                if kind:
+                    break
+        yield from (others + blank for others, _ in pending)
+
+    own = [column._replace(nullable=True) for column in table.columns]
+    columns = [*_apart(siblings, own), *own]
+    return table.with_records(records, columns=columns).spread()
+
+
+def _apart(siblings: Sequence[Column], own: Sequence[Column]) -> Iterator[Column]:
+    """A field keeps its id, as other tables may refer to it."""
+    taken = {column.id.lower() for column in own}
+    wanted = {column.id.lower() for column in siblings}
+    for column in siblings:
+        id_ = column.id
+        while id_.lower() in taken or (id_ != column.id and id_.lower() in wanted):
+            id_ += "_column"
+        taken.add(id_.lower())
+        yield column._replace(id=id_, label=id_)
