@@ -163,7 +163,7 @@ def test_the_other_shapes(read, shape):
 def test_a_known_format_needs_no_schema():
     example = b"\n\x0c\n\n\n\1n\x12\5\x1a\3\n\1\7"
     tables = prototab.read({"id": [5, 6], "value": [example] * 2}, from_column="value")
-    assert [(row.id, row.n) for row in tables["examples"].rows] == [(5, 7), (6, 7)]
+    assert tables["examples"].to_arrow().to_pydict() == {"id": [5, 6], "n": [7, 7]}
 
 
 def test_a_spec(read, here):
