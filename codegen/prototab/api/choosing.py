@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from prototab.api import cache
 from prototab.api.tools import Choice, Loaded, load_tool, project_of
+from prototab.api.topics import load_topics
 from prototab.app.jobs import Failure, Job
 from prototab.compiler.resources import FORMATS
 from prototab.infer.samples import Samples
@@ -24,6 +25,8 @@ class Installed(NamedTuple):
 
 def choose(choice: Choice, samples: Samples, note: Callable[[str], None]) -> Loaded | Installed:
     """Raises UserError for a fault in the sources, and ConversionError if nothing fits the input."""
+    if topics := load_topics(choice, samples, note):
+        return topics
     if choice.schema or choice.spec or choice.message:
         return load_tool(choice, samples, note)
     if choice.tool and project_of(choice):

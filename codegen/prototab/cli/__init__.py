@@ -16,6 +16,7 @@ from prototab import __version__
 _COMMANDS = (
     "convert",
     "compare",
+    "inspect",
     "encode",
     "list",
     "init",

@@ -91,7 +91,7 @@ def run_on_tables(
         samples = columns.samples_of(expanded(inputs), None, arguments.from_column)
         try:
             loaded = choose(choice, samples, lambda text: report("note", text))
-        except (ValueError, OSError) as error:
+        except (ValueError, OSError, ImportError) as error:
             report("error", cause_of(error))
             return 1
         finally:

@@ -22,16 +22,16 @@ def column_named(sheets: Sequence[Sheet], name: str) -> tuple[Sheet, str]:
     """A table's name may be left out if only one has the column, and letter case may differ."""
     every = [(sheet, column) for sheet in sheets for column in sheet.columns]
     ways: list[Callable[[Sheet, str], bool]] = [
-        lambda sheet, column: _full(sheet, column) == name,
+        lambda sheet, column: full_name(sheet, column) == name,
         lambda _, column: column == name,
-        lambda sheet, column: name.lower() in (_full(sheet, column).lower(), column.lower()),
+        lambda sheet, column: name.lower() in (full_name(sheet, column).lower(), column.lower()),
     ]
     for way in ways:
         if len(found := [each for each in every if way(*each)]) == 1:
             return found[0]
         if found:
             raise ValueError(f"the column {name!r} may be {_listed(found)}")
-    raise ValueError(f"there is no column {name!r}; {_advice(sheets, _likely(sheets))}")
+    raise ValueError(f"there is no column {name!r}; {_advice(sheets, likely_columns(sheets))}")
 
 
 def refusal(data: object, messages: Sequence[Any] = ()) -> str | None:
@@ -50,7 +50,7 @@ def refusal(data: object, messages: Sequence[Any] = ()) -> str | None:
     try:
         lines = head_text(head, "replace").rpartition("\n")[0].encode()
         sheets = sheets_of(data if container.mark else lines)
-        likely = _likely(sheets, messages if container.module == "jsonl" else ())
+        likely = likely_columns(sheets, messages if container.module == "jsonl" else ())
     except (ValueError, ModuleNotFoundError) as error:
         return f"{start}; {error}" if container.mark else None
     is_plain = container.mark or (container.module == "csv" and _CSV_NAME.fullmatch(name))
@@ -79,7 +79,9 @@ def _is_heading(name: str) -> bool:
     return len(name) < 8 or not likely_records([name])
 
 
-def _likely(sheets: Sequence[Sheet], messages: Sequence[Any] = ()) -> list[tuple[Sheet, str]]:
+def likely_columns(
+    sheets: Sequence[Sheet], messages: Sequence[Any] = ()
+) -> list[tuple[Sheet, str]]:
     from prototab.api.columns.cells import likely_records
 
     found = []
@@ -110,9 +112,9 @@ def _advice(sheets: Sequence[Sheet], likely: Sequence[tuple[Sheet, str]]) -> str
     return f"it has: {_listed(every) or 'no columns'}"
 
 
-def _full(sheet: Sheet, column: str) -> str:
+def full_name(sheet: Sheet, column: str) -> str:
     return f"{sheet.name}.{column}" if sheet.name else column
 
 
 def _listed(columns: Sequence[tuple[Sheet, str]]) -> str:
-    return listed([printable(_full(*each)) for each in columns])
+    return listed([printable(full_name(*each)) for each in columns])

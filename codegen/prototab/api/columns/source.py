@@ -84,11 +84,11 @@ def _beside(
         yield from (others + blank for others, _ in pending)
 
     own = [column._replace(nullable=True) for column in table.columns]
-    columns = [*_apart(siblings, own), *own]
+    columns = [*apart(siblings, own), *own]
     return table.with_records(records, columns=columns).spread()
 
 
-def _apart(siblings: Sequence[Column], own: Sequence[Column]) -> Iterator[Column]:
+def apart(siblings: Sequence[Column], own: Sequence[Column]) -> Iterator[Column]:
     """A field keeps its id, as other tables may refer to it."""
     taken = {column.id.lower() for column in own}
     wanted = {column.id.lower() for column in siblings}

@@ -28,6 +28,7 @@ CONTAINERS = (
     Container("a Parquet file", "parquet", rb"PAR1"),
     Container("an Arrow file", "arrow", rb"ARROW1|\xff\xff\xff\xff...\0[\4-\x20]\0\0\0"),
     Container("an SQLite database", "sqlite", rb"SQLite format 3\0"),
+    Container("an MCAP file", "mcap", rb"\x89MCAP0\r\n"),
     Container("JSON Lines", "jsonl", looks_like=re.compile(r"\s*\{").match),
     Container("a CSV file", "csv", looks_like=re.compile(r"\s*[^\s\[<]").match),
 )

@@ -18,7 +18,8 @@ _OTHER_FORMATS = {
     b"\x83\xaf\x70\xd1\x0d\x88\x4a\x3f": f"a Riegeli file (or ArrayRecord){_NOT_READ}",
     b"Obj\x01": f"an Avro file{_NOT_READ}",
     b"SEQ\x06": f"a Hadoop SequenceFile{_NOT_READ}",
-    b"\x89MCAP0\r\n": f"an MCAP file{_NOT_READ}",
+    b"\x89MCAP0\r\n": "an MCAP file; `prototab convert FILE` reads it by its own schemas",
+    b"k8s\x00": f"an object in Kubernetes' envelope{_NOT_READ}",
     b"SQLite format 3\x00": f"an SQLite database{_COLUMN}",
     b"\x89HDF\r\n\x1a\n": f"an HDF5 file{_NOT_READ}",
     b"\xd4\xc3\xb2\xa1": f"a packet capture{_NOT_READ}",
@@ -58,6 +59,8 @@ def other_format(raw: bytes) -> str | None:
     for start, what in _OTHER_FORMATS.items():
         if raw.startswith(start):
             return f"the input is {what}"
+    if raw[4:15] == b"\n\tOSMHeader":
+        return f"the input is an OpenStreetMap PBF file{_NOT_READ}"
     return (
         f"the input is a tar archive{_UNPACK}" if raw[257:263] in (b"ustar\0", b"ustar ") else None
     )
