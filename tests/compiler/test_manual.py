@@ -2,8 +2,10 @@
 
 import json
 
+import yaml
+
 from support.manual import examples
-from support.projects import REPOSITORY
+from support.projects import REPOSITORY, prototab
 
 LEDGER = b"""
 currency: "EUR" notes {lines: "closed on Monday"}
@@ -46,6 +48,19 @@ def test_the_examples_work(project):
     events = json.loads(tools["packing"].to_trace(LEDGER))["traceEvents"]
     spans = [(event["name"], event["ts"], event["dur"]) for event in events if event["ph"] == "X"]
     assert spans == [("Order 1", 60_000_000, 2000)]
+
+
+def test_no_spec_that_people_copy_has_braces(tmp_path):
+    """Inside them, YAML takes an expression's commas and colons for its own."""
+    prototab("init", tmp_path)
+    for message, shape in ("Ledger", "tables"), ("Order", "flat"), ("Line", "nested"):
+        assert prototab("-C", tmp_path, "spec", message, "--shape", shape).status == 0
+    files = [*tmp_path.glob("specs/*"), *REPOSITORY.glob("examples/*/specs/*")]
+    pages = ["README.md", *(f"docs/{page.name}" for page in REPOSITORY.glob("docs/*.md"))]
+    specs = [text for page in pages for text in examples(page, "yaml") if "runs-on" not in text]
+    for text in [*specs, *(file.read_text() for file in files)]:
+        braces = [t for t in yaml.scan(text) if isinstance(t, yaml.FlowMappingStartToken)]
+        assert not braces, braces[0].start_mark.get_snippet()
 
 
 def test_the_operation_that_the_architecture_shows_is_the_real_one():

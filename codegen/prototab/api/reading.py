@@ -16,7 +16,7 @@ from prototab.api.vacant import Lookahead, with_vacant
 from prototab.app.catalog import Catalog
 from prototab.app.console import path_text
 from prototab.app.first_look import without_empty_columns, without_empty_tables
-from prototab.app.jobs import Failure, Job, expanded, plan, source_of, table_names
+from prototab.app.jobs import Failure, Job, expanded, find_jobs, source_of, table_names
 from prototab.app.options import Options
 from prototab.app.reshaping import concatenate
 from prototab.infer.samples import Samples
@@ -24,6 +24,8 @@ from prototab.infer.shapes import ShapeName
 from prototab.runtime.converter import Converter
 from prototab.runtime.errors import ConversionError, warn_caller
 from prototab.runtime.inputs import Data, Feed, Framing
+from prototab.runtime.params import param_named
+from prototab.runtime.registry import Registry
 from prototab.runtime.table import AnyTable, Table
 from prototab.runtime.table import TablesByName as Tables
 from prototab.runtime.tables.rows import Encoding, Rows
@@ -32,6 +34,7 @@ from prototab.schemas.diagnostics import fault
 
 __all__ = ["ConversionError", "SpecError", "Table", "Tables", "read"]
 
+_Converters = Mapping[str, Converter[Tables]]
 _Parts = dict[tuple[str, str], list[tuple[str, AnyTable]]]
 """By tool and name: each file's part of a table."""
 _HELD_BYTES = 2**26
@@ -45,6 +48,7 @@ def read(
     message: str | None = None,
     spec: str | os.PathLike[str] | None = None,
     tool: str | None = None,
+    params: Mapping[str, object] | None = None,
     shape: ShapeName = "tables",
     drop_empty: bool = False,
     from_column: str | None = None,
@@ -66,6 +70,7 @@ def read(
     project's `tool`, says which tables to make; by default there is one for each list of messages.
     With neither, `shape` may be "flat", for rows with their parents' columns and a column for each
     key of a map, or "nested", for one table with structs and lists.
+    `params` has values for the tool's parameters.
     `drop_empty` leaves out the tables and columns that hold nothing.
     With `from_column`, the records are that column of a DataFrame, or of a Parquet, Arrow, CSV,
     JSON Lines or SQLite file.
@@ -84,9 +89,11 @@ def read(
         loaded = choose(choice._replace(ahead=Lookahead(feed)), samples, note=lambda _: None)
         is_one = not paths or (paths == [_as_name(source)] and not os.path.isdir(paths[0]))
         if isinstance(loaded, Installed):
-            shown = _of_package(loaded, feed._replace(schema_ids=ids), samples, is_one)
+            shown = _of_package(
+                loaded, feed._replace(schema_ids=ids), samples, is_one, params or {}
+            )
         else:
-            shown = _of_loaded(loaded, feed, samples, is_one)
+            shown = _of_loaded(loaded, feed, samples, is_one, params or {})
         if drop_empty:
             shown = {
                 t.name: without_empty_columns(t) for t in without_empty_tables([*shown.values()])
@@ -95,26 +102,41 @@ def read(
 
 
 def _of_loaded(
-    loaded: Loaded, feed: Feed, samples: Samples, is_one: bool
+    loaded: Loaded, feed: Feed, samples: Samples, is_one: bool, params: Mapping[str, object]
 ) -> Mapping[str, AnyTable]:
     for warning in loaded.warnings:
         warn_caller(text_of(warning))
     catalog, (name, *_) = Catalog(loaded.tools, None), loaded.tools
     feed = feed._replace(schema_ids=loaded.schema_ids, inferred=loaded.inferred)
     jobs = _jobs(catalog, Options(samples.inputs, name, planned=loaded.jobs))
+    values = _by_tool(loaded.tools, [*loaded.tools], params)
+    converters = {tool: loaded.tools._converter(tool).given(**values[tool]) for tool in values}
     if is_one:
-        tables = _of_one(catalog, feed, jobs if loaded.jobs else [Job(name, [])], samples)
+        tables = _of_one(converters, feed, jobs if loaded.jobs else [Job(name, [])], samples)
     else:
-        tables = _joined(catalog, feed, jobs, samples.opened)
+        tables = _joined(catalog, converters, feed, jobs, samples.opened)
     return with_vacant(tables, loaded.vacancy, joined=not is_one)
 
 
-def _of_one(catalog: Catalog, feed: Feed, jobs: Iterable[Job], samples: Samples) -> Tables:
+def _by_tool(
+    tools: Registry, names: Sequence[str], params: Mapping[str, object]
+) -> dict[str, dict[str, object]]:
+    """Of several tools, each takes the parameters that it has. One at least must have each."""
+    declared = {name: tools._converter(name).params for name in names}
+    for key in params:
+        param_named([param for own in declared.values() for param in own], key)
+    return {
+        name: {param.name: params[param.name] for param in own if param.name in params}
+        for name, own in declared.items()
+    }
+
+
+def _of_one(converters: _Converters, feed: Feed, jobs: Iterable[Job], samples: Samples) -> Tables:
     """Several tools may read it, each its own kind of record."""
     found: dict[str, AnyTable] = {}
     for job in jobs:
         own = feed._replace(data=samples.only, inferred=job.inferred or feed.inferred)
-        found |= catalog.registry._converter(job.tool).tables_of(own)
+        found |= converters[job.tool].tables_of(own)
     return Tables(found)
 
 
@@ -133,7 +155,7 @@ def _paths(source: object) -> list[str]:
 
 
 def _jobs(catalog: Catalog, options: Options) -> Iterator[Job]:
-    for job in plan(catalog, options):
+    for job in find_jobs(catalog, options):
         if isinstance(job, Failure):
             error = ConversionError if os.path.exists(job.place) else MissingFile
             raise error(f"{job.place}: {job.cause}")
@@ -141,7 +163,7 @@ def _jobs(catalog: Catalog, options: Options) -> Iterator[Job]:
 
 
 def _of_package(
-    chosen: Installed, feed: Feed, samples: Samples, is_one: bool
+    chosen: Installed, feed: Feed, samples: Samples, is_one: bool, params: Mapping[str, object]
 ) -> Mapping[str, AnyTable]:
     if feed.hex_fields or feed.base64_fields or feed.schema_ids:
         hint = "give it as schema= to read its messages in another way"
@@ -150,21 +172,31 @@ def _of_package(
     tools = importlib.import_module(chosen.package).TOOLS
     tool = chosen.tools[0] if len(chosen.tools) == 1 else None
     if is_one:
-        return Tables(tools[tool].tables(samples.only, **options))
+        (own,) = _by_tool(tools, chosen.tools, params).values()
+        return Tables(tools[tool].tables(samples.only, **options, **own))
     parts: _Parts = {}
-    for job in _jobs(catalog := Catalog(tools, None), Options(samples.inputs, tool)):
+    jobs = [*_jobs(catalog := Catalog(tools, None), Options(samples.inputs, tool))]
+    values = _by_tool(tools, [job.tool for job in jobs], params)
+    for job in jobs:
         with _naming(job.place):
-            for name, table in tools[job.tool].tables(job.paths[0], **options).items():
+            tables = tools[job.tool].tables(job.paths[0], **options, **values[job.tool])
+            for name, table in tables.items():
                 parts.setdefault((job.tool, name), []).append((source_of(catalog, job), table))
     return _concatenated(parts, plainly=False)
 
 
-def _joined(catalog: Catalog, feed: Feed, jobs: Iterator[Job], opened: Mapping[str, Any]) -> Tables:
+def _joined(
+    catalog: Catalog,
+    converters: _Converters,
+    feed: Feed,
+    jobs: Iterator[Job],
+    opened: Mapping[str, Any],
+) -> Tables:
     """As on the command line, a first column names each row's file."""
     parts: _Parts = {}
     size = 0
     for job in jobs:
-        converter, file = catalog.registry._converter(job.tool), job.paths[0]
+        converter, file = converters[job.tool], job.paths[0]
         place, size = path_text(file), size + file.stat().st_size
         warn = partial(_warn, place)
         own = feed._replace(data=opened.get(str(file), file), warn=warn)

@@ -134,6 +134,15 @@ def _add_reading_options(parser: argparse.ArgumentParser) -> None:
         metavar="ID=MESSAGE",
         help="the message that an id of a schema registry stands for; may be repeated",
     )
+    add(
+        "--param",
+        dest="params",
+        type=_setting,
+        action="append",
+        metavar="NAME=VALUE",
+        help="a parameter of the tool; may be repeated",
+    )
+    add("--merge", action="store_true", help="read all files as one stream")
     add("-j", "--jobs", type=_count, metavar="N", help="files at a time (default: one per core)")
 
 

@@ -116,9 +116,12 @@ class _Round(NamedTuple):
 
     def _can_move(self, job: Job) -> bool:
         """A worker has neither the extension nor this process's open files."""
-        path = job.paths[0]
-        is_ours = path == STANDARD_INPUT or str(path).startswith(("/dev/fd", "/dev/std", "/proc/"))
-        is_ours = is_ours or str(path) in self.options.opened
+        is_ours = any(
+            path == STANDARD_INPUT
+            or str(path).startswith(("/dev/fd", "/dev/std", "/proc/"))
+            or str(path) in self.options.opened
+            for path in job.paths
+        )
         return not (job.extended or is_ours) and job.tool in self.catalog.registry
 
     def _work(self, at: int) -> Callable[[Callable[[Any], None]], None]:

@@ -12,9 +12,10 @@ from ..runtime.converter import Converter
 from ..runtime.inputs import Data, Feed, Inferred
 from ..runtime.table import AnyTable, TablesByName
 from .catalog import Catalog, Match, files_below
-from .console import CommandError, Progress, cause_of, path_text, throttled
+from .console import CommandError, Progress, UsageError, cause_of, path_text, throttled
 from .extension import Finished
 from .options import Options
+from .params import check_names, second_inputs, with_params
 
 STANDARD_INPUT = Path("-")
 FAULTS = (CommandError, ValueError, OSError, MemoryError)
@@ -23,14 +24,19 @@ FAULTS = (CommandError, ValueError, OSError, MemoryError)
 class Job(NamedTuple):
     tool: str
     paths: Sequence[Path]
-    """One file, unless the extension takes several together."""
+    """One file, unless they are merged, or the extension takes several together."""
     extended: bool = False
+    converter: Converter[TablesByName] | None = None
+    """With the values of its parameters."""
     inferred: Inferred | None = None
 
     @property
     def place(self) -> str:
         if len(self.paths) > 1:
-            return path_text(self.paths[0].parent)
+            first, more = self.paths[0], len(self.paths) - 1
+            return (
+                path_text(first.parent) if self.extended else f"{path_text(first)} and {more} more"
+            )
         return "<stdin>" if self.paths[0] == STANDARD_INPUT else path_text(self.paths[0])
 
 
@@ -78,6 +84,30 @@ def expanded(names: Iterable[str]) -> list[str]:
 
 
 def plan(catalog: Catalog, options: Options) -> list[Job | Failure]:
+    planned = find_jobs(catalog, options)
+    planned = _merged(planned) if options.merge else planned
+    tools = dict.fromkeys(job.tool for job in planned if isinstance(job, Job))
+    converters = {tool: found for tool in tools if (found := catalog.converter(tool))}
+    if tools:
+        check_names(converters.values(), options.params)
+    given = {tool: with_params(each, options.params) for tool, each in converters.items()}
+    return [j._replace(converter=given.get(j.tool)) if isinstance(j, Job) else j for j in planned]
+
+
+def _merged(planned: Sequence[Job | Failure]) -> list[Job | Failure]:
+    """One job for each tool. What looks across files would mislead without one of them."""
+    jobs = [job for job in planned if isinstance(job, Job)]
+    if len(jobs) < len(planned):
+        return [failure for failure in planned if isinstance(failure, Failure)]
+    merged: dict[str, tuple[Job, dict[Path, None]]] = {}
+    for job in jobs:
+        if job.extended and len(jobs) > 1:
+            raise UsageError(f"--merge: {job.tool} derives its input from {job.place} alone")
+        merged.setdefault(job.tool, (job, {}))[1].update(dict.fromkeys(job.paths))
+    return [first._replace(paths=[*paths]) for first, paths in merged.values()]
+
+
+def find_jobs(catalog: Catalog, options: Options) -> list[Job | Failure]:
     if options.planned:
         names = {Path(name): name for name in expanded(options.inputs)}
         return [job for name in names.values() for job in options.planned[name]]
@@ -144,19 +174,30 @@ def table_names(
     return {key: key[1] if is_plain else ".".join(key) for key in keys}
 
 
+def read_by(jobs: Sequence[Job], options: Options) -> list[Path]:
+    """The files that no output may replace."""
+    second = [path for job in jobs for path in second_inputs(job.converter, options.params)]
+    return [*(path for job in jobs for path in job.paths), *second, *map(Path, options.protected)]
+
+
 def prepare(catalog: Catalog, job: Job, options: Options) -> Task | Finished:
-    converter = catalog.converter(job.tool)
+    converter = job.converter
     if job.extended and catalog.extension:
         prepared = catalog.extension.prepare(job.tool, job.paths, dict(options.settings))
         if isinstance(prepared, Finished):
+            if converter and any(p.name in dict(options.params) for p in converter.params):
+                raise CommandError(f"--param does not apply: {job.tool} comes ready-made from this")
             return prepared._replace(shapes=converter.shapes) if converter else prepared
         if converter is None:
             return Finished(prepared)
         return Task(converter, Feed(prepared, hex_fields=options.hex_fields))
     if converter is None:
         raise CommandError(f"{job.tool} does not read a file of this name")
-    data = sys.stdin.buffer if job.paths[0] == STANDARD_INPUT else job.paths[0]
-    data = options.opened.get(str(job.paths[0]), data)
+    files = [
+        options.opened.get(str(path), sys.stdin.buffer if path == STANDARD_INPUT else path)
+        for path in job.paths
+    ]
+    data = files if len(files) > 1 else files[0]
     return Task(
         converter, feed_of(options._replace(inference=job.inferred or options.inference), data)
     )

@@ -66,6 +66,9 @@ def run_on_tables(
     from prototab.cli.faults import warn
 
     given = options_of(arguments, inputs)
+    if given.merge and arguments.from_column:
+        report("error", "--merge does not go with --from-column")
+        return 2
     choice = Choice(
         arguments.schema,
         arguments.message,
@@ -89,6 +92,7 @@ def run_on_tables(
         thresholds = gc.get_threshold()
         gc.set_threshold(100_000)
         samples = columns.samples_of(expanded(inputs), None, arguments.from_column)
+        samples.are_records |= given.merge
         try:
             loaded = choose(choice, samples, lambda text: report("note", text))
         except (ValueError, OSError, ImportError) as error:

@@ -64,4 +64,7 @@ def _parent(table: Table, written: Collection[Table], stream: bool) -> Iterator[
     if above := [level for level in table.lineage[:-1] if level in written]:
         keys = ", ".join(map(position_id, above[-1].lineage[not stream :]))
         name = above[-1].full_name
-        yield f"parent: {{table: {name}, by: [{keys}]}}" if keys else f"parent: {name}"
+        if keys:
+            yield from ("parent:", f"  table: {name}", f"  by: [{keys}]")
+        else:
+            yield f"parent: {name}"

@@ -1,5 +1,6 @@
 """Reads records that come one by one: from an iterable, or from an Arrow column."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, groupby
@@ -41,7 +42,12 @@ def from_iterable(request: Request, items: Iterable[Any], open_: _Open) -> Itera
             yield from _batches(request, grouped(map(_owned, run), _size))
         else:
             for item in run:
-                yield from open_(request, item).batches
+                try:
+                    yield from open_(request, item).batches
+                except ValueError as error:
+                    if not isinstance(item, (str, os.PathLike)):
+                        raise
+                    raise ValueError(f"{os.fsdecode(item)}: {error}") from error
 
 
 def _owned(item: Any) -> _Record:

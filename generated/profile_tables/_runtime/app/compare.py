@@ -13,7 +13,7 @@ from .comparison_formats import encode_comparisons
 from .console import CommandError, UsageError, did_you_mean, path_text, report, some_of
 from .formats import COMPARISON_FORMATS, requested_format
 from .gathering import Gathered, gathered
-from .jobs import Failure, Job, Wanted, plan
+from .jobs import Failure, Job, Wanted, plan, read_by
 from .options import Options
 from .reshaping import spread_alike, with_columns
 from .selection import column_named, having_columns
@@ -43,7 +43,7 @@ def compare(catalog: Catalog, options: Options, question: Question) -> int:
             report("error", failure.cause, failure.place)
         return 1
     old, new = ([job for job in side if isinstance(job, Job)] for side in planned)
-    destination.check(options.output, (path for job in old + new for path in job.paths))
+    destination.check(options.output, read_by(old + new, options))
     destination.check_parent(options.output)
     tools = _tools(catalog, old, new, options.table, question)
     old, new = ([job for job in side if job.tool in tools] for side in (old, new))

@@ -17,7 +17,7 @@ from .console import CommandError, UsageError, cause_of, progress, read_so_far, 
 from .extension import Finished
 from .formats import FORMATS, requested_format, to_terminal
 from .heading import Heading
-from .jobs import Failure, Job, Task, observed, plan, prepare, table_names, tables_of
+from .jobs import Failure, Job, Task, observed, plan, prepare, read_by, table_names, tables_of
 from .options import Options
 from .reshaping import concatenate
 from .saved_output import noting_output
@@ -33,7 +33,7 @@ def convert(catalog: Catalog, options: Options) -> int:
     jobs = [job for job in planned if isinstance(job, Job)]
     failures = [failure for failure in planned if isinstance(failure, Failure)]
     if not options.to_folder:
-        destination.check(options.output, _read_by(jobs, options), _FOLDER_HINT)
+        destination.check(options.output, read_by(jobs, options), _FOLDER_HINT)
         destination.check_parent(options.output)
     for failure in failures:
         report("error", failure.cause, failure.place)
@@ -41,7 +41,7 @@ def convert(catalog: Catalog, options: Options) -> int:
         return 1
     output = Output(format_ or _usual_format(options), options)
     # The tables of a folder get a `source` column even if one file gives them all.
-    listed = len(planned) > 1 or any(map(os.path.isdir, options.inputs))
+    listed = len(planned) > 1 or (not options.merge and any(map(os.path.isdir, options.inputs)))
 
     def would_be_read(path: Path) -> bool:
         return bool(catalog.matches(path, loosely=True)) or not catalog.patterns(jobs[0].tool)
@@ -66,10 +66,6 @@ def shows_empty_tables(options: Options) -> bool:
 
 def _usual_format(options: Options) -> str:
     return "text" if to_terminal(options) else "json"
-
-
-def _read_by(jobs: Sequence[Job], options: Options) -> list[Path]:
-    return [*(path for job in jobs for path in job.paths), *map(Path, options.protected)]
 
 
 def _note_other_tables(catalog: Catalog, job: Job) -> None:
@@ -124,7 +120,7 @@ def _convert_one(catalog: Catalog, job: Job, output: Output, format_is_open: boo
         chunks = _without_selecting(work, output)
         if chunks is None and options.to_folder:
             with tables_of(work, output.wanted) as tables:
-                output.write_folder(tables, heading, _read_by([job], options))
+                output.write_folder(tables, heading, read_by([job], options))
         else:
             chunks = chunks or _from_tables(work, output, heading)
             _write(chunks, output, endless=isinstance(work, Task) and work.converter.input.many)
@@ -198,7 +194,7 @@ def _convert_many(catalog: Catalog, jobs: Sequence[Job], output: Output) -> bool
         subtitle = jobs[0].place if is_one else f"{len(read):,} files"
         heading = catalog.heading(tools, subtitle)
         if options.to_folder:
-            output.write_folder(tables, heading, _read_by(jobs, options), files)
+            output.write_folder(tables, heading, read_by(jobs, options), files)
         else:
             _write(output.encode(tables, heading, files), output, endless=True)
     return not found.failures

@@ -66,12 +66,20 @@ def _tool_lines(catalog: Catalog, tool: str) -> Iterator[str]:
     yield from wrapped(f"input: {'a stream of ' if converter.input.many else ''}{message}")
     if entry.files:
         yield from wrapped(f"files: {', '.join(entry.files)}")
+    for param in converter.params:
+        default = ", required" if param.required else f"={_default(param.default)}"
+        yield from wrapped(f"param {param.name}{default}{': ' if param.doc else ''}{param.doc}")
     if converter.trace:
         yield "  trace: --format trace"
     for shape in converter.shapes:
         yield from wrapped(f"table {shape.name}: {_columns(shape)}")
     if compared := [shape.name for shape in converter.shapes if shape.compare]:
         yield from wrapped(f"compare: {', '.join(compared)}")
+
+
+def _default(value: object) -> str:
+    """As `--param` takes it."""
+    return ",".join(map(str, value)) if isinstance(value, tuple) else str(value)
 
 
 def _columns(shape: Shape) -> str:

@@ -30,6 +30,8 @@ class Options(NamedTuple):
     hex_fields: Sequence[str] = ()
     base64_fields: Sequence[str] = ()
     schema_ids: Sequence[tuple[str, str]] = ()
+    params: Sequence[tuple[str, str]] = ()
+    merge: bool = False
     opened: Mapping[str, Any] = {}
     """The pipes that are open already, by name."""
     opener: Callable[[Any, Any], Any] | None = None
