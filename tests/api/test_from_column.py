@@ -154,6 +154,17 @@ def test_many_files(tables, read, schema):
     assert read("dump")["sale"] == wanted
 
 
+def test_merged_files(tables, convert, here, schema):
+    WRITERS["parquet"]("a")
+    WRITERS["csv"]("b")
+    here({"c": "value\nCgFh\n"})
+    words = "--schema", schema, "--from-column=value", "--merge"
+    rows = tables("a", "b", *words)["sale"]
+    assert [(row["key"], row["id"]) for row in rows] == [(r["key"], r["id"]) for r in SALES * 2]
+    assert rows[5]["sale_index"] == 3
+    assert "the columns of file 2 differ" in convert("a", "c", *words).err
+
+
 @pytest.mark.parametrize("shape", ["flat", "nested"])
 def test_the_other_shapes(read, shape):
     rows = read(COLUMNS, shape=shape)["sale"]

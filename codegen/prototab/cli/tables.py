@@ -66,9 +66,6 @@ def run_on_tables(
     from prototab.cli.faults import warn
 
     given = options_of(arguments, inputs)
-    if given.merge and arguments.from_column:
-        report("error", "--merge does not go with --from-column")
-        return 2
     choice = Choice(
         arguments.schema,
         arguments.message,

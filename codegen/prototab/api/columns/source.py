@@ -1,7 +1,7 @@
 """A column of records as the input of a tool."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, starmap
 from typing import Any
 
 from prototab.api.columns import rows
@@ -27,15 +27,24 @@ class ColumnSource(Source):
         self._has_tables = False
 
     def stream(self, request: Request) -> Stream:
-        sheet, column = column_named(sheets_of(self._data), self._name)
         self._request, self._outcomes = request, Spool[list[rows.Outcome]]()
+        self._columns: Sequence[Column] = ()
+        files = self._data if isinstance(self._data, list) else [self._data]
+        every = chain.from_iterable(starmap(self._rows, enumerate(files)))
+        return Stream(rows.parsed(request, every, self._outcomes.add))
+
+    def _rows(self, number: int, data: object) -> Iterator[rows.Row]:
+        """There are several files if they are merged."""
+        sheet, column = column_named(sheets_of(data), self._name)
         siblings = Siblings(sheet, column)
+        if number and siblings.columns != self._columns:
+            raise ValueError(
+                f"the columns of file {number + 1} differ from the first's in name or type;"
+                " convert them without --merge"
+            )
         self._columns = siblings.columns
-        pairs = chain.from_iterable(
-            zip(siblings.rows(batch), cells_of(batch, column), strict=True)
-            for batch in sheet.batches()
-        )
-        return Stream(rows.parsed(request, pairs, self._outcomes.add))
+        for batch in sheet.batches():
+            yield from zip(siblings.rows(batch), cells_of(batch, column), strict=True)
 
     def finished(self, table: AnyTable) -> AnyTable:
         messages = [form.message.DESCRIPTOR for form in self._request.forms]
