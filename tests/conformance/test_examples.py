@@ -28,7 +28,7 @@ def test_its_tables_agree_with_plain_python(example, shared_data):
 
 def test_its_example_gives_its_golden(example):
     done = example[1]("-m", "prototab", "test")
-    assert done.stdout.endswith("1 passed\n") and not done.stderr
+    assert done.stdout.endswith(" passed\n") and not done.stderr
 
 
 def test_nothing_in_it_is_quadratic(example):

@@ -26,7 +26,7 @@ def spelt(value: object) -> str:
         case datetime():
             from ..values.times import epoch_seconds
 
-            nanos = value.microsecond * 1000 + getattr(value, "nanos", 0)
+            nanos = value.microsecond * 1000 + getattr(value, "nanosecond", 0)
             return f"(timestamp {epoch_seconds(value)} {nanos})"
         case date():
             return f"(date {spelt(datetime.combine(value, time(), timezone.utc))})"
