@@ -98,6 +98,11 @@ def test_another_file_is_taken_for_none(here, convert, data):
         prototab.read("other")
 
 
+def test_a_cut_download_is_called_so(here, convert):
+    here({"cpu": gzip.compress(message("pprof", sample("cpu.txtpb")).SerializeToString())[:-60]})
+    assert "truncated" in (result := convert("cpu")).err and result.status == 1
+
+
 def test_runs_are_named_and_may_be_unfinished(here, convert):
     here({"logs/a/events.out.tfevents.1": run(4), "logs/a/events.out.tfevents.2": run(3)})
     here({"logs/b/events.out.tfevents.1": run(2, 1)[:-3], "logs/b/checkpoint": b"\0" * 99})
@@ -154,6 +159,7 @@ def test_lines_of_all_three_signals(here, convert, tables):
     assert {name: len(found[name].rows) for name in sizes} == sizes
     found = tables("-", stdin=lines.encode())
     assert {name: len(found[name]) for name in sizes} == sizes
+    assert convert("all.jsonl", "--format=trace").out.count('"ph":"X"') == 240
     result = convert("all.jsonl", "--table=logs", "--format=jsonl")
     assert len(result.out.splitlines()) == 3 and "passed over" not in result.err
     result = convert("all.jsonl", "--tool=otlp_logs", "--format=jsonl")

@@ -23,6 +23,7 @@ from prototab.schemas.messages import listed
 
 _TOO_SHORT_TO_TELL = 128
 _FIELDS_OF_A_LIKENESS = 16
+_BYTES_TO_FIND_A_CUT = 2**24
 
 
 class Assignment(NamedTuple):
@@ -204,6 +205,10 @@ class _Chooser:
         cause = file_kinds.what_else(head) or "this is none of the formats in `prototab list`"
         alike = by_name[:1]
         if found := formats.weigh(sample, [each.message for each in self._marked_formats]):
+            if isinstance(sample.content, Content):
+                unpacked = found.layers.unpacked(sample.content.preview())
+                unpacked.peek(_BYTES_TO_FIND_A_CUT)
+                cause = str(unpacked.cut_short or cause)
             likely = (r for r in found.readings if r.fields > _FIELDS_OF_A_LIKENESS and r.fault)
             messages = [reading.message for reading in likely if not reading.unknown]
             alike = [c.offer for c in self._marked_formats if c.message in messages] or alike

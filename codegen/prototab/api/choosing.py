@@ -59,13 +59,13 @@ def _own_or_known(
     from prototab.infer.formats import is_accounted_for
 
     fits = (is_accounted_for(s, load_schema(())[0].messages) for s in samples if not s.is_empty)
-    if not (is_own := next(fits, True)):
+    if (is_own := next(fits, None)) is False:
         with suppress(ConversionError):
             return _on_offer(choice, samples, note, with_packages=False)
     try:
         return load_tool(choice, samples, note)
     except ConversionError as error:
-        if is_own:
+        if is_own is None:
             raise
         advice = "if it is of another schema, give --schema, or see `prototab inspect FILE`"
         raise ConversionError(f"{error}; {advice}") from None

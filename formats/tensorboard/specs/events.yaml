@@ -20,14 +20,12 @@ let:
 tables:
   scalars:
     doc: A number at one step, whether it was written plainly or as a tensor.
-    rows: >-
-      for event in msg for v in event.summary.value
-      if has(v.simple_value) or (is_number(v.tensor) and plugins.get(v.tag, "scalars") == "scalars")
+    rows: for event in msg for v in event.summary.value if is_scalar(v)
     columns:
       tag: v.tag
       step: event.step
       wall_time: timestamp(event.wall_time)
-      value: float(v.simple_value) if has(v.simple_value) else first(elements(v.tensor))
+      value: scalar(v)
     chart:
       kind: line
       x: step
@@ -70,11 +68,11 @@ tables:
 
   losses:
     doc: The scalars that have "loss" in their tag.
-    rows: for scalar in tables.scalars if "loss" in scalar.tag.lower()
+    rows: for event in msg for v in event.summary.value if "loss" in v.tag.lower() and is_scalar(v)
     columns:
-      tag: scalar.tag
-      step: scalar.step
-      value: scalar.value
+      tag: v.tag
+      step: event.step
+      value: scalar(v)
     show: first
     chart:
       kind: line

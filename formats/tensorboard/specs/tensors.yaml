@@ -1,8 +1,18 @@
 functions:
-  is_number:
+  is_scalar:
+    doc: A tensor of one number is, unless it names another plugin. It needs no earlier event, so it streams.
     args:
-      tensor: tensorboard.TensorProto
-    value: tensor.dtype not in ["DT_INVALID", "DT_STRING"] and all(d.size == 1 for d in tensor.tensor_shape.dim)
+      v: tensorboard.Summary.Value
+    value: >-
+      has(v.simple_value) or (
+        v.metadata.plugin_data.plugin_name in ["", "scalars"]
+        and v.tensor.dtype not in ["DT_INVALID", "DT_STRING"]
+        and all(dimension.size == 1 for dimension in v.tensor.tensor_shape.dim))
+
+  scalar:
+    args:
+      v: tensorboard.Summary.Value
+    value: float(v.simple_value) if has(v.simple_value) else first(elements(v.tensor))
 
   elements:
     doc: A tensor's numbers as floats. It is null for a type that has no such meaning.

@@ -144,7 +144,6 @@ KNOWN = {
     "fields/otlp/*": "otlp_traces",
     "fields/prometheus/*": "prometheus",
     "fields/tensorboard/*/*": "tensorboard",
-    "cases/input-snappy/body.snappy": "prometheus",
 }
 
 

@@ -31,6 +31,8 @@ def convert(catalog: Catalog, options: Options) -> int:
     _check_usage(format_, options)
     planned = plan(catalog, options)
     jobs = [job for job in planned if isinstance(job, Job)]
+    if format_ == "trace" and options.planned:
+        jobs = [job for job in jobs if catalog.registry._converter(job.tool).trace] or jobs
     failures = [failure for failure in planned if isinstance(failure, Failure)]
     if not options.to_folder:
         destination.check(options.output, read_by(jobs, options), _FOLDER_HINT)
