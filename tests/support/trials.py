@@ -7,6 +7,7 @@ from collections import Counter
 from google.protobuf import json_format, message_factory
 from google.protobuf.message import DecodeError
 
+from prototab.infer.candidates import Candidates
 from prototab.infer.message import infer
 from prototab.infer.samples import Samples
 from prototab.infer.union import with_union
@@ -67,7 +68,10 @@ def outcome(schemas, case, is_named, skip_bad):
     expected = case.records
     if case.damage or not with_data:
         expected, found = with_data, [record for record in found if record.ByteSize()]
-    if [(r.DESCRIPTOR, r) for r in found] == [(r.DESCRIPTOR, r) for r in expected]:
+    # Messages that only wrap the same contents count as one.
+    alike = [own, *Candidates(schemas.messages).alike(own)]
+    raws = [[record.SerializeToString() for record in each] for each in (found, expected)]
+    if raws[0] == raws[1] and all(record.DESCRIPTOR in alike for record in found):
         return "right", None
     # An empty record and then a short one are the very bytes of one after a wider length.
     if re.search("varint|be16", case.layers) and found == with_data and expected[0] not in found:

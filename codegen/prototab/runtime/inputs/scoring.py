@@ -115,7 +115,7 @@ class Reading:
             self.unknown += unknown * scale
             self.opaque += unseen * scale * _UNSEEN_NAME_COST
             self.lost += outline.odd * scale + _ODD_COST * bool(outline.odd)
-        elif outline.is_empty:
+        elif outline.is_empty and not (b"\0" in record.payload and outline.scale < 2):
             # A message that is cut after its first tag, or inside a string, can pass for a comment.
             is_cut = record.payload == b"\n" and not self._expects_records
             is_open = is_cut or not record.payload.endswith((b"\n", b"}", b"]"))

@@ -23,6 +23,8 @@ _MOST_FIELDS = 40_000
 """A window is not widened once its readings have walked this many."""
 _MESSAGES_KEPT = 16
 _MOST_CODECS = 3
+_LEAD = 0.05
+"""Unpacking must explain this much more, as the two samples are not measured alike."""
 
 
 class Choice(NamedTuple):
@@ -103,12 +105,22 @@ def weigh(question: Question, stored: Content, codecs: tuple[str, ...] = ()) -> 
         except ValueError:
             continue
         lead = best.unexplained - other.unexplained
-        if is_exact and other.is_clean and other.readings and not lead:
+        may_tie = codec != "base64" and question.expects_records and not question.framing
+        if may_tie and abs(lead) <= _LEAD and _are_rivals(best, other):
             doubt = f"the input may be read as {best.layers} or as {other.layers}; {SAY_WHICH}"
             return best._replace(doubt=f"{doubt}, or unpack it")
-        if other.readings and (lead > 0.05 or (other.is_clean > best.is_clean and lead > -0.05)):
+        if other.readings and (lead > _LEAD or (other.is_clean > best.is_clean and lead > -_LEAD)):
             best = other
     return best
+
+
+def _are_rivals(*choices: Choice) -> bool:
+    """Whether each is clean, has no unknown field, and gives other records."""
+    if not all(choice.is_clean and choice.readings for choice in choices):
+        return False
+    one, other = (choice.readings[0] for choice in choices)
+    payloads = [[record.payload for record in each.sample.records] for each in (one, other)]
+    return not (one.unknown or other.unknown) and payloads[0] != payloads[1]
 
 
 def _chosen(question: Question, content: Content, codecs: tuple[str, ...]) -> Choice:

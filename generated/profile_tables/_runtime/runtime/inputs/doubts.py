@@ -43,7 +43,14 @@ def doubt_of(question: Question, rivals: Sequence[Reading], head: bytes, size: i
         return f"the input, all zeros, may be framed as {' or '.join(others)}; {SAY_WHICH}"
     if len(others) > 1 and not best.fault:
         return f"the input may be read as {' or as '.join(others)}; {SAY_WHICH}"
-    if not best.fault or _is_sure(best, size):
+    records, has_lengths = best.sample.records, splitter(layers.framing).overhead
+    if not (best.fault or best.fields) and records and records[0].label:
+        # The start of most framings, cut short, spells a header with nothing after it.
+        if len(records) == 1 or not has_lengths:
+            return f"the input may be truncated, or only empty records ({layers}); {SAY_WHICH}"
+    # With no lengths, a line feed and the next zero pass for an empty field.
+    may_lack_line_feeds = not (has_lengths or layers.line_feeds) and b"\n\0\0" in head
+    if not best.fault or (_is_sure(best, size) and not may_lack_line_feeds):
         return ""
     if not _is_likely(best, head, size):
         return unknown + file_kinds.about_line_feeds(head)

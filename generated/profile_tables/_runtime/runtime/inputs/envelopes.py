@@ -38,7 +38,7 @@ def confluent_header(raw: bytes, at: int = 0) -> tuple[int, tuple[int, ...] | No
     # A count from 8 is a message four levels deep, and far more likely the tag of a field.
     if (end := at + 5) >= len(raw) or (count := raw[end]) >= 8:
         return end, None
-    if count in (5, 7):
+    if count in (5, 7) or (count % 2 and raw[at + 1]):
         raise ValueError("it is no header")
     # The numbers are in zigzag, but early clients wrote them plain.
     shift, indexes, end = 1 - count % 2, [], end + 1

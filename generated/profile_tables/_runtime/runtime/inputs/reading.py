@@ -56,9 +56,9 @@ def recognise(request: Request, content: Content) -> Recognised:
 
 
 def _is_plainly_one(request: Request, content: Content) -> bool:
-    """Whether it starts as the one message that is expected, with no byte unexplained.
+    """Whether it starts as the one message that is expected, and mostly as fields and text.
 
-    No other reading could win then, so this only spares a short run the time to try them.
+    Another reading would do as well only by a rare chance, and trying them slows a short run.
     """
     if request.input.many or request.input.inside or request.feed.inferred or request.framing:
         return False
@@ -68,7 +68,7 @@ def _is_plainly_one(request: Request, content: Content) -> bool:
         return False
     size = len(head) if len(head) <= HEAD else content.size or MAX_BYTES
     found = Audit(request.input.message.DESCRIPTOR, head, size, False)
-    return not (found.fault or found.unknown or found.opaque)
+    return not (found.fault or found.unknown) and 4 * found.opaque < len(head)
 
 
 def recognised(request: Request, choice: "Choice", content: Content) -> Recognised:

@@ -67,10 +67,10 @@ class Sample:
         payload, names, label = envelopes.opened(record, self.layers.record_codec, is_cut)
         if names and not set(names) <= set(known := self.layers.envelopes):
             self.layers = self.layers._replace(envelopes=tuple(dict.fromkeys(known + names)))
-        if self.records and not self.overhead and bool(label) != bool(self.records[0].label):
+        if self.records and not self.overhead and _kind(label) != _kind(self.records[0].label):
             self.lost += span + 1  # Where only headers set records apart, they must be alike.
         if label:
-            self.opaque += _ID_BYTES if payload or label.place is not None else len(record) + 1
+            self.opaque += _ID_BYTES if payload else len(record) + 1
         if payload or (payload is not None and names):
             scale = span / (len(record) if len(payload) < len(record) else len(payload))
             if is_cut:
@@ -79,6 +79,10 @@ class Sample:
             self.records.append(Record(payload, length, scale, label, self.count, is_truncated))
         elif payload is not None and not is_cut:
             self.empty += 1
+
+
+def _kind(label: Label | None) -> bool | None:
+    return None if label is None else label.place is None
 
 
 def samples(head: bytes, size: int | None, framing: str | None) -> Iterator[Sample]:
