@@ -1,6 +1,7 @@
 """`prototab inspect`."""
 
 import base64
+import functools
 import gzip
 import json
 import random
@@ -129,6 +130,21 @@ def test_the_draft_reads_the_file_in_any_layers(inspect, convert, content, layer
     assert found["layers"] == layers
     result = convert("file", "--schema=draft.proto", "--table=field_2", "--format=jsonl")
     assert len(result.out.splitlines()) == 2 * found["records"] and "warning" not in result.err
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_records_that_are_longer_than_the_first_look(inspect, pack):
+    long = held(1, order(1) + held(3, b"x" * 150_000))
+    for records, content in (1, long), (2, framed([long] * 2, be32)), (2, framed([long] * 2)):
+        found = inspect(pack(content))
+        assert (found["records"], found["bad_records"]) == (records, 0)
+        assert types(found["messages"][0]["fields"])[1][3] == "string"
+
+
+def test_the_command_that_it_gives_reads_messages_that_hold_their_like(inspect, convert):
+    tree = functools.reduce(lambda inner, _: held(1, inner), range(60), number(1, 1))
+    note = inspect(tree, "-o", "draft.proto")["notes"][-1]
+    assert convert(*note.partition("prototab convert")[2].split()).status == 0
 
 
 def test_a_field_that_only_the_last_record_has_or_belies_is_in_the_draft(inspect):

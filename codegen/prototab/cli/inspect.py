@@ -57,10 +57,14 @@ def _inspect(arguments: argparse.Namespace) -> int:
         return 1
     found.file = path_text(name)
     if output and draft:
-        destination.write([draft.encode()], output)
-        column = ["--from-column", found.column] if found.column else []
-        framing = ["--framing", arguments.framing] if arguments.framing else []
-        words = shlex.join([found.file, "--schema", path_text(output), *column, *framing])
+        destination.write([draft.text.encode()], output)
+        options = {
+            "--schema": path_text(output),
+            "--message": draft.message,
+            "--from-column": found.column,
+            "--framing": arguments.framing,
+        }
+        words = shlex.join([found.file, *(w for pair in options.items() if pair[1] for w in pair)])
         found.note(f"wrote {path_text(output)}; next: prototab convert {words}")
     elif not output and any(message.guessed for message in found.messages):
         found.note("-o draft.proto writes these fields as a schema that reads the file")

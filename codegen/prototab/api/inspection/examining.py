@@ -22,6 +22,7 @@ from prototab.api.inspection.records import Tally
 from prototab.api.schemas import load_schema
 from prototab.api.tools import Choice
 from prototab.api.topics import is_recording
+from prototab.infer.numbers.draft import Draft
 from prototab.infer.numbers.layering import layers_of, layers_of_records
 from prototab.infer.numbers.survey import Survey
 from prototab.infer.samples import STANDARD_INPUT, Sample, Samples
@@ -38,12 +39,12 @@ from prototab.schemas.diagnostics import UserError
 from prototab.schemas.reach import messages_below
 
 _SAMPLED_RECORDS = 1024
-_NO_PROTOBUF = "this is no protobuf, in any framing that is known"
+_NO_PROTOBUF = "this is no protobuf in any framing that is known, or most of it is damaged"
 
 
 class Examined(NamedTuple):
     findings: Findings
-    draft: str | None = None
+    draft: Draft | None = None
     """None unless it was asked for, and the file has binary records."""
 
 

@@ -8,7 +8,7 @@ from google.protobuf.message import DecodeError
 
 from prototab.api.inspection.findings import Findings
 from prototab.api.inspection.messages import Fit
-from prototab.infer.numbers.draft import draft_text, name_of
+from prototab.infer.numbers.draft import Draft, draft_of, name_of
 from prototab.infer.numbers.survey import Survey, whole_part
 from prototab.runtime.descriptors import class_of
 from prototab.runtime.inputs import envelopes
@@ -54,9 +54,9 @@ class Tally:
                 self._found.add(survey.root, name_of(label), topic)
 
     @property
-    def draft(self) -> str:
+    def draft(self) -> Draft:
         surveys = self._by_number or {None: Survey()}
-        return draft_text({label: survey.root for label, survey in surveys.items()})
+        return draft_of({label: survey.root for label, survey in surveys.items()})
 
     def _add(self, record: bytes) -> None:
         payload, names, label = envelopes.opened(record, self._layers.record_codec)

@@ -3,6 +3,7 @@
 import json
 import zlib
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 from prototab.infer.numbers.survey import Field, Message
 from prototab.runtime.inputs.envelopes import Label
@@ -19,6 +20,12 @@ _CHECKSUM = "\n// Once edited, it is never replaced by a new draft. Checksum: "
 _MOST_PLACEHOLDERS = 64
 
 
+class Draft(NamedTuple):
+    text: str
+    message: str | None
+    """That of all the records, unless their headers tell."""
+
+
 def name_of(label: Label | None) -> str:
     """For the message of the records with that header."""
     if label is None:
@@ -27,7 +34,7 @@ def name_of(label: Label | None) -> str:
     return "_".join([f"Schema{label.schema_id.replace('-', '')}", *map(str, place * any(place))])
 
 
-def draft_text(messages: Mapping[Label | None, Message]) -> str:
+def draft_of(messages: Mapping[Label | None, Message]) -> Draft:
     """A header gives its message's position in the file, so each stands there if it can."""
     placed = _placed(messages)
     lines = [_HEAD]
@@ -38,7 +45,7 @@ def draft_text(messages: Mapping[Label | None, Message]) -> str:
             lines += "", "// No record is of this one.", f"message Unused{position} {{}}"
     for label in (each for each in messages if each not in placed.values()):
         lines += "", *_message(name_of(label), messages[label])
-    return _signed("\n".join(lines) + "\n")
+    return Draft(_signed("\n".join(lines) + "\n"), None if any(messages) else name_of(None))
 
 
 def is_untouched(file: bytes) -> bool:

@@ -12,7 +12,7 @@ _MOST_GUESSED_DEPTH = 24
 """protoc takes no more than 31 levels of declarations."""
 _MOST_DEPTH, _MOST_FIELDS = 100, 20_000
 _RESERVED = range(19_000, 20_000)
-_USUAL_NUMBERS, _BEYOND_CHANCE = 2048, 4
+USUAL_NUMBERS, _BEYOND_CHANCE = 2048, 4
 
 
 class Guess(NamedTuple):
@@ -64,7 +64,7 @@ class Field:
         if self.values.is_text:
             # Short words spell numbers by chance, but hardly ever a length that is right.
             return all(field.wire_types == {LENGTH} for field in fields)
-        return self.count >= _BEYOND_CHANCE or all(f.number < _USUAL_NUMBERS for f in fields)
+        return self.count >= _BEYOND_CHANCE or all(f.number < USUAL_NUMBERS for f in fields)
 
     @property
     def can_be_declared(self) -> bool:
