@@ -10,6 +10,7 @@ import pytest
 
 from conformance.environments import find_python, uv
 from support.projects import REPOSITORY
+from support.recordings import LAT, Kind, recording
 from support.trees import snapshot
 
 OUTSIDE = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
@@ -60,10 +61,23 @@ def test_prototab(tmp_path, clone, way, python):
     assert "Package x_tables:\nsales" in run(programs / "prototab", "list", cwd=tmp_path)
     assert run(programs / "prototab", *convert, cwd=tmp_path) == table
     _converts_known_formats(programs, clone, tmp_path)
+    _inspects_and_reads_mcap(programs, tmp_path)
     # With the pinned protoc, another Python in another place gives the committed output byte for byte.
     pinned = "--constraint", clone / "requirements/dev.txt", "grpcio-tools", "protobuf"
     uv("pip", "install", "--python", tmp_path / "env", *pinned)
     run(programs / "prototab", "generate", "--check", cwd=clone)
+
+
+def _inspects_and_reads_mcap(programs, folder):
+    fix, prototab = Kind("Fix", LAT), programs / "prototab"
+    (folder / "fix").write_bytes(fix(lat=1.5))
+    (folder / "run.mcap").write_bytes(recording([("/gps", fix, fix(lat=1.5))]))
+    assert "double?" in run(prototab, "inspect", "fix", cwd=folder)
+    command = prototab, "convert", "run.mcap", "--columns=lat", "--format=csv"
+    done = subprocess.run(command, env=OUTSIDE, capture_output=True, cwd=folder)
+    assert done.returncode == 1 and b"run `pip install mcap`" in done.stderr
+    uv("pip", "install", "--python", programs.parent, "mcap")
+    assert run(*command, cwd=folder).split() == ["lat", "1.5"]
 
 
 def _converts_known_formats(programs, clone, folder):
