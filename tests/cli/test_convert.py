@@ -189,6 +189,14 @@ def test_a_project_s_hex_fields(here, tables):
     assert tables("data") == {"span": [{"id": "0a0b0c"}]}
 
 
+def test_a_project_s_base64_fields(here, tables, convert):
+    proto = 'syntax = "proto3"; message Span { bytes id = 1; }'
+    made = Project(".", {"protos/span.proto": proto, "data": '{"id": "0123456789abcdef"}'})
+    assert "--base64-fields" in convert("data").err
+    Project(made.root, config='base64_fields = ["id"]')
+    assert tables("data") == {"span": [{"id": "0123456789abcdef"}]}
+
+
 _LOADED = """
 import sys
 from prototab.cli import main

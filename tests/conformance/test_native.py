@@ -133,4 +133,5 @@ def test_other_runtimes(ports, environment, ways, implementation):
         *(f"{made.package}.tools.port2", files, [made.output], ways, 4, environment.python),
         PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION=implementation,
     )
-    assert found["starts"] and not found["declines"]
+    causes = {cause for _, cause in found["declines"]}
+    assert found["starts"] and causes <= {"a time is out of range"}

@@ -124,7 +124,14 @@ def compare_with_gviz_api(table, expected):
 def compare_csv(tool, data, table, theirs, columns, parse_number):
     expected = csv_values(theirs, columns, parse_number)
     assert csv_values(tool.to_csv(data, table, raw=True), columns, parse_number) == expected
-    guarded = [[guard(value) for value in row] for row in expected]
+    numbers = [column["type"] == "number" for column in columns]
+    guarded = [list(map(guard, expected[0]))] + [
+        [
+            value if is_number else guard(value)
+            for value, is_number in zip(row, numbers, strict=True)
+        ]
+        for row in expected[1:]
+    ]
     assert csv_values(tool.to_csv(data, table), columns, parse_number) == guarded
 
 
@@ -171,4 +178,4 @@ def as_in_json(text):
 
 def guard(value):
     is_formula = isinstance(value, str) and value.startswith(tuple("=+-@\t\r"))
-    return "'" + value if is_formula and not re.fullmatch(r"[+-]([0-9.]+|inf)", value) else value
+    return "'" + value if is_formula and not re.fullmatch(r"[+-][0-9.]+", value) else value

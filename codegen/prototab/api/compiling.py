@@ -35,7 +35,8 @@ def checked(
 ) -> Project:
     """A spec with no project. If `root` names its message, files that this cannot hold are left out."""
     hex_fields = (*schemas.hex_fields, *hex_fields)
-    config = Config(Path(), "tables", hex_fields=hex_fields, pool="private", runtime="import")
+    config = Config(Path(), "tables", pool="private", runtime="import")
+    config = replace(config, hex_fields=hex_fields, base64_fields=tuple(schemas.base64_fields))
     faults = Faults()
     specs = parse_specs({path: spec}, faults)
     project = checked_project(config, lambda: _schema(schemas, root), specs, faults)

@@ -43,6 +43,7 @@ class Found(NamedTuple):
     folders: Sequence[str] = ()
     """A new source in one of these would change it."""
     warnings: Sequence[str] = ()
+    base64_fields: Sequence[str] = ()
 
 
 def find(source: str | None) -> Found:
@@ -59,9 +60,12 @@ def find(source: str | None) -> Found:
             raise
         own = [file.name for file, is_own in compiled if is_own]
         folders = [os.path.abspath(root) for root in roots]
-        return Found(
-            [file for file, _ in compiled], own, config.hex_fields if config else (), (), folders
-        )
+        found = Found([file for file, _ in compiled], own, folders=folders)
+        return _with_settings(found, config) if config else found
+
+
+def _with_settings(found: Found, config: Config) -> Found:
+    return found._replace(hex_fields=config.hex_fields, base64_fields=config.base64_fields)
 
 
 def _without_missing_imports(
@@ -123,13 +127,13 @@ def _of_repository(folder: Path) -> Found | None:
 def of_project(config: Config) -> Found:
     """Its specs are not read, so they may have faults."""
     schema = load_schema(config)
-    return Found(
+    found = Found(
         [file.descriptor for file in schema.files],
         [file.descriptor.name for file in schema.files if file.named],
-        config.hex_fields,
-        [*schema.read, str(config.root / "pyproject.toml")],
-        [str(config.root / folder) for folder in config.protos or Config.protos],
+        read=[*schema.read, str(config.root / "pyproject.toml")],
+        folders=[str(config.root / folder) for folder in config.protos or Config.protos],
     )
+    return _with_settings(found, config)
 
 
 def _of_proto_file(path: Path) -> Found:

@@ -18,7 +18,8 @@ from prototab.schemas.reach import files_behind
 
 _Object = type[Message] | Descriptor | FileDescriptor | FileDescriptorSet | ModuleType
 SchemaSource = str | os.PathLike[str] | _Object
-_Read = tuple[tuple[bytes, ...], tuple[str, ...], tuple[str, ...], tuple[str, ...]]
+_Names = tuple[str, ...]
+_Read = tuple[tuple[bytes, ...], _Names, _Names, _Names, _Names]
 """The arguments of `Schemas`."""
 
 
@@ -64,7 +65,7 @@ def _find(name: str | None) -> tuple[_Read, cache.Sources]:
     found = find(name)
     files = tuple(file.SerializeToString() for file in found.files)
     read = [*found.read, os.path.abspath("pyproject.toml")]
-    value = files, tuple(found.own), tuple(found.hex_fields), tuple(found.warnings)
+    value = files, (*found.own,), (*found.hex_fields,), (*found.base64_fields,), (*found.warnings,)
     return value, cache.Sources(read, list(found.folders))
 
 
@@ -73,12 +74,12 @@ def _of_object(source: Any) -> _Read:
         from prototab.api.schema_sources import loadable
 
         found = loadable("the descriptor set", source.file, (), (), (), ())
-        return tuple(file.SerializeToString() for file in found.files), tuple(found.own), (), ()
+        return tuple(file.SerializeToString() for file in found.files), tuple(found.own), (), (), ()
     described = getattr(source, "DESCRIPTOR", source)
     if not isinstance(file := getattr(described, "file", described), FileDescriptor):
         hint = "give a path, a package's name, a message class, a descriptor or a _pb2 module"
         raise fault(None, f"this {type(source).__name__} is no schema", hint)
-    return tuple(each.serialized_pb for each in files_behind(file)), (file.name,), (), ()
+    return tuple(each.serialized_pb for each in files_behind(file)), (file.name,), (), (), ()
 
 
 def _kind_of(name: str | None) -> object:

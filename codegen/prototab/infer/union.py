@@ -20,7 +20,7 @@ def with_union(schemas: Schemas, messages: Sequence[Descriptor]) -> tuple[Schema
         field = union.field.add(name=f"kind{number}", number=number)
         field.label, field.type = field.LABEL_OPTIONAL, field.TYPE_MESSAGE
         field.type_name = f".{message.full_name}"
-    wider = Schemas([*schemas.files, file], schemas.own, schemas.hex_fields)
+    wider = Schemas([*schemas.files, file], schemas.own, schemas.hex_fields, schemas.base64_fields)
     return wider, wider.message(UNION)
 
 

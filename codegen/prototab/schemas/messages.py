@@ -20,14 +20,16 @@ class Schemas:
         files: Sequence[FileDescriptorProto],
         own: Sequence[str],
         hex_fields: Sequence[str] = (),
+        base64_fields: Sequence[str] = (),
         warnings: Sequence[str] = (),
     ) -> None:
         """Each file comes after its imports. `own` names those that were not only imported."""
-        self.own, self.hex_fields, self.warnings = own, hex_fields, warnings
+        self.own, self.warnings = own, warnings
+        self.hex_fields, self.base64_fields = hex_fields, base64_fields
         self.files: list[FileDescriptorProto] = []
         self.pool = descriptor_pool.DescriptorPool()
         self._files: dict[str, Any] = {}
-        digest = hashlib.sha256(ascii((own, hex_fields)).encode())
+        digest = hashlib.sha256(ascii((own, hex_fields, base64_fields)).encode())
         # Of two sources that both hold a file, the first counts.
         for file in (file for file in files if file.name not in self._files):
             try:
