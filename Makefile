@@ -13,7 +13,7 @@ native: $(ENGINE)
 
 # The engine is optional. Once it is installed, it is kept up to date.
 test: $(READY) $(wildcard $(ENGINE))
-	$(BIN)/pytest -q -n auto $(ARGS)
+	$(BIN)/pytest -q -n auto --dist worksteal -m "not slow" $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -22,7 +22,7 @@ lint: $(READY)
 	$(BIN)/prototab generate --check
 
 conformance: $(READY)
-	$(BIN)/pytest -q tests/conformance $(ARGS)
+	$(BIN)/pytest -q -n 2 --dist loadfile -m "slow or conformance" $(ARGS)
 
 bench: $(READY)
 	PYTHONPATH=generated:tests $(BIN)/python benchmarks/run.py $(ARGS)

@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 from support.projects import Project
 
 GOLDEN = Path(__file__).parent / "golden"
+CONFORMANCE = Path(__file__).parent / "conformance"
 
 settings.register_profile(
     "seeded",
@@ -21,6 +22,16 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--update", action="store_true", help="rewrite the golden files")
+
+
+def pytest_ignore_collect(collection_path, config):
+    """The conformance tests are collected only by their path or their mark."""
+    return (collection_path == CONFORMANCE and "conformance" not in config.option.markexpr) or None
+
+
+def pytest_itemcollected(item):
+    if CONFORMANCE in item.path.parents:
+        item.add_marker("conformance")
 
 
 def pytest_make_parametrize_id(val, argname):
