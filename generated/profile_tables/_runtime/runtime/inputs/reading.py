@@ -63,8 +63,10 @@ def _is_plainly_one(request: Request, content: Content) -> bool:
     if request.input.many or request.input.inside or request.feed.inferred or request.framing:
         return False
     head = content.peek(HEAD + 1)
-    # Text has no control characters, and no compression's mark starts like the first fields.
-    if content.cut_short or head[:1] >= b"\x1f" or not CONTROL.search(head, 0, HEAD):
+    # No compression's mark starts like the first fields, and nothing compressed goes on as fields.
+    may_be_packed = head[:1] >= b"\x1f" and len(head) <= HEAD
+    # Text has no control characters.
+    if content.cut_short or may_be_packed or not CONTROL.search(head, 0, HEAD):
         return False
     size = len(head) if len(head) <= HEAD else content.size or MAX_BYTES
     found = Audit(request.input.message.DESCRIPTOR, head, size, False)
