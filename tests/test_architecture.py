@@ -51,6 +51,7 @@ def test_there_is_nothing_but_the_rooms():
 
 
 @pytest.mark.parametrize("room", ROOMS)
+@pytest.mark.slow
 def test_imports_point_down(room):
     for module in modules_of(room):
         for name, is_relative in imports(module):

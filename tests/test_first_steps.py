@@ -4,8 +4,12 @@ import re
 import shlex
 import shutil
 
+import pytest
+
 from support.manual import blocks, examples, run_shell
 from support.projects import REPOSITORY, Project, prototab
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_readme_spec_gives_its_table(tmp_path):

@@ -138,6 +138,7 @@ def test_shards_beside_other_files(here, convert):
     assert result.status == 1 and "set/a.tfrecord-0: error" in result.err
 
 
+@pytest.mark.slow
 def test_a_sequence_is_never_read_as_an_example(here, convert):
     steps = {"feature_list": {"t": {"feature": [{"int64_list": {"value": [1]}}] * 2}}}
     sequence = example(1, "tf_sequence_example", feature_lists=steps)
@@ -202,6 +203,7 @@ def site(tmp_path_factory):
     return made
 
 
+@pytest.mark.slow
 def test_installed_packages_add_their_tools(here, convert, site):
     first, second = site
     sys.path += [str(project.output) for project in site]

@@ -123,6 +123,7 @@ def test_each_container(read, container):
 
 @pytest.mark.parametrize("container", WRITERS)
 @pytest.mark.parametrize("named", [[], ["--message=Sale"]])
+@pytest.mark.slow
 def test_without_the_option_the_error_lists_the_likely_columns(convert, schema, container, named):
     WRITERS[container]("in")
     result = convert("in", "--schema", schema, *named)

@@ -127,6 +127,7 @@ def test_a_first_look_hides_positions_before_data(convert, monkeypatch):
     assert convert("a.txtpb", "--table=animals").out.splitlines()[1].startswith("animal_index")
 
 
+@pytest.mark.slow
 def test_workers_hand_over_the_nested_messages_of_an_installed_schema(project):
     files = {
         "protos/gaps.proto": """

@@ -166,6 +166,7 @@ JOBS = {
 }
 
 
+@pytest.mark.slow
 def test_a_spec_gives_units_and_says_what_to_compare(project, golden):
     made = project(JOBS).generate()
 
@@ -202,6 +203,7 @@ TOTALS = """
 """
 
 
+@pytest.mark.slow
 def test_a_column_s_total_joins_rows_and_files_in_each_part(project):
     def build(*jobs):
         return " ".join(f'jobs {{ name: "{n}" micros: {us} size: {size} }}' for n, us, size in jobs)

@@ -160,6 +160,7 @@ def test_a_write_that_fails_leaves_the_old_output(depot, save, file):
 
 @pytest.mark.skipif(os.name != "posix", reason="needs signals")
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.slow
 def test_a_command_that_is_stopped_leaves_nothing(depot, tmp_path, stop):
     with subprocess.Popen(
         [

@@ -11,7 +11,10 @@ import pytest
 
 from support.projects import Project
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs signals and /proc")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="needs signals and /proc"),
+]
 
 FILES = {
     "protos/a.proto": 'syntax = "proto3"; message Order { string what = 1; }',

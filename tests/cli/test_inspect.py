@@ -133,6 +133,7 @@ def test_the_draft_reads_the_file_in_any_layers(inspect, convert, content, layer
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.slow
 def test_records_that_are_longer_than_the_first_look(inspect, pack):
     long = held(1, order(1) + held(3, b"x" * 150_000))
     for records, content in (1, long), (2, framed([long] * 2, be32)), (2, framed([long] * 2)):

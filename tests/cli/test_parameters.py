@@ -87,6 +87,7 @@ def test_merge_gives_all_or_nothing(convert, arguments, said):
     assert (status, rows) == (1, []) and said in errors
 
 
+@pytest.mark.slow
 def test_the_package_s_own_commands(till):
     def run(*arguments):
         return till.python("-m", till.package, *arguments).stdout

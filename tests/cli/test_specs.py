@@ -71,6 +71,7 @@ def test_workers_need_no_cache(here, tables, tmp_path, monkeypatch):
     assert [row["source"] for row in found["sizes"]] == ["logs/a", "logs/b"]
 
 
+@pytest.mark.slow
 def test_watching_follows_the_spec_and_the_protos_and_outlives_faults(here):
     command = [sys.executable, "-m", "prototab", "convert", "data", "--watch", "--format=csv"]
     process = subprocess.Popen(

@@ -54,6 +54,7 @@ def test_names_and_text_come_out_as_written(awkward):
     assert tool.__doc__.strip() == NASTY
 
 
+@pytest.mark.slow
 def test_mypy_and_ruff_accept_the_code(awkward):
     result = awkward.mypy()
     assert result.returncode == 0, result.stdout
@@ -85,6 +86,7 @@ def test_yaml_scalars_stay_text_and_aliases_work(sample):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.slow
 def test_a_spec_as_windows_saves_it(sample, encoding):
     clean = sample("weather", package="same").generate()
     saved = sample("weather", package="same")

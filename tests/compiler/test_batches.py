@@ -68,6 +68,7 @@ def test_only_fields_that_are_just_looped_over_are_batched(log):
     assert (len(view.loose), view.loose[-1].text, bool(view.early.entries)) == (4, "x", False)
 
 
+@pytest.mark.slow
 def test_merged_and_damaged_inputs_read_as_they_do_whole(log):
     tool, error = log.load("tools.log"), log.load().ConversionError
 

@@ -78,6 +78,7 @@ def test_a_field_may_have_the_name_of_a_method_of_its_message(project):
     assert asking.tables(b"\x10\x07")["t"].rows == [("WhichOneof", None, 7, "WhichOneof")]
 
 
+@pytest.mark.slow
 def test_mypy_and_ruff_accept_the_code(probed):
     result = probed.mypy()
     assert result.returncode == 0, result.stdout

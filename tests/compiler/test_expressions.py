@@ -178,6 +178,7 @@ def test_value(values, text):
     assert repr(values[text]) == repr(CASES[text])
 
 
+@pytest.mark.slow
 def test_the_code_passes_strict_mypy(probed):
     result = probed.mypy()
     assert result.returncode == 0, result.stdout

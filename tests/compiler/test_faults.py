@@ -301,6 +301,7 @@ def test_a_failed_run_reports_protos_and_specs_and_keeps_the_output(sample):
     assert read_files(project.output) == before
 
 
+@pytest.mark.slow
 def test_damaged_specs_give_faults_or_working_code(sample):
     """Never a traceback, and never a failure without a word."""
     chance = random.Random(0)

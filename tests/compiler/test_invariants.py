@@ -75,6 +75,7 @@ def test_a_condition_still_protects_what_follows_it(project, station):
     assert tables["guarded"].rows == []
 
 
+@pytest.mark.slow
 def test_the_code_passes_strict_mypy(project):
     result = project.mypy()
     assert result.returncode == 0, result.stdout

@@ -192,6 +192,7 @@ def test_explain(project, golden):
     assert "did you mean `join`?" in project.run("explain", "joins").err
 
 
+@pytest.mark.slow
 def test_the_code_passes_strict_mypy_with_no_check_off_for_a_module(project):
     result = project.mypy()
     assert result.returncode == 0, result.stdout

@@ -23,6 +23,8 @@ from support.projects import Project
 from support.random_specs import inputs
 from support.random_specs.tools import as_text, random_tool
 
+pytestmark = pytest.mark.slow
+
 SEED = int(os.environ.get("PROTOTAB_SEED", 0))
 UNSET = ["default", "null"]
 PYTHON_TYPES = {

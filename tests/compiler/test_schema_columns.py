@@ -82,11 +82,13 @@ def test_comments_become_docs(project):
     assert '    name: str | None\n    """The name on the sign."""' in source
 
 
+@pytest.mark.slow
 def test_the_code_passes_strict_mypy(project):
     result = project.mypy()
     assert result.returncode == 0, result.stdout
 
 
+@pytest.mark.slow
 def test_a_new_field_is_a_last_column_and_a_minor_change(sample):
     spec = {"tables": {"places": {"rows": ROWS, "fields": "s.place"}}}
     old, new = transit.generated(sample, spec), transit.generated(sample, spec)

@@ -75,6 +75,7 @@ def test_a_name_that_two_packages_have_must_be_written_in_full(sample):
     assert "`Pen` may be `farm.Pen` or `zoo.Pen`" in result.err
 
 
+@pytest.mark.slow
 def test_the_code_passes_strict_mypy(project):
     result = project.mypy()
     assert result.returncode == 0, result.stdout

@@ -82,6 +82,7 @@ def test_a_hidden_table_is_no_part_of_the_api(project):
     assert "late" not in probe.DESCRIPTIONS and "LateRow" not in probe.__all__
 
 
+@pytest.mark.slow
 def test_the_code_passes_strict_mypy(project):
     result = project.mypy()
     assert result.returncode == 0, result.stdout

@@ -132,6 +132,7 @@ def test_tools_by_current_and_former_names(weather, climate):
         package.tool("clime")
 
 
+@pytest.mark.slow
 def test_all_outputs_agree_on_random_messages(weather, climate, station):
     network = weather.load("tools.network")
 
@@ -203,6 +204,7 @@ def test_helpers(library):
         loans.to_json(b"Emma: soon")
 
 
+@pytest.mark.slow
 def test_strict_mypy_passes(weather, library):
     for project in (weather, library):
         result = project.mypy()

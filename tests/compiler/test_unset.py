@@ -101,6 +101,7 @@ def test_value(values, unset, text):
     assert repr(values[text]) == repr(CASES[text][UNSET.index(unset)])
 
 
+@pytest.mark.slow
 def test_the_code_passes_strict_mypy(probed):
     result = probed.mypy()
     assert result.returncode == 0, result.stdout
@@ -143,6 +144,7 @@ def test_a_value_that_a_closed_enum_lacks_reads_as_its_digits(probed):
         ('format = 1\nunset = "null"', [None, None, 0, 0, None, None]),
     ],
 )
+@pytest.mark.slow
 def test_a_spec_overrides_its_project(project, settings, by_spec):
     heads = [
         "",

@@ -84,6 +84,7 @@ def test_only_what_the_files_fill_is_compiled(convert, tables, compiled):
 
 @pytest.mark.parametrize("shape", ["tables", "flat"])
 @pytest.mark.parametrize("source", ["a", ["a", "b"], b'head { tags { key: "k" unit: "u" } }'])
+@pytest.mark.slow
 def test_python_gets_the_same_tables(monkeypatch, compiled, source, shape):
     tables = read(source, shape=shape)
     assert repr(tables["notes"]) == "<Table notes: 0 rows>"

@@ -39,6 +39,7 @@ def test_empty_input(name):
 @pytest.mark.parametrize("name", TOOLS)
 @settings(max_examples=30)
 @given(data=st.data())
+@pytest.mark.slow
 def test_random_input(name, data):
     check_every_output(TOOLS[name], data.draw(random_input(name)))
 

@@ -16,6 +16,8 @@ from profile_tables.tools import framework_op_stats, input_pipeline_analyzer, ke
 from profiler.inputs import parse
 from support.manual import examples
 
+pytestmark = pytest.mark.slow
+
 PLUGIN = "tensorboard_plugin_profile.convert._pywrap_profiler_plugin"
 XPROF = "xprof.convert._pywrap_profiler_plugin"
 TENSORFLOW = "tensorflow.python.profiler.internal._pywrap_profiler"

@@ -164,6 +164,7 @@ def test_the_manuals_example(capsys):
 
 
 @pytest.mark.parametrize("command", "".join(examples(MANUAL, "sh")).splitlines())
+@pytest.mark.slow
 def test_the_manuals_commands(command, tmp_path):
     arguments = command.removeprefix("python ").split()
     (tool,) = (name for name in SAMPLES if name in arguments[3])

@@ -8,6 +8,8 @@ import pytest
 from support.projects import Project
 from support.trees import AWKWARD, snapshot
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module", params=["default", "private"])
 def awkward(request, tmp_path_factory):

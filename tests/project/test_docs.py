@@ -2,12 +2,15 @@
 
 import os
 
+import pytest
 import yaml
 
 from support.manual import examples, run_shell
 from support.projects import REPOSITORY, Project, prototab
 from support.trees import proto
 from support.workspace import PAGE, call_the_till, write_workspace
+
+pytestmark = pytest.mark.slow
 
 
 def test_settings(project):

@@ -13,6 +13,8 @@ from support.projects import Project
 from support.trees import proto, snapshot
 from support.versions import diff, summary
 
+pytestmark = pytest.mark.slow
+
 ROOTS = {
     "proto/api/shop/till.proto": proto(
         'import "base/money.proto"; message Sale { base.Money paid = 1; }'

@@ -9,6 +9,8 @@ import tomllib
 from support.trees import proto, write_files
 from support.versions import protoc
 
+pytestmark = pytest.mark.slow
+
 FEED = proto("message Feed { repeated Trip trips = 1; }", "bus", "proto2") + (
     "message Trip { optional int32 id = 1; extensions 100 to 199; }"
 )

@@ -94,6 +94,7 @@ def test_pre_commit_hooks_run(project):
     assert [made.run(*commands[hook]).status for hook in order] == [1, 0, 0]
 
 
+@pytest.mark.slow
 def test_the_new_project_converts_its_sample(tmp_path):
     init(tmp_path / "x")
     programs = [f"PROTOTAB={sys.executable} -m prototab", f"PYTHON={sys.executable}"]

@@ -104,6 +104,7 @@ def test_odd_file_names(project):
 
 
 @given(st.lists(st.text(st.characters(exclude_characters="/"), min_size=1), min_size=1))
+@pytest.mark.slow
 def test_any_path_gives_an_importable_name(parts):
     module = proto_module("demo", "/".join(parts) + ".proto")
     assert compile(f"import {module}", "", "exec").co_names[0] == module
@@ -309,6 +310,7 @@ def test_metadata_comes_from_the_configuration(project):
 
 @pytest.mark.parametrize("implementation", ["upb", "python"])
 @pytest.mark.parametrize("other", ["a.proto", "copy.proto"])
+@pytest.mark.slow
 def test_a_clash_with_another_copy_points_to_a_private_pool(project, implementation, other):
     files = {"protos/a.proto": proto("message A {}"), other: proto("message A { int32 n = 1; }")}
     made = project(files, "demo", "").generate()

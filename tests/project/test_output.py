@@ -111,6 +111,7 @@ DAMAGE = {
 
 
 @pytest.mark.parametrize("damage", DAMAGE)
+@pytest.mark.slow
 def test_check_finds_and_generate_mends(made, damage):
     DAMAGE[damage](made)
     before = snapshot(made.root)
@@ -169,6 +170,7 @@ def test_a_full_disk_leaves_the_output_as_it_was(made, monkeypatch):
 
 
 @pytest.mark.parametrize("moves", [0, 1, 4, 6])
+@pytest.mark.slow
 def test_an_interruption_leaves_the_output_as_it_was(made, monkeypatch, request, moves):
     # A shell starts its background jobs with Ctrl-C ignored.
     handler = signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -190,6 +192,7 @@ def test_an_interruption_leaves_the_output_as_it_was(made, monkeypatch, request,
     assert is_as_if_fresh(made.generate())
 
 
+@pytest.mark.slow
 def test_runs_at_once_take_turns(project):
     made = project(FILES, "demo")
     runs = [subprocess.Popen(COMMAND, cwd=made.root, stdout=subprocess.PIPE) for _ in range(3)]
@@ -198,6 +201,7 @@ def test_runs_at_once_take_turns(project):
     assert is_as_if_fresh(made)
 
 
+@pytest.mark.slow
 def test_watch_outlives_faults(made):
     watcher = subprocess.Popen(
         [*COMMAND, "--watch"],

@@ -8,6 +8,8 @@ from support.manual import examples
 from support.projects import Project
 from support.trees import proto, snapshot
 
+pytestmark = pytest.mark.slow
+
 PLUGIN = f"""\
 #!{sys.executable}
 import sys

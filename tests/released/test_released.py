@@ -15,6 +15,8 @@ from support.projects import Project
 from support.trees import read_files, write_files
 from support.versions import diff, summary, write_wheel
 
+pytestmark = pytest.mark.slow
+
 HERE = Path(__file__).parent
 PACKAGE = "fleet_tables"
 SQUARE = (2**64 - 1) ** 2

@@ -170,6 +170,7 @@ _JSON = st.recursive(
     | st.lists(_TOKENS).map("".join).map(str.encode)
     | _JSON.map(json.dumps).map(str.encode)
 )
+@pytest.mark.slow
 def test_no_input_gives_another_exception(depot, raw):
     package = depot.load()
     for tool in "stock", "moves", "quotes":
@@ -193,6 +194,7 @@ def gzipped_zeros(mebibytes):
         ("large.stock.pb", "there is not enough memory"),
     ],
 )
+@pytest.mark.slow
 def test_limits_hold_under_a_memory_cap(depot, tmp_path, name, cause):
     import resource
 
@@ -221,6 +223,7 @@ def test_the_other_size_limits(depot, package, stock, monkeypatch):
             stock.to_json(data)
 
 
+@pytest.mark.slow
 def test_a_large_gzip_file_is_read_whole(stock, pb):
     padding = b"\xa2\x06\x80\x80\x80\x48"  # An unknown field of 144 MiB.
     raw = gzip.compress(padding) + gzipped_zeros(144) + gzip.compress(b"\x0a\x03end")

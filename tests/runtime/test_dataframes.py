@@ -78,6 +78,7 @@ def test_the_notebook_view_is_short_and_escaped(stock, pb):
     assert view in tables._repr_html_() and "<img" not in tables._repr_html_()
 
 
+@pytest.mark.slow
 def test_the_package_is_strictly_typed_for_the_oldest_python(depot):
     result = depot.mypy("--python-version=3.10", "-p", depot.package)
     assert result.returncode == 0, result.stdout

@@ -58,6 +58,7 @@ def random_item(pb, chance):
 
 
 @pytest.mark.parametrize("framing", [*FRAMES, "single"])
+@pytest.mark.slow
 def test_random_records_give_their_rows_or_a_refusal(package, pb, moves, framing):
     chance, refused = random.Random(framing), 0
     for _ in range(ROUNDS := 100):
@@ -288,6 +289,7 @@ def test_after_a_wrong_length_no_rows_are_made_up(moves, pb):
 
 @pytest.mark.parametrize("given", [bytes, io.BytesIO, gzip.compress])
 @pytest.mark.parametrize("length", [2**23, 2**31 - 9, 2**32 - 2])
+@pytest.mark.slow
 def test_a_length_that_lies_allocates_nothing(package, moves, records, given, length):
     rest = framed("be32", [records[0] + b"\x0a\x7f" + b"x" * 127]) * 100_000
     data = given(framed("be32", records) + struct.pack(">I", length) + records[0] + rest)

@@ -11,6 +11,8 @@ import pytest
 
 from support.depot import wide_records
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def folder(depot, tmp_path_factory):

@@ -171,6 +171,7 @@ def test_text_with_a_control_character(stock):
 
 
 @given(st.lists(st.text(st.characters(min_codepoint=9, max_codepoint=126), max_size=130)))
+@pytest.mark.slow
 def test_printable_binary_is_never_taken_for_text(depot, names):
     pb, tools = depot.load("protos.depot_pb2"), depot.load().TOOLS
     records = [pb.Item(name=name) for name in names]

@@ -212,6 +212,7 @@ print((peak() - before) // 1024)
 
 @pytest.mark.skipif(not os.path.exists("/proc/self/status"), reason="needs Linux")
 @pytest.mark.parametrize("name", ["scan", "merged"])
+@pytest.mark.slow
 def test_memory_does_not_grow_with_the_stream(made, name):
     pb = made.load("protos.log_pb2")
     event = pb.Event(id=1, name="n" * 1000)

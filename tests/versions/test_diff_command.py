@@ -189,6 +189,7 @@ def test_broken_settings_here_do_not_stop_a_diff_of_two_others(tmp_path, setting
 
 
 @pytest.mark.parametrize("old", ["HEAD", "0.1.0"])
+@pytest.mark.slow
 def test_a_change_in_an_include_root_that_is_not_compared_is_warned_of(nested, tmp_path, old):
     unused = 'syntax = "proto3"; message Unused { %s n = 1; }'
     write_files(tmp_path, {"vendor/unused.proto": unused % "int32"})

@@ -87,6 +87,7 @@ def test_faulty_globs(project, setting, cause):
     ("after", "failing"),
     [(RENUMBERED, {"wire", "json,wire"}), (RENAMED, {"json", "python", "json,wire"})],
 )
+@pytest.mark.slow
 def test_fail_on_a_kind(tmp_path, after, failing):
     write_files(tmp_path, files("old", v1=BEFORE) | files("new", v1=after))
     command = ("-C", tmp_path, "diff", "old", "new", "--fail-on")

@@ -3,11 +3,15 @@
 import re
 import shutil
 
+import pytest
+
 from prototab.project.rules import RULES
 from prototab.schemas.packages import archives
 from support.manual import examples, read_page, run_shell
 from support.projects import REPOSITORY, Project, prototab
 from support.versions import diff
+
+pytestmark = pytest.mark.slow
 
 PAGE = "docs/versions.md"
 EXAMPLE = REPOSITORY / "tests/versions/format_1"

@@ -1,6 +1,10 @@
 """A real patch release that should have been a minor one."""
 
+import pytest
+
 from support.versions import diff, plugin_project, summary
+
+pytestmark = pytest.mark.slow
 
 FIELDS = [
     *(f"sc_{part}_time_ms_avg" for part in ("idle", "infeed", "outfeed")),

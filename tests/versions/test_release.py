@@ -12,6 +12,8 @@ from prototab.versions.release.versions import with_version
 from support.trees import read_files
 from support.versions import diff, summary
 
+pytestmark = pytest.mark.slow
+
 NOTE = 'syntax = "proto3"; package demo; message Note { %s }'
 FIRST = "string text = 1;"
 EDITS = {

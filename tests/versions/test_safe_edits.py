@@ -12,6 +12,8 @@ from google.protobuf import json_format
 from support.projects import REPOSITORY, Project
 from support.versions import diff
 
+pytestmark = pytest.mark.slow
+
 FLEET = REPOSITORY / "tests/released/format_1"
 CASES = 70
 VALUES = {

@@ -42,6 +42,7 @@ def test_a_retired_field_may_leave_its_name_to_another(tmp_path):
     assert summary(diff(old, new)) == ["field-added M.a", "field-renamed M.a json python"]
 
 
+@pytest.mark.slow
 def test_equal_inputs_are_silent(tmp_path):
     cases = [*PAIRS, *map(edited_pair, range(60))]
     for side in write_sides(tmp_path, cases):

@@ -305,6 +305,7 @@ def test_pair(found, number):
     )
 
 
+@pytest.mark.slow
 def test_equal_inputs_are_silent(sides):
     for side in sides:
         assert diff(side.generate().output, side.root) == {"bump": "none", "changes": []}
@@ -317,6 +318,7 @@ def test_an_expression_that_is_only_spelt_another_way_is_no_change(tmp_path):
     assert diff(tmp_path / "old", tmp_path / "new") == {"bump": "none", "changes": []}
 
 
+@pytest.mark.slow
 def test_with_tables_on_one_side_only_schemas_are_compared(sides, tmp_path):
     protos = write_files(tmp_path, {"m.proto": PROTO.replace("int32 n = 2;", "")})
     result = sides[0].run("diff", protos, "--format", "json")
@@ -325,6 +327,7 @@ def test_with_tables_on_one_side_only_schemas_are_compared(sides, tmp_path):
     assert note in result.err and note in sides[0].run("diff", protos).out
 
 
+@pytest.mark.slow
 def test_which_contract_speaks_for_an_archive(sides, tmp_path):
     files = read_files(sides[0].generate().output)
     record = {
