@@ -33,6 +33,8 @@ BAD = {
     "cut where it is printable": (lambda raw: b'"J\n!type.goo', "is truncated: it ends inside"),
     "cut gzip": (lambda raw: gzip.compress(raw)[:-9], "is truncated"),
     "cut where it is a comment": (lambda raw: b"\n#" + b"x" * 18, "is truncated: it ends inside"),
+    "cut where it is a bracket": (lambda raw: b"\n>\n", "is truncated: it ends inside"),
+    "cut where it is a comma": (lambda raw: b"\n,\n", "is truncated: it ends inside"),
     "cut JSON": (lambda raw: b'{"items": [{"name": "bo', "is truncated JSON"),
     "cut text": (
         lambda raw: SAMPLE.encode()[:40],
