@@ -31,6 +31,7 @@ ARROW = Environment(
         "ptars==0.0.25",
         "pyarrow==27.0.0",
         "protobuf==6.33.5",
+        "google-crc32c==1.7.1",
         "orjson==3.10.18",
     ),
 )

@@ -118,6 +118,7 @@ def _cached(folder):
 
 # What the plugin needs, and what a generated package needs to run beside it.
 _COMMON = (
+    "google-crc32c==1.7.1",
     "gviz-api==1.10.0",
     "orjson==3.10.18",
     "protobuf==4.25.8",
@@ -137,7 +138,7 @@ TENSORFLOW = Environment(
 )
 
 # Current releases, which need a newer protobuf.
-_CURRENT = ("orjson==3.10.18", "protobuf==6.33.5")
+_CURRENT = ("google-crc32c==1.7.1", "orjson==3.10.18", "protobuf==6.33.5")
 XPROF = Environment("xprof", ("xprof==2.24.4", *_CURRENT))
 JAX = Environment("jax", ("jax==0.10.2", "jaxlib==0.10.2", *_CURRENT))
 
@@ -147,7 +148,6 @@ EXTRAS = Environment(
     (
         "dask[distributed]==2026.11.0",
         "duckdb==2.0.1",
-        "google-crc32c==1.7.1",
         "pandas==3.1.2",
         "playwright==1.66.1",
         "plotly==7.3.0",

@@ -4,9 +4,10 @@ import pytest
 
 from conformance.environments import Environment
 
-CURRENT = Environment("schemas", ("onnx==1.24.0", "opentelemetry-proto==1.46.2", "orjson==3.10.18"))
+_NEEDED = ("google-crc32c==1.7.1", "orjson==3.10.18")
+CURRENT = Environment("schemas", ("onnx==1.24.0", "opentelemetry-proto==1.46.2", *_NEEDED))
 # It pins protobuf 4.25, so it cannot be installed beside prototab.
-TRANSIT = Environment("nyct-gtfs", ("nyct-gtfs==2.1.0", "orjson==3.10.18"))
+TRANSIT = Environment("nyct-gtfs", ("nyct-gtfs==2.1.0", *_NEEDED))
 
 CASES = {
     "onnx": (
