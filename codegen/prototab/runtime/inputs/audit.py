@@ -193,9 +193,10 @@ class Audit(Findings):
                 if not depth:
                     self._note_own(field, tag >> 3)
                 if field.inner:
+                    last = at
                     if wire_type == GROUP:
                         last = at - (inside - start) if at <= stop else MAX_BYTES
-                    self._walk(field.inner, inside, last if wire_type == GROUP else at, depth + 1)
+                    self._walk(field.inner, inside, last, depth + 1)
                 elif wire_type == LENGTH or field.numbers is not None:
                     self._look_at(field, start, inside, at, depth)
 

@@ -76,7 +76,8 @@ class _Parser(_PARSER):  # type: ignore[misc]
             tokenizer.NextToken()
         tokenizer.Consume("]")
         tokenizer.TryConsume(":")
-        start, depth = self._offset(tokenizer) + 1, 1
+        start = end = self._offset(tokenizer) + 1
+        depth = 1
         if not tokenizer.TryConsume("<"):
             tokenizer.Consume("{")
         while depth:

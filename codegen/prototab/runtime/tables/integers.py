@@ -17,7 +17,10 @@ def fitting_kind(numbers: Iterable[int | None]) -> Kind:
     """For a column that no spec declares."""
     found = [number for number in numbers if number is not None]
     low, high = min(found, default=0), max(found, default=0)
-    return next((kind for kind, held in RANGES.items() if low in held and high in held), "float")
+    for kind, held in RANGES.items():
+        if low in held and high in held:
+            return kind
+    return "float"
 
 
 def check_range(column: Column, cells: Iterable[Any]) -> None:

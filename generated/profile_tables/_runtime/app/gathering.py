@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 from ..runtime.spool import pickled
 from ..runtime.table import AnyTable
+from ..runtime.tables.rows import Rows, held
 from .catalog import Catalog
 from .console import cause_of, progress, read_so_far, report
 from .extension import Finished
@@ -43,7 +44,7 @@ class Gathered(NamedTuple):
 
 class _Outcome(NamedTuple):
     tables: bytes = b""
-    """A pickled list."""
+    """A pickled list of what `_stored` gives."""
     warnings: Sequence[str] = ()
     fault: str | None = None
 
@@ -67,9 +68,9 @@ def gathered(
                     report("error", outcome.fault, job.place)
                     found.failures.append(Failure(job.place, outcome.fault))
                     continue
-                for table in pickle.loads(outcome.tables):
+                for table, rows in pickle.loads(outcome.tables):
                     found.tables.setdefault((job.tool, table.name), []).append(
-                        (source_of(catalog, job), table)
+                        (source_of(catalog, job), table.replace(source=rows))
                     )
         progress("")
         yield found
@@ -160,7 +161,9 @@ def _store(
     send(outcome)
 
 
-def _stored(table: AnyTable, most: int | None, path: str) -> AnyTable:
+def _stored(table: AnyTable, most: int | None, path: str) -> tuple[AnyTable, Rows]:
+    """The table and its rows apart, as pickling a table would read them all into memory."""
     table = table.paired()
     # Any row may have another key.
-    return spooled(table, None if any(column.spread for column in table.columns) else most, path)
+    table = spooled(table, None if any(column.spread for column in table.columns) else most, path)
+    return table.replace(source=held([])), table.source

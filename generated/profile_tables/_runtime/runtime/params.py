@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date, datetime
 from typing import Any, Literal, NamedTuple
 
-from .inputs import Data, Input, Records, read
+from .inputs import Input, Records, read
 
 Kind = Literal["int", "float", "str", "bool", "datetime", "date"]
 _WANTED = {
@@ -65,7 +65,7 @@ class Param(NamedTuple):
             raise ValueError(f"the parameter {self.name} takes a list, not {value!r}")
         return [self._item(item) for item in value]
 
-    def _read(self, input_: Input, data: Data) -> object:
+    def _read(self, input_: Input, data: Any) -> object:
         try:
             message = read(input_, data, copies=True)
             return list(message) if isinstance(message, Records) else message

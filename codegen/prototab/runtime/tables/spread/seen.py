@@ -40,7 +40,7 @@ class Seen:
             self.longest = max(self.longest, len(value))
             self.items.add_all(value)
         elif value is not None:
-            self.types.add(datetime if isinstance(value, datetime) else type_)
+            self.types.add(datetime if issubclass(type_, datetime) else type_)
             if type_ is int and not self.least <= value <= self.most:
                 self.least, self.most = min(self.least, value), max(self.most, value)
             elif type_ is bytes and not (self.is_binary or value.isascii()):

@@ -20,6 +20,7 @@ _TOKEN = re.compile(
     # People and programs write none of these, and in a binary message each is a length or a tag.
     r"""|(?P<odd>\r(?!\n|\Z)|[^ \t\r\n\x1e\ufeff:,;\[\].+-])"""
 )
+_BLANK = re.compile(r"#.*|[\s\ufeff]+")
 
 
 class _Name:
@@ -67,6 +68,9 @@ class Outline:
                 levels.pop()
                 keys.pop()
         current.size += len(text) - at
+        if self.is_empty and not self.is_json:
+            # With no name, brackets and punctuation belong to nothing.
+            self.odd = len(_BLANK.sub("", text))
 
     @property
     def is_empty(self) -> bool:

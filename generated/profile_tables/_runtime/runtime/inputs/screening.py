@@ -18,13 +18,15 @@ from . import wire
 from .audit import Findings, fields_of, late_extension, misfit
 
 _Proto = descriptor_pb2.FieldDescriptorProto
+_PLAINER = {_Proto.TYPE_STRING: _Proto.TYPE_BYTES, _Proto.TYPE_ENUM: _Proto.TYPE_INT32}
 
 
 def screen(root: Any, pieces: Iterable[bytes]) -> Findings:
     """A field of another type is a ValueError. Not all damage is noticed, so parse them too."""
     findings = Findings()
+    classes = _merging_classes(root)
     for piece in pieces:
-        for message, merged in (pending := [(root, _merging_class(root).FromString(piece))]):
+        for message, merged in (pending := [(root, classes[root].FromString(piece))]):
             fields = fields_of(message)
             for number, field in fields.items():
                 if field.inner and merged.HasField(name := f"f{number}"):
@@ -57,7 +59,8 @@ def _width(number: int) -> int:
 
 
 @lru_cache(maxsize=256)
-def _merging_class(root: Any) -> type[Message]:
+def _merging_classes(root: Any) -> dict[Any, type[Message]]:
+    """All are kept, as protobuf 4 crashes on an inner message whose class was collected."""
     file = descriptor_pb2.FileDescriptorProto(name="merging.proto")
     names = {root: "M0"}
     for message in (pending := [root]):
@@ -67,8 +70,7 @@ def _merging_class(root: Any) -> type[Message]:
             is_list = field.slot is None and field.wire_type not in (wire.LENGTH, wire.GROUP)
             label = _Proto.LABEL_REPEATED if is_list or field.numbers else _Proto.LABEL_OPTIONAL
             made = copy.field.add(name=f"f{number}", number=number, label=label)
-            plainer = {_Proto.TYPE_STRING: _Proto.TYPE_BYTES, _Proto.TYPE_ENUM: _Proto.TYPE_INT32}
-            made.type = plainer.get(field.descriptor.type, field.descriptor.type)
+            made.type = _PLAINER.get(field.descriptor.type) or field.descriptor.type
             if field.inner:
                 if field.inner not in names:
                     names[field.inner] = f"M{len(names)}"
@@ -76,4 +78,4 @@ def _merging_class(root: Any) -> type[Message]:
                 made.type_name = f".{names[field.inner]}"
     pool = descriptor_pool.DescriptorPool()
     pool.AddSerializedFile(file.SerializeToString())
-    return class_of(pool.FindMessageTypeByName("M0"))
+    return {message: class_of(pool.FindMessageTypeByName(name)) for message, name in names.items()}
