@@ -99,7 +99,10 @@ def weigh(question: Question, stored: Content, codecs: tuple[str, ...] = ()) -> 
             other = weigh(question, stored, (*codecs, codec))
         except compression.LibraryMissing as error:
             if not best.is_clean and best.unexplained > 0.5:
-                best = best._replace(doubt=str(error).replace("is", "may be", 1))
+                # It is a guess, and must not hide what the fields themselves show.
+                causes = [r.fault for r in best.readings[:1] if r.fields and r.fault]
+                guess = str(error).replace("is", "may be", 1)
+                best = best._replace(doubt="; or ".join([*causes, guess]))
             continue
         except ValueError:
             continue
