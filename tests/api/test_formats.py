@@ -12,7 +12,7 @@ from google.protobuf.message_factory import GetMessageClass
 import prototab
 from prototab.api.offers import known_formats
 from support import projects
-from support.framings import framed
+from support.framings import framed, varint
 from support.manual import examples
 from support.shop import LEDGER, SHOP, SIZES
 
@@ -186,6 +186,16 @@ def test_a_project_keeps_its_own_files(here, convert):
     assert "read as tensorboard" in convert("run").err
     assert "flat" in convert("cpu", "--tool=pprof").out
     assert "no tool `pprog`" in convert("cpu", "--tool=pprog").err
+
+
+def test_a_project_s_string_does_not_swallow_a_known_format(here, convert):
+    def field(number, value):
+        return bytes([number << 3 | 2]) + varint(len(value)) + value
+
+    span = field(1, b"\xff" * 16) + field(2, b"\xfe" * 8) + field(5, b"get") + b"\x39" + b"\x01" * 8
+    here({"spans": field(1, field(2, field(2, span) * 99))})
+    projects.Project(".", {"protos/a.proto": 'syntax = "proto3"; message A { string s = 1; }'})
+    assert "read as otlp_traces" in convert("spans").err
 
 
 @pytest.fixture(scope="module")

@@ -73,11 +73,11 @@ def recognise(sample: Sample, candidates: Sequence[Candidate]) -> list[Candidate
 
 
 def is_accounted_for(sample: Sample, messages: Sequence[Descriptor]) -> bool:
-    """Whether one of the messages has every field of the sample."""
+    """Whether one of the messages has every field of the sample, and not mostly as plain bytes."""
     found = weigh(sample, messages)
-    return bool(
-        found and found.is_clean and any(r.fields and not r.unknown for r in found.readings)
-    )
+    if not (found and found.is_clean and found.unexplained < 0.5):
+        return False
+    return any(reading.fields and not reading.unknown for reading in found.readings)
 
 
 def weigh(sample: Sample, messages: Sequence[Descriptor]) -> Choice | None:
