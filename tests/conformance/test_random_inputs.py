@@ -1,4 +1,7 @@
-"""The test of random files, at length. PROTOTAB_TRIALS=2100 gives it 50,000 of them."""
+"""The test of random files, at length.
+
+PROTOTAB_TRIALS=2100 gives it 50,000. One of those fails: 16 cut bytes that are also a sound file.
+"""
 
 import os
 
