@@ -16,7 +16,7 @@ def runtime(protobuf, python):
 
 OLDEST = Environment(
     "oldest",
-    ("protobuf==4.21.12", "grpcio==1.49.1", "orjson==3.9.0", "google-crc32c==1.5.0"),
+    ("protobuf==4.21.12", "grpcio==1.49.1", "orjson==3.9.0", "google-crc32c==1.6.0"),
     "3.10",
 )
 RUNTIMES = [

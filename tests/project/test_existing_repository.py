@@ -47,7 +47,7 @@ def test_a_package_inside_the_project_s_own(project):
         needs = made.run("generate").out.splitlines()[1]
         assert (
             needs
-            == "acme.gen requires: google-crc32c>=1.5, grpcio>=1.49, orjson>=3.9, protobuf>=4.21"
+            == "acme.gen requires: google-crc32c>=1.6, grpcio>=1.49, orjson>=3.9, protobuf>=4.21"
         )
     assert outside(made, "src/acme/gen") == before
     code = (

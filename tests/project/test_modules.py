@@ -295,7 +295,7 @@ def test_metadata_comes_from_the_configuration(project):
             "authors": [{"name": "Shop Team", "email": "shop@example.com"}, {"name": "Till Team"}],
             "urls": {"Bug tracker": "https://example.com/bugs"},
             "dependencies": [
-                "google-crc32c>=1.5",
+                "google-crc32c>=1.6",
                 "grpcio>=1.49",
                 "orjson>=3.9",
                 "protobuf>=4.21",

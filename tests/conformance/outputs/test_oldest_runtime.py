@@ -10,7 +10,7 @@ OLDEST_EXTRAS = Environment(
     (
         *("protobuf==4.23.0", "orjson==3.9.0", "pyarrow==14.0.2", "pandas==2.0.3", "duckdb==1.2.0"),
         *(
-            "google-crc32c==1.5.0",
+            "google-crc32c==1.6.0",
             "numpy==1.24.4",
             "gviz-api==1.10.0",
             "pytest==8.4.2",

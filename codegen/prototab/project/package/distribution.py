@@ -49,7 +49,8 @@ def requirements(project: Project) -> list[str]:
     if project.config.runtime == "import":
         needed.add(f"prototab>={__version__},<{_next_series()}")
     elif converts_tables(project):
-        needed |= {"google-crc32c>=1.5", "orjson>=3.9"}
+        # Before 1.6, google-crc32c finds its C code only where setuptools is installed.
+        needed |= {"google-crc32c>=1.6", "orjson>=3.9"}
     if _has_services(schema):
         needed.add("grpcio>=1.49")
     imported = {file.requirement for file in schema.files if file.requirement}
