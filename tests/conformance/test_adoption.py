@@ -120,11 +120,11 @@ def host(root, settings):
         "pyproject.toml": '[project]\nname = "acme"\nversion = "3.2.0"\n'
         f'dependencies = ["protobuf>=5"]\n{hook}\n'
         '[tool.prototab]\npackage = "acme.gen"\noutput = "src"\ndistribution = false\n'
-        f'include = ["../shared"]\n{settings}',
+        f'include = ["../common"]\n{settings}',
         ".gitignore": "/src/acme/gen/\n*_pb2*\n",
         "src/acme/__init__.py": "",
         "protos/shop/a.proto": proto('import "unit.proto"; message A { Unit u = 1; }'),
-        "../shared/unit.proto": proto("message Unit {}"),
+        "../common/unit.proto": proto("message Unit {}"),
     }
     return write_files(root, files)
 

@@ -6,18 +6,15 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 _GOOGLEAPIS = "buf.build/googleapis/googleapis"
+# Libraries of options and types that any schema may import. Others come from the buf files.
 _MODULES = {
     "google/(api|longrunning|rpc|type)/": _GOOGLEAPIS,
     "buf/validate/": "buf.build/bufbuild/protovalidate",
     r"validate/validate\.proto": "buf.build/envoyproxy/protoc-gen-validate",
     "protoc-gen-openapiv2/": "buf.build/grpc-ecosystem/grpc-gateway",
     "gogoproto/": "buf.build/gogo/protobuf",
-    "opentelemetry/proto/": "buf.build/opentelemetry/opentelemetry",
 }
-_DISTRIBUTIONS = {
-    _GOOGLEAPIS: "googleapis-common-protos",
-    "buf.build/opentelemetry/opentelemetry": "opentelemetry-proto",
-}
+_DISTRIBUTIONS = {_GOOGLEAPIS: "googleapis-common-protos"}
 
 
 class Dependency(NamedTuple):
