@@ -43,10 +43,6 @@ Value with(const Node& node, Machine& machine) {
 
 Value give_up(const Node&, Machine&) { decline("the plan leaves this case to Python"); }
 
-Value call(Value function, Value argument, Machine& machine) {
-  return machine.host.call(size_t(function.wide()), argument, machine.arena);
-}
-
 }  // namespace
 
 const std::vector<Operation> kLogic = {
@@ -65,7 +61,6 @@ const std::vector<Operation> kLogic = {
     {">=", binary<is_ordered<Order::Greater, Order::Equal>>, 2, 2},
     {"with", with, 1, 1},
     {"decline", give_up, 0, 0},
-    {"host", binary<call>, 2, 2},
 };
 
 }  // namespace prototab

@@ -44,7 +44,7 @@ const FieldType& field_type(const std::string& name) {
 }
 
 const Operation& operation(std::string_view name) {
-  for (const auto* group : {&kLogic, &kNumbers, &kTexts, &kTimes, &kContainers}) {
+  for (const auto* group : {&kLogic, &kNumbers, &kTexts, &kTimes, &kContainers, &kJson}) {
     for (const Operation& known : *group) {
       if (known.name == name) return known;
     }

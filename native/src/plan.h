@@ -75,7 +75,7 @@ struct Operation {
 };
 
 // Each group of operations is in the file of its name.
-extern const std::vector<Operation> kLogic, kNumbers, kTexts, kTimes, kContainers;
+extern const std::vector<Operation> kLogic, kNumbers, kTexts, kTimes, kContainers, kJson;
 
 class Plan {
  public:
