@@ -11,35 +11,8 @@ constexpr int64_t kFieldsForEachByte = 32, kFieldsForEachStep = 256;
 // Lazy values that need one another nest on the stack.
 constexpr uint32_t kMostForcing = 32;
 
-template <class Unsigned>
-auto unzigzag(Unsigned number) {
-  return std::make_signed_t<Unsigned>((number >> 1) ^ -(number & 1));
-}
-
-[[gnu::always_inline]] inline Value decode(Scalar type, uint32_t tag, Wire& wire) {
-  switch (type) {
-    case Scalar::Bool: return of_bool(wire.varint() != 0);
-    case Scalar::Int32: return of_int(int32_t(wire.varint()));
-    case Scalar::Int64: return of_int(int64_t(wire.varint()));
-    case Scalar::Uint32: return of_int(uint32_t(wire.varint()));
-    case Scalar::Uint64: return of_unsigned(wire.varint());
-    case Scalar::Sint32: return of_int(unzigzag(uint32_t(wire.varint())));
-    case Scalar::Sint64: return of_int(unzigzag(wire.varint()));
-    case Scalar::Fixed32: return of_int(wire.fixed<uint32_t>());
-    case Scalar::Sfixed32: return of_int(wire.fixed<int32_t>());
-    case Scalar::Float: return of_real(wire.fixed<float>());
-    case Scalar::Fixed64: return of_unsigned(wire.fixed<uint64_t>());
-    case Scalar::Sfixed64: return of_int(wire.fixed<int64_t>());
-    case Scalar::Double: return of_real(wire.fixed<double>());
-    case Scalar::String: return of_string(wire.delimited());
-    case Scalar::Bytes: return of_string(wire.delimited(), Type::Bytes);
-    case Scalar::Group: return of_string(wire.group(tag), Type::Message);
-    default: return of_string(wire.delimited(), Type::Message);
-  }
-}
-
 // Moves the first message with the tag from `rest` to `item`; false if there is none.
-bool take_message(Value& rest, uint32_t tag, Value& item) {
+bool take_message(const Schema& schema, Value& rest, uint32_t tag, Value& item) {
   if (rest.is_null()) return false;
   for (Wire wire(rest.string()); !wire.done();) {
     if (uint32_t found = wire.tag(); found != tag) {
@@ -47,8 +20,8 @@ bool take_message(Value& rest, uint32_t tag, Value& item) {
       continue;
     }
     wire.prefetch();
-    item = of_string(wire.delimited(), Type::Message);
-    rest = of_string(wire.rest(), Type::Message);
+    item = of_message(wire.delimited(), schema.inner(rest.message, tag >> 3));
+    rest = of_message(wire.rest(), rest.message);
     return true;
   }
   return false;
@@ -67,6 +40,7 @@ Machine::Machine(const Plan& plan, Host& host, Value input, int64_t before)
       gathered_(slots_.size()) {
   slots_[Plan::kInputSlot] = input;
   slots_[Plan::kBeforeSlot] = of_int(before);
+  for (auto& [slot, name] : plan.empty_messages) slots_[slot].message = host.schema.named(name);
   if (input.is_container()) {
     for (Value record : input) input_size += record.size;
   }
@@ -100,7 +74,8 @@ bool Machine::advance(const Node& block, bool first, bool release) {
         if (++steps_ >= host.steps_between_pauses) steps_ = 0, host.pause();
         allowance_ += kFieldsForEachStep;
         ++position.integer;
-        if (clause.kind == Clause::Scan) forward = take_message(source, clause.tag, item);
+        if (clause.kind == Clause::Scan)
+          forward = take_message(host.schema, source, clause.tag, item);
         else if ((forward = position.integer < source.size))
           item = source[size_t(position.integer)];
       }
@@ -150,6 +125,11 @@ void Machine::read(const Clause& clause, Value message) {
     }
   }
   require((allowance_ -= count) >= 0, "a long message is read again and again");
+  for (auto [slot, number] : clause.message_slots) {
+    TypeId type = host.schema.inner(message.message, number);
+    for (Value& item : gathered_[slot]) item.message = type;
+    if (!slots[slot].is_null()) slots[slot] = of_message(slots[slot].string(), type);
+  }
   for (uint32_t slot : clause.repeated_slots) {
     slots[slot] = arena.list(gathered_[slot]);
     gathered_[slot].clear();

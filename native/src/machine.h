@@ -3,18 +3,21 @@
 
 #include "buffer.h"
 #include "plan.h"
+#include "schema.h"
 
 namespace prototab {
 
 // What the engine asks of the program around it.
 class Host {
  public:
+  explicit Host(const Schema& schema) : schema(schema) {}
   virtual ~Host() = default;
   // Called now and then during long work. It throws to end that work.
   virtual void pause() = 0;
   // The host's function of that number, for what the engine leaves to it.
   virtual Value call(size_t function, Value argument, Arena& arena) = 0;
 
+  const Schema& schema;
   size_t memory_limit = SIZE_MAX;
   uint32_t steps_between_pauses = 1 << 22;
 };

@@ -1,125 +1,44 @@
 // The Python module. Its one user is `runtime/engine` of a generated package.
-#include "objects.h"
+#include "binding.h"
 
-#include "arrow.h"
 #include "lines.h"
-#include "schema.h"
 
 namespace prototab {
 namespace {
 
 PyObject* declined_error;
 
-class WithoutGil {
- public:
-  explicit WithoutGil(bool release = true) : state_(release ? PyEval_SaveThread() : nullptr) {}
-  WithoutGil(const WithoutGil&) = delete;
-  ~WithoutGil() {
-    if (state_) PyEval_RestoreThread(state_);
-  }
-
- private:
-  PyThreadState* state_;
+struct Function {
+  PyMethodDef method;
+  Object (*work)(PyObject*);
 };
 
-template <class T>
-constexpr const char* kCapsule = nullptr;
-
-template <class T>
-T& opened(PyObject* capsule) {
-  void* pointer = PyCapsule_GetPointer(capsule, kCapsule<T>);
-  if (!pointer) throw PythonError();
-  return *static_cast<T*>(pointer);
+std::vector<Function>& functions() {
+  static std::vector<Function> all;
+  return all;
 }
 
-template <class T>
-Object enclosed(std::unique_ptr<T> thing) {
-  Object capsule = owned(PyCapsule_New(thing.get(), kCapsule<T>, [](PyObject* capsule) {
-    T* thing = &opened<T>(capsule);
-    if constexpr (std::is_same_v<T, ArrowArray>) {
-      if (thing->release) thing->release(thing);
-    }
-    delete thing;
-  }));
-  thing.release();
-  return capsule;
-}
-
-template <class... Targets>
-void unpack(PyObject* tuple, const char* format, Targets*... targets) {
-  if (!PyArg_ParseTuple(tuple, format, targets...)) throw PythonError();
+// `place` is that of the function among all.
+PyObject* called(PyObject* place, PyObject* arguments) {
+  try {
+    return functions()[PyLong_AsSize_t(place)].work(arguments).release();
+  } catch (const Declined& declined) {
+    PyErr_SetString(declined_error, declined.reason);
+  } catch (const std::exception&) {
+    PyErr_SetString(declined_error, "out of memory");
+  } catch (const PythonError&) {
+  }
+  return nullptr;
 }
 
 // The messages of a tuple of bytes, which keeps them alive and unchanged.
 std::vector<Value> messages_in(PyObject* tuple) {
   std::vector<Value> messages;
   for (Py_ssize_t at = 0, count = PyTuple_Size(tuple); at < count; ++at) {
-    messages.push_back(of_string(bytes_of(PyTuple_GetItem(tuple, at)), Type::Message));
+    messages.push_back(of_message(bytes_of(PyTuple_GetItem(tuple, at)), Schema::kInput));
   }
   return messages;
 }
-
-// One pass over the rows of a table.
-class Run : public Host {
- public:
-  Run(PyObject* plan, PyObject* input, int64_t before, PyObject* functions, Selection selection,
-      PyObject* fine_epoch)
-      : objects(fine_epoch),
-        plan_(shared(plan)),
-        input_(shared(input)),
-        functions_(shared(functions)),
-        rows_(opened<Plan>(plan), *this,
-              PyTuple_Check(input) ? arena_.list(messages_in(input))
-                                   : of_string(bytes_of(input), Type::Message),
-              before, std::move(selection)) {}
-
-  // Taking the GIL back for each call of a function could mean waiting for it each time.
-  template <class Work>
-  void work(Work work, bool needs_gil = false) {
-    require(ready_, "the run has failed, or is in use");
-    ready_ = false;
-    {
-      WithoutGil released(!needs_gil && !function_count_);
-      work(rows_);
-    }
-    ready_ = true;
-  }
-
-  void pause() override {
-    PyGILState_STATE state = PyGILState_Ensure();
-    int interrupted = PyErr_CheckSignals();
-    PyGILState_Release(state);
-    if (interrupted) throw PythonError();
-  }
-
-  Value call(size_t function, Value argument, Arena& arena) override {
-    require(function < function_count_, "the plan calls an unknown function");
-    PyObject* callable = PyTuple_GetItem(functions_.get(), Py_ssize_t(function));
-    Object result =
-        owned(PyObject_CallFunctionObjArgs(callable, objects.object(argument).get(), nullptr));
-    return objects.value(result.get(), arena);
-  }
-
-  Objects objects;
-
- private:
-  Object plan_, input_, functions_;
-  size_t function_count_ = size_t(PyTuple_Size(functions_.get()));
-  Arena arena_;
-  Rows rows_;
-  bool ready_ = true;
-};
-
-template <>
-constexpr const char* kCapsule<Schema> = "prototab_native.Schema";
-template <>
-constexpr const char* kCapsule<Plan> = "prototab_native.Plan";
-template <>
-constexpr const char* kCapsule<Run> = "prototab_native.Run";
-template <>
-constexpr const char* kCapsule<ArrowSchema> = "arrow_schema";
-template <>
-constexpr const char* kCapsule<ArrowArray> = "arrow_array";
 
 template <class T>
 Object parsed(PyObject* arguments) {
@@ -131,21 +50,21 @@ Object parsed(PyObject* arguments) {
 Object check(PyObject* arguments) {
   PyObject *capsule, *records;
   unpack(arguments, "OO!", &capsule, &PyTuple_Type, &records);
-  const Schema& schema = opened<Schema>(capsule);
+  const Checker& checker = opened<Described>(capsule).checker;
   std::vector<Value> messages = messages_in(records);
   int flags = 0;
   {
     WithoutGil released;
-    for (Value message : messages) flags |= schema.check(message.string());
+    for (Value message : messages) flags |= checker.check(message.string());
   }
   return owned(PyLong_FromLong(flags));
 }
 
 Object start(PyObject* arguments) {
-  PyObject *plan, *input, *functions, *columns, *order, *conversions, *fine_epoch;
+  PyObject *plan, *described, *input, *functions, *columns, *order, *conversions, *fine_epoch;
   Py_ssize_t before, limit, first, second;
-  unpack(arguments, "OOnO!OOnOO", &plan, &input, &before, &PyTuple_Type, &functions, &columns,
-         &order, &limit, &conversions, &fine_epoch);
+  unpack(arguments, "OOOnO!OOnOO", &plan, &described, &input, &before, &PyTuple_Type, &functions,
+         &columns, &order, &limit, &conversions, &fine_epoch);
   Selection selection;
   selection.limit = uint64_t(limit);
   for_each(columns,
@@ -158,8 +77,8 @@ Object start(PyObject* arguments) {
     unpack(pair, "nn", &first, &second);
     selection.conversions.emplace_back(first, second);
   });
-  return enclosed(
-      std::make_unique<Run>(plan, input, before, functions, std::move(selection), fine_epoch));
+  return enclosed(std::make_unique<Run>(plan, described, input, before, functions,
+                                        std::move(selection), fine_epoch));
 }
 
 Object lines(PyObject* arguments) {
@@ -226,29 +145,15 @@ Object outermost_items(PyObject* arguments) {
   return owned(PyLong_FromLongLong(count));
 }
 
-template <Object (*function)(PyObject*)>
-PyObject* exposed(PyObject*, PyObject* arguments) {
-  try {
-    return function(arguments).release();
-  } catch (const Declined& declined) {
-    PyErr_SetString(declined_error, declined.reason);
-  } catch (const std::exception&) {
-    PyErr_SetString(declined_error, "out of memory");
-  } catch (const PythonError&) {
-  }
-  return nullptr;
-}
-
-PyMethodDef functions[] = {
-    {"schema", exposed<parsed<Schema>>, METH_VARARGS, nullptr},
-    {"plan", exposed<parsed<Plan>>, METH_VARARGS, nullptr},
-    {"check", exposed<check>, METH_VARARGS, nullptr},
-    {"start", exposed<start>, METH_VARARGS, nullptr},
-    {"lines", exposed<lines>, METH_VARARGS, nullptr},
-    {"arrow", exposed<arrow>, METH_VARARGS, nullptr},
-    {"records", exposed<records>, METH_VARARGS, nullptr},
-    {"outermost_items", exposed<outermost_items>, METH_VARARGS, nullptr},
-    {},
+const Exposed kFunctions[] = {
+    {"schema", parsed<Described>},
+    {"plan", parsed<Plan>},
+    {"check", check},
+    {"start", start},
+    {"lines", lines},
+    {"arrow", arrow},
+    {"records", records},
+    {"outermost_items", outermost_items},
 };
 
 PyModuleDef definition = {
@@ -256,13 +161,46 @@ PyModuleDef definition = {
     "prototab_native",
     "The engine of packages that prototab generates. It has no public interface.",
     -1,
-    functions,
+    nullptr,
     nullptr,
     nullptr,
     nullptr,
     nullptr};
 
 }  // namespace
+
+Exposed::Exposed(const char* name, Object (*function)(PyObject*)) {
+  functions().push_back({{name, called, METH_VARARGS, nullptr}, function});
+}
+
+Run::Run(PyObject* plan, PyObject* described, PyObject* input, int64_t before, PyObject* functions,
+         Selection selection, PyObject* fine_epoch)
+    : Host(opened<Described>(described).schema),
+      objects(fine_epoch),
+      plan_(shared(plan)),
+      described_(shared(described)),
+      input_(shared(input)),
+      functions_(shared(functions)),
+      rows_(opened<Plan>(plan), *this,
+            PyTuple_Check(input) ? arena_.list(messages_in(input))
+                                 : of_message(bytes_of(input), Schema::kInput),
+            before, std::move(selection)) {}
+
+void Run::pause() {
+  PyGILState_STATE state = PyGILState_Ensure();
+  int interrupted = PyErr_CheckSignals();
+  PyGILState_Release(state);
+  if (interrupted) throw PythonError();
+}
+
+Value Run::call(size_t function, Value argument, Arena& arena) {
+  require(function < function_count_, "the plan calls an unknown function");
+  PyObject* callable = PyTuple_GetItem(functions_.get(), Py_ssize_t(function));
+  Object result =
+      owned(PyObject_CallFunctionObjArgs(callable, objects.object(argument).get(), nullptr));
+  return objects.value(result.get(), arena);
+}
+
 }  // namespace prototab
 
 PyMODINIT_FUNC PyInit_prototab_native() {
@@ -273,6 +211,12 @@ PyMODINIT_FUNC PyInit_prototab_native() {
   if (PyModule_AddObjectRef(module.get(), "Declined", declined_error) ||
       PyModule_AddIntConstant(module.get(), "VERSION", kPlanVersion)) {
     return nullptr;
+  }
+  for (size_t at = 0; at < functions().size(); ++at) {
+    PyMethodDef& method = functions()[at].method;
+    Object place(PyLong_FromSize_t(at));
+    Object function(place ? PyCFunction_New(&method, place.get()) : nullptr);
+    if (PyModule_AddObjectRef(module.get(), method.ml_name, function.get())) return nullptr;
   }
   return module.release();
 }

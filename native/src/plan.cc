@@ -1,7 +1,6 @@
 #include "plan.h"
 
 #include <algorithm>
-#include <charconv>
 #include <set>
 
 #include "machine.h"
@@ -11,37 +10,6 @@ namespace prototab {
 namespace {
 
 constexpr const char* kMalformed = "the plan is malformed";
-
-struct FieldType {
-  Scalar scalar;
-  WireType wire_type;
-  Value zero;
-};
-
-const FieldType& field_type(const std::string& name) {
-  static const std::map<std::string_view, FieldType> kTypes = {
-      {"bool", {Scalar::Bool, kVarint, of_bool(false)}},
-      {"int32", {Scalar::Int32, kVarint, of_int(0)}},
-      {"int64", {Scalar::Int64, kVarint, of_int(0)}},
-      {"uint32", {Scalar::Uint32, kVarint, of_int(0)}},
-      {"uint64", {Scalar::Uint64, kVarint, of_int(0)}},
-      {"sint32", {Scalar::Sint32, kVarint, of_int(0)}},
-      {"sint64", {Scalar::Sint64, kVarint, of_int(0)}},
-      {"fixed32", {Scalar::Fixed32, kFixed32, of_int(0)}},
-      {"sfixed32", {Scalar::Sfixed32, kFixed32, of_int(0)}},
-      {"float", {Scalar::Float, kFixed32, of_real(0)}},
-      {"fixed64", {Scalar::Fixed64, kFixed64, of_int(0)}},
-      {"sfixed64", {Scalar::Sfixed64, kFixed64, of_int(0)}},
-      {"double", {Scalar::Double, kFixed64, of_real(0)}},
-      {"string", {Scalar::String, kLength, of_string("")}},
-      {"bytes", {Scalar::Bytes, kLength, of_string("", Type::Bytes)}},
-      {"group", {Scalar::Group, kGroup, of_string("", Type::Message)}},
-      {"message", {Scalar::Message, kLength, of_string("", Type::Message)}},
-  };
-  auto found = kTypes.find(name);
-  require(found != kTypes.end(), "the plan has an unknown type of field");
-  return found->second;
-}
 
 const Operation& operation(std::string_view name) {
   for (const auto* group : {&kLogic, &kNumbers, &kTexts, &kTimes, &kContainers, &kJson}) {
@@ -130,7 +98,7 @@ class Parser {
       return;
     }
     require(mode == "plain" || mode == "optional" || mode == "repeated", kMalformed);
-    const FieldType& type = field_type(form[2].word());
+    const ScalarType& type = scalar_type(form[2].word());
     FieldRead& field = read.fields.add(form[3].integer());
     require(!field.slot, "the plan reads a field twice");
     field.type = type.scalar;
@@ -139,6 +107,7 @@ class Parser {
     field.repeated = mode == "repeated";
     field.plain = !field.repeated && !field.oneof_slot && field.type < Scalar::Message;
     if (field.repeated) read.repeated_slots.push_back(slot);
+    if (field.type >= Scalar::Message) read.message_slots.emplace_back(slot, form[3].integer());
     if (mode == "plain") unset = type.zero;
   }
 
@@ -149,6 +118,11 @@ class Parser {
     }
     if (form.head() == "bytes") {
       return {nullptr, new_slot(plan_.literals.string(form[1].text, Type::Bytes)), {}, {}};
+    }
+    if (form.head() == "empty") {
+      uint32_t slot = new_slot(of_string("", Type::Message));
+      plan_.empty_messages.emplace_back(slot, form[1].word());
+      return {nullptr, slot, {}, {}};
     }
     const Operation& called = operation(form.head());
     Node node = block(form, 1);
@@ -165,21 +139,6 @@ class Parser {
       if (name->first == form.text) return name->second;
     }
     return new_slot(literal(form.text));
-  }
-
-  static Value literal(const std::string& word) {
-    if (word == "null") return {};
-    if (word == "empty") return of_string("", Type::Message);
-    if (word == "true" || word == "false") return of_bool(word == "true");
-    auto is_all = [&](auto& number) {
-      auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
-      return error == std::errc() && end == word.data() + word.size();
-    };
-    if (int64_t integer; is_all(integer)) return of_int(integer);
-    if (uint64_t integer; is_all(integer)) return of_unsigned(integer);
-    double real;
-    require(word.find_first_of(".en") != word.npos && is_all(real), "the plan has an unknown name");
-    return of_real(real);
   }
 
   Plan& plan_;

@@ -7,7 +7,7 @@
 
 namespace prototab {
 
-constexpr int kPlanVersion = 4;
+constexpr int kPlanVersion = 5;
 
 class Machine;
 struct Node;
@@ -20,27 +20,6 @@ struct Node {
   uint32_t slot = 0;
   std::vector<Node> operands;
   std::vector<Clause> clauses;
-};
-
-enum class Scalar : uint8_t {
-  None,
-  Bool,
-  Int32,
-  Int64,
-  Uint32,
-  Uint64,
-  Sint32,
-  Sint64,
-  Fixed32,
-  Sfixed32,
-  Float,
-  Fixed64,
-  Sfixed64,
-  Double,
-  String,
-  Bytes,
-  Message,
-  Group,
 };
 
 // Where `read` puts one field. Slot 0 is never written, so it stands for none.
@@ -66,6 +45,7 @@ struct Clause {
   ByNumber<FieldRead> fields;
   std::vector<Value> unset;  // What each slot of a `read` holds if its field is absent.
   std::vector<uint32_t> repeated_slots;
+  std::vector<std::pair<uint32_t, uint32_t>> message_slots;  // Each with its field's number.
 };
 
 struct Operation {
@@ -87,6 +67,7 @@ class Plan {
   Node table;
   // What the slots hold at the start. Each literal has one of its own.
   std::vector<Value> slots;
+  std::vector<std::pair<uint32_t, std::string>> empty_messages;  // Slots, and the types' names.
   Arena literals;
 };
 

@@ -57,7 +57,7 @@ int64_t Rows::outermost_items() const {
   finished_ = finished_ || !machine_.advance(table_, !started_, true);
   started_ = true;
   if (finished_) return false;
-  for (auto [cell, slot] : copied_) *cell = make_value(slot->type, slot->size, slot->integer);
+  for (auto [cell, slot] : copied_) std::memcpy(static_cast<void*>(cell), slot, sizeof *slot);
   for (auto [cell, node] : computed_) *cell = machine_(*node);
   return true;
 }

@@ -1,131 +1,106 @@
 #include "schema.h"
 
 #include <algorithm>
-#include <bitset>
 
 #include "syntax.h"
-#include "words.h"
 
 namespace prototab {
 namespace {
 
-constexpr int kMostDepth = 64;  // Safely below protobuf's 100, however a library counts.
-constexpr size_t kSlots = 1024;  // Fields beyond these share one, and Python then looks again.
+constexpr const char* kMalformed = "the schema is malformed";
 
-[[gnu::always_inline]] inline bool is_ascii(std::string_view text) {
-  return !(any_word(text, [](uint64_t word) { return word; }) & 0x8080808080808080);
+// (enum open|closed NUMBER NAME...)
+Enum enum_of(const Form& form) {
+  Enum made{form[1].word() == "closed", {}};
+  for (size_t at = 2; at < form.items.size(); at += 2) {
+    made.values.emplace_back(form[at].integer(), form[at + 1].word());
+  }
+  std::stable_sort(made.values.begin(), made.values.end(),
+                   [](auto& left, auto& right) { return left.first < right.first; });
+  return made;
 }
 
-bool is_utf8(std::string_view text) {
-  static constexpr uint32_t kLeast[] = {0, 0x80, 0x800, 0x10000};
-  for (size_t at = 0; at < text.size();) {
-    uint32_t first = uint8_t(text[at++]);
-    if (first < 0x80) continue;
-    size_t more = first >= 0xF0 ? 3 : first >= 0xE0 ? 2 : 1;
-    if (first < 0xC0 || first > 0xF4 || more > text.size() - at) return false;
-    uint32_t code = first & (0x3F >> more);
-    for (char byte : text.substr(at, more)) {
-      if ((byte & 0xC0) != 0x80) return false;
-      code = code << 6 | (byte & 0x3F);
+// (NUMBER NAME MODE TYPE DETAIL...)
+Field field_of(const Form& form, const std::string& scope, const std::vector<Enum>& enums,
+               size_t message_count, Arena& defaults) {
+  const ScalarType& type = scalar_type(form[3].word());
+  Field field;
+  field.number = uint32_t(form[0].integer());
+  field.name = field.json_name = form[1].word();
+  field.full_name = scope + "." + field.name;
+  field.is_repeated = form[2].word() == "repeated";
+  field.has_presence = form[2].word() == "optional";
+  field.type = type.scalar, field.wire_type = type.wire_type, field.unset = type.zero;
+  for (size_t at = 4; at < form.items.size(); ++at) {
+    std::string_view key = form[at].head();
+    const Form& value = form[at][1];
+    if (key == "of" && field.type >= Scalar::Message) {
+      require(uint64_t(value.integer() - 1) < message_count, kMalformed);
+      field.message = field.unset.message = TypeId(value.integer());
+    } else if (key == "of") {
+      require(field.type == Scalar::Int32 && uint64_t(value.integer() - 1) < enums.size(),
+              kMalformed);
+      field.enum_type = &enums[size_t(value.integer() - 1)];
+    } else if (key == "default" || key == "unset") {
+      field.has_default = key == "default";
+      Value unset = type.zero.is_string() ? defaults.string(value.text, type.zero.type)
+                                          : literal(value.word());
+      require(field.type < Scalar::Message && unset.is_real() == type.zero.is_real(), kMalformed);
+      field.unset = unset;
+    } else if (key == "oneof") {
+      field.oneof = uint16_t(value.integer());
+    } else if (key == "json") {
+      field.json_name = value.text;
+    } else {
+      require(key == "extension", kMalformed);
+      field.is_extension = true, field.full_name = value.word();
     }
-    at += more;
-    if (code < kLeast[more] || code > 0x10FFFF || (code >= 0xD800 && code < 0xE000)) return false;
   }
-  return true;
+  require(field.type < Scalar::Message || field.message, kMalformed);
+  return field;
 }
 
 }  // namespace
 
+const std::string* Enum::name_of(int64_t number) const {
+  if (uint64_t(number) < values.size() && values[size_t(number)].first == number &&
+      (!number || values[size_t(number) - 1].first != number)) {
+    return &values[size_t(number)].second;
+  }
+  auto found = std::lower_bound(values.begin(), values.end(), number,
+                                [](auto& value, int64_t wanted) { return value.first < wanted; });
+  return found != values.end() && found->first == number ? &found->second : nullptr;
+}
+
 Schema::Schema(std::string_view text) {
-  static const std::map<std::string_view, Field> kKinds = {
-      {"varint", {Kind::Scalar, kVarint}},   {"varints", {Kind::Scalar, kVarint, true}},
-      {"fixed32", {Kind::Scalar, kFixed32}}, {"fixed32s", {Kind::Scalar, kFixed32, true}},
-      {"fixed64", {Kind::Scalar, kFixed64}}, {"fixed64s", {Kind::Scalar, kFixed64, true}},
-      {"enum", {Kind::Enum, kVarint}},       {"enums", {Kind::Enum, kVarint, true}},
-      {"bytes", {Kind::Scalar, kLength}},    {"string", {Kind::Text, kLength}},
-      {"message", {Kind::Message, kLength}}, {"group", {Kind::Group, kGroup}},
-  };
   Form forms = parse_forms(text);
-  require(forms.items.size() > 1, "the schema lacks its single fields");
-  Form once = std::move(forms.items.back());
-  forms.items.pop_back();
   for (const Form& form : forms.items) {
-    Message& message = messages_.emplace_back();
-    message.is_strict = form.head() == "strict";
-    for (size_t at = 1; at < form.items.size(); ++at) {
-      auto kind = kKinds.find(form[at][1].word());
-      require(kind != kKinds.end(), "the schema has an unknown kind of field");
-      Field& field = message.fields.add(form[at][0].integer()) = kind->second;
-      if (field.kind >= Kind::Group) {
-        field.type = uint32_t(form[at][2].integer());
-        require(field.type < forms.items.size(), "the schema lacks a message");
-      } else if (field.kind == Kind::Enum) {
-        field.type = uint32_t(enums_.size());
-        std::vector<int64_t>& numbers = enums_.emplace_back();
-        for (size_t i = 2; i < form[at].items.size(); ++i) numbers.push_back(form[at][i].integer());
-        std::sort(numbers.begin(), numbers.end());
-      }
+    if (form.head() == "enum") enums_.push_back(enum_of(form));
+  }
+  size_t count = forms.items.size() - enums_.size();
+  require(count && count <= UINT16_MAX, "the schema has no messages, or too many");
+  for (const Form& form : forms.items) {
+    std::string_view head = form.head();
+    if (head == "enum") continue;
+    MessageType& message = messages_.emplace_back();
+    message.full_name = form[1].word();
+    message.is_entry = head == "entry", message.is_wrapper = head == "wrapper";
+    message.is_strict = message.is_entry || head == "set";
+    by_name_[message.full_name] = TypeId(messages_.size());
+    for (size_t at = 2; at < form.items.size(); ++at) {
+      Field field = field_of(form[at], message.full_name, enums_, count, defaults_);
+      require(at == 2 || field.number > message.fields.back().number, kMalformed);
+      message.places.add(field.number) = uint32_t(at - 1);
+      message.fields.push_back(std::move(field));
     }
-  }
-  for (size_t at = 1; at < once.items.size(); ++at) {
-    for (const Form& number : once[at].items) {
-      messages_[0].fields.add(number.integer()).slot = uint16_t(1 + at % (kSlots - 1));
-    }
+    require(!message.is_entry || message.fields.size() == 2, kMalformed);
+    require(!message.is_wrapper || message.fields.size() == 1, kMalformed);
   }
 }
 
-[[gnu::always_inline]] inline void Schema::check_scalar(const Field& field, Wire& wire) const {
-  if (field.kind == Kind::Scalar) return wire.skip(field.wire_type);
-  const std::vector<int64_t>& numbers = enums_[field.type];
-  require(std::binary_search(numbers.begin(), numbers.end(), int64_t(wire.varint())),
-          "a closed enum lacks a value");
-}
-
-[[gnu::always_inline]] inline void Schema::check_field(const Message& type, uint32_t tag,
-                                                       Wire& wire, int depth, int& flags) const {
-  const Field& field = type.fields[tag >> 3];
-  if (usually(field.kind == Kind::Scalar && field.wire_type == (tag & 7))) {
-    wire.skip(tag);
-  } else if (field.kind == Kind::Unknown) {
-    // Libraries differ on what an unknown field means in the entry of a map, or in a message set.
-    require(tag >> 3, "the input is damaged");
-    require(!type.is_strict, "an entry has an unknown field");
-    flags |= kHasUnknownField;
-    wire.skip(tag);
-  } else if (field.wire_type != (tag & 7)) {
-    require(field.packable && (tag & 7) == kLength, "a field holds another type");
-    for (Wire packed(wire.delimited()); !packed.done();) check_scalar(field, packed);
-  } else if (field.kind == Kind::Enum) {
-    check_scalar(field, wire);
-  } else if (field.kind == Kind::Text) {
-    std::string_view text = wire.delimited();
-    require(is_ascii(text) || is_utf8(text), "a string is not UTF-8");
-  } else if (field.kind == Kind::Group) {
-    check(messages_[field.type], wire.group(tag), depth + 1, flags);
-  } else {
-    wire.prefetch();
-    check(messages_[field.type], wire.delimited(), depth + 1, flags);
-  }
-}
-
-void Schema::check(const Message& type, std::string_view message, int depth, int& flags) const {
-  require(depth < kMostDepth, "the input is nested too deeply");
-  for (Wire wire(message); !wire.done();) check_field(type, wire.tag(), wire, depth, flags);
-}
-
-int Schema::check(std::string_view message) const {
-  const Message& type = messages_[0];
-  std::bitset<kSlots> seen;
-  int flags = 0;
-  for (Wire wire(message); !wire.done();) {
-    uint32_t tag = wire.tag();
-    if (uint16_t slot = type.fields[tag >> 3].slot) {
-      if (seen[slot]) flags |= kHasFieldTwice;
-      seen[slot] = true;
-    }
-    check_field(type, tag, wire, 0, flags);
-  }
-  return flags;
+TypeId Schema::named(const std::string& full_name) const {
+  auto found = by_name_.find(full_name);
+  return found == by_name_.end() ? 0 : found->second;
 }
 
 }  // namespace prototab

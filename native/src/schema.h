@@ -1,44 +1,76 @@
-// Checks a whole input, also the fields that no table reads, since Python would refuse damage
-// there.
+// The messages that an input can hold. docs/native.md gives the grammar of their text.
 #pragma once
+
+#include <string>
+#include <unordered_map>
 
 #include "wire.h"
 
 namespace prototab {
 
+// The place of a message in its schema, from 1. With 0, the type is not known.
+using TypeId = uint16_t;
+
+struct Enum {
+  bool is_closed = false;
+  // In order of number. Of several names for one number, the first declared comes first.
+  std::vector<std::pair<int64_t, std::string>> values;
+
+  // Null for a number that it lacks.
+  const std::string* name_of(int64_t number) const;
+};
+
+struct Field {
+  uint32_t number = 0;
+  Scalar type = Scalar::None;  // An enum is Int32.
+  WireType wire_type = kVarint;
+  TypeId message = 0;  // Of a message or group. A map is a list of its entries.
+  const Enum* enum_type = nullptr;
+  bool is_repeated = false, has_presence = false, has_default = false, is_extension = false;
+  uint16_t oneof = 0;  // The number of its oneof in the message, from 1.
+  Value unset;         // What protobuf gives if it is not set: its default, or an empty message.
+  std::string name, json_name, full_name;
+};
+
+struct MessageType {
+  std::string full_name;
+  bool is_entry = false;      // Of a map: its fields are the key and the value.
+  bool is_wrapper = false;    // Such as google.protobuf.Int32Value.
+  bool is_strict = false;     // Whether libraries differ on what an unknown field in it means.
+  std::vector<Field> fields;  // With the known extensions, in order of number.
+  ByNumber<uint32_t> places;  // Of each field among those, from 1.
+
+  // Null for an unknown number.
+  const Field* field(uint32_t number) const {
+    uint32_t place = places[number];
+    return place ? &fields[place - 1] : nullptr;
+  }
+};
+
 class Schema {
  public:
-  // A form for each message, the input's first: `(message (NUMBER KIND DETAIL...)...)`, with
-  // `strict` in place of `message` if it may have no unknown field. The details are the place of a
-  // field's message among the forms, or the numbers of its enum if that is closed. The last
-  // form is `(once (NUMBER...)...)`: the input's single fields, with those of a oneof together.
-  explicit Schema(std::string_view text);
+  static constexpr TypeId kInput = 1;
 
-  // Declines unless every protobuf library would parse the message, and find no field of another
-  // type than the schema's, and no number that a closed enum lacks. Gives these flags.
-  int check(std::string_view message) const;
-  static constexpr int kHasUnknownField = 1, kHasFieldTwice = 2;
+  explicit Schema(std::string_view text);
+  Schema(const Schema&) = delete;
+
+  size_t size() const { return messages_.size(); }
+  const MessageType& operator[](TypeId id) const {
+    require(id && id <= size(), "a message is of an unknown type");
+    return messages_[id - 1];
+  }
+  // Each of these gives 0 if there is none.
+  TypeId named(const std::string& full_name) const;
+  TypeId inner(TypeId outer, uint32_t number) const {
+    const Field* field = outer ? (*this)[outer].field(number) : nullptr;
+    return field ? field->message : 0;
+  }
 
  private:
-  enum class Kind : uint8_t { Unknown, Scalar, Enum, Text, Group, Message };
-  struct Field {
-    Kind kind = Kind::Unknown;
-    uint8_t wire_type = 0;
-    bool packable = false;
-    uint32_t type = 0;  // The place of its message or enum.
-    uint16_t slot = 0;  // Set for a single field of the input's message.
-  };
-  struct Message {
-    ByNumber<Field> fields;
-    bool is_strict = false;
-  };
-
-  void check(const Message& type, std::string_view message, int depth, int& flags) const;
-  void check_field(const Message& type, uint32_t tag, Wire& wire, int depth, int& flags) const;
-  void check_scalar(const Field& field, Wire& wire) const;
-
-  std::vector<Message> messages_;
-  std::vector<std::vector<int64_t>> enums_;
+  std::vector<MessageType> messages_;
+  std::vector<Enum> enums_;
+  std::unordered_map<std::string, TypeId> by_name_;
+  Arena defaults_;
 };
 
 }  // namespace prototab

@@ -72,6 +72,20 @@ std::string_view Form::head() const {
   return !items.empty() && items[0].kind == Word ? std::string_view(items[0].text) : "";
 }
 
+Value literal(const std::string& word) {
+  if (word == "null") return {};
+  if (word == "true" || word == "false") return of_bool(word == "true");
+  auto is_all = [&](auto& number) {
+    auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
+    return error == std::errc() && end == word.data() + word.size();
+  };
+  if (int64_t integer; is_all(integer)) return of_int(integer);
+  if (uint64_t integer; is_all(integer)) return of_unsigned(integer);
+  double real;
+  require(word.find_first_of(".en") != word.npos && is_all(real), "the plan has an unknown name");
+  return of_real(real);
+}
+
 Form parse_forms(std::string_view text) {
   Form form = list(text, 0);
   require(text.empty(), kMalformed);

@@ -19,6 +19,9 @@ struct Form {
   std::string_view head() const;
 };
 
+// Of a number, `true`, `false` or `null`.
+Value literal(const std::string& word);
+
 // All the forms of a text, as one list.
 Form parse_forms(std::string_view text);
 

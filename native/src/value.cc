@@ -67,6 +67,8 @@ Value Arena::list(const std::vector<Value>& items, Type type) {
 }
 
 Value Arena::copy(Value value) {
+  if (value.type == Type::Message)
+    return of_message(string(value.string()).string(), value.message);
   if (value.is_string()) return string(value.string(), value.type);
   if (!value.is_container()) return value;
   Value* kept = values(value.size);

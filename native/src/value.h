@@ -27,7 +27,7 @@ inline void require(bool condition, const char* reason) {
 using Wide = __int128;
 constexpr Wide kBillion = 1'000'000'000;
 
-enum class Type : uint32_t {
+enum class Type : uint16_t {
   Null,
   Bool,
   Int,
@@ -47,6 +47,7 @@ enum class Type : uint32_t {
 // It fits two registers, and owns nothing: it points into the input, the plan or an arena.
 struct Value {
   Type type = Type::Null;
+  uint16_t message = 0;  // Which of the schema's messages it is, if it is one.
   uint32_t size = 0;
   union {
     int64_t integer = 0;
@@ -89,8 +90,8 @@ struct Value {
 
 // Written as two whole words: a load that spans two recent stores stalls the processor.
 template <class Payload>
-Value make_value(Type type, size_t size, Payload payload) {
-  uint64_t words[2] = {uint64_t(type) | uint64_t(size) << 32, 0};
+Value make_value(Type type, size_t size, Payload payload, uint16_t message = 0) {
+  uint64_t words[2] = {uint64_t(type) | uint64_t(message) << 16 | uint64_t(size) << 32, 0};
   std::memcpy(&words[1], &payload, sizeof payload);
   Value value;
   std::memcpy(static_cast<void*>(&value), words, sizeof value);
@@ -123,6 +124,11 @@ inline Value time_at(Wide nanoseconds) {
 inline Value of_string(std::string_view string, Type type = Type::Text) {
   require(string.size() <= INT32_MAX, "a text is too long");
   return make_value(type, string.size(), string.data());
+}
+
+inline Value of_message(std::string_view bytes, uint16_t message) {
+  require(bytes.size() <= INT32_MAX, "a message is too long");
+  return make_value(Type::Message, bytes.size(), bytes.data(), message);
 }
 
 inline Value of_items(const Value* items, size_t size, Type type = Type::List) {

@@ -12,6 +12,36 @@ namespace prototab {
 
 enum WireType : uint8_t { kVarint = 0, kFixed64 = 1, kLength = 2, kGroup = 3, kFixed32 = 5 };
 
+enum class Scalar : uint8_t {
+  None,
+  Bool,
+  Int32,
+  Int64,
+  Uint32,
+  Uint64,
+  Sint32,
+  Sint64,
+  Fixed32,
+  Sfixed32,
+  Float,
+  Fixed64,
+  Sfixed64,
+  Double,
+  String,
+  Bytes,
+  Message,
+  Group,
+};
+
+struct ScalarType {
+  Scalar scalar;
+  WireType wire_type;
+  Value zero;
+};
+
+// By its name in a .proto file, such as `sint32`; or `message` or `group`.
+const ScalarType& scalar_type(std::string_view name);
+
 class Wire {
  public:
   explicit Wire(std::string_view bytes) : at_(bytes.data()), end_(at_ + bytes.size()) {}
@@ -88,6 +118,34 @@ class Wire {
 
   const char *at_, *end_;
 };
+
+template <class Unsigned>
+auto unzigzag(Unsigned number) {
+  return std::make_signed_t<Unsigned>((number >> 1) ^ -(number & 1));
+}
+
+// The value after a tag. A message does not know its type yet.
+[[gnu::always_inline]] inline Value decode(Scalar type, uint32_t tag, Wire& wire) {
+  switch (type) {
+    case Scalar::Bool: return of_bool(wire.varint() != 0);
+    case Scalar::Int32: return of_int(int32_t(wire.varint()));
+    case Scalar::Int64: return of_int(int64_t(wire.varint()));
+    case Scalar::Uint32: return of_int(uint32_t(wire.varint()));
+    case Scalar::Uint64: return of_unsigned(wire.varint());
+    case Scalar::Sint32: return of_int(unzigzag(uint32_t(wire.varint())));
+    case Scalar::Sint64: return of_int(unzigzag(wire.varint()));
+    case Scalar::Fixed32: return of_int(wire.fixed<uint32_t>());
+    case Scalar::Sfixed32: return of_int(wire.fixed<int32_t>());
+    case Scalar::Float: return of_real(wire.fixed<float>());
+    case Scalar::Fixed64: return of_unsigned(wire.fixed<uint64_t>());
+    case Scalar::Sfixed64: return of_int(wire.fixed<int64_t>());
+    case Scalar::Double: return of_real(wire.fixed<double>());
+    case Scalar::String: return of_string(wire.delimited());
+    case Scalar::Bytes: return of_string(wire.delimited(), Type::Bytes);
+    case Scalar::Group: return of_string(wire.group(tag), Type::Message);
+    default: return of_string(wire.delimited(), Type::Message);
+  }
+}
 
 // Something for each field of a message. A number that was not added gives a default `T`.
 template <class T>

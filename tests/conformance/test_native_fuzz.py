@@ -31,7 +31,7 @@ def seeds(root):
             ports.append(message)
 
     keep()
-    schema_text = project.load("_runtime.runtime.engine.checker").schema_text
+    schema_text = project.load("_runtime.runtime.engine.schema").schema_text
     for name, copies in ("port1", 5), ("port2", 10), ("log", 10), ("probe", 1):
         for plan in [*project.load(f"_plans.{name}").PLANS.tables.values()] * copies:
             message = chance.choice(ports).ships[0] if name == "log" else chance.choice(ports)

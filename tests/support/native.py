@@ -31,7 +31,7 @@ def watching():
     watched, start = Watched(), prototab_native.start
 
     def counted(*arguments):
-        watched.starts += not isinstance(arguments[4], range)  # A range is the cells of a set-up.
+        watched.starts += not isinstance(arguments[5], range)  # A range is the cells of a set-up.
         return start(*arguments)
 
     logger = logging.getLogger("prototab.native")

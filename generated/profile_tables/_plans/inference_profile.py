@@ -7,9 +7,9 @@ PLANS = Plans(
     {
         "models": Plan(
             '''
-(plan 4
+(plan 5
   (read input (input.model_id_db optional message 4))
-  (let input.model_id_db' (coalesce input.model_id_db empty))
+  (let input.model_id_db' (coalesce input.model_id_db (empty tensorflow.profiler.ModelIdDatabase)))
   (read input.model_id_db' (input.model_id_db'.ids repeated string 1))
   (for _ model (sorted input.model_id_db'.ids false))
   model)
@@ -19,7 +19,7 @@ PLANS = Plans(
     set_ups=[
         ("models", Plan(
             '''
-(plan 4
+(plan 5
   (read input (input.inference_stats_per_model repeated message 5))
   (let input.inference_stats_per_model'
     (map

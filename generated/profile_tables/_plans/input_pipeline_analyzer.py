@@ -7,7 +7,7 @@ PLANS = Plans(
     {
         "input_ops": Plan(
             '''
-(plan 4
+(plan 5
   (scan _ op input 6)
   (read op
     (op.op_name plain string 1)
@@ -29,9 +29,10 @@ PLANS = Plans(
         ),
         "recommendations": Plan(
             '''
-(plan 4
+(plan 5
   (read input (input.recommendation optional message 7))
-  (let input.recommendation' (coalesce input.recommendation empty))
+  (let input.recommendation'
+    (coalesce input.recommendation (empty tensorflow.profiler.InputPipelineAnalysisRecommendation)))
   (read input.recommendation' (input.recommendation'.details repeated string 1))
   (for _ link input.recommendation'.details)
   link)
@@ -39,9 +40,9 @@ PLANS = Plans(
         ),
         "diagnostics": Plan(
             '''
-(plan 4
+(plan 5
   (read input (input.diagnostics optional message 12))
-  (let input.diagnostics' (coalesce input.diagnostics empty))
+  (let input.diagnostics' (coalesce input.diagnostics (empty tensorflow.profiler.Diagnostics)))
   (read input.diagnostics'
     (input.diagnostics'.info repeated string 1)
     (input.diagnostics'.warnings repeated string 2)
@@ -65,9 +66,10 @@ PLANS = Plans(
         ("max_infeed_cores", False),
         ("input_ops", Plan(
             '''
-(plan 4
+(plan 5
   (read input (input.input_time_breakdown optional message 5))
-  (let input.input_time_breakdown' (coalesce input.input_time_breakdown empty))
+  (let input.input_time_breakdown'
+    (coalesce input.input_time_breakdown (empty tensorflow.profiler.InputTimeBreakdown)))
   (read input.input_time_breakdown'
     (input.input_time_breakdown'.enqueue_us plain double 4)
     (input.input_time_breakdown'.demanded_file_read_us plain double 1)

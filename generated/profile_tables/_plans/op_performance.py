@@ -7,7 +7,7 @@ PLANS = Plans(
     {
         "op_types": Plan(
             '''
-(plan 4
+(plan 5
   (let all_costs
     (sum
       (each (scan _ item input 1) (read item (item.compute_cost plain int64 3)) item.compute_cost)))
@@ -16,7 +16,7 @@ PLANS = Plans(
       (each
         (scan _ item~2 input 1)
         (read item~2 (item~2.op optional message 1))
-        (let item~2.op' (coalesce item~2.op empty))
+        (let item~2.op' (coalesce item~2.op (empty tensorflow.OpInfo)))
         (read item~2.op' (item~2.op'.op plain string 1))
         (tuple item~2.op'.op item~2))))
   (let op (at items 0))
@@ -38,7 +38,7 @@ PLANS = Plans(
         ("ops", True),
         ("op_types", Plan(
             '''
-(plan 4 (let params.top (param "top")) (list) (list) (list) (list (tuple "limit" params.top)))
+(plan 5 (let params.top (param "top")) (list) (list) (list) (list (tuple "limit" params.top)))
 ''',
         )),
     ],

@@ -7,9 +7,9 @@ PLANS = Plans(
     {
         "top_ops": Plan(
             '''
-(plan 4
+(plan 5
   (read input (input.analysis optional message 3))
-  (let input.analysis' (coalesce input.analysis empty))
+  (let input.analysis' (coalesce input.analysis (empty tensorflow.profiler.OverviewPageAnalysis)))
   (scan _ op input.analysis' 4)
   (read op
     (op.self_time_fraction plain double 3)
@@ -30,10 +30,11 @@ PLANS = Plans(
         ),
         "run_environment": Plan(
             '''
-(plan 4
+(plan 5
   (let epoch (time 0 1))
   (read input (input.run_environment optional message 6))
-  (let input.run_environment' (coalesce input.run_environment empty))
+  (let input.run_environment'
+    (coalesce input.run_environment (empty tensorflow.profiler.OverviewPageRunEnvironment)))
   (scan _ job input.run_environment' 8)
   (read job
     (job.host_id plain string 1)
@@ -48,9 +49,10 @@ PLANS = Plans(
         ),
         "recommendations": Plan(
             '''
-(plan 4
+(plan 5
   (read input (input.recommendation optional message 4))
-  (let input.recommendation' (coalesce input.recommendation empty))
+  (let input.recommendation'
+    (coalesce input.recommendation (empty tensorflow.profiler.OverviewPageRecommendation)))
   (read input.recommendation'
     (input.recommendation'.faq_tips repeated message 7)
     (input.recommendation'.host_tips repeated message 3)
@@ -74,9 +76,10 @@ PLANS = Plans(
         ),
         "inference_latency": Plan(
             '''
-(plan 4
+(plan 5
   (read input (input.inference_latency optional message 9))
-  (let input.inference_latency' (coalesce input.inference_latency empty))
+  (let input.inference_latency'
+    (coalesce input.inference_latency (empty tensorflow.profiler.OverviewInferenceLatency)))
   (read input.inference_latency'
     (input.inference_latency'.latency_breakdowns repeated message 2)
     (input.inference_latency'.percentile_numbers repeated double 1))
@@ -106,9 +109,9 @@ PLANS = Plans(
         ),
         "diagnostics": Plan(
             '''
-(plan 4
+(plan 5
   (read input (input.diagnostics optional message 8))
-  (let input.diagnostics' (coalesce input.diagnostics empty))
+  (let input.diagnostics' (coalesce input.diagnostics (empty tensorflow.profiler.Diagnostics)))
   (read input.diagnostics'
     (input.diagnostics'.info repeated string 1)
     (input.diagnostics'.warnings repeated string 2)
@@ -129,9 +132,9 @@ PLANS = Plans(
     set_ups=[
         ("top_ops", Plan(
             '''
-(plan 4
+(plan 5
   (read input (input.analysis optional message 3))
-  (let input.analysis' (coalesce input.analysis empty))
+  (let input.analysis' (coalesce input.analysis (empty tensorflow.profiler.OverviewPageAnalysis)))
   (read input.analysis'
     (input.analysis'.host_tf_op_percent plain double 11)
     (input.analysis'.device_tf_op_percent plain double 12)
@@ -165,9 +168,10 @@ PLANS = Plans(
         ("tpu_steps", False),
         ("run_environment", Plan(
             '''
-(plan 4
+(plan 5
   (read input (input.run_environment optional message 6))
-  (let input.run_environment' (coalesce input.run_environment empty))
+  (let input.run_environment'
+    (coalesce input.run_environment (empty tensorflow.profiler.OverviewPageRunEnvironment)))
   (read input.run_environment'
     (input.run_environment'.task_count plain int32 2)
     (input.run_environment'.host_count plain int32 1)
@@ -222,9 +226,10 @@ PLANS = Plans(
         ("recommendations", False),
         ("inference_latency", Plan(
             '''
-(plan 4
+(plan 5
   (read input (input.inference_latency optional message 9))
-  (let input.inference_latency' (coalesce input.inference_latency empty))
+  (let input.inference_latency'
+    (coalesce input.inference_latency (empty tensorflow.profiler.OverviewInferenceLatency)))
   (read input.inference_latency' (input.inference_latency'.latency_breakdowns repeated message 2))
   (where (true? input.inference_latency'.latency_breakdowns))
   (list)

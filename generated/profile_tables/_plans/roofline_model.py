@@ -7,7 +7,7 @@ PLANS = Plans(
     {
         "ops": Plan(
             '''
-(plan 4
+(plan 5
   (let dict
     (map
       (list
@@ -143,7 +143,7 @@ PLANS = Plans(
         ),
         "gpu_ops": Plan(
             '''
-(plan 4
+(plan 5
   (let dict
     (map
       (list
@@ -279,9 +279,9 @@ PLANS = Plans(
         ),
         "diagnostics": Plan(
             '''
-(plan 4
+(plan 5
   (read input (input.diagnostics optional message 7))
-  (let input.diagnostics' (coalesce input.diagnostics empty))
+  (let input.diagnostics' (coalesce input.diagnostics (empty tensorflow.profiler.Diagnostics)))
   (read input.diagnostics'
     (input.diagnostics'.info repeated string 1)
     (input.diagnostics'.warnings repeated string 2)
@@ -302,7 +302,7 @@ PLANS = Plans(
     set_ups=[
         ("ops", Plan(
             '''
-(plan 4
+(plan 5
   (read input
     (input.device_type optional string 1)
     (input.megacore optional bool 12)
@@ -381,7 +381,7 @@ PLANS = Plans(
         )),
         ("gpu_ops", Plan(
             '''
-(plan 4
+(plan 5
   (read input
     (input.device_type optional string 1)
     (input.has_cmem optional bool 8)

@@ -7,7 +7,7 @@ PLANS = Plans(
     {
         "summary": Plan(
             '''
-(plan 4
+(plan 5
   (read input (input.tf_data_stats repeated message 2))
   (let input.tf_data_stats'
     (map
@@ -33,7 +33,8 @@ PLANS = Plans(
     (pipeline.max_latency_ps plain int64 5)
     (pipeline.stats repeated message 2)
     (pipeline.num_slow_calls plain int64 6))
-  (let pipeline.metadata' (coalesce pipeline.metadata empty))
+  (let pipeline.metadata'
+    (coalesce pipeline.metadata (empty tensorflow.profiler.InputPipelineMetadata)))
   (read pipeline.metadata' (pipeline.metadata'.name plain string 4))
   host
   pipeline.metadata'.name
@@ -50,7 +51,7 @@ PLANS = Plans(
         ("summary", True),
         ("bottlenecks", Plan(
             '''
-(plan 4
+(plan 5
   (read input (input.is_input_bound plain bool 3) (input.summary plain string 4))
   (list)
   (list)

@@ -7,7 +7,7 @@ PLANS = Plans(
     {
         "events": Plan(
             '''
-(plan 4
+(plan 5
   (lazy epoch_ns
     (min
       (each
@@ -60,7 +60,7 @@ PLANS = Plans(
         ),
         "planes": Plan(
             '''
-(plan 4
+(plan 5
   (scan _ plane input 1)
   (read plane (plane.name plain string 2) (plane.id plain int64 1) (plane.lines repeated message 3))
   plane.name
@@ -73,7 +73,7 @@ PLANS = Plans(
         ),
         "stats": Plan(
             '''
-(plan 4
+(plan 5
   (let value~2
     (map
       (list
@@ -247,12 +247,12 @@ PLANS = Plans(
         ("events", True),
         ("ops", Plan(
             '''
-(plan 4 (let params.top (param "top")) (list) (list) (list) (list (tuple "limit" params.top)))
+(plan 5 (let params.top (param "top")) (list) (list) (list) (list (tuple "limit" params.top)))
 ''',
         )),
         ("planes", Plan(
             '''
-(plan 4
+(plan 5
   (read input
     (input.hostnames repeated string 4)
     (input.errors repeated string 2)
@@ -280,7 +280,7 @@ PLANS = Plans(
         ("steps", True),
         ("device_ops", Plan(
             '''
-(plan 4 (let params.top (param "top")) (list) (list) (list) (list (tuple "limit" params.top)))
+(plan 5 (let params.top (param "top")) (list) (list) (list) (list (tuple "limit" params.top)))
 ''',
         )),
         ("devices", True),

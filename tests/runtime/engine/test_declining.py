@@ -229,27 +229,37 @@ def test_a_search_stops_at_the_item_that_settles_it(project, search, answer):
 
 
 def test_a_lazy_value_outlasts_the_row_that_computed_it(engine):
-    plan = engine.plan("""(plan 4
+    plan = engine.plan("""(plan 5
         (for _ outer (range 0 2))
         (lazy kept (str (+ outer 100)))
         (for _ inner (range 0 3))
         (let other (str (+ inner 700)))
         (if (== inner 0) other kept)
         (str (+ inner 900)))""")
-    _, rows = engine.records(engine.start(plan, b"", 0, (), [0, 1], [], -1, [], FINE_EPOCH), 9)
+    _, rows = engine.records(
+        engine.start(
+            plan, engine.schema("(message M)"), b"", 0, (), [0, 1], [], -1, [], FINE_EPOCH
+        ),
+        9,
+    )
     assert [row[0] for row in rows] == ["700", "100", "100", "700", "101", "101"]
 
 
 def test_a_long_chain_of_lazy_values_is_declined(engine):
-    plan = engine.plan(f"(plan 4 (let v 0) {'(lazy v (+ v 1))' * 100} v)")
+    plan = engine.plan(f"(plan 5 (let v 0) {'(lazy v (+ v 1))' * 100} v)")
     with pytest.raises(engine.Declined, match="lazy values"):
-        engine.records(engine.start(plan, b"", 0, (), [0], [], -1, [], FINE_EPOCH), 1)
+        engine.records(
+            engine.start(
+                plan, engine.schema("(message M)"), b"", 0, (), [0], [], -1, [], FINE_EPOCH
+            ),
+            1,
+        )
 
 
 def test_a_plan_of_another_version_is_declined(engine):
-    engine.plan("(plan 4 null)")
+    engine.plan("(plan 5 null)")
     with pytest.raises(engine.Declined, match="another version"):
-        engine.plan("(plan 5 null)")
+        engine.plan("(plan 4 null)")
 
 
 @pytest.mark.parametrize(
@@ -276,7 +286,7 @@ def test_it_is_used_only_where_it_can_be(areas, monkeypatch, prelude, setting, u
 
 
 def test_other_threads_run_meanwhile(engine):
-    plan = engine.plan("(plan 4 (scan _ item input 1) (where false) null)")
+    plan = engine.plan("(plan 5 (scan _ item input 1) (where false) null)")
     go, seen, stage = threading.Event(), [], "before"
     other = threading.Thread(target=lambda: go.wait() and seen.append(stage))
     interval = sys.getswitchinterval()
@@ -286,7 +296,18 @@ def test_other_threads_run_meanwhile(engine):
         go.set()
         stage = "during"
         for _ in range(1000):
-            run = engine.start(plan, b"\x0a\x00" * 1_000_000, 0, (), [0], [], -1, [], FINE_EPOCH)
+            run = engine.start(
+                plan,
+                engine.schema("(message M)"),
+                b"\x0a\x00" * 1_000_000,
+                0,
+                (),
+                [0],
+                [],
+                -1,
+                [],
+                FINE_EPOCH,
+            )
             engine.lines(run, 1, 0, ",", False, [("id", False, False)])
             if seen:
                 break
@@ -300,7 +321,18 @@ def test_other_threads_run_meanwhile(engine):
 def test_the_manual_s_plan_and_logger(engine, areas):
     (text,), (code,) = (examples("docs/native.md", language) for language in ("lisp", "python"))
     crates = b"\x0a\x06\x0a\x01a\x10\xdc\x0b" + b"\x0a\x03\x0a\x01b"
-    run = engine.start(engine.plan(text), crates, 0, (), [0, 1], [], -1, [], FINE_EPOCH)
+    run = engine.start(
+        engine.plan(text),
+        engine.schema("(message M)"),
+        crates,
+        0,
+        (),
+        [0, 1],
+        [],
+        -1,
+        [],
+        FINE_EPOCH,
+    )
     assert engine.records(run, 9) == (1, [("a", 1.5)])
     ship = areas.load("protos.port_pb2").Port(ships=[{"i64": 2**62, "i32": 9}])
     code += f"from {areas.package}.tools import areas; areas.to_csv({ship.SerializeToString()})"

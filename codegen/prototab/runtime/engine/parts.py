@@ -66,7 +66,16 @@ class Parts:
         parsed = _parsed_plan(self.engine, with_params(plan.text, self._params))
         functions = *json, *conversions.values()
         return self.engine.start(
-            parsed, data, before, functions, cells, order, limit, converted, FINE_EPOCH
+            parsed,
+            self._checker.schema,
+            data,
+            before,
+            functions,
+            cells,
+            order,
+            limit,
+            converted,
+            FINE_EPOCH,
         )
 
     def _whole(self) -> object:

@@ -10,7 +10,7 @@ from prototab.compiler.model.tools import Input, Table, TableGroup, Tool
 from prototab.compiler.model.variables import free_variables, needed
 from prototab.compiler.plan.costs import may_fail
 
-VERSION = 4
+VERSION = 5
 
 
 @dataclass(frozen=True)

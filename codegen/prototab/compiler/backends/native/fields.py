@@ -9,12 +9,7 @@ from prototab.compiler.backends.native.terms import Name, Term, Unsupported, lit
 from prototab.compiler.model import expressions as e
 from prototab.compiler.model import types as t
 from prototab.runtime.descriptors import is_repeated
-
-_TYPES = {
-    getattr(FieldDescriptor, f"TYPE_{name.upper()}"): name
-    for name in "bool int32 int64 uint32 uint64 sint32 sint64 fixed32 sfixed32 float".split()
-    + "fixed64 sfixed64 double string bytes message group".split()
-} | {FieldDescriptor.TYPE_ENUM: "int32"}
+from prototab.runtime.engine.schema import FIELD_TYPES
 
 
 def read(scope: Scope, node: e.Read, message: Name) -> Term:
@@ -50,7 +45,8 @@ def read(scope: Scope, node: e.Read, message: Name) -> Term:
             lambda: scope.each(value, lambda item: _shown(scope, item, field, item_type), type_)
         )
     if field.has_presence and not node.null_if_unset:
-        default = "empty" if field.message_type else literal(field.default_value)
+        inner = field.message_type
+        default = ("empty", inner.full_name) if inner else literal(field.default_value)
         value = derived(lambda: ("coalesce", plain, default))
     return _shown(scope, value, field, type_)
 
@@ -73,7 +69,7 @@ def stored(scope: Scope, message: Name, field: FieldDescriptor, mode: str = "") 
         mode = mode or (
             "repeated" if is_repeated(field) else "optional" if field.has_presence else "plain"
         )
-        words = mode, _TYPES[field.type], str(field.number)
+        words = mode, FIELD_TYPES[field.type], str(field.number)
         message.fields[field.number] = _part(scope, message, f".{field.name}"), words
     return message.fields[field.number][0]
 

@@ -10,7 +10,7 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-_VERSION = 4
+_VERSION = 5
 """Of the plans, and of the engine's functions."""
 
 

@@ -118,5 +118,6 @@ def _extreme(scope: Scope, node: e.Apply, *values: e.Expression) -> Term:
 
 
 @translates(messages.default)
-def _default(*_: object) -> Term:
-    return "empty"
+def _default(_: Scope, node: e.Apply, *__: object) -> Term:
+    assert isinstance(node.type, t.MessageType)
+    return ("empty", node.type.descriptor.full_name)

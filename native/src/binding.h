@@ -1,0 +1,106 @@
+// What a file needs to give the Python module a function.
+#pragma once
+
+#include "objects.h"
+
+#include "arrow.h"
+#include "checker.h"
+
+namespace prototab {
+
+class WithoutGil {
+ public:
+  explicit WithoutGil(bool release = true) : state_(release ? PyEval_SaveThread() : nullptr) {}
+  WithoutGil(const WithoutGil&) = delete;
+  ~WithoutGil() {
+    if (state_) PyEval_RestoreThread(state_);
+  }
+
+ private:
+  PyThreadState* state_;
+};
+
+// The name of the capsules in which Python holds a `T`.
+template <class T>
+inline constexpr const char* kCapsule = T::kCapsuleName;
+template <>
+inline constexpr const char* kCapsule<Plan> = "prototab_native.Plan";
+template <>
+inline constexpr const char* kCapsule<ArrowSchema> = "arrow_schema";
+template <>
+inline constexpr const char* kCapsule<ArrowArray> = "arrow_array";
+
+template <class T>
+T& opened(PyObject* capsule) {
+  void* pointer = PyCapsule_GetPointer(capsule, kCapsule<T>);
+  if (!pointer) throw PythonError();
+  return *static_cast<T*>(pointer);
+}
+
+template <class T>
+Object enclosed(std::unique_ptr<T> thing) {
+  Object capsule = owned(PyCapsule_New(thing.get(), kCapsule<T>, [](PyObject* capsule) {
+    T* thing = &opened<T>(capsule);
+    if constexpr (std::is_same_v<T, ArrowArray>) {
+      if (thing->release) thing->release(thing);
+    }
+    delete thing;
+  }));
+  thing.release();
+  return capsule;
+}
+
+template <class... Targets>
+void unpack(PyObject* tuple, const char* format, Targets*... targets) {
+  if (!PyArg_ParseTuple(tuple, format, targets...)) throw PythonError();
+}
+
+// What the module's `schema` gives.
+struct Described {
+  static constexpr const char* kCapsuleName = "prototab_native.Schema";
+
+  explicit Described(std::string_view text) : schema(text), checker(schema) {}
+
+  Schema schema;
+  Checker checker;
+};
+
+// One pass over the rows of a table.
+class Run : public Host {
+ public:
+  static constexpr const char* kCapsuleName = "prototab_native.Run";
+
+  Run(PyObject* plan, PyObject* described, PyObject* input, int64_t before, PyObject* functions,
+      Selection selection, PyObject* fine_epoch);
+
+  // Taking the GIL back for each call of a function could mean waiting for it each time.
+  template <class Work>
+  void work(Work work, bool needs_gil = false) {
+    require(ready_, "the run has failed, or is in use");
+    ready_ = false;
+    {
+      WithoutGil released(!needs_gil && !function_count_);
+      work(rows_);
+    }
+    ready_ = true;
+  }
+
+  void pause() override;
+  Value call(size_t function, Value argument, Arena& arena) override;
+
+  Objects objects;
+
+ private:
+  Object plan_, described_, input_, functions_;
+  size_t function_count_ = size_t(PyTuple_Size(functions_.get()));
+  Arena arena_;
+  Rows rows_;
+  bool ready_ = true;
+};
+
+// A variable of this type adds a function to the module. What it throws becomes `Declined`.
+struct Exposed {
+  Exposed(const char* name, Object (*function)(PyObject* arguments));
+};
+
+}  // namespace prototab
