@@ -20,6 +20,16 @@ class WithoutGil {
   PyThreadState* state_;
 };
 
+class WithGil {
+ public:
+  WithGil() : state_(PyGILState_Ensure()) {}
+  WithGil(const WithGil&) = delete;
+  ~WithGil() { PyGILState_Release(state_); }
+
+ private:
+  PyGILState_STATE state_;
+};
+
 // The name of the capsules in which Python holds a `T`.
 template <class T>
 inline constexpr const char* kCapsule = T::kCapsuleName;
@@ -63,6 +73,8 @@ struct Described {
 
   Schema schema;
   Checker checker;
+  bool signs_exponents = true;
+  Object any_text;  // Null, or a function of the bytes of an Any and a tuple of hex fields.
 };
 
 // One pass over the rows of a table.
@@ -87,6 +99,7 @@ class Run : public Host {
 
   void pause() override;
   Value call(size_t function, Value argument, Arena& arena) override;
+  std::string any_text(Value packed, Value hex_fields) override;
 
   Objects objects;
 

@@ -2,47 +2,13 @@
 
 #include <cmath>
 
-#include "spelling.h"
+#include "json.h"
 #include "words.h"
 
 namespace prototab {
 namespace {
 
-// Tests of eight bytes at once. Each leaves a high bit set if some byte passes.
-constexpr uint64_t kOnes = 0x0101010101010101;
-uint64_t any_below(uint64_t word, uint8_t byte) {
-  return (word - kOnes * byte) & ~word & kOnes << 7;
-}
-uint64_t any_is(uint64_t word, char byte) { return any_below(word ^ kOnes * uint8_t(byte), 1); }
-
-// Whether the text has a control character, a quote or `other`.
-bool needs_care(std::string_view text, char other) {
-  return any_word(text, [other](uint64_t word) {
-    return any_below(word, ' ') | any_is(word, '"') | any_is(word, other);
-  });
-}
-
-void add_json_string(Buffer& out, std::string_view text) {
-  out.put('"');
-  if (!needs_care(text, '\\')) {
-    out.add(text);
-  } else {
-    constexpr std::string_view kShort = "\"\\\b\t\n\f\r";
-    for (char byte : text) {
-      if (uint8_t(byte) >= ' ' && byte != '"' && byte != '\\') out.put(byte);
-      else if (size_t at = kShort.find(byte); at != kShort.npos)
-        out.put('\\'), out.put("\"\\btnfr"[at]);
-      else out.add("\\u00"), add_hex(out, {&byte, 1});
-    }
-  }
-  out.put('"');
-}
-
 bool is_infinite_or_nan(Value value) { return value.is_real() && !std::isfinite(value.real); }
-
-std::string_view name_of_infinite_or_nan(Value value) {
-  return std::isnan(value.real) ? "NaN" : value.real > 0 ? "Infinity" : "-Infinity";
-}
 
 // Whether the text is digits, perhaps with a point and an exponent.
 bool is_unsigned_number(std::string_view text) {
@@ -69,11 +35,8 @@ bool looks_like_formula(std::string_view text) {
 
 class Writer {
  public:
-  Writer(const TextStyle& style, size_t width, Buffer& out)
-      : style_(style),
-        width_(width),
-        notation_(style.signs_exponents ? Notation::SignedJson : Notation::UnsignedJson),
-        out_(out) {}
+  Writer(const TextStyle& style, Rows& rows, Buffer& out)
+      : style_(style), width_(rows.width()), json_(rows.host(), style.hex_fields), out_(out) {}
 
   void add_gviz_row(const Value* cells) {
     out_.add(",{\"c\":[");
@@ -89,7 +52,7 @@ class Writer {
       }
       out_.add("{\"v\":");
       if (cell.is_time()) add_gviz_time(cell);
-      else if (cell.is_container()) add_json_string(out_, as_text(cell, at));
+      else if (cell.type >= Type::Message) add_json_string(out_, as_text(cell, at));
       else if (is_infinite_or_nan(cell)) out_.add("null");
       else add_json(out_, cell, at);
       out_.put('}');
@@ -114,7 +77,7 @@ class Writer {
       Value cell = cells[at];
       if (cell.is_time()) add_time(out_, cell, ' ');
       else if (cell.type >= Type::Text) add_csv_text(as_text(cell, at), at);
-      else if (is_infinite_or_nan(cell)) out_.add(name_of_infinite_or_nan(cell));
+      else if (is_infinite_or_nan(cell)) out_.add(name_of_not_finite(cell.real));
       else if (!cell.is_null()) add_json(out_, cell, at);
     }
     out_.add(out_.size() == start ? "\"\"\r\n" : "\r\n");  // Readers skip a blank line.
@@ -124,47 +87,14 @@ class Writer {
 
  private:
   void add_json(Buffer& out, Value value, size_t column) {
-    switch (value.type) {
-      case Type::Null: return out.add("null");
-      case Type::Bool: return value.integer ? out.add("true") : out.add("false");
-      case Type::Int:
-      case Type::Big: return add_integer(out, value);
-      case Type::Float:
-      case Type::Single:
-        if (is_infinite_or_nan(value)) return add_json_string(out, name_of_infinite_or_nan(value));
-        return add_real(out, shown(value), notation_);
-      case Type::Text: return add_json_string(out, value.string());
-      case Type::Time: return out.put('"'), add_time(out, value, 'T'), out.add("Z\"");
-      case Type::Date: return out.put('"'), add_time(out, value, 'T'), out.put('"');
-      case Type::Bytes: return out.put('"'), add_bytes(out, value, column), out.put('"');
-      default: return add_nested(out, value, column);
-    }
-  }
-
-  void add_nested(Buffer& out, Value value, size_t column) {
-    bool is_map = value.type == Type::Map;
-    out.put(is_map ? '{' : '[');
-    for (const Value& item : value) {
-      if (&item != value.items) out.put(',');
-      if (is_map) {
-        require(item[0].type == Type::Text || item[0].is_integer(), "a key is no text or integer");
-        std::string_view quote = item[0].is_integer() ? "\"" : "";
-        out.add(quote), add_json(out, item[0], column), out.add(quote), out.put(':');
-      }
-      add_json(out, is_map ? item[1] : item, column);
-    }
-    out.put(is_map ? '}' : ']');
-  }
-
-  void add_bytes(Buffer& out, Value bytes, size_t column) {
-    (style_.columns[column].hex ? add_hex : add_base64)(out, bytes.string());
+    json_.add(out, value, style_.columns[column].hex);
   }
 
   std::string_view as_text(Value value, size_t column) {
     if (value.type == Type::Text) return value.string();
     scratch_.truncate(0);
-    if (value.type == Type::Bytes) add_bytes(scratch_, value, column);
-    else add_nested(scratch_, value, column);
+    if (value.type != Type::Bytes) add_json(scratch_, value, column);
+    else (style_.columns[column].hex ? add_hex : add_base64)(scratch_, value.string());
     return scratch_.view();
   }
 
@@ -187,16 +117,15 @@ class Writer {
     if (quoted) out_.put('"');
     if (looks_like_formula(text) && style_.columns[column].guarded) out_.put('\''), ++guarded;
     if (!quoted) return out_.add(text);
-    for (char byte : text) {
-      if (byte == '"') out_.put(byte);
-      out_.put(byte);
-    }
+    char* at = out_.room(2 * text.size());
+    for (char byte : text) at[0] = at[1] = byte, at += 1 + (byte == '"');
+    out_.keep(at);
     out_.put('"');
   }
 
   const TextStyle& style_;
   size_t width_;
-  Notation notation_;
+  JsonWriter json_;
   Buffer &out_, scratch_;
 };
 
@@ -204,7 +133,7 @@ class Writer {
 
 Written add_lines(Rows& rows, const TextStyle& style, size_t size, Buffer& out) {
   require(style.columns.size() == rows.width(), "the style does not fit the plan");
-  Writer writer(style, rows.width(), out);
+  Writer writer(style, rows, out);
   size_t count = 0;
   for (const Value* cells; out.size() < size && (cells = rows.next()); ++count) {
     if (style.format == TextStyle::Gviz) writer.add_gviz_row(cells);

@@ -8,7 +8,7 @@ namespace prototab {
 struct TextStyle {
   enum Format { Gviz, JsonLines, Csv } format = Gviz;
   char separator = ',';
-  bool signs_exponents = true;  // 1e+16, and not 1e16.
+  Value hex_fields;  // A list of the names of those fields of messages whose bytes are hex.
   struct Column {
     std::string key;  // For JSON Lines.
     bool hex;         // Whether its bytes are hex and not base64.

@@ -16,8 +16,11 @@ class Host {
   virtual void pause() = 0;
   // The host's function of that number, for what the engine leaves to it.
   virtual Value call(size_t function, Value argument, Arena& arena) = 0;
+  // An Any as JSON. Only the host can find the type of its payload.
+  virtual std::string any_text(Value /*packed*/, Value /*hex_fields*/) { decline("an Any is met"); }
 
   const Schema& schema;
+  bool signs_exponents = true;  // Whether JSON has 1e+16, and not 1e16.
   size_t memory_limit = SIZE_MAX;
   uint32_t steps_between_pauses = 1 << 22;
 };

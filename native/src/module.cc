@@ -40,11 +40,20 @@ std::vector<Value> messages_in(PyObject* tuple) {
   return messages;
 }
 
-template <class T>
-Object parsed(PyObject* arguments) {
+Object schema(PyObject* arguments) {
+  PyObject *text, *any_text = nullptr;
+  int signs_exponents = true;
+  unpack(arguments, "U|pO", &text, &signs_exponents, &any_text);
+  auto described = std::make_unique<Described>(text_of(text));
+  described->signs_exponents = signs_exponents;
+  if (any_text) described->any_text = shared(any_text);
+  return enclosed(std::move(described));
+}
+
+Object plan(PyObject* arguments) {
   PyObject* text;
   unpack(arguments, "U", &text);
-  return enclosed(std::make_unique<T>(text_of(text)));
+  return enclosed(std::make_unique<Plan>(text_of(text)));
 }
 
 Object check(PyObject* arguments) {
@@ -82,12 +91,14 @@ Object start(PyObject* arguments) {
 }
 
 Object lines(PyObject* arguments) {
-  PyObject *run, *columns;
+  PyObject *run, *hex_fields, *columns;
   Py_ssize_t size;
-  int format, separator, signs_exponents;
-  unpack(arguments, "OniCpO", &run, &size, &format, &separator, &signs_exponents, &columns);
+  int format, separator;
+  unpack(arguments, "OniCOO", &run, &size, &format, &separator, &hex_fields, &columns);
   require(format >= 0 && format <= TextStyle::Csv && separator < 128, "the format is unknown");
-  TextStyle style{TextStyle::Format(format), char(separator), bool(signs_exponents), {}};
+  Arena arena;
+  Value names = opened<Run>(run).objects.value(hex_fields, arena);
+  TextStyle style{TextStyle::Format(format), char(separator), names, {}};
   for_each(columns, [&](PyObject* column) {
     PyObject* key;
     int hex, guarded;
@@ -146,14 +157,10 @@ Object outermost_items(PyObject* arguments) {
 }
 
 const Exposed kFunctions[] = {
-    {"schema", parsed<Described>},
-    {"plan", parsed<Plan>},
-    {"check", check},
-    {"start", start},
-    {"lines", lines},
-    {"arrow", arrow},
-    {"records", records},
-    {"outermost_items", outermost_items},
+    {"schema", schema},   {"plan", plan},
+    {"check", check},     {"start", start},
+    {"lines", lines},     {"arrow", arrow},
+    {"records", records}, {"outermost_items", outermost_items},
 };
 
 PyModuleDef definition = {
@@ -184,13 +191,23 @@ Run::Run(PyObject* plan, PyObject* described, PyObject* input, int64_t before, P
       rows_(opened<Plan>(plan), *this,
             PyTuple_Check(input) ? arena_.list(messages_in(input))
                                  : of_message(bytes_of(input), Schema::kInput),
-            before, std::move(selection)) {}
+            before, std::move(selection)) {
+  signs_exponents = opened<Described>(described).signs_exponents;
+}
 
 void Run::pause() {
-  PyGILState_STATE state = PyGILState_Ensure();
-  int interrupted = PyErr_CheckSignals();
-  PyGILState_Release(state);
-  if (interrupted) throw PythonError();
+  WithGil held;
+  if (PyErr_CheckSignals()) throw PythonError();
+}
+
+std::string Run::any_text(Value packed, Value hex_fields) {
+  WithGil held;
+  PyObject* function = opened<Described>(described_.get()).any_text.get();
+  if (!function) return Host::any_text(packed, hex_fields);
+  Object names = owned(PySequence_Tuple(objects.object(hex_fields).get()));
+  Object text = owned(
+      PyObject_CallFunctionObjArgs(function, objects.object(packed).get(), names.get(), nullptr));
+  return std::string(text_of(text.get()));
 }
 
 Value Run::call(size_t function, Value argument, Arena& arena) {

@@ -23,6 +23,7 @@ class Rows {
   Rows(const Plan& plan, Host& host, Value input, int64_t before, Selection selection);
 
   size_t width() const { return selection_.columns.size(); }
+  Host& host() const { return machine_.host; }
   const Schema& schema() const { return machine_.host.schema; }
   size_t input_size() const { return machine_.input_size; }
   // Of the message that the last row came from, if that is known, and else 0.

@@ -9,10 +9,10 @@ namespace {
 
 constexpr const char* kMalformed = "the schema is malformed";
 
-// (enum open|closed NUMBER NAME...)
+// (enum NAME open|closed NUMBER NAME...)
 Enum enum_of(const Form& form) {
-  Enum made{form[1].word() == "closed", {}};
-  for (size_t at = 2; at < form.items.size(); at += 2) {
+  Enum made{form[1].word(), form[2].word() == "closed", {}};
+  for (size_t at = 3; at < form.items.size(); at += 2) {
     made.values.emplace_back(form[at].integer(), form[at + 1].word());
   }
   std::stable_sort(made.values.begin(), made.values.end(),
@@ -28,7 +28,8 @@ Field field_of(const Form& form, const std::string& scope, const std::vector<Enu
   field.number = uint32_t(form[0].integer());
   field.name = field.json_name = form[1].word();
   field.full_name = scope + "." + field.name;
-  field.is_repeated = form[2].word() == "repeated";
+  field.is_packed = form[2].word() == "packed";
+  field.is_repeated = field.is_packed || form[2].word() == "repeated";
   field.has_presence = form[2].word() == "optional";
   field.type = type.scalar, field.wire_type = type.wire_type, field.unset = type.zero;
   for (size_t at = 4; at < form.items.size(); ++at) {

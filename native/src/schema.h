@@ -12,6 +12,7 @@ namespace prototab {
 using TypeId = uint16_t;
 
 struct Enum {
+  std::string full_name;
   bool is_closed = false;
   // In order of number. Of several names for one number, the first declared comes first.
   std::vector<std::pair<int64_t, std::string>> values;
@@ -27,8 +28,9 @@ struct Field {
   TypeId message = 0;  // Of a message or group. A map is a list of its entries.
   const Enum* enum_type = nullptr;
   bool is_repeated = false, has_presence = false, has_default = false, is_extension = false;
-  uint16_t oneof = 0;  // The number of its oneof in the message, from 1.
-  Value unset;         // What protobuf gives if it is not set: its default, or an empty message.
+  bool is_packed = false;  // Whether protobuf writes it so.
+  uint16_t oneof = 0;      // The number of its oneof in the message, from 1.
+  Value unset;  // What protobuf gives if it is not set: its default, or an empty message.
   std::string name, json_name, full_name;
 };
 

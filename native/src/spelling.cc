@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "words.h"
+
 namespace prototab {
 namespace {
 
@@ -113,6 +115,26 @@ void add_hex(Buffer& out, std::string_view bytes) {
     *at++ = "0123456789abcdef"[byte & 15];
   }
   out.keep(at);
+}
+
+void add_json_string(Buffer& out, std::string_view text) {
+  out.put('"');
+  if (!needs_care(text, '\\')) {
+    out.add(text);
+  } else {
+    constexpr std::string_view kShort = "\"\\\b\t\n\f\r";
+    for (char byte : text) {
+      if (uint8_t(byte) >= ' ' && byte != '"' && byte != '\\') out.put(byte);
+      else if (size_t at = kShort.find(byte); at != kShort.npos)
+        out.put('\\'), out.put("\"\\btnfr"[at]);
+      else out.add("\\u00"), add_hex(out, {&byte, 1});
+    }
+  }
+  out.put('"');
+}
+
+std::string_view name_of_not_finite(double real) {
+  return std::isnan(real) ? "NaN" : real > 0 ? "Infinity" : "-Infinity";
 }
 
 }  // namespace prototab

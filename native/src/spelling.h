@@ -1,4 +1,4 @@
-// Numbers, times and bytes as text, to the letter as Python and orjson write them.
+// Numbers, times, bytes and strings as text, to the letter as Python and orjson write them.
 #pragma once
 
 #include <charconv>
@@ -33,5 +33,10 @@ void add_time(Buffer& out, Value time, char separator);
 
 void add_base64(Buffer& out, std::string_view bytes);
 void add_hex(Buffer& out, std::string_view bytes);
+
+// In quotes.
+void add_json_string(Buffer& out, std::string_view text);
+// As in ProtoJSON.
+std::string_view name_of_not_finite(double real);
 
 }  // namespace prototab

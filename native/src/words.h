@@ -31,4 +31,20 @@ template <class Test>
   return test((load(0, 1) * 0x0101 << 16 | load(1, 1) << 8 | load(2, 1)) * 0x100000001);
 }
 
+// Tests of eight bytes at once. Each leaves a high bit set if some byte passes.
+constexpr uint64_t kOnes = 0x0101010101010101;
+inline uint64_t any_below(uint64_t word, uint8_t byte) {
+  return (word - kOnes * byte) & ~word & kOnes << 7;
+}
+inline uint64_t any_is(uint64_t word, char byte) {
+  return any_below(word ^ kOnes * uint8_t(byte), 1);
+}
+
+// Whether the text has a control character, a quote or `other`.
+inline bool needs_care(std::string_view text, char other) {
+  return any_word(text, [other](uint64_t word) {
+    return any_below(word, ' ') | any_is(word, '"') | any_is(word, other);
+  });
+}
+
 }  // namespace prototab

@@ -24,6 +24,19 @@ def has_presence(field: Any) -> bool:
     return bool(field.has_presence) and not is_repeated(field)
 
 
+def is_packed(field: Any) -> bool:
+    """Whether protobuf writes it as one run of numbers."""
+    if not is_repeated(field) or field.message_type or field.cpp_type == field.CPPTYPE_STRING:
+        return False
+    if hasattr(field, "is_packed"):
+        return bool(field.is_packed)
+    # The descriptors of protobuf 5 do not say.
+    message: Any = class_of(field.containing_type)()
+    items = message.Extensions[field] if field.is_extension else getattr(message, field.name)
+    items.append(field.enum_type.values[0].number if field.enum_type else 0)
+    return bool(message.SerializePartialToString()[0] & 7 == 2)
+
+
 def map_entry(field: Any) -> tuple[Any, Any] | None:
     """The fields of the key and the value, if this is a map."""
     entry = field.message_type

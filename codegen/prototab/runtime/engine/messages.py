@@ -1,15 +1,11 @@
 """Messages in cells. The engine hands them over still encoded."""
 
-from collections.abc import Callable, Collection
-from functools import lru_cache
+from collections.abc import Callable
 from typing import Any
 
 from ..descriptors import find_class
 from ..tables.kinds.base import Convert
 from ..tables.shape import CellType, ListOf, MapOf, TupleOf
-
-_SHORT = 256
-"""Values of up to so many bytes tend to repeat."""
 
 
 def parser(type_: CellType) -> Convert | None:
@@ -33,18 +29,14 @@ def _or_null(parse: Convert) -> Convert:
     return lambda cell: None if cell is None else parse(cell)
 
 
-def json_function(pool: Any, name: str, hex_fields: Collection[str]) -> Callable[[Any], str]:
-    """For the message of that name, or without one, for values that hold no message."""
-    from ..values.nested import json_text
+def any_function(pool: Any) -> Callable[[bytes, tuple[str, ...]], str]:
+    """Gives an Any as JSON, with those fields in hex. The engine does not know its payload's type."""
 
-    if not name:
-        return json_text
-    class_ = find_class(pool, name)
-    assert class_
-    names = frozenset(hex_fields)
+    def text(raw: bytes, hex_fields: tuple[str, ...]) -> str:
+        from ..values.nested import json_text
 
-    def text(raw: bytes) -> str:
-        return json_text(class_.FromString(raw), names)
+        class_ = find_class(pool, "google.protobuf.Any")
+        assert class_
+        return json_text(class_.FromString(raw), hex_fields)
 
-    remembered = lru_cache(4096)(text)
-    return lambda raw: text(raw) if len(raw) > _SHORT else remembered(raw)
+    return text

@@ -15,7 +15,6 @@ from ..values.times import FINE_EPOCH
 from . import Plan
 from .checker import Checker
 from .literals import with_params
-from .messages import json_function
 
 Part = Sequence[Batch] | None
 """Some records of a stream; None for all of the input."""
@@ -59,12 +58,10 @@ class Parts:
         conversions: Mapping[int, Convert] = {},
     ) -> Any:
         """A run of the plan. `before` counts the items of its outermost loop in earlier parts."""
-        pool = self._input.message.DESCRIPTOR.file.pool
-        json = [json_function(pool, *wanted) for wanted in plan.json_functions]
-        converted = [(at, i) for i, at in enumerate(conversions, len(json))]
+        converted = [(at, i) for i, at in enumerate(conversions)]
         data = self._whole() if part is None else self._encoded(part)
         parsed = _parsed_plan(self.engine, with_params(plan.text, self._params))
-        functions = *json, *conversions.values()
+        functions = tuple(conversions.values())
         return self.engine.start(
             parsed,
             self._checker.schema,

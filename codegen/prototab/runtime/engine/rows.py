@@ -7,9 +7,7 @@ from itertools import chain, count, islice
 from operator import itemgetter
 from typing import Any
 
-import orjson
-
-from ..tables.cells import Change, for_data, for_json, for_text
+from ..tables.cells import Change, for_data, for_json
 from ..tables.kinds.base import Convert
 from ..tables.kinds.text import shows_hex
 from ..tables.loops import Loops
@@ -23,12 +21,11 @@ _Take = Callable[[Any], tuple[int, Any]]
 _Way = tuple[Mapping[int, Convert], _Take, int]
 """To write rows: what Python changes of the cells, how to take them, and a part's least size."""
 
-_LINES = {"gviz": (0, for_text), "jsonl": (1, for_json), "csv": (2, for_text)}
-"""The encodings that the engine writes as text: its number for each, and what changes cells."""
+_LINES = {"gviz": 0, "jsonl": 1, "csv": 2}
+"""The encodings that the engine writes as text, with its number for each."""
 _TEXT_BYTES, _RECORDS = 2**18, 512
 _ARROW_INPUT_BYTES = 2**22
 _NO_LIMIT = 2**62
-_SIGNS_EXPONENTS = b"+" in orjson.dumps(1e16)
 
 
 class NativeRows(Loops):
@@ -55,7 +52,7 @@ class NativeRows(Loops):
     def batches(self, encoding: Encoding[Any]) -> Iterator[Any]:
         table, options = encoding.table, encoding.options
         if encoding.name in _LINES:
-            way = self._lines(table, *_LINES[encoding.name], **options)
+            way = self._lines(table, encoding.name, **options)
         # Before pyarrow 14, a schema cannot be handed over.
         elif hasattr(options.get("schema"), "__arrow_c_schema__"):
             way = self._arrow(table, **options)
@@ -78,13 +75,12 @@ class NativeRows(Loops):
             count, array, fine = self._engine.arrow(run, size, layout, refines)
             return count, count and arrow.record_batch(_Exported(refined(fine), array))
 
-        return _conversions(table, for_data, hex_fields=()), take, _ARROW_INPUT_BYTES
+        return _conversions(table, for_data), take, _ARROW_INPUT_BYTES
 
     def _lines(
         self,
         table: Writable,
-        format_: int,
-        change: Callable[[Any, Any], Change],
+        name: str,
         separator: str = ",",
         guard: Any = None,
     ) -> _Way:
@@ -93,7 +89,7 @@ class NativeRows(Loops):
             (column.id, shows_hex(hexed, column.field), bool(guard) and column.kind != "bytes")
             for column in table.columns
         ]
-        style = format_, separator, _SIGNS_EXPONENTS, columns
+        style = _LINES[name], separator, list(hexed), columns
 
         def take(run: Any) -> tuple[int, bytes]:
             count, text, guarded = self._engine.lines(run, _TEXT_BYTES, *style)
@@ -101,7 +97,7 @@ class NativeRows(Loops):
                 guard.changed += guarded
             return count, text
 
-        return _conversions(table, partial(change, hexed), hexed), take, 0
+        return _conversions(table, partial(for_json, hexed)) if name == "jsonl" else {}, take, 0
 
     def _pieces(
         self,
@@ -158,21 +154,17 @@ class _Exported:
         return self._schema.__arrow_c_schema__(), self._array
 
 
-def _conversions(
-    table: Writable, change: Callable[[Any], Change], hex_fields: Any
-) -> dict[int, Convert]:
-    """For the cells that the engine cannot write: messages, and base64 that is to be hex."""
+def _conversions(table: Writable, change: Callable[[Any], Change]) -> dict[int, Convert]:
+    """For the cells that the engine cannot write: those with messages that become structs."""
     found: dict[int, Convert] = {}
     for at, column in enumerate(table.columns):
-        is_hex_text = column.kind != "bytes" and shows_hex(hex_fields, column.field)
-        parse = parser(column.cell_type)
-        if (is_hex_text or parse) and (convert := change(column)[1]):
+        if (parse := parser(column.cell_type)) and (convert := change(column)[1]):
             found[at] = partial(_converted, parse, convert)
     return found
 
 
-def _converted(parse: Convert | None, convert: Convert, cell: object) -> object:
-    return convert(parse(cell) if parse else cell)
+def _converted(parse: Convert, convert: Convert, cell: object) -> object:
+    return convert(parse(cell))
 
 
 def _parsed(parsers: Sequence[tuple[int, Convert]], record: Record) -> Record:

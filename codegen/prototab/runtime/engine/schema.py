@@ -4,16 +4,19 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
+import orjson
 from google.protobuf.descriptor import FieldDescriptor
 
-from ..descriptors import is_closed, is_repeated, is_wrapper, known_fields
+from ..descriptors import is_closed, is_packed, is_repeated, is_wrapper, known_fields
 from .literals import quoted, spelt
+from .messages import any_function
 
 FIELD_TYPES = {
     getattr(FieldDescriptor, f"TYPE_{name.upper()}"): name
     for name in "bool int32 int64 uint32 uint64 sint32 sint64 fixed32 sfixed32 float".split()
     + "fixed64 sfixed64 double string bytes message group".split()
 } | {FieldDescriptor.TYPE_ENUM: "int32"}
+_SIGNS_EXPONENTS = b"+" in orjson.dumps(1e16)
 
 
 def schema_of(engine: Any, root: Any) -> Any:
@@ -45,6 +48,7 @@ def schema_text(root: Any) -> str:
 
     def field_form(field: Any) -> str:
         mode = "repeated" if is_repeated(field) else "optional" if field.has_presence else "plain"
+        mode = "packed" if is_packed(field) else mode
         words = f"{field.number} {field.name} {mode} {FIELD_TYPES[field.type]}"
         return f" ({words}{''.join(details(field))})"
 
@@ -64,7 +68,7 @@ def _head(message: Any) -> str:
 
 def _enum_form(enum: Any) -> str:
     values = "".join(f" {value.number} {value.name}" for value in enum.values)
-    return f"(enum {'closed' if is_closed(enum) else 'open'}{values})"
+    return f"(enum {enum.full_name} {'closed' if is_closed(enum) else 'open'}{values})"
 
 
 def _messages(root: Any) -> dict[Any, int]:
@@ -85,4 +89,4 @@ def _extendable(root: Any) -> list[Any]:
 
 @lru_cache(256)
 def _schema(engine: Any, root: Any, _extensions: object) -> Any:
-    return engine.schema(schema_text(root))
+    return engine.schema(schema_text(root), _SIGNS_EXPONENTS, any_function(root.file.pool))

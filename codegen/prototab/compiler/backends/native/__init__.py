@@ -16,7 +16,6 @@ VERSION = 5
 @dataclass(frozen=True)
 class Plan:
     text: str
-    json_functions: tuple[tuple[str, tuple[str, ...]], ...]
     piecewise: str | None = None
     """If it can run on parts of a stream: the field that it loops over, or "" for the records."""
 
@@ -66,7 +65,7 @@ def _plan(tool: Tool, table: Table) -> Plan:
             raise Unsupported(f"{reason}, in the column `{column.id}`") from None
     plan = ("plan", str(VERSION), *translator.prelude(), *loop, *cells)
     piecewise = _piecewise(plan, loop, translator.input, tool.input)
-    return Plan(text_of(plan), tuple(translator.json_functions), piecewise)
+    return Plan(text_of(plan), piecewise)
 
 
 def _piecewise(plan: Term, loop: list[Term], name: Name, input_: Input) -> str | None:
@@ -118,4 +117,4 @@ def _set_up(tool: Tool, table: Table | TableGroup) -> Plan | bool:
         text = text_of(("plan", str(VERSION), *translator.prelude(), *clauses, *row))
     except (Unsupported, RecursionError):
         return False
-    return Plan(text, tuple(translator.json_functions))
+    return Plan(text)

@@ -15,8 +15,6 @@ class Scope(ABC):
         self.depth = 0
         """How many loops lie around what is being translated."""
         self.constants: list[Term] = []
-        self.json_functions: dict[tuple[str, tuple[str, ...]], int] = {}
-        """Those that it asks Python for, numbered: each a message, if any, and its hex fields."""
         self._constants: dict[Term, Name] = {}
         self._taken = dict.fromkeys(_RESERVED, 1)
 

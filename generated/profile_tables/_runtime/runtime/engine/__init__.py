@@ -18,8 +18,6 @@ class Plan(NamedTuple):
     text: str
     piecewise: str | None = None
     """If it can run on parts of a stream: the field that it loops over, or "" for the records."""
-    json_functions: Sequence[tuple[str, Collection[str]]] = ()
-    """What it asks Python to write as JSON: a message by its full name, if any; and hex fields."""
 
 
 class Plans(NamedTuple):

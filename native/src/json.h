@@ -1,0 +1,58 @@
+// Values as compact JSON text, to the letter as `runtime/values/nested.py` writes them.
+#pragma once
+
+#include "machine.h"
+#include "spelling.h"
+
+namespace prototab {
+
+// The messages that ProtoJSON does not spell as an object of their fields.
+enum class WellKnown { No, Any, Duration, FieldMask, ListValue, Struct, Timestamp, Value, Wrapper };
+
+WellKnown well_known(const MessageType& type);
+
+inline bool is_null_value(const Enum& type) {
+  return type.full_name == "google.protobuf.NullValue";
+}
+
+// Whether a list of texts has the field's name or full name.
+bool is_among(const Field& field, Value names);
+
+// Keep one for many values, as it reuses its memory. It must not be used again once it has thrown.
+class JsonWriter {
+ public:
+  // `hex_fields` is a list of the names of fields whose bytes are hex, and must outlive the writer.
+  JsonWriter(Host& host, Value hex_fields);
+
+  // A message must know its type. `in_hex` is for bytes outside messages, which are else base64.
+  void add(Buffer& out, Value value, bool in_hex = false);
+
+ private:
+  // One value of a field, as it was found in a message.
+  struct Found {
+    const Field* field;
+    Value value;
+  };
+
+  void add_container(Buffer& out, Value container, bool in_hex);
+  void add_key(Buffer& out, Value key);
+
+  void add_message(Buffer& out, Value message, bool in_hex);
+  void add_object(Buffer& out, size_t first);
+  void add_well_known(Buffer& out, const MessageType& type, size_t first, bool in_hex);
+  void add_repeated(Buffer& out, const Field& field, size_t first, size_t end);
+  void add_map(Buffer& out, const Field& field, size_t first, size_t end);
+  void add_single(Buffer& out, const Field& field, Value value, const Field& named);
+
+  size_t gather(Value message);
+  void put_in_order(size_t first);
+  Value value_of(const MessageType& type, size_t place, size_t first) const;
+
+  Host& host_;
+  Value hex_fields_;
+  Notation notation_;
+  int depth_ = 0;
+  std::vector<Found> found_;  // A stack: the fields of each message that is being written.
+};
+
+}  // namespace prototab
