@@ -83,6 +83,24 @@ def test_nested_and_back_gives_equal_messages(here, seed):
     check_round_trip(seed)
 
 
+def test_each_size_of_a_number_and_of_a_length(schema, raw):
+    numbers = [2**bits + more for bits in range(63) for more in (-1, 0)]
+    sizes = [*range(40), 123, 124, 125, 126, 127, 128, 2**14 - 4, 2**14 - 3, 2**14]
+    rows = [{"id": sign * number} for number in numbers for sign in (1, -1)]
+    texts = [f"id: {row['id']}" for row in rows]
+    rows += [{"lines": [{"sku": "x" * size}], "steps": [-size]} for size in sizes]
+    texts += [f'lines {{sku: "{"x" * size}"}} steps: {-size}' for size in sizes]
+    assert prototab.encode(rows, schema, "Parcel") == list(map(raw, texts))
+
+
+@pytest.mark.parametrize("offsets", [[0, 9, 2], [0, -1, 2], [0, 1, 9]])
+def test_the_engine_trusts_no_offset(offsets):
+    engine = pytest.importorskip("prototab_native")
+    field = (b"\x08", b"", 0, False, False, False), pyarrow.array(offsets), pyarrow.array([1, 2])
+    with pytest.raises(engine.Declined, match="offset"):
+        engine.encode(2, [field])
+
+
 DRIFTS = {
     "as it is": lambda table: table,
     "Arrow": lambda table: table.to_arrow(),

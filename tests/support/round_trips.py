@@ -5,6 +5,7 @@ from random import Random
 from google.protobuf.message_factory import GetMessageClass
 
 from support.messages import FLOATS, TEXTS, Filler, is_repeated
+from support.native import engine_off
 from support.random_schemas import INTEGERS, SYNTAXES
 
 KEYS = [*INTEGERS, "bool", "string"]
@@ -143,4 +144,6 @@ def check_round_trip(seed, through=lambda table: table):
     raws = [message.SerializeToString() for message in given]
     (table,) = prototab.read(raws, schema=path, message="Root", shape="nested").values()
     back = prototab.encode(through(table), path, "Root")
+    with engine_off():
+        assert prototab.encode(through(table), path, "Root") == back, seed
     assert list(map(GetMessageClass(root).FromString, back)) == given, seed

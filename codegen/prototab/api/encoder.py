@@ -1,7 +1,6 @@
 """`prototab.encode`: from a table in the `nested` shape back to records."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import chain
 from typing import Any
 
 from google.protobuf.descriptor import Descriptor
@@ -40,7 +39,10 @@ def encode(
             columns = (sheet := frames.sheet_of(table)).columns
         chosen = message_for(schemas, name, list(map(str, () if columns is None else columns)))
         sheet = sheet or frames.sheet_of(table, lambda column: _keeps_nan(chosen, column))
-        return list(chain.from_iterable(records_of(sheet, chosen, schemas.hex_fields)))
+        records: list[bytes] = []
+        for batch in records_of(sheet, chosen, schemas.hex_fields):
+            records += batch
+        return records
 
 
 def records_of(

@@ -26,7 +26,7 @@ def encoded(
         try:
             with limiting_depth():
                 fitted = fitter.members(message, columns, batch.length, is_json=False)
-                records: list[bytes | None] = wire.messages(fitted).to_pylist()
+                records = wire.records(fitted)
         except Misfit as misfit:
             raise ValueError(misfit.text(done)) from None
         for at in batch.null_rows:

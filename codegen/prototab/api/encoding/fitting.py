@@ -137,7 +137,7 @@ class Fitter:
             payloads = [{k: v for k, v in rows[at].items() if k != "type_url"} for at in group]
             values = [_or_null(each.get("value")) if is_boxed else each for each in payloads]
             try:
-                packed = wire.messages(self._of_objects(inner, values, True)).to_pylist()
+                packed = wire.records(self._of_objects(inner, values, True))
             except Misfit as misfit:
                 misfit.at = group[misfit.at or 0]
                 raise
@@ -269,11 +269,11 @@ def _check_oneofs(fields: list[Field], length: int) -> None:
 
 
 def _check_entries(fields: list[Field], length: int) -> None:
-    counts = {field.descriptor.name: _counts(field, length) for field in fields}
+    given = {field.descriptor.name: field for field in fields}
     for name in "key", "value":
-        at = compute.index(counts[name], 0).as_py() if name in counts else 0
-        if at >= 0 and length:
+        if length and ((field := given.get(name)) is None or field.offsets is not None):
             with _below(f".{name}"):
+                at = compute.index(_counts(field, length), 0).as_py() if field else 0
                 raise Misfit(at, _NO_NULL)
 
 

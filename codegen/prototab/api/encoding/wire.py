@@ -1,50 +1,73 @@
-"""Writes fitted columns in the binary format. Each step makes an array of bytes from whole arrays."""
+"""Writes fitted columns in the binary format.
 
+The engine does so a row at a time. Without it, each step makes an array of bytes from whole arrays.
+"""
+
+from contextlib import suppress
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple, cast
 
 from google.protobuf.descriptor import FieldDescriptor as Declared
 
 from prototab.api.encoding.model import Field, Messages, arrow, compute
 from prototab.runtime.descriptors import class_of, has_presence, is_repeated
+from prototab.runtime.engine import engine
 from prototab.runtime.inputs.wire import FIXED32, FIXED64, GROUP, LENGTH, VARINT, encoded
 
 _BYTES = arrow.large_binary()
 _NOTHING = arrow.scalar(b"", _BYTES)
-_FIXED = {
+_WIRE_TYPES = {
     **dict.fromkeys((Declared.TYPE_FIXED32, Declared.TYPE_SFIXED32, Declared.TYPE_FLOAT), FIXED32),
     **dict.fromkeys((Declared.TYPE_FIXED64, Declared.TYPE_SFIXED64, Declared.TYPE_DOUBLE), FIXED64),
+    **dict.fromkeys((Declared.TYPE_MESSAGE, Declared.TYPE_STRING, Declared.TYPE_BYTES), LENGTH),
+    Declared.TYPE_GROUP: GROUP,
 }
 _GROUP_END = GROUP + 1
 _STEP = 14
 """How many bits of a varint are looked up at a time."""
 
 
-def messages(fitted: Messages) -> Any:
-    is_entry = fitted.descriptor.GetOptions().map_entry
-    parts = [part for field in fitted.fields for part in _field(field, is_entry)]
-    return _joined(*parts) if parts else arrow.repeat(_NOTHING, fitted.length)
+class Layout(NamedTuple):
+    """How a field is written."""
+
+    head: bytes
+    """Before each value, or before all if they are packed."""
+    tail: bytes
+    """After each value."""
+    wire_type: int
+    """Of one value."""
+    is_zigzag: bool
+    is_packed: bool
+    omits_default: bool
 
 
-def _field(field: Field, is_entry: bool) -> list[Any]:
-    """Arrays and constants whose bytes, side by side, are those of the field in each message."""
-    declared, offsets, items = field
-    wire_type, parts = _values(declared, items)
-    if wire_type in (VARINT, FIXED32, FIXED64) and is_repeated(declared) and _is_packed(declared):
-        packed = _gathered(offsets, _joined(*parts))
-        sizes = compute.binary_length(packed)
-        parts = [_tag(declared, LENGTH), _varints(sizes), packed]
-        return _only_where(compute.greater(sizes, 0), parts)
-    if declared.is_extension and declared.containing_type.GetOptions().message_set_wire_format:
-        parts = [b"\x0b\x10" + encoded(declared.number) + b"\x1a", *parts, b"\x0c"]
-    else:
-        parts = [_tag(declared, wire_type), *parts]
-    if not (has_presence(declared) or is_repeated(declared) or is_entry):
-        parts = _only_where(_differs_from_default(items), parts)
-    return parts if offsets is None else [_gathered(offsets, _joined(*parts))]
+def records(fitted: Messages) -> list[Any]:
+    if native := engine():
+        with suppress(native.Declined):
+            return cast(list[Any], native.encode(*_tree(fitted)))
+    return cast(list[Any], _messages(fitted).to_pylist())
+
+
+def _tree(items: Any) -> Any:
+    if not isinstance(items, Messages):
+        return items
+    return items.length, [(_layout(f.descriptor), f.offsets, _tree(f.items)) for f in items.fields]
 
 
 @cache
+def _layout(field: Any) -> Layout:
+    wire_type, message, tail = _WIRE_TYPES.get(field.type, VARINT), field.containing_type, b""
+    is_packed = is_repeated(field) and wire_type not in (LENGTH, GROUP) and _is_packed(field)
+    head = _tag(field, LENGTH if is_packed else wire_type)
+    if field.is_extension and message.GetOptions().message_set_wire_format:
+        head, tail = b"\x0b\x10" + encoded(field.number) + b"\x1a", b"\x0c"
+    elif wire_type == GROUP:
+        tail = _tag(field, _GROUP_END)
+    is_zigzag = field.type in (Declared.TYPE_SINT32, Declared.TYPE_SINT64)
+    keeps_default = has_presence(field) or is_repeated(field) or message.GetOptions().map_entry
+    return Layout(head, tail, wire_type, is_zigzag, is_packed, not keeps_default)
+
+
 def _is_packed(field: Any) -> bool:
     """As protobuf writes it: the descriptors of protobuf 5 do not say."""
     message: Any = class_of(field.containing_type)()
@@ -53,19 +76,39 @@ def _is_packed(field: Any) -> bool:
     return bool(message.SerializePartialToString()[0] & 7 == LENGTH)
 
 
-def _values(field: Any, items: Any) -> tuple[int, list[Any]]:
-    if field.type == Declared.TYPE_GROUP:
-        return GROUP, [messages(items), _tag(field, _GROUP_END)]
-    if field.type in (Declared.TYPE_MESSAGE, Declared.TYPE_STRING, Declared.TYPE_BYTES):
-        payloads = messages(items) if field.message_type else items.cast(_BYTES)
-        return LENGTH, [_varints(compute.binary_length(payloads)), payloads]
-    if field.type in _FIXED:
-        return _FIXED[field.type], [items.view(arrow.binary(items.type.byte_width)).cast(_BYTES)]
-    if field.type in (Declared.TYPE_SINT32, Declared.TYPE_SINT64):
+def _messages(fitted: Messages) -> Any:
+    parts = [part for field in fitted.fields for part in _field(field)]
+    return _joined(*parts) if parts else arrow.repeat(_NOTHING, fitted.length)
+
+
+def _field(field: Field) -> list[Any]:
+    """Arrays and constants whose bytes, side by side, are those of the field in each message."""
+    declared, offsets, items = field
+    layout = _layout(declared)
+    parts = _values(layout, items)
+    if layout.is_packed:
+        packed = _gathered(offsets, _joined(*parts))
+        sizes = compute.binary_length(packed)
+        return _only_where(compute.greater(sizes, 0), [layout.head, _varints(sizes), packed])
+    parts = [layout.head, *parts, *[layout.tail] * bool(layout.tail)]
+    if layout.omits_default:
+        parts = _only_where(_differs_from_default(items), parts)
+    return parts if offsets is None else [_gathered(offsets, _joined(*parts))]
+
+
+def _values(layout: Layout, items: Any) -> list[Any]:
+    if layout.wire_type in (LENGTH, GROUP):
+        payloads = _messages(items) if isinstance(items, Messages) else items.cast(_BYTES)
+        if layout.wire_type == GROUP:
+            return [payloads]
+        return [_varints(compute.binary_length(payloads)), payloads]
+    if layout.wire_type != VARINT:
+        return [items.view(arrow.binary(items.type.byte_width)).cast(_BYTES)]
+    if layout.is_zigzag:
         wide = items.cast(arrow.int64())
         signs = compute.negate(compute.less(wide, 0).cast(arrow.int64()))
         items = compute.bit_wise_xor(compute.add(wide, wide), signs)
-    return VARINT, [_varints(items)]
+    return [_varints(items)]
 
 
 def _varints(numbers: Any) -> Any:

@@ -1,0 +1,272 @@
+// Writes records from columns that `api/encoding` has fitted to their message. It is the quick twin
+// of `wire.py` there, whose `Layout` says how each field is written.
+#include "binding.h"
+
+#include "buffer.h"
+
+namespace prototab {
+namespace {
+
+constexpr int kDeepest = 400;
+constexpr size_t kRoom = 32;  // For two tags and a number.
+
+// An Arrow array with no null and no child, as `__arrow_c_array__` gives it.
+class Column {
+ public:
+  Column() = default;
+  explicit Column(PyObject* array) {
+    capsules_ = owned(PyObject_CallMethod(array, "__arrow_c_array__", nullptr));
+    PyObject *schema_capsule, *array_capsule;
+    unpack(capsules_.get(), "OO", &schema_capsule, &array_capsule);
+    const ArrowSchema& schema = opened<ArrowSchema>(schema_capsule);
+    const ArrowArray& data = opened<ArrowArray>(array_capsule);
+    require(schema.release && data.release, "a column was released");
+    format = schema.format[0];
+    require(format && std::strchr("biIlLfgUZ", format) && !schema.format[1] && !schema.dictionary,
+            "a column has an unknown type");
+    require(!data.null_count && data.n_buffers == 2 + is_string(), "a column is not plain");
+    length = data.length, first_ = data.offset;
+    values_ = static_cast<const char*>(data.buffers[1]);
+    if (!is_string() || !length) return;
+    bytes_ = static_cast<const char*>(data.buffers[2]);
+    // The interface has no sizes of buffers, so only Arrow can tell that the last offset is right.
+    owned(PyObject_CallMethod(array, "validate", nullptr));
+    byte_count_ = at<int64_t>(length);
+  }
+
+  bool is_string() const { return format == 'U' || format == 'Z'; }
+
+  template <class T>
+  T at(int64_t row) const {
+    T value;
+    std::memcpy(&value, values_ + size_t(first_ + row) * sizeof value, sizeof value);
+    return value;
+  }
+
+  // An integer with its sign extended, or the bits of a float.
+  template <class T>
+  uint64_t bits(int64_t row) const {
+    if constexpr (!std::is_same_v<T, bool>) return uint64_t(at<T>(row));
+    size_t place = size_t(first_ + row);
+    return uint8_t(values_[place / 8]) >> place % 8 & 1;
+  }
+
+  // The offsets at a row and the next, into something that has `count` items.
+  std::pair<int64_t, int64_t> range(int64_t row, int64_t count) const {
+    int64_t start = at<int64_t>(row), end = at<int64_t>(row + 1);
+    require(0 <= start && start <= end && end <= count, "an offset is out of range");
+    return {start, end};
+  }
+
+  std::string_view string(int64_t row) const {
+    auto [start, end] = range(row, byte_count_);
+    return {bytes_ + start, size_t(end - start)};
+  }
+
+  // Whether `size` bytes can be read from the start of one of its strings.
+  bool has_after(std::string_view string, int64_t size) const {
+    return byte_count_ - (string.data() - bytes_) >= size;
+  }
+
+  char format = 0;
+  int64_t length = 0;
+
+ private:
+  Object capsules_;
+  const char *values_ = nullptr, *bytes_ = nullptr;
+  int64_t first_ = 0, byte_count_ = 0;
+};
+
+// A few bytes that can be copied in one move.
+class Tag {
+ public:
+  Tag() = default;
+  explicit Tag(std::string_view bytes) : size_(bytes.size()) {
+    require(size_ <= sizeof bytes_, "a tag is too long");
+    bytes.copy(bytes_, size_);
+  }
+
+  char* put(char* at) const {
+    std::memcpy(at, bytes_, sizeof bytes_);
+    return at + size_;
+  }
+  void add_to(Buffer& out) const { out.keep(put(out.room(sizeof bytes_))); }
+
+ private:
+  char bytes_[8] = {};
+  size_t size_ = 0;
+};
+
+char* put_varint(char* at, uint64_t number) {
+  for (; number > 127; number >>= 7) *at++ = char(number | 128);
+  *at++ = char(number);
+  return at;
+}
+
+// It may write past its end, and so needs no branch on the size, which is hard to foresee.
+[[gnu::always_inline]] inline char* put_varint_roughly(char* at, uint64_t number) {
+  if (number >> 56) return put_varint(at, number);
+  unsigned more = unsigned(63 - __builtin_clzll(number | 1)) * 37 >> 8;  // Divided by 7.
+  number = (number & 0xFFFFFFF) | (number >> 28) << 32;
+  number = (number & 0x3FFF'00003FFF) | (number & 0xFFFC000'0FFFC000) << 2;
+  number = (number & 0x7F'007F'007F'007F) | (number & 0x3F80'3F80'3F80'3F80) << 1;
+  number |= 0x80808080'80808080 & ((uint64_t(1) << 8 * more) - 1);
+  std::memcpy(at, &number, sizeof number);
+  return at + more + 1;
+}
+
+// What `add_content` writes, after its length. That mostly takes one byte.
+template <class Function>
+void add_delimited(Buffer& out, Function add_content) {
+  out.put('\0');
+  size_t start = out.size();
+  add_content();
+  size_t size = out.size() - start;
+  if (size > 127) {
+    size_t more = size_t(63 - __builtin_clzll(size)) / 7;
+    out.keep(out.room(more) + more);
+    std::memmove(out.data() + start + more, out.data() + start, size);
+  }
+  put_varint(out.data() + start - 1, size);
+}
+
+class Messages;
+
+class FieldColumn {
+ public:
+  FieldColumn(PyObject* field, int64_t rows, int depth);
+
+  void add_to(Buffer& out, int64_t row) const {
+    if (!offsets_.format) return add_items_(*this, out, row, row + 1);
+    auto [item, end] = offsets_.range(row, item_count_);
+    if (item < end) add_items_(*this, out, item, end);
+  }
+
+ private:
+  // Each of these writes at least one item.
+  using Adder = void (*)(const FieldColumn& field, Buffer& out, int64_t item, int64_t end);
+  static void add_messages(const FieldColumn& field, Buffer& out, int64_t item, int64_t end);
+  static void add_strings(const FieldColumn& field, Buffer& out, int64_t item, int64_t end);
+  template <class T>
+  static void add_numbers(const FieldColumn& field, Buffer& out, int64_t item, int64_t end);
+  char* put_number(char* at, uint64_t bits) const;
+
+  Adder add_items_;
+  Tag head_, tail_;
+  int wire_type_, is_zigzag_, is_packed_, omits_default_;
+  Column offsets_, values_;
+  std::unique_ptr<Messages> messages_;  // In place of the values.
+  int64_t item_count_;
+};
+
+class Messages {
+ public:
+  Messages(PyObject* messages, int depth) {
+    require(depth < kDeepest && PyTuple_Check(messages), "the columns are no tree of messages");
+    PyObject* fields;
+    unpack(messages, "nO", &length, &fields);
+    require(length >= 0, "a length is negative");
+    for_each(fields, [&](PyObject* field) { fields_.emplace_back(field, length, depth); });
+  }
+
+  void add_to(Buffer& out, int64_t row) const {
+    for (const FieldColumn& field : fields_) field.add_to(out, row);
+  }
+
+  Py_ssize_t length;
+
+ private:
+  std::vector<FieldColumn> fields_;
+};
+
+FieldColumn::FieldColumn(PyObject* field, int64_t rows, int depth) {
+  PyObject *head, *tail, *offsets, *items;
+  unpack(field, "(SSippp)OO", &head, &tail, &wire_type_, &is_zigzag_, &is_packed_, &omits_default_,
+         &offsets, &items);
+  head_ = Tag(bytes_of(head)), tail_ = Tag(bytes_of(tail));
+  if (PyTuple_Check(items)) messages_ = std::make_unique<Messages>(items, depth + 1);
+  else values_ = Column(items);
+  item_count_ = messages_ ? messages_->length : values_.length;
+  require(!is_packed_ || !(messages_ || values_.is_string()), "only numbers can be packed");
+  if (offsets != Py_None) offsets_ = Column(offsets);
+  require(offsets == Py_None ? item_count_ == rows
+                             : offsets_.format == 'l' && offsets_.length - 1 == rows,
+          "the columns differ in length");
+  switch (values_.format) {
+    case 0: add_items_ = add_messages; break;
+    case 'U':
+    case 'Z': add_items_ = add_strings; break;
+    case 'b': add_items_ = add_numbers<bool>; break;
+    case 'i': add_items_ = add_numbers<int32_t>; break;
+    case 'I':
+    case 'f': add_items_ = add_numbers<uint32_t>; break;
+    default: add_items_ = add_numbers<uint64_t>;
+  }
+}
+
+void FieldColumn::add_messages(const FieldColumn& field, Buffer& out, int64_t item, int64_t end) {
+  do {
+    field.head_.add_to(out);
+    if (field.wire_type_ == kGroup) field.messages_->add_to(out, item);
+    else add_delimited(out, [&] { field.messages_->add_to(out, item); });
+    field.tail_.add_to(out);
+  } while (++item < end);
+}
+
+void FieldColumn::add_strings(const FieldColumn& field, Buffer& out, int64_t item, int64_t end) {
+  constexpr size_t kShort = 32;
+  do {
+    std::string_view bytes = field.values_.string(item);
+    if (field.omits_default_ && bytes.empty()) continue;
+    char* at = field.head_.put(out.room(bytes.size() + kShort + kRoom));
+    if (field.wire_type_ != kGroup) at = put_varint(at, bytes.size());
+    if (bytes.size() <= kShort && field.values_.has_after(bytes, kShort)) {
+      std::memcpy(at, bytes.data(), kShort);
+    } else {
+      std::copy(bytes.begin(), bytes.end(), at);
+    }
+    out.keep(field.tail_.put(at + bytes.size()));
+  } while (++item < end);
+}
+
+[[gnu::always_inline]] inline char* FieldColumn::put_number(char* at, uint64_t bits) const {
+  if (wire_type_ == kVarint) {
+    return put_varint_roughly(at, is_zigzag_ ? bits << 1 ^ -(bits >> 63) : bits);
+  }
+  std::memcpy(at, &bits, sizeof bits);
+  return at + (wire_type_ == kFixed64 ? 8 : 4);
+}
+
+template <class T>
+void FieldColumn::add_numbers(const FieldColumn& field, Buffer& out, int64_t item, int64_t end) {
+  if (field.is_packed_) {
+    field.head_.add_to(out);
+    return add_delimited(out, [&] {
+      do out.keep(field.put_number(out.room(kRoom), field.values_.bits<T>(item)));
+      while (++item < end);
+    });
+  }
+  do {
+    uint64_t bits = field.values_.bits<T>(item);
+    char *start = out.room(kRoom), *after = field.put_number(field.head_.put(start), bits);
+    out.keep(start + (after - start) * ((bits != 0) | !field.omits_default_));
+  } while (++item < end);
+}
+
+// Takes `(length, [(layout, offsets, items), ...])`, whose items are an array or such a pair again.
+Object encode(PyObject* arguments) {
+  Messages messages(arguments, 0);
+  Object records = owned(PyList_New(messages.length));
+  Buffer out;
+  for (Py_ssize_t row = 0; row < messages.length; ++row, out.truncate(0)) {
+    messages.add_to(out, row);
+    Object record = owned(PyBytes_FromStringAndSize(out.data(), Py_ssize_t(out.size())));
+    PyList_SetItem(records.get(), row, record.release());
+  }
+  return records;
+}
+
+const Exposed kEncode{"encode", encode};
+
+}  // namespace
+}  // namespace prototab
