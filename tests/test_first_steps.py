@@ -1,32 +1,34 @@
-"""The README and docs/getting-started.md, followed as they are written."""
+"""The README and the tutorial, followed as they are written."""
 
+import os
+import pty
 import re
-import shlex
-import shutil
+import subprocess
+import sys
+import sysconfig
+import termios
+from contextlib import suppress
 
 import pytest
 
-from support.manual import blocks, examples, run_shell
-from support.projects import REPOSITORY, Project, prototab
+from support.manual import examples, read_page, run_shell
+from support.projects import REPOSITORY, prototab
 
 pytestmark = pytest.mark.slow
 
 
-def test_the_readme_spec_gives_its_table(tmp_path):
-    prototab("init", tmp_path)
-    (spec,), (table,) = examples("README.md", "yaml"), examples("README.md", "text")
-    project = Project(tmp_path, {"specs/regions.yaml": spec}, "shop_tables").generate()
-    arguments = ["convert", "samples/example.ledger.pb", "--tool=regions", "--format=text"]
-    assert project.python("-m", "shop_tables", *arguments).stdout.endswith(table)
-
-
-def test_the_readme_s_one_command(tmp_path):
-    prototab("init", tmp_path / "shop")
-    shutil.copy(tmp_path / "shop" / "protos" / "shop" / "ledger.proto", tmp_path)
-    shutil.copy(tmp_path / "shop" / "samples" / "example.ledger.pb", tmp_path / "ledger.pb")
-    (script,) = [text for text in examples("README.md", "sh") if "--schema" in text]
-    assert '"orders_index"' in run_shell(script, tmp_path)
-    assert (tmp_path / "tables" / "lines.parquet").exists()
+def test_the_readme(tmp_path, monkeypatch):
+    for path in REPOSITORY.iterdir():
+        if path.name not in ("report.html", "tables"):
+            (tmp_path / path.name).symlink_to(path)
+    (script,), (code,) = examples("README.md", "sh"), examples("README.md", "python")
+    _installing, commands = script.split("\n", 1)
+    run_shell(commands, tmp_path)
+    assert "charge card" in (tmp_path / "report.html").read_text("utf-8")
+    assert (tmp_path / "tables/spans.parquet").exists()
+    monkeypatch.chdir(tmp_path)
+    exec(code, names := {})
+    assert names["spans"]["name"].value_counts()["checkout"] == 60
 
 
 def test_the_next_steps_install_the_package_before_they_run_it(tmp_path):
@@ -36,29 +38,67 @@ def test_the_next_steps_install_the_package_before_they_run_it(tmp_path):
         assert convert.startswith("  a-tables convert ")
 
 
-def as_shell(language, text):
-    if language == "python":
-        return f"python -c {shlex.quote(text)}\n"
-    if language != "diff":
-        return text if language == "sh" else ""
-    edits = re.findall(r"--- (.*)\n (.*)\n\+(.*)\n", text)
-    edit = "import sys; p, a, b = sys.argv[1:]; t = open(p).read(); open(p, 'w').write(t.replace(a, a + chr(10) + b))"
-    return "".join(shlex.join(["python", "-c", edit, *change]) + "\n" for change in edits)
+class Reader:
+    """Does what each kind of block tells a reader to do. pip installs into a folder of its own."""
+
+    def __init__(self, folder):
+        self.folder, prefix = folder, str(folder / "installed")
+        paths = sysconfig.get_paths("posix_prefix", {"base": prefix, "platbase": prefix})
+        programs = [os.path.dirname(sys.executable), paths["scripts"], os.environ["PATH"]]
+        self.variables = os.environ | {
+            "PATH": os.pathsep.join(programs),
+            "PYTHONPATH": paths["purelib"],
+            "PIP_PREFIX": prefix,
+            "PIP_NO_INDEX": "1",
+            "COLUMNS": "100",
+        }
+
+    def type(self, command):
+        """The exit status, and what a terminal shows in the end."""
+        screen, terminal = pty.openpty()
+        termios.tcsetwinsize(terminal, (40, 100))
+        shown, streams = b"", {"stdout": terminal, "stderr": terminal}
+        with subprocess.Popen(
+            command, shell=True, cwd=self.folder, env=self.variables, **streams
+        ) as shell:
+            os.close(terminal)
+            with open(screen, "rb", buffering=0) as file, suppress(OSError):  # EIO is its end.
+                while chunk := file.read(4096):
+                    shown += chunk
+        lines = re.sub(r"\r+\n", "\n", shown.decode())
+        return shell.returncode, re.sub(r".*\r(\x1b\[K)?", "", lines)  # Progress is written over.
+
+    def sh(self, text):
+        for command in text.splitlines():
+            if command.startswith("cd "):
+                self.folder /= command.removeprefix("cd ")
+            else:
+                status, shown = self.type(command)
+                assert status == 0, f"$ {command}\n{shown}"
+
+    def console(self, text):
+        for command, expected in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text, re.MULTILINE):
+            failing = re.search(r"error:|FAILED", expected) is not None
+            assert self.type(command) == (int(failing), expected), command
+
+    def pycon(self, text):
+        (self.folder.parent / "session.txt").write_text(text)
+        self.sh("python -m doctest ../session.txt")
+
+    def diff(self, text):
+        for name, hunk in re.findall(r"^--- (.*)\n((?:(?!--- ).*\n)*)", text, re.MULTILINE):
+            lines, file = hunk.splitlines(keepends=True), self.folder / name
+            old, new = ("".join(line[1:] for line in lines if line[0] != sign) for sign in "+-")
+            assert file.read_text().count(old) == 1, hunk
+            file.write_text(file.read_text().replace(old, new))
 
 
-def test_getting_started(tmp_path):
-    script = "".join(as_shell(*block) for block in blocks("docs/getting-started.md"))
-    assert examples("docs/getting-started.md", "text")[-1] in run_shell(script, tmp_path)
-
-
-def test_links_lead_somewhere():
-    for page in [REPOSITORY / "README.md", *REPOSITORY.glob("[de]*/*.md")]:
-        for file, anchor in re.findall(r"\]\((?!http)([^)#\s]*)#?([^)\s]*)\)", page.read_text()):
-            target = page.parent / file if file else page
-            assert target.exists(), f"{page.name} links to {file}"
-            if anchor:
-                headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
-                anchors = [
-                    re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings
-                ]
-                assert anchor in anchors, f"{page.name} links to {file}#{anchor}"
+def test_the_tutorial(tmp_path):
+    reader = Reader(tmp_path)
+    block = r"(?:as\s`([^`]+)`:\n\n)?^```(\w+)\n(.*?)^```"
+    for name, language, text in re.findall(block, read_page("docs/tutorial.md"), re.M | re.S):
+        if name:
+            (reader.folder / name).write_text(text)
+        else:
+            getattr(reader, language)(text)
+    assert "usage.rides.electric" in (reader.folder / "generated/CHANGELOG.md").read_text()

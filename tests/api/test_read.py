@@ -171,12 +171,13 @@ def test_importing_is_instant_and_tables_reach_another_process():
 
 
 def test_the_manual(here):
-    (proto,), (spec,) = examples("docs/no-spec.md", "proto"), examples("docs/python.md", "yaml")
+    (proto,), (spec,) = examples("docs/convert.md", "proto"), examples("docs/python.md", "yaml")
     ledger = b'currency: "EUR" orders { id: 7 lines { item: "tea" cents: 350 } }'
     here({"shop.proto": proto, "totals.yaml": spec, "march.pb": ledger})
     here({f"logs/{name}.pb.gz": gzip.compress(ledger) for name in "ab"})
+    here({"host.kernel_stats.pb": b'reports { name: "gemm" }'})
     names = {}
     for code in examples("docs/python.md", "python"):
         exec(code, names)
     assert list(names["frame"]["source"]) == ["logs/a.pb.gz", "logs/b.pb.gz"]
-    assert names["totals"].rows == [(7, 3.5)]
+    assert names["totals"].rows == [(7, 3.5)] and names["slowest"] == "gemm"

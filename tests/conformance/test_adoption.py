@@ -1,5 +1,6 @@
 """A maintainer's own tools work with the output: an exporter, grpclib, mypy and a build backend."""
 
+import re
 import sys
 import tarfile
 import zipfile
@@ -114,8 +115,14 @@ def builder(tmp_path_factory, clone):  # noqa: F811
     return folder / "bin/python"
 
 
-def host(root, settings):
+def the_manual_s_hook():
+    """Without the place of prototab, which the builder has already."""
     (hook,) = (each for each in examples("docs/existing-repository.md", "toml") if "hatch" in each)
+    return re.sub(r' @ git[^"]*', "", hook)
+
+
+def host(root, settings):
+    hook = the_manual_s_hook()
     files = {
         "pyproject.toml": '[project]\nname = "acme"\nversion = "3.2.0"\n'
         f'dependencies = ["protobuf>=5"]\n{hook}\n'
@@ -154,7 +161,7 @@ def test_the_build_hook_from_a_clean_clone_and_from_an_sdist(tmp_path, builder, 
 
 
 def test_the_hook_needs_no_other_setting(tmp_path, builder):
-    (hook,) = (each for each in examples("docs/existing-repository.md", "toml") if "hatch" in each)
+    hook = the_manual_s_hook()
     settings = f'[project]\nname = "api"\nversion = "1"\n{hook}[tool.prototab]\npackage = "api"'
     root = write_files(tmp_path / "api", {"pyproject.toml": settings, "protos/a.proto": proto("")})
     code = "import hatchling.build as b; print(b.build_editable('editable'))"

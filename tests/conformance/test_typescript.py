@@ -132,7 +132,7 @@ def test_misuse_does_not_compile(till):
 
 def test_the_manual_s_example(tmp_path):
     prototab("init", tmp_path)
-    (code,) = examples("docs/typescript.md", "ts")
+    (code,) = examples("docs/google-charts.md", "ts")
     project = Project(tmp_path, {"web/app.ts": code}, config=SETTINGS).generate()
     text = project.load().TOOLS["sales"].to_json(tmp_path / "samples/example.ledger.pb")
     assert tsc(tmp_path / "web", "app.ts") == ""

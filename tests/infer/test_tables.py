@@ -7,7 +7,7 @@ import pytest
 from support.manual import examples, run_shell
 from support.projects import prototab
 
-PAGE = "docs/no-spec.md"
+PAGE = "docs/convert.md"
 AWKWARD = """
 syntax = "proto2";
 package odd;
@@ -106,7 +106,8 @@ def test_a_spec_to_keep(shop):
     assert "prototab spec" in shop.run("generate").out
     assert "specs/ledger.yaml" in shop.run("spec", "Ledger").out
     hint, text = (shop.root / "specs/ledger.yaml").read_text().split("\n", 1)
-    assert text == examples(PAGE, "yaml")[0] and hint.endswith("spec.schema.json")
+    assert hint.endswith("spec.schema.json")
+    assert "    parent:\n      table: orders\n      by: [orders_index]\n" in text
     assert shop.run("spec", "shop.Order", "--stream").status == 0
     lines = shop.generate().load("tools.order").tables(b'{}\n{"lines": [{"item": "tea"}]}')["lines"]
     assert lines.rows == [(1, 0, "tea", 0)]

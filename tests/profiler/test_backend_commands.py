@@ -247,5 +247,5 @@ def test_the_manuals_commands(machine):
     for command in commands:
         for name in "a.xplane.pb", "b.xplane.pb":
             (machine.run / name).write_bytes(b"jit_f" if "jit_f" in command else b"")
-        result = machine.python(*shlex.split(command)[1:])
+        result = machine.python("-m", "profile_tables", *shlex.split(command)[1:])
         assert result.returncode == 0, result.stderr

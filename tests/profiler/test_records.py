@@ -166,7 +166,7 @@ def test_the_manuals_example(capsys):
 @pytest.mark.parametrize("command", "".join(examples(MANUAL, "sh")).splitlines())
 @pytest.mark.slow
 def test_the_manuals_commands(command, tmp_path):
-    arguments = command.removeprefix("python ").split()
+    arguments = ["-m", "profile_tables", *command.removeprefix("profile-tables ").split()]
     (tool,) = (name for name in SAMPLES if name in arguments[3])
     shutil.copyfile(SAMPLES[tool], tmp_path / arguments[3])
     (tmp_path / "new").mkdir()

@@ -1,4 +1,4 @@
-"""docs/versions.md and docs/upgrading.md say what the code does."""
+"""docs/versions.md and the changelog's upgrade steps say what the code does."""
 
 import re
 import shutil
@@ -8,7 +8,7 @@ import pytest
 from prototab.project.rules import RULES
 from prototab.schemas.packages import archives
 from support.manual import examples, read_page, run_shell
-from support.projects import REPOSITORY, Project, prototab
+from support.projects import REPOSITORY, Project
 from support.versions import diff
 
 pytestmark = pytest.mark.slow
@@ -32,21 +32,6 @@ def test_the_limits():
     ]
 
 
-def test_the_transcript(tmp_path):
-    root = shutil.copytree(EXAMPLE, tmp_path / "notes", ignore=shutil.ignore_patterns("releases"))
-    edited = {path: path.read_text() for path in root.glob("*s/note*")}
-    for path, text in edited.items():
-        path.write_text(re.sub(r".*stars.*\n", "", text))
-    prototab("-C", root, "generate")
-    transcript = f"$ prototab release\n{prototab('-C', root, 'release').out}"
-    for path, text in edited.items():
-        path.write_text(text)
-    transcript += (
-        f"$ # Add a field and a column.\n$ prototab diff\n{prototab('-C', root, 'diff').out}"
-    )
-    assert [transcript] == examples(PAGE, "console")
-
-
 def test_unstable_packages(tmp_path):
     text = 'syntax = "proto3"; package a.v1development; %s'
     settings = {"pyproject.toml": examples(PAGE, "toml")[0] + 'package = "a"'}
@@ -64,15 +49,45 @@ def test_the_waiver(tmp_path):
     assert diff("-C", root)["bump"] == "minor"
 
 
+STOP = """\
+syntax = "proto3";
+message Stop {
+  string name = 1;
+  optional int32 delay = 2;
+  float load = 3;
+  bytes ticket = 4;
+  int64 riders = 5;
+}
+"""
+STOPS = """\
+tool: stops
+input: Stop
+tables:
+  stop:
+    columns:
+      name: msg.name
+      delay: msg.delay
+      late: coalesce(msg.delay, -1)
+      load: msg.load
+      ticket: msg.ticket
+      riders: msg.riders
+      twice: msg.riders * 2
+"""
+
+
 def test_upgrading_from_0_2(project):
-    """`stops_0_2.json` is the contract that prototab 0.2 made of the page's schema and spec."""
-    page = "docs/upgrading.md"
-    (schema,), (spec,), (transcript,) = (
-        examples(page, kind)[:1] for kind in ("proto", "yaml", "console")
-    )
+    """`stops_0_2.json` is the contract that prototab 0.2 made of this schema and spec."""
+    spec = STOPS
     record = {"releases/1.0.0/contract.json": (EXAMPLE.parent / "stops_0_2.json").read_bytes()}
-    made = project({"protos/stop.proto": schema, "specs/stops.yaml": spec, **record}, "demo", "")
-    assert transcript == f"$ prototab diff\n{made.run('diff').out}"
+    made = project({"protos/stop.proto": STOP, "specs/stops.yaml": spec, **record}, "demo", "")
+    changes = re.findall(r"stops\.stop\.(\w+): (.*) \[", made.run("diff").out)
+    assert dict(changes) == {
+        "delay": "can now be null",
+        "load": "changed from float64 to float32",
+        "ticket": "changed from str to bytes",
+        "late": "written as before, but can give other results",
+        "twice": "always int64 in Arrow, where a value that does not fit is now an error",
+    }
 
     made.write({"generated/demo/contract.json": record["releases/1.0.0/contract.json"]})
     git = "git -c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false"
@@ -80,7 +95,7 @@ def test_upgrading_from_0_2(project):
     assert diff("-C", made.root, "HEAD")["changes"] == diff("-C", made.root)["changes"]
 
     Project(made.root, package="demo", config='unset = "default"')
-    for kept in re.findall(r"`(\w+\((msg\.\w+).*?\))`", read_page(page)):
+    for kept in re.findall(r"`(\w+\((msg\.\w+).*?\))`", read_page("CHANGELOG.md")):
         spec = spec.replace(f": {kept[1]}\n", f": {kept[0]}\n")
     made.write({"specs/stops.yaml": spec})
     assert diff("-C", made.root)["bump"] == "patch"

@@ -20,7 +20,7 @@ def folder(profiles, tmp_path):
 
 
 def test_commands(installed, folder):
-    commands = "".join(examples("docs/convert.md", "sh"))
+    commands = "".join(text for text in examples("docs/convert.md", "sh") if "logs" in text)
     result = installed.run("bash", "-e", "-c", commands, cwd=folder)
     assert (result.returncode, result.stderr) == (0, "")
     assert "worker.0.example: kernel_stats" in result.stdout
@@ -34,11 +34,11 @@ def test_commands(installed, folder):
     ]
 
 
-def test_the_readmes_commands(installed, shared_data, tmp_path):
+def test_the_profilers_commands(installed, shared_data, tmp_path):
     for name in "base", "slower", "base/host.xplane.pb":
         source = shared_data / "runs" / name
         (tmp_path / source.name).symlink_to(source)
-    (block,) = (text for text in examples("README.md", "sh") if "profile-tables" in text)
+    (block,) = examples("docs/profiler.md", "sh")
     commands = re.sub(r"(?m)^pip install .*", "", block)  # The fixture has done that.
     *converting, comparing = commands.splitlines()
     result = installed.run("bash", "-e", "-c", "\n".join(converting), cwd=tmp_path)
@@ -48,11 +48,10 @@ def test_the_readmes_commands(installed, shared_data, tmp_path):
     assert gate.returncode == 1 and "sort" in gate.stdout
 
 
-def test_the_api_and_the_data_source(installed, folder):
+def test_the_data_source(installed, folder):
     request = 'print(application({"QUERY_STRING": "tqx=out%3Acsv%3B"}, print)[0][:16])'
-    script = "\n".join([*examples("docs/package.md", "python"), request])
-    _, error, headers, body = installed.python("-c", script, cwd=folder).splitlines()
-    assert error.startswith("kernel_stats: the input is truncated: ")
+    script = "\n".join([*examples("docs/google-charts.md", "python"), request])
+    headers, body = installed.python("-c", script, cwd=folder / "logs/run1").splitlines()
     assert "text/csv" in headers and body == "b'Rank,Host/device'"
 
 
