@@ -49,7 +49,7 @@ tables:
       for plane in msg.planes
       for line_name, lines in groups((name_of(line), line) for line in plane.lines)
       for name, times in groups((names.get(event.metadata_id, ""), (event, own))
-      for line in lines for event, own in zip(line.events, nesting(calls(plane, line, texts)).self_times))
+      for line in lines for event, (_, _, own) in zip(line.events, nesting(calls(plane, line, texts))))
     let:
       names: event_names(plane)
       texts: stat_names(plane)
@@ -173,22 +173,21 @@ tables:
     rows: >-
       for plane, before in zip(msg.planes, accumulate([0] + [event_count(p) for p in msg.planes]))
       for line, first_id in zip(plane.lines, accumulate([before] + [len(l.events) for l in plane.lines]))
-      for n, event in enumerate(line.events)
+      for id, (event, (parent, depth, own)) in enumerate(zip(line.events, nesting(calls(plane, line, texts))), first_id)
     let:
       names: event_names(plane)
       texts: stat_names(plane)
       shared: shared_stats(plane)
-      tree: nesting(calls(plane, line, texts))
     columns:
-      id: first_id + n
-      parent: first_id + tree.parents[n]
-      depth: tree.depths[n]
+      id: id
+      parent: first_id + parent
+      depth: depth
       plane: plane.name
       line: name_of(line)
       name: names.get(event.metadata_id, "")
       start_ps: {value: "line_start(line, epoch_ns) + start_of(event)", unit: ps}
       duration_ps: {value: event.duration_ps, unit: ps}
-      self_ps: {value: "tree.self_times[n]", unit: ps, total: sum}
+      self_ps: {value: own, unit: ps, total: sum}
       stats: dict(shared.get(event.metadata_id, []) + named_stats(event.stats, texts))
 
   host_links:
@@ -197,7 +196,7 @@ tables:
     when: marked
     rows: >-
       for p, plane in enumerate(msg.planes) if wanted and not is_device(plane) for l, line in enumerate(plane.lines)
-      for n, (event, parent) in enumerate(zip(events, nesting([(e.offset_ps, e.duration_ps) for e in events]).parents))
+      for n, (event, (parent, _, _)) in enumerate(zip(events, nesting((e.offset_ps, e.duration_ps) for e in events)))
     let:
       names: event_names(plane)
       texts: stat_names(plane)
@@ -227,7 +226,7 @@ tables:
     hidden: true
     rows: >-
       for p, plane in enumerate(msg.planes) if is_device(plane)
-      for n, ((start, is_step, event), parent) in enumerate(zip(events, parents))
+      for n, ((start, is_step, event), (parent, _, _)) in enumerate(zip(events, tree))
     let:
       names: event_names(plane)
       texts: stat_names(plane)
@@ -237,7 +236,7 @@ tables:
         for line in sorted(plane.lines, key=lambda line: not holds_steps(line))
         if holds_steps(line) or marked and holds_launches(plane, line)
         for event in line.events if not event.num_occurrences]
-      parents: nesting([(start, event.duration_ps) for start, _, event in events]).parents
+      tree: nesting((start, event.duration_ps) for start, _, event in events)
       stats: dict(named_stats(event.stats, texts))
       tick: coalesce(int(stats["device_offset_ps"]), start)
     columns:
@@ -307,7 +306,7 @@ tables:
     rows: >-
       for plane in msg.planes for line in plane.lines
       if (holds_ops(plane, line) if accelerated else "hlo_op" in texts.values())
-      for n, ((event, stats), (_, time), self_time) in enumerate(zip(ops, timed, nesting(timed).self_times))
+      for n, ((event, stats), (_, time), (_, _, self_time)) in enumerate(zip(ops, timed, nesting(timed)))
     let:
       # An op belongs to the step that started last. Steps are kept apart only where their name changes.
       steps: "[step for step in tables.timed_steps if step.on_device] or tables.timed_steps"
@@ -424,7 +423,7 @@ functions:
     doc: What an event that hands work on has in common with the one that takes it up.
     args: {kind: str, id: str}
     # One side may write as signed what the other writes as unsigned.
-    text: "{kind}:{int(id) % 2**64}"
+    text: "{kind}:{int(id) & 0xFFFF_FFFF_FFFF_FFFF}"
   overlapping:
     doc: For each of these sorted (start, end) pairs, a number that it shares with those that it overlaps.
     args: {intervals: "list[tuple[int, int]]"}

@@ -1,7 +1,7 @@
 """What no spec can say: reading a log, and walks that keep a stack or a heap.
 
 An expression carries one number from row to row, with `accumulate`. Each walk here must remember
-all allocations, spans or links that are still open; a spec could only search for them anew for each row.
+all allocations or spans that are still open; a spec could only search for them anew for each row.
 """
 
 import contextlib
@@ -143,33 +143,6 @@ def _in_order(spans: Sequence[tuple[int | None, int]]) -> list[tuple[int, int, i
     return [(start, start - negated, index) for start, negated, index in keys]
 
 
-class Nesting(NamedTuple):
-    """For each span: the index of the one around it, how many are, and its own time."""
-
-    parents: list[int | None]
-    depths: list[int]
-    self_times: list[int]
-
-
-def nesting(spans: Sequence[tuple[int | None, int]]) -> Nesting:
-    """Of each (start, duration). One with no start neither holds another nor lies in one."""
-    parents: list[int | None] = [None] * len(spans)
-    depths = [0] * len(spans)
-    own = [duration for _, duration in spans]
-    covered = [start or 0 for start, _ in spans]
-    around: list[tuple[int, int]] = []
-    for start, end, index in _in_order(spans):
-        while around and around[-1][0] < end:
-            around.pop()
-        if around:
-            parents[index] = parent = around[-1][1]
-            depths[index] = len(around)
-            own[parent] -= max(end - max(start, covered[parent]), 0)
-            covered[parent] = max(end, covered[parent])
-        around.append((end, index))
-    return Nesting(parents, depths, own)
-
-
 def lanes(spans: Sequence[tuple[int | None, int]]) -> list[int]:
     """For each (start, duration), the lowest lane in which it meets no other span."""
     found = [0] * len(spans)
@@ -196,22 +169,3 @@ def nested_lanes(spans: Sequence[tuple[int | None, int]]) -> list[int]:
             ends.append(end)
     others = dict(zip(crossing, lanes([spans[index] for index in crossing]), strict=True))
     return [others.get(index, -1) + 1 for index in range(len(spans))]
-
-
-def reached(
-    starts: Sequence[str], links: Sequence[tuple[str | None, str | None]]
-) -> dict[str, str]:
-    """For all that the (source, target) links lead to, the first of the starts that gets there."""
-    targets: dict[str, list[str]] = {}
-    for source, target in links:
-        if source and target:
-            targets.setdefault(source, []).append(target)
-    origins = {start: start for start in starts}
-    for start in starts:
-        waiting = [start]
-        while waiting:
-            for target in targets.get(waiting.pop(), ()):
-                if target not in origins:
-                    origins[target] = start
-                    waiting.append(target)
-    return origins

@@ -32,8 +32,8 @@ bool take_message(const Schema& schema, Value& rest, uint32_t tag, Value& item) 
 Machine::Machine(const Plan& plan, Host& host, Value input, int64_t before)
     : host(host),
       arena(host.memory_limit),
+      passing{&plan.table},
       input_size(input.size),
-      table_(plan.table),
       slots_(plan.slots),
       pending_(slots_.size()),
       marks_(slots_.size()),
@@ -60,6 +60,7 @@ bool Machine::advance(const Node& block, bool first, bool release) {
     switch (clause.kind) {
       case Clause::Let: *bound = (*this)(clause.value); break;
       case Clause::Lazy: pending_[clause.slot] = &clause.value; break;
+      case Clause::Memory: memories_[clause.slot] = {}; break;
       case Clause::Read: read(clause, (*this)(clause.value)); break;
       case Clause::Where: forward = is_true((*this)(clause.value)); break;
       case Clause::For:
@@ -90,18 +91,44 @@ Value Machine::force(const Node& node, Machine& machine) {
     require(++machine.forcing_ <= kMostForcing, "too many lazy values need one another");
     machine.slots_[node.slot] = machine(*value);
     --machine.forcing_;
-    // Its memory must outlast the current items of the loops that follow its clause.
-    for (const Clause& loop : machine.table_.clauses) {
-      if (loop.is_loop() && loop.slot > node.slot) machine.marks_[loop.slot] = machine.arena.mark();
-    }
+    machine.keep_for(node.slot);
   }
   return machine.slots_[node.slot];
+}
+
+Value Machine::remember(const Node& node, Machine& machine) {
+  auto found = machine.memories_.find(node.operands[0].slot);
+  require(found != machine.memories_.end(), "expected a memory");
+  auto& [numbering, values] = found->second;
+  uint32_t number = numbering.add(machine(node.operands[1]));
+  if (number == values.size()) {
+    values.emplace_back();
+    values[number] = machine(node.operands[2]);
+    machine.keep_for(found->first);
+  }
+  return values[number];
+}
+
+void Machine::keep_for(uint32_t slot) {
+  for (const Node* block : passing) {
+    for (const Clause& loop : block->clauses) {
+      if (loop.is_loop() && loop.slot > slot) marks_[loop.slot] = arena.mark();
+    }
+  }
 }
 
 Value Machine::text_since(size_t start) {
   Value text = arena.string(scratch.view().substr(start));
   scratch.truncate(start);
   return text;
+}
+
+Value Machine::list_since(size_t start) {
+  size_t count = stack.size() - start;
+  Value* items = arena.values(count);
+  std::copy_n(stack.data() + start, count, items);
+  stack.resize(start);
+  return of_items(items, count);
 }
 
 void Machine::read(const Clause& clause, Value message) {

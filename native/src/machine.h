@@ -2,8 +2,10 @@
 #pragma once
 
 #include "buffer.h"
+#include "keys.h"
 #include "plan.h"
 #include "schema.h"
+#include "shelf.h"
 
 namespace prototab {
 
@@ -21,6 +23,7 @@ class Host {
 
   const Schema& schema;
   bool signs_exponents = true;  // Whether JSON has 1e+16, and not 1e16.
+  std::shared_ptr<Shelf> shelf = std::make_shared<Shelf>();
   size_t memory_limit = SIZE_MAX;
   uint32_t steps_between_pauses = 1 << 22;
 };
@@ -35,6 +38,8 @@ class Machine {
 
   // The value in a lazy slot, which its first use computes.
   static Value force(const Node& node, Machine& machine);
+  // (remember MEMORY KEY VALUE) computes the value only if the memory has none for the key.
+  static Value remember(const Node& node, Machine& machine);
 
   const Value* slot(uint32_t at) const { return &slots_[at]; }
 
@@ -47,21 +52,27 @@ class Machine {
 
   // Text is built by adding to `scratch`. This takes what was added since it had the size `start`.
   Value text_since(size_t start);
+  // The same for a list, which is built on `stack`.
+  Value list_since(size_t start);
 
   Host& host;
   Arena arena;
   Buffer scratch;
+  std::vector<Value> stack;
+  std::vector<const Node*> passing;  // The blocks that are being advanced with `release`.
   size_t input_size;
 
  private:
+  // Makes all that has been computed outlast the current items of the loops that follow the slot.
+  void keep_for(uint32_t slot);
   void read(const Clause& clause, Value message);
   void read_with_care(const FieldRead& field, uint32_t tag, Wire& wire);
 
-  const Node& table_;
   std::vector<Value> slots_;
   std::vector<const Node*> pending_;          // By the slot of each `lazy`, until it is computed.
   std::vector<Arena::Mark> marks_;            // By the slot of each `for`.
   std::vector<std::vector<Value>> gathered_;  // By the slot of each repeated field.
+  std::map<uint32_t, std::pair<Numbering, std::vector<Value>>> memories_;  // By their slots.
   uint32_t steps_ = 0, forcing_ = 0;
   int64_t allowance_;
 };

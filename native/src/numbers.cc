@@ -61,6 +61,12 @@ Value power(Value base, Value exponent, Machine&) {
   return of_wide(result);
 }
 
+// 2.0 ** exponent, which unlike other powers is exact.
+Value power_of_two(Value exponent, Machine&) {
+  double real = std::ldexp(1.0, int(std::clamp<Wide>(exponent.wide(), -2000, 2000)));
+  return std::isfinite(real) ? of_real(real) : Value();
+}
+
 template <class Operator>
 Value bitwise(Value left, Value right, Machine&) {
   Value result = of_wide(Operator()(left.wide(), right.wide()));
@@ -138,6 +144,7 @@ const std::vector<Operation> kNumbers = {
     {"//", binary<floor_divide<false>>, 2, 2},
     {"%", binary<floor_divide<true>>, 2, 2},
     {"**", binary<power>, 2, 2},
+    {"two-to", unary<power_of_two>, 1, 1},
     {"&", binary<bitwise<std::bit_and<>>>, 2, 2},
     {"|", binary<bitwise<std::bit_or<>>>, 2, 2},
     {"^", binary<bitwise<std::bit_xor<>>>, 2, 2},

@@ -12,7 +12,8 @@ namespace {
 constexpr const char* kMalformed = "the plan is malformed";
 
 const Operation& operation(std::string_view name) {
-  for (const auto* group : {&kLogic, &kNumbers, &kTexts, &kTimes, &kContainers, &kJson}) {
+  for (const auto* group : {&kLogic, &kNumbers, &kTexts, &kPieces, &kReadings, &kTimes,
+                            &kContainers, &kKeys, &kSummaries, &kWalks, &kShelf, &kJson}) {
     for (const Operation& known : *group) {
       if (known.name == name) return known;
     }
@@ -48,7 +49,7 @@ class Parser {
   static bool is_clause(const Form& form) {
     std::string_view head = form.head();
     return head == "let" || head == "lazy" || head == "where" || head == "read" || head == "for" ||
-           head == "scan";
+           head == "scan" || head == "memory";
   }
 
   uint32_t new_slot(Value value = {}) {
@@ -68,6 +69,9 @@ class Parser {
       made.value = expression(form[2]);
       made.slot = bind(form[1].word());
       if (made.kind == Clause::Lazy) lazy_slots_.insert(made.slot);
+    } else if (form.head() == "memory") {
+      made.kind = Clause::Memory;
+      made.slot = bind(form[1].word());
     } else if (form.head() == "for" || form.head() == "scan") {
       made.kind = form.head() == "for" ? Clause::For : Clause::Scan;
       if (made.kind == Clause::Scan) made.tag = uint32_t(form[4].integer()) << 3 | kLength;

@@ -33,7 +33,7 @@ struct FieldRead {
 };
 
 struct Clause {
-  enum Kind : uint8_t { Let, Lazy, Where, Read, For, Scan } kind = Let;
+  enum Kind : uint8_t { Let, Lazy, Memory, Where, Read, For, Scan } kind = Let;
   int outer = -1;  // The nearest loop before it.
   Node value;
   // What it binds starts here. For a loop: the position, the item, and what is looped over.
@@ -55,7 +55,8 @@ struct Operation {
 };
 
 // Each group of operations is in the file of its name.
-extern const std::vector<Operation> kLogic, kNumbers, kTexts, kTimes, kContainers, kJson;
+extern const std::vector<Operation> kLogic, kNumbers, kTexts, kPieces, kReadings, kTimes,
+    kContainers, kKeys, kSummaries, kWalks, kShelf, kJson;
 
 class Plan {
  public:

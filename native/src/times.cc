@@ -14,6 +14,11 @@ Wide nanoseconds_of(Value time) {
 }
 
 Value timestamp(Value seconds, Value nanos, Machine&) {
+  // Most need no division, which is slow on 128 bits.
+  bool is_usual = seconds.wide() >= 0 && seconds.wide() >> 37 == 0;
+  if (is_usual && nanos.wide() >= 0 && nanos.wide() < kBillion) {
+    return make_value(Type::Time, size_t(nanos.integer), seconds.integer);
+  }
   return time_at(seconds.wide() * kBillion + nanos.wide());
 }
 

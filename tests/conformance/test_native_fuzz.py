@@ -19,7 +19,7 @@ def seeds(root):
     """Each is a schema, a plan and an input."""
     chance = random.Random(SEED)
     tables = {f"t{number}": port.random_table(chance) for number in range(150)}
-    files = port.written_specs() | port.spec("probe", tables)
+    files = port.written_specs() | port.spec("probe", tables | port.USED_TABLES)
     project = Project(root, files).generate()
     pb, ports = project.load("protos.port_pb2"), []
 

@@ -137,6 +137,21 @@ TABLES = {
         "columns": {"state": "state", "decks": "sum(d for ship in ships for d in ship.decks)"},
     },
 }
+USED_TABLES = {
+    "decks": {
+        "hidden": True,
+        "when": "len(msg.ships) != 2",
+        "rows": f"{_SHIPS} for m, deck in enumerate(ship.decks)",
+        "columns": {
+            "n": "n",
+            "deck": {"value": "deck", "when": "msg.open"},
+            "level": "ship.levels[m]",
+        },
+        "order_by": "level desc, deck",
+        "limit": 5,
+    }
+}
+"""Random tables may use these."""
 STREAM_TABLES = {
     "ships": {
         "rows": "for n, record in enumerate(msg, 1) for deck in record.decks",
@@ -173,6 +188,8 @@ _LEAVES = {
     "strs": "ship.flags msg.fees.keys()",
     "crates": "ship.crates msg.kinds.values()",
     "crate": "ship.tender msg.spare",
+    "sep": "'a' '0' 'é' '1e' ship.name[:1]or'-'",
+    "digits": "str(ship.i64) str(ship.u64) str(ship.real)",
 }
 _RULES = {
     "int": [
@@ -187,6 +204,9 @@ _RULES = {
         "(<int>, <str>)[0]",
         "len({<str x:int> for x in <ints>})",
         "{'a': <int>, 'b': <int>}[<str>]",
+        *(f"<str>.{name}(<sep>)" for name in "count find rfind index rindex".split()),
+        *("int(<str>)", "int(<digits>)", "reached(<ints>, zip(<ints>, <ints>))[<int>]"),
+        "max(<ints>, key=lambda x: (<str x:int>, <float x:int>))",
     ],
     "float": [
         *(f"(<float> {symbol} <float>)" for symbol in "+ - * / // %".split()),
@@ -195,6 +215,8 @@ _RULES = {
         *"msg.fees[<str>] msg.fees.get(<str>,<float>) <crate>.weight <floats>[<int>]".split(),
         *"(<time>-<time>) sqrt(<float>) round(<float>,2) round(<float>,len(<strs>))".split(),
         "(<int> if <bool> else <float>)",
+        *"median(<floats>) median(<ints>) quantile(<floats>,0.3) quantile(<ints>,<float>)".split(),
+        *"stdev(<floats>) stdev(<ints>) float(<digits>) (2.0**<int>)".split(),
     ],
     "str": [
         *"(<str>+<str>) str(<int>) str(<float>) str(<time>) str(<bool>) <str>[<int>:<int>]".split(),
@@ -203,6 +225,10 @@ _RULES = {
         'f"{<int>:,}|{<float>:.2f}|{<float>:,.0f}|{<float>:.1%}|{<float>:,}"',
         *"str(<time>.date()) json(<floats>) json(<crates>) json(<time>) json(msg.kinds)".split(),
         "str(State.Name(<int>))",
+        *(f"<str>.{name}(<str>)" for name in "removeprefix removesuffix strip rstrip".split()),
+        *"<str>.strip() <str>.lstrip() <str>.partition(<sep>)[2] <str>.rpartition(<str>)[0]".split(),
+        *"<str>.replace(<sep>,<str>) <str>.replace(<sep>,'',<int>) ship.id.decode()".split(),
+        "min(<strs>, key=lambda s: <float s:str>)",
         'f"{<bool>}{<int>}{<float>}{<str>}{<time>}"',
     ],
     "bool": [
@@ -212,6 +238,7 @@ _RULES = {
         *("(<bool> and <bool>)", "(<bool> ^ <bool>)", "(ship.state == 'MOORED')", "all(<ints>)"),
         *("any(<bool x:str> for x in <strs>)", "<str>.startswith(<str>)", "<str>.endswith(<str>)"),
         *("(<str> in ('a', <str>))", "(<int> <= <int> <= <int>)", "(which(ship.berth) == 'quay')"),
+        *("<str>.startswith(('a', <sep>))", "(<int> in [s.i32 for s in msg.ships])"),
     ],
     "time": [
         *"timestamp(<int>) timestamp(<float>) timestamp(<int>,'ns') timestamp(<int>,'ms')".split(),
@@ -221,6 +248,12 @@ _RULES = {
     "ints": [
         *"[<int>,<int>] sorted(<ints>) <ints>[<int>:<int>] (<ints>+<ints>) reversed(<ints>)".split(),
         "range(<int> % 3, len(<strs>))",
+        *"accumulate(<ints>) accumulate(<ints>,max) <ints>[<int>::2] numbers(ship.id,'int16')".split(),
+        "sorted(<ints>, key=lambda x: (<bool x:int>, <float x:int>), reverse=<bool>)",
+        "[<int x:int y:int> for x, _, y in nesting(zip(<ints>, <ints>))]",
+        "[s.i32 + 1 for s in msg.ships if s.state == ship.state]",
+        "[len(g) for _, g in groups((((<int s:str>, s), <bool>), s) for s in <strs>)]",
+        "[row.n + row.deck for row in tables.decks]",
         "[<int x:int y:int> for x, y in pairwise(<ints>)]",
         "[<int c:crate> for c in <crates>]",
         "[<int x:int y:int> for x in <ints> for y in <ints x:int>]",
@@ -231,8 +264,18 @@ _RULES = {
     "floats": [
         *"[<float>,<float>] sorted(<floats>,reverse=<bool>)".split(),
         "[<float x:int f:float> for x, f in zip(<ints>, <floats>)]",
+        *"accumulate(<floats>) accumulate(<floats>,min) numbers(ship.id,'float16')".split(),
+        "[row.level * 2 for row in tables.decks if row.n == n]",
     ],
-    "strs": ["[<str>, <str>]", "sorted(<strs>)", "{<int s:str> or 0: s for s in <strs>}.values()"],
+    "strs": [
+        "<str>.split(<sep>)",
+        "<str>.rsplit(<str>, <int>)",
+        "[<str>, <str>]",
+        "sorted(<strs>)",
+        "{<int s:str> or 0: s for s in <strs>}.values()",
+    ],
+    "sep": ["str(<int>)[:1]"],
+    "digits": ["str(<int>)", "str(<float>)", "(<digits>+<sep>)"],
     "crates": ["<crates>[<int>:<int>]", "[c for c in <crates> if <bool c:crate>]"],
     "crate": ["<crates>[<int>]", "msg.kinds[<int>]", "max(<crates>, key=lambda c: <int c:crate>)"],
 }

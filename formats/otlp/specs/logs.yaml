@@ -82,4 +82,4 @@ functions:
       log: LogRecord
     value: >-
       int(log.severity_number) >= 17 if int(log.severity_number)
-      else matches(log.severity_text, "(?i)^(err|fatal|crit|alert|emerg|panic|severe)")
+      else log.severity_text.lower().startswith(("err", "fatal", "crit", "alert", "emerg", "panic", "severe"))

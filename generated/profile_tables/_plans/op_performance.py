@@ -5,6 +5,151 @@ from .._runtime.runtime.engine import Plan, Plans
 
 PLANS = Plans(
     {
+        "ops": Plan(
+            '''
+(plan 5
+  (let tensorflow.DataType
+    (map
+      (list
+        (tuple 0 "DT_INVALID")
+        (tuple 1 "DT_FLOAT")
+        (tuple 2 "DT_DOUBLE")
+        (tuple 3 "DT_INT32")
+        (tuple 4 "DT_UINT8")
+        (tuple 5 "DT_INT16")
+        (tuple 6 "DT_INT8")
+        (tuple 7 "DT_STRING")
+        (tuple 8 "DT_COMPLEX64")
+        (tuple 9 "DT_INT64")
+        (tuple 10 "DT_BOOL")
+        (tuple 11 "DT_QINT8")
+        (tuple 12 "DT_QUINT8")
+        (tuple 13 "DT_QINT32")
+        (tuple 14 "DT_BFLOAT16")
+        (tuple 15 "DT_QINT16")
+        (tuple 16 "DT_QUINT16")
+        (tuple 17 "DT_UINT16")
+        (tuple 18 "DT_COMPLEX128")
+        (tuple 19 "DT_HALF")
+        (tuple 20 "DT_RESOURCE")
+        (tuple 21 "DT_VARIANT")
+        (tuple 22 "DT_UINT32")
+        (tuple 23 "DT_UINT64")
+        (tuple 24 "DT_FLOAT8_E5M2")
+        (tuple 25 "DT_FLOAT8_E4M3FN")
+        (tuple 29 "DT_INT4")
+        (tuple 30 "DT_UINT4")
+        (tuple 101 "DT_FLOAT_REF")
+        (tuple 102 "DT_DOUBLE_REF")
+        (tuple 103 "DT_INT32_REF")
+        (tuple 104 "DT_UINT8_REF")
+        (tuple 105 "DT_INT16_REF")
+        (tuple 106 "DT_INT8_REF")
+        (tuple 107 "DT_STRING_REF")
+        (tuple 108 "DT_COMPLEX64_REF")
+        (tuple 109 "DT_INT64_REF")
+        (tuple 110 "DT_BOOL_REF")
+        (tuple 111 "DT_QINT8_REF")
+        (tuple 112 "DT_QUINT8_REF")
+        (tuple 113 "DT_QINT32_REF")
+        (tuple 114 "DT_BFLOAT16_REF")
+        (tuple 115 "DT_QINT16_REF")
+        (tuple 116 "DT_QUINT16_REF")
+        (tuple 117 "DT_UINT16_REF")
+        (tuple 118 "DT_COMPLEX128_REF")
+        (tuple 119 "DT_HALF_REF")
+        (tuple 120 "DT_RESOURCE_REF")
+        (tuple 121 "DT_VARIANT_REF")
+        (tuple 122 "DT_UINT32_REF")
+        (tuple 123 "DT_UINT64_REF")
+        (tuple 124 "DT_FLOAT8_E5M2_REF")
+        (tuple 125 "DT_FLOAT8_E4M3FN_REF")
+        (tuple 129 "DT_INT4_REF")
+        (tuple 130 "DT_UINT4_REF"))))
+  (scan _ item input 1)
+  (read item
+    (item.op_memory optional message 9)
+    (item.node plain string 5)
+    (item.op optional message 1)
+    (item.compute_cost plain int64 3)
+    (item.compute_time plain int64 6)
+    (item.memory_time plain int64 7)
+    (item.compute_efficiency plain double 4)
+    (item.memory_efficiency plain double 8)
+    (item.temporary_memory_size plain int64 2))
+  (let item.op_memory' (coalesce item.op_memory (empty tensorflow.OpPerformance.OpMemory)))
+  (read item.op_memory'
+    (item.op_memory'.output_memory repeated int64 1)
+    (item.op_memory'.temp_memory plain int64 2)
+    (item.op_memory'.device_temp_memory plain int64 3)
+    (item.op_memory'.persistent_memory plain int64 4)
+    (item.op_memory'.device_persistent_memory plain int64 5))
+  (let item.op' (coalesce item.op (empty tensorflow.OpInfo)))
+  (read item.op' (item.op'.op plain string 1) (item.op'.device optional message 4))
+  (let item.op'.device' (coalesce item.op'.device (empty tensorflow.DeviceProperties)))
+  (read item.op'.device' (item.op'.device'.type plain string 1))
+  item.node
+  item.op'.op
+  item.op'.device'.type
+  item.compute_cost
+  item.compute_time
+  item.memory_time
+  item.compute_efficiency
+  item.memory_efficiency
+  (join
+    (each
+      (scan _ t item.op' 3)
+      (read t (t.dtype plain int32 1))
+      (or
+        (with
+          (let dtype (get tensorflow.DataType t.dtype (str t.dtype)))
+          (if (== dtype "DT_INVALID") null (lower (removeprefix dtype "DT_"))))
+        "?"))
+    ", ")
+  (join
+    (each
+      (scan _ t~2 item.op' 3)
+      (read t~2 (t~2.shape optional message 2))
+      (let t~2.shape' (coalesce t~2.shape (empty tensorflow.TensorShapeProto)))
+      (read t~2.shape' (t~2.shape'.unknown_rank plain bool 3))
+      (with
+        (lazy sizes
+          (each
+            (scan _ dim t~2.shape' 2)
+            (read dim (dim.size plain int64 1))
+            (if (>= dim.size 0) (str dim.size) "?")))
+        (if t~2.shape'.unknown_rank "?" (text (text "[" (join sizes ", ")) "]"))))
+    ", ")
+  (join
+    (each
+      (scan _ t~3 item.op' 5)
+      (read t~3 (t~3.dtype plain int32 1))
+      (or
+        (with
+          (let dtype~2 (get tensorflow.DataType t~3.dtype (str t~3.dtype)))
+          (if (== dtype~2 "DT_INVALID") null (lower (removeprefix dtype~2 "DT_"))))
+        "?"))
+    ", ")
+  (join
+    (each
+      (scan _ t~4 item.op' 5)
+      (read t~4 (t~4.shape optional message 2))
+      (let t~4.shape' (coalesce t~4.shape (empty tensorflow.TensorShapeProto)))
+      (read t~4.shape' (t~4.shape'.unknown_rank plain bool 3))
+      (with
+        (lazy sizes~2
+          (each
+            (scan _ dim~2 t~4.shape' 2)
+            (read dim~2 (dim~2.size plain int64 1))
+            (if (>= dim~2.size 0) (str dim~2.size) "?")))
+        (if t~4.shape'.unknown_rank "?" (text (text "[" (join sizes~2 ", ")) "]"))))
+    ", ")
+  (sum item.op_memory'.output_memory)
+  (or (+ item.op_memory'.temp_memory item.op_memory'.device_temp_memory) item.temporary_memory_size)
+  (+ item.op_memory'.persistent_memory item.op_memory'.device_persistent_memory))
+''',
+            piecewise="op_performance",
+        ),
         "op_types": Plan(
             '''
 (plan 5

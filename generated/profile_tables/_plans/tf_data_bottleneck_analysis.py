@@ -45,6 +45,62 @@ PLANS = Plans(
   pipeline.num_slow_calls)
 ''',
         ),
+        "bottlenecks": Plan(
+            '''
+(plan 5
+  (scan _ found input 1)
+  (read found
+    (found.host plain string 1)
+    (found.input_pipeline plain string 2)
+    (found.max_latency_ps plain int64 3)
+    (found.iterator_name plain string 4)
+    (found.iterator_long_name plain string 5)
+    (found.iterator_latency_ps plain int64 7)
+    (found.suggestion plain string 6))
+  found.host
+  found.input_pipeline
+  (int (/ found.max_latency_ps 1000000))
+  (text "<u>Iterator Type</u>: <b>"
+    (join
+      (split
+        (join
+          (split
+            (join
+              (split
+                (join (split (join (split found.iterator_name "&" -1) "&amp;") "<" -1) "&lt;")
+                ">"
+                -1)
+              "&gt;")
+            "%22"
+            -1)
+          "&quot;")
+        "%27"
+        -1)
+      "&#x27;")
+    "</b><br/><u>Long Name</u>: "
+    (join
+      (split
+        (join
+          (split
+            (join
+              (split
+                (join (split (join (split found.iterator_long_name "&" -1) "&amp;") "<" -1) "&lt;")
+                ">"
+                -1)
+              "&gt;")
+            "%22"
+            -1)
+          "&quot;")
+        "%27"
+        -1)
+      "&#x27;")
+    "<br/><u>Latency</u>: "
+    (grouped (str (int (/ found.iterator_latency_ps 1000000))))
+    " us")
+  found.suggestion)
+''',
+            piecewise="bottleneck_analysis",
+        ),
     },
     set_ups=[
         ("graph", True),

@@ -58,6 +58,217 @@ PLANS = Plans(
   event.duration_ps)
 ''',
         ),
+        "ops": Plan(
+            '''
+(plan 5
+  (let value~3
+    (map
+      (list
+        (tuple 2 "double_value")
+        (tuple 3 "uint64_value")
+        (tuple 4 "int64_value")
+        (tuple 5 "str_value")
+        (tuple 6 "bytes_value")
+        (tuple 7 "ref_value"))))
+  (scan _ plane input 1)
+  (read plane
+    (plane.event_metadata repeated message 4)
+    (plane.stat_metadata repeated message 5)
+    (plane.name plain string 2))
+  (let plane.event_metadata'
+    (map
+      (each
+        (for _ item plane.event_metadata)
+        (read item (item.key plain int64 1) (item.value plain message 2))
+        (tuple item.key item.value))))
+  (let plane.stat_metadata'
+    (map
+      (each
+        (for _ item~2 plane.stat_metadata)
+        (read item~2 (item~2.key plain int64 1) (item~2.value plain message 2))
+        (tuple item~2.key item~2.value))))
+  (let names
+    (map
+      (each
+        (for _ items (slice plane.event_metadata' null null))
+        (let id (at items 0))
+        (let kind (at items 1))
+        (read kind (kind.name plain string 2) (kind.display_name plain string 4))
+        (tuple id (or kind.name kind.display_name)))))
+  (let texts
+    (map
+      (each
+        (for _ items~2 (slice plane.stat_metadata' null null))
+        (let id~2 (at items~2 0))
+        (let kind~2 (at items~2 1))
+        (read kind~2 (kind~2.name plain string 2))
+        (tuple id~2 kind~2.name))))
+  (lazy in_result (has (each (for _ item~3 texts) (at item~3 1)) "_a"))
+  (for _ items~3
+    (groups
+      (each
+        (scan _ line plane 3)
+        (read line (line.name plain string 2) (line.display_name plain string 11))
+        (tuple (or line.name line.display_name) line))))
+  (let line_name (at items~3 0))
+  (let lines (at items~3 1))
+  (for _ items~6
+    (groups
+      (each
+        (for _ line~2 lines)
+        (read line~2
+          (line~2.events repeated message 4)
+          (line~2.name plain string 2)
+          (line~2.display_name plain string 11))
+        (for _ items~4
+          (with
+            (let value~4
+              (nesting
+                (if
+                  (and
+                    (startswith plane.name "/device:")
+                    (with
+                      (let value (or line~2.name line~2.display_name))
+                      (let value~2 (tuple "Async" "Stream"))
+                      (if
+                        (present? value)
+                        (if
+                          (present? value~2)
+                          (or false
+                            (startswith value (at value~2 0))
+                            (startswith value (at value~2 1)))
+                          null)
+                        null)))
+                  (each
+                    (scan _ e line~2 4)
+                    (read e (e.duration_ps plain int64 3))
+                    (tuple null e.duration_ps))
+                  (if
+                    (not in_result)
+                    (each
+                      (scan _ e~2 line~2 4)
+                      (read e~2
+                        (e~2.data oneof 2 5)
+                        (e~2.num_occurrences optional int64 5)
+                        (e~2.offset_ps optional int64 2)
+                        (e~2.duration_ps plain int64 3))
+                      (let e~2.num_occurrences' (coalesce e~2.num_occurrences 0))
+                      (let e~2.offset_ps' (coalesce e~2.offset_ps 0))
+                      (tuple (if (true? e~2.num_occurrences') null e~2.offset_ps') e~2.duration_ps))
+                    (each
+                      (scan _ e~3 line~2 4)
+                      (read e~3
+                        (e~3.stats repeated message 4)
+                        (e~3.data oneof 2 5)
+                        (e~3.num_occurrences optional int64 5)
+                        (e~3.offset_ps optional int64 2)
+                        (e~3.duration_ps plain int64 3))
+                      (let e~3.num_occurrences' (coalesce e~3.num_occurrences 0))
+                      (let e~3.offset_ps' (coalesce e~3.offset_ps 0))
+                      (tuple
+                        (if
+                          (true?
+                            (parse-int
+                              (with
+                                (for _ s e~3.stats)
+                                (read s
+                                  (s.metadata_id plain int64 1)
+                                  (s.value oneof 2 3 4 5 6 7)
+                                  (s.int64_value optional int64 4)
+                                  (s.uint64_value optional uint64 3)
+                                  (s.ref_value optional uint64 7)
+                                  (s.str_value optional string 5)
+                                  (s.double_value optional double 2)
+                                  (s.bytes_value optional bytes 6))
+                                (let s.int64_value' (coalesce s.int64_value 0))
+                                (let s.uint64_value' (coalesce s.uint64_value 0))
+                                (let s.ref_value' (coalesce s.ref_value 0))
+                                (let s.str_value' (coalesce s.str_value ""))
+                                (let s.double_value' (coalesce s.double_value 0.0))
+                                (let s.bytes_value' (coalesce s.bytes_value (bytes "")))
+                                (where (== (get texts s.metadata_id null) "_a"))
+                                (with
+                                  (let kind~3 (get value~3 s.value null))
+                                  (if
+                                    (== kind~3 "int64_value")
+                                    (str s.int64_value')
+                                    (if
+                                      (== kind~3 "uint64_value")
+                                      (str s.uint64_value')
+                                      (if
+                                        (== kind~3 "ref_value")
+                                        (get texts s.ref_value' null)
+                                        (if
+                                          (== kind~3 "str_value")
+                                          s.str_value'
+                                          (if
+                                            (== kind~3 "double_value")
+                                            (str s.double_value')
+                                            (if
+                                              (== kind~3 "bytes_value")
+                                              (text "(" (str (count s.bytes_value')) " bytes)")
+                                              null))))))))))
+                          null
+                          (if (true? e~3.num_occurrences') null e~3.offset_ps'))
+                        e~3.duration_ps))))))
+            (if
+              (present? value~4)
+              (if
+                (present? line~2.events)
+                (each
+                  (for position _ line~2.events)
+                  (where (< position (count value~4)))
+                  (tuple (at line~2.events position) (at value~4 position)))
+                null)
+              null)))
+        (let event (at items~4 0))
+        (read event (event.metadata_id plain int64 1))
+        (let items~5 (at items~4 1))
+        (let _~2 (at items~5 0))
+        (let _~3 (at items~5 1))
+        (let own (at items~5 2))
+        (tuple (get names event.metadata_id "") (tuple event own)))))
+  (let name (at items~6 0))
+  (let times (at items~6 1))
+  (let count
+    (sum
+      (each
+        (for _ items~7 times)
+        (let event~2 (at items~7 0))
+        (read event~2 (event~2.data oneof 2 5) (event~2.num_occurrences optional int64 5))
+        (let event~2.num_occurrences' (coalesce event~2.num_occurrences 0))
+        (let _~4 (at items~7 1))
+        (or event~2.num_occurrences' 1))))
+  (let total
+    (sum
+      (each
+        (for _ items~8 times)
+        (let event~3 (at items~8 0))
+        (read event~3 (event~3.duration_ps plain int64 3))
+        (let _~5 (at items~8 1))
+        event~3.duration_ps)))
+  plane.name
+  line_name
+  name
+  count
+  (sum (each (for _ items~9 times) (let _~6 (at items~9 0)) (let own~2 (at items~9 1)) own~2))
+  total
+  (/ total count)
+  (max
+    (each
+      (for _ items~10 times)
+      (let event~4 (at items~10 0))
+      (read event~4
+        (event~4.data oneof 2 5)
+        (event~4.num_occurrences optional int64 5)
+        (event~4.duration_ps plain int64 3))
+      (let event~4.num_occurrences' (coalesce event~4.num_occurrences 0))
+      (let _~7 (at items~10 1))
+      (where (not (true? event~4.num_occurrences')))
+      event~4.duration_ps)))
+''',
+            piecewise="planes",
+        ),
         "planes": Plan(
             '''
 (plan 5
@@ -240,6 +451,4532 @@ PLANS = Plans(
   start~2
   stat
   value~3)
+''',
+        ),
+        "summary": Plan(
+            '''
+(plan 5
+  (let value~2
+    (map
+      (list
+        (tuple 2 "double_value")
+        (tuple 3 "uint64_value")
+        (tuple 4 "int64_value")
+        (tuple 5 "str_value")
+        (tuple 6 "bytes_value")
+        (tuple 7 "ref_value"))))
+  (lazy marked
+    (present?
+      (with
+        (scan _ p input 1)
+        (read p (p.name plain string 2) (p.stat_metadata repeated message 5))
+        (let p.stat_metadata'
+          (map
+            (each
+              (for _ item p.stat_metadata)
+              (read item (item.key plain int64 1) (item.value plain message 2))
+              (tuple item.key item.value))))
+        (where (not (startswith p.name "/device:")))
+        (where
+          (has
+            (each
+              (for _ item~2
+                (map
+                  (each
+                    (for _ items (slice p.stat_metadata' null null))
+                    (let id (at items 0))
+                    (let kind (at items 1))
+                    (read kind (kind.name plain string 2))
+                    (tuple id kind.name))))
+              (at item~2 1))
+            "step_num"))
+        true)))
+  (lazy on_devices
+    (present?
+      (with
+        (scan _ p~2 input 1)
+        (read p~2 (p~2.name plain string 2) (p~2.lines repeated message 3))
+        (where (and (startswith p~2.name "/device:") (> (count p~2.lines) 0)))
+        true)))
+  (lazy epoch_ns
+    (min
+      (each
+        (scan _ p~3 input 1)
+        (scan _ l p~3 3)
+        (read l (l.timestamp_ns plain int64 3))
+        (where (> l.timestamp_ns 1000000000000000000))
+        l.timestamp_ns)))
+  (lazy host_links
+    (coalesce
+      (with
+        (where marked)
+        (rows "host_links"
+          (each
+            (scan plane# plane input 1)
+            (read plane
+              (plane.stat_metadata repeated message 5)
+              (plane.name plain string 2)
+              (plane.event_metadata repeated message 4))
+            (let plane.stat_metadata'
+              (map
+                (each
+                  (for _ item~3 plane.stat_metadata)
+                  (read item~3 (item~3.key plain int64 1) (item~3.value plain message 2))
+                  (tuple item~3.key item~3.value))))
+            (let plane.event_metadata'
+              (map
+                (each
+                  (for _ item~4 plane.event_metadata)
+                  (read item~4 (item~4.key plain int64 1) (item~4.value plain message 2))
+                  (tuple item~4.key item~4.value))))
+            (let texts
+              (map
+                (each
+                  (for _ items~2 (slice plane.stat_metadata' null null))
+                  (let id~2 (at items~2 0))
+                  (let kind~2 (at items~2 1))
+                  (read kind~2 (kind~2.name plain string 2))
+                  (tuple id~2 kind~2.name))))
+            (let wanted
+              (each
+                (for _ items~3 (slice texts null null))
+                (let id~3 (at items~3 0))
+                (let text (at items~3 1))
+                (where
+                  (or
+                    (== text "step_num")
+                    (and on_devices (has (tuple "_p" "_c" "correlation_id") text))))
+                id~3))
+            (where (and (true? wanted) (not (startswith plane.name "/device:"))))
+            (let names
+              (map
+                (each
+                  (for _ items~4 (slice plane.event_metadata' null null))
+                  (let id~4 (at items~4 0))
+                  (let kind~3 (at items~4 1))
+                  (read kind~3 (kind~3.name plain string 2) (kind~3.display_name plain string 4))
+                  (tuple id~4 (or kind~3.name kind~3.display_name)))))
+            (lazy members (index (each (for _ item~5 wanted) (tuple item~5 null))))
+            (scan line# line plane 3)
+            (read line (line.timestamp_ns plain int64 3))
+            (let events
+              (each
+                (scan _ e line 4)
+                (read e (e.data oneof 2 5) (e.num_occurrences optional int64 5))
+                (let e.num_occurrences' (coalesce e.num_occurrences 0))
+                (where
+                  (and
+                    (not (true? e.num_occurrences'))
+                    (present?
+                      (with
+                        (scan _ s e 4)
+                        (read s (s.metadata_id plain int64 1))
+                        (where (present? (find members s.metadata_id)))
+                        true))))
+                e))
+            (for items~5# items~5
+              (with
+                (let value
+                  (nesting
+                    (each
+                      (for _ e~2 events)
+                      (read e~2
+                        (e~2.data oneof 2 5)
+                        (e~2.offset_ps optional int64 2)
+                        (e~2.duration_ps plain int64 3))
+                      (let e~2.offset_ps' (coalesce e~2.offset_ps 0))
+                      (tuple e~2.offset_ps' e~2.duration_ps))))
+                (if
+                  (present? value)
+                  (if
+                    (present? events)
+                    (each
+                      (for position _ events)
+                      (where (< position (count value)))
+                      (tuple (at events position) (at value position)))
+                    null)
+                  null)))
+            (let event (at items~5 0))
+            (read event
+              (event.stats repeated message 4)
+              (event.data oneof 2 5)
+              (event.offset_ps optional int64 2)
+              (event.metadata_id plain int64 1)
+              (event.duration_ps plain int64 3))
+            (let event.offset_ps' (coalesce event.offset_ps 0))
+            (let items~6 (at items~5 1))
+            (let parent (at items~6 0))
+            (let _~2 (at items~6 1))
+            (let _~3 (at items~6 2))
+            (let stats
+              (map
+                (each
+                  (for _ items~7
+                    (each
+                      (for _ s~2 event.stats)
+                      (read s~2
+                        (s~2.metadata_id plain int64 1)
+                        (s~2.value oneof 2 3 4 5 6 7)
+                        (s~2.int64_value optional int64 4)
+                        (s~2.uint64_value optional uint64 3)
+                        (s~2.ref_value optional uint64 7)
+                        (s~2.str_value optional string 5)
+                        (s~2.double_value optional double 2)
+                        (s~2.bytes_value optional bytes 6))
+                      (let s~2.int64_value' (coalesce s~2.int64_value 0))
+                      (let s~2.uint64_value' (coalesce s~2.uint64_value 0))
+                      (let s~2.ref_value' (coalesce s~2.ref_value 0))
+                      (let s~2.str_value' (coalesce s~2.str_value ""))
+                      (let s~2.double_value' (coalesce s~2.double_value 0.0))
+                      (let s~2.bytes_value' (coalesce s~2.bytes_value (bytes "")))
+                      (tuple
+                        (or (get texts s~2.metadata_id null) (str s~2.metadata_id))
+                        (with
+                          (let kind~4 (get value~2 s~2.value null))
+                          (if
+                            (== kind~4 "int64_value")
+                            (str s~2.int64_value')
+                            (if
+                              (== kind~4 "uint64_value")
+                              (str s~2.uint64_value')
+                              (if
+                                (== kind~4 "ref_value")
+                                (get texts s~2.ref_value' null)
+                                (if
+                                  (== kind~4 "str_value")
+                                  s~2.str_value'
+                                  (if
+                                    (== kind~4 "double_value")
+                                    (str s~2.double_value')
+                                    (if
+                                      (== kind~4 "bytes_value")
+                                      (text "(" (str (count s~2.bytes_value')) " bytes)")
+                                      null))))))))))
+                  (let key (at items~7 0))
+                  (let value~3 (at items~7 1))
+                  (tuple key value~3))))
+            (let start
+              (+
+                (* 1000
+                  (- line.timestamp_ns
+                    (if (> line.timestamp_ns 1000000000000000000) (coalesce epoch_ns 0) 0)))
+                event.offset_ps'))
+            (tuple
+              (text (str plane#) "." (str line#) "." (str items~5#))
+              (if (not (present? parent)) null (text (str plane#) "." (str line#) "." (str parent)))
+              (get names event.metadata_id "")
+              (has stats "step_num")
+              (and (and (not (present? parent)) (has stats "correlation_id")) (has stats "hlo_op"))
+              (parse-int (get stats "step_num" null))
+              start
+              (+ start event.duration_ps)
+              (with
+                (let kind~5 (get stats "_ct" null))
+                (where (present? kind~5))
+                (let id~5 (get stats "_c" null))
+                (where (present? id~5))
+                (text kind~5 ":" (coalesce (str (& (parse-int id~5) 18446744073709551615)) "")))
+              (list
+                (with
+                  (let kind~6 (get stats "_pt" null))
+                  (where (present? kind~6))
+                  (let id~6 (get stats "_p" null))
+                  (where (present? id~6))
+                  (text kind~6 ":" (coalesce (str (& (parse-int id~6) 18446744073709551615)) "")))
+                (with
+                  (let id~7 (get stats "correlation_id" null))
+                  (where (present? id~7))
+                  (text "launch" ":" (coalesce (str (& (parse-int id~7) 18446744073709551615)) "")))
+                (if
+                  (has stats "step_num")
+                  (with
+                    (let id~8 (get stats "group_id" null))
+                    (where (present? id~8))
+                    (text "group" ":" (coalesce (str (& (parse-int id~8) 18446744073709551615)) "")))
+                  null))))
+          (list (tuple 6 false) (tuple 7 true))))
+      (list)))
+  (lazy device_work
+    (rows "device_work"
+      (each
+        (scan plane~2# plane~2 input 1)
+        (read plane~2
+          (plane~2.name plain string 2)
+          (plane~2.event_metadata repeated message 4)
+          (plane~2.stat_metadata repeated message 5))
+        (let plane~2.event_metadata'
+          (map
+            (each
+              (for _ item~9 plane~2.event_metadata)
+              (read item~9 (item~9.key plain int64 1) (item~9.value plain message 2))
+              (tuple item~9.key item~9.value))))
+        (let plane~2.stat_metadata'
+          (map
+            (each
+              (for _ item~10 plane~2.stat_metadata)
+              (read item~10 (item~10.key plain int64 1) (item~10.value plain message 2))
+              (tuple item~10.key item~10.value))))
+        (where (startswith plane~2.name "/device:"))
+        (lazy names~2
+          (map
+            (each
+              (for _ items~12 (slice plane~2.event_metadata' null null))
+              (let id~9 (at items~12 0))
+              (let kind~7 (at items~12 1))
+              (read kind~7 (kind~7.name plain string 2) (kind~7.display_name plain string 4))
+              (tuple id~9 (or kind~7.name kind~7.display_name)))))
+        (let texts~2
+          (map
+            (each
+              (for _ items~13 (slice plane~2.stat_metadata' null null))
+              (let id~10 (at items~13 0))
+              (let kind~8 (at items~13 1))
+              (read kind~8 (kind~8.name plain string 2))
+              (tuple id~10 kind~8.name))))
+        (let events~2
+          (each
+            (for _ line~3
+              (sorted-by
+                (each
+                  (scan _ line~2 plane~2 3)
+                  (read line~2 (line~2.name plain string 2) (line~2.display_name plain string 11))
+                  (tuple
+                    (not
+                      (has (tuple "Steps" "Sparse Core Steps") (or line~2.name line~2.display_name)))
+                    line~2))
+                false))
+            (read line~3
+              (line~3.name plain string 2)
+              (line~3.display_name plain string 11)
+              (line~3.timestamp_ns plain int64 3))
+            (where
+              (or
+                (has (tuple "Steps" "Sparse Core Steps") (or line~3.name line~3.display_name))
+                (and marked
+                  (if
+                    (startswith plane~2.name "/device:GPU")
+                    (if
+                      (startswith plane~2.name "/device:GPU")
+                      (startswith (or line~3.name line~3.display_name) "Stream")
+                      (and
+                        (has
+                          (tuple "XLA Ops" "Sparse Core Ops")
+                          (or line~3.name line~3.display_name))
+                        (startswith plane~2.name "/device:")))
+                    (has
+                      (tuple "XLA Modules" "Sparse Core Modules")
+                      (or line~3.name line~3.display_name))))))
+            (scan _ event~8 line~3 4)
+            (read event~8
+              (event~8.data oneof 2 5)
+              (event~8.num_occurrences optional int64 5)
+              (event~8.offset_ps optional int64 2))
+            (let event~8.num_occurrences' (coalesce event~8.num_occurrences 0))
+            (let event~8.offset_ps' (coalesce event~8.offset_ps 0))
+            (where (not (true? event~8.num_occurrences')))
+            (tuple
+              (+
+                (* 1000
+                  (- line~3.timestamp_ns
+                    (if (> line~3.timestamp_ns 1000000000000000000) (coalesce epoch_ns 0) 0)))
+                event~8.offset_ps')
+              (has (tuple "Steps" "Sparse Core Steps") (or line~3.name line~3.display_name))
+              event~8)))
+        (let tree
+          (nesting
+            (each
+              (for _ items~14 events~2)
+              (let start~2 (at items~14 0))
+              (let _~6 (at items~14 1))
+              (let event~9 (at items~14 2))
+              (read event~9 (event~9.duration_ps plain int64 3))
+              (tuple start~2 event~9.duration_ps))))
+        (for items~15# items~15
+          (if
+            (present? tree)
+            (if
+              (present? events~2)
+              (each
+                (for position~4 _ events~2)
+                (where (< position~4 (count tree)))
+                (tuple (at events~2 position~4) (at tree position~4)))
+              null)
+            null))
+        (let items~16 (at items~15 0))
+        (let start~3 (at items~16 0))
+        (let is_step (at items~16 1))
+        (let event~10 (at items~16 2))
+        (read event~10
+          (event~10.stats repeated message 4)
+          (event~10.duration_ps plain int64 3)
+          (event~10.metadata_id plain int64 1))
+        (let items~17 (at items~15 1))
+        (let parent~2 (at items~17 0))
+        (let _~7 (at items~17 1))
+        (let _~8 (at items~17 2))
+        (let stats~2
+          (map
+            (each
+              (for _ items~18
+                (each
+                  (for _ s~3 event~10.stats)
+                  (read s~3
+                    (s~3.metadata_id plain int64 1)
+                    (s~3.value oneof 2 3 4 5 6 7)
+                    (s~3.int64_value optional int64 4)
+                    (s~3.uint64_value optional uint64 3)
+                    (s~3.ref_value optional uint64 7)
+                    (s~3.str_value optional string 5)
+                    (s~3.double_value optional double 2)
+                    (s~3.bytes_value optional bytes 6))
+                  (let s~3.int64_value' (coalesce s~3.int64_value 0))
+                  (let s~3.uint64_value' (coalesce s~3.uint64_value 0))
+                  (let s~3.ref_value' (coalesce s~3.ref_value 0))
+                  (let s~3.str_value' (coalesce s~3.str_value ""))
+                  (let s~3.double_value' (coalesce s~3.double_value 0.0))
+                  (let s~3.bytes_value' (coalesce s~3.bytes_value (bytes "")))
+                  (tuple
+                    (or (get texts~2 s~3.metadata_id null) (str s~3.metadata_id))
+                    (with
+                      (let kind~9 (get value~2 s~3.value null))
+                      (if
+                        (== kind~9 "int64_value")
+                        (str s~3.int64_value')
+                        (if
+                          (== kind~9 "uint64_value")
+                          (str s~3.uint64_value')
+                          (if
+                            (== kind~9 "ref_value")
+                            (get texts~2 s~3.ref_value' null)
+                            (if
+                              (== kind~9 "str_value")
+                              s~3.str_value'
+                              (if
+                                (== kind~9 "double_value")
+                                (str s~3.double_value')
+                                (if
+                                  (== kind~9 "bytes_value")
+                                  (text "(" (str (count s~3.bytes_value')) " bytes)")
+                                  null))))))))))
+              (let key~3 (at items~18 0))
+              (let value~7 (at items~18 1))
+              (tuple key~3 value~7))))
+        (let tick (coalesce (parse-int (get stats~2 "device_offset_ps" null)) start~3))
+        (tuple
+          (text (str plane~2#) "." (str items~15#))
+          (if (true? (at (at events~2 parent~2) 1)) (text (str plane~2#) "." (str parent~2)) null)
+          plane~2.name
+          is_step
+          (if is_step
+            (parse-int (or (get stats~2 "step_num" null) (get names~2 event~10.metadata_id null)))
+            null)
+          start~3
+          (+ start~3 event~10.duration_ps)
+          tick
+          (+ tick
+            (coalesce (parse-int (get stats~2 "device_duration_ps" null)) event~10.duration_ps))
+          (list
+            (with
+              (let kind~10 (get stats~2 "_ct" null))
+              (where (present? kind~10))
+              (let id~11 (get stats~2 "_c" null))
+              (where (present? id~11))
+              (text kind~10 ":" (coalesce (str (& (parse-int id~11) 18446744073709551615)) "")))
+            (with
+              (let id~12 (get stats~2 "correlation_id" null))
+              (where (present? id~12))
+              (text "launch" ":" (coalesce (str (& (parse-int id~12) 18446744073709551615)) "")))
+            (with
+              (let id~13 (get stats~2 "group_id" null))
+              (where (present? id~13))
+              (text "group" ":" (coalesce (str (& (parse-int id~13) 18446744073709551615)) ""))))))
+      (list (tuple 5 false))))
+  (lazy marked_steps
+    (rows "marked_steps"
+      (each
+        (let all_marks (each (for _ event~2 host_links) (where (at event~2 3)) event~2))
+        (let strays (each (for _ event~3 host_links) (where (at event~3 4)) event~3))
+        (let started
+          (with
+            (let limits (each (for _ mark all_marks) (at mark 6)))
+            (let times (each (for _ event~4 strays) (at event~4 6)))
+            (let merged
+              (sorted
+                (each
+                  (for _ part
+                    (list
+                      (each (for _ limit limits) (tuple limit -1))
+                      (each (for time# time times) (tuple time time#))))
+                  (for _ item~6 part)
+                  item~6)
+                false))
+            (let counts
+              (map
+                (each
+                  (for _ items~10
+                    (with
+                      (let value~4
+                        (each
+                          (for _ items~8 merged)
+                          (let _~4 (at items~8 0))
+                          (let n (at items~8 1))
+                          n))
+                      (let value~5
+                        (running-sum
+                          (each
+                            (for _ items~9 merged)
+                            (let _~5 (at items~9 0))
+                            (let n~2 (at items~9 1))
+                            (int (< n~2 0)))
+                          0))
+                      (if
+                        (present? value~5)
+                        (if
+                          (present? value~4)
+                          (each
+                            (for position~2 _ value~4)
+                            (where (< position~2 (count value~5)))
+                            (tuple (at value~4 position~2) (at value~5 position~2)))
+                          null)
+                        null)))
+                  (let key~2 (at items~10 0))
+                  (let value~6 (at items~10 1))
+                  (tuple key~2 value~6))))
+            (each (for _ n~3 (range 0 (count times))) (get counts n~3 null))))
+        (let links
+          (each
+            (for _ part~5
+              (list
+                (each
+                  (for _ part~4
+                    (list
+                      (each
+                        (for _ part~3
+                          (list
+                            (each
+                              (for _ part~2
+                                (list
+                                  (each
+                                    (for _ event~5 host_links)
+                                    (for _ source (list (at event~5 1) (at event~5 8)))
+                                    (tuple source (at event~5 0)))
+                                  (each
+                                    (for _ items~11
+                                      (if
+                                        (present? strays)
+                                        (if
+                                          (present? started)
+                                          (each
+                                            (for position~3 _ started)
+                                            (where (< position~3 (count strays)))
+                                            (tuple (at started position~3) (at strays position~3)))
+                                          null)
+                                        null))
+                                    (let n~4 (at items~11 0))
+                                    (let event~6 (at items~11 1))
+                                    (where
+                                      (and
+                                        (true? n~4)
+                                        (true? (< (at event~6 6) (at (at all_marks (- n~4 1)) 7)))))
+                                    (tuple (at (at all_marks (- n~4 1)) 0) (at event~6 0)))))
+                              (for _ item~7 part~2)
+                              item~7)
+                            (each
+                              (for _ event~7 host_links)
+                              (for _ target (at event~7 9))
+                              (tuple (at event~7 0) target))))
+                        (for _ item~8 part~3)
+                        item~8)
+                      (each
+                        (for _ work device_work)
+                        (for _ source~2 (at work 9))
+                        (tuple source~2 (at work 0)))))
+                  (for _ item~11 part~4)
+                  item~11)
+                (each (for _ work~2 device_work) (tuple (at work~2 0) (at work~2 1)))))
+            (for _ item~12 part~5)
+            item~12))
+        (let causes (map (reached (each (for _ mark~2 all_marks) (at mark~2 0)) links)))
+        (let work_of
+          (map
+            (each
+              (for _ items~19
+                (groups
+                  (each (for _ work~3 device_work) (tuple (get causes (at work~3 0) null) work~3))))
+              (let key~4 (at items~19 0))
+              (let value~8 (at items~19 1))
+              (where (not (not (present? key~4))))
+              (tuple key~4 value~8))))
+        (for _ items~20
+          (groups
+            (each (for _ mark~3 all_marks) (tuple (tuple (at mark~3 2) (at mark~3 5)) mark~3))))
+        (let items~21 (at items~20 0))
+        (let name (at items~21 0))
+        (let step (at items~21 1))
+        (let same (at items~20 1))
+        (for _ items~25
+          (groups
+            (with
+              (let value~9
+                (with
+                  (let intervals (each (for _ mark~4 same) (tuple (at mark~4 6) (at mark~4 7))))
+                  (let reaches
+                    (each
+                      (for _ part~6
+                        (list
+                          (list null)
+                          (running-max
+                            (each
+                              (for _ items~22 intervals)
+                              (let _~9 (at items~22 0))
+                              (let end (at items~22 1))
+                              end))))
+                      (for _ item~13 part~6)
+                      item~13))
+                  (running-sum
+                    (each
+                      (for _ items~23
+                        (if
+                          (present? reaches)
+                          (if
+                            (present? intervals)
+                            (each
+                              (for position~5 _ intervals)
+                              (where (< position~5 (count reaches)))
+                              (tuple (at intervals position~5) (at reaches position~5)))
+                            null)
+                          null))
+                      (let items~24 (at items~23 0))
+                      (let start~4 (at items~24 0))
+                      (let _~10 (at items~24 1))
+                      (let reach (at items~23 1))
+                      (if (true? (< start~4 reach)) 0 1))
+                    0)))
+              (if
+                (present? same)
+                (if
+                  (present? value~9)
+                  (each
+                    (for position~6 _ value~9)
+                    (where (< position~6 (count same)))
+                    (tuple (at value~9 position~6) (at same position~6)))
+                  null)
+                null))))
+        (let _~11 (at items~25 0))
+        (let marks (at items~25 1))
+        (let work~4 (each (for _ mark~5 marks) (for _ each (get work_of (at mark~5 0) null)) each))
+        (lazy host
+          (at
+            (sorted-by
+              (each
+                (for _ pair
+                  (each (for _ mark~6 marks) (tuple (- (at mark~6 7) (at mark~6 6)) mark~6)))
+                (where (<= (at pair 0) (at pair 0)))
+                pair)
+              true)
+            0))
+        (let device_times
+          (each
+            (for _ items~26 (groups (each (for _ w work~4) (tuple (at w 2) w))))
+            (let _~12 (at items~26 0))
+            (let every (at items~26 1))
+            (for _ own (list (or (each (for _ w~2 every) (where (at w~2 3)) w~2) every)))
+            (- (max (each (for _ w~3 own) (at w~3 8))) (min (each (for _ w~4 own) (at w~4 7))))))
+        (tuple name step
+          (> (count work~4) 0)
+          (coalesce (min (each (for _ w~5 work~4) (at w~5 5))) (at host 6))
+          (coalesce (max device_times) (- (at host 7) (at host 6)))))
+      (list)))
+  (lazy timed_steps
+    (rows "timed_steps"
+      (each
+        (let linked
+          (each
+            (for _ item~15
+              (groups
+                (each
+                  (for _ item~14
+                    (each (for _ step~2 marked_steps) (where (at step~2 2)) (at step~2 0)))
+                  (tuple item~14 null))))
+            (at item~15 0)))
+        (lazy members~2 (index (each (for _ item~16 linked) (tuple item~16 null))))
+        (lazy of_hosts
+          (each
+            (for _ s~4 marked_steps)
+            (where (or (at s~4 2) (not (present? (find members~2 (at s~4 0))))))
+            (tuple (at s~4 0) (at s~4 1) (at s~4 2) (at s~4 3) (at s~4 4))))
+        (lazy of_devices
+          (each
+            (for _ items~29
+              (groups
+                (each
+                  (for _ items~27
+                    (groups
+                      (each
+                        (for _ w~6 device_work)
+                        (where (at w~6 3))
+                        (tuple (tuple (at w~6 2) (at w~6 4)) w~6))))
+                  (let items~28 (at items~27 0))
+                  (let _~13 (at items~28 0))
+                  (let step~3 (at items~28 1))
+                  (let same~2 (at items~27 1))
+                  (for w~7# w~7 same~2)
+                  (tuple (tuple step~3 w~7#) w~7))))
+            (let items~30 (at items~29 0))
+            (let step~4 (at items~30 0))
+            (let _~14 (at items~30 1))
+            (let work~5 (at items~29 1))
+            (tuple null step~4
+              true
+              (min (each (for _ w~8 work~5) (at w~8 5)))
+              (max (each (for _ w~9 work~5) (- (at w~9 8) (at w~9 7)))))))
+        (for _ items~31 (if (true? linked) of_hosts (or of_devices of_hosts)))
+        (let name~2 (at items~31 0))
+        (let step~5 (at items~31 1))
+        (let on_device (at items~31 2))
+        (let start~5 (at items~31 3))
+        (let time~2 (at items~31 4))
+        (tuple name~2 step~5 on_device (coalesce start~5 0) (coalesce time~2 0)))
+      (list (tuple 3 false) (tuple 4 true))))
+  (lazy steps~2
+    (rows "steps"
+      (each
+        (let with_periods
+          (each
+            (for _ items~32 (groups (each (for _ step~6 timed_steps) (tuple (at step~6 0) step~6))))
+            (let _~15 (at items~32 0))
+            (let steps (at items~32 1))
+            (for _ items~33
+              (with
+                (let value~10
+                  (each
+                    (for _ part~7
+                      (list (each (for _ later (slice steps 1 null)) (at later 3)) (list null)))
+                    (for _ item~17 part~7)
+                    item~17))
+                (if
+                  (present? value~10)
+                  (if
+                    (present? steps)
+                    (each
+                      (for position~7 _ steps)
+                      (where (< position~7 (count value~10)))
+                      (tuple (at steps position~7) (at value~10 position~7)))
+                    null)
+                  null)))
+            (let step~7 (at items~33 0))
+            (let next_start (at items~33 1))
+            (tuple step~7 (- next_start (at step~7 3)))))
+        (for _ items~34
+          (sorted-by (each (for _ pair~2 with_periods) (tuple (at (at pair~2 0) 3) pair~2)) false))
+        (let step~8 (at items~34 0))
+        (let period (at items~34 1))
+        (tuple (at step~8 1) (/ (at step~8 4) 1000000000.0) (/ period 1000000000.0) (at step~8 0)))
+      (list)))
+  (lazy summary
+    (rows "summary"
+      (each
+        (let named
+          (or
+            (groups (each (for _ step~9 steps~2) (tuple (at step~9 3) step~9)))
+            (list (tuple null steps~2))))
+        (for _ items~35
+          (sorted-by
+            (each
+              (for _ group named)
+              (tuple (negate (fsum (each (for _ step~10 (at group 1)) (at step~10 1)))) group))
+            false))
+        (let name~3 (at items~35 0))
+        (let steps~3 (at items~35 1))
+        (tuple
+          (count steps~3)
+          (with
+            (let terms
+              (sorted
+                (each
+                  (for _ item~18 (each (for _ step~11 steps~3) (at step~11 1)))
+                  (where (present? item~18))
+                  item~18)
+                false))
+            (let q 0.5)
+            (where (and terms (>= q 0) (<= q 1)))
+            (let place (* (- (count terms) 1) q))
+            (let part~8 (% place 1))
+            (let last (at terms -1))
+            (let low (at terms (floor place)))
+            (let high (at terms (ceil place)))
+            (if
+              (== last last)
+              (if
+                (== low high)
+                (float low)
+                (if
+                  (== (- (float high) (float low)) inf)
+                  (+ (* low (- 1 part~8)) (* high part~8))
+                  (if
+                    (< part~8 0.5)
+                    (+ low (* (- high low) part~8))
+                    (- high (* (- high low) (- 1 part~8))))))
+              nan))
+          (with
+            (let terms~2
+              (each
+                (for _ item~19 (each (for _ step~12 steps~3) (at step~12 1)))
+                (where (present? item~19))
+                item~19))
+            (where (> (count terms~2) 1))
+            (let offsets (each (for _ item~20 terms~2) (/ (- item~20 (at terms~2 0)) 2)))
+            (let middle (fsum (each (for _ item~21 offsets) (/ item~21 (count terms~2)))))
+            (/
+              (* 2 (hypot (each (for _ item~22 offsets) (- item~22 middle))))
+              (sqrt (- (count terms~2) 1))))
+          (with
+            (let terms~3
+              (sorted
+                (each
+                  (for _ item~23 (each (for _ step~13 steps~3) (at step~13 2)))
+                  (where (present? item~23))
+                  item~23)
+                false))
+            (let q~2 0.5)
+            (where (and terms~3 (>= q~2 0) (<= q~2 1)))
+            (let place~2 (* (- (count terms~3) 1) q~2))
+            (let part~9 (% place~2 1))
+            (let last~2 (at terms~3 -1))
+            (let low~2 (at terms~3 (floor place~2)))
+            (let high~2 (at terms~3 (ceil place~2)))
+            (if
+              (== last~2 last~2)
+              (if
+                (== low~2 high~2)
+                (float low~2)
+                (if
+                  (== (- (float high~2) (float low~2)) inf)
+                  (+ (* low~2 (- 1 part~9)) (* high~2 part~9))
+                  (if
+                    (< part~9 0.5)
+                    (+ low~2 (* (- high~2 low~2) part~9))
+                    (- high~2 (* (- high~2 low~2) (- 1 part~9))))))
+              nan))
+          name~3))
+      (list)))
+  (for _ row summary)
+  (at row 0)
+  (at row 1)
+  (at row 2)
+  (at row 3)
+  (at row 4))
+''',
+        ),
+        "steps": Plan(
+            '''
+(plan 5
+  (let value~2
+    (map
+      (list
+        (tuple 2 "double_value")
+        (tuple 3 "uint64_value")
+        (tuple 4 "int64_value")
+        (tuple 5 "str_value")
+        (tuple 6 "bytes_value")
+        (tuple 7 "ref_value"))))
+  (lazy marked
+    (present?
+      (with
+        (scan _ p input 1)
+        (read p (p.name plain string 2) (p.stat_metadata repeated message 5))
+        (let p.stat_metadata'
+          (map
+            (each
+              (for _ item p.stat_metadata)
+              (read item (item.key plain int64 1) (item.value plain message 2))
+              (tuple item.key item.value))))
+        (where (not (startswith p.name "/device:")))
+        (where
+          (has
+            (each
+              (for _ item~2
+                (map
+                  (each
+                    (for _ items (slice p.stat_metadata' null null))
+                    (let id (at items 0))
+                    (let kind (at items 1))
+                    (read kind (kind.name plain string 2))
+                    (tuple id kind.name))))
+              (at item~2 1))
+            "step_num"))
+        true)))
+  (lazy on_devices
+    (present?
+      (with
+        (scan _ p~2 input 1)
+        (read p~2 (p~2.name plain string 2) (p~2.lines repeated message 3))
+        (where (and (startswith p~2.name "/device:") (> (count p~2.lines) 0)))
+        true)))
+  (lazy epoch_ns
+    (min
+      (each
+        (scan _ p~3 input 1)
+        (scan _ l p~3 3)
+        (read l (l.timestamp_ns plain int64 3))
+        (where (> l.timestamp_ns 1000000000000000000))
+        l.timestamp_ns)))
+  (lazy host_links
+    (coalesce
+      (with
+        (where marked)
+        (rows "host_links"
+          (each
+            (scan plane# plane input 1)
+            (read plane
+              (plane.stat_metadata repeated message 5)
+              (plane.name plain string 2)
+              (plane.event_metadata repeated message 4))
+            (let plane.stat_metadata'
+              (map
+                (each
+                  (for _ item~3 plane.stat_metadata)
+                  (read item~3 (item~3.key plain int64 1) (item~3.value plain message 2))
+                  (tuple item~3.key item~3.value))))
+            (let plane.event_metadata'
+              (map
+                (each
+                  (for _ item~4 plane.event_metadata)
+                  (read item~4 (item~4.key plain int64 1) (item~4.value plain message 2))
+                  (tuple item~4.key item~4.value))))
+            (let texts
+              (map
+                (each
+                  (for _ items~2 (slice plane.stat_metadata' null null))
+                  (let id~2 (at items~2 0))
+                  (let kind~2 (at items~2 1))
+                  (read kind~2 (kind~2.name plain string 2))
+                  (tuple id~2 kind~2.name))))
+            (let wanted
+              (each
+                (for _ items~3 (slice texts null null))
+                (let id~3 (at items~3 0))
+                (let text (at items~3 1))
+                (where
+                  (or
+                    (== text "step_num")
+                    (and on_devices (has (tuple "_p" "_c" "correlation_id") text))))
+                id~3))
+            (where (and (true? wanted) (not (startswith plane.name "/device:"))))
+            (let names
+              (map
+                (each
+                  (for _ items~4 (slice plane.event_metadata' null null))
+                  (let id~4 (at items~4 0))
+                  (let kind~3 (at items~4 1))
+                  (read kind~3 (kind~3.name plain string 2) (kind~3.display_name plain string 4))
+                  (tuple id~4 (or kind~3.name kind~3.display_name)))))
+            (lazy members (index (each (for _ item~5 wanted) (tuple item~5 null))))
+            (scan line# line plane 3)
+            (read line (line.timestamp_ns plain int64 3))
+            (let events
+              (each
+                (scan _ e line 4)
+                (read e (e.data oneof 2 5) (e.num_occurrences optional int64 5))
+                (let e.num_occurrences' (coalesce e.num_occurrences 0))
+                (where
+                  (and
+                    (not (true? e.num_occurrences'))
+                    (present?
+                      (with
+                        (scan _ s e 4)
+                        (read s (s.metadata_id plain int64 1))
+                        (where (present? (find members s.metadata_id)))
+                        true))))
+                e))
+            (for items~5# items~5
+              (with
+                (let value
+                  (nesting
+                    (each
+                      (for _ e~2 events)
+                      (read e~2
+                        (e~2.data oneof 2 5)
+                        (e~2.offset_ps optional int64 2)
+                        (e~2.duration_ps plain int64 3))
+                      (let e~2.offset_ps' (coalesce e~2.offset_ps 0))
+                      (tuple e~2.offset_ps' e~2.duration_ps))))
+                (if
+                  (present? value)
+                  (if
+                    (present? events)
+                    (each
+                      (for position _ events)
+                      (where (< position (count value)))
+                      (tuple (at events position) (at value position)))
+                    null)
+                  null)))
+            (let event (at items~5 0))
+            (read event
+              (event.stats repeated message 4)
+              (event.data oneof 2 5)
+              (event.offset_ps optional int64 2)
+              (event.metadata_id plain int64 1)
+              (event.duration_ps plain int64 3))
+            (let event.offset_ps' (coalesce event.offset_ps 0))
+            (let items~6 (at items~5 1))
+            (let parent (at items~6 0))
+            (let _~2 (at items~6 1))
+            (let _~3 (at items~6 2))
+            (let stats
+              (map
+                (each
+                  (for _ items~7
+                    (each
+                      (for _ s~2 event.stats)
+                      (read s~2
+                        (s~2.metadata_id plain int64 1)
+                        (s~2.value oneof 2 3 4 5 6 7)
+                        (s~2.int64_value optional int64 4)
+                        (s~2.uint64_value optional uint64 3)
+                        (s~2.ref_value optional uint64 7)
+                        (s~2.str_value optional string 5)
+                        (s~2.double_value optional double 2)
+                        (s~2.bytes_value optional bytes 6))
+                      (let s~2.int64_value' (coalesce s~2.int64_value 0))
+                      (let s~2.uint64_value' (coalesce s~2.uint64_value 0))
+                      (let s~2.ref_value' (coalesce s~2.ref_value 0))
+                      (let s~2.str_value' (coalesce s~2.str_value ""))
+                      (let s~2.double_value' (coalesce s~2.double_value 0.0))
+                      (let s~2.bytes_value' (coalesce s~2.bytes_value (bytes "")))
+                      (tuple
+                        (or (get texts s~2.metadata_id null) (str s~2.metadata_id))
+                        (with
+                          (let kind~4 (get value~2 s~2.value null))
+                          (if
+                            (== kind~4 "int64_value")
+                            (str s~2.int64_value')
+                            (if
+                              (== kind~4 "uint64_value")
+                              (str s~2.uint64_value')
+                              (if
+                                (== kind~4 "ref_value")
+                                (get texts s~2.ref_value' null)
+                                (if
+                                  (== kind~4 "str_value")
+                                  s~2.str_value'
+                                  (if
+                                    (== kind~4 "double_value")
+                                    (str s~2.double_value')
+                                    (if
+                                      (== kind~4 "bytes_value")
+                                      (text "(" (str (count s~2.bytes_value')) " bytes)")
+                                      null))))))))))
+                  (let key (at items~7 0))
+                  (let value~3 (at items~7 1))
+                  (tuple key value~3))))
+            (let start
+              (+
+                (* 1000
+                  (- line.timestamp_ns
+                    (if (> line.timestamp_ns 1000000000000000000) (coalesce epoch_ns 0) 0)))
+                event.offset_ps'))
+            (tuple
+              (text (str plane#) "." (str line#) "." (str items~5#))
+              (if (not (present? parent)) null (text (str plane#) "." (str line#) "." (str parent)))
+              (get names event.metadata_id "")
+              (has stats "step_num")
+              (and (and (not (present? parent)) (has stats "correlation_id")) (has stats "hlo_op"))
+              (parse-int (get stats "step_num" null))
+              start
+              (+ start event.duration_ps)
+              (with
+                (let kind~5 (get stats "_ct" null))
+                (where (present? kind~5))
+                (let id~5 (get stats "_c" null))
+                (where (present? id~5))
+                (text kind~5 ":" (coalesce (str (& (parse-int id~5) 18446744073709551615)) "")))
+              (list
+                (with
+                  (let kind~6 (get stats "_pt" null))
+                  (where (present? kind~6))
+                  (let id~6 (get stats "_p" null))
+                  (where (present? id~6))
+                  (text kind~6 ":" (coalesce (str (& (parse-int id~6) 18446744073709551615)) "")))
+                (with
+                  (let id~7 (get stats "correlation_id" null))
+                  (where (present? id~7))
+                  (text "launch" ":" (coalesce (str (& (parse-int id~7) 18446744073709551615)) "")))
+                (if
+                  (has stats "step_num")
+                  (with
+                    (let id~8 (get stats "group_id" null))
+                    (where (present? id~8))
+                    (text "group" ":" (coalesce (str (& (parse-int id~8) 18446744073709551615)) "")))
+                  null))))
+          (list (tuple 6 false) (tuple 7 true))))
+      (list)))
+  (lazy device_work
+    (rows "device_work"
+      (each
+        (scan plane~2# plane~2 input 1)
+        (read plane~2
+          (plane~2.name plain string 2)
+          (plane~2.event_metadata repeated message 4)
+          (plane~2.stat_metadata repeated message 5))
+        (let plane~2.event_metadata'
+          (map
+            (each
+              (for _ item~9 plane~2.event_metadata)
+              (read item~9 (item~9.key plain int64 1) (item~9.value plain message 2))
+              (tuple item~9.key item~9.value))))
+        (let plane~2.stat_metadata'
+          (map
+            (each
+              (for _ item~10 plane~2.stat_metadata)
+              (read item~10 (item~10.key plain int64 1) (item~10.value plain message 2))
+              (tuple item~10.key item~10.value))))
+        (where (startswith plane~2.name "/device:"))
+        (lazy names~2
+          (map
+            (each
+              (for _ items~12 (slice plane~2.event_metadata' null null))
+              (let id~9 (at items~12 0))
+              (let kind~7 (at items~12 1))
+              (read kind~7 (kind~7.name plain string 2) (kind~7.display_name plain string 4))
+              (tuple id~9 (or kind~7.name kind~7.display_name)))))
+        (let texts~2
+          (map
+            (each
+              (for _ items~13 (slice plane~2.stat_metadata' null null))
+              (let id~10 (at items~13 0))
+              (let kind~8 (at items~13 1))
+              (read kind~8 (kind~8.name plain string 2))
+              (tuple id~10 kind~8.name))))
+        (let events~2
+          (each
+            (for _ line~3
+              (sorted-by
+                (each
+                  (scan _ line~2 plane~2 3)
+                  (read line~2 (line~2.name plain string 2) (line~2.display_name plain string 11))
+                  (tuple
+                    (not
+                      (has (tuple "Steps" "Sparse Core Steps") (or line~2.name line~2.display_name)))
+                    line~2))
+                false))
+            (read line~3
+              (line~3.name plain string 2)
+              (line~3.display_name plain string 11)
+              (line~3.timestamp_ns plain int64 3))
+            (where
+              (or
+                (has (tuple "Steps" "Sparse Core Steps") (or line~3.name line~3.display_name))
+                (and marked
+                  (if
+                    (startswith plane~2.name "/device:GPU")
+                    (if
+                      (startswith plane~2.name "/device:GPU")
+                      (startswith (or line~3.name line~3.display_name) "Stream")
+                      (and
+                        (has
+                          (tuple "XLA Ops" "Sparse Core Ops")
+                          (or line~3.name line~3.display_name))
+                        (startswith plane~2.name "/device:")))
+                    (has
+                      (tuple "XLA Modules" "Sparse Core Modules")
+                      (or line~3.name line~3.display_name))))))
+            (scan _ event~8 line~3 4)
+            (read event~8
+              (event~8.data oneof 2 5)
+              (event~8.num_occurrences optional int64 5)
+              (event~8.offset_ps optional int64 2))
+            (let event~8.num_occurrences' (coalesce event~8.num_occurrences 0))
+            (let event~8.offset_ps' (coalesce event~8.offset_ps 0))
+            (where (not (true? event~8.num_occurrences')))
+            (tuple
+              (+
+                (* 1000
+                  (- line~3.timestamp_ns
+                    (if (> line~3.timestamp_ns 1000000000000000000) (coalesce epoch_ns 0) 0)))
+                event~8.offset_ps')
+              (has (tuple "Steps" "Sparse Core Steps") (or line~3.name line~3.display_name))
+              event~8)))
+        (let tree
+          (nesting
+            (each
+              (for _ items~14 events~2)
+              (let start~2 (at items~14 0))
+              (let _~6 (at items~14 1))
+              (let event~9 (at items~14 2))
+              (read event~9 (event~9.duration_ps plain int64 3))
+              (tuple start~2 event~9.duration_ps))))
+        (for items~15# items~15
+          (if
+            (present? tree)
+            (if
+              (present? events~2)
+              (each
+                (for position~4 _ events~2)
+                (where (< position~4 (count tree)))
+                (tuple (at events~2 position~4) (at tree position~4)))
+              null)
+            null))
+        (let items~16 (at items~15 0))
+        (let start~3 (at items~16 0))
+        (let is_step (at items~16 1))
+        (let event~10 (at items~16 2))
+        (read event~10
+          (event~10.stats repeated message 4)
+          (event~10.duration_ps plain int64 3)
+          (event~10.metadata_id plain int64 1))
+        (let items~17 (at items~15 1))
+        (let parent~2 (at items~17 0))
+        (let _~7 (at items~17 1))
+        (let _~8 (at items~17 2))
+        (let stats~2
+          (map
+            (each
+              (for _ items~18
+                (each
+                  (for _ s~3 event~10.stats)
+                  (read s~3
+                    (s~3.metadata_id plain int64 1)
+                    (s~3.value oneof 2 3 4 5 6 7)
+                    (s~3.int64_value optional int64 4)
+                    (s~3.uint64_value optional uint64 3)
+                    (s~3.ref_value optional uint64 7)
+                    (s~3.str_value optional string 5)
+                    (s~3.double_value optional double 2)
+                    (s~3.bytes_value optional bytes 6))
+                  (let s~3.int64_value' (coalesce s~3.int64_value 0))
+                  (let s~3.uint64_value' (coalesce s~3.uint64_value 0))
+                  (let s~3.ref_value' (coalesce s~3.ref_value 0))
+                  (let s~3.str_value' (coalesce s~3.str_value ""))
+                  (let s~3.double_value' (coalesce s~3.double_value 0.0))
+                  (let s~3.bytes_value' (coalesce s~3.bytes_value (bytes "")))
+                  (tuple
+                    (or (get texts~2 s~3.metadata_id null) (str s~3.metadata_id))
+                    (with
+                      (let kind~9 (get value~2 s~3.value null))
+                      (if
+                        (== kind~9 "int64_value")
+                        (str s~3.int64_value')
+                        (if
+                          (== kind~9 "uint64_value")
+                          (str s~3.uint64_value')
+                          (if
+                            (== kind~9 "ref_value")
+                            (get texts~2 s~3.ref_value' null)
+                            (if
+                              (== kind~9 "str_value")
+                              s~3.str_value'
+                              (if
+                                (== kind~9 "double_value")
+                                (str s~3.double_value')
+                                (if
+                                  (== kind~9 "bytes_value")
+                                  (text "(" (str (count s~3.bytes_value')) " bytes)")
+                                  null))))))))))
+              (let key~3 (at items~18 0))
+              (let value~7 (at items~18 1))
+              (tuple key~3 value~7))))
+        (let tick (coalesce (parse-int (get stats~2 "device_offset_ps" null)) start~3))
+        (tuple
+          (text (str plane~2#) "." (str items~15#))
+          (if (true? (at (at events~2 parent~2) 1)) (text (str plane~2#) "." (str parent~2)) null)
+          plane~2.name
+          is_step
+          (if is_step
+            (parse-int (or (get stats~2 "step_num" null) (get names~2 event~10.metadata_id null)))
+            null)
+          start~3
+          (+ start~3 event~10.duration_ps)
+          tick
+          (+ tick
+            (coalesce (parse-int (get stats~2 "device_duration_ps" null)) event~10.duration_ps))
+          (list
+            (with
+              (let kind~10 (get stats~2 "_ct" null))
+              (where (present? kind~10))
+              (let id~11 (get stats~2 "_c" null))
+              (where (present? id~11))
+              (text kind~10 ":" (coalesce (str (& (parse-int id~11) 18446744073709551615)) "")))
+            (with
+              (let id~12 (get stats~2 "correlation_id" null))
+              (where (present? id~12))
+              (text "launch" ":" (coalesce (str (& (parse-int id~12) 18446744073709551615)) "")))
+            (with
+              (let id~13 (get stats~2 "group_id" null))
+              (where (present? id~13))
+              (text "group" ":" (coalesce (str (& (parse-int id~13) 18446744073709551615)) ""))))))
+      (list (tuple 5 false))))
+  (lazy marked_steps
+    (rows "marked_steps"
+      (each
+        (let all_marks (each (for _ event~2 host_links) (where (at event~2 3)) event~2))
+        (let strays (each (for _ event~3 host_links) (where (at event~3 4)) event~3))
+        (let started
+          (with
+            (let limits (each (for _ mark all_marks) (at mark 6)))
+            (let times (each (for _ event~4 strays) (at event~4 6)))
+            (let merged
+              (sorted
+                (each
+                  (for _ part
+                    (list
+                      (each (for _ limit limits) (tuple limit -1))
+                      (each (for time# time times) (tuple time time#))))
+                  (for _ item~6 part)
+                  item~6)
+                false))
+            (let counts
+              (map
+                (each
+                  (for _ items~10
+                    (with
+                      (let value~4
+                        (each
+                          (for _ items~8 merged)
+                          (let _~4 (at items~8 0))
+                          (let n (at items~8 1))
+                          n))
+                      (let value~5
+                        (running-sum
+                          (each
+                            (for _ items~9 merged)
+                            (let _~5 (at items~9 0))
+                            (let n~2 (at items~9 1))
+                            (int (< n~2 0)))
+                          0))
+                      (if
+                        (present? value~5)
+                        (if
+                          (present? value~4)
+                          (each
+                            (for position~2 _ value~4)
+                            (where (< position~2 (count value~5)))
+                            (tuple (at value~4 position~2) (at value~5 position~2)))
+                          null)
+                        null)))
+                  (let key~2 (at items~10 0))
+                  (let value~6 (at items~10 1))
+                  (tuple key~2 value~6))))
+            (each (for _ n~3 (range 0 (count times))) (get counts n~3 null))))
+        (let links
+          (each
+            (for _ part~5
+              (list
+                (each
+                  (for _ part~4
+                    (list
+                      (each
+                        (for _ part~3
+                          (list
+                            (each
+                              (for _ part~2
+                                (list
+                                  (each
+                                    (for _ event~5 host_links)
+                                    (for _ source (list (at event~5 1) (at event~5 8)))
+                                    (tuple source (at event~5 0)))
+                                  (each
+                                    (for _ items~11
+                                      (if
+                                        (present? strays)
+                                        (if
+                                          (present? started)
+                                          (each
+                                            (for position~3 _ started)
+                                            (where (< position~3 (count strays)))
+                                            (tuple (at started position~3) (at strays position~3)))
+                                          null)
+                                        null))
+                                    (let n~4 (at items~11 0))
+                                    (let event~6 (at items~11 1))
+                                    (where
+                                      (and
+                                        (true? n~4)
+                                        (true? (< (at event~6 6) (at (at all_marks (- n~4 1)) 7)))))
+                                    (tuple (at (at all_marks (- n~4 1)) 0) (at event~6 0)))))
+                              (for _ item~7 part~2)
+                              item~7)
+                            (each
+                              (for _ event~7 host_links)
+                              (for _ target (at event~7 9))
+                              (tuple (at event~7 0) target))))
+                        (for _ item~8 part~3)
+                        item~8)
+                      (each
+                        (for _ work device_work)
+                        (for _ source~2 (at work 9))
+                        (tuple source~2 (at work 0)))))
+                  (for _ item~11 part~4)
+                  item~11)
+                (each (for _ work~2 device_work) (tuple (at work~2 0) (at work~2 1)))))
+            (for _ item~12 part~5)
+            item~12))
+        (let causes (map (reached (each (for _ mark~2 all_marks) (at mark~2 0)) links)))
+        (let work_of
+          (map
+            (each
+              (for _ items~19
+                (groups
+                  (each (for _ work~3 device_work) (tuple (get causes (at work~3 0) null) work~3))))
+              (let key~4 (at items~19 0))
+              (let value~8 (at items~19 1))
+              (where (not (not (present? key~4))))
+              (tuple key~4 value~8))))
+        (for _ items~20
+          (groups
+            (each (for _ mark~3 all_marks) (tuple (tuple (at mark~3 2) (at mark~3 5)) mark~3))))
+        (let items~21 (at items~20 0))
+        (let name (at items~21 0))
+        (let step (at items~21 1))
+        (let same (at items~20 1))
+        (for _ items~25
+          (groups
+            (with
+              (let value~9
+                (with
+                  (let intervals (each (for _ mark~4 same) (tuple (at mark~4 6) (at mark~4 7))))
+                  (let reaches
+                    (each
+                      (for _ part~6
+                        (list
+                          (list null)
+                          (running-max
+                            (each
+                              (for _ items~22 intervals)
+                              (let _~9 (at items~22 0))
+                              (let end (at items~22 1))
+                              end))))
+                      (for _ item~13 part~6)
+                      item~13))
+                  (running-sum
+                    (each
+                      (for _ items~23
+                        (if
+                          (present? reaches)
+                          (if
+                            (present? intervals)
+                            (each
+                              (for position~5 _ intervals)
+                              (where (< position~5 (count reaches)))
+                              (tuple (at intervals position~5) (at reaches position~5)))
+                            null)
+                          null))
+                      (let items~24 (at items~23 0))
+                      (let start~4 (at items~24 0))
+                      (let _~10 (at items~24 1))
+                      (let reach (at items~23 1))
+                      (if (true? (< start~4 reach)) 0 1))
+                    0)))
+              (if
+                (present? same)
+                (if
+                  (present? value~9)
+                  (each
+                    (for position~6 _ value~9)
+                    (where (< position~6 (count same)))
+                    (tuple (at value~9 position~6) (at same position~6)))
+                  null)
+                null))))
+        (let _~11 (at items~25 0))
+        (let marks (at items~25 1))
+        (let work~4 (each (for _ mark~5 marks) (for _ each (get work_of (at mark~5 0) null)) each))
+        (lazy host
+          (at
+            (sorted-by
+              (each
+                (for _ pair
+                  (each (for _ mark~6 marks) (tuple (- (at mark~6 7) (at mark~6 6)) mark~6)))
+                (where (<= (at pair 0) (at pair 0)))
+                pair)
+              true)
+            0))
+        (let device_times
+          (each
+            (for _ items~26 (groups (each (for _ w work~4) (tuple (at w 2) w))))
+            (let _~12 (at items~26 0))
+            (let every (at items~26 1))
+            (for _ own (list (or (each (for _ w~2 every) (where (at w~2 3)) w~2) every)))
+            (- (max (each (for _ w~3 own) (at w~3 8))) (min (each (for _ w~4 own) (at w~4 7))))))
+        (tuple name step
+          (> (count work~4) 0)
+          (coalesce (min (each (for _ w~5 work~4) (at w~5 5))) (at host 6))
+          (coalesce (max device_times) (- (at host 7) (at host 6)))))
+      (list)))
+  (lazy timed_steps
+    (rows "timed_steps"
+      (each
+        (let linked
+          (each
+            (for _ item~15
+              (groups
+                (each
+                  (for _ item~14
+                    (each (for _ step~2 marked_steps) (where (at step~2 2)) (at step~2 0)))
+                  (tuple item~14 null))))
+            (at item~15 0)))
+        (lazy members~2 (index (each (for _ item~16 linked) (tuple item~16 null))))
+        (lazy of_hosts
+          (each
+            (for _ s~4 marked_steps)
+            (where (or (at s~4 2) (not (present? (find members~2 (at s~4 0))))))
+            (tuple (at s~4 0) (at s~4 1) (at s~4 2) (at s~4 3) (at s~4 4))))
+        (lazy of_devices
+          (each
+            (for _ items~29
+              (groups
+                (each
+                  (for _ items~27
+                    (groups
+                      (each
+                        (for _ w~6 device_work)
+                        (where (at w~6 3))
+                        (tuple (tuple (at w~6 2) (at w~6 4)) w~6))))
+                  (let items~28 (at items~27 0))
+                  (let _~13 (at items~28 0))
+                  (let step~3 (at items~28 1))
+                  (let same~2 (at items~27 1))
+                  (for w~7# w~7 same~2)
+                  (tuple (tuple step~3 w~7#) w~7))))
+            (let items~30 (at items~29 0))
+            (let step~4 (at items~30 0))
+            (let _~14 (at items~30 1))
+            (let work~5 (at items~29 1))
+            (tuple null step~4
+              true
+              (min (each (for _ w~8 work~5) (at w~8 5)))
+              (max (each (for _ w~9 work~5) (- (at w~9 8) (at w~9 7)))))))
+        (for _ items~31 (if (true? linked) of_hosts (or of_devices of_hosts)))
+        (let name~2 (at items~31 0))
+        (let step~5 (at items~31 1))
+        (let on_device (at items~31 2))
+        (let start~5 (at items~31 3))
+        (let time~2 (at items~31 4))
+        (tuple name~2 step~5 on_device (coalesce start~5 0) (coalesce time~2 0)))
+      (list (tuple 3 false) (tuple 4 true))))
+  (lazy steps~2
+    (rows "steps"
+      (each
+        (let with_periods
+          (each
+            (for _ items~32 (groups (each (for _ step~6 timed_steps) (tuple (at step~6 0) step~6))))
+            (let _~15 (at items~32 0))
+            (let steps (at items~32 1))
+            (for _ items~33
+              (with
+                (let value~10
+                  (each
+                    (for _ part~7
+                      (list (each (for _ later (slice steps 1 null)) (at later 3)) (list null)))
+                    (for _ item~17 part~7)
+                    item~17))
+                (if
+                  (present? value~10)
+                  (if
+                    (present? steps)
+                    (each
+                      (for position~7 _ steps)
+                      (where (< position~7 (count value~10)))
+                      (tuple (at steps position~7) (at value~10 position~7)))
+                    null)
+                  null)))
+            (let step~7 (at items~33 0))
+            (let next_start (at items~33 1))
+            (tuple step~7 (- next_start (at step~7 3)))))
+        (for _ items~34
+          (sorted-by (each (for _ pair~2 with_periods) (tuple (at (at pair~2 0) 3) pair~2)) false))
+        (let step~8 (at items~34 0))
+        (let period (at items~34 1))
+        (tuple (at step~8 1) (/ (at step~8 4) 1000000000.0) (/ period 1000000000.0) (at step~8 0)))
+      (list)))
+  (for _ row steps~2)
+  (at row 0)
+  (at row 1)
+  (at row 2)
+  (at row 3))
+''',
+        ),
+        "device_ops": Plan(
+            '''
+(plan 5
+  (let value~2
+    (map
+      (list
+        (tuple 2 "double_value")
+        (tuple 3 "uint64_value")
+        (tuple 4 "int64_value")
+        (tuple 5 "str_value")
+        (tuple 6 "bytes_value")
+        (tuple 7 "ref_value"))))
+  (lazy marked
+    (present?
+      (with
+        (scan _ p input 1)
+        (read p (p.name plain string 2) (p.stat_metadata repeated message 5))
+        (let p.stat_metadata'
+          (map
+            (each
+              (for _ item p.stat_metadata)
+              (read item (item.key plain int64 1) (item.value plain message 2))
+              (tuple item.key item.value))))
+        (where (not (startswith p.name "/device:")))
+        (where
+          (has
+            (each
+              (for _ item~2
+                (map
+                  (each
+                    (for _ items (slice p.stat_metadata' null null))
+                    (let id (at items 0))
+                    (let kind (at items 1))
+                    (read kind (kind.name plain string 2))
+                    (tuple id kind.name))))
+              (at item~2 1))
+            "step_num"))
+        true)))
+  (lazy on_devices
+    (present?
+      (with
+        (scan _ p~2 input 1)
+        (read p~2 (p~2.name plain string 2) (p~2.lines repeated message 3))
+        (where (and (startswith p~2.name "/device:") (> (count p~2.lines) 0)))
+        true)))
+  (lazy epoch_ns
+    (min
+      (each
+        (scan _ p~3 input 1)
+        (scan _ l p~3 3)
+        (read l (l.timestamp_ns plain int64 3))
+        (where (> l.timestamp_ns 1000000000000000000))
+        l.timestamp_ns)))
+  (lazy host_links
+    (coalesce
+      (with
+        (where marked)
+        (rows "host_links"
+          (each
+            (scan plane# plane input 1)
+            (read plane
+              (plane.stat_metadata repeated message 5)
+              (plane.name plain string 2)
+              (plane.event_metadata repeated message 4))
+            (let plane.stat_metadata'
+              (map
+                (each
+                  (for _ item~3 plane.stat_metadata)
+                  (read item~3 (item~3.key plain int64 1) (item~3.value plain message 2))
+                  (tuple item~3.key item~3.value))))
+            (let plane.event_metadata'
+              (map
+                (each
+                  (for _ item~4 plane.event_metadata)
+                  (read item~4 (item~4.key plain int64 1) (item~4.value plain message 2))
+                  (tuple item~4.key item~4.value))))
+            (let texts
+              (map
+                (each
+                  (for _ items~2 (slice plane.stat_metadata' null null))
+                  (let id~2 (at items~2 0))
+                  (let kind~2 (at items~2 1))
+                  (read kind~2 (kind~2.name plain string 2))
+                  (tuple id~2 kind~2.name))))
+            (let wanted
+              (each
+                (for _ items~3 (slice texts null null))
+                (let id~3 (at items~3 0))
+                (let text (at items~3 1))
+                (where
+                  (or
+                    (== text "step_num")
+                    (and on_devices (has (tuple "_p" "_c" "correlation_id") text))))
+                id~3))
+            (where (and (true? wanted) (not (startswith plane.name "/device:"))))
+            (let names
+              (map
+                (each
+                  (for _ items~4 (slice plane.event_metadata' null null))
+                  (let id~4 (at items~4 0))
+                  (let kind~3 (at items~4 1))
+                  (read kind~3 (kind~3.name plain string 2) (kind~3.display_name plain string 4))
+                  (tuple id~4 (or kind~3.name kind~3.display_name)))))
+            (lazy members (index (each (for _ item~5 wanted) (tuple item~5 null))))
+            (scan line# line plane 3)
+            (read line (line.timestamp_ns plain int64 3))
+            (let events
+              (each
+                (scan _ e line 4)
+                (read e (e.data oneof 2 5) (e.num_occurrences optional int64 5))
+                (let e.num_occurrences' (coalesce e.num_occurrences 0))
+                (where
+                  (and
+                    (not (true? e.num_occurrences'))
+                    (present?
+                      (with
+                        (scan _ s e 4)
+                        (read s (s.metadata_id plain int64 1))
+                        (where (present? (find members s.metadata_id)))
+                        true))))
+                e))
+            (for items~5# items~5
+              (with
+                (let value
+                  (nesting
+                    (each
+                      (for _ e~2 events)
+                      (read e~2
+                        (e~2.data oneof 2 5)
+                        (e~2.offset_ps optional int64 2)
+                        (e~2.duration_ps plain int64 3))
+                      (let e~2.offset_ps' (coalesce e~2.offset_ps 0))
+                      (tuple e~2.offset_ps' e~2.duration_ps))))
+                (if
+                  (present? value)
+                  (if
+                    (present? events)
+                    (each
+                      (for position _ events)
+                      (where (< position (count value)))
+                      (tuple (at events position) (at value position)))
+                    null)
+                  null)))
+            (let event (at items~5 0))
+            (read event
+              (event.stats repeated message 4)
+              (event.data oneof 2 5)
+              (event.offset_ps optional int64 2)
+              (event.metadata_id plain int64 1)
+              (event.duration_ps plain int64 3))
+            (let event.offset_ps' (coalesce event.offset_ps 0))
+            (let items~6 (at items~5 1))
+            (let parent (at items~6 0))
+            (let _~2 (at items~6 1))
+            (let _~3 (at items~6 2))
+            (let stats
+              (map
+                (each
+                  (for _ items~7
+                    (each
+                      (for _ s~2 event.stats)
+                      (read s~2
+                        (s~2.metadata_id plain int64 1)
+                        (s~2.value oneof 2 3 4 5 6 7)
+                        (s~2.int64_value optional int64 4)
+                        (s~2.uint64_value optional uint64 3)
+                        (s~2.ref_value optional uint64 7)
+                        (s~2.str_value optional string 5)
+                        (s~2.double_value optional double 2)
+                        (s~2.bytes_value optional bytes 6))
+                      (let s~2.int64_value' (coalesce s~2.int64_value 0))
+                      (let s~2.uint64_value' (coalesce s~2.uint64_value 0))
+                      (let s~2.ref_value' (coalesce s~2.ref_value 0))
+                      (let s~2.str_value' (coalesce s~2.str_value ""))
+                      (let s~2.double_value' (coalesce s~2.double_value 0.0))
+                      (let s~2.bytes_value' (coalesce s~2.bytes_value (bytes "")))
+                      (tuple
+                        (or (get texts s~2.metadata_id null) (str s~2.metadata_id))
+                        (with
+                          (let kind~4 (get value~2 s~2.value null))
+                          (if
+                            (== kind~4 "int64_value")
+                            (str s~2.int64_value')
+                            (if
+                              (== kind~4 "uint64_value")
+                              (str s~2.uint64_value')
+                              (if
+                                (== kind~4 "ref_value")
+                                (get texts s~2.ref_value' null)
+                                (if
+                                  (== kind~4 "str_value")
+                                  s~2.str_value'
+                                  (if
+                                    (== kind~4 "double_value")
+                                    (str s~2.double_value')
+                                    (if
+                                      (== kind~4 "bytes_value")
+                                      (text "(" (str (count s~2.bytes_value')) " bytes)")
+                                      null))))))))))
+                  (let key (at items~7 0))
+                  (let value~3 (at items~7 1))
+                  (tuple key value~3))))
+            (let start
+              (+
+                (* 1000
+                  (- line.timestamp_ns
+                    (if (> line.timestamp_ns 1000000000000000000) (coalesce epoch_ns 0) 0)))
+                event.offset_ps'))
+            (tuple
+              (text (str plane#) "." (str line#) "." (str items~5#))
+              (if (not (present? parent)) null (text (str plane#) "." (str line#) "." (str parent)))
+              (get names event.metadata_id "")
+              (has stats "step_num")
+              (and (and (not (present? parent)) (has stats "correlation_id")) (has stats "hlo_op"))
+              (parse-int (get stats "step_num" null))
+              start
+              (+ start event.duration_ps)
+              (with
+                (let kind~5 (get stats "_ct" null))
+                (where (present? kind~5))
+                (let id~5 (get stats "_c" null))
+                (where (present? id~5))
+                (text kind~5 ":" (coalesce (str (& (parse-int id~5) 18446744073709551615)) "")))
+              (list
+                (with
+                  (let kind~6 (get stats "_pt" null))
+                  (where (present? kind~6))
+                  (let id~6 (get stats "_p" null))
+                  (where (present? id~6))
+                  (text kind~6 ":" (coalesce (str (& (parse-int id~6) 18446744073709551615)) "")))
+                (with
+                  (let id~7 (get stats "correlation_id" null))
+                  (where (present? id~7))
+                  (text "launch" ":" (coalesce (str (& (parse-int id~7) 18446744073709551615)) "")))
+                (if
+                  (has stats "step_num")
+                  (with
+                    (let id~8 (get stats "group_id" null))
+                    (where (present? id~8))
+                    (text "group" ":" (coalesce (str (& (parse-int id~8) 18446744073709551615)) "")))
+                  null))))
+          (list (tuple 6 false) (tuple 7 true))))
+      (list)))
+  (lazy device_work
+    (rows "device_work"
+      (each
+        (scan plane~2# plane~2 input 1)
+        (read plane~2
+          (plane~2.name plain string 2)
+          (plane~2.event_metadata repeated message 4)
+          (plane~2.stat_metadata repeated message 5))
+        (let plane~2.event_metadata'
+          (map
+            (each
+              (for _ item~9 plane~2.event_metadata)
+              (read item~9 (item~9.key plain int64 1) (item~9.value plain message 2))
+              (tuple item~9.key item~9.value))))
+        (let plane~2.stat_metadata'
+          (map
+            (each
+              (for _ item~10 plane~2.stat_metadata)
+              (read item~10 (item~10.key plain int64 1) (item~10.value plain message 2))
+              (tuple item~10.key item~10.value))))
+        (where (startswith plane~2.name "/device:"))
+        (lazy names~2
+          (map
+            (each
+              (for _ items~12 (slice plane~2.event_metadata' null null))
+              (let id~9 (at items~12 0))
+              (let kind~7 (at items~12 1))
+              (read kind~7 (kind~7.name plain string 2) (kind~7.display_name plain string 4))
+              (tuple id~9 (or kind~7.name kind~7.display_name)))))
+        (let texts~2
+          (map
+            (each
+              (for _ items~13 (slice plane~2.stat_metadata' null null))
+              (let id~10 (at items~13 0))
+              (let kind~8 (at items~13 1))
+              (read kind~8 (kind~8.name plain string 2))
+              (tuple id~10 kind~8.name))))
+        (let events~2
+          (each
+            (for _ line~3
+              (sorted-by
+                (each
+                  (scan _ line~2 plane~2 3)
+                  (read line~2 (line~2.name plain string 2) (line~2.display_name plain string 11))
+                  (tuple
+                    (not
+                      (has (tuple "Steps" "Sparse Core Steps") (or line~2.name line~2.display_name)))
+                    line~2))
+                false))
+            (read line~3
+              (line~3.name plain string 2)
+              (line~3.display_name plain string 11)
+              (line~3.timestamp_ns plain int64 3))
+            (where
+              (or
+                (has (tuple "Steps" "Sparse Core Steps") (or line~3.name line~3.display_name))
+                (and marked
+                  (if
+                    (startswith plane~2.name "/device:GPU")
+                    (if
+                      (startswith plane~2.name "/device:GPU")
+                      (startswith (or line~3.name line~3.display_name) "Stream")
+                      (and
+                        (has
+                          (tuple "XLA Ops" "Sparse Core Ops")
+                          (or line~3.name line~3.display_name))
+                        (startswith plane~2.name "/device:")))
+                    (has
+                      (tuple "XLA Modules" "Sparse Core Modules")
+                      (or line~3.name line~3.display_name))))))
+            (scan _ event~8 line~3 4)
+            (read event~8
+              (event~8.data oneof 2 5)
+              (event~8.num_occurrences optional int64 5)
+              (event~8.offset_ps optional int64 2))
+            (let event~8.num_occurrences' (coalesce event~8.num_occurrences 0))
+            (let event~8.offset_ps' (coalesce event~8.offset_ps 0))
+            (where (not (true? event~8.num_occurrences')))
+            (tuple
+              (+
+                (* 1000
+                  (- line~3.timestamp_ns
+                    (if (> line~3.timestamp_ns 1000000000000000000) (coalesce epoch_ns 0) 0)))
+                event~8.offset_ps')
+              (has (tuple "Steps" "Sparse Core Steps") (or line~3.name line~3.display_name))
+              event~8)))
+        (let tree
+          (nesting
+            (each
+              (for _ items~14 events~2)
+              (let start~2 (at items~14 0))
+              (let _~6 (at items~14 1))
+              (let event~9 (at items~14 2))
+              (read event~9 (event~9.duration_ps plain int64 3))
+              (tuple start~2 event~9.duration_ps))))
+        (for items~15# items~15
+          (if
+            (present? tree)
+            (if
+              (present? events~2)
+              (each
+                (for position~4 _ events~2)
+                (where (< position~4 (count tree)))
+                (tuple (at events~2 position~4) (at tree position~4)))
+              null)
+            null))
+        (let items~16 (at items~15 0))
+        (let start~3 (at items~16 0))
+        (let is_step (at items~16 1))
+        (let event~10 (at items~16 2))
+        (read event~10
+          (event~10.stats repeated message 4)
+          (event~10.duration_ps plain int64 3)
+          (event~10.metadata_id plain int64 1))
+        (let items~17 (at items~15 1))
+        (let parent~2 (at items~17 0))
+        (let _~7 (at items~17 1))
+        (let _~8 (at items~17 2))
+        (let stats~2
+          (map
+            (each
+              (for _ items~18
+                (each
+                  (for _ s~3 event~10.stats)
+                  (read s~3
+                    (s~3.metadata_id plain int64 1)
+                    (s~3.value oneof 2 3 4 5 6 7)
+                    (s~3.int64_value optional int64 4)
+                    (s~3.uint64_value optional uint64 3)
+                    (s~3.ref_value optional uint64 7)
+                    (s~3.str_value optional string 5)
+                    (s~3.double_value optional double 2)
+                    (s~3.bytes_value optional bytes 6))
+                  (let s~3.int64_value' (coalesce s~3.int64_value 0))
+                  (let s~3.uint64_value' (coalesce s~3.uint64_value 0))
+                  (let s~3.ref_value' (coalesce s~3.ref_value 0))
+                  (let s~3.str_value' (coalesce s~3.str_value ""))
+                  (let s~3.double_value' (coalesce s~3.double_value 0.0))
+                  (let s~3.bytes_value' (coalesce s~3.bytes_value (bytes "")))
+                  (tuple
+                    (or (get texts~2 s~3.metadata_id null) (str s~3.metadata_id))
+                    (with
+                      (let kind~9 (get value~2 s~3.value null))
+                      (if
+                        (== kind~9 "int64_value")
+                        (str s~3.int64_value')
+                        (if
+                          (== kind~9 "uint64_value")
+                          (str s~3.uint64_value')
+                          (if
+                            (== kind~9 "ref_value")
+                            (get texts~2 s~3.ref_value' null)
+                            (if
+                              (== kind~9 "str_value")
+                              s~3.str_value'
+                              (if
+                                (== kind~9 "double_value")
+                                (str s~3.double_value')
+                                (if
+                                  (== kind~9 "bytes_value")
+                                  (text "(" (str (count s~3.bytes_value')) " bytes)")
+                                  null))))))))))
+              (let key~3 (at items~18 0))
+              (let value~7 (at items~18 1))
+              (tuple key~3 value~7))))
+        (let tick (coalesce (parse-int (get stats~2 "device_offset_ps" null)) start~3))
+        (tuple
+          (text (str plane~2#) "." (str items~15#))
+          (if (true? (at (at events~2 parent~2) 1)) (text (str plane~2#) "." (str parent~2)) null)
+          plane~2.name
+          is_step
+          (if is_step
+            (parse-int (or (get stats~2 "step_num" null) (get names~2 event~10.metadata_id null)))
+            null)
+          start~3
+          (+ start~3 event~10.duration_ps)
+          tick
+          (+ tick
+            (coalesce (parse-int (get stats~2 "device_duration_ps" null)) event~10.duration_ps))
+          (list
+            (with
+              (let kind~10 (get stats~2 "_ct" null))
+              (where (present? kind~10))
+              (let id~11 (get stats~2 "_c" null))
+              (where (present? id~11))
+              (text kind~10 ":" (coalesce (str (& (parse-int id~11) 18446744073709551615)) "")))
+            (with
+              (let id~12 (get stats~2 "correlation_id" null))
+              (where (present? id~12))
+              (text "launch" ":" (coalesce (str (& (parse-int id~12) 18446744073709551615)) "")))
+            (with
+              (let id~13 (get stats~2 "group_id" null))
+              (where (present? id~13))
+              (text "group" ":" (coalesce (str (& (parse-int id~13) 18446744073709551615)) ""))))))
+      (list (tuple 5 false))))
+  (lazy marked_steps
+    (rows "marked_steps"
+      (each
+        (let all_marks (each (for _ event~2 host_links) (where (at event~2 3)) event~2))
+        (let strays (each (for _ event~3 host_links) (where (at event~3 4)) event~3))
+        (let started
+          (with
+            (let limits (each (for _ mark all_marks) (at mark 6)))
+            (let times (each (for _ event~4 strays) (at event~4 6)))
+            (let merged
+              (sorted
+                (each
+                  (for _ part
+                    (list
+                      (each (for _ limit limits) (tuple limit -1))
+                      (each (for time# time times) (tuple time time#))))
+                  (for _ item~6 part)
+                  item~6)
+                false))
+            (let counts
+              (map
+                (each
+                  (for _ items~10
+                    (with
+                      (let value~4
+                        (each
+                          (for _ items~8 merged)
+                          (let _~4 (at items~8 0))
+                          (let n (at items~8 1))
+                          n))
+                      (let value~5
+                        (running-sum
+                          (each
+                            (for _ items~9 merged)
+                            (let _~5 (at items~9 0))
+                            (let n~2 (at items~9 1))
+                            (int (< n~2 0)))
+                          0))
+                      (if
+                        (present? value~5)
+                        (if
+                          (present? value~4)
+                          (each
+                            (for position~2 _ value~4)
+                            (where (< position~2 (count value~5)))
+                            (tuple (at value~4 position~2) (at value~5 position~2)))
+                          null)
+                        null)))
+                  (let key~2 (at items~10 0))
+                  (let value~6 (at items~10 1))
+                  (tuple key~2 value~6))))
+            (each (for _ n~3 (range 0 (count times))) (get counts n~3 null))))
+        (let links
+          (each
+            (for _ part~5
+              (list
+                (each
+                  (for _ part~4
+                    (list
+                      (each
+                        (for _ part~3
+                          (list
+                            (each
+                              (for _ part~2
+                                (list
+                                  (each
+                                    (for _ event~5 host_links)
+                                    (for _ source (list (at event~5 1) (at event~5 8)))
+                                    (tuple source (at event~5 0)))
+                                  (each
+                                    (for _ items~11
+                                      (if
+                                        (present? strays)
+                                        (if
+                                          (present? started)
+                                          (each
+                                            (for position~3 _ started)
+                                            (where (< position~3 (count strays)))
+                                            (tuple (at started position~3) (at strays position~3)))
+                                          null)
+                                        null))
+                                    (let n~4 (at items~11 0))
+                                    (let event~6 (at items~11 1))
+                                    (where
+                                      (and
+                                        (true? n~4)
+                                        (true? (< (at event~6 6) (at (at all_marks (- n~4 1)) 7)))))
+                                    (tuple (at (at all_marks (- n~4 1)) 0) (at event~6 0)))))
+                              (for _ item~7 part~2)
+                              item~7)
+                            (each
+                              (for _ event~7 host_links)
+                              (for _ target (at event~7 9))
+                              (tuple (at event~7 0) target))))
+                        (for _ item~8 part~3)
+                        item~8)
+                      (each
+                        (for _ work device_work)
+                        (for _ source~2 (at work 9))
+                        (tuple source~2 (at work 0)))))
+                  (for _ item~11 part~4)
+                  item~11)
+                (each (for _ work~2 device_work) (tuple (at work~2 0) (at work~2 1)))))
+            (for _ item~12 part~5)
+            item~12))
+        (let causes (map (reached (each (for _ mark~2 all_marks) (at mark~2 0)) links)))
+        (let work_of
+          (map
+            (each
+              (for _ items~19
+                (groups
+                  (each (for _ work~3 device_work) (tuple (get causes (at work~3 0) null) work~3))))
+              (let key~4 (at items~19 0))
+              (let value~8 (at items~19 1))
+              (where (not (not (present? key~4))))
+              (tuple key~4 value~8))))
+        (for _ items~20
+          (groups
+            (each (for _ mark~3 all_marks) (tuple (tuple (at mark~3 2) (at mark~3 5)) mark~3))))
+        (let items~21 (at items~20 0))
+        (let name (at items~21 0))
+        (let step (at items~21 1))
+        (let same (at items~20 1))
+        (for _ items~25
+          (groups
+            (with
+              (let value~9
+                (with
+                  (let intervals (each (for _ mark~4 same) (tuple (at mark~4 6) (at mark~4 7))))
+                  (let reaches
+                    (each
+                      (for _ part~6
+                        (list
+                          (list null)
+                          (running-max
+                            (each
+                              (for _ items~22 intervals)
+                              (let _~9 (at items~22 0))
+                              (let end (at items~22 1))
+                              end))))
+                      (for _ item~13 part~6)
+                      item~13))
+                  (running-sum
+                    (each
+                      (for _ items~23
+                        (if
+                          (present? reaches)
+                          (if
+                            (present? intervals)
+                            (each
+                              (for position~5 _ intervals)
+                              (where (< position~5 (count reaches)))
+                              (tuple (at intervals position~5) (at reaches position~5)))
+                            null)
+                          null))
+                      (let items~24 (at items~23 0))
+                      (let start~4 (at items~24 0))
+                      (let _~10 (at items~24 1))
+                      (let reach (at items~23 1))
+                      (if (true? (< start~4 reach)) 0 1))
+                    0)))
+              (if
+                (present? same)
+                (if
+                  (present? value~9)
+                  (each
+                    (for position~6 _ value~9)
+                    (where (< position~6 (count same)))
+                    (tuple (at value~9 position~6) (at same position~6)))
+                  null)
+                null))))
+        (let _~11 (at items~25 0))
+        (let marks (at items~25 1))
+        (let work~4 (each (for _ mark~5 marks) (for _ each (get work_of (at mark~5 0) null)) each))
+        (lazy host
+          (at
+            (sorted-by
+              (each
+                (for _ pair
+                  (each (for _ mark~6 marks) (tuple (- (at mark~6 7) (at mark~6 6)) mark~6)))
+                (where (<= (at pair 0) (at pair 0)))
+                pair)
+              true)
+            0))
+        (let device_times
+          (each
+            (for _ items~26 (groups (each (for _ w work~4) (tuple (at w 2) w))))
+            (let _~12 (at items~26 0))
+            (let every (at items~26 1))
+            (for _ own (list (or (each (for _ w~2 every) (where (at w~2 3)) w~2) every)))
+            (- (max (each (for _ w~3 own) (at w~3 8))) (min (each (for _ w~4 own) (at w~4 7))))))
+        (tuple name step
+          (> (count work~4) 0)
+          (coalesce (min (each (for _ w~5 work~4) (at w~5 5))) (at host 6))
+          (coalesce (max device_times) (- (at host 7) (at host 6)))))
+      (list)))
+  (lazy timed_steps
+    (rows "timed_steps"
+      (each
+        (let linked
+          (each
+            (for _ item~15
+              (groups
+                (each
+                  (for _ item~14
+                    (each (for _ step~2 marked_steps) (where (at step~2 2)) (at step~2 0)))
+                  (tuple item~14 null))))
+            (at item~15 0)))
+        (lazy members~2 (index (each (for _ item~16 linked) (tuple item~16 null))))
+        (lazy of_hosts
+          (each
+            (for _ s~4 marked_steps)
+            (where (or (at s~4 2) (not (present? (find members~2 (at s~4 0))))))
+            (tuple (at s~4 0) (at s~4 1) (at s~4 2) (at s~4 3) (at s~4 4))))
+        (lazy of_devices
+          (each
+            (for _ items~29
+              (groups
+                (each
+                  (for _ items~27
+                    (groups
+                      (each
+                        (for _ w~6 device_work)
+                        (where (at w~6 3))
+                        (tuple (tuple (at w~6 2) (at w~6 4)) w~6))))
+                  (let items~28 (at items~27 0))
+                  (let _~13 (at items~28 0))
+                  (let step~3 (at items~28 1))
+                  (let same~2 (at items~27 1))
+                  (for w~7# w~7 same~2)
+                  (tuple (tuple step~3 w~7#) w~7))))
+            (let items~30 (at items~29 0))
+            (let step~4 (at items~30 0))
+            (let _~14 (at items~30 1))
+            (let work~5 (at items~29 1))
+            (tuple null step~4
+              true
+              (min (each (for _ w~8 work~5) (at w~8 5)))
+              (max (each (for _ w~9 work~5) (- (at w~9 8) (at w~9 7)))))))
+        (for _ items~31 (if (true? linked) of_hosts (or of_devices of_hosts)))
+        (let name~2 (at items~31 0))
+        (let step~5 (at items~31 1))
+        (let on_device (at items~31 2))
+        (let start~5 (at items~31 3))
+        (let time~2 (at items~31 4))
+        (tuple name~2 step~5 on_device (coalesce start~5 0) (coalesce time~2 0)))
+      (list (tuple 3 false) (tuple 4 true))))
+  (lazy steps~2
+    (rows "steps"
+      (each
+        (let with_periods
+          (each
+            (for _ items~32 (groups (each (for _ step~6 timed_steps) (tuple (at step~6 0) step~6))))
+            (let _~15 (at items~32 0))
+            (let steps (at items~32 1))
+            (for _ items~33
+              (with
+                (let value~10
+                  (each
+                    (for _ part~7
+                      (list (each (for _ later (slice steps 1 null)) (at later 3)) (list null)))
+                    (for _ item~17 part~7)
+                    item~17))
+                (if
+                  (present? value~10)
+                  (if
+                    (present? steps)
+                    (each
+                      (for position~7 _ steps)
+                      (where (< position~7 (count value~10)))
+                      (tuple (at steps position~7) (at value~10 position~7)))
+                    null)
+                  null)))
+            (let step~7 (at items~33 0))
+            (let next_start (at items~33 1))
+            (tuple step~7 (- next_start (at step~7 3)))))
+        (for _ items~34
+          (sorted-by (each (for _ pair~2 with_periods) (tuple (at (at pair~2 0) 3) pair~2)) false))
+        (let step~8 (at items~34 0))
+        (let period (at items~34 1))
+        (tuple (at step~8 1) (/ (at step~8 4) 1000000000.0) (/ period 1000000000.0) (at step~8 0)))
+      (list)))
+  (lazy summary
+    (rows "summary"
+      (each
+        (let named
+          (or
+            (groups (each (for _ step~9 steps~2) (tuple (at step~9 3) step~9)))
+            (list (tuple null steps~2))))
+        (for _ items~35
+          (sorted-by
+            (each
+              (for _ group named)
+              (tuple (negate (fsum (each (for _ step~10 (at group 1)) (at step~10 1)))) group))
+            false))
+        (let name~3 (at items~35 0))
+        (let steps~3 (at items~35 1))
+        (tuple
+          (count steps~3)
+          (with
+            (let terms
+              (sorted
+                (each
+                  (for _ item~18 (each (for _ step~11 steps~3) (at step~11 1)))
+                  (where (present? item~18))
+                  item~18)
+                false))
+            (let q 0.5)
+            (where (and terms (>= q 0) (<= q 1)))
+            (let place (* (- (count terms) 1) q))
+            (let part~8 (% place 1))
+            (let last (at terms -1))
+            (let low (at terms (floor place)))
+            (let high (at terms (ceil place)))
+            (if
+              (== last last)
+              (if
+                (== low high)
+                (float low)
+                (if
+                  (== (- (float high) (float low)) inf)
+                  (+ (* low (- 1 part~8)) (* high part~8))
+                  (if
+                    (< part~8 0.5)
+                    (+ low (* (- high low) part~8))
+                    (- high (* (- high low) (- 1 part~8))))))
+              nan))
+          (with
+            (let terms~2
+              (each
+                (for _ item~19 (each (for _ step~12 steps~3) (at step~12 1)))
+                (where (present? item~19))
+                item~19))
+            (where (> (count terms~2) 1))
+            (let offsets (each (for _ item~20 terms~2) (/ (- item~20 (at terms~2 0)) 2)))
+            (let middle (fsum (each (for _ item~21 offsets) (/ item~21 (count terms~2)))))
+            (/
+              (* 2 (hypot (each (for _ item~22 offsets) (- item~22 middle))))
+              (sqrt (- (count terms~2) 1))))
+          (with
+            (let terms~3
+              (sorted
+                (each
+                  (for _ item~23 (each (for _ step~13 steps~3) (at step~13 2)))
+                  (where (present? item~23))
+                  item~23)
+                false))
+            (let q~2 0.5)
+            (where (and terms~3 (>= q~2 0) (<= q~2 1)))
+            (let place~2 (* (- (count terms~3) 1) q~2))
+            (let part~9 (% place~2 1))
+            (let last~2 (at terms~3 -1))
+            (let low~2 (at terms~3 (floor place~2)))
+            (let high~2 (at terms~3 (ceil place~2)))
+            (if
+              (== last~2 last~2)
+              (if
+                (== low~2 high~2)
+                (float low~2)
+                (if
+                  (== (- (float high~2) (float low~2)) inf)
+                  (+ (* low~2 (- 1 part~9)) (* high~2 part~9))
+                  (if
+                    (< part~9 0.5)
+                    (+ low~2 (* (- high~2 low~2) part~9))
+                    (- high~2 (* (- high~2 low~2) (- 1 part~9))))))
+              nan))
+          name~3))
+      (list)))
+  (lazy accelerated
+    (present?
+      (with
+        (scan _ p~4 input 1)
+        (read p~4 (p~4.name plain string 2))
+        (scan _ l~2 p~4 3)
+        (read l~2
+          (l~2.name plain string 2)
+          (l~2.display_name plain string 11)
+          (l~2.events repeated message 4))
+        (where
+          (and
+            (if
+              (startswith p~4.name "/device:GPU")
+              (startswith (or l~2.name l~2.display_name) "Stream")
+              (and
+                (has (tuple "XLA Ops" "Sparse Core Ops") (or l~2.name l~2.display_name))
+                (startswith p~4.name "/device:")))
+            (> (count l~2.events) 0)))
+        true)))
+  (lazy op_runs
+    (rows "op_runs"
+      (each
+        (lazy steps~4
+          (or (each (for _ step~14 timed_steps) (where (at step~14 2)) step~14) timed_steps))
+        (lazy changes
+          (each
+            (for _ items~36
+              (if
+                (present? steps~4)
+                (each
+                  (for position~8 item~24 (slice steps~4 1 null))
+                  (tuple (at steps~4 position~8) item~24))
+                null))
+            (let before~2 (at items~36 0))
+            (let step~15 (at items~36 1))
+            (where (not (== (at step~15 0) (at before~2 0))))
+            step~15))
+        (lazy items~37 (each (for _ step~16 changes) (at step~16 3)))
+        (lazy items~38 (each (for _ limit~2 items~37) (tuple limit~2 -1)))
+        (scan _ plane~3 input 1)
+        (read plane~3
+          (plane~3.stat_metadata repeated message 5)
+          (plane~3.event_metadata repeated message 4)
+          (plane~3.name plain string 2))
+        (let plane~3.stat_metadata'
+          (map
+            (each
+              (for _ item~25 plane~3.stat_metadata)
+              (read item~25 (item~25.key plain int64 1) (item~25.value plain message 2))
+              (tuple item~25.key item~25.value))))
+        (let plane~3.event_metadata'
+          (map
+            (each
+              (for _ item~26 plane~3.event_metadata)
+              (read item~26 (item~26.key plain int64 1) (item~26.value plain message 2))
+              (tuple item~26.key item~26.value))))
+        (lazy texts~3
+          (map
+            (each
+              (for _ items~39 (slice plane~3.stat_metadata' null null))
+              (let id~14 (at items~39 0))
+              (let kind~11 (at items~39 1))
+              (read kind~11 (kind~11.name plain string 2))
+              (tuple id~14 kind~11.name))))
+        (lazy shared
+          (map
+            (each
+              (for _ items~42
+                (slice
+                  (with
+                    (lazy stat_names_result
+                      (map
+                        (each
+                          (for _ items~40 (slice plane~3.stat_metadata' null null))
+                          (let id~15 (at items~40 0))
+                          (let kind~12 (at items~40 1))
+                          (read kind~12 (kind~12.name plain string 2))
+                          (tuple id~15 kind~12.name))))
+                    (map
+                      (each
+                        (for _ items~41 (slice plane~3.event_metadata' null null))
+                        (let id~16 (at items~41 0))
+                        (let kind~13 (at items~41 1))
+                        (read kind~13 (kind~13.stats repeated message 5))
+                        (tuple id~16
+                          (each
+                            (for _ s~5 kind~13.stats)
+                            (read s~5
+                              (s~5.metadata_id plain int64 1)
+                              (s~5.value oneof 2 3 4 5 6 7)
+                              (s~5.int64_value optional int64 4)
+                              (s~5.uint64_value optional uint64 3)
+                              (s~5.ref_value optional uint64 7)
+                              (s~5.str_value optional string 5)
+                              (s~5.double_value optional double 2)
+                              (s~5.bytes_value optional bytes 6))
+                            (let s~5.int64_value' (coalesce s~5.int64_value 0))
+                            (let s~5.uint64_value' (coalesce s~5.uint64_value 0))
+                            (let s~5.ref_value' (coalesce s~5.ref_value 0))
+                            (let s~5.str_value' (coalesce s~5.str_value ""))
+                            (let s~5.double_value' (coalesce s~5.double_value 0.0))
+                            (let s~5.bytes_value' (coalesce s~5.bytes_value (bytes "")))
+                            (tuple
+                              (or
+                                (get stat_names_result s~5.metadata_id null)
+                                (str s~5.metadata_id))
+                              (with
+                                (let kind~14 (get value~2 s~5.value null))
+                                (if
+                                  (== kind~14 "int64_value")
+                                  (str s~5.int64_value')
+                                  (if
+                                    (== kind~14 "uint64_value")
+                                    (str s~5.uint64_value')
+                                    (if
+                                      (== kind~14 "ref_value")
+                                      (get stat_names_result s~5.ref_value' null)
+                                      (if
+                                        (== kind~14 "str_value")
+                                        s~5.str_value'
+                                        (if
+                                          (== kind~14 "double_value")
+                                          (str s~5.double_value')
+                                          (if
+                                            (== kind~14 "bytes_value")
+                                            (text "(" (str (count s~5.bytes_value')) " bytes)")
+                                            null)))))))))))))
+                  null
+                  null))
+              (let id~17 (at items~42 0))
+              (let stats~3 (at items~42 1))
+              (tuple id~17
+                (map
+                  (each
+                    (for _ items~43 stats~3)
+                    (let key~5 (at items~43 0))
+                    (let value~11 (at items~43 1))
+                    (tuple key~5 value~11)))))))
+        (lazy names~3
+          (map
+            (each
+              (for _ items~44 (slice plane~3.event_metadata' null null))
+              (let id~18 (at items~44 0))
+              (let kind~15 (at items~44 1))
+              (read kind~15 (kind~15.name plain string 2) (kind~15.display_name plain string 4))
+              (tuple id~18
+                (removeprefix (at (partition (or kind~15.name kind~15.display_name) " = ") 0) "%25")))))
+        (lazy collectives
+          (map
+            (each
+              (for _ items~45 (slice shared null null))
+              (let id~19 (at items~45 0))
+              (let kind~16 (at items~45 1))
+              (tuple id~19
+                (present?
+                  (with
+                    (for _ name~4
+                      (list
+                        (get names~3 id~19 null)
+                        (get kind~16 "hlo_op" null)
+                        (get kind~16 "hlo_category" null)))
+                    (where
+                      (with
+                        (where (present? name~4))
+                        (with
+                          (let value~12 (join (split (lower name~4) "_" -1) "-"))
+                          (let value~13
+                            (tuple "all-reduce" "all-gather" "all-to-all" "ragged-all-to-all"
+                              "reduce-scatter" "collective-" "psum" "pmax" "pmin" "ppermute" "nccl"
+                              "rccl"))
+                          (if
+                            (present? value~12)
+                            (if
+                              (present? value~13)
+                              (or false
+                                (startswith value~12 (at value~13 0))
+                                (startswith value~12 (at value~13 1))
+                                (startswith value~12 (at value~13 2))
+                                (startswith value~12 (at value~13 3))
+                                (startswith value~12 (at value~13 4))
+                                (startswith value~12 (at value~13 5))
+                                (startswith value~12 (at value~13 6))
+                                (startswith value~12 (at value~13 7))
+                                (startswith value~12 (at value~13 8))
+                                (startswith value~12 (at value~13 9))
+                                (startswith value~12 (at value~13 10))
+                                (startswith value~12 (at value~13 11)))
+                              null)
+                            null))))
+                    true))))))
+        (lazy modules
+          (map
+            (each
+              (for _ name~5
+                (each
+                  (for _ item~27
+                    (map
+                      (each
+                        (for _ items~46 (slice plane~3.event_metadata' null null))
+                        (let id~20 (at items~46 0))
+                        (let kind~17 (at items~46 1))
+                        (read kind~17
+                          (kind~17.name plain string 2)
+                          (kind~17.display_name plain string 4))
+                        (tuple id~20 (or kind~17.name kind~17.display_name)))))
+                  (at item~27 1)))
+              (where (endswith name~5 ")"))
+              (tuple
+                (removesuffix (at (rpartition name~5 "(") 2) ")")
+                (at (rpartition name~5 "(") 0)))))
+        (lazy in_result (has (each (for _ item~28 texts~3) (at item~28 1)) "hlo_op"))
+        (scan _ line~4 plane~3 3)
+        (read line~4
+          (line~4.name plain string 2)
+          (line~4.display_name plain string 11)
+          (line~4.timestamp_ns plain int64 3))
+        (where
+          (if accelerated
+            (if
+              (startswith plane~3.name "/device:GPU")
+              (startswith (or line~4.name line~4.display_name) "Stream")
+              (and
+                (has (tuple "XLA Ops" "Sparse Core Ops") (or line~4.name line~4.display_name))
+                (startswith plane~3.name "/device:")))
+            in_result))
+        (let ops
+          (each
+            (scan _ event~11 line~4 4)
+            (read event~11
+              (event~11.stats repeated message 4)
+              (event~11.data oneof 2 5)
+              (event~11.num_occurrences optional int64 5))
+            (let event~11.num_occurrences' (coalesce event~11.num_occurrences 0))
+            (for _ stats~4
+              (list
+                (map
+                  (each
+                    (for _ items~47
+                      (each
+                        (for _ s~6 event~11.stats)
+                        (read s~6
+                          (s~6.metadata_id plain int64 1)
+                          (s~6.value oneof 2 3 4 5 6 7)
+                          (s~6.int64_value optional int64 4)
+                          (s~6.uint64_value optional uint64 3)
+                          (s~6.ref_value optional uint64 7)
+                          (s~6.str_value optional string 5)
+                          (s~6.double_value optional double 2)
+                          (s~6.bytes_value optional bytes 6))
+                        (let s~6.int64_value' (coalesce s~6.int64_value 0))
+                        (let s~6.uint64_value' (coalesce s~6.uint64_value 0))
+                        (let s~6.ref_value' (coalesce s~6.ref_value 0))
+                        (let s~6.str_value' (coalesce s~6.str_value ""))
+                        (let s~6.double_value' (coalesce s~6.double_value 0.0))
+                        (let s~6.bytes_value' (coalesce s~6.bytes_value (bytes "")))
+                        (tuple
+                          (or (get texts~3 s~6.metadata_id null) (str s~6.metadata_id))
+                          (with
+                            (let kind~18 (get value~2 s~6.value null))
+                            (if
+                              (== kind~18 "int64_value")
+                              (str s~6.int64_value')
+                              (if
+                                (== kind~18 "uint64_value")
+                                (str s~6.uint64_value')
+                                (if
+                                  (== kind~18 "ref_value")
+                                  (get texts~3 s~6.ref_value' null)
+                                  (if
+                                    (== kind~18 "str_value")
+                                    s~6.str_value'
+                                    (if
+                                      (== kind~18 "double_value")
+                                      (str s~6.double_value')
+                                      (if
+                                        (== kind~18 "bytes_value")
+                                        (text "(" (str (count s~6.bytes_value')) " bytes)")
+                                        null))))))))))
+                    (let key~6 (at items~47 0))
+                    (let value~14 (at items~47 1))
+                    (tuple key~6 value~14)))))
+            (where
+              (and (not (true? event~11.num_occurrences')) (or accelerated (has stats~4 "hlo_op"))))
+            (tuple event~11 stats~4)))
+        (lazy passed
+          (with
+            (let times~2
+              (each
+                (for _ items~48 ops)
+                (let event~12 (at items~48 0))
+                (read event~12 (event~12.data oneof 2 5) (event~12.offset_ps optional int64 2))
+                (let event~12.offset_ps' (coalesce event~12.offset_ps 0))
+                (let _~16 (at items~48 1))
+                (+
+                  (* 1000
+                    (- line~4.timestamp_ns
+                      (if (> line~4.timestamp_ns 1000000000000000000) (coalesce epoch_ns 0) 0)))
+                  event~12.offset_ps')))
+            (let merged~2
+              (sorted
+                (each
+                  (for _ part~10
+                    (list items~38 (each (for time~3# time~3 times~2) (tuple time~3 time~3#))))
+                  (for _ item~29 part~10)
+                  item~29)
+                false))
+            (let counts~2
+              (map
+                (each
+                  (for _ items~51
+                    (with
+                      (let value~15
+                        (each
+                          (for _ items~49 merged~2)
+                          (let _~17 (at items~49 0))
+                          (let n~5 (at items~49 1))
+                          n~5))
+                      (let value~16
+                        (running-sum
+                          (each
+                            (for _ items~50 merged~2)
+                            (let _~18 (at items~50 0))
+                            (let n~6 (at items~50 1))
+                            (int (< n~6 0)))
+                          0))
+                      (if
+                        (present? value~16)
+                        (if
+                          (present? value~15)
+                          (each
+                            (for position~9 _ value~15)
+                            (where (< position~9 (count value~16)))
+                            (tuple (at value~15 position~9) (at value~16 position~9)))
+                          null)
+                        null)))
+                  (let key~7 (at items~51 0))
+                  (let value~17 (at items~51 1))
+                  (tuple key~7 value~17))))
+            (each (for _ n~7 (range 0 (count times~2))) (get counts~2 n~7 null))))
+        (let timed
+          (each
+            (for _ items~52 ops)
+            (let event~13 (at items~52 0))
+            (read event~13
+              (event~13.data oneof 2 5)
+              (event~13.offset_ps optional int64 2)
+              (event~13.duration_ps plain int64 3))
+            (let event~13.offset_ps' (coalesce event~13.offset_ps 0))
+            (let stats~5 (at items~52 1))
+            (tuple
+              (if
+                (and
+                  (startswith plane~3.name "/device:")
+                  (with
+                    (let value~18 (or line~4.name line~4.display_name))
+                    (let value~19 (tuple "Async" "Stream"))
+                    (if
+                      (present? value~18)
+                      (if
+                        (present? value~19)
+                        (or false
+                          (startswith value~18 (at value~19 0))
+                          (startswith value~18 (at value~19 1)))
+                        null)
+                      null)))
+                null
+                (coalesce (parse-int (get stats~5 "device_offset_ps" null)) event~13.offset_ps'))
+              (coalesce (parse-int (get stats~5 "device_duration_ps" null)) event~13.duration_ps))))
+        (for items~53# items~53
+          (with
+            (let value~20 (nesting timed))
+            (if
+              (present? value~20)
+              (if
+                (present? timed)
+                (if
+                  (present? ops)
+                  (each
+                    (for position~10 _ ops)
+                    (where (< position~10 (count timed)))
+                    (where (< position~10 (count value~20)))
+                    (tuple (at ops position~10) (at timed position~10) (at value~20 position~10)))
+                  null)
+                null)
+              null)))
+        (let items~54 (at items~53 0))
+        (let event~14 (at items~54 0))
+        (read event~14
+          (event~14.metadata_id plain int64 1)
+          (event~14.data oneof 2 5)
+          (event~14.offset_ps optional int64 2)
+          (event~14.duration_ps plain int64 3))
+        (let event~14.offset_ps' (coalesce event~14.offset_ps 0))
+        (let stats~6 (at items~54 1))
+        (let items~55 (at items~53 1))
+        (let _~19 (at items~55 0))
+        (let time~4 (at items~55 1))
+        (let items~56 (at items~53 2))
+        (let _~20 (at items~56 0))
+        (let _~21 (at items~56 1))
+        (let self_time (at items~56 2))
+        (lazy kind~19 (get shared event~14.metadata_id null))
+        (let start~6
+          (+
+            (* 1000
+              (- line~4.timestamp_ns
+                (if (> line~4.timestamp_ns 1000000000000000000) (coalesce epoch_ns 0) 0)))
+            event~14.offset_ps'))
+        (tuple plane~3.name
+          (or
+            (or (get stats~6 "hlo_module" null) (get kind~19 "hlo_module" null))
+            (get modules (or (get stats~6 "program_id" null) (get kind~19 "program_id" null)) null))
+          (or
+            (or (get stats~6 "hlo_op" null) (get kind~19 "hlo_op" null))
+            (get names~3 event~14.metadata_id ""))
+          (or
+            (get collectives event~14.metadata_id null)
+            (with
+              (let name~6 (get stats~6 "hlo_op" null))
+              (where (present? name~6))
+              (with
+                (let value~21 (join (split (lower name~6) "_" -1) "-"))
+                (let value~22
+                  (tuple "all-reduce" "all-gather" "all-to-all" "ragged-all-to-all"
+                    "reduce-scatter" "collective-" "psum" "pmax" "pmin" "ppermute" "nccl" "rccl"))
+                (if
+                  (present? value~21)
+                  (if
+                    (present? value~22)
+                    (or false
+                      (startswith value~21 (at value~22 0))
+                      (startswith value~21 (at value~22 1))
+                      (startswith value~21 (at value~22 2))
+                      (startswith value~21 (at value~22 3))
+                      (startswith value~21 (at value~22 4))
+                      (startswith value~21 (at value~22 5))
+                      (startswith value~21 (at value~22 6))
+                      (startswith value~21 (at value~22 7))
+                      (startswith value~21 (at value~22 8))
+                      (startswith value~21 (at value~22 9))
+                      (startswith value~21 (at value~22 10))
+                      (startswith value~21 (at value~22 11)))
+                    null)
+                  null))))
+          start~6
+          (+ start~6 event~14.duration_ps)
+          time~4
+          self_time
+          (at
+            (if
+              (and (true? changes) (true? (at passed items~53#)))
+              (at changes (- (at passed items~53#) 1))
+              (at steps~4 0))
+            0)))
+      (list)))
+  (lazy index (index (each (for _ row summary) (tuple (at row 4) row))))
+  (for _ items~57 (groups (each (for _ run op_runs) (tuple (at run 0) run))))
+  (let device (at items~57 0))
+  (let all_runs (at items~57 1))
+  (lazy total (sum (each (for _ run~2 all_runs) (at run~2 7))))
+  (for _ items~58
+    (groups
+      (each (for _ run~3 all_runs) (tuple (tuple (at run~3 1) (at run~3 2) (at run~3 8)) run~3))))
+  (let items~59 (at items~58 0))
+  (let module (at items~59 0))
+  (let op (at items~59 1))
+  (let step_name (at items~59 2))
+  (let runs (at items~58 1))
+  (let total~2 (sum (each (for _ run~4 runs) (at run~4 7))))
+  (let steps~5 (with (for _ row~2 (coalesce (find index step_name) (list))) (at row~2 0)))
+  device
+  module
+  op
+  (count runs)
+  (/ total~2 1000000000.0)
+  (/ (/ total~2 1000000000.0) steps~5)
+  (/ total~2 total)
+  (/ (sum (each (for _ run~5 runs) (at run~5 6))) 1000000000.0)
+  step_name)
+''',
+        ),
+        "devices": Plan(
+            '''
+(plan 5
+  (let value~2
+    (map
+      (list
+        (tuple 2 "double_value")
+        (tuple 3 "uint64_value")
+        (tuple 4 "int64_value")
+        (tuple 5 "str_value")
+        (tuple 6 "bytes_value")
+        (tuple 7 "ref_value"))))
+  (lazy marked
+    (present?
+      (with
+        (scan _ p input 1)
+        (read p (p.name plain string 2) (p.stat_metadata repeated message 5))
+        (let p.stat_metadata'
+          (map
+            (each
+              (for _ item p.stat_metadata)
+              (read item (item.key plain int64 1) (item.value plain message 2))
+              (tuple item.key item.value))))
+        (where (not (startswith p.name "/device:")))
+        (where
+          (has
+            (each
+              (for _ item~2
+                (map
+                  (each
+                    (for _ items (slice p.stat_metadata' null null))
+                    (let id (at items 0))
+                    (let kind (at items 1))
+                    (read kind (kind.name plain string 2))
+                    (tuple id kind.name))))
+              (at item~2 1))
+            "step_num"))
+        true)))
+  (lazy on_devices
+    (present?
+      (with
+        (scan _ p~2 input 1)
+        (read p~2 (p~2.name plain string 2) (p~2.lines repeated message 3))
+        (where (and (startswith p~2.name "/device:") (> (count p~2.lines) 0)))
+        true)))
+  (lazy epoch_ns
+    (min
+      (each
+        (scan _ p~3 input 1)
+        (scan _ l p~3 3)
+        (read l (l.timestamp_ns plain int64 3))
+        (where (> l.timestamp_ns 1000000000000000000))
+        l.timestamp_ns)))
+  (lazy host_links
+    (coalesce
+      (with
+        (where marked)
+        (rows "host_links"
+          (each
+            (scan plane# plane input 1)
+            (read plane
+              (plane.stat_metadata repeated message 5)
+              (plane.name plain string 2)
+              (plane.event_metadata repeated message 4))
+            (let plane.stat_metadata'
+              (map
+                (each
+                  (for _ item~3 plane.stat_metadata)
+                  (read item~3 (item~3.key plain int64 1) (item~3.value plain message 2))
+                  (tuple item~3.key item~3.value))))
+            (let plane.event_metadata'
+              (map
+                (each
+                  (for _ item~4 plane.event_metadata)
+                  (read item~4 (item~4.key plain int64 1) (item~4.value plain message 2))
+                  (tuple item~4.key item~4.value))))
+            (let texts
+              (map
+                (each
+                  (for _ items~2 (slice plane.stat_metadata' null null))
+                  (let id~2 (at items~2 0))
+                  (let kind~2 (at items~2 1))
+                  (read kind~2 (kind~2.name plain string 2))
+                  (tuple id~2 kind~2.name))))
+            (let wanted
+              (each
+                (for _ items~3 (slice texts null null))
+                (let id~3 (at items~3 0))
+                (let text (at items~3 1))
+                (where
+                  (or
+                    (== text "step_num")
+                    (and on_devices (has (tuple "_p" "_c" "correlation_id") text))))
+                id~3))
+            (where (and (true? wanted) (not (startswith plane.name "/device:"))))
+            (let names
+              (map
+                (each
+                  (for _ items~4 (slice plane.event_metadata' null null))
+                  (let id~4 (at items~4 0))
+                  (let kind~3 (at items~4 1))
+                  (read kind~3 (kind~3.name plain string 2) (kind~3.display_name plain string 4))
+                  (tuple id~4 (or kind~3.name kind~3.display_name)))))
+            (lazy members (index (each (for _ item~5 wanted) (tuple item~5 null))))
+            (scan line# line plane 3)
+            (read line (line.timestamp_ns plain int64 3))
+            (let events
+              (each
+                (scan _ e line 4)
+                (read e (e.data oneof 2 5) (e.num_occurrences optional int64 5))
+                (let e.num_occurrences' (coalesce e.num_occurrences 0))
+                (where
+                  (and
+                    (not (true? e.num_occurrences'))
+                    (present?
+                      (with
+                        (scan _ s e 4)
+                        (read s (s.metadata_id plain int64 1))
+                        (where (present? (find members s.metadata_id)))
+                        true))))
+                e))
+            (for items~5# items~5
+              (with
+                (let value
+                  (nesting
+                    (each
+                      (for _ e~2 events)
+                      (read e~2
+                        (e~2.data oneof 2 5)
+                        (e~2.offset_ps optional int64 2)
+                        (e~2.duration_ps plain int64 3))
+                      (let e~2.offset_ps' (coalesce e~2.offset_ps 0))
+                      (tuple e~2.offset_ps' e~2.duration_ps))))
+                (if
+                  (present? value)
+                  (if
+                    (present? events)
+                    (each
+                      (for position _ events)
+                      (where (< position (count value)))
+                      (tuple (at events position) (at value position)))
+                    null)
+                  null)))
+            (let event (at items~5 0))
+            (read event
+              (event.stats repeated message 4)
+              (event.data oneof 2 5)
+              (event.offset_ps optional int64 2)
+              (event.metadata_id plain int64 1)
+              (event.duration_ps plain int64 3))
+            (let event.offset_ps' (coalesce event.offset_ps 0))
+            (let items~6 (at items~5 1))
+            (let parent (at items~6 0))
+            (let _~2 (at items~6 1))
+            (let _~3 (at items~6 2))
+            (let stats
+              (map
+                (each
+                  (for _ items~7
+                    (each
+                      (for _ s~2 event.stats)
+                      (read s~2
+                        (s~2.metadata_id plain int64 1)
+                        (s~2.value oneof 2 3 4 5 6 7)
+                        (s~2.int64_value optional int64 4)
+                        (s~2.uint64_value optional uint64 3)
+                        (s~2.ref_value optional uint64 7)
+                        (s~2.str_value optional string 5)
+                        (s~2.double_value optional double 2)
+                        (s~2.bytes_value optional bytes 6))
+                      (let s~2.int64_value' (coalesce s~2.int64_value 0))
+                      (let s~2.uint64_value' (coalesce s~2.uint64_value 0))
+                      (let s~2.ref_value' (coalesce s~2.ref_value 0))
+                      (let s~2.str_value' (coalesce s~2.str_value ""))
+                      (let s~2.double_value' (coalesce s~2.double_value 0.0))
+                      (let s~2.bytes_value' (coalesce s~2.bytes_value (bytes "")))
+                      (tuple
+                        (or (get texts s~2.metadata_id null) (str s~2.metadata_id))
+                        (with
+                          (let kind~4 (get value~2 s~2.value null))
+                          (if
+                            (== kind~4 "int64_value")
+                            (str s~2.int64_value')
+                            (if
+                              (== kind~4 "uint64_value")
+                              (str s~2.uint64_value')
+                              (if
+                                (== kind~4 "ref_value")
+                                (get texts s~2.ref_value' null)
+                                (if
+                                  (== kind~4 "str_value")
+                                  s~2.str_value'
+                                  (if
+                                    (== kind~4 "double_value")
+                                    (str s~2.double_value')
+                                    (if
+                                      (== kind~4 "bytes_value")
+                                      (text "(" (str (count s~2.bytes_value')) " bytes)")
+                                      null))))))))))
+                  (let key (at items~7 0))
+                  (let value~3 (at items~7 1))
+                  (tuple key value~3))))
+            (let start
+              (+
+                (* 1000
+                  (- line.timestamp_ns
+                    (if (> line.timestamp_ns 1000000000000000000) (coalesce epoch_ns 0) 0)))
+                event.offset_ps'))
+            (tuple
+              (text (str plane#) "." (str line#) "." (str items~5#))
+              (if (not (present? parent)) null (text (str plane#) "." (str line#) "." (str parent)))
+              (get names event.metadata_id "")
+              (has stats "step_num")
+              (and (and (not (present? parent)) (has stats "correlation_id")) (has stats "hlo_op"))
+              (parse-int (get stats "step_num" null))
+              start
+              (+ start event.duration_ps)
+              (with
+                (let kind~5 (get stats "_ct" null))
+                (where (present? kind~5))
+                (let id~5 (get stats "_c" null))
+                (where (present? id~5))
+                (text kind~5 ":" (coalesce (str (& (parse-int id~5) 18446744073709551615)) "")))
+              (list
+                (with
+                  (let kind~6 (get stats "_pt" null))
+                  (where (present? kind~6))
+                  (let id~6 (get stats "_p" null))
+                  (where (present? id~6))
+                  (text kind~6 ":" (coalesce (str (& (parse-int id~6) 18446744073709551615)) "")))
+                (with
+                  (let id~7 (get stats "correlation_id" null))
+                  (where (present? id~7))
+                  (text "launch" ":" (coalesce (str (& (parse-int id~7) 18446744073709551615)) "")))
+                (if
+                  (has stats "step_num")
+                  (with
+                    (let id~8 (get stats "group_id" null))
+                    (where (present? id~8))
+                    (text "group" ":" (coalesce (str (& (parse-int id~8) 18446744073709551615)) "")))
+                  null))))
+          (list (tuple 6 false) (tuple 7 true))))
+      (list)))
+  (lazy device_work
+    (rows "device_work"
+      (each
+        (scan plane~2# plane~2 input 1)
+        (read plane~2
+          (plane~2.name plain string 2)
+          (plane~2.event_metadata repeated message 4)
+          (plane~2.stat_metadata repeated message 5))
+        (let plane~2.event_metadata'
+          (map
+            (each
+              (for _ item~9 plane~2.event_metadata)
+              (read item~9 (item~9.key plain int64 1) (item~9.value plain message 2))
+              (tuple item~9.key item~9.value))))
+        (let plane~2.stat_metadata'
+          (map
+            (each
+              (for _ item~10 plane~2.stat_metadata)
+              (read item~10 (item~10.key plain int64 1) (item~10.value plain message 2))
+              (tuple item~10.key item~10.value))))
+        (where (startswith plane~2.name "/device:"))
+        (lazy names~2
+          (map
+            (each
+              (for _ items~12 (slice plane~2.event_metadata' null null))
+              (let id~9 (at items~12 0))
+              (let kind~7 (at items~12 1))
+              (read kind~7 (kind~7.name plain string 2) (kind~7.display_name plain string 4))
+              (tuple id~9 (or kind~7.name kind~7.display_name)))))
+        (let texts~2
+          (map
+            (each
+              (for _ items~13 (slice plane~2.stat_metadata' null null))
+              (let id~10 (at items~13 0))
+              (let kind~8 (at items~13 1))
+              (read kind~8 (kind~8.name plain string 2))
+              (tuple id~10 kind~8.name))))
+        (let events~2
+          (each
+            (for _ line~3
+              (sorted-by
+                (each
+                  (scan _ line~2 plane~2 3)
+                  (read line~2 (line~2.name plain string 2) (line~2.display_name plain string 11))
+                  (tuple
+                    (not
+                      (has (tuple "Steps" "Sparse Core Steps") (or line~2.name line~2.display_name)))
+                    line~2))
+                false))
+            (read line~3
+              (line~3.name plain string 2)
+              (line~3.display_name plain string 11)
+              (line~3.timestamp_ns plain int64 3))
+            (where
+              (or
+                (has (tuple "Steps" "Sparse Core Steps") (or line~3.name line~3.display_name))
+                (and marked
+                  (if
+                    (startswith plane~2.name "/device:GPU")
+                    (if
+                      (startswith plane~2.name "/device:GPU")
+                      (startswith (or line~3.name line~3.display_name) "Stream")
+                      (and
+                        (has
+                          (tuple "XLA Ops" "Sparse Core Ops")
+                          (or line~3.name line~3.display_name))
+                        (startswith plane~2.name "/device:")))
+                    (has
+                      (tuple "XLA Modules" "Sparse Core Modules")
+                      (or line~3.name line~3.display_name))))))
+            (scan _ event~8 line~3 4)
+            (read event~8
+              (event~8.data oneof 2 5)
+              (event~8.num_occurrences optional int64 5)
+              (event~8.offset_ps optional int64 2))
+            (let event~8.num_occurrences' (coalesce event~8.num_occurrences 0))
+            (let event~8.offset_ps' (coalesce event~8.offset_ps 0))
+            (where (not (true? event~8.num_occurrences')))
+            (tuple
+              (+
+                (* 1000
+                  (- line~3.timestamp_ns
+                    (if (> line~3.timestamp_ns 1000000000000000000) (coalesce epoch_ns 0) 0)))
+                event~8.offset_ps')
+              (has (tuple "Steps" "Sparse Core Steps") (or line~3.name line~3.display_name))
+              event~8)))
+        (let tree
+          (nesting
+            (each
+              (for _ items~14 events~2)
+              (let start~2 (at items~14 0))
+              (let _~6 (at items~14 1))
+              (let event~9 (at items~14 2))
+              (read event~9 (event~9.duration_ps plain int64 3))
+              (tuple start~2 event~9.duration_ps))))
+        (for items~15# items~15
+          (if
+            (present? tree)
+            (if
+              (present? events~2)
+              (each
+                (for position~4 _ events~2)
+                (where (< position~4 (count tree)))
+                (tuple (at events~2 position~4) (at tree position~4)))
+              null)
+            null))
+        (let items~16 (at items~15 0))
+        (let start~3 (at items~16 0))
+        (let is_step (at items~16 1))
+        (let event~10 (at items~16 2))
+        (read event~10
+          (event~10.stats repeated message 4)
+          (event~10.duration_ps plain int64 3)
+          (event~10.metadata_id plain int64 1))
+        (let items~17 (at items~15 1))
+        (let parent~2 (at items~17 0))
+        (let _~7 (at items~17 1))
+        (let _~8 (at items~17 2))
+        (let stats~2
+          (map
+            (each
+              (for _ items~18
+                (each
+                  (for _ s~3 event~10.stats)
+                  (read s~3
+                    (s~3.metadata_id plain int64 1)
+                    (s~3.value oneof 2 3 4 5 6 7)
+                    (s~3.int64_value optional int64 4)
+                    (s~3.uint64_value optional uint64 3)
+                    (s~3.ref_value optional uint64 7)
+                    (s~3.str_value optional string 5)
+                    (s~3.double_value optional double 2)
+                    (s~3.bytes_value optional bytes 6))
+                  (let s~3.int64_value' (coalesce s~3.int64_value 0))
+                  (let s~3.uint64_value' (coalesce s~3.uint64_value 0))
+                  (let s~3.ref_value' (coalesce s~3.ref_value 0))
+                  (let s~3.str_value' (coalesce s~3.str_value ""))
+                  (let s~3.double_value' (coalesce s~3.double_value 0.0))
+                  (let s~3.bytes_value' (coalesce s~3.bytes_value (bytes "")))
+                  (tuple
+                    (or (get texts~2 s~3.metadata_id null) (str s~3.metadata_id))
+                    (with
+                      (let kind~9 (get value~2 s~3.value null))
+                      (if
+                        (== kind~9 "int64_value")
+                        (str s~3.int64_value')
+                        (if
+                          (== kind~9 "uint64_value")
+                          (str s~3.uint64_value')
+                          (if
+                            (== kind~9 "ref_value")
+                            (get texts~2 s~3.ref_value' null)
+                            (if
+                              (== kind~9 "str_value")
+                              s~3.str_value'
+                              (if
+                                (== kind~9 "double_value")
+                                (str s~3.double_value')
+                                (if
+                                  (== kind~9 "bytes_value")
+                                  (text "(" (str (count s~3.bytes_value')) " bytes)")
+                                  null))))))))))
+              (let key~3 (at items~18 0))
+              (let value~7 (at items~18 1))
+              (tuple key~3 value~7))))
+        (let tick (coalesce (parse-int (get stats~2 "device_offset_ps" null)) start~3))
+        (tuple
+          (text (str plane~2#) "." (str items~15#))
+          (if (true? (at (at events~2 parent~2) 1)) (text (str plane~2#) "." (str parent~2)) null)
+          plane~2.name
+          is_step
+          (if is_step
+            (parse-int (or (get stats~2 "step_num" null) (get names~2 event~10.metadata_id null)))
+            null)
+          start~3
+          (+ start~3 event~10.duration_ps)
+          tick
+          (+ tick
+            (coalesce (parse-int (get stats~2 "device_duration_ps" null)) event~10.duration_ps))
+          (list
+            (with
+              (let kind~10 (get stats~2 "_ct" null))
+              (where (present? kind~10))
+              (let id~11 (get stats~2 "_c" null))
+              (where (present? id~11))
+              (text kind~10 ":" (coalesce (str (& (parse-int id~11) 18446744073709551615)) "")))
+            (with
+              (let id~12 (get stats~2 "correlation_id" null))
+              (where (present? id~12))
+              (text "launch" ":" (coalesce (str (& (parse-int id~12) 18446744073709551615)) "")))
+            (with
+              (let id~13 (get stats~2 "group_id" null))
+              (where (present? id~13))
+              (text "group" ":" (coalesce (str (& (parse-int id~13) 18446744073709551615)) ""))))))
+      (list (tuple 5 false))))
+  (lazy marked_steps
+    (rows "marked_steps"
+      (each
+        (let all_marks (each (for _ event~2 host_links) (where (at event~2 3)) event~2))
+        (let strays (each (for _ event~3 host_links) (where (at event~3 4)) event~3))
+        (let started
+          (with
+            (let limits (each (for _ mark all_marks) (at mark 6)))
+            (let times (each (for _ event~4 strays) (at event~4 6)))
+            (let merged
+              (sorted
+                (each
+                  (for _ part
+                    (list
+                      (each (for _ limit limits) (tuple limit -1))
+                      (each (for time# time times) (tuple time time#))))
+                  (for _ item~6 part)
+                  item~6)
+                false))
+            (let counts
+              (map
+                (each
+                  (for _ items~10
+                    (with
+                      (let value~4
+                        (each
+                          (for _ items~8 merged)
+                          (let _~4 (at items~8 0))
+                          (let n (at items~8 1))
+                          n))
+                      (let value~5
+                        (running-sum
+                          (each
+                            (for _ items~9 merged)
+                            (let _~5 (at items~9 0))
+                            (let n~2 (at items~9 1))
+                            (int (< n~2 0)))
+                          0))
+                      (if
+                        (present? value~5)
+                        (if
+                          (present? value~4)
+                          (each
+                            (for position~2 _ value~4)
+                            (where (< position~2 (count value~5)))
+                            (tuple (at value~4 position~2) (at value~5 position~2)))
+                          null)
+                        null)))
+                  (let key~2 (at items~10 0))
+                  (let value~6 (at items~10 1))
+                  (tuple key~2 value~6))))
+            (each (for _ n~3 (range 0 (count times))) (get counts n~3 null))))
+        (let links
+          (each
+            (for _ part~5
+              (list
+                (each
+                  (for _ part~4
+                    (list
+                      (each
+                        (for _ part~3
+                          (list
+                            (each
+                              (for _ part~2
+                                (list
+                                  (each
+                                    (for _ event~5 host_links)
+                                    (for _ source (list (at event~5 1) (at event~5 8)))
+                                    (tuple source (at event~5 0)))
+                                  (each
+                                    (for _ items~11
+                                      (if
+                                        (present? strays)
+                                        (if
+                                          (present? started)
+                                          (each
+                                            (for position~3 _ started)
+                                            (where (< position~3 (count strays)))
+                                            (tuple (at started position~3) (at strays position~3)))
+                                          null)
+                                        null))
+                                    (let n~4 (at items~11 0))
+                                    (let event~6 (at items~11 1))
+                                    (where
+                                      (and
+                                        (true? n~4)
+                                        (true? (< (at event~6 6) (at (at all_marks (- n~4 1)) 7)))))
+                                    (tuple (at (at all_marks (- n~4 1)) 0) (at event~6 0)))))
+                              (for _ item~7 part~2)
+                              item~7)
+                            (each
+                              (for _ event~7 host_links)
+                              (for _ target (at event~7 9))
+                              (tuple (at event~7 0) target))))
+                        (for _ item~8 part~3)
+                        item~8)
+                      (each
+                        (for _ work device_work)
+                        (for _ source~2 (at work 9))
+                        (tuple source~2 (at work 0)))))
+                  (for _ item~11 part~4)
+                  item~11)
+                (each (for _ work~2 device_work) (tuple (at work~2 0) (at work~2 1)))))
+            (for _ item~12 part~5)
+            item~12))
+        (let causes (map (reached (each (for _ mark~2 all_marks) (at mark~2 0)) links)))
+        (let work_of
+          (map
+            (each
+              (for _ items~19
+                (groups
+                  (each (for _ work~3 device_work) (tuple (get causes (at work~3 0) null) work~3))))
+              (let key~4 (at items~19 0))
+              (let value~8 (at items~19 1))
+              (where (not (not (present? key~4))))
+              (tuple key~4 value~8))))
+        (for _ items~20
+          (groups
+            (each (for _ mark~3 all_marks) (tuple (tuple (at mark~3 2) (at mark~3 5)) mark~3))))
+        (let items~21 (at items~20 0))
+        (let name (at items~21 0))
+        (let step (at items~21 1))
+        (let same (at items~20 1))
+        (for _ items~25
+          (groups
+            (with
+              (let value~9
+                (with
+                  (let intervals (each (for _ mark~4 same) (tuple (at mark~4 6) (at mark~4 7))))
+                  (let reaches
+                    (each
+                      (for _ part~6
+                        (list
+                          (list null)
+                          (running-max
+                            (each
+                              (for _ items~22 intervals)
+                              (let _~9 (at items~22 0))
+                              (let end (at items~22 1))
+                              end))))
+                      (for _ item~13 part~6)
+                      item~13))
+                  (running-sum
+                    (each
+                      (for _ items~23
+                        (if
+                          (present? reaches)
+                          (if
+                            (present? intervals)
+                            (each
+                              (for position~5 _ intervals)
+                              (where (< position~5 (count reaches)))
+                              (tuple (at intervals position~5) (at reaches position~5)))
+                            null)
+                          null))
+                      (let items~24 (at items~23 0))
+                      (let start~4 (at items~24 0))
+                      (let _~10 (at items~24 1))
+                      (let reach (at items~23 1))
+                      (if (true? (< start~4 reach)) 0 1))
+                    0)))
+              (if
+                (present? same)
+                (if
+                  (present? value~9)
+                  (each
+                    (for position~6 _ value~9)
+                    (where (< position~6 (count same)))
+                    (tuple (at value~9 position~6) (at same position~6)))
+                  null)
+                null))))
+        (let _~11 (at items~25 0))
+        (let marks (at items~25 1))
+        (let work~4 (each (for _ mark~5 marks) (for _ each (get work_of (at mark~5 0) null)) each))
+        (lazy host
+          (at
+            (sorted-by
+              (each
+                (for _ pair
+                  (each (for _ mark~6 marks) (tuple (- (at mark~6 7) (at mark~6 6)) mark~6)))
+                (where (<= (at pair 0) (at pair 0)))
+                pair)
+              true)
+            0))
+        (let device_times
+          (each
+            (for _ items~26 (groups (each (for _ w work~4) (tuple (at w 2) w))))
+            (let _~12 (at items~26 0))
+            (let every (at items~26 1))
+            (for _ own (list (or (each (for _ w~2 every) (where (at w~2 3)) w~2) every)))
+            (- (max (each (for _ w~3 own) (at w~3 8))) (min (each (for _ w~4 own) (at w~4 7))))))
+        (tuple name step
+          (> (count work~4) 0)
+          (coalesce (min (each (for _ w~5 work~4) (at w~5 5))) (at host 6))
+          (coalesce (max device_times) (- (at host 7) (at host 6)))))
+      (list)))
+  (lazy timed_steps
+    (rows "timed_steps"
+      (each
+        (let linked
+          (each
+            (for _ item~15
+              (groups
+                (each
+                  (for _ item~14
+                    (each (for _ step~2 marked_steps) (where (at step~2 2)) (at step~2 0)))
+                  (tuple item~14 null))))
+            (at item~15 0)))
+        (lazy members~2 (index (each (for _ item~16 linked) (tuple item~16 null))))
+        (lazy of_hosts
+          (each
+            (for _ s~4 marked_steps)
+            (where (or (at s~4 2) (not (present? (find members~2 (at s~4 0))))))
+            (tuple (at s~4 0) (at s~4 1) (at s~4 2) (at s~4 3) (at s~4 4))))
+        (lazy of_devices
+          (each
+            (for _ items~29
+              (groups
+                (each
+                  (for _ items~27
+                    (groups
+                      (each
+                        (for _ w~6 device_work)
+                        (where (at w~6 3))
+                        (tuple (tuple (at w~6 2) (at w~6 4)) w~6))))
+                  (let items~28 (at items~27 0))
+                  (let _~13 (at items~28 0))
+                  (let step~3 (at items~28 1))
+                  (let same~2 (at items~27 1))
+                  (for w~7# w~7 same~2)
+                  (tuple (tuple step~3 w~7#) w~7))))
+            (let items~30 (at items~29 0))
+            (let step~4 (at items~30 0))
+            (let _~14 (at items~30 1))
+            (let work~5 (at items~29 1))
+            (tuple null step~4
+              true
+              (min (each (for _ w~8 work~5) (at w~8 5)))
+              (max (each (for _ w~9 work~5) (- (at w~9 8) (at w~9 7)))))))
+        (for _ items~31 (if (true? linked) of_hosts (or of_devices of_hosts)))
+        (let name~2 (at items~31 0))
+        (let step~5 (at items~31 1))
+        (let on_device (at items~31 2))
+        (let start~5 (at items~31 3))
+        (let time~2 (at items~31 4))
+        (tuple name~2 step~5 on_device (coalesce start~5 0) (coalesce time~2 0)))
+      (list (tuple 3 false) (tuple 4 true))))
+  (lazy accelerated
+    (present?
+      (with
+        (scan _ p~4 input 1)
+        (read p~4 (p~4.name plain string 2))
+        (scan _ l~2 p~4 3)
+        (read l~2
+          (l~2.name plain string 2)
+          (l~2.display_name plain string 11)
+          (l~2.events repeated message 4))
+        (where
+          (and
+            (if
+              (startswith p~4.name "/device:GPU")
+              (startswith (or l~2.name l~2.display_name) "Stream")
+              (and
+                (has (tuple "XLA Ops" "Sparse Core Ops") (or l~2.name l~2.display_name))
+                (startswith p~4.name "/device:")))
+            (> (count l~2.events) 0)))
+        true)))
+  (lazy op_runs
+    (rows "op_runs"
+      (each
+        (lazy steps (or (each (for _ step~6 timed_steps) (where (at step~6 2)) step~6) timed_steps))
+        (lazy changes
+          (each
+            (for _ items~32
+              (if
+                (present? steps)
+                (each
+                  (for position~7 item~17 (slice steps 1 null))
+                  (tuple (at steps position~7) item~17))
+                null))
+            (let before~2 (at items~32 0))
+            (let step~7 (at items~32 1))
+            (where (not (== (at step~7 0) (at before~2 0))))
+            step~7))
+        (lazy items~33 (each (for _ step~8 changes) (at step~8 3)))
+        (lazy items~34 (each (for _ limit~2 items~33) (tuple limit~2 -1)))
+        (scan _ plane~3 input 1)
+        (read plane~3
+          (plane~3.stat_metadata repeated message 5)
+          (plane~3.event_metadata repeated message 4)
+          (plane~3.name plain string 2))
+        (let plane~3.stat_metadata'
+          (map
+            (each
+              (for _ item~18 plane~3.stat_metadata)
+              (read item~18 (item~18.key plain int64 1) (item~18.value plain message 2))
+              (tuple item~18.key item~18.value))))
+        (let plane~3.event_metadata'
+          (map
+            (each
+              (for _ item~19 plane~3.event_metadata)
+              (read item~19 (item~19.key plain int64 1) (item~19.value plain message 2))
+              (tuple item~19.key item~19.value))))
+        (lazy texts~3
+          (map
+            (each
+              (for _ items~35 (slice plane~3.stat_metadata' null null))
+              (let id~14 (at items~35 0))
+              (let kind~11 (at items~35 1))
+              (read kind~11 (kind~11.name plain string 2))
+              (tuple id~14 kind~11.name))))
+        (lazy shared
+          (map
+            (each
+              (for _ items~38
+                (slice
+                  (with
+                    (lazy stat_names_result
+                      (map
+                        (each
+                          (for _ items~36 (slice plane~3.stat_metadata' null null))
+                          (let id~15 (at items~36 0))
+                          (let kind~12 (at items~36 1))
+                          (read kind~12 (kind~12.name plain string 2))
+                          (tuple id~15 kind~12.name))))
+                    (map
+                      (each
+                        (for _ items~37 (slice plane~3.event_metadata' null null))
+                        (let id~16 (at items~37 0))
+                        (let kind~13 (at items~37 1))
+                        (read kind~13 (kind~13.stats repeated message 5))
+                        (tuple id~16
+                          (each
+                            (for _ s~5 kind~13.stats)
+                            (read s~5
+                              (s~5.metadata_id plain int64 1)
+                              (s~5.value oneof 2 3 4 5 6 7)
+                              (s~5.int64_value optional int64 4)
+                              (s~5.uint64_value optional uint64 3)
+                              (s~5.ref_value optional uint64 7)
+                              (s~5.str_value optional string 5)
+                              (s~5.double_value optional double 2)
+                              (s~5.bytes_value optional bytes 6))
+                            (let s~5.int64_value' (coalesce s~5.int64_value 0))
+                            (let s~5.uint64_value' (coalesce s~5.uint64_value 0))
+                            (let s~5.ref_value' (coalesce s~5.ref_value 0))
+                            (let s~5.str_value' (coalesce s~5.str_value ""))
+                            (let s~5.double_value' (coalesce s~5.double_value 0.0))
+                            (let s~5.bytes_value' (coalesce s~5.bytes_value (bytes "")))
+                            (tuple
+                              (or
+                                (get stat_names_result s~5.metadata_id null)
+                                (str s~5.metadata_id))
+                              (with
+                                (let kind~14 (get value~2 s~5.value null))
+                                (if
+                                  (== kind~14 "int64_value")
+                                  (str s~5.int64_value')
+                                  (if
+                                    (== kind~14 "uint64_value")
+                                    (str s~5.uint64_value')
+                                    (if
+                                      (== kind~14 "ref_value")
+                                      (get stat_names_result s~5.ref_value' null)
+                                      (if
+                                        (== kind~14 "str_value")
+                                        s~5.str_value'
+                                        (if
+                                          (== kind~14 "double_value")
+                                          (str s~5.double_value')
+                                          (if
+                                            (== kind~14 "bytes_value")
+                                            (text "(" (str (count s~5.bytes_value')) " bytes)")
+                                            null)))))))))))))
+                  null
+                  null))
+              (let id~17 (at items~38 0))
+              (let stats~3 (at items~38 1))
+              (tuple id~17
+                (map
+                  (each
+                    (for _ items~39 stats~3)
+                    (let key~5 (at items~39 0))
+                    (let value~10 (at items~39 1))
+                    (tuple key~5 value~10)))))))
+        (lazy names~3
+          (map
+            (each
+              (for _ items~40 (slice plane~3.event_metadata' null null))
+              (let id~18 (at items~40 0))
+              (let kind~15 (at items~40 1))
+              (read kind~15 (kind~15.name plain string 2) (kind~15.display_name plain string 4))
+              (tuple id~18
+                (removeprefix (at (partition (or kind~15.name kind~15.display_name) " = ") 0) "%25")))))
+        (lazy collectives
+          (map
+            (each
+              (for _ items~41 (slice shared null null))
+              (let id~19 (at items~41 0))
+              (let kind~16 (at items~41 1))
+              (tuple id~19
+                (present?
+                  (with
+                    (for _ name~3
+                      (list
+                        (get names~3 id~19 null)
+                        (get kind~16 "hlo_op" null)
+                        (get kind~16 "hlo_category" null)))
+                    (where
+                      (with
+                        (where (present? name~3))
+                        (with
+                          (let value~11 (join (split (lower name~3) "_" -1) "-"))
+                          (let value~12
+                            (tuple "all-reduce" "all-gather" "all-to-all" "ragged-all-to-all"
+                              "reduce-scatter" "collective-" "psum" "pmax" "pmin" "ppermute" "nccl"
+                              "rccl"))
+                          (if
+                            (present? value~11)
+                            (if
+                              (present? value~12)
+                              (or false
+                                (startswith value~11 (at value~12 0))
+                                (startswith value~11 (at value~12 1))
+                                (startswith value~11 (at value~12 2))
+                                (startswith value~11 (at value~12 3))
+                                (startswith value~11 (at value~12 4))
+                                (startswith value~11 (at value~12 5))
+                                (startswith value~11 (at value~12 6))
+                                (startswith value~11 (at value~12 7))
+                                (startswith value~11 (at value~12 8))
+                                (startswith value~11 (at value~12 9))
+                                (startswith value~11 (at value~12 10))
+                                (startswith value~11 (at value~12 11)))
+                              null)
+                            null))))
+                    true))))))
+        (lazy modules
+          (map
+            (each
+              (for _ name~4
+                (each
+                  (for _ item~20
+                    (map
+                      (each
+                        (for _ items~42 (slice plane~3.event_metadata' null null))
+                        (let id~20 (at items~42 0))
+                        (let kind~17 (at items~42 1))
+                        (read kind~17
+                          (kind~17.name plain string 2)
+                          (kind~17.display_name plain string 4))
+                        (tuple id~20 (or kind~17.name kind~17.display_name)))))
+                  (at item~20 1)))
+              (where (endswith name~4 ")"))
+              (tuple
+                (removesuffix (at (rpartition name~4 "(") 2) ")")
+                (at (rpartition name~4 "(") 0)))))
+        (lazy in_result (has (each (for _ item~21 texts~3) (at item~21 1)) "hlo_op"))
+        (scan _ line~4 plane~3 3)
+        (read line~4
+          (line~4.name plain string 2)
+          (line~4.display_name plain string 11)
+          (line~4.timestamp_ns plain int64 3))
+        (where
+          (if accelerated
+            (if
+              (startswith plane~3.name "/device:GPU")
+              (startswith (or line~4.name line~4.display_name) "Stream")
+              (and
+                (has (tuple "XLA Ops" "Sparse Core Ops") (or line~4.name line~4.display_name))
+                (startswith plane~3.name "/device:")))
+            in_result))
+        (let ops
+          (each
+            (scan _ event~11 line~4 4)
+            (read event~11
+              (event~11.stats repeated message 4)
+              (event~11.data oneof 2 5)
+              (event~11.num_occurrences optional int64 5))
+            (let event~11.num_occurrences' (coalesce event~11.num_occurrences 0))
+            (for _ stats~4
+              (list
+                (map
+                  (each
+                    (for _ items~43
+                      (each
+                        (for _ s~6 event~11.stats)
+                        (read s~6
+                          (s~6.metadata_id plain int64 1)
+                          (s~6.value oneof 2 3 4 5 6 7)
+                          (s~6.int64_value optional int64 4)
+                          (s~6.uint64_value optional uint64 3)
+                          (s~6.ref_value optional uint64 7)
+                          (s~6.str_value optional string 5)
+                          (s~6.double_value optional double 2)
+                          (s~6.bytes_value optional bytes 6))
+                        (let s~6.int64_value' (coalesce s~6.int64_value 0))
+                        (let s~6.uint64_value' (coalesce s~6.uint64_value 0))
+                        (let s~6.ref_value' (coalesce s~6.ref_value 0))
+                        (let s~6.str_value' (coalesce s~6.str_value ""))
+                        (let s~6.double_value' (coalesce s~6.double_value 0.0))
+                        (let s~6.bytes_value' (coalesce s~6.bytes_value (bytes "")))
+                        (tuple
+                          (or (get texts~3 s~6.metadata_id null) (str s~6.metadata_id))
+                          (with
+                            (let kind~18 (get value~2 s~6.value null))
+                            (if
+                              (== kind~18 "int64_value")
+                              (str s~6.int64_value')
+                              (if
+                                (== kind~18 "uint64_value")
+                                (str s~6.uint64_value')
+                                (if
+                                  (== kind~18 "ref_value")
+                                  (get texts~3 s~6.ref_value' null)
+                                  (if
+                                    (== kind~18 "str_value")
+                                    s~6.str_value'
+                                    (if
+                                      (== kind~18 "double_value")
+                                      (str s~6.double_value')
+                                      (if
+                                        (== kind~18 "bytes_value")
+                                        (text "(" (str (count s~6.bytes_value')) " bytes)")
+                                        null))))))))))
+                    (let key~6 (at items~43 0))
+                    (let value~13 (at items~43 1))
+                    (tuple key~6 value~13)))))
+            (where
+              (and (not (true? event~11.num_occurrences')) (or accelerated (has stats~4 "hlo_op"))))
+            (tuple event~11 stats~4)))
+        (lazy passed
+          (with
+            (let times~2
+              (each
+                (for _ items~44 ops)
+                (let event~12 (at items~44 0))
+                (read event~12 (event~12.data oneof 2 5) (event~12.offset_ps optional int64 2))
+                (let event~12.offset_ps' (coalesce event~12.offset_ps 0))
+                (let _~15 (at items~44 1))
+                (+
+                  (* 1000
+                    (- line~4.timestamp_ns
+                      (if (> line~4.timestamp_ns 1000000000000000000) (coalesce epoch_ns 0) 0)))
+                  event~12.offset_ps')))
+            (let merged~2
+              (sorted
+                (each
+                  (for _ part~7
+                    (list items~34 (each (for time~3# time~3 times~2) (tuple time~3 time~3#))))
+                  (for _ item~22 part~7)
+                  item~22)
+                false))
+            (let counts~2
+              (map
+                (each
+                  (for _ items~47
+                    (with
+                      (let value~14
+                        (each
+                          (for _ items~45 merged~2)
+                          (let _~16 (at items~45 0))
+                          (let n~5 (at items~45 1))
+                          n~5))
+                      (let value~15
+                        (running-sum
+                          (each
+                            (for _ items~46 merged~2)
+                            (let _~17 (at items~46 0))
+                            (let n~6 (at items~46 1))
+                            (int (< n~6 0)))
+                          0))
+                      (if
+                        (present? value~15)
+                        (if
+                          (present? value~14)
+                          (each
+                            (for position~8 _ value~14)
+                            (where (< position~8 (count value~15)))
+                            (tuple (at value~14 position~8) (at value~15 position~8)))
+                          null)
+                        null)))
+                  (let key~7 (at items~47 0))
+                  (let value~16 (at items~47 1))
+                  (tuple key~7 value~16))))
+            (each (for _ n~7 (range 0 (count times~2))) (get counts~2 n~7 null))))
+        (let timed
+          (each
+            (for _ items~48 ops)
+            (let event~13 (at items~48 0))
+            (read event~13
+              (event~13.data oneof 2 5)
+              (event~13.offset_ps optional int64 2)
+              (event~13.duration_ps plain int64 3))
+            (let event~13.offset_ps' (coalesce event~13.offset_ps 0))
+            (let stats~5 (at items~48 1))
+            (tuple
+              (if
+                (and
+                  (startswith plane~3.name "/device:")
+                  (with
+                    (let value~17 (or line~4.name line~4.display_name))
+                    (let value~18 (tuple "Async" "Stream"))
+                    (if
+                      (present? value~17)
+                      (if
+                        (present? value~18)
+                        (or false
+                          (startswith value~17 (at value~18 0))
+                          (startswith value~17 (at value~18 1)))
+                        null)
+                      null)))
+                null
+                (coalesce (parse-int (get stats~5 "device_offset_ps" null)) event~13.offset_ps'))
+              (coalesce (parse-int (get stats~5 "device_duration_ps" null)) event~13.duration_ps))))
+        (for items~49# items~49
+          (with
+            (let value~19 (nesting timed))
+            (if
+              (present? value~19)
+              (if
+                (present? timed)
+                (if
+                  (present? ops)
+                  (each
+                    (for position~9 _ ops)
+                    (where (< position~9 (count timed)))
+                    (where (< position~9 (count value~19)))
+                    (tuple (at ops position~9) (at timed position~9) (at value~19 position~9)))
+                  null)
+                null)
+              null)))
+        (let items~50 (at items~49 0))
+        (let event~14 (at items~50 0))
+        (read event~14
+          (event~14.metadata_id plain int64 1)
+          (event~14.data oneof 2 5)
+          (event~14.offset_ps optional int64 2)
+          (event~14.duration_ps plain int64 3))
+        (let event~14.offset_ps' (coalesce event~14.offset_ps 0))
+        (let stats~6 (at items~50 1))
+        (let items~51 (at items~49 1))
+        (let _~18 (at items~51 0))
+        (let time~4 (at items~51 1))
+        (let items~52 (at items~49 2))
+        (let _~19 (at items~52 0))
+        (let _~20 (at items~52 1))
+        (let self_time (at items~52 2))
+        (lazy kind~19 (get shared event~14.metadata_id null))
+        (let start~6
+          (+
+            (* 1000
+              (- line~4.timestamp_ns
+                (if (> line~4.timestamp_ns 1000000000000000000) (coalesce epoch_ns 0) 0)))
+            event~14.offset_ps'))
+        (tuple plane~3.name
+          (or
+            (or (get stats~6 "hlo_module" null) (get kind~19 "hlo_module" null))
+            (get modules (or (get stats~6 "program_id" null) (get kind~19 "program_id" null)) null))
+          (or
+            (or (get stats~6 "hlo_op" null) (get kind~19 "hlo_op" null))
+            (get names~3 event~14.metadata_id ""))
+          (or
+            (get collectives event~14.metadata_id null)
+            (with
+              (let name~5 (get stats~6 "hlo_op" null))
+              (where (present? name~5))
+              (with
+                (let value~20 (join (split (lower name~5) "_" -1) "-"))
+                (let value~21
+                  (tuple "all-reduce" "all-gather" "all-to-all" "ragged-all-to-all"
+                    "reduce-scatter" "collective-" "psum" "pmax" "pmin" "ppermute" "nccl" "rccl"))
+                (if
+                  (present? value~20)
+                  (if
+                    (present? value~21)
+                    (or false
+                      (startswith value~20 (at value~21 0))
+                      (startswith value~20 (at value~21 1))
+                      (startswith value~20 (at value~21 2))
+                      (startswith value~20 (at value~21 3))
+                      (startswith value~20 (at value~21 4))
+                      (startswith value~20 (at value~21 5))
+                      (startswith value~20 (at value~21 6))
+                      (startswith value~20 (at value~21 7))
+                      (startswith value~20 (at value~21 8))
+                      (startswith value~20 (at value~21 9))
+                      (startswith value~20 (at value~21 10))
+                      (startswith value~20 (at value~21 11)))
+                    null)
+                  null))))
+          start~6
+          (+ start~6 event~14.duration_ps)
+          time~4
+          self_time
+          (at
+            (if
+              (and (true? changes) (true? (at passed items~49#)))
+              (at changes (- (at passed items~49#) 1))
+              (at steps 0))
+            0)))
+      (list)))
+  (for _ items~53 (groups (each (for _ run op_runs) (tuple (at run 0) run))))
+  (let device (at items~53 0))
+  (let runs (at items~53 1))
+  (let communicating
+    (each (for _ run~2 runs) (where (true? (at run~2 3))) (tuple (at run~2 4) (at run~2 5))))
+  (let computing
+    (each
+      (for _ run~3 runs)
+      (where (and (not (true? (at run~3 3))) (== (at run~3 7) (at run~3 6))))
+      (tuple (at run~3 4) (at run~3 5))))
+  (let overlap
+    (-
+      (+
+        (with
+          (let ordered (sorted communicating false))
+          (let reaches~2
+            (each
+              (for _ part~8
+                (list
+                  (list null)
+                  (running-max
+                    (each
+                      (for _ items~54 ordered)
+                      (let _~21 (at items~54 0))
+                      (let end~2 (at items~54 1))
+                      end~2))))
+              (for _ item~23 part~8)
+              item~23))
+          (sum
+            (each
+              (for _ items~55
+                (if
+                  (present? reaches~2)
+                  (if
+                    (present? ordered)
+                    (each
+                      (for position~10 _ ordered)
+                      (where (< position~10 (count reaches~2)))
+                      (tuple (at ordered position~10) (at reaches~2 position~10)))
+                    null)
+                  null))
+              (let items~56 (at items~55 0))
+              (let start~7 (at items~56 0))
+              (let end~3 (at items~56 1))
+              (let reach~2 (at items~55 1))
+              (max (list (- end~3 (max (list start~7 (coalesce reach~2 start~7)))) 0)))))
+        (with
+          (let ordered~2 (sorted computing false))
+          (let reaches~3
+            (each
+              (for _ part~9
+                (list
+                  (list null)
+                  (running-max
+                    (each
+                      (for _ items~57 ordered~2)
+                      (let _~22 (at items~57 0))
+                      (let end~4 (at items~57 1))
+                      end~4))))
+              (for _ item~24 part~9)
+              item~24))
+          (sum
+            (each
+              (for _ items~58
+                (if
+                  (present? reaches~3)
+                  (if
+                    (present? ordered~2)
+                    (each
+                      (for position~11 _ ordered~2)
+                      (where (< position~11 (count reaches~3)))
+                      (tuple (at ordered~2 position~11) (at reaches~3 position~11)))
+                    null)
+                  null))
+              (let items~59 (at items~58 0))
+              (let start~8 (at items~59 0))
+              (let end~5 (at items~59 1))
+              (let reach~3 (at items~58 1))
+              (max (list (- end~5 (max (list start~8 (coalesce reach~3 start~8)))) 0))))))
+      (with
+        (let intervals~2
+          (each (for _ part~10 (list communicating computing)) (for _ item~25 part~10) item~25))
+        (let ordered~3 (sorted intervals~2 false))
+        (let reaches~4
+          (each
+            (for _ part~11
+              (list
+                (list null)
+                (running-max
+                  (each
+                    (for _ items~60 ordered~3)
+                    (let _~23 (at items~60 0))
+                    (let end~6 (at items~60 1))
+                    end~6))))
+            (for _ item~26 part~11)
+            item~26))
+        (sum
+          (each
+            (for _ items~61
+              (if
+                (present? reaches~4)
+                (if
+                  (present? ordered~3)
+                  (each
+                    (for position~12 _ ordered~3)
+                    (where (< position~12 (count reaches~4)))
+                    (tuple (at ordered~3 position~12) (at reaches~4 position~12)))
+                  null)
+                null))
+            (let items~62 (at items~61 0))
+            (let start~9 (at items~62 0))
+            (let end~7 (at items~62 1))
+            (let reach~4 (at items~61 1))
+            (max (list (- end~7 (max (list start~9 (coalesce reach~4 start~9)))) 0)))))))
+  device
+  (/
+    (- (max (each (for _ run~4 runs) (at run~4 5))) (min (each (for _ run~5 runs) (at run~5 4))))
+    1000000000.0)
+  (/
+    (with
+      (let intervals~3 (each (for _ run~6 runs) (tuple (at run~6 4) (at run~6 5))))
+      (let ordered~4 (sorted intervals~3 false))
+      (let reaches~5
+        (each
+          (for _ part~12
+            (list
+              (list null)
+              (running-max
+                (each
+                  (for _ items~63 ordered~4)
+                  (let _~24 (at items~63 0))
+                  (let end~8 (at items~63 1))
+                  end~8))))
+          (for _ item~27 part~12)
+          item~27))
+      (sum
+        (each
+          (for _ items~64
+            (if
+              (present? reaches~5)
+              (if
+                (present? ordered~4)
+                (each
+                  (for position~13 _ ordered~4)
+                  (where (< position~13 (count reaches~5)))
+                  (tuple (at ordered~4 position~13) (at reaches~5 position~13)))
+                null)
+              null))
+          (let items~65 (at items~64 0))
+          (let start~10 (at items~65 0))
+          (let end~9 (at items~65 1))
+          (let reach~5 (at items~64 1))
+          (max (list (- end~9 (max (list start~10 (coalesce reach~5 start~10)))) 0)))))
+    1000000000.0)
+  (/
+    (with
+      (let ordered~5 (sorted communicating false))
+      (let reaches~6
+        (each
+          (for _ part~13
+            (list
+              (list null)
+              (running-max
+                (each
+                  (for _ items~66 ordered~5)
+                  (let _~25 (at items~66 0))
+                  (let end~10 (at items~66 1))
+                  end~10))))
+          (for _ item~28 part~13)
+          item~28))
+      (sum
+        (each
+          (for _ items~67
+            (if
+              (present? reaches~6)
+              (if
+                (present? ordered~5)
+                (each
+                  (for position~14 _ ordered~5)
+                  (where (< position~14 (count reaches~6)))
+                  (tuple (at ordered~5 position~14) (at reaches~6 position~14)))
+                null)
+              null))
+          (let items~68 (at items~67 0))
+          (let start~11 (at items~68 0))
+          (let end~11 (at items~68 1))
+          (let reach~6 (at items~67 1))
+          (max (list (- end~11 (max (list start~11 (coalesce reach~6 start~11)))) 0)))))
+    1000000000.0)
+  (/ overlap 1000000000.0))
+''',
+        ),
+        "spans": Plan(
+            '''
+(plan 5
+  (let value~2
+    (map
+      (list
+        (tuple 2 "double_value")
+        (tuple 3 "uint64_value")
+        (tuple 4 "int64_value")
+        (tuple 5 "str_value")
+        (tuple 6 "bytes_value")
+        (tuple 7 "ref_value"))))
+  (read input (input.planes repeated message 1))
+  (lazy epoch_ns
+    (min
+      (each
+        (scan _ p~2 input 1)
+        (scan _ l~2 p~2 3)
+        (read l~2 (l~2.timestamp_ns plain int64 3))
+        (where (> l~2.timestamp_ns 1000000000000000000))
+        l~2.timestamp_ns)))
+  (for _ items
+    (with
+      (let value
+        (running-sum
+          (each
+            (for _ part
+              (list
+                (list 0)
+                (each
+                  (scan _ p input 1)
+                  (sum
+                    (each
+                      (scan _ line p 3)
+                      (read line (line.events repeated message 4))
+                      (count line.events))))))
+            (for _ item part)
+            item)
+          0))
+      (if
+        (present? value)
+        (if
+          (present? input.planes)
+          (each
+            (for position _ input.planes)
+            (where (< position (count value)))
+            (tuple (at input.planes position) (at value position)))
+          null)
+        null)))
+  (let plane (at items 0))
+  (read plane
+    (plane.event_metadata repeated message 4)
+    (plane.stat_metadata repeated message 5)
+    (plane.lines repeated message 3)
+    (plane.name plain string 2))
+  (let plane.event_metadata'
+    (map
+      (each
+        (for _ item~2 plane.event_metadata)
+        (read item~2 (item~2.key plain int64 1) (item~2.value plain message 2))
+        (tuple item~2.key item~2.value))))
+  (let plane.stat_metadata'
+    (map
+      (each
+        (for _ item~3 plane.stat_metadata)
+        (read item~3 (item~3.key plain int64 1) (item~3.value plain message 2))
+        (tuple item~3.key item~3.value))))
+  (let before~2 (at items 1))
+  (let names
+    (map
+      (each
+        (for _ items~2 (slice plane.event_metadata' null null))
+        (let id (at items~2 0))
+        (let kind (at items~2 1))
+        (read kind (kind.name plain string 2) (kind.display_name plain string 4))
+        (tuple id (or kind.name kind.display_name)))))
+  (let texts
+    (map
+      (each
+        (for _ items~3 (slice plane.stat_metadata' null null))
+        (let id~2 (at items~3 0))
+        (let kind~2 (at items~3 1))
+        (read kind~2 (kind~2.name plain string 2))
+        (tuple id~2 kind~2.name))))
+  (let shared
+    (with
+      (lazy stat_names_result
+        (map
+          (each
+            (for _ items~4 (slice plane.stat_metadata' null null))
+            (let id~3 (at items~4 0))
+            (let kind~3 (at items~4 1))
+            (read kind~3 (kind~3.name plain string 2))
+            (tuple id~3 kind~3.name))))
+      (map
+        (each
+          (for _ items~5 (slice plane.event_metadata' null null))
+          (let id~4 (at items~5 0))
+          (let kind~4 (at items~5 1))
+          (read kind~4 (kind~4.stats repeated message 5))
+          (tuple id~4
+            (each
+              (for _ s kind~4.stats)
+              (read s
+                (s.metadata_id plain int64 1)
+                (s.value oneof 2 3 4 5 6 7)
+                (s.int64_value optional int64 4)
+                (s.uint64_value optional uint64 3)
+                (s.ref_value optional uint64 7)
+                (s.str_value optional string 5)
+                (s.double_value optional double 2)
+                (s.bytes_value optional bytes 6))
+              (let s.int64_value' (coalesce s.int64_value 0))
+              (let s.uint64_value' (coalesce s.uint64_value 0))
+              (let s.ref_value' (coalesce s.ref_value 0))
+              (let s.str_value' (coalesce s.str_value ""))
+              (let s.double_value' (coalesce s.double_value 0.0))
+              (let s.bytes_value' (coalesce s.bytes_value (bytes "")))
+              (tuple
+                (or (get stat_names_result s.metadata_id null) (str s.metadata_id))
+                (with
+                  (let kind~5 (get value~2 s.value null))
+                  (if
+                    (== kind~5 "int64_value")
+                    (str s.int64_value')
+                    (if
+                      (== kind~5 "uint64_value")
+                      (str s.uint64_value')
+                      (if
+                        (== kind~5 "ref_value")
+                        (get stat_names_result s.ref_value' null)
+                        (if
+                          (== kind~5 "str_value")
+                          s.str_value'
+                          (if
+                            (== kind~5 "double_value")
+                            (str s.double_value')
+                            (if
+                              (== kind~5 "bytes_value")
+                              (text "(" (str (count s.bytes_value')) " bytes)")
+                              null))))))))))))))
+  (lazy in_result (has (each (for _ item~4 texts) (at item~4 1)) "_a"))
+  (for _ items~6
+    (with
+      (let value~3
+        (running-sum
+          (each
+            (for _ part~2
+              (list
+                (list before~2)
+                (each (scan _ l plane 3) (read l (l.events repeated message 4)) (count l.events))))
+            (for _ item~5 part~2)
+            item~5)
+          0))
+      (if
+        (present? value~3)
+        (if
+          (present? plane.lines)
+          (each
+            (for position~2 _ plane.lines)
+            (where (< position~2 (count value~3)))
+            (tuple (at plane.lines position~2) (at value~3 position~2)))
+          null)
+        null)))
+  (let line~2 (at items~6 0))
+  (read line~2
+    (line~2.events repeated message 4)
+    (line~2.name plain string 2)
+    (line~2.display_name plain string 11)
+    (line~2.timestamp_ns plain int64 3))
+  (let first_id (at items~6 1))
+  (for items~7# items~7
+    (with
+      (let value~6
+        (nesting
+          (if
+            (and
+              (startswith plane.name "/device:")
+              (with
+                (let value~4 (or line~2.name line~2.display_name))
+                (let value~5 (tuple "Async" "Stream"))
+                (if
+                  (present? value~4)
+                  (if
+                    (present? value~5)
+                    (or false
+                      (startswith value~4 (at value~5 0))
+                      (startswith value~4 (at value~5 1)))
+                    null)
+                  null)))
+            (each
+              (scan _ e line~2 4)
+              (read e (e.duration_ps plain int64 3))
+              (tuple null e.duration_ps))
+            (if
+              (not in_result)
+              (each
+                (scan _ e~2 line~2 4)
+                (read e~2
+                  (e~2.data oneof 2 5)
+                  (e~2.num_occurrences optional int64 5)
+                  (e~2.offset_ps optional int64 2)
+                  (e~2.duration_ps plain int64 3))
+                (let e~2.num_occurrences' (coalesce e~2.num_occurrences 0))
+                (let e~2.offset_ps' (coalesce e~2.offset_ps 0))
+                (tuple (if (true? e~2.num_occurrences') null e~2.offset_ps') e~2.duration_ps))
+              (each
+                (scan _ e~3 line~2 4)
+                (read e~3
+                  (e~3.stats repeated message 4)
+                  (e~3.data oneof 2 5)
+                  (e~3.num_occurrences optional int64 5)
+                  (e~3.offset_ps optional int64 2)
+                  (e~3.duration_ps plain int64 3))
+                (let e~3.num_occurrences' (coalesce e~3.num_occurrences 0))
+                (let e~3.offset_ps' (coalesce e~3.offset_ps 0))
+                (tuple
+                  (if
+                    (true?
+                      (parse-int
+                        (with
+                          (for _ s~2 e~3.stats)
+                          (read s~2
+                            (s~2.metadata_id plain int64 1)
+                            (s~2.value oneof 2 3 4 5 6 7)
+                            (s~2.int64_value optional int64 4)
+                            (s~2.uint64_value optional uint64 3)
+                            (s~2.ref_value optional uint64 7)
+                            (s~2.str_value optional string 5)
+                            (s~2.double_value optional double 2)
+                            (s~2.bytes_value optional bytes 6))
+                          (let s~2.int64_value' (coalesce s~2.int64_value 0))
+                          (let s~2.uint64_value' (coalesce s~2.uint64_value 0))
+                          (let s~2.ref_value' (coalesce s~2.ref_value 0))
+                          (let s~2.str_value' (coalesce s~2.str_value ""))
+                          (let s~2.double_value' (coalesce s~2.double_value 0.0))
+                          (let s~2.bytes_value' (coalesce s~2.bytes_value (bytes "")))
+                          (where (== (get texts s~2.metadata_id null) "_a"))
+                          (with
+                            (let kind~6 (get value~2 s~2.value null))
+                            (if
+                              (== kind~6 "int64_value")
+                              (str s~2.int64_value')
+                              (if
+                                (== kind~6 "uint64_value")
+                                (str s~2.uint64_value')
+                                (if
+                                  (== kind~6 "ref_value")
+                                  (get texts s~2.ref_value' null)
+                                  (if
+                                    (== kind~6 "str_value")
+                                    s~2.str_value'
+                                    (if
+                                      (== kind~6 "double_value")
+                                      (str s~2.double_value')
+                                      (if
+                                        (== kind~6 "bytes_value")
+                                        (text "(" (str (count s~2.bytes_value')) " bytes)")
+                                        null))))))))))
+                    null
+                    (if (true? e~3.num_occurrences') null e~3.offset_ps'))
+                  e~3.duration_ps))))))
+      (if
+        (present? value~6)
+        (if
+          (present? line~2.events)
+          (each
+            (for position~3 _ line~2.events)
+            (where (< position~3 (count value~6)))
+            (tuple (at line~2.events position~3) (at value~6 position~3)))
+          null)
+        null)))
+  (let event (at items~7 0))
+  (read event
+    (event.metadata_id plain int64 1)
+    (event.data oneof 2 5)
+    (event.num_occurrences optional int64 5)
+    (event.offset_ps optional int64 2)
+    (event.duration_ps plain int64 3)
+    (event.stats repeated message 4))
+  (let event.num_occurrences' (coalesce event.num_occurrences 0))
+  (let event.offset_ps' (coalesce event.offset_ps 0))
+  (let items~8 (at items~7 1))
+  (let parent (at items~8 0))
+  (let depth (at items~8 1))
+  (let own (at items~8 2))
+  (let id~5 (+ items~7# first_id))
+  id~5
+  (+ first_id parent)
+  depth
+  plane.name
+  (or line~2.name line~2.display_name)
+  (get names event.metadata_id "")
+  (+
+    (* 1000
+      (- line~2.timestamp_ns
+        (if (> line~2.timestamp_ns 1000000000000000000) (coalesce epoch_ns 0) 0)))
+    (if (true? event.num_occurrences') null event.offset_ps'))
+  event.duration_ps
+  own
+  (map
+    (each
+      (for _ items~10
+        (slice
+          (map
+            (each
+              (for _ items~9
+                (each
+                  (for _ part~3
+                    (list
+                      (get shared event.metadata_id (list))
+                      (each
+                        (for _ s~3 event.stats)
+                        (read s~3
+                          (s~3.metadata_id plain int64 1)
+                          (s~3.value oneof 2 3 4 5 6 7)
+                          (s~3.int64_value optional int64 4)
+                          (s~3.uint64_value optional uint64 3)
+                          (s~3.ref_value optional uint64 7)
+                          (s~3.str_value optional string 5)
+                          (s~3.double_value optional double 2)
+                          (s~3.bytes_value optional bytes 6))
+                        (let s~3.int64_value' (coalesce s~3.int64_value 0))
+                        (let s~3.uint64_value' (coalesce s~3.uint64_value 0))
+                        (let s~3.ref_value' (coalesce s~3.ref_value 0))
+                        (let s~3.str_value' (coalesce s~3.str_value ""))
+                        (let s~3.double_value' (coalesce s~3.double_value 0.0))
+                        (let s~3.bytes_value' (coalesce s~3.bytes_value (bytes "")))
+                        (tuple
+                          (or (get texts s~3.metadata_id null) (str s~3.metadata_id))
+                          (with
+                            (let kind~7 (get value~2 s~3.value null))
+                            (if
+                              (== kind~7 "int64_value")
+                              (str s~3.int64_value')
+                              (if
+                                (== kind~7 "uint64_value")
+                                (str s~3.uint64_value')
+                                (if
+                                  (== kind~7 "ref_value")
+                                  (get texts s~3.ref_value' null)
+                                  (if
+                                    (== kind~7 "str_value")
+                                    s~3.str_value'
+                                    (if
+                                      (== kind~7 "double_value")
+                                      (str s~3.double_value')
+                                      (if
+                                        (== kind~7 "bytes_value")
+                                        (text "(" (str (count s~3.bytes_value')) " bytes)")
+                                        null)))))))))))
+                  (for _ item~6 part~3)
+                  item~6))
+              (let key (at items~9 0))
+              (let value~7 (at items~9 1))
+              (tuple key value~7)))
+          null
+          null))
+      (let key~2 (at items~10 0))
+      (let value~8 (at items~10 1))
+      (tuple key~2 value~8))))
 ''',
         ),
     },

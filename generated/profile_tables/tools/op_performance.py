@@ -149,8 +149,10 @@ _OPS = Shape(
 
 
 def _ops(msg: op_performance_data_pb2.OpPerformanceList) -> AnyTable:
-    def records() -> Iterator[Record]:
-        for item in msg.op_performance:
+    def records(
+        part: Sequence[op_performance_data_pb2.OpPerformance] | None = None, before: int = 0
+    ) -> Iterator[Record]:
+        for item in msg.op_performance if part is None else part:
             memory = item.op_memory
             yield (
                 item.node,

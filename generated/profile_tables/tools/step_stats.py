@@ -595,6 +595,7 @@ _CONVERTER = Converter(
     ],
     trace=_trace,
     doc=__doc__ or "",
+    has_plans=True,
 )
 
 DESCRIPTIONS = _CONVERTER.descriptions()

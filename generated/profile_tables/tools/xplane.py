@@ -39,6 +39,7 @@ from .._runtime.runtime.values.lazy import once
 from .._runtime.runtime.values.ordering import greatest_by, ordered_by
 from .._runtime.runtime.values.summaries import median, running, running_sum, stdev
 from .._runtime.runtime.values.text import parse_int
+from .._runtime.runtime.values.walks import nesting, reached
 from ..protos.profiler import xplane_pb2
 
 __all__ = [
@@ -128,12 +129,10 @@ def _host_links(
                         if not e.num_occurrences
                         and any(s.metadata_id in members() for s in e.stats)
                     ]
-                    for n, (event, parent) in enumerate(
+                    for n, (event, (parent, _, _)) in enumerate(
                         zip(
                             events,
-                            _helpers.nesting(
-                                [(e.offset_ps, e.duration_ps) for e in events]
-                            ).parents,
+                            nesting((e.offset_ps, e.duration_ps) for e in events),
                             strict=False,
                         ),
                     ):
@@ -224,11 +223,11 @@ def _device_work(
                     for event in line.events
                     if not event.num_occurrences
                 ]
-                parents: Sequence[int | None] = _helpers.nesting(
-                    [(start, event.duration_ps) for start, _, event in events]
-                ).parents
-                for n, ((start, is_step, event), parent) in enumerate(
-                    zip(events, parents, strict=False)
+                tree: Sequence[tuple[int | None, int, int]] = nesting(
+                    (start, event.duration_ps) for start, _, event in events
+                )
+                for n, ((start, is_step, event), (parent, _, _)) in enumerate(
+                    zip(events, tree, strict=False)
                 ):
                     stats: Mapping[str, str | None] = {
                         key: value for key, value in _named_stats(event.stats, texts)
@@ -332,7 +331,7 @@ def _marked_steps(
             *[(source, work.id) for work in device_work() for source in work.takes],
             *[(work.id, work.in_step) for work in device_work()],
         ]
-        causes: Mapping[str, str] = _helpers.reached([mark.id for mark in all_marks], links)
+        causes: Mapping[str, str] = reached((mark.id for mark in all_marks), links)
         work_of: Mapping[str, Sequence[_DeviceWorkRow]] = {
             key: value_3
             for key, value_3 in groups((causes.get(work.id), work) for work in device_work())
@@ -396,7 +395,7 @@ def _marked_steps(
             *[(source, work.id) for work in device_work() for source in work.takes],
             *[(work.id, work.in_step) for work in device_work()],
         ]
-        causes: Mapping[str, str] = _helpers.reached([mark.id for mark in all_marks], links)
+        causes: Mapping[str, str] = reached((mark.id for mark in all_marks), links)
         work_of: Mapping[str, Sequence[_DeviceWorkRow]] = {
             key: value_3
             for key, value_3 in groups((causes.get(work.id), work) for work in device_work())
@@ -633,8 +632,8 @@ def _op_runs(
                         )
                         for event, stats in ops
                     ]
-                    for n, ((event, stats), (_, time), self_time) in enumerate(
-                        zip(ops, timed, _helpers.nesting(timed).self_times, strict=False)
+                    for n, ((event, stats), (_, time), (_, _, self_time)) in enumerate(
+                        zip(ops, timed, nesting(timed), strict=False)
                     ):
                         kind = once(_kind, shared, event)
                         start = _line_start(line, epoch_ns()) + event.offset_ps
@@ -733,8 +732,8 @@ def _op_runs(
                         )
                         for event, stats in ops
                     ]
-                    for n, ((event, stats), (_, time), self_time) in enumerate(
-                        zip(ops, timed, _helpers.nesting(timed).self_times, strict=False)
+                    for n, ((event, stats), (_, time), (_, _, self_time)) in enumerate(
+                        zip(ops, timed, nesting(timed), strict=False)
                     ):
                         kind = once(_kind, shared, event)
                         start = _line_start(line, epoch_ns()) + event.offset_ps
@@ -964,8 +963,10 @@ _OPS = Shape(
 
 
 def _ops(msg: xplane_pb2.XSpace, params_top: int | None) -> AnyTable:
-    def records() -> Iterator[Record]:
-        for plane in msg.planes:
+    def records(
+        part: Sequence[xplane_pb2.XPlane] | None = None, before: int = 0
+    ) -> Iterator[Record]:
+        for plane in msg.planes if part is None else part:
             names: Mapping[int, str] = _event_names(plane)
             texts: Mapping[int, str] = _stat_names(plane)
             in_result = once(_in_result_2, texts)
@@ -973,10 +974,8 @@ def _ops(msg: xplane_pb2.XSpace, params_top: int | None) -> AnyTable:
                 for name, times in groups(
                     (names.get(event.metadata_id, ""), (event, own))
                     for line in lines
-                    for event, own in zip(
-                        line.events,
-                        _helpers.nesting(_calls(plane, line, texts, in_result)).self_times,
-                        strict=False,
+                    for event, (_, _, own) in zip(
+                        line.events, nesting(_calls(plane, line, texts, in_result)), strict=False
                     )
                 ):
                     count = sum(event.num_occurrences or 1 for event, _ in times)
@@ -1291,13 +1290,13 @@ class SpansRow(NamedTuple):
 
     id: int
     parent: int | None
-    depth: int | None
+    depth: int
     plane: str
     line: str
     name: str
     start_ps: int | None
     duration_ps: int
-    self_ps: int | None
+    self_ps: int
     stats: dict[str, str | None]
 
 
@@ -1307,13 +1306,13 @@ _SPANS = Shape(
     [
         Column("id", "id", "int64"),
         Column("parent", "parent", "int64", nullable=True),
-        Column("depth", "depth", "int64", nullable=True),
+        Column("depth", "depth", "int64"),
         Column("plane", "plane", "str"),
         Column("line", "line", "str"),
         Column("name", "name", "str"),
         Column("start_ps", "start_ps", "int64", nullable=True, unit="ps"),
         Column("duration_ps", "duration_ps", "int64", unit="ps"),
-        Column("self_ps", "self_ps", "int64", nullable=True, unit="ps", total="sum"),
+        Column("self_ps", "self_ps", "int64", unit="ps", total="sum"),
         Column("stats", "stats", "nested", nested=MapOf("str", "str")),
     ],
     parent=Parent("spans", by=("parent",), to=("id",)),
@@ -1335,24 +1334,26 @@ def _spans(msg: xplane_pb2.XSpace, epoch_ns: Callable[[], int | None]) -> AnyTab
                 running_sum([before, *[len(l_.events) for l_ in plane.lines]], 0),
                 strict=False,
             ):
-                tree = _helpers.nesting(_calls(plane, line, texts, in_result))
-                for n, event in enumerate(line.events):
+                for id, (event, (parent, depth, own)) in enumerate(
+                    zip(line.events, nesting(_calls(plane, line, texts, in_result)), strict=False),
+                    first_id,
+                ):
                     metadata_id = event.metadata_id
                     yield (
-                        first_id + n,
-                        None if (value := item_at(tree.parents, n)) is None else first_id + value,
-                        item_at(tree.depths, n),
+                        id,
+                        None if parent is None else first_id + parent,
+                        depth,
                         plane.name,
                         _name_of(line),
                         names.get(metadata_id, ""),
                         None
-                        if (value_2 := _start_of(event)) is None
-                        else _line_start(line, epoch_ns()) + value_2,
+                        if (value := _start_of(event)) is None
+                        else _line_start(line, epoch_ns()) + value,
                         event.duration_ps,
-                        item_at(tree.self_times, n),
+                        own,
                         {
-                            key: value_3
-                            for key, value_3 in _each_key_2(shared, metadata_id, event, texts)
+                            key: value_2
+                            for key, value_2 in _each_key_2(shared, metadata_id, event, texts)
                         },
                     )
 
@@ -1511,7 +1512,10 @@ def _line_start(line: xplane_pb2.XLine, epoch_ns: int | None) -> int:
 
 def _link(kind: str, id: str) -> str:
     """What an event that hands work on has in common with the one that takes it up."""
-    return f"{kind}:{'' if (value := parse_int(id)) is None else value % int(2 ** 64)}"
+    return (
+        f"{kind}:"
+        + format("" if (value := parse_int(id)) is None else value & 18_446_744_073_709_551_615)
+    )
 
 
 def _name_of(line: xplane_pb2.XLine) -> str:

@@ -23,6 +23,8 @@ RARE_VALUES = TOO_LARGE | {
         "a time is out of range",
         "a time does not fit in nanoseconds",
         "an exponent is out of range",
+        "a number may be written in a rare way",
+        "Python might round a root otherwise",
         "the plan leaves this case to Python",
     ),
 }
@@ -50,7 +52,9 @@ def test_written_tables(written, pb, name):
 def test_random_tables(tmp_path, number, unset):
     chance = random.Random(SEED * 2 + number)
     tables = {f"t{number}": port.random_table(chance) for number in range(30)}
-    project = Project(tmp_path, port.PROTOS | port.spec("probe", tables, unset=unset)).generate()
+    project = Project(
+        tmp_path, port.PROTOS | port.spec("probe", tables | port.USED_TABLES, unset=unset)
+    ).generate()
     assert list(project.load("_plans.probe").PLANS.tables) == list(tables), project.run(
         "explain"
     ).out

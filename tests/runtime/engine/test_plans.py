@@ -11,7 +11,10 @@ _SHIPS = "for ship in msg.ships"
 STAYING = {
     "uses `title`, in the column `v`": {"rows": _SHIPS, "columns": {"v": "ship.name.title()"}},
     "calls the helper `double`, in the column `v`": {"columns": {"v": "double(len(msg.ships))"}},
-    "uses `split`": {"rows": "for word in msg.name.split()", "columns": {"v": "word"}},
+    "uses `split` without a separator": {
+        "rows": "for word in msg.name.split()",
+        "columns": {"v": "word"},
+    },
     "uses the format `>9`, in the column `v`": {"columns": {"v": {"text": "{msg.name:>9}"}}},
     "has an integer beyond 64 bits, in the column `v`": {
         "columns": {"v": "msg.spare.kind < 2**70"}

@@ -6,7 +6,7 @@ from prototab.compiler.operations.declaring import function, operation, wrong
 from prototab.compiler.operations.type_rules import Misuse
 from prototab.schemas.diagnostics import suggest
 
-_ITEMS: dict[str, tuple[t.Type, str]] = {
+ITEMS: dict[str, tuple[t.Type, str]] = {
     "float32": (t.FLOAT32, "f"),
     "float64": (t.FLOAT, "d"),
     "float16": (t.FLOAT, "e"),
@@ -34,10 +34,10 @@ def numbers(data: Expression, type: Expression) -> Ruling:
         raise Misuse("the type of `numbers` cannot come from the data", hint)
     if name == "bfloat16":
         return bfloat16_numbers(data)
-    if name not in _ITEMS:
-        hint = suggest(name, [*_ITEMS, "bfloat16"])
+    if name not in ITEMS:
+        hint = suggest(name, [*ITEMS, "bfloat16"])
         raise Misuse(f"`numbers` does not know the type `{name}`", hint)
-    item, code = _ITEMS[name]
+    item, code = ITEMS[name]
     return t.ListType(item, nullable=True), [data, constant(code)]
 
 

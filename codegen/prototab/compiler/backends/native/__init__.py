@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from prototab.compiler.backends.native.terms import Name, Term, Unsupported, literal, text_of
-from prototab.compiler.backends.native.translator import Translator
+from prototab.compiler.backends.native.translator import Translator, require_plain_columns
 from prototab.compiler.backends.templates import render
 from prototab.compiler.model import expressions as e
-from prototab.compiler.model.tools import Input, Table, TableGroup, Tool
+from prototab.compiler.model.tools import Column, Input, Table, TableGroup, Tool
 from prototab.compiler.model.variables import free_variables, needed
 from prototab.compiler.plan.costs import may_fail
 
@@ -47,25 +47,28 @@ def _plan(tool: Tool, table: Table) -> Plan:
     assert tool.input
     if not any(entry is table for entry in tool.entries):
         raise Unsupported("repeats with `each`")
-    if table.shared_as:
-        raise Unsupported("gives its rows to another table")
     if not table.columns:
         raise Unsupported("has no columns")
-    for column in table.columns:
-        if column.series or column.formatted:
-            what = "repeats with `each`" if column.series else "is `formatted`"
-            raise Unsupported(f"has the column `{column.id}`, which {what}")
+    require_plain_columns(table)
     translator = Translator(tool, (*tool.bindings, *table.head, *table.body_head))
-    loop = translator.clauses(table.loop, first_position="before")
-    cells = []
-    for column in table.columns:
-        try:
-            cells.append(translator.term(column.value))
-        except Unsupported as reason:
-            raise Unsupported(f"{reason}, in the column `{column.id}`") from None
+    loop: list[Term]
+    cells: list[Term] = []
+    if table.shared_as:
+        loop = [("for", "_", row := translator.name("row"), translator.term(table.shared_as))]
+        cells += [("at", row, str(at)) for at in range(len(table.columns))]
+    else:
+        loop = translator.clauses(table.loop, first_position="before")
+        cells += [_cell(translator, column) for column in table.columns]
     plan = ("plan", str(VERSION), *translator.prelude(), *loop, *cells)
     piecewise = _piecewise(plan, loop, translator.input, tool.input)
     return Plan(text_of(plan), piecewise)
+
+
+def _cell(translator: Translator, column: Column) -> Term:
+    try:
+        return translator.term(column.value)
+    except Unsupported as reason:
+        raise Unsupported(f"{reason}, in the column `{column.id}`") from None
 
 
 def _piecewise(plan: Term, loop: list[Term], name: Name, input_: Input) -> str | None:

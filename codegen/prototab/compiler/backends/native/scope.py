@@ -8,6 +8,8 @@ from prototab.compiler.model import expressions as e
 from prototab.compiler.model import types as t
 
 _RESERVED = "_ input before null true false empty inf nan".split()
+NEW_MEMORY: Term = ("memory",)
+"""It is no value, and becomes a clause where it is given its name."""
 
 
 class Scope(ABC):
@@ -37,6 +39,9 @@ class Scope(ABC):
         """Adds a clause that binds the value, unless it has a name."""
         if isinstance(value, Name):
             return value
+        if value is NEW_MEMORY:
+            clauses.append(("memory", name := self.name(wanted)))
+            return name
         clauses.append(("lazy" if lazy else "let", name := self.name(wanted), value))
         name.lazy = lazy
         return name

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 from prototab.compiler.backends.native import fields
 from prototab.compiler.backends.native.operations import translate
@@ -9,8 +10,11 @@ from prototab.compiler.backends.native.scope import Scope
 from prototab.compiler.backends.native.terms import Name, Term, Unsupported, literal, taken_from
 from prototab.compiler.model import expressions as e
 from prototab.compiler.model import types as t
-from prototab.compiler.model.tools import Tool
-from prototab.compiler.operations import sequences
+from prototab.compiler.model.tools import Rows, Table, Tool
+from prototab.compiler.model.trees import rewrite
+from prototab.compiler.model.variables import needed
+from prototab.compiler.operations import conversions, sequences, singles
+from prototab.compiler.plan.costs import may_fail
 
 _MOST_TERMS = 50_000
 """Functions are written out wherever they are called."""
@@ -57,7 +61,11 @@ class Translator(Scope):
                 return self._call(function, arguments)
             case e.Call(_, helper):
                 raise Unsupported(f"calls the helper `{helper.name}`")
-        raise Unsupported("uses the rows of another table")
+        assert isinstance(node, Rows)
+        try:
+            return self._rows(node.table)
+        except Unsupported as reason:
+            raise Unsupported(f"{reason}, for the rows of `{node.table.name}`") from None
 
     def clauses(self, clauses: Iterable[e.Clause], first_position: Term = "0") -> list[Term]:
         """The positions of the first loop count from `first_position`."""
@@ -72,6 +80,36 @@ class Translator(Scope):
                     self._loop(clause, first_position, made)
                     first_position = "0"
         return made
+
+    def _rows(self, table: Table) -> Term:
+        """The engine computes them once for an input, however many tables use them."""
+        require_plain_columns(table)
+        head = (*table.head, *table.body_head)
+        if may_fail((head, table.properties)):
+            raise Unsupported("has a set-up that can fail")
+        cells = [(column.when, _as_others_see(column.value)) for column in table.columns]
+        with self._inner():
+            made = self.clauses(needed(head, table.loop, cells, [table.limit]))
+            limit = self.term(table.limit) if isinstance(table.limit, e.Expression) else None
+            loop = self.clauses(table.loop)
+            row = [
+                ("if", self.term(when), self.term(value), "null") if when else self.term(value)
+                for when, value in cells
+            ]
+        ids = [column.id for column in table.columns]
+        order = [("tuple", str(ids.index(id_)), literal(down)) for id_, down in table.order_by]
+        rows: Term = (
+            "rows",
+            literal(table.name),
+            ("each", *loop, ("tuple", *row)),
+            ("list", *order),
+        )
+        if limit is not None:
+            most = self.named(limit, "limit", made)
+            rows = ("if", ("<", most, "0"), ("decline",), ("slice", rows, "null", most))
+        elif isinstance(table.limit, int):
+            rows = ("slice", rows, "null", literal(table.limit))
+        return ("coalesce", ("with", *made, rows), ("list",)) if made else rows
 
     def _value_of(self, variable: e.Variable) -> Term:
         if param := self._params.get(variable):
@@ -139,3 +177,20 @@ class Translator(Scope):
         depth = self.depth
         yield
         self.depth = depth
+
+
+def require_plain_columns(table: Table) -> None:
+    for column in table.columns:
+        if column.series or column.formatted:
+            what = "repeats with `each`" if column.series else "is `formatted`"
+            raise Unsupported(f"has the column `{column.id}`, which {what}")
+
+
+def _as_others_see(cell: e.Expression) -> e.Expression:
+    """Other tables compute with the digits that a 32-bit float shows."""
+
+    def widened(node: Any) -> Any:
+        is_single = isinstance(node, e.Apply) and node.operation is singles.shorten
+        return e.Apply(node.type, conversions.widen, (node,)) if is_single else node
+
+    return rewrite(cell, widened)

@@ -1,6 +1,15 @@
 """What the engine does for each operation. One that is not here keeps its table in Python."""
 
-from prototab.compiler.backends.native.operations import json, lists, maps, plain, text, times
+from prototab.compiler.backends.native.operations import (
+    json,
+    lists,
+    maps,
+    pieces,
+    plain,
+    summaries,
+    text,
+    times,
+)
 from prototab.compiler.backends.native.operations.registry import TRANSLATIONS, lacks
 from prototab.compiler.backends.native.scope import Scope
 from prototab.compiler.backends.native.terms import Term, literal
@@ -10,7 +19,7 @@ from prototab.compiler.plan.costs import may_fail
 
 __all__ = ["TRANSLATIONS", "translate"]
 
-_REGISTERED = (json, lists, maps, plain, text, times)
+_REGISTERED = (json, lists, maps, pieces, plain, summaries, text, times)
 """Importing each of these fills TRANSLATIONS."""
 
 

@@ -1,13 +1,20 @@
 """Lists and tuples."""
 
 from prototab.compiler.backends.native.operations import registry
-from prototab.compiler.backends.native.operations.registry import lacks, translates
+from prototab.compiler.backends.native.operations.registry import key_type, lacks, translates
 from prototab.compiler.backends.native.scope import Scope, unless_null
-from prototab.compiler.backends.native.terms import Name, Term, Unsupported
+from prototab.compiler.backends.native.terms import Name, Term, Unsupported, literal
 from prototab.compiler.model import expressions as e
 from prototab.compiler.model import types as t
-from prototab.compiler.operations import aggregates, coercions, comparisons, containers, sequences
-from prototab.compiler.operations.type_rules import item_type
+from prototab.compiler.operations import (
+    aggregates,
+    coercions,
+    comparisons,
+    containers,
+    sequences,
+    walks,
+)
+from prototab.compiler.operations.type_rules import is_key, item_type, members
 
 registry.directly({coercions.tuple_of: "tuple", coercions.list_of: "list", containers.member: "at"})
 
@@ -51,11 +58,25 @@ def _item_at(scope: Scope, node: e.Apply, base: e.Expression, position: e.Expres
 
 @translates(containers.slice_)
 def _slice(scope: Scope, _: e.Apply, base: e.Expression, *bounds: e.Expression) -> Term:
-    if bounds[2] != e.OMITTED:
-        raise Unsupported("slices with a step")
-    return registry.passing_null(
-        scope, list(bounds[:2]), lambda *ends: ("slice", scope.term(base), *ends)
+    start, stop, step = bounds
+    whole = registry.passing_null(
+        scope, [start, stop], lambda *ends: ("slice", scope.term(base), *ends)
     )
+    if step == e.OMITTED:
+        return whole
+    if not (isinstance(step.type, t.IntType) and step.type.low > 0 and not step.type.nullable):
+        raise Unsupported("slices with a step that may not be positive")
+    if not isinstance(base.type, t.ListType):
+        raise Unsupported("slices text or a tuple with a step")
+
+    def stepped(items: Name, stride: Name) -> Term:
+        position, item = scope.name("position"), scope.name("item")
+        is_taken = ("==", ("%", position, stride), "0")
+        return unless_null(
+            items, ("each", ("for", position, item, items), ("where", is_taken), item)
+        )
+
+    return scope.naming([whole, scope.term(step)], stepped)
 
 
 @translates(sequences.numbered)
@@ -89,25 +110,29 @@ def _zipped(scope: Scope, node: e.Apply, *lists: e.Expression) -> Term:
     return scope.naming(list(map(scope.items, lists)), rows) if lists else ("list",)
 
 
-@translates(aggregates.total)
-def _total(scope: Scope, node: e.Apply, values: e.Expression) -> Term:
-    return ("fsum" if isinstance(node.type, t.FloatType) else "sum", scope.items(values))
-
-
-@translates(aggregates.mean)
-def _mean(scope: Scope, _: e.Apply, values: e.Expression) -> Term:
-    def quotient(items: Name) -> Term:
-        present = scope.each(items, lambda item: ("present?", item), t.required(values.type))
-        return ("/", ("fsum", items), ("sum", present))
-
-    return scope.naming([scope.items(values)], quotient)
-
-
-@translates(aggregates.in_order)
+@translates(aggregates.in_order, aggregates.in_order_by)
 def _in_order(scope: Scope, node: e.Apply, values: e.Expression, reverse: e.Expression) -> Term:
-    if not registry.is_flat(item_type(values.type)):
+    has_key = node.operation is aggregates.in_order_by
+    if not is_key(key_type(values) if has_key else item_type(values.type)):
         raise lacks(node, values)
-    return ("sorted", scope.items(values), "false" if reverse == e.OMITTED else scope.term(reverse))
+    descending = "false" if reverse == e.OMITTED else scope.term(reverse)
+    return ("sorted-by" if has_key else "sorted", scope.items(values), descending)
+
+
+@translates(aggregates.least_by, aggregates.greatest_by)
+def _picked_by_key(scope: Scope, node: e.Apply, pairs: e.Expression) -> Term:
+    """The first in the order of those whose key is not null or NaN."""
+    if not is_key(key_type(pairs)):
+        raise lacks(node, pairs)
+    key = ("at", pair := scope.name("pair"), "0")
+    counts = ("present?", key) if members(key_type(pairs)) else ("<=", key, key)
+    keyed = ("each", ("for", "_", pair, scope.items(pairs)), ("where", counts), pair)
+    return ("at", ("sorted-by", keyed, literal(node.operation is aggregates.greatest_by)), "0")
+
+
+@translates(walks.nesting)
+def _nesting(scope: Scope, _: e.Apply, spans: e.Expression) -> Term:
+    return ("nesting", scope.items(spans))
 
 
 @translates(containers.join_lists)

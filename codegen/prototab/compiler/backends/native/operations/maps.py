@@ -2,13 +2,21 @@
 
 from prototab.compiler.backends.native import fields
 from prototab.compiler.backends.native.operations import registry
-from prototab.compiler.backends.native.operations.registry import lacks, translates
-from prototab.compiler.backends.native.scope import Scope
-from prototab.compiler.backends.native.terms import Term, Unsupported
+from prototab.compiler.backends.native.operations.registry import translates
+from prototab.compiler.backends.native.scope import NEW_MEMORY, Scope
+from prototab.compiler.backends.native.terms import Term
 from prototab.compiler.model import expressions as e
 from prototab.compiler.model import types as t
-from prototab.compiler.operations import aggregates, coercions, comparisons, containers, planned
-from prototab.compiler.operations.type_rules import item_type
+from prototab.compiler.operations import (
+    aggregates,
+    coercions,
+    comparisons,
+    containers,
+    planned,
+    walks,
+)
+
+registry.directly({planned.remembered: "remember"})
 
 
 @translates(containers.items)
@@ -32,7 +40,7 @@ def _dict_of(scope: Scope, node: e.Apply, *parts: e.Expression) -> Term:
     return scope.constant("dict", made) if all(isinstance(p, e.Constant) for p in parts) else made
 
 
-@translates(containers.lookup, planned.matches)
+@translates(containers.lookup)
 def _lookup(scope: Scope, _: e.Apply, entries: e.Expression, key: e.Expression) -> Term:
     return ("get", scope.term(entries), scope.term(key), "null")
 
@@ -55,55 +63,46 @@ def _values(scope: Scope, _: e.Apply, entries: e.Expression) -> Term:
 
 
 @translates(aggregates.groups)
-def _groups(scope: Scope, node: e.Apply, pairs: e.Expression) -> Term:
-    assert isinstance(pair := item_type(pairs.type), t.TupleType)
-    if not registry.is_flat(pair.items[0]):
-        raise lacks(node, pairs)
+def _groups(scope: Scope, _: e.Apply, pairs: e.Expression) -> Term:
     return ("groups", scope.items(pairs))
 
 
-def _each_once(scope: Scope, node: e.Apply, values: e.Expression) -> Term:
-    """A group for each distinct value."""
-    if not registry.is_flat(item_type(values.type)):
-        raise lacks(node, values)
-    return ("groups", scope.each(scope.items(values), lambda v: ("tuple", v, "null"), values.type))
+def _as_keys(scope: Scope, values: e.Expression) -> Term:
+    return scope.each(scope.items(values), lambda v: ("tuple", v, "null"), values.type)
 
 
 @translates(aggregates.distinct)
-def _distinct(scope: Scope, node: e.Apply, values: e.Expression) -> Term:
-    return scope.each(_each_once(scope, node, values), lambda g: ("at", g, "0"), values.type)
+def _distinct(scope: Scope, _: e.Apply, values: e.Expression) -> Term:
+    return scope.each(("groups", _as_keys(scope, values)), lambda g: ("at", g, "0"), values.type)
 
 
 @translates(planned.index_of)
-def _index_of(scope: Scope, node: e.Apply, pairs: e.Expression) -> Term:
-    return ("map", _groups(scope, node, pairs))
+def _index_of(scope: Scope, _: e.Apply, pairs: e.Expression) -> Term:
+    return ("index", scope.items(pairs))
 
 
-@translates(planned.memory, planned.remembered)
-def _remembered(*_: object) -> Term:
-    """Computing it again for each row would be quadratic."""
-    raise Unsupported("keeps a result for each key of a look-up")
+@translates(planned.matches)
+def _matches(scope: Scope, _: e.Apply, index: e.Expression, key: e.Expression) -> Term:
+    return ("coalesce", ("find", scope.term(index), scope.term(key)), ("list",))
 
 
 @translates(planned.members_of)
-def _members_of(scope: Scope, node: e.Apply, values: e.Expression) -> Term:
-    return ("map", _each_once(scope, node, values))
+def _members_of(scope: Scope, _: e.Apply, values: e.Expression) -> Term:
+    return ("index", _as_keys(scope, values))
 
 
 @translates(planned.is_member)
-def _is_member(scope: Scope, node: e.Apply, members: e.Expression, item: e.Expression) -> Term:
-    if not registry.is_plain(item.type):
-        raise lacks(node, item)
-    return ("has", scope.term(members), scope.term(item))
+def _is_member(scope: Scope, _: e.Apply, members: e.Expression, item: e.Expression) -> Term:
+    return registry.passing_null(
+        scope, [members], lambda index: ("present?", ("find", index, scope.term(item)))
+    )
 
 
-@translates(aggregates.least_by, aggregates.greatest_by)
-def _picked_by_key(scope: Scope, node: e.Apply, pairs: e.Expression) -> Term:
-    """The first item of the first or last group whose key is not null."""
-    assert isinstance(type_ := item_type(pairs.type), t.TupleType)
-    if not registry.is_plain(type_.items[0]):
-        raise Unsupported(f"uses `{node.operation.name}` with a tuple as its key")
-    pair = scope.name("pair")
-    loop = ("for", "_", pair, scope.items(pairs)), ("where", ("present?", ("at", pair, "0")))
-    place = "0" if node.operation is aggregates.least_by else "-1"
-    return ("at", ("at", ("at", ("groups", ("each", *loop, pair)), place), "1"), "0")
+@translates(planned.memory)
+def _memory(*_: object) -> Term:
+    return NEW_MEMORY
+
+
+@translates(walks.reached)
+def _reached(scope: Scope, _: e.Apply, starts: e.Expression, links: e.Expression) -> Term:
+    return ("map", ("reached", scope.items(starts), scope.items(links)))

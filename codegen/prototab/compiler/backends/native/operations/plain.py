@@ -77,6 +77,12 @@ def _positive(scope: Scope, _: e.Apply, number: e.Expression) -> Term:
 @translates(numbers.power)
 def _power(scope: Scope, node: e.Apply, base: e.Expression, exponent: e.Expression) -> Term:
     if not isinstance(node.type, t.IntType):
+        if (
+            isinstance(base, e.Constant)
+            and base.value == 2
+            and isinstance(exponent.type, t.IntType)
+        ):
+            return ("two-to", scope.term(exponent))
         raise Unsupported("uses `**` where the result may be a float")
     return ("**", scope.term(base), scope.term(exponent))
 

@@ -8,7 +8,7 @@ from prototab.compiler.backends.native.scope import Scope, unless_null
 from prototab.compiler.backends.native.terms import Name, Term, Unsupported
 from prototab.compiler.model import expressions as e
 from prototab.compiler.model import types as t
-from prototab.compiler.operations.type_rules import describe, is_scalar
+from prototab.compiler.operations.type_rules import describe, is_scalar, item_type
 
 _Translation = Callable[..., Term]
 """Takes the scope, the node and its operands."""
@@ -51,8 +51,10 @@ def is_plain(type_: t.Type) -> bool:
     return is_scalar(type_) or isinstance(type_, t.NeverType)
 
 
-def is_flat(type_: t.Type) -> bool:
-    return all(map(is_plain, type_.items if isinstance(type_, t.TupleType) else [type_]))
+def key_type(pairs: e.Expression) -> t.Type:
+    """Of a list of `(key, item)` pairs."""
+    assert isinstance(pair := item_type(pairs.type), t.TupleType)
+    return pair.items[0]
 
 
 def passing_null(scope: Scope, operands: list[e.Expression], use: Callable[..., Term]) -> Term:

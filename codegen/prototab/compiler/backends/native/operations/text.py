@@ -5,11 +5,11 @@ import re
 from prototab.compiler.backends.native.operations import registry
 from prototab.compiler.backends.native.operations.registry import lacks, translates
 from prototab.compiler.backends.native.scope import Scope, unless_null
-from prototab.compiler.backends.native.terms import Term, Unsupported, literal
+from prototab.compiler.backends.native.terms import Name, Term, Unsupported, literal
 from prototab.compiler.model import expressions as e
 from prototab.compiler.model import types as t
 from prototab.compiler.operations import comparisons, containers, text
-from prototab.compiler.operations.type_rules import is_number, item_type
+from prototab.compiler.operations.type_rules import is_number, item_type, members
 
 _NUMBER_FORMAT = re.compile(r"(,?)(?:\.(\d\d?)([f%])|d?)")
 
@@ -81,4 +81,12 @@ def _append(scope: Scope, node: e.Apply, left: e.Expression, right: e.Expression
 def _has_affix(scope: Scope, node: e.Apply, *operands: e.Expression) -> Term:
     if len(operands) > 2:
         raise Unsupported(f"uses `{node.operation.name}` on a part of a text")
-    return registry.of_plain_values(node.operation.name, scope, node, *operands)
+    whole, affixes = operands
+    if (parts := members(affixes.type)) is None:
+        return registry.of_plain_values(node.operation.name, scope, node, *operands)
+
+    def has_any(name: Name, listed: Name) -> Term:
+        tests = ((node.operation.name, name, ("at", listed, str(n))) for n in range(len(parts)))
+        return unless_null(name, unless_null(listed, ("or", "false", *tests)))
+
+    return scope.naming([scope.term(whole), scope.term(affixes)], has_any)

@@ -5,10 +5,11 @@ from prototab.compiler.backends.python import syntax as py
 from prototab.compiler.backends.python.lowering.containers import iterator, lazy, over_items
 from prototab.compiler.backends.python.lowering.registry import lowers
 from prototab.compiler.model import types as t
-from prototab.compiler.operations import sequences
+from prototab.compiler.operations import sequences, walks
 from prototab.compiler.operations.type_rules import members
 
 over_items(sequences.first, "values.containers.first")
+over_items(walks.nesting, "values.walks.nesting")
 
 
 @lowers(sequences.numbered)
@@ -39,3 +40,8 @@ def _backwards(result: t.Type, values: py.Expression) -> py.Expression:
 @lowers(sequences.pairwise)
 def _pairwise(result: t.Type, values: py.Expression) -> py.Expression:
     return lazy(py.Call(result, py.Global(t.NEVER, "standard", "pairwise"), (iterator(values),)))
+
+
+@lowers(walks.reached)
+def _reached(result: t.Type, starts: py.Expression, links: py.Expression) -> py.Expression:
+    return build.runtime("values.walks.reached", result, iterator(starts), iterator(links))

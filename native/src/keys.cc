@@ -1,0 +1,226 @@
+// What goes by keys: sorting, groups, maps and indexes.
+#include "keys.h"
+
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "machine.h"
+
+namespace prototab {
+namespace {
+
+// In Python, NaN is a key like itself only if it is the very same object.
+void refuse_nan(Value key) {
+  require(key.is_null() || !is_missing(key), "a key is NaN");
+  if (key.type == Type::Tuple) std::for_each(key.begin(), key.end(), refuse_nan);
+}
+
+// As `rank`, but quicker for the common keys.
+[[gnu::always_inline]] inline bool is_before(Value left, Value right) {
+  if (left.type == Type::Int && right.type == Type::Int) return left.integer < right.integer;
+  if (left.type == Type::Text && right.type == Type::Text) return left.string() < right.string();
+  return rank(left, right) == Order::Less;
+}
+
+bool is_same(Value left, Value right) {
+  if (left.type == Type::Int && right.type == Type::Int) return left.integer == right.integer;
+  if (left.is_string() && right.is_string()) {
+    return left.size == right.size && (left.data == right.data || left.string() == right.string());
+  }
+  if (left.type != Type::Tuple || right.type != Type::Tuple) return equal(left, right);
+  return std::equal(left.begin(), left.end(), right.begin(), right.end(), is_same);
+}
+
+uint64_t hash_of(Value key) {
+  auto mixed = [](uint64_t bits) {
+    __uint128_t product = __uint128_t(bits) * 0x9E3779B97F4A7C15;
+    return uint64_t(product) ^ uint64_t(product >> 64);
+  };
+  if (key.is_string()) return std::hash<std::string_view>()(key.string());
+  uint64_t hash = key.size;
+  if (key.is_container()) {
+    for (Value item : key) hash = mixed(hash + hash_of(item));
+    return hash;
+  }
+  refuse_nan(key);
+  bool is_whole = key.is_real() && std::fabs(key.real) < 0x1p64 && key.real == std::trunc(key.real);
+  return mixed(hash << 32 ^ uint64_t(is_whole ? Wide(key.real) : key.integer));
+}
+
+// The slot of a hash table that has the key, or else the empty one where it belongs.
+template <class KeyOf>
+size_t slot_of(Value key, const uint32_t* slots, size_t size, KeyOf key_of) {
+  size_t at = hash_of(key) & (size - 1);
+  while (slots[at] && !is_same(key_of(slots[at] - 1), key)) at = (at + 1) & (size - 1);
+  return at;
+}
+
+std::vector<Value> keys_of(Value pairs) {
+  std::vector<Value> keys(size_t(pairs.end() - pairs.begin()));
+  std::transform(pairs.begin(), pairs.end(), keys.begin(), [](Value pair) { return pair[0]; });
+  return keys;
+}
+
+template <class Item>
+Value in_order(const std::vector<Value>& keys, bool descending, Arena& arena, Item item) {
+  std::vector<uint32_t> positions = sorted_positions(keys, descending);
+  Value* items = arena.values(keys.size());
+  std::transform(positions.begin(), positions.end(), items, item);
+  return of_items(items, keys.size());
+}
+
+Value sorted(Value items, Value descending, Machine& machine) {
+  return in_order({items.begin(), items.end()}, is_true(descending), machine.arena,
+                  [&](uint32_t at) { return items[at]; });
+}
+
+// The second of each pair, in the order of the first.
+Value sorted_by(Value pairs, Value descending, Machine& machine) {
+  return in_order(keys_of(pairs), is_true(descending), machine.arena,
+                  [&](uint32_t at) { return pairs[at][1]; });
+}
+
+// Each key and the list of its items, side by side, by the number that the key gets.
+const Value* gathered(Value pairs, Numbering& numbering, Arena& arena) {
+  std::vector<uint32_t> numbers;
+  for (Value pair : pairs) numbers.push_back(numbering.add(pair[0]));
+  std::vector<uint32_t> starts(numbering.keys.size());
+  for (uint32_t number : numbers) ++starts[number];
+  Value *items = arena.values(pairs.size), *groups = arena.values(2 * starts.size());
+  for (uint32_t number = 0, start = 0; number < starts.size(); ++number) {
+    groups[2 * number] = numbering.keys[number];
+    groups[2 * number + 1] = of_items(items + start, starts[number]);
+    start += std::exchange(starts[number], start);
+  }
+  for (uint32_t at = 0; at < pairs.size; ++at) items[starts[numbers[at]]++] = pairs[at][1];
+  return groups;
+}
+
+Value groups(Value pairs, Machine& machine) {
+  Numbering numbering;
+  const Value* found = gathered(pairs, numbering, machine.arena);
+  return in_order(numbering.keys, false, machine.arena,
+                  [&](uint32_t number) { return of_items(found + 2 * number, 2, Type::Tuple); });
+}
+
+// Groups in no order, to be looked up by `find`.
+Value index(Value pairs, Machine& machine) {
+  Numbering numbering;
+  const Value* found = gathered(pairs, numbering, machine.arena);
+  auto* slots = reinterpret_cast<const char*>(numbering.slots.data());
+  return machine.arena.list(
+      {of_items(found, 2 * numbering.keys.size()),
+       machine.arena.string({slots, numbering.slots.size() * sizeof(uint32_t)}, Type::Bytes)});
+}
+
+// (find INDEX KEY) gives the items that have the key, which may be null; or null if none has.
+Value find(const Node& node, Machine& machine) {
+  Value index = machine(node.operands[0]), key = machine(node.operands[1]);
+  if (index.is_null()) return index;
+  Value found = index[0];
+  std::string_view table = index[1].string();
+  size_t size = table.size() / sizeof(uint32_t), tries = 0;
+  require(size && uintptr_t(table.data()) % alignof(uint32_t) == 0, "expected an index");
+  auto* slots = reinterpret_cast<const uint32_t*>(table.data());
+  uint32_t slot = slots[slot_of(key, slots, size, [&](size_t number) {
+    require(++tries < size, "expected an index");
+    return found[2 * number];
+  })];
+  return slot ? found[2 * size_t(slot) - 1] : Value();
+}
+
+// Of pairs with the same key, the last one stands.
+Value to_map(Value pairs, Machine& machine) {
+  auto before = [](Value left, Value right) { return is_before(left[0], right[0]); };
+  Value* entries = machine.arena.values(size_t(pairs.end() - pairs.begin()));
+  Value* end = std::copy(pairs.begin(), pairs.end(), entries);
+  if (pairs.size <= 16) {  // `stable_sort` would allocate.
+    for (Value* next = entries; next != end; ++next) {
+      for (Value* at = next; at != entries && before(*at, at[-1]); --at) std::swap(*at, at[-1]);
+    }
+  } else if (!std::is_sorted(entries, end, before)) {
+    std::stable_sort(entries, end, before);
+  }
+  size_t count = 0;
+  for (Value* at = entries; at != end; ++at) {
+    if (at + 1 == end || !is_same((*at)[0], at[1][0])) entries[count++] = *at;
+  }
+  return of_items(entries, count, Type::Map);
+}
+
+const Value* entry_of(Value map, Value key) {
+  refuse_nan(key);
+  if (!map.size) return nullptr;
+  // Enums and ids are mostly numbered without gaps.
+  if (key.type == Type::Int) {
+    uint64_t guess = uint64_t(key.integer) - uint64_t(map[0][0].integer);
+    if (guess < map.size) {
+      Value there = map[guess][0];
+      if (there.type == Type::Int && there.integer == key.integer) return &map[guess];
+    }
+  }
+  const Value* found = std::partition_point(map.begin(), map.end(),
+                                            [&](Value entry) { return is_before(entry[0], key); });
+  return found != map.end() && is_same((*found)[0], key) ? found : nullptr;
+}
+
+// (get MAP KEY DEFAULT). The default stands in for null too.
+Value get(const Node& node, Machine& machine) {
+  Value map = machine(node.operands[0]);
+  const Value* entry = entry_of(map, machine(node.operands[1]));
+  return entry && !(*entry)[1].is_null() ? (*entry)[1] : machine(node.operands[2]);
+}
+
+// (has CONTAINER ITEM)
+Value contains(const Node& node, Machine& machine) {
+  Value items = machine(node.operands[0]), item = machine(node.operands[1]);
+  if (items.is_null()) return items;
+  if (items.type == Type::Map) return of_bool(entry_of(items, item));
+  refuse_nan(item);
+  return of_bool(
+      std::any_of(items.begin(), items.end(), [&](Value each) { return is_same(item, each); }));
+}
+
+}  // namespace
+
+uint32_t Numbering::add(Value key) {
+  auto slot = [&](Value sought) -> uint32_t& {
+    auto key_of = [&](uint32_t number) { return keys[number]; };
+    return slots[slot_of(sought, slots.data(), slots.size(), key_of)];
+  };
+  if (2 * keys.size() >= slots.size()) {
+    slots.assign(4 * slots.size(), 0);
+    for (uint32_t number = 0; number < keys.size(); ++number) slot(keys[number]) = number + 1;
+  }
+  uint32_t& found = slot(key);
+  if (!found) keys.push_back(key), found = uint32_t(keys.size());
+  return found - 1;
+}
+
+std::vector<uint32_t> sorted_positions(const std::vector<Value>& keys, bool descending) {
+  std::vector<uint32_t> positions(keys.size());
+  std::iota(positions.begin(), positions.end(), 0);
+  auto before = [&](uint32_t left, uint32_t right) {
+    return descending ? rank(keys[left], keys[right], true) == Order::Less
+                      : is_before(keys[left], keys[right]);
+  };
+  if (!std::is_sorted(positions.begin(), positions.end(), before)) {
+    std::stable_sort(positions.begin(), positions.end(), before);
+  }
+  return positions;
+}
+
+const std::vector<Operation> kKeys = {
+    {"sorted", binary<sorted>, 2, 2},
+    {"sorted-by", binary<sorted_by>, 2, 2},
+    {"groups", unary<groups>, 1, 1},
+    {"index", unary<index>, 1, 1},
+    {"find", find, 2, 2},
+    {"remember", Machine::remember, 3, 3},
+    {"map", unary<to_map>, 1, 1},
+    {"get", get, 3, 3},
+    {"has", contains, 2, 2},
+};
+
+}  // namespace prototab
