@@ -4,8 +4,8 @@ import inspect
 import re
 
 import pytest
-from google.protobuf.source_context_pb2 import SourceContext
 import tomllib
+from google.protobuf.source_context_pb2 import SourceContext
 
 import profile_tables
 import prototab

@@ -1,6 +1,7 @@
 """Which tables a message gets, and `prototab spec`."""
 
 import json
+import shlex
 
 import pytest
 
@@ -95,6 +96,8 @@ def test_the_manual_s_commands(here, convert, tmp_path):
     assert "Oslo" in results[0].out and not any(result.status for result in results)
     assert (tmp_path / "here/orders.csv").read_text() == "orders_index,id,address_city\n0,7,Oslo\n"
     assert json.loads((tmp_path / "here/tables/lines.jsonl").read_text())["cents"] == 350
+    query = shlex.split(examples(PAGE, "sh")[1].replace("\\\n", ""))
+    assert convert(*query[2:]).out.split()[1:] == ["Oslo,350"]
 
 
 @pytest.fixture

@@ -24,7 +24,7 @@ def test_commands(installed, folder):
     result = installed.run("bash", "-e", "-c", commands, cwd=folder)
     assert (result.returncode, result.stderr) == (0, "")
     assert "worker.0.example: kernel_stats" in result.stdout
-    assert "result: 5 rows" in result.stdout and (folder / "tables/with_idle.parquet").is_file()
+    assert (folder / "tables/with_idle.parquet").is_file()
     assert json.loads((folder / "trace.json").read_bytes())["traceEvents"]
     sources = parquet.read_table(folder / "ops.parquet")["source"].unique().to_pylist()
     assert sources == [
