@@ -65,6 +65,13 @@ void unpack(PyObject* tuple, const char* format, Targets*... targets) {
   if (!PyArg_ParseTuple(tuple, format, targets...)) throw PythonError();
 }
 
+// A list of the texts in an iterable.
+inline Value texts_of(PyObject* iterable, Arena& arena) {
+  std::vector<Value> texts;
+  for_each(iterable, [&](PyObject* text) { texts.push_back(arena.string(text_of(text))); });
+  return arena.list(texts);
+}
+
 // What the module's `schema` gives.
 struct Described {
   static constexpr const char* kCapsuleName = "prototab_native.Schema";

@@ -6,26 +6,7 @@
 namespace prototab {
 namespace {
 
-constexpr int kMostDepth = 200;
-constexpr const char* kTooDeep = "a value is nested too deeply";
 constexpr const char* kOddType = "a well-known type has other fields";
-
-// With 0, 3, 6 or 9 digits.
-void add_fraction(Buffer& out, uint32_t nanos) {
-  if (!nanos) return;
-  char* at = out.room(10);
-  std::to_chars(at, at + 10, nanos + 1'000'000'000);
-  *at = '.';
-  out.keep(at + (nanos % 1000 ? 10 : nanos % 1'000'000 ? 7 : 4));
-}
-
-void add_duration(Buffer& out, Wide nanoseconds) {
-  out.add(nanoseconds < 0 ? "\"-" : "\"");
-  if (nanoseconds < 0) nanoseconds = -nanoseconds;
-  add_integer(out, of_wide(nanoseconds / kBillion));
-  add_fraction(out, uint32_t(nanoseconds % kBillion));
-  out.add("s\"");
-}
 
 // One outside the years 1 to 9999 keeps its fields.
 void add_timestamp(Buffer& out, Value seconds, Value nanos) {
@@ -106,7 +87,8 @@ void JsonWriter::add(Buffer& out, Value value, bool in_hex) {
     case Type::Date: return out.put('"'), add_time(out, value, 'T'), out.put('"');
     case Type::Bytes:
       return out.put('"'), (in_hex ? add_hex : add_base64)(out, value.string()), out.put('"');
-    case Type::Message: return add_message(out, value, false);
+    case Type::Message:
+      return structs_ ? add_as_struct(out, value, nullptr) : add_message(out, value, false);
     default: return add_container(out, value, in_hex);
   }
 }
@@ -166,7 +148,8 @@ void JsonWriter::add_well_known(Buffer& out, const MessageType& type, size_t fir
   auto member = [&](size_t place) { return value_of(type, place, first); };
   switch (well_known(type)) {
     case WellKnown::Duration:
-      return add_duration(out, member(0).wide() * kBillion + member(1).wide());
+      out.put('"'), add_seconds(out, member(0).wide() * kBillion + member(1).wide());
+      return out.add("s\"");
     case WellKnown::Timestamp: return add_timestamp(out, member(0), member(1));
     case WellKnown::Wrapper:
       if (in_hex && field.type == Scalar::Bytes) return add(out, member(0), true);
@@ -231,7 +214,9 @@ void JsonWriter::add_map(Buffer& out, const Field& field, size_t first, size_t e
 
 // `named` is the map whose value `field` is, or else the field itself.
 void JsonWriter::add_single(Buffer& out, const Field& field, Value value, const Field& named) {
-  if (field.message) {
+  if (structs_) {
+    add_in_struct(out, field, value, named);
+  } else if (field.message) {
     bool is_wrapper = host_.schema[field.message].is_wrapper;
     add_message(out, value, is_wrapper && is_among(named, hex_fields_));
   } else if (field.enum_type) {
@@ -242,9 +227,13 @@ void JsonWriter::add_single(Buffer& out, const Field& field, Value value, const 
   } else if (has_64_bits(field.type)) {
     out.put('"'), add(out, value), out.put('"');
   } else {
-    if (field.type == Scalar::Float) value = of_real(value.number(), Type::Single);
-    add(out, value, field.type == Scalar::Bytes && is_among(named, hex_fields_));
+    add_scalar(out, field, value, named);
   }
+}
+
+void JsonWriter::add_scalar(Buffer& out, const Field& field, Value value, const Field& named) {
+  if (field.type == Scalar::Float) value = of_real(value.number(), Type::Single);
+  add(out, value, field.type == Scalar::Bytes && is_among(named, hex_fields_));
 }
 
 // Puts the values of the message's known fields on the stack, by number, and says where they start.

@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "json.h"
 #include "words.h"
 
 namespace prototab {
@@ -62,10 +61,11 @@ class Writer {
 
   void add_json_line(const Value* cells) {
     for (size_t at = 0; at < width_; ++at) {
+      const TextStyle::Column& column = style_.columns[at];
       out_.put(at ? ',' : '{');
-      add_json_string(out_, style_.columns[at].key);
+      add_json_string(out_, column.key);
       out_.put(':');
-      add_json(out_, cells[at], at);
+      json_.add_with_structs(out_, cells[at], column.hex, style_.structs, column.lossless);
     }
     out_.add("}\n");
   }

@@ -1,6 +1,7 @@
 // Rows as gviz JSON, JSON Lines and CSV.
 #pragma once
 
+#include "json.h"
 #include "rows.h"
 
 namespace prototab {
@@ -10,11 +11,13 @@ struct TextStyle {
   char separator = ',';
   Value hex_fields;  // A list of the names of those fields of messages whose bytes are hex.
   struct Column {
-    std::string key;  // For JSON Lines.
-    bool hex;         // Whether its bytes are hex and not base64.
-    bool guarded;     // Whether CSV puts a quote before text that looks like a formula.
+    std::string key;        // For JSON Lines.
+    bool hex;               // Whether its bytes are hex and not base64.
+    bool guarded;           // Whether CSV puts a quote before text that looks like a formula.
+    bool lossless = false;  // How JSON Lines has its messages as structs.
   };
   std::vector<Column> columns;
+  StructNames structs = {};  // For JSON Lines.
 };
 
 struct Written {

@@ -1,8 +1,6 @@
 // The Python module. Its one user is `runtime/engine` of a generated package.
 #include "binding.h"
 
-#include "lines.h"
-
 namespace prototab {
 namespace {
 
@@ -90,29 +88,6 @@ Object start(PyObject* arguments) {
                                         std::move(selection), fine_epoch));
 }
 
-Object lines(PyObject* arguments) {
-  PyObject *run, *hex_fields, *columns;
-  Py_ssize_t size;
-  int format, separator;
-  unpack(arguments, "OniCOO", &run, &size, &format, &separator, &hex_fields, &columns);
-  require(format >= 0 && format <= TextStyle::Csv && separator < 128, "the format is unknown");
-  Arena arena;
-  Value names = opened<Run>(run).objects.value(hex_fields, arena);
-  TextStyle style{TextStyle::Format(format), char(separator), names, {}};
-  for_each(columns, [&](PyObject* column) {
-    PyObject* key;
-    int hex, guarded;
-    unpack(column, "Upp", &key, &hex, &guarded);
-    style.columns.push_back({std::string(text_of(key)), bool(hex), bool(guarded)});
-  });
-  Buffer out;
-  Written written;
-  out.room(size_t(size) + size_t(size) / 8);
-  opened<Run>(run).work([&](Rows& rows) { written = add_lines(rows, style, size_t(size), out); });
-  return owned(Py_BuildValue("ny#n", Py_ssize_t(written.rows), out.data(), Py_ssize_t(out.size()),
-                             Py_ssize_t(written.guarded)));
-}
-
 Object arrow(PyObject* arguments) {
   PyObject *run, *capsule;
   Py_ssize_t size;
@@ -157,10 +132,13 @@ Object outermost_items(PyObject* arguments) {
 }
 
 const Exposed kFunctions[] = {
-    {"schema", schema},   {"plan", plan},
-    {"check", check},     {"start", start},
-    {"lines", lines},     {"arrow", arrow},
-    {"records", records}, {"outermost_items", outermost_items},
+    {"schema", schema},
+    {"plan", plan},
+    {"check", check},
+    {"start", start},
+    {"arrow", arrow},
+    {"records", records},
+    {"outermost_items", outermost_items},
 };
 
 PyModuleDef definition = {

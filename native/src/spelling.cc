@@ -95,6 +95,20 @@ void add_time(Buffer& out, Value time, char separator) {
   out.keep(at);
 }
 
+void add_fraction(Buffer& out, uint32_t nanos) {
+  if (!nanos) return;
+  char* at = out.room(10);
+  std::to_chars(at, at + 10, nanos + 1'000'000'000);
+  *at = '.';
+  out.keep(at + (nanos % 1000 ? 10 : nanos % 1'000'000 ? 7 : 4));
+}
+
+void add_seconds(Buffer& out, Wide nanoseconds) {
+  if (nanoseconds < 0) out.put('-'), nanoseconds = -nanoseconds;
+  add_integer(out, of_wide(nanoseconds / kBillion));
+  add_fraction(out, uint32_t(nanoseconds % kBillion));
+}
+
 void add_base64(Buffer& out, std::string_view bytes) {
   static constexpr char kDigits[] =
       "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";

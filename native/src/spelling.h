@@ -30,6 +30,10 @@ struct Civil {
 Civil civil(Value time);
 // 2024-01-31 12:00:00, with microseconds if there are any. A date ends after its day.
 void add_time(Buffer& out, Value time, char separator);
+// Of a second, with its point and 3, 6 or 9 digits; nothing for 0.
+void add_fraction(Buffer& out, uint32_t nanos);
+// Such as -1.500.
+void add_seconds(Buffer& out, Wide nanoseconds);
 
 void add_base64(Buffer& out, std::string_view bytes);
 void add_hex(Buffer& out, std::string_view bytes);

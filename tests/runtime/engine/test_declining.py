@@ -308,7 +308,7 @@ def test_other_threads_run_meanwhile(engine):
                 [],
                 FINE_EPOCH,
             )
-            engine.lines(run, 1, 0, ",", [], [("id", False, False)])
+            engine.lines(run, 1, 0, ",", [], [("id", False, False, False)], [])
             if seen:
                 break
         stage = "after"

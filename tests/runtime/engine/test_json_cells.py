@@ -14,11 +14,15 @@ from support.projects import Project
 
 pytestmark = pytest.mark.usefixtures("engine")
 SEED = int(os.environ.get("PROTOTAB_SEED", 0))
-WAYS = "json", "csv"
+WAYS = "json", "csv", "jsonl"
 PROTO = """
     syntax = "proto3";
     package all;
+    import "google/protobuf/any.proto";
+    import "google/protobuf/duration.proto";
+    import "google/protobuf/timestamp.proto";
     import "google/protobuf/wrappers.proto";
+    import "papers.proto";
     import "ledger.proto";
     import "port.proto";
     import "zoo.proto";
@@ -32,11 +36,24 @@ PROTO = """
       map<sint32, google.protobuf.BytesValue> seals = 6;
       repeated google.protobuf.FloatValue shares = 7;
       optional NullValue own = 8;
+      Visit visit = 9;
+    }
+    message Visit {
+      message Stop { zoo.Diet diet = 1; zoo.Diet Diet = 2 [json_name = "other"]; }
+      google.protobuf.Any extra = 1;
+      repeated google.protobuf.Duration waits = 2;
+      map<uint64, Stop> stops = 3;
+      google.protobuf.BytesValue chip_id = 4;
+      papers.Papers.Visa visa = 5;
+      port.Crate crate = 6;
+      oneof end { google.protobuf.Timestamp at = 7; zoo.Family family = 8; }
     }
 """
 TABLES = {
     "whole": {"columns": {"all": "json(msg)"}},
     "nested": {"columns": {name: f"msg.{name}" for name in "animals odd ships seals".split()}},
+    "lossless": {"fields": {"of": "msg", "nested": True}},
+    "structs": {"columns": {"visits": "[(msg.visit, 1)]", "entry": "msg.entry"}},
     "values": {
         "rows": "for ship in msg.ships",
         "columns": {
@@ -61,11 +78,12 @@ def test_random_messages(made):
     assert list(made.load("_plans.p").PLANS.tables) == list(TABLES), made.run("explain").out
 
     @settings(max_examples=12)
-    @given(messages(made.load("protos.all_pb2").All))
+    @given(messages(made.load("protos.all_pb2").All, bad_times=False))
     def agree(message):
         watched = compare(tool, message.SerializeToString(), WAYS)
         assert watched.starts
-        assert set(watched.declines) <= {("values", "a time is out of range")}
+        # A random Duration may be longer than 10,000 years.
+        assert set(watched.declines) <= {("lossless", "a time is out of range")}
 
     agree()
 
@@ -79,7 +97,7 @@ def test_encodings_that_protobuf_never_writes(made):
         del message.ships[1:], message.animals[1:]
         for _ in range(12):
             raw = mutated(chance, message.SerializeToString())
-            watched = compare(tool, raw, ["csv"], only=["whole"])
+            watched = compare(tool, raw, ["csv", "jsonl"], only=["whole", "nested"])
             written.append(watched.starts and not watched.declines)
 
     agree()
@@ -94,6 +112,11 @@ def test_encodings_that_protobuf_never_writes(made):
         (b"\x0a\x09\x29" + bytes(7) + b"\x80", '{"animals":[{"weight":-0.0}]}'),
         (b"\x0a\x03\xa2\x01\x00", '{"animals":[{}]}'),
         (b"\x32\x00\x32\x02\x08\x01\x32\x05\x12\x03\x0a\x01\xff", '{"seals":{"-1":"","0":"ff"}}'),
+        (b"\x12\x04\x32\x02\x10\x07", '{"odd":{"times":["1970-01-01T00:00:00.000000007Z"]}}'),
+        (
+            b"\x12\x09\x32\x07\x08\x80\x80\x80\x80\x80\x20",
+            '{"odd":{"times":[{"seconds":"1099511627776","nanos":0}]}}',
+        ),
         (b"\x22\x03\xa8\x06\x01", '{"entry":{"[ledger.marks]":[1]}}'),
         (b"\x12\x0b\x12\x09\x0a\x04a_b_\x0a\x01c", '{"odd":{"mask":"aB_,c"}}'),
     ],

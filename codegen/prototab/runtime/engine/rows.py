@@ -7,12 +7,12 @@ from itertools import chain, count, islice
 from operator import itemgetter
 from typing import Any
 
-from ..tables.cells import Change, for_data, for_json
+from ..tables.cells import Change, for_data
 from ..tables.kinds.base import Convert
-from ..tables.kinds.text import shows_hex
 from ..tables.loops import Loops
 from ..tables.rows import Encoding, Record, Writable
 from . import Plan
+from .lines import FORMATS, taking_lines
 from .messages import parser
 from .parts import Part, Parts, items_of
 
@@ -21,9 +21,7 @@ _Take = Callable[[Any], tuple[int, Any]]
 _Way = tuple[Mapping[int, Convert], _Take, int]
 """To write rows: what Python changes of the cells, how to take them, and a part's least size."""
 
-_LINES = {"gviz": 0, "jsonl": 1, "csv": 2}
-"""The encodings that the engine writes as text, with its number for each."""
-_TEXT_BYTES, _RECORDS = 2**18, 512
+_RECORDS = 512
 _ARROW_INPUT_BYTES = 2**22
 _NO_LIMIT = 2**62
 
@@ -51,8 +49,8 @@ class NativeRows(Loops):
 
     def batches(self, encoding: Encoding[Any]) -> Iterator[Any]:
         table, options = encoding.table, encoding.options
-        if encoding.name in _LINES:
-            way = self._lines(table, encoding.name, **options)
+        if encoding.name in FORMATS:
+            way = self._lines(encoding)
         # Before pyarrow 14, a schema cannot be handed over.
         elif hasattr(options.get("schema"), "__arrow_c_schema__"):
             way = self._arrow(table, **options)
@@ -77,27 +75,16 @@ class NativeRows(Loops):
 
         return _conversions(table, for_data), take, _ARROW_INPUT_BYTES
 
-    def _lines(
-        self,
-        table: Writable,
-        name: str,
-        separator: str = ",",
-        guard: Any = None,
-    ) -> _Way:
-        hexed = table.hex_fields
-        columns = [
-            (column.id, shows_hex(hexed, column.field), bool(guard) and column.kind != "bytes")
-            for column in table.columns
-        ]
-        style = _LINES[name], separator, list(hexed), columns
+    def _lines(self, encoding: Encoding[Any]) -> _Way:
+        take_lines, guard = taking_lines(self._engine, encoding), encoding.options.get("guard")
 
         def take(run: Any) -> tuple[int, bytes]:
-            count, text, guarded = self._engine.lines(run, _TEXT_BYTES, *style)
+            count, text, guarded = take_lines(run)
             if guard:
                 guard.changed += guarded
             return count, text
 
-        return _conversions(table, partial(for_json, hexed)) if name == "jsonl" else {}, take, 0
+        return {}, take, 0
 
     def _pieces(
         self,
