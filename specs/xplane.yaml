@@ -358,12 +358,10 @@ trace:
     # Viewers drop events that overlap without nesting, so those get further threads.
     threads:
       rows: >-
-        for tid, (line, events) in enumerate(((whole, lane) for whole in plane.lines
-        for _, lane in groups(zip(nested_lanes(times_in_ns(whole)), whole.events))), 1)
-      let:
-        base: line_start(line, epoch_ns)
+        for tid, (name, base, events) in enumerate(((line.display_name or line.name, line_start(line, epoch_ns), lane)
+        for line in plane.lines for lane in lanes_of(line)), 1)
       tid: tid
-      name: line.display_name or line.name
+      name: name
       sort_index: tid
       events:
         rows: >-
@@ -388,10 +386,10 @@ functions:
   times_of:
     args: {line: XLine}
     value: ((None if e.num_occurrences else e.offset_ps, e.duration_ps) for e in line.events)
-  times_in_ns:
+  lanes_of:
     doc: Perfetto would round to nanoseconds itself, and then drop neighbours that came to overlap.
     args: {line: XLine}
-    value: ((start // 1000, duration // 1000) for start, duration in times_of(line))
+    value: tracks((start_of(e) // 1000, e.duration_ps // 1000, e) for e in line.events)
   calls:
     doc: As `times_of`, with no start for what is asynchronous, so that it does not nest.
     args: {plane: XPlane, line: XLine, texts: "dict[int, str]"}

@@ -154,18 +154,3 @@ def lanes(spans: Sequence[tuple[int | None, int]]) -> list[int]:
         found[index] = heapq.heappop(idle) if idle else len(busy)
         heapq.heappush(busy, (end, found[index]))
     return found
-
-
-def nested_lanes(spans: Sequence[tuple[int | None, int]]) -> list[int]:
-    """As `lanes`, but all spans that nest properly share lane 0."""
-    crossing: list[int] = []
-    ends: list[int] = []
-    for start, end, index in _in_order(spans):
-        while ends and ends[-1] <= start:
-            ends.pop()
-        if ends and ends[-1] < end:
-            crossing.append(index)
-        else:
-            ends.append(end)
-    others = dict(zip(crossing, lanes([spans[index] for index in crossing]), strict=True))
-    return [others.get(index, -1) + 1 for index in range(len(spans))]

@@ -12,8 +12,9 @@ namespace {
 constexpr const char* kMalformed = "the plan is malformed";
 
 const Operation& operation(std::string_view name) {
-  for (const auto* group : {&kLogic, &kNumbers, &kTexts, &kPieces, &kReadings, &kTimes,
-                            &kContainers, &kKeys, &kSummaries, &kWalks, &kShelf, &kJson}) {
+  for (const auto* group :
+       {&kLogic, &kNumbers, &kTexts, &kPieces, &kReadings, &kTimes, &kContainers, &kKeys,
+        &kSummaries, &kWalks, &kShelf, &kJson, &kTraces}) {
     for (const Operation& known : *group) {
       if (known.name == name) return known;
     }

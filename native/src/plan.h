@@ -56,7 +56,7 @@ struct Operation {
 
 // Each group of operations is in the file of its name.
 extern const std::vector<Operation> kLogic, kNumbers, kTexts, kPieces, kReadings, kTimes,
-    kContainers, kKeys, kSummaries, kWalks, kShelf, kJson;
+    kContainers, kKeys, kSummaries, kWalks, kShelf, kJson, kTraces;
 
 class Plan {
  public:

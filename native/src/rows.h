@@ -26,6 +26,9 @@ class Rows {
   Host& host() const { return machine_.host; }
   const Schema& schema() const { return machine_.host.schema; }
   size_t input_size() const { return machine_.input_size; }
+  // For what walks the plan in its own way, and never calls `next`.
+  Machine& machine() { return machine_; }
+  const Node& table() const { return table_; }
   // Of the message that the last row came from, if that is known, and else 0.
   size_t item_size() const;
 

@@ -143,7 +143,7 @@ def test_explain(till):
     text = till.run("explain").out
     assert "  top        int | None = 500; How many sales to keep.\n" in text
     assert "  least      int, required\n" in text and "  limit      params.top\n" in text
-    assert text.count("native     yes") == 3
+    assert text.count("native     yes") == 4
 
 
 def test_faults(sample):

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from prototab.compiler.backends.escape import comment, literal
-from prototab.compiler.backends.native import plan_of
-from prototab.compiler.model.tools import Param, Rows, Table, TableGroup, Tool
+from prototab.compiler.backends.native import Plan, plan_of, trace_plans
+from prototab.compiler.model.tools import Param, Rows, TableGroup, Tool, Trace
 from prototab.compiler.model.trees import walk
 from prototab.compiler.plan import plan_tool
 from prototab.compiler.plan.explaining import explain_rescans, explain_table
@@ -24,10 +24,13 @@ def explanation(tool: Tool, width: int) -> Iterator[str]:
         group = entry if isinstance(entry, TableGroup) else None
         for table in entry.tables if isinstance(entry, TableGroup) else [entry]:
             if table.columns:
-                lines = [*explain_table(tool, table, group), ("native", _native(tool, table))]
+                lines = [
+                    *explain_table(tool, table, group),
+                    ("native", _native(plan_of(tool, table))),
+                ]
                 yield _paragraph(f"{tool.name}.{table.name}", lines, width)
     if tool.rescans or tool.trace:
-        trace = [("trace", "is written as it is computed, in Python")] if tool.trace else []
+        trace = _trace(tool, tool.trace) if tool.trace else []
         yield _paragraph(tool.name, [*trace, *explain_rescans(tool.rescans)], width)
 
 
@@ -37,8 +40,15 @@ def _param(param: Param) -> tuple[str, str]:
     return param.name, f"{param.type}{default}{f'; {rules.doc}' if rules.doc else ''}"
 
 
-def _native(tool: Tool, table: Table) -> str:
-    plan = plan_of(tool, table)
+def _trace(tool: Tool, trace: Trace) -> Iterator[tuple[str, str]]:
+    yield "trace", "is written as it is computed"
+    if tool.input and tool.input.many:
+        yield "streams", "no: it keeps the records" if trace.passes is None else "yes"
+    verdicts = dict.fromkeys(map(_native, trace_plans(tool).values()))
+    yield from (("native", text) for text in verdicts if text != "yes" or len(verdicts) == 1)
+
+
+def _native(plan: Plan | str) -> str:
     return f"no: it {plan}" if isinstance(plan, str) else "yes"
 
 

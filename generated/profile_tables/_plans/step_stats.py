@@ -351,6 +351,116 @@ PLANS = Plans(
   node~5)
 ''',
         ),
+        "trace.section.0": Plan(
+            '''
+(plan 5 (tuple 0 0 null "Allocators" null null null null null))
+''',
+        ),
+        "trace.section.1": Plan(
+            '''
+(plan 5
+  (lazy uses
+    (each
+      (scan _ device input 1)
+      (read device (device.device plain string 1))
+      (lazy rpartition_result (rpartition device.device "/"))
+      (scan _ node device 2)
+      (read node (node.node_name plain string 1))
+      (scan _ use node 6)
+      (tuple (at rpartition_result 0) node.node_name use)))
+  (lazy several_tasks
+    (>
+      (count
+        (each
+          (for _ item~2
+            (groups
+              (each
+                (for _ item
+                  (each
+                    (for _ items~2 uses)
+                    (let task~2 (at items~2 0))
+                    (let _~2 (at items~2 1))
+                    (let _~3 (at items~2 2))
+                    task~2))
+                (tuple item null))))
+          (at item~2 0)))
+      1))
+  (lazy allocators
+    (groups
+      (each
+        (for _ items uses)
+        (let task (at items 0))
+        (let node~2 (at items 1))
+        (let use~2 (at items 2))
+        (read use~2 (use~2.allocator_name plain string 1))
+        (tuple
+          (if several_tasks (text task " " use~2.allocator_name) use~2.allocator_name)
+          (tuple node~2 use~2)))))
+  (lazy levels
+    (map
+      (each
+        (for _ items~3 allocators)
+        (let allocator (at items~3 0))
+        (let users (at items~3 1))
+        (tuple allocator
+          (with
+            (let changes
+              (sorted-by
+                (each
+                  (for _ change
+                    (each
+                      (for _ items~4 users)
+                      (let node~3 (at items~4 0))
+                      (let use~3 (at items~4 1))
+                      (scan _ record use~3 6)
+                      (read record
+                        (record.alloc_micros plain int64 1)
+                        (record.alloc_bytes plain int64 2))
+                      (tuple record.alloc_micros node~3 record.alloc_bytes)))
+                  (tuple (at change 0) change))
+                false))
+            (let totals
+              (running-sum
+                (each
+                  (for _ items~5 changes)
+                  (let _~4 (at items~5 0))
+                  (let _~5 (at items~5 1))
+                  (let size (at items~5 2))
+                  size)
+                0))
+            (each
+              (for _ items~6
+                (if
+                  (present? totals)
+                  (if
+                    (present? changes)
+                    (each
+                      (for position _ changes)
+                      (where (< position (count totals)))
+                      (tuple (at changes position) (at totals position)))
+                    null)
+                  null))
+              (let items~7 (at items~6 0))
+              (let time (at items~7 0))
+              (let node~4 (at items~7 1))
+              (let _~6 (at items~7 2))
+              (let total (at items~6 1))
+              (tuple time node~4 total)))))))
+  (for _ items~8 (slice levels null null))
+  (let allocator~2 (at items~8 0))
+  (let steps (at items~8 1))
+  (for _ items~9 steps)
+  (let time~2 (at items~9 0))
+  (let _~7 (at items~9 1))
+  (let live (at items~9 2))
+  (tuple 3 0 null allocator~2 null time~2 null null (list (tuple "bytes" live))))
+''',
+        ),
+        "trace.metadata": Plan(
+            '''
+(plan 5 (list))
+''',
+        ),
     },
     set_ups=[
         ("nodes", Plan(

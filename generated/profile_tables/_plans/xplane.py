@@ -4979,6 +4979,256 @@ PLANS = Plans(
       (tuple key~2 value~8))))
 ''',
         ),
+        "trace.section.0": Plan(
+            '''
+(plan 5
+  (let value
+    (map
+      (list
+        (tuple 2 "double_value")
+        (tuple 3 "uint64_value")
+        (tuple 4 "int64_value")
+        (tuple 5 "str_value")
+        (tuple 6 "bytes_value")
+        (tuple 7 "ref_value"))))
+  (let params.start_ms (param "start_ms"))
+  (let params.end_ms (param "end_ms"))
+  (lazy epoch_ns
+    (min
+      (each
+        (scan _ p input 1)
+        (scan _ l p 3)
+        (read l (l.timestamp_ns plain int64 3))
+        (where (> l.timestamp_ns 1000000000000000000))
+        l.timestamp_ns)))
+  (scan plane# plane input 1)
+  (read plane
+    (plane.lines repeated message 3)
+    (plane.event_metadata repeated message 4)
+    (plane.stat_metadata repeated message 5)
+    (plane.name plain string 2))
+  (let plane.event_metadata'
+    (map
+      (each
+        (for _ item plane.event_metadata)
+        (read item (item.key plain int64 1) (item.value plain message 2))
+        (tuple item.key item.value))))
+  (let plane.stat_metadata'
+    (map
+      (each
+        (for _ item~2 plane.stat_metadata)
+        (read item~2 (item~2.key plain int64 1) (item~2.value plain message 2))
+        (tuple item~2.key item~2.value))))
+  (let pid (+ (+ plane# before) 1))
+  (where (true? plane.lines))
+  (lazy names
+    (map
+      (each
+        (for _ items (slice plane.event_metadata' null null))
+        (let id (at items 0))
+        (let kind (at items 1))
+        (read kind (kind.name plain string 2) (kind.display_name plain string 4))
+        (tuple id (or kind.name kind.display_name)))))
+  (lazy texts
+    (map
+      (each
+        (for _ items~2 (slice plane.stat_metadata' null null))
+        (let id~2 (at items~2 0))
+        (let kind~2 (at items~2 1))
+        (read kind~2 (kind~2.name plain string 2))
+        (tuple id~2 kind~2.name))))
+  (lazy shared
+    (with
+      (lazy stat_names_result
+        (map
+          (each
+            (for _ items~3 (slice plane.stat_metadata' null null))
+            (let id~3 (at items~3 0))
+            (let kind~3 (at items~3 1))
+            (read kind~3 (kind~3.name plain string 2))
+            (tuple id~3 kind~3.name))))
+      (map
+        (each
+          (for _ items~4 (slice plane.event_metadata' null null))
+          (let id~4 (at items~4 0))
+          (let kind~4 (at items~4 1))
+          (read kind~4 (kind~4.stats repeated message 5))
+          (tuple id~4
+            (each
+              (for _ s kind~4.stats)
+              (read s
+                (s.metadata_id plain int64 1)
+                (s.value oneof 2 3 4 5 6 7)
+                (s.int64_value optional int64 4)
+                (s.uint64_value optional uint64 3)
+                (s.ref_value optional uint64 7)
+                (s.str_value optional string 5)
+                (s.double_value optional double 2)
+                (s.bytes_value optional bytes 6))
+              (let s.int64_value' (coalesce s.int64_value 0))
+              (let s.uint64_value' (coalesce s.uint64_value 0))
+              (let s.ref_value' (coalesce s.ref_value 0))
+              (let s.str_value' (coalesce s.str_value ""))
+              (let s.double_value' (coalesce s.double_value 0.0))
+              (let s.bytes_value' (coalesce s.bytes_value (bytes "")))
+              (tuple
+                (or (get stat_names_result s.metadata_id null) (str s.metadata_id))
+                (with
+                  (let kind~5 (get value s.value null))
+                  (if
+                    (== kind~5 "int64_value")
+                    (str s.int64_value')
+                    (if
+                      (== kind~5 "uint64_value")
+                      (str s.uint64_value')
+                      (if
+                        (== kind~5 "ref_value")
+                        (get stat_names_result s.ref_value' null)
+                        (if
+                          (== kind~5 "str_value")
+                          s.str_value'
+                          (if
+                            (== kind~5 "double_value")
+                            (str s.double_value')
+                            (if
+                              (== kind~5 "bytes_value")
+                              (text "(" (str (count s.bytes_value')) " bytes)")
+                              null))))))))))))))
+  (tuple 0 pid
+    null
+    plane.name
+    pid
+    null
+    null
+    null
+    null
+    (each
+      (for items~5# items~5
+        (each
+          (scan _ line plane 3)
+          (read line
+            (line.display_name plain string 11)
+            (line.name plain string 2)
+            (line.timestamp_ns plain int64 3))
+          (for _ lane
+            (tracks
+              (each
+                (scan _ e line 4)
+                (read e
+                  (e.data oneof 2 5)
+                  (e.num_occurrences optional int64 5)
+                  (e.offset_ps optional int64 2)
+                  (e.duration_ps plain int64 3))
+                (let e.num_occurrences' (coalesce e.num_occurrences 0))
+                (let e.offset_ps' (coalesce e.offset_ps 0))
+                (tuple
+                  (// (if (true? e.num_occurrences') null e.offset_ps') 1000)
+                  (// e.duration_ps 1000)
+                  e))))
+          (tuple
+            (or line.display_name line.name)
+            (* 1000
+              (- line.timestamp_ns
+                (if (> line.timestamp_ns 1000000000000000000) (coalesce epoch_ns 0) 0)))
+            lane)))
+      (let name (at items~5 0))
+      (let base (at items~5 1))
+      (let events (at items~5 2))
+      (let tid (+ items~5# 1))
+      (tuple 1 pid
+        tid
+        name
+        tid
+        null
+        null
+        null
+        null
+        (each
+          (for _ event events)
+          (read event
+            (event.data oneof 2 5)
+            (event.num_occurrences optional int64 5)
+            (event.offset_ps optional int64 2)
+            (event.duration_ps plain int64 3)
+            (event.metadata_id plain int64 1)
+            (event.stats repeated message 4))
+          (let event.num_occurrences' (coalesce event.num_occurrences 0))
+          (let event.offset_ps' (coalesce event.offset_ps 0))
+          (where (not (true? event.num_occurrences')))
+          (where
+            (or
+              (not (present? params.start_ms))
+              (>= (/ (+ (+ base event.offset_ps') event.duration_ps) 1000000000.0) params.start_ms)))
+          (where
+            (or
+              (not (present? params.end_ms))
+              (<= (/ (+ base event.offset_ps') 1000000000.0) params.end_ms)))
+          (tuple 2 pid
+            tid
+            (get names event.metadata_id "")
+            null
+            (/ (// (+ base event.offset_ps') 1000) 1000)
+            (/ (// event.duration_ps 1000) 1000)
+            null
+            (each
+              (for _ items~6
+                (each
+                  (for _ part
+                    (list
+                      (get shared event.metadata_id (list))
+                      (each
+                        (for _ s~2 event.stats)
+                        (read s~2
+                          (s~2.metadata_id plain int64 1)
+                          (s~2.value oneof 2 3 4 5 6 7)
+                          (s~2.int64_value optional int64 4)
+                          (s~2.uint64_value optional uint64 3)
+                          (s~2.ref_value optional uint64 7)
+                          (s~2.str_value optional string 5)
+                          (s~2.double_value optional double 2)
+                          (s~2.bytes_value optional bytes 6))
+                        (let s~2.int64_value' (coalesce s~2.int64_value 0))
+                        (let s~2.uint64_value' (coalesce s~2.uint64_value 0))
+                        (let s~2.ref_value' (coalesce s~2.ref_value 0))
+                        (let s~2.str_value' (coalesce s~2.str_value ""))
+                        (let s~2.double_value' (coalesce s~2.double_value 0.0))
+                        (let s~2.bytes_value' (coalesce s~2.bytes_value (bytes "")))
+                        (tuple
+                          (or (get texts s~2.metadata_id null) (str s~2.metadata_id))
+                          (with
+                            (let kind~6 (get value s~2.value null))
+                            (if
+                              (== kind~6 "int64_value")
+                              (str s~2.int64_value')
+                              (if
+                                (== kind~6 "uint64_value")
+                                (str s~2.uint64_value')
+                                (if
+                                  (== kind~6 "ref_value")
+                                  (get texts s~2.ref_value' null)
+                                  (if
+                                    (== kind~6 "str_value")
+                                    s~2.str_value'
+                                    (if
+                                      (== kind~6 "double_value")
+                                      (str s~2.double_value')
+                                      (if
+                                        (== kind~6 "bytes_value")
+                                        (text "(" (str (count s~2.bytes_value')) " bytes)")
+                                        null)))))))))))
+                  (for _ item~3 part)
+                  item~3))
+              (let name~2 (at items~6 0))
+              (let value~2 (at items~6 1))
+              (where (not (not (present? value~2))))
+              (tuple name~2 value~2))))))))
+''',
+        ),
+        "trace.metadata": Plan(
+            '''
+(plan 5 (list))
+''',
+        ),
     },
     set_ups=[
         ("events", True),

@@ -419,17 +419,21 @@ def _entries(msg: step_stats_pb2.StepStats, params_top: int | None) -> Iterator[
     yield once(_memory, levels, origin)
 
 
-def _trace(msg: step_stats_pb2.StepStats, params_top: int | None) -> Iterator[bytes]:
+def _trace(msg: step_stats_pb2.StepStats, params_top: int | None) -> trace.Events:
     uses = once(_uses, msg)
     several_tasks = once(_several_tasks, uses)
     allocators = once(_allocators_2, several_tasks, uses)
     levels = once(_levels, allocators)
 
-    def records() -> Iterator[trace.Event]:
+    def process_section() -> Iterator[trace.Event]:
         yield from trace.process(pid=0, name="Allocators")
+
+    def counter_section() -> Iterator[trace.Event]:
         for allocator, steps in map_items(levels()):
             for time, _, live in steps:
                 yield trace.counter(pid=0, name=allocator, start=time, args={"bytes": live})
+
+    def process_section_2() -> Iterator[trace.Event]:
         for pid, device in enumerate(msg.dev_stats, 1):
             yield from trace.process(pid=pid, name=device.device)
             spans: Sequence[tuple[int, int]] = [
@@ -449,7 +453,7 @@ def _trace(msg: step_stats_pb2.StepStats, params_top: int | None) -> Iterator[by
                     "Op",
                 )
 
-    return trace.encode_trace(records(), "ms")
+    return trace.Events([process_section, counter_section, process_section_2])
 
 
 def _call(node: step_stats_pb2.NodeExecStats) -> str:
@@ -593,7 +597,7 @@ _CONVERTER = Converter(
             doc="How many of the slowest rows of `ops` to keep.",
         ),
     ],
-    trace=_trace,
+    trace=trace.Trace(_trace, sections=3, display_unit="ms"),
     doc=__doc__ or "",
     has_plans=True,
 )

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast, overload
 
-from .. import _helpers
 from .._runtime.runtime.converter import BinaryFile, Converter
 from .._runtime.runtime.inputs import Data, Framing, Input
 from .._runtime.runtime.outputs import trace
@@ -39,6 +38,7 @@ from .._runtime.runtime.values.lazy import once
 from .._runtime.runtime.values.ordering import greatest_by, ordered_by
 from .._runtime.runtime.values.summaries import median, running, running_sum, stdev
 from .._runtime.runtime.values.text import parse_int
+from .._runtime.runtime.values.tracks import tracks
 from .._runtime.runtime.values.walks import nesting, reached
 from ..protos.profiler import xplane_pb2
 
@@ -1393,62 +1393,53 @@ def _trace(
     params_top: int | None,
     params_start_ms: float | None,
     params_end_ms: float | None,
-) -> Iterator[bytes]:
+) -> trace.Events:
     epoch_ns = once(_epoch_ns, msg)
 
-    def records() -> Iterator[trace.Event]:
+    def process_section() -> Iterator[trace.Event]:
         for pid, plane in enumerate(msg.planes, 1):
             if plane.lines:
                 names = once(_event_names, plane)
                 texts = once(_stat_names, plane)
                 shared = once(_shared_stats, plane)
                 yield from trace.process(pid=pid, name=plane.name, sort_index=pid)
-                for tid, (line, events) in enumerate(
+                for tid, (name, base, events) in enumerate(
                     (
-                        (whole, lane)
-                        for whole in plane.lines
-                        for _, lane in groups(
-                            zip(
-                                _helpers.nested_lanes(_times_in_ns(whole)),
-                                whole.events,
-                                strict=False,
-                            ),
-                        )
+                        (line.display_name or line.name, _line_start(line, epoch_ns()), lane)
+                        for line in plane.lines
+                        for lane in _lanes_of(line)
                     ),
                     1,
                 ):
-                    base = once(_base, line, epoch_ns)
-                    yield from trace.thread(
-                        pid=pid, tid=tid, name=line.display_name or line.name, sort_index=tid
-                    )
+                    yield from trace.thread(pid=pid, tid=tid, name=name, sort_index=tid)
                     for event in events:
                         if not event.num_occurrences:
                             if (
                                 params_start_ms is None
-                                or (base() + event.offset_ps + event.duration_ps) / 1_000_000_000.0
+                                or (base + event.offset_ps + event.duration_ps) / 1_000_000_000.0
                                 >= params_start_ms
                             ):
                                 if (
                                     params_end_ms is None
-                                    or (base() + event.offset_ps) / 1_000_000_000.0 <= params_end_ms
+                                    or (base + event.offset_ps) / 1_000_000_000.0 <= params_end_ms
                                 ):
                                     metadata_id = event.metadata_id
                                     yield trace.event(
                                         pid,
                                         tid,
                                         names().get(metadata_id, ""),
-                                        (base() + event.offset_ps) // 1000 / 1000,
+                                        (base + event.offset_ps) // 1000 / 1000,
                                         event.duration_ps // 1000 / 1000,
                                         {
-                                            name: value
-                                            for name, value in _each_name(
+                                            name_2: value
+                                            for name_2, value in _each_name(
                                                 shared, metadata_id, event, texts
                                             )
                                             if value is not None
                                         },
                                     )
 
-    return trace.encode_trace(records(), "ns")
+    return trace.Events([process_section])
 
 
 def _stat_names(plane: xplane_pb2.XPlane) -> Mapping[int, str]:
@@ -1850,16 +1841,12 @@ def _marked(msg: xplane_pb2.XSpace) -> bool:
     return any("step_num" in map_values(_stat_names(p)) for p in msg.planes if not _is_device(p))
 
 
-def _times_in_ns(line: xplane_pb2.XLine) -> Sequence[tuple[int | None, int]]:
+def _lanes_of(line: xplane_pb2.XLine) -> Sequence[Sequence[xplane_pb2.XEvent]]:
     """Perfetto would round to nanoseconds itself, and then drop neighbours that came to overlap."""
-    return [
-        (None if start is None else start // 1000, duration // 1000)
-        for start, duration in _times_of(line)
-    ]
-
-
-def _base(line: xplane_pb2.XLine, epoch_ns: Callable[[], int | None]) -> int:
-    return _line_start(line, epoch_ns())
+    return tracks(
+        (None if (value := _start_of(e)) is None else value // 1000, e.duration_ps // 1000, e)
+        for e in line.events
+    )
 
 
 def _each_name(
@@ -1932,7 +1919,7 @@ _CONVERTER = Converter(
             doc="Leaves out of the trace the events that start after this time.",
         ),
     ],
-    trace=_trace,
+    trace=trace.Trace(_trace, sections=1, display_unit="ns"),
     doc=__doc__ or "",
     has_plans=True,
 )

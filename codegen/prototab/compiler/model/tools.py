@@ -164,6 +164,8 @@ class Trace(Node):
     metadata: tuple[Property, ...]
     trailing_placeholder: bool
     source: str
+    passes: int | None = None
+    """How often it passes over a stream, if it keeps no record while it does."""
 
 
 class Input(Frozen):

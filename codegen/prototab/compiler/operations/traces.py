@@ -1,12 +1,31 @@
-"""The arguments of a trace's events: plain values by name, of any types, without nulls."""
+"""For traces: the arguments of events, and the tracks that keep events from overlapping."""
 
 from prototab.compiler.model import expressions as e
 from prototab.compiler.model import types as t
 from prototab.compiler.operations import containers, logic, singles, text
-from prototab.compiler.operations.declaring import operation
-from prototab.compiler.operations.type_rules import Misuse, describe, is_number, is_scalar
+from prototab.compiler.operations.declaring import function, operation, wrong
+from prototab.compiler.operations.type_rules import (
+    Misuse,
+    describe,
+    is_number,
+    is_scalar,
+    item_type,
+)
 
 _ARGUMENTS = t.MapType(t.STR, t.NEVER)
+"""Plain values by name, of any types, without nulls."""
+
+
+@function("tracks")
+@operation(cost=e.Cost.SORTING)
+def tracks(spans: e.Expression) -> e.Ruling:
+    match item_type(spans.type):
+        case t.TupleType([t.IntType(), t.IntType() | t.NeverType(), item], nullable=False):
+            return t.ListType(t.ListType(item))
+    hint = (
+        "with whole numbers, as in `tracks((job.start_ns, job.duration_ns, job) for job in jobs)`"
+    )
+    raise wrong("tracks", "`(start, duration, item)` tuples", spans.type, hint)
 
 
 def plain(value: e.Expression) -> e.Expression:

@@ -8,9 +8,11 @@ from prototab.compiler.plan.hoisting import Hoisting
 from prototab.compiler.plan.needs import Needs
 from prototab.compiler.plan.reads import with_single_reads
 from prototab.compiler.plan.streaming import with_streaming
+from prototab.compiler.plan.traces import with_loops_outermost
 
 
 def plan_tool(tool: Tool) -> Tool:
     if tool.input is None:
         return tool
+    tool = with_loops_outermost(tool)
     return with_streaming(with_single_reads(Needs().tool(Hoisting().tool(tool))))

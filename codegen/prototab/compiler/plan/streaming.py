@@ -2,13 +2,15 @@
 
 from collections import Counter
 from dataclasses import replace
+from itertools import takewhile
 
 from prototab.compiler.model import expressions as e
 from prototab.compiler.model import types as t
-from prototab.compiler.model.tools import Input, Table, Tool
+from prototab.compiler.model.tools import Input, Table, Tool, Trace
 from prototab.compiler.model.trees import walk
-from prototab.compiler.model.variables import needed
+from prototab.compiler.model.variables import free_variables, needed
 from prototab.compiler.operations import messages, sequences
+from prototab.compiler.operations.type_rules import is_scalar
 from prototab.compiler.plan.passes import Clauses
 
 _Path = tuple[str, ...]
@@ -26,7 +28,8 @@ def with_streaming(tool: Tool) -> Tool:
         for entry in tool.entries
     )
     input_ = replace(tool.input, batched=_batched(paths, tool, tool.input))
-    return replace(tool, input=input_, entries=entries)
+    trace = tool.trace and replace(tool.trace, passes=_passes(paths, tool, tool.trace))
+    return replace(tool, input=input_, entries=entries, trace=trace)
 
 
 class _Paths:
@@ -102,6 +105,22 @@ def _streams(paths: _Paths, tool: Tool, table: Table) -> bool:
     before = needed((*tool.bindings, *table.head, *table.body_head), rows)
     lazy = [clause for clause in before if isinstance(clause, e.Binding) and clause.variable.lazy]
     return bool(paths.only_scanned([table.loop], lazy, rows))
+
+
+def _passes(paths: _Paths, tool: Tool, trace: Trace) -> int | None:
+    """A plain value from before the loops, such as the first time, takes a pass of its own."""
+    assert tool.input
+    before, sections = list(needed(tool.bindings, trace)), []
+    for section in trace.sections:
+        start = tuple(takewhile(lambda clause: isinstance(clause, e.Binding), section.loop))
+        before += start
+        sections.append(replace(section, loop=section.loop[len(start) :]))
+    plain = [c for c in before if isinstance(c, e.Binding) and is_scalar(c.variable.type)]
+    rest = [clause for clause in before if clause not in plain], sections
+    if tool.input.variable in free_variables(*rest):
+        if () not in paths.only_scanned([section.loop for section in sections], *rest):
+            return None
+    return sum(paths.of(node) == () for node in walk((before, sections, trace.metadata)))
 
 
 def _batched(paths: _Paths, tool: Tool, input_: Input) -> tuple[_Path, ...]:

@@ -261,9 +261,16 @@ def field_twice(message: Any, raw: bytes) -> Field | None:
     """A single field of its own that a sound record has twice."""
     fields, seen, at, size = fields_of(message), set(), 0, len(raw)
     while at < size:
+        # Each pass over a stream runs this for each record, so the usual fields take no call.
         tag = raw[at]
-        if tag < 128 and not tag & 5 and (short := raw[at + 1]) < 128:
-            at += 2 + short if tag & 2 else 2
+        if not tag & 135:  # A tag of one byte, and a varint.
+            at += 2
+            while raw[at - 1] > 127:
+                at += 1
+        elif tag & 135 == LENGTH and (short := raw[at + 1]) < 128:
+            at += 2 + short
+        elif tag & 131 == 1:  # Eight bytes, or four.
+            at += 5 if tag & 4 else 9
         else:
             tag, at = wire.field_end(raw, at)
         if (field := fields.get(tag >> 3)) and (slot := field.slot) is not None:

@@ -1,10 +1,11 @@
 """Builds and encodes the events of a Chrome trace. Times are in microseconds."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import chain
 from math import inf
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
 
@@ -13,10 +14,38 @@ from .gviz import dumps
 
 Event = dict[str, Any] | None
 """None for one that lacks its place or its time, and is left out."""
+Loop = Callable[..., Iterator[Event]]
+"""Gives the events of a section, with those of the sections inside it.
+
+Where the engine may run on parts of a stream, it also takes the items of one part, and the number
+of those before them.
+"""
 
 # Perfetto reads a negative id, or one from here on, as 0.
 _ID_LIMIT = 2**32
 _HIGHEST_SPARE_ID = 2**31 - 1
+_LOWEST_SPARE_ID = 2**30
+"""No trace has a billion places to renumber, so the ids below it need not be remembered."""
+_MOST_REMEMBERED = 2**14
+
+
+class Events(NamedTuple):
+    """What a generated function makes of one input."""
+
+    sections: Sequence[Loop]
+    metadata: Mapping[str, object] = {}
+
+
+class Trace(NamedTuple):
+    """What is known of a tool's trace before any input."""
+
+    events: Callable[..., Events]
+    sections: int
+    """How many stand outside all others."""
+    display_unit: str
+    trailing_placeholder: bool = False
+    passes: int | None = None
+    """How often it passes over a stream, if it keeps no record while it does."""
 
 
 def process(pid: int | None, name: str | None = None, sort_index: int | None = None) -> list[Event]:
@@ -77,24 +106,66 @@ def without_nulls(values: Mapping[str, object]) -> dict[str, object]:
     return {name: value for name, value in values.items() if value is not None}
 
 
-def encode_trace(
-    events: Iterable[Event],
-    display_unit: str,
-    metadata: Mapping[str, object] | None = None,
-    trailing_placeholder: bool = False,
+def encode(
+    trace: Trace, metadata: Mapping[str, object], chunks: Iterable[bytes]
 ) -> Iterator[bytes]:
-    yield b'{"displayTimeUnit":' + dumps(display_unit)
+    """Each event in the chunks follows a comma."""
+    yield b'{"displayTimeUnit":' + dumps(trace.display_unit)
     if metadata:
         yield b',"metadata":' + dumps(without_nulls(metadata))
     yield b',"traceEvents":['
-    comma, places = b"", _Places()
-    # Few enough dicts live at once that Python reuses them, and the collector does not run.
-    for chunk in chunks(filter(None, events), 32):
-        # Sorted, since protobuf's maps have another order in each process.
-        yield comma
-        yield dumps(places.kept_apart(chunk), orjson.OPT_SORT_KEYS)[1:-1]
-        comma = b","
-    yield comma + b"{}]}" if trailing_placeholder else b"]}"
+    rest = filter(None, chain(chunks, [b",{}"] * trace.trailing_placeholder))
+    yield next(rest, b"")[1:]
+    yield from rest
+    yield b"]}"
+
+
+class Encoder:
+    """For the events of one trace. It renumbers the places that Perfetto would merge with others."""
+
+    def __init__(self) -> None:
+        self._pids = _Ids(0)
+        self._tids: dict[int, _Ids] = {}
+        self._unchanged: set[tuple[int, int]] = set()
+
+    def encoded(self, events: Iterable[Event]) -> Iterator[bytes]:
+        # Few enough dicts live at once that Python reuses them, and the collector does not run.
+        return map(_after_commas, map(self._kept_apart, chunks(filter(None, events), 32)))
+
+    def placed(self, pid: int, tid: int | None, named: str) -> tuple[bytes, list[int | None]]:
+        """For an event that is written elsewhere: what must come before it, and its ids."""
+        event: Any = {"ph": "M", "name": named, "pid": pid, "tid": tid}
+        names = list(self._placed(event))[:-1]
+        return _after_commas(names) if names else b"", [event["pid"], event["tid"]]
+
+    def _kept_apart(self, events: list[dict[str, Any]]) -> Sequence[Event]:
+        with suppress(KeyError):  # Only some events have a thread.
+            if self._unchanged.issuperset(map(itemgetter("pid", "tid"), events)):
+                return events
+        if len(self._unchanged) > _MOST_REMEMBERED:
+            self._unchanged.clear()
+        return [placed for event in events for placed in self._placed(event)]
+
+    def _placed(self, event: dict[str, Any]) -> Iterator[Event]:
+        """What is renumbered is named by its own id, until the spec names it."""
+        pid, tid = event["pid"], event.get("tid")
+        named = event["name"] if event["ph"] == "M" else None
+        if not 0 <= pid < _LOWEST_SPARE_ID:
+            if self._pids.add(pid) and named != "process_name":
+                yield from process(self._pids.given[pid], f"Process {pid}")
+            event["pid"] = self._pids.given[pid]
+        if tid is not None:
+            # Perfetto takes thread 0 for the thread that has its process's id.
+            if not 0 < tid < _LOWEST_SPARE_ID or tid == event["pid"]:
+                if pid not in self._tids:
+                    self._tids[pid] = _Ids(event["pid"])
+                tids = self._tids[pid]
+                if tids.add(tid) and named != "thread_name":
+                    yield from thread(event["pid"], tids.given[tid], f"Thread {tid}")
+                event["tid"] = tids.given[tid]
+            if (event["pid"], event["tid"]) == (pid, tid):
+                self._unchanged.add((pid, tid))
+        yield event
 
 
 class _Ids:
@@ -118,38 +189,9 @@ class _Ids:
         return given != wanted
 
 
-class _Places:
-    """Renumbers the processes and threads that Perfetto would merge with others."""
-
-    def __init__(self) -> None:
-        self._pids = _Ids(0)
-        self._tids: dict[int, _Ids] = {}
-        self._unchanged: set[tuple[int, int]] = set()
-
-    def kept_apart(self, events: list[dict[str, Any]]) -> Sequence[Event]:
-        with suppress(KeyError):  # Only some events have a thread.
-            if self._unchanged.issuperset(map(itemgetter("pid", "tid"), events)):
-                return events
-        return [placed for event in events for placed in self._placed(event)]
-
-    def _placed(self, event: dict[str, Any]) -> Iterator[Event]:
-        """What is renumbered is named by its own id, until the spec names it."""
-        pid, tid = event["pid"], event.get("tid")
-        named = event["name"] if event["ph"] == "M" else None
-        if self._pids.add(pid) and named != "process_name":
-            yield from process(self._pids.given[pid], f"Process {pid}")
-        event["pid"] = self._pids.given[pid]
-        if tid is not None:
-            if pid not in self._tids:
-                # Perfetto takes thread 0 for the thread that has its process's id.
-                self._tids[pid] = _Ids(event["pid"])
-            tids = self._tids[pid]
-            if tids.add(tid) and named != "thread_name":
-                yield from thread(event["pid"], tids.given[tid], f"Thread {tid}")
-            event["tid"] = tids.given[tid]
-            if (event["pid"], event["tid"]) == (pid, tid):
-                self._unchanged.add((pid, tid))
-        yield event
+def _after_commas(events: Sequence[Event]) -> bytes:
+    # Sorted, since protobuf's maps have another order in each process.
+    return b"," + memoryview(dumps(events, orjson.OPT_SORT_KEYS))[1:-1]
 
 
 def _is_finite(value: object) -> bool:

@@ -6,7 +6,8 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any, Generic, Literal, Protocol, TypeVar
+from itertools import chain
+from typing import TYPE_CHECKING, Any, Generic, Literal, Protocol, TypeVar
 
 from google.protobuf.message import DecodeError
 
@@ -18,6 +19,10 @@ from .slots import Entry, Placeholder, Slot, slots_of
 from .table import AnyTable, Table, TablesByName, as_str
 from .tables.rows import unique_name
 from .tables.shape import Description, Shape, describe
+
+if TYPE_CHECKING:
+    from .engine.opening import Opened
+    from .outputs.trace import Trace
 
 _Tables = TypeVar("_Tables", bound=TablesByName, covariant=True)
 
@@ -42,7 +47,7 @@ class Converter(Generic[_Tables]):
         shapes: Sequence[Shape] = (),
         entries: Callable[..., Iterable[Entry]] = lambda *_: (),
         params: Sequence[Param] = (),
-        trace: Callable[..., Iterator[bytes]] | None = None,
+        trace: "Trace | None" = None,
         json: Literal["list", "table", "trace"] = "list",
         doc: str = "",
         has_plans: bool = False,
@@ -212,26 +217,55 @@ class Converter(Generic[_Tables]):
             yield from csv.encode(chosen, raw)
 
     def trace_chunks(self, data: Data | Feed, in_batches: bool = True) -> Iterator[bytes]:
+        from .outputs.trace import Encoder, Events, encode
+
         with self.naming_the_tool():
-            if self.trace is None:
+            if (trace := self.trace) is None:
                 raise ValueError("it gives tables, and no trace")
-            values = with_defaults(self.params, self._given).values()
-            message = read(self.input, data, in_batches)
-            yield from self.trace(
-                message.kept() if isinstance(message, Records) else message, *values
-            )
+            values = with_defaults(self.params, self._given)
+            opened, message = self._read(data, values, in_batches)
+            is_held = isinstance(message, Records) and trace.passes is None
+            if is_held:
+                message.hold()
+            elif isinstance(message, Records):
+                if isinstance(data, Feed) and data.check_first:
+                    message.check()
+                elif trace.passes == 1:
+                    message.expect_one_pass()
+
+            def generated(parsed: object) -> Events:
+                return trace.events(parsed, *values.values())
+
+            encoder = Encoder()
+            if opened:
+                from .engine.trace import NativeTrace
+
+                native = NativeTrace(opened, generated, is_held)
+                metadata = native.metadata()
+                sections = (native.section(place, encoder) for place in range(trace.sections))
+            else:
+                loops, metadata = generated(message.kept() if is_held else message)
+                sections = (encoder.encoded(loop()) for loop in loops)
+            yield from encode(trace, metadata, chain.from_iterable(sections))
+
+    def _read(
+        self, data: Data | Feed, values: dict[str, object], in_batches: bool, copies: bool = False
+    ) -> "tuple[Opened | None, Any]":
+        """The input as the engine has it, if that is used; and as the generated code does."""
+        if not (self._has_plans and (native := engine())):
+            return None, read(self.input, data, in_batches, copies)
+        from .engine.opening import Opened
+
+        opened = Opened(native, self._module, self.input, data, in_batches, copies, values)
+        return opened, opened.message
 
     def _open(
         self, data: Data | Feed, in_batches: bool = True, copies: bool = False
     ) -> tuple[Any, Iterator[AnyTable | Placeholder]]:
         """The input, and its tables, each of which is set up only when it is reached."""
         data = data.opened(self.input) if isinstance(data, Feed) else data
-        opened, values = None, with_defaults(self.params, self._given)
-        if self._has_plans and (native := engine()):
-            from .engine.opening import Opened
-
-            opened = Opened(native, self._module, self.input, data, in_batches, copies, values)
-        message = opened.message if opened else read(self.input, data, in_batches, copies)
+        values = with_defaults(self.params, self._given)
+        opened, message = self._read(data, values, in_batches, copies)
         if isinstance(message, Records):
             if not any(shape.streams for shape in self.shapes):
                 message.hold()

@@ -1,16 +1,22 @@
 """Plans for the native engine, for the tables that allow one."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypeVar
 
 from prototab.compiler.backends.native.terms import Name, Term, Unsupported, literal, text_of
+from prototab.compiler.backends.native.trace_totals import with_totals_as_params
+from prototab.compiler.backends.native.traces import item_of, metadata_of
 from prototab.compiler.backends.native.translator import Translator, require_plain_columns
 from prototab.compiler.backends.templates import render
 from prototab.compiler.model import expressions as e
-from prototab.compiler.model.tools import Column, Input, Table, TableGroup, Tool
+from prototab.compiler.model.tools import Column, Input, Table, TableGroup, Tool, TraceSection
 from prototab.compiler.model.variables import free_variables, needed
 from prototab.compiler.plan.costs import may_fail
+from prototab.runtime.engine.trace import METADATA, section_name
 
 VERSION = 5
+_Part = TypeVar("_Part")
 
 
 @dataclass(frozen=True)
@@ -21,8 +27,8 @@ class Plan:
 
 
 def plans_of(tool: Tool) -> dict[str, Plan]:
-    """For the rows of a planned tool's tables, but for those that stay in Python."""
-    found = {table.name: plan_of(tool, table) for table in tool.tables}
+    """For the rows of a planned tool's tables and for its trace, but for what stays in Python."""
+    found = {table.name: plan_of(tool, table) for table in tool.tables} | trace_plans(tool)
     return {name: plan for name, plan in found.items() if isinstance(plan, Plan)}
 
 
@@ -35,8 +41,26 @@ def emit_plans(support: str, tool: Tool, plans: dict[str, Plan]) -> str:
 
 def plan_of(tool: Tool, table: Table) -> Plan | str:
     """The plan, or else what keeps the table in Python, as the words that follow "it"."""
+    return _attempted(_plan, tool, table)
+
+
+def trace_plans(tool: Tool) -> dict[str, Plan | str]:
+    """As `plan_of`, for each outermost section; and what those need, if any has a plan."""
+    apart, totals = with_totals_as_params(tool)
+    if not (tool.trace and apart.trace):
+        return {}
+    found: dict[str, Plan | str] = {}
+    for place, section in enumerate(apart.trace.sections):
+        found[section_name(place)] = _attempted(_plan_in_trace, apart, section)
+    if any(isinstance(plan, Plan) for plan in found.values()):
+        for name, value in {METADATA: metadata_of(tool.trace), **totals}.items():
+            found[name] = _attempted(_plan_in_trace, tool, value)
+    return found
+
+
+def _attempted(make: Callable[[Tool, _Part], Plan], tool: Tool, part: _Part) -> Plan | str:
     try:
-        return _plan(tool, table)
+        return make(tool, part)
     except Unsupported as reason:
         return str(reason)
     except RecursionError:
@@ -69,6 +93,17 @@ def _cell(translator: Translator, column: Column) -> Term:
         return translator.term(column.value)
     except Unsupported as reason:
         raise Unsupported(f"{reason}, in the column `{column.id}`") from None
+
+
+def _plan_in_trace(tool: Tool, part: TraceSection | e.Expression) -> Plan:
+    assert tool.input
+    translator, loop = Translator(tool, tool.bindings), []
+    if isinstance(part, TraceSection):
+        loop = translator.clauses(part.loop, first_position="before")
+    cell = item_of(translator, part) if isinstance(part, TraceSection) else translator.term(part)
+    plan = ("plan", str(VERSION), *translator.prelude(), *loop, cell)
+    piecewise = _piecewise(plan, loop, translator.input, tool.input)
+    return Plan(text_of(plan), piecewise)
 
 
 def _piecewise(plan: Term, loop: list[Term], name: Name, input_: Input) -> str | None:

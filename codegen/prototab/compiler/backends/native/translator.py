@@ -50,11 +50,11 @@ class Translator(Scope):
             case e.Apply():
                 return translate(self, node)
             case e.Comprehension(_, clauses, element, None):
-                with self._inner():
+                with self.inner():
                     return ("each", *self.clauses(clauses), self.term(element))
             case e.Comprehension(t.MapType() as type_, clauses, element, e.Expression() as key):
                 fields.require_key(type_)
-                with self._inner():
+                with self.inner():
                     loop = self.clauses(clauses)
                     return ("map", ("each", *loop, ("tuple", self.term(key), self.term(element))))
             case e.Call(_, e.Function() as function, arguments):
@@ -88,7 +88,7 @@ class Translator(Scope):
         if may_fail((head, table.properties)):
             raise Unsupported("has a set-up that can fail")
         cells = [(column.when, _as_others_see(column.value)) for column in table.columns]
-        with self._inner():
+        with self.inner():
             made = self.clauses(needed(head, table.loop, cells, [table.limit]))
             limit = self.term(table.limit) if isinstance(table.limit, e.Expression) else None
             loop = self.clauses(table.loop)
@@ -117,7 +117,7 @@ class Translator(Scope):
                 raise Unsupported(f"reads a second input, `{variable.name}`")
             return self.constant(variable.name, ("param", literal(param.name)))
         if variable not in self._values:
-            with self._inner():
+            with self.inner():
                 self.depth = 0
                 self._bind(variable, self.term(self._shared[variable]), self._before_loops)
         return self._values[variable]
@@ -173,7 +173,7 @@ class Translator(Scope):
         return ("with", *made, value) if made else value
 
     @contextmanager
-    def _inner(self) -> Iterator[None]:
+    def inner(self) -> Iterator[None]:
         depth = self.depth
         yield
         self.depth = depth

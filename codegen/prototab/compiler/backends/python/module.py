@@ -14,7 +14,7 @@ from prototab.compiler.backends.python.names import ModuleNames
 from prototab.compiler.backends.python.shapes import write_shapes
 from prototab.compiler.backends.python.statements import Body
 from prototab.compiler.backends.python.tables import write_table
-from prototab.compiler.backends.python.traces import write_trace
+from prototab.compiler.backends.python.traces import describe_trace, write_trace
 from prototab.compiler.backends.templates import render
 from prototab.compiler.model import types as t
 from prototab.compiler.model.expressions import Apply, reachable
@@ -62,7 +62,7 @@ def _write_module(
         for table in tables
     ]
     slots = _write_entries(Body(module, definitions), tool) if tool.entries else ""
-    trace = tool.trace and write_trace(Body(module, definitions), tool, tool.trace)
+    trace = tool.trace and write_trace(Body(module, definitions), tool, tool.trace, in_parts)
     converter = _write_converter(module, tool, tool.input, bool(plans), base64_fields)
     named = [entry for entry in tool.entries if isinstance(entry, Table) and entry.columns]
     exported = w.listed("[", _literals(exported_names(tool)), "]", line_each=True)
@@ -203,7 +203,7 @@ def _write_converter(
     if params := [write_param(module, param, input_.hex_fields) for param in tool.params]:
         arguments.append(["params=", w.listed("[", params, "]", line_each=True)])
     if tool.trace:
-        arguments.append("trace=_trace")
+        arguments.append(["trace=", describe_trace(module, tool.trace)])
     if tool.json != "list":
         arguments.append(f"json={literal(tool.json)}")
     if tool.doc:

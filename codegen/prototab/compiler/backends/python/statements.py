@@ -43,7 +43,8 @@ class Body:
         self._lines.append(w.wrap(list(pieces), self._indent))
 
     def define(self, head: str, inner: "Body") -> None:
-        self._lines += [*[""][: len(self._lines)], " " * self._indent + head, inner.take(), ""]
+        gap = [""] if any(self._lines[-1:]) else []
+        self._lines += [*gap, " " * self._indent + head, inner.take(), ""]
 
     def say(self, opening: str, value: py.Expression, closing: str = "") -> None:
         self.add(opening, self.writer.standalone(value), closing)

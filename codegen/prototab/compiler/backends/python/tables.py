@@ -128,7 +128,7 @@ def _record_value(column: Column) -> py.Expression:
     return build.builtin("tuple", t.NEVER, iterator(value)) if column.series else value
 
 
-def _over_a_part(body: Body, loop: Sequence[e.Clause]) -> tuple[list[w.Doc], list[e.Clause]]:
+def over_a_part(body: Body, loop: Sequence[e.Clause]) -> tuple[list[w.Doc], list[e.Clause]]:
     """Parameters for the outermost loop's items and how many came before, and the loop with them."""
     at, first = next((at, c) for at, c in enumerate(loop) if isinstance(c, e.For))
     items, start = first.items, None
@@ -149,7 +149,7 @@ def _over_a_part(body: Body, loop: Sequence[e.Clause]) -> tuple[list[w.Doc], lis
 
 
 def _records(body: Body, table: Table, in_parts: bool) -> str:
-    parameters, loop = _over_a_part(body, table.loop) if in_parts else ([], [*table.loop])
+    parameters, loop = over_a_part(body, table.loop) if in_parts else ([], [*table.loop])
     result = f"{body.module.standard('Iterator')}[{body.module.runtime('tables.rows.Record')}]"
     head = w.wrap(["def records", w.listed("(", parameters, ")"), f" -> {result}:"], 4)
     values = [_if_shown(column, _record_value(column)) for column in table.columns]

@@ -34,10 +34,10 @@ class Opened:
     ) -> None:
         """`module` is the tool's."""
         package, _, name = module.rpartition(".tools.")
-        self._plans: Plans = importlib.import_module(f"{package}._plans.{name}").PLANS
+        self.plans: Plans = importlib.import_module(f"{package}._plans.{name}").PLANS
         checker = Checker(engine, input_.message.DESCRIPTOR)
         self.message = read(input_, data, in_batches, copies, checker)
-        self._parts = Parts(engine, checker, input_, self.message, params)
+        self.parts = Parts(engine, checker, input_, self.message, params)
 
     def entries(
         self, generated: Callable[[Any], Iterable[Entry]], shapes: Sequence[Shape]
@@ -51,7 +51,7 @@ class Opened:
                 return listed()[place]()
 
         by_name = {shape.name: shape for shape in shapes}
-        for place, (name, set_up) in enumerate(self._plans.set_ups):
+        for place, (name, set_up) in enumerate(self.plans.set_ups):
             entry = partial(in_python, place)
             if not (set_up and is_unparsed):
                 yield partial(self._in_python, entry)
@@ -66,16 +66,16 @@ class Opened:
 
     def _in_engine(self, shape: Shape, plan: Plan | bool, entry: Callable[[], Any]) -> Any:
         """A plan gives one row, or none if `when` drops the table."""
-        engine = self._parts.engine
+        engine = self.parts.engine
         rows: Any = [((), (), (), ())]
         try:
             if isinstance(plan, Plan):
-                rows = engine.records(self._parts.start(plan, None, range(4)), 1)[1]
+                rows = engine.records(self.parts.start(plan, None, range(4)), 1)[1]
         except engine.Declined as reason:
             note_decline(shape.name, reason)
             return self._in_python(entry)
         if not rows:
-            return PLACEHOLDER if shape.name in self._plans.placeholders else None
+            return PLACEHOLDER if shape.name in self.plans.placeholders else None
         shown, series, named, limit = rows[0]
         table = new_table(
             limited(shape, **dict(limit)) if limit else shape,
@@ -87,6 +87,6 @@ class Opened:
         return self._with_rows(table, entry)
 
     def _with_rows(self, table: Any, entry: Callable[[], Any]) -> Any:
-        plan = self._plans.tables.get(table.name)
-        rows = NativeRows(table.source, lambda: entry().source, self._parts, plan)
+        plan = self.plans.tables.get(table.name)
+        rows = NativeRows(table.source, lambda: entry().source, self.parts, plan)
         return table.replace(source=rows)

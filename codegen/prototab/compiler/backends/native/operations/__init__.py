@@ -9,6 +9,7 @@ from prototab.compiler.backends.native.operations import (
     summaries,
     text,
     times,
+    traces,
 )
 from prototab.compiler.backends.native.operations.registry import TRANSLATIONS, lacks
 from prototab.compiler.backends.native.scope import Scope
@@ -19,7 +20,7 @@ from prototab.compiler.plan.costs import may_fail
 
 __all__ = ["TRANSLATIONS", "translate"]
 
-_REGISTERED = (json, lists, maps, pieces, plain, summaries, text, times)
+_REGISTERED = (json, lists, maps, pieces, plain, summaries, text, times, traces)
 """Importing each of these fills TRANSLATIONS."""
 
 

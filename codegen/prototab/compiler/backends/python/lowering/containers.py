@@ -74,6 +74,9 @@ def _dict_of(result: t.Type, *parts: py.Expression) -> py.Expression:
     return build.typed(py.DictOf(result, pairs), [t.TupleType((k.type, v.type)) for k, v in pairs])
 
 
+over_items(traces.tracks, "values.tracks.tracks")
+
+
 @lowers(traces.named_arguments)
 def _named_arguments(result: t.Type, *parts: py.Expression) -> py.Expression:
     made = py.DictOf(result, tuple(zip(parts[::2], parts[1::2], strict=True)))
