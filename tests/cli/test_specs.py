@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from prototab.app import gathering
+from prototab.app import rounds
 from support.projects import Project
 from support.shop import LEDGER, SHOP, SIZES
 
@@ -60,13 +60,13 @@ def test_compare(here, convert):
 def test_workers_need_no_cache(here, tables, tmp_path, monkeypatch):
     monkeypatch.setenv("PROTOTAB_CACHE_DIR", str(tmp_path / "cache"))
     here({"logs/a": LEDGER, "logs/b": LEDGER})
-    run_all = gathering.run_all
+    run_all = rounds.run_all
 
-    def without_the_cache(*arguments):
+    def without_the_cache(*arguments, **options):
         shutil.rmtree(tmp_path / "cache")
-        return run_all(*arguments)
+        return run_all(*arguments, **options)
 
-    monkeypatch.setattr(gathering, "run_all", without_the_cache)
+    monkeypatch.setattr(rounds, "run_all", without_the_cache)
     found = tables("logs", "--spec=sizes.yaml", "--schema=shop.proto", "-j2")
     assert [row["source"] for row in found["sizes"]] == ["logs/a", "logs/b"]
 

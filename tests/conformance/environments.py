@@ -146,7 +146,6 @@ JAX = Environment("jax", ("jax==0.10.2", "jaxlib==0.10.2", *_CURRENT))
 EXTRAS = Environment(
     "extras",
     (
-        "dask[distributed]==2026.11.0",
         "duckdb==2.0.1",
         "pandas==3.1.2",
         "playwright==1.66.1",

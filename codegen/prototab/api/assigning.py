@@ -1,14 +1,12 @@
 """Gives each file to a tool on offer, when the caller names no schema."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from pathlib import Path
 from typing import NamedTuple
 
 from prototab.api.offers import Source, installed_packages, known_formats
 from prototab.app.catalog import Catalog, files_below
-from prototab.app.console import cause_of, path_text, some_of
+from prototab.app.console import path_text, some_of
 from prototab.app.jobs import Failure, Job
 from prototab.infer import formats
 from prototab.infer.formats import Candidate, Offer
@@ -17,6 +15,7 @@ from prototab.runtime.errors import ConversionError
 from prototab.runtime.inputs import Inferred, file_kinds
 from prototab.runtime.inputs.content import CHUNK, Content
 from prototab.runtime.inputs.field_names import folded_names
+from prototab.runtime.places import Place, place_of
 from prototab.runtime.registry import Entry, Registry
 from prototab.schemas.diagnostics import fault, suggest
 from prototab.schemas.messages import listed
@@ -91,21 +90,21 @@ class _Chooser:
         return found[0]
 
     def of_input(self, name: str, named: Offer | None) -> list[Job | Failure]:
-        place = Job("", [Path(name)]).place
+        place = Job("", [place_of(name)]).place
         try:
-            if not (self._samples.has_paths and os.path.isdir(name)):
+            if not (self._samples.has_paths and place_of(name).is_dir()):
                 offers = [named] if named else self._of_file(name)
-                return [*self._jobs(Path(name), offers)]
-            if jobs := list(self._of_folder(Path(name), named)):
+                return [*self._jobs(place_of(name), offers)]
+            if jobs := list(self._of_folder(place_of(name), named)):
                 return [*jobs]
             what = f"for {named.name}" if named else f"of a known format; {_advice('FILE')}"
             return [Failure(place, f"no file in this folder is {what}")]
         except (ValueError, OSError) as error:
             self.problem = self.problem or (error if isinstance(error, OSError) else None)
-            return [Failure(place, cause_of(error, place))]
+            return [Failure.of(place_of(name), error)]
 
     def _of_file(self, name: str) -> list[Offer]:
-        sample, path = self._samples.of_name(name), Path(name)
+        sample, path = self._samples.of_name(name), place_of(name)
         by_name = self._by_name(path, False) or self._by_name(path, True)
         # A package opens its files itself, so it cannot have what was seen of a pipe.
         if name in self._samples.opened:
@@ -118,10 +117,10 @@ class _Chooser:
             offers = self._only(formats.recognise(sample, unmarked))
         return offers or self._refuse(sample, name, by_name)
 
-    def _of_folder(self, folder: Path, named: Offer | None) -> Iterator[Job]:
-        found: dict[Path, list[Offer]] = {}
+    def _of_folder(self, folder: Place, named: Offer | None) -> Iterator[Job]:
+        found: dict[Place, list[Offer]] = {}
         seen: set[Offer] = {named} if named else set()
-        for path in filter(Path.is_file, files_below(folder)):
+        for path in (each for each in files_below(folder) if each.is_file()):
             by_name = self._by_name(path, False)
             # Shards are many, and each is held to its tool as it is read.
             if not (offers := [each for each in by_name if each in seen][:1]):
@@ -163,7 +162,7 @@ class _Chooser:
         names = listed([f"{each.package}.{each.name}" for each in offers])
         return ConversionError(f"several tools read it; choose with --tool: {names}")
 
-    def _by_name(self, path: Path, loosely: bool) -> list[Offer]:
+    def _by_name(self, path: Place, loosely: bool) -> list[Offer]:
         matches = self._names.matches(path, loosely) if self._samples.has_paths else []
         best = (match.tool for match in matches if match.specificity == matches[0].specificity)
         return [self._offers[int(at)] for at in dict.fromkeys(best)]
@@ -178,7 +177,7 @@ class _Chooser:
         installed = (c for each in with_marks for c in each.candidates if c.offer.marks)
         return [*self._marked_formats, *installed]
 
-    def _jobs(self, path: Path, offers: Sequence[Offer]) -> Iterator[Job]:
+    def _jobs(self, path: Place, offers: Sequence[Offer]) -> Iterator[Job]:
         self.chosen.update(dict.fromkeys(offers))
         if len(offers) > 1:
             self._samples.keep(str(path))

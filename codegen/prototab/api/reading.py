@@ -24,7 +24,9 @@ from prototab.infer.shapes import ShapeName
 from prototab.runtime.converter import Converter
 from prototab.runtime.errors import ConversionError, warn_caller
 from prototab.runtime.inputs import Data, Feed, Framing
+from prototab.runtime.inputs.downloads import Copy
 from prototab.runtime.params import param_named
+from prototab.runtime.places import Place, Url, named, place_of
 from prototab.runtime.registry import Registry
 from prototab.runtime.table import AnyTable, Table
 from prototab.runtime.table import TablesByName as Tables
@@ -61,8 +63,8 @@ def read(
 ) -> Tables:
     """The tables of protobuf data, by name. Their rows are computed when they are first used.
 
-    `source` is a path, a folder, a glob or a list of them; or bytes, an open file, a message,
-    an iterable of records or an Arrow column of them.
+    `source` is a path, a folder, a glob, any of those as a URL of fsspec, or a list of them; or
+    bytes, an open file, a message, an iterable of records or an Arrow column of them.
     `schema` is a `.proto` file, a folder of them, a descriptor set, an installed package's name,
     a message class, a descriptor or a `_pb2` module. Without it, the project in this folder, a
     known format or an installed package is to tell.
@@ -87,7 +89,7 @@ def read(
         feed = Feed(b"", framing, skip_bad, names, base64_fields=_listed(base64_fields))
         feed = feed._replace(opener=columns.opener(from_column))
         loaded = choose(choice._replace(ahead=Lookahead(feed)), samples, note=lambda _: None)
-        is_one = not paths or (paths == [_as_name(source)] and not os.path.isdir(paths[0]))
+        is_one = not paths or (paths == [_as_name(source)] and not place_of(paths[0]).is_dir())
         if isinstance(loaded, Installed):
             shown = _of_package(
                 loaded, feed._replace(schema_ids=ids), samples, is_one, params or {}
@@ -145,7 +147,7 @@ def _listed(names: Collection[str]) -> list[str]:
 
 
 def _as_name(source: object) -> str | None:
-    return os.path.expanduser(source) if isinstance(source, str | os.PathLike) else None
+    return named(os.path.expanduser(source)) if isinstance(source, str | os.PathLike) else None
 
 
 def _paths(source: object) -> list[str]:
@@ -157,7 +159,7 @@ def _paths(source: object) -> list[str]:
 def _jobs(catalog: Catalog, options: Options) -> Iterator[Job]:
     for job in find_jobs(catalog, options):
         if isinstance(job, Failure):
-            error = ConversionError if os.path.exists(job.place) else MissingFile
+            error = MissingFile if job.is_missing else ConversionError
             raise error(f"{job.place}: {job.cause}")
         yield job
 
@@ -173,16 +175,23 @@ def _of_package(
     tool = chosen.tools[0] if len(chosen.tools) == 1 else None
     if is_one:
         (own,) = _by_tool(tools, chosen.tools, params).values()
-        return Tables(tools[tool].tables(samples.only, **options, **own))
+        return Tables(tools[tool].tables(_for_package(samples.only), **options, **own))
     parts: _Parts = {}
     jobs = [*_jobs(catalog := Catalog(tools, None), Options(samples.inputs, tool))]
     values = _by_tool(tools, [job.tool for job in jobs], params)
     for job in jobs:
         with _naming(job.place):
-            tables = tools[job.tool].tables(job.paths[0], **options, **values[job.tool])
+            tables = tools[job.tool].tables(
+                _for_package(job.paths[0]), **options, **values[job.tool]
+            )
             for name, table in tables.items():
                 parts.setdefault((job.tool, name), []).append((source_of(catalog, job), table))
     return _concatenated(parts, plainly=False)
+
+
+def _for_package(data: Any) -> Any:
+    """Its own support code may know no URLs."""
+    return Copy(data) if isinstance(data, Url) else data
 
 
 def _joined(
@@ -199,22 +208,29 @@ def _joined(
         converter, file = converters[job.tool], job.paths[0]
         place, size = path_text(file), size + file.stat().st_size
         warn = partial(_warn, place)
-        own = feed._replace(data=opened.get(str(file), file), warn=warn)
+        kept = _to_reopen(file) if size > _HELD_BYTES and file.is_file() else None
+        own = feed._replace(data=kept or opened.get(str(file), file), warn=warn)
         own = own._replace(inferred=job.inferred or feed.inferred)
         with _naming(place):
             tables = converter.tables_of(own)
         for name, table in tables.items():
-            if size > _HELD_BYTES and file.is_file():
-                again = own._replace(data=file.absolute(), warn=lambda _: None)
+            if kept:
+                again = own._replace(warn=lambda _: None)
                 table = table.paired().replace(source=_Reopened(converter, again, name))
             parts.setdefault((job.tool, name), []).append((source_of(catalog, job), table))
     return _concatenated(parts, plainly=True)
 
 
+def _to_reopen(file: Place) -> os.PathLike[str]:
+    return Copy(file) if isinstance(file, Url) else file.absolute()
+
+
 def _concatenated(parts: _Parts, plainly: bool) -> Tables:
     names = table_names(parts, {tool for tool, _ in parts}, plainly)
-    named = ([(file, t.replace(name=names[key])) for file, t in own] for key, own in parts.items())
-    return Tables((table.name, table) for each in named for table in concatenate(each))
+    renamed = (
+        [(file, t.replace(name=names[key])) for file, t in own] for key, own in parts.items()
+    )
+    return Tables((table.name, table) for each in renamed for table in concatenate(each))
 
 
 class _Reopened(Rows):

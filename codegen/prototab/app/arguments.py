@@ -2,9 +2,9 @@
 
 import argparse
 import math
-from pathlib import Path
 
 from ..runtime.inputs import FRAMINGS
+from ..runtime.places import place_of
 from .formats import COMPARISON_FORMATS, FORMATS
 from .options import column_names, sort_keys
 
@@ -25,14 +25,14 @@ def build_parser(program: str, extended: bool) -> argparse.ArgumentParser:
     add_compare_options(comparing)
 
     listing = command("list", "show the tools, or the files in a folder that they read")
-    listing.add_argument("folder", nargs="?", type=Path, metavar="DIR")
+    listing.add_argument("folder", nargs="?", type=place_of, metavar="DIR")
     return parser
 
 
 def add_convert_options(parser: argparse.ArgumentParser) -> None:
     """All but those that choose the tool."""
     add = parser.add_argument
-    add("inputs", nargs="+", metavar="FILE", help="a file, a folder, or - for standard input")
+    add("inputs", nargs="+", metavar="FILE", help="a file, folder or URL; - is standard input")
     add("--table", metavar="NAME", help="only this table (CSV, JSON Lines and Parquet hold one)")
     add("--sql", metavar="QUERY", help="the result of this query on the tables, by DuckDB")
     add(
@@ -47,6 +47,12 @@ def add_convert_options(parser: argparse.ArgumentParser) -> None:
         metavar="OUT",
         help="the file to write, whole or not at all; DIR/ gets a file for each table",
     )
+    add(
+        "--partition-by",
+        type=column_names,
+        metavar="A,B",
+        help="with -o DIR/, a Hive-style data set for each table, with folders by these columns",
+    )
     add("--columns", type=column_names, metavar="A,B", help="only these columns, by id or label")
     add("--sort", type=sort_keys, metavar="A,B:desc", help="sort the rows by these columns")
     add("--limit", type=_count, metavar="N", help="only the first N rows of each table")
@@ -57,6 +63,11 @@ def add_convert_options(parser: argparse.ArgumentParser) -> None:
         type=str.lower,
         choices=("us", "ns"),
         help="of times in Parquet and SQL (default: us, or ns where the data has such digits)",
+    )
+    add(
+        "--scheduler",
+        metavar="ADDRESS",
+        help="convert the files on this Dask cluster, to DIR/TABLE/part-N.parquet",
     )
     _add_reading_options(parser)
 

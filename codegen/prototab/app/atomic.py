@@ -6,54 +6,115 @@ import os
 import shutil
 import signal
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextvars import ContextVar
 from pathlib import Path
+from typing import Any
+
+from ..runtime.places import Place, Url
 
 STAGING = ".prototab-staging"
 """How the name of the folder of drafts begins. Only a killed run leaves one behind."""
 
-Edit = tuple[Path, bytes | Iterable[bytes] | None]
+Edit = tuple[Place, bytes | Iterable[bytes] | None]
 """A file and its new content, whole or in chunks; None removes it."""
+Steps = Generator[None, None, None]
+"""Work that pauses after each piece, so that several files can be written side by side."""
+_WATCHED: ContextVar[list[tuple[Place, Place | None]] | None] = ContextVar("watched", default=None)
 
 
 class WriteError(OSError):
     """It names the user's file, and not its draft. Making the content did not fail."""
 
 
-def write_all(edits: Iterable[Edit], folder: Path) -> None:
-    """Makes the edits in order. A failure or an interruption takes them all back.
+class Drafts:
+    """Files that wait in a folder of their own. Threads may share it."""
+
+    def __init__(self, staging: Place) -> None:
+        self.staging = staging
+        self.edits: list[tuple[Place, Place | None]] = []
+        """Each file, and the draft that is to take its place; None removes it."""
+
+    def writing(self, path: Place, chunks: Iterable[bytes]) -> Steps:
+        draft = new_draft(self.staging)
+        yield from copying(draft, chunks, path)
+        self.edits.append((path, draft))
+
+
+def write_all(edits: Iterable[Edit], folder: Place) -> None:
+    with drafting(folder) as drafts:
+        for path, data in edits:
+            if data is None:
+                drafts.edits.append((path, None))
+            else:
+                finish(drafts.writing(path, [data] if isinstance(data, bytes) else data))
+
+
+@contextlib.contextmanager
+def drafting(folder: Place, label: str = "") -> Iterator[Drafts]:
+    """At its end, makes the edits in order. On disk, a failure or an interruption takes them back.
 
     The drafts are first written inside `folder`, so a full disk is met before anything changes.
+    With a `label` in its name, their folder is open to other users, as a cluster's workers may be.
     """
     received: list[int] = []
     with unwinding_on_termination(), contextlib.ExitStack() as undo:
         with blaming(folder):
-            _make_folders(folder, undo)
-            staging = _new_staging(folder)
-        undo.callback(shutil.rmtree, staging, ignore_errors=True)
-        drafts = [_draft(staging / str(index), *edit) for index, edit in enumerate(edits)]
+            drafts = Drafts(_start_staging(folder, label, undo))
+        undo.callback(remove_folder, drafts.staging)
+        yield drafts
         with _handling(("SIGHUP", "SIGINT", "SIGTERM"), received.append), undo:
-            for path, draft, backup in drafts:
-                with blaming(path):
-                    _swap(path, draft, backup, undo)
+            _put_in_place(drafts.edits, drafts.staging, undo)
             if not received:
                 undo.pop_all()
-                shutil.rmtree(staging, ignore_errors=True)
+                remove_folder(drafts.staging)
     if received:
         signal.raise_signal(received[0])
         raise KeyboardInterrupt  # Its handler let the run go on.
+    if (watched := _WATCHED.get()) is not None:
+        watched += drafts.edits
 
 
-def copy_to(path: str | Path, chunks: Iterable[bytes], name: str | Path) -> None:
-    with blaming(name):
-        file = open(path, "wb")
+@contextlib.contextmanager
+def watching() -> Iterator[list[tuple[Place, Place | None]]]:
+    """Gathers the edits that are made inside it."""
+    token = _WATCHED.set(edits := list[tuple[Place, Place | None]]())
     try:
+        yield edits
+    finally:
+        _WATCHED.reset(token)
+
+
+def new_draft(staging: Place) -> Place:
+    """No two writers get the same, in whatever process they are."""
+    return staging / os.urandom(12).hex()
+
+
+def copying(path: Place, chunks: Iterable[bytes], name: str | Path) -> Steps:
+    with contextlib.ExitStack() as stack:
+        with blaming(name):
+            write = stack.enter_context(_opened(path, name))
         for chunk in chunks:
             with blaming(name):
-                file.write(chunk)
-    finally:
+                write(chunk)
+            yield
         with blaming(name):
-            file.close()
+            stack.close()
+
+
+def finish(steps: Steps) -> None:
+    with contextlib.closing(steps):
+        for _ in steps:
+            pass
+
+
+def remove_folder(folder: Place) -> None:
+    if isinstance(folder, Url):
+        from . import uploads
+
+        uploads.remove_folder(folder)
+    else:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def unwinding_on_termination() -> contextlib.AbstractContextManager[None]:
@@ -61,12 +122,44 @@ def unwinding_on_termination() -> contextlib.AbstractContextManager[None]:
     return _handling(("SIGHUP", "SIGTERM"), lambda number: sys.exit(128 + number))
 
 
-def _draft(
-    draft: Path, path: Path, data: bytes | Iterable[bytes] | None
-) -> tuple[Path, Path | None, Path]:
-    if data is not None:
-        copy_to(draft, [data] if isinstance(data, bytes) else data, path)
-    return path, None if data is None else draft, draft.with_suffix(".old")
+@contextlib.contextmanager
+def _opened(path: Place, name: str | Path) -> Iterator[Callable[[bytes], object]]:
+    if isinstance(path, Url):
+        from .uploads import uploading
+
+        with uploading(path) as write:
+            yield write
+        return
+    file = open(path, "wb")
+    try:
+        yield file.write
+    finally:
+        with blaming(name):
+            file.close()
+
+
+def _start_staging(folder: Place, label: str, undo: contextlib.ExitStack) -> Place:
+    if isinstance(folder, Url):
+        from .uploads import make_folder
+
+        make_folder(staging := folder / _staging_name(label))
+        return staging
+    _make_folders(folder, undo)
+    return _new_staging(folder, label)
+
+
+def _put_in_place(
+    edits: Sequence[tuple[Any, Any]], staging: Place, undo: contextlib.ExitStack
+) -> None:
+    if isinstance(staging, Path):
+        for index, (path, draft) in enumerate(edits):
+            with blaming(path):
+                _swap(path, draft, staging / f"{index}.old", undo)
+    elif edits:
+        from .uploads import put_in_place
+
+        with blaming(edits[0][0] if len(edits) == 1 else staging.parent):
+            put_in_place(edits)
 
 
 def _swap(path: Path, draft: Path | None, backup: Path, undo: contextlib.ExitStack) -> None:
@@ -112,10 +205,14 @@ def _move(source: Path, target: Path) -> None:
             shutil.rmtree(near)
 
 
-def _new_staging(folder: Path) -> Path:
+def _new_staging(folder: Path, label: str = "") -> Path:
     """`tempfile` would be a twentieth of a short run."""
-    (staging := folder / f"{STAGING}{os.urandom(6).hex()}").mkdir(0o700)
+    (staging := folder / _staging_name(label)).mkdir(0o777 if label else 0o700)
     return staging
+
+
+def _staging_name(label: str) -> str:
+    return f"{STAGING}{label}{os.urandom(6).hex()}"
 
 
 def _make_folders(folder: Path, undo: contextlib.ExitStack) -> None:

@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..runtime.converter import Converter
+from ..runtime.places import Place, Url
 from ..runtime.registry import Registry
 from ..runtime.table import TablesByName
 from .console import CommandError, did_you_mean, report
 from .extension import Extension
 from .heading import Heading
-from .saved_output import without_output
+from .saved_output import Listed
 
 _COMPRESSED = re.compile(r"\.(gz|bz2|xz|zstd?)\Z")
 FIRST_TOOL = "in its project, `prototab spec MESSAGE` writes the spec of one"
@@ -42,20 +43,20 @@ class Catalog:
         """Those without a converter, with their docs."""
         return self.extension.tools() if self.extension else {}
 
-    def extended(self, path: Path) -> Sequence[str]:
+    def extended(self, path: Place) -> Sequence[str]:
         """The tools that the extension serves from this file."""
-        return self.extension.tools_for(path) if self.extension else ()
+        return self.extension.tools_for(Path(path)) if self.extension else ()
 
     def can_extend(self, tool: str) -> bool:
         """Whether the extension has what it needs to make this tool."""
         can_run = getattr(self.extension, "can_run", None)
         return can_run is None or bool(can_run(tool))
 
-    def group_of(self, path: Path, matches: Sequence[Match]) -> str:
+    def group_of(self, path: Place, matches: Sequence[Match]) -> str:
         """The name under which `list` shows this file, and others of its folder."""
-        prefix = matches[0].prefix if matches else path.stem
+        prefix = matches[0].prefix if matches else Path(path.name).stem
         group_of = getattr(self.extension, "group_of", None)
-        return str(group_of(path, prefix)) if group_of else prefix or path.name
+        return str(group_of(Path(path), prefix)) if group_of else prefix or path.name
 
     def converter(self, tool: str) -> Converter[TablesByName] | None:
         return self.registry._converter(tool) if tool in self.registry else None
@@ -81,7 +82,7 @@ class Catalog:
             )
         return current
 
-    def matches(self, path: Path, loosely: bool = False) -> list[Match]:
+    def matches(self, path: Place, loosely: bool = False) -> list[Match]:
         """The tools that a file's name implies, the closest match first."""
         name = unicodedata.normalize("NFC", path.name)
         found = [
@@ -92,7 +93,7 @@ class Catalog:
         ]
         return sorted(found, key=lambda match: -match.specificity)
 
-    def implied_tool(self, path: Path) -> str:
+    def implied_tool(self, path: Place) -> str:
         matches = self.matches(path) or self.matches(path, loosely=True)
         best = dict.fromkeys(m.tool for m in matches if m.specificity == matches[0].specificity)
         if len(best) == 1:
@@ -101,7 +102,7 @@ class Catalog:
         choices = ", ".join(best or self.extended(path) or self.registry)
         raise CommandError(f"the name implies {problem}; choose one with --tool: {choices}")
 
-    def doubt(self, tool: str, path: Path) -> str | None:
+    def doubt(self, tool: str, path: Place) -> str | None:
         """Says so if the name implies only tools that read another message."""
         implied = [match.tool for match in self.matches(path)]
         if tool not in self.registry or tool in implied or not implied:
@@ -111,7 +112,7 @@ class Catalog:
             return None
         return f"the file's name implies {implied[0]}, not {tool}"
 
-    def find(self, folder: Path) -> dict[Path, list[Match]]:
+    def find(self, folder: Place) -> dict[Place, list[Match]]:
         """The files under a folder that some tool reads."""
         paths = list(files_below(folder))
         for loosely in False, True:
@@ -140,9 +141,24 @@ def _match(tool: str, pattern: str, name: str, loosely: bool) -> Match | None:
     return None
 
 
-def files_below(folder: Path, quietly: bool = False) -> Iterator[Path]:
+def files_below(folder: Place, quietly: bool = False) -> Iterator[Place]:
     """Follows links, as data is often linked into a folder. Skips hidden names and output."""
+    listed = Listed()
+    for files in _of_store(folder) if isinstance(folder, Url) else _of_disk(folder, quietly):
+        yield from (file for file in listed.without_output(files) if not file.name.startswith("."))
 
+
+def _of_store(folder: Url) -> Iterator[Sequence[Place]]:
+    """The files of each folder, in the order of `_of_disk`."""
+    folders: dict[tuple[str, ...], list[Url]] = {}
+    for name, url in folder.below.items():
+        folders.setdefault(tuple(name.split("/")[:-1]), []).append(url)
+    for names in sorted(folders):
+        if not any(name.startswith(".") for name in names):
+            yield folders[names]
+
+
+def _of_disk(folder: Path, quietly: bool) -> Iterator[Sequence[Place]]:
     def warn(error: OSError) -> None:
         report("warning", error.strerror or "cannot be read", error.filename)
 
@@ -159,5 +175,4 @@ def files_below(folder: Path, quietly: bool = False) -> Iterator[Path]:
             (name for name in folders if not name.startswith(".")),
             key=lambda name: (os.path.islink(os.path.join(parent, name)), name),
         )
-        files = without_output(parent, files)
-        yield from (Path(parent, name) for name in sorted(files) if not name.startswith("."))
+        yield [Path(parent, name) for name in sorted(files)]

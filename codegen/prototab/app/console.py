@@ -9,14 +9,15 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 from ..runtime.errors import Note
+from ..runtime.places import without_credentials
 from .atomic import WriteError
 from .units import with_unit
 
 _ERASE_LINE = "\r\x1b[K"
 _QUIET_BYTES = 2**20
-_PROGRESS_SECONDS = 0.2
+_PROGRESS_SECONDS, _LOG_SECONDS = 0.2, 10
 _MOST_NAMES = 12
-_progress_is_shown = False
+_progress_is_shown, _log_is_due = False, 0.0
 Progress = Callable[[int, int | None], None]
 """Takes how many bytes have been read, and how many there are if that is known."""
 Told = tuple[str, str | None, str]
@@ -35,6 +36,7 @@ class UsageError(CommandError):
 def report(level: str, message: str, place: str | None = None) -> None:
     progress("")
     level = "note" if isinstance(message, Note) else level
+    message, place = without_credentials(message), place and without_credentials(place)
     keep_for_page(level, message, place)
     prefix = f"{place}: " if place else ""
     lines = f"{prefix}{level}: {message}".splitlines()
@@ -62,10 +64,14 @@ def told() -> Sequence[Told]:
     return _TOLD.get() or ()
 
 
-def progress(text: str) -> None:
-    """Replaces the line of progress. Only a terminal gets it."""
-    global _progress_is_shown
-    if (text or _progress_is_shown) and sys.stderr.isatty():
+def progress(text: str, logged: bool = False) -> None:
+    """Replaces a terminal's line of progress. Elsewhere, what is `logged` gets a line now and then."""
+    global _progress_is_shown, _log_is_due
+    if not sys.stderr.isatty():
+        if logged and (now := time.monotonic()) >= _log_is_due:
+            _log_is_due = now + _LOG_SECONDS
+            print(printable(text), file=sys.stderr, flush=True)
+    elif text or _progress_is_shown:
         _progress_is_shown = bool(text)
         # A line that wraps cannot be erased.
         line = printable(text)[: shutil.get_terminal_size().columns - 1]

@@ -1,14 +1,13 @@
 """The `convert` command."""
 
-import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
-from pathlib import Path
 
 from ..runtime.converter import NoTables
 from ..runtime.errors import ConversionError
 from ..runtime.extras import require
+from ..runtime.places import Place, Url, place_of
 from . import destination
 from .atomic import WriteError
 from .catalog import Catalog
@@ -16,7 +15,18 @@ from .console import CommandError, UsageError, cause_of, progress, read_so_far, 
 from .extension import Finished
 from .formats import FORMATS, requested_format, to_terminal
 from .heading import Heading
-from .jobs import Failure, Job, Task, observed, plan, prepare, read_by, table_names, tables_of
+from .jobs import (
+    Failure,
+    Job,
+    Task,
+    declared_tables,
+    observed,
+    plan,
+    prepare,
+    read_by,
+    table_names,
+    tables_of,
+)
 from .options import Options
 from .reshaping import concatenate
 from .saved_output import noting_output
@@ -35,20 +45,27 @@ def convert(catalog: Catalog, options: Options) -> int:
     failures = [failure for failure in planned if isinstance(failure, Failure)]
     if not options.to_folder:
         destination.check(options.output, read_by(jobs, options), _FOLDER_HINT)
-        destination.check_parent(options.output)
+    destination.check_parent(options.output)
     for failure in failures:
         report("error", failure.cause, failure.place)
     if not jobs:
         return 1
     output = Output(format_ or _usual_format(options), options)
     # The tables of a folder get a `source` column even if one file gives them all.
-    listed = len(planned) > 1 or (not options.merge and any(map(os.path.isdir, options.inputs)))
+    has_folder = (place_of(name).is_dir() for name in options.inputs)
+    listed = len(planned) > 1 or (not options.merge and any(has_folder))
 
-    def would_be_read(path: Path) -> bool:
+    def would_be_read(path: Place) -> bool:
         return bool(catalog.matches(path, loosely=True)) or not catalog.patterns(jobs[0].tool)
 
     with noting_output(options.output, options.inputs, would_be_read):
-        if len(jobs) == 1 and (
+        if _is_divided(jobs, options):
+            from .dividing import write_divided
+
+            done = write_divided(
+                catalog, _giving_the_tables(catalog, jobs, options), output, listed
+            )
+        elif len(jobs) == 1 and (
             not listed or format_ == "trace" or not _has_tables(catalog, jobs[0])
         ):
             done = _convert_one(catalog, jobs[0], output, format_is_open=format_ is None)
@@ -82,6 +99,18 @@ def _check_usage(format_: str | None, options: Options) -> None:
             "--table, --sql, --columns, --sort, --limit, --drop-empty and -o DIR/ do not"
             " apply to a trace"
         )
+    for flag, value in ("--partition-by", options.partition_by), ("--scheduler", options.scheduler):
+        if value is not None and not value:
+            raise UsageError(f"{flag}: the value is empty")
+        if value and not (options.to_folder and format_ == "parquet"):
+            raise UsageError(f"{flag} writes folders of Parquet files; name one with -o DIR/")
+    if options.scheduler:
+        if options.needs_all_rows:
+            raise UsageError(
+                "--sql, --sort, --limit and --drop-empty need all rows in one place, so they do not"
+                " go with --scheduler; run a query on its output"
+            )
+        require("distributed", "dask")
     if options.sql is not None:
         from .sql import require_duckdb
 
@@ -94,6 +123,20 @@ def _check_usage(format_: str | None, options: Options) -> None:
         if to_terminal(options):
             raise UsageError("Parquet is not for a terminal; name a file with -o")
         require("pyarrow", "arrow")
+
+
+def _is_divided(jobs: Sequence[Job], options: Options) -> bool:
+    """Whether each file's worker writes its own parts, for which it may read the file twice."""
+    if not (options.scheduler or options.partition_by):
+        return False
+    pipes = [
+        job
+        for job in jobs
+        if not all(path.is_file() or isinstance(path, Url) for path in job.paths)
+    ]
+    if options.scheduler and pipes:
+        raise UsageError(f"--scheduler reads only files, and {pipes[0].place} is none")
+    return bool(options.scheduler) or not (len(jobs) == 1 or pipes or options.needs_all_rows)
 
 
 def _has_tables(catalog: Catalog, job: Job) -> bool:
@@ -121,7 +164,12 @@ def _convert_one(catalog: Catalog, job: Job, output: Output, format_is_open: boo
         chunks = _without_selecting(work, output)
         if chunks is None and options.to_folder:
             with tables_of(work, output.wanted) as tables:
-                output.write_folder(tables, heading, read_by([job], options))
+                output.write_folder(
+                    tables,
+                    heading,
+                    read_by([job], options),
+                    declared_tables(catalog, [job], options),
+                )
         else:
             chunks = chunks or _from_tables(work, output, heading)
             _write(chunks, output, endless=isinstance(work, Task) and work.converter.input.many)
@@ -195,7 +243,13 @@ def _convert_many(catalog: Catalog, jobs: Sequence[Job], output: Output) -> bool
         subtitle = jobs[0].place if is_one else f"{len(read):,} files"
         heading = catalog.heading(tools, subtitle)
         if options.to_folder:
-            output.write_folder(tables, heading, read_by(jobs, options), files)
+            output.write_folder(
+                tables,
+                heading,
+                read_by(jobs, options),
+                declared_tables(catalog, jobs, options),
+                files,
+            )
         else:
             _write(output.encode(tables, heading, files), output, endless=True)
     return not found.failures

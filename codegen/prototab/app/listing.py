@@ -8,6 +8,7 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
+from ..runtime.places import Place
 from ..runtime.tables.shape import Shape
 from . import destination
 from .catalog import FIRST_TOOL, Catalog
@@ -24,14 +25,14 @@ def list_tools(catalog: Catalog) -> int:
     return print_blocks(blocks or [f"This package has no tools; {FIRST_TOOL}."])
 
 
-def list_files(catalog: Catalog, root: Path) -> int:
+def list_files(catalog: Catalog, root: Place) -> int:
     """The folders with files that imply a tool, newest first."""
     if not root.is_dir():
         problem = "is not a folder" if root.exists() else "does not exist"
         raise CommandError(f"{path_text(root)} {problem}")
-    folders: dict[Path, dict[str, set[str]]] = {}
-    derived: dict[tuple[Path, str], set[str]] = {}
-    changed: dict[Path, float] = {}
+    folders: dict[Place, dict[str, set[str]]] = {}
+    derived: dict[tuple[Place, str], set[str]] = {}
+    changed: dict[Place, float] = {}
     for path, matches in catalog.find(root).items():
         with suppress(OSError):  # A link may be broken.
             changed[path.parent] = max(changed.get(path.parent, 0), path.stat().st_mtime)
@@ -45,7 +46,8 @@ def list_files(catalog: Catalog, root: Path) -> int:
     blocks = []
     # Copied folders share their time; their names then tell, if they hold a date.
     for folder in sorted(folders, key=lambda path: (int(changed[path]), path), reverse=True):
-        name = os.path.relpath(folder, root) if folder != root else root.resolve().name
+        name = os.path.relpath(folder, root)
+        name = Path(root).resolve().name if name == "." else name
         moment = datetime.fromtimestamp(changed[folder])
         lines = [f"{printable(path_text(name))}  ({moment:%Y-%m-%d %H:%M})"]
         for group, tools in sorted(folders[folder].items()):

@@ -24,8 +24,8 @@ Event = tuple[int, Any]
 
 
 class Ended(NamedTuple):
-    exit_code: int | None = None
-    """That of the process, if it died."""
+    cause: str | None = None
+    """Why the worker died, if it did."""
 
 
 def usable_cores() -> int:
@@ -51,15 +51,21 @@ def run_all(works: Sequence[Work], count: int, scratch: str) -> Generator[Event,
                 try:
                     value = worker.connection.recv()
                 except (EOFError, OSError):
-                    value = Ended(worker.stop())
+                    value = Ended(_death(worker.stop()))
                 if isinstance(value, Ended):
                     del busy[connection]
-                    idle += [worker] if value.exit_code is None else []
+                    idle += [worker] if value.cause is None else []
                 yield position, value
     finally:
         for worker in [*idle, *(worker for worker, _ in busy.values())]:
             worker.process.kill()
             worker.stop()
+
+
+def _death(exit_code: int) -> str:
+    if exit_code < 0:
+        return "a worker was killed; if memory ran out, try --jobs 1"
+    return f"a worker ended with status {exit_code}"
 
 
 class _Worker:

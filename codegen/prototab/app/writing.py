@@ -1,14 +1,14 @@
 """From an input's tables to the output that the options ask for."""
 
-import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
 from typing import NamedTuple
 
+from ..runtime.places import Place, place_of
 from ..runtime.table import AnyTable
 from . import destination
+from .atomic import Steps, drafting, finish
 from .console import CommandError, report, some_of
 from .first_look import largest, without_empty_columns, without_empty_tables
 from .formats import FORMATS
@@ -74,23 +74,39 @@ class Output(NamedTuple):
         self,
         tables: Sequence[AnyTable],
         heading: Heading,
-        inputs: Sequence[Path],
+        inputs: Sequence[Place],
+        declared: Sequence[str],
         files: Mapping[str, Sequence[str]] = {},
     ) -> None:
-        folder = str(self.options.output)
+        """`declared` are the names of all the tables that some input could give."""
+        options = self.options
         with self._selected(tables, files) as selected:
-            if FORMATS[self.format].holds_one_table:
-                if bare := [table.name for table in selected if not table.columns]:
-                    report("note", f"tables with no columns are left out: {some_of(bare)}")
-                selected = [table for table in selected if table.columns]
-            if not selected:
-                raise CommandError("this input gives no tables")
-            outputs = {}
-            for name, table in zip(_file_names(selected), selected, strict=True):
-                path = os.path.join(folder, name + FORMATS[self.format].endings[0])
-                destination.check(path, inputs)
-                outputs[path] = self._encoded([table], heading)
-            destination.write_folder(outputs, folder)
+            selected = self.fit_for_files(selected)
+            named = dict(zip(file_names([t.name for t in selected]), selected, strict=True))
+            if options.partition_by:
+                from .data_sets import check_columns, replacing_data_sets
+
+                check_columns(selected, options)
+                with replacing_data_sets(options, inputs, file_names(declared)) as data_sets:
+                    finish_all([data_sets.writing(name, table) for name, table in named.items()])
+                return
+            folder, steps = place_of(str(options.output)), []
+            with drafting(folder) as drafts:
+                for name, table in named.items():
+                    path = folder / (name + FORMATS[self.format].endings[0])
+                    destination.check(str(path), inputs)
+                    chunks = self._encoded([table], heading)
+                    steps.append(drafts.writing(destination.target_of(path), chunks))
+                finish_all(steps)
+
+    def fit_for_files(self, tables: Sequence[AnyTable]) -> list[AnyTable]:
+        if FORMATS[self.format].holds_one_table:
+            if bare := [table.name for table in tables if not table.columns]:
+                report("note", f"tables with no columns are left out: {some_of(bare)}")
+            tables = [table for table in tables if table.columns]
+        if not tables:
+            raise CommandError("this input gives no tables")
+        return list(tables)
 
     def _encoded(self, tables: Sequence[AnyTable], heading: Heading) -> Iterator[bytes]:
         encode = FORMATS[self.format].encode
@@ -131,15 +147,21 @@ class Output(NamedTuple):
         ]
 
 
-def _file_names(tables: Sequence[AnyTable]) -> Iterator[str]:
+def finish_all(tables: Sequence[Steps]) -> None:
+    """Writes the tables of one input. Each one's rows are read as its steps are taken."""
+    for steps in tables:
+        finish(steps)
+
+
+def file_names(tables: Sequence[str]) -> list[str]:
     """A table's name may come from the data, and some file systems ignore letter case."""
-    taken: set[str] = set()
+    taken: dict[str, str] = {}
     for table in tables:
-        stem = table.name.encode(errors="replace")[:_LONGEST_NAME].decode(errors="ignore")
+        stem = table.encode(errors="replace")[:_LONGEST_NAME].decode(errors="ignore")
         name = stem = re.sub(_NOT_IN_NAMES, "_", stem)
         number = 1
         while name.casefold() in taken:
             number += 1
             name = f"{stem}_{number}"
-        taken.add(name.casefold())
-        yield name
+        taken[name.casefold()] = name
+    return list(taken.values())

@@ -16,6 +16,7 @@ from prototab.app.main import status_of
 from prototab.app.units import with_unit
 from prototab.infer.numbers.draft import is_untouched
 from prototab.runtime.inputs import FRAMINGS
+from prototab.runtime.places import named
 
 if TYPE_CHECKING:
     from prototab.api.inspection.findings import Field, Findings, Message
@@ -47,7 +48,7 @@ def _inspect(arguments: argparse.Namespace) -> int:
     from prototab.api.inspection.examining import examine
     from prototab.api.tools import Choice
 
-    name, output = arguments.file, arguments.output
+    name, output = named(arguments.file), arguments.output and named(arguments.output)
     _check_output(output, [name, *arguments.schema])
     given = Choice(arguments.schema, arguments.message, framing=arguments.framing)
     try:

@@ -88,9 +88,9 @@ def run_on_tables(
         # Compiling makes many objects and little garbage.
         thresholds = gc.get_threshold()
         gc.set_threshold(100_000)
-        samples = columns.samples_of(expanded(inputs), None, arguments.from_column)
-        samples.are_records |= given.merge
         try:
+            samples = columns.samples_of(expanded(given.inputs), None, arguments.from_column)
+            samples.are_records |= given.merge
             loaded = choose(choice, samples, lambda text: report("note", text))
         except (ValueError, OSError, ImportError) as error:
             report("error", cause_of(error))

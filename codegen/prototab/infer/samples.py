@@ -4,7 +4,6 @@ import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from google.protobuf.message import Message
@@ -12,9 +11,10 @@ from google.protobuf.message import Message
 from prototab.app.catalog import files_below
 from prototab.runtime.inputs import arrow_columns
 from prototab.runtime.inputs.content import Content, of_bytes, open_content
+from prototab.runtime.places import Url, named, place_of
 
 STANDARD_INPUT, DATA = "-", "the input"
-_SAMPLED_RECORDS = 1024
+_SAMPLED_RECORDS, _SAMPLED_URLS = 1024, 24
 
 
 class Sample(NamedTuple):
@@ -56,7 +56,9 @@ class Samples:
             data = data if hasattr(data, "__len__") else chain(first, records)
         made.data = data
         made.first_message = next((each for each in first if isinstance(each, Message)), None)
-        made._names = [os.fspath(each) for each in first if isinstance(each, str | os.PathLike)]
+        made._names = [
+            named(os.fspath(each)) for each in first if isinstance(each, str | os.PathLike)
+        ]
         stored = [each for each in first if isinstance(each, bytes | bytearray | memoryview)]
         if made.are_records and stored:
             made._taken.append(Sample(DATA, list(map(bytes, stored))))
@@ -77,9 +79,18 @@ class Samples:
         return paths if paths and are_files and not self.are_records else None
 
     def _paths(self) -> Iterator[str]:
+        """Of many URLs only some, evenly spread, as each look is a download."""
+        urls: list[Url] = []
         for name in self._names:
-            inside = map(str, files_below(Path(name), quietly=True))
-            yield from inside if os.path.isdir(name) else [name]
+            place = place_of(name)
+            for path in map(str, files_below(place, quietly=True)) if place.is_dir() else [name]:
+                if isinstance(path, Url):
+                    urls.append(path)
+                else:
+                    yield path
+        if len(urls) > _SAMPLED_URLS:
+            urls = [url for url in urls if not url.exists() or url.stat().size != 0]
+        yield from urls[:: -(-len(urls) // _SAMPLED_URLS) or 1]
 
     @property
     def has_paths(self) -> bool:
@@ -99,9 +110,9 @@ class Samples:
         """Of one of the `inputs`, or of a file inside one."""
         if not self.has_paths:
             return next(iter(self._taken), Sample(DATA, []))
-        if name == STANDARD_INPUT or not os.path.isfile(name):
+        if name == STANDARD_INPUT or not (isinstance(name, Url) or os.path.isfile(name)):
             return self._of_pipe(name)
-        content = open_content(Path(name))
+        content = open_content(place_of(name))
         assert content
         return Sample(name, content)
 
@@ -121,12 +132,12 @@ class Samples:
                     with open(path, "rb") as file:
                         yield Sample(path, Content(file.read, os.path.getsize(path) or None))
                 else:
-                    yield self._of_pipe(path)
+                    yield self.of_name(path) if isinstance(path, Url) else self._of_pipe(path)
             except OSError as error:
                 self.problem = self.problem or error
 
     def _of_pipe(self, name: str) -> Sample:
-        if (key := str(Path(name))) not in self.opened:
+        if (key := str(place_of(name))) not in self.opened:
             self.opened[key] = open_content(sys.stdin.buffer if name == STANDARD_INPUT else name)
         content = open_content(self.opened[key])
         assert content

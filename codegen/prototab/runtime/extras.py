@@ -9,6 +9,7 @@ from typing import Any
 def how_to_install(library: str, extra: str = "") -> str:
     """Advice that suits this environment: plain pip would miss that of a tool."""
     home = Path(sys.prefix)
+    library = f'"{library}"' if "[" in library else library
     if (home / "uv-receipt.toml").exists():
         return f"run your `uv tool install` again, adding `--with {library}`"
     if (home / "pipx_metadata.json").exists():

@@ -5,9 +5,8 @@ import re
 import shutil
 
 import pytest
-from pyarrow import dataset, parquet
+from pyarrow import parquet
 
-from conformance.environments import EXTRAS
 from support.manual import examples
 
 
@@ -64,39 +63,6 @@ assert polars.DataFrame(empty).schema == polars.DataFrame(ops).schema
 assert duckdb.sql("from empty").types == duckdb.sql("from ops").types
 """
     installed.python("-c", examples("docs/dataframes.md", "python")[0] + check, cwd=folder)
-
-
-def test_the_dask_recipe(installed, folder):
-    (folder / "logs/cut.tensorflow_stats.pb").write_bytes(b"\x22\x09\x08")
-    (folder / "logs/empty.tensorflow_stats.pb").touch()
-    gpu = 'device_type: "GPU" without_idle { tf_stats_record { gpu_tensorcore_utilization: 1 } }'
-    (folder / "logs/gpu.tensorflow_stats.pb").write_text(gpu)
-    (folder / "recipe.py").write_text(examples("docs/dataframes.md", "python")[1])
-    (printed,) = installed.python("recipe.py", cwd=folder).splitlines()
-    assert "cut.tensorflow_stats.pb: framework_op_stats: the input is truncated" in printed
-
-    installed.convert(folder / "logs", "--table=without_idle", "-o", folder / "all.parquet")
-    expected = parquet.read_table(folder / "all.parquet")
-    written = dataset.dataset(folder / "ops").to_table()
-    order = [(column, "ascending") for column in ("source", "rank", "operation")]
-    assert written.sort_by(order).to_pydict() == expected.sort_by(order).to_pydict()
-    assert 0 < written["gpu_tensorcore_utilization"].null_count < len(written)
-
-
-def test_the_dask_recipe_on_streams(installed, depot, tmp_path):
-    pb = depot.load("protos.depot_pb2")
-    record = pb.Item(name="n" * 100, count=3).SerializeToString()
-    stream = (bytes([len(record)]) + record) * 200_000
-    (tmp_path / "logs").mkdir()
-    for name, data in ("a", stream), ("b", stream), ("cut", stream[:-1]), ("empty", b""):
-        (tmp_path / f"logs/{name}.moves").write_bytes(data)
-    recipe = examples("docs/dataframes.md", "python")[1].replace("profile_tables", depot.package)
-    recipe = re.sub(r"(TOOL, TABLE, FILES =).*", r'\1 "moves", "items", "*.moves"', recipe)
-    (tmp_path / "recipe.py").write_text(recipe)
-    printed = EXTRAS.run("recipe.py", path=[depot.output], cwd=tmp_path)
-    assert "cut.moves: " in printed and "truncated" in printed
-    assert len(list((tmp_path / "ops").iterdir())) == 3
-    assert dataset.dataset(tmp_path / "ops").to_table()["count"].to_pylist() == [3] * 400_000
 
 
 def test_comparing_runs(installed, shared_data, tmp_path):

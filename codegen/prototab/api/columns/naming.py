@@ -10,9 +10,10 @@ from prototab.api.containers import container_of, sheets_of
 from prototab.api.containers.sheet import Sheet, cells_of
 from prototab.api.containers.stored import unpacked
 from prototab.runtime.inputs.choice import Question, choose_records
-from prototab.runtime.inputs.content import CHUNK, Content, of_bytes
+from prototab.runtime.inputs.content import CHUNK, Content, of_bytes, open_content
 from prototab.runtime.inputs.decoding import head_text, printable
 from prototab.runtime.inputs.field_names import field_named
+from prototab.runtime.places import Url, named
 from prototab.schemas.messages import listed
 
 _CSV_NAME = re.compile(r"(?i).*\.[ct]sv(\.\w+)?")
@@ -39,7 +40,7 @@ def refusal(data: object, messages: Sequence[Any] = ()) -> str | None:
 
     JSON Lines may be records themselves, unless a column holds one of the `messages`.
     """
-    name = os.fspath(data) if isinstance(data, str | os.PathLike) else ""
+    name = named(os.fspath(data)) if isinstance(data, str | os.PathLike) else ""
     try:
         head = _head(data, name)
     except (OSError, ValueError):
@@ -66,6 +67,8 @@ def _head(data: object, name: str) -> bytes:
         return unpacked(data.preview()).peek(CHUNK)
     if isinstance(data, bytes):
         return unpacked(of_bytes(data)).peek(CHUNK)
+    if isinstance(name, Url):
+        return _head(open_content(name), name)
     if not os.path.isfile(name):
         return b""
     with open(name, "rb") as file:

@@ -1,10 +1,8 @@
 """The start of a column of records, to choose the message by."""
 
-import os
 import sys
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
-from pathlib import Path
 
 from prototab.api.columns import cells, rows
 from prototab.api.columns.naming import column_named
@@ -14,6 +12,7 @@ from prototab.api.containers.stored import Stored
 from prototab.infer.samples import DATA, STANDARD_INPUT, Sample, Samples
 from prototab.runtime.inputs import envelopes
 from prototab.runtime.inputs.samples import has_names
+from prototab.runtime.places import place_of
 
 _SAMPLED_ROWS, _SCANNED_BYTES = 1024, 2**25
 
@@ -40,10 +39,10 @@ class ColumnSamples(Samples):
     def of_name(self, name: str) -> Sample:
         if not self.has_paths:
             return Sample(DATA, self._records(self.data))
-        if name != STANDARD_INPUT and os.path.isfile(name):
+        if name != STANDARD_INPUT and place_of(name).is_file():
             return Sample(name, self._records(name))
         is_input = name == STANDARD_INPUT
-        if (key := str(Path(name))) not in self.opened:
+        if (key := str(place_of(name))) not in self.opened:
             self.opened[key] = Stored(sys.stdin.buffer if is_input else name)
         return Sample("standard input" if is_input else name, self._records(self.opened[key]))
 

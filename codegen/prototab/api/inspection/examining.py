@@ -1,7 +1,6 @@
 """Takes a file apart, layer by layer, down to the fields of its records."""
 
 import os
-import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -29,7 +28,7 @@ from prototab.infer.samples import STANDARD_INPUT, Sample, Samples
 from prototab.runtime.descriptors import class_of
 from prototab.runtime.errors import Note
 from prototab.runtime.inputs import Feed, Input, compression, file_kinds, read
-from prototab.runtime.inputs.content import CHUNK, Content
+from prototab.runtime.inputs.content import CHUNK, Content, open_content
 from prototab.runtime.inputs.decoding import encoding_of
 from prototab.runtime.inputs.framings import split
 from prototab.runtime.inputs.layers import Layers
@@ -52,11 +51,12 @@ def examine(name: str, given: Choice, column: str | None, drafts: bool) -> Exami
     """Raises ValueError if the file is nothing that can be named."""
     if name != STANDARD_INPUT and os.path.isfile(name):
         return _of_file(name, given, column, drafts)
-    # A pipe is saved, as it takes several passes.
+    # A pipe or a download is saved, as it takes several passes.
+    content = open_content(sys.stdin.buffer if name == STANDARD_INPUT else name)
+    assert content
     with tempfile.TemporaryDirectory() as folder:
-        with sys.stdin.buffer if name == STANDARD_INPUT else open(name, "rb") as pipe:
-            with open(path := os.path.join(folder, "input"), "wb") as file:
-                shutil.copyfileobj(pipe, file)
+        with open(path := os.path.join(folder, "input"), "wb") as file:
+            file.writelines(iter(lambda: content.read(16 * CHUNK), b""))
         examined = _of_file(path, given, column, drafts)
     examined.findings.file = name
     examined.findings.notes = [note.replace(path, name) for note in examined.findings.notes]

@@ -1,6 +1,5 @@
 """MCAP files, which bring their own schemas. `tool` reads one, and `stamps` adds its times."""
 
-import os
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import islice
@@ -13,6 +12,7 @@ from prototab.app.console import path_text, some_of
 from prototab.app.jobs import Failure, Job
 from prototab.infer.samples import Samples
 from prototab.runtime.inputs.content import CHUNK, Content
+from prototab.runtime.places import Place, place_of
 
 _NAME = "mcap"
 
@@ -44,20 +44,20 @@ def is_recording(content: object) -> bool:
 def _are_recordings(choice: Choice, samples: Samples) -> bool:
     """The first input decides. A folder's files count by their names, unless a schema is given."""
     first = samples.inputs[0]
-    if samples.has_paths and os.path.isdir(first):
+    if samples.has_paths and place_of(first).is_dir():
         is_open = not (choice.schema or choice.message)
-        return is_open and any(map(_is_named_so, files_below(Path(first), quietly=True)))
+        return is_open and any(map(_is_named_so, files_below(place_of(first), quietly=True)))
     return any(is_recording(sample.content) for sample in islice(samples, 1))
 
 
-def _is_named_so(path: Path) -> bool:
-    return f".{_NAME}" in map(str.lower, path.suffixes[-2:])
+def _is_named_so(path: Place) -> bool:
+    return f".{_NAME}" in map(str.lower, Path(path.name).suffixes[-2:])
 
 
 def _jobs(name: str, samples: Samples, note: Callable[[str], None]) -> list[Job | Failure]:
-    if not (samples.has_paths and os.path.isdir(name)):
-        return [Job(_NAME, [Path(name)])]
-    paths = list(files_below(Path(name)))
+    if not (samples.has_paths and place_of(name).is_dir()):
+        return [Job(_NAME, [place_of(name)])]
+    paths = list(files_below(place_of(name)))
     if others := [path_text(path) for path in paths if not _is_named_so(path)]:
         note(f"passed over what is no MCAP file: {some_of(others)}")
     jobs: list[Job | Failure] = [Job(_NAME, [path]) for path in paths if _is_named_so(path)]

@@ -20,8 +20,11 @@ _SPEC_SCHEMA = "spec.schema.json"
 _EXTRAS = {
     "arrow": ["pyarrow>=14"],
     "charts": ["plotly>=5.23"],
+    "dask": ["distributed>=2024.6", "pyarrow>=14"],
+    "gcs": ["gcsfs>=2024.6"],
     "lz4": ["lz4>=4.3"],
     "pandas": ["pandas>=2"],
+    "s3": ["s3fs>=2024.6"],
     "snappy": ["cramjam>=2.7"],
     "sql": ["duckdb>=1.2", "pyarrow>=14"],
     "zstd": ["backports.zstd>=1; python_version < '3.14'"],

@@ -10,6 +10,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from ..places import Url, named
+
 MAX_BYTES = 2**31 - 1
 """Protobuf's own limit, for whatever is held at once."""
 CHUNK = 2**16
@@ -166,11 +168,13 @@ def of_bytes(raw: bytes, progress: Progress = None) -> Content:
 
 
 def open_content(data: object, progress: Progress = None) -> Content | None:
-    """None for what is neither bytes, a path nor an open file."""
+    """None for what is neither bytes, a path, a URL nor an open file."""
     if isinstance(data, Content):
         return data
     if isinstance(data, (bytes, bytearray, memoryview)):
         return of_bytes(bytes(data), progress)
+    if isinstance(data, str) and isinstance(data := named(data), Url):
+        return _of_url(data, progress)
     if isinstance(data, str) and re.match(_PLAINLY_TEXT, data) and not os.path.exists(data):
         raise ValueError("a str is a path, and this one names no file; pass text as text.encode()")
     if isinstance(data, (str, os.PathLike)):
@@ -191,8 +195,16 @@ def _of_path(path: str | os.PathLike[str], progress: Progress) -> Content:
         return of_bytes(file.read(), progress)
 
 
-def _of_open_file(file: Any, progress: Progress) -> Content:
-    done, size = 0, _size_of(file) if progress else None
+def _of_url(url: Url, progress: Progress) -> Content:
+    from .downloads import Download, whole_if_short
+
+    if (raw := whole_if_short(url)) is not None:
+        return of_bytes(raw, progress)
+    return _of_open_file(Download(url), progress, url.stat().size)
+
+
+def _of_open_file(file: Any, progress: Progress, known_size: int | None = None) -> Content:
+    done, size = 0, known_size or (_size_of(file) if progress else None)
 
     def read(count: int) -> bytes:
         nonlocal done
@@ -203,7 +215,7 @@ def _of_open_file(file: Any, progress: Progress) -> Content:
             progress(done, size)
         return data
 
-    return Content(read)
+    return Content(read, known_size)
 
 
 def _size_of(file: object) -> int | None:

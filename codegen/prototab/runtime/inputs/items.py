@@ -8,6 +8,7 @@ from typing import Any
 
 from google.protobuf.message import Message
 
+from ..places import named
 from . import arrow_columns, envelopes, reading
 from .choice import choose_records
 from .content import of_bytes
@@ -47,7 +48,7 @@ def from_iterable(request: Request, items: Iterable[Any], open_: _Open) -> Itera
                 except ValueError as error:
                     if not isinstance(item, (str, os.PathLike)):
                         raise
-                    raise ValueError(f"{os.fsdecode(item)}: {error}") from error
+                    raise ValueError(f"{named(os.fsdecode(item))}: {error}") from error
 
 
 def _owned(item: Any) -> _Record:

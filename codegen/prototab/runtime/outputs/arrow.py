@@ -74,7 +74,12 @@ def arrow_stream(table: Writable) -> tuple[Any, Iterator[Any]]:
         spool: Spool[Any] = Spool()
         found = _schemas(map(spool.add, batches))
         schema, batches = common_schema(arrow, schema, found, spool), iter(spool)
-    return schema, map(partial(_table, schema), _grouped(batches))
+    return schema, in_groups(schema, batches)
+
+
+def in_groups(schema: Any, batches: Iterable[Any]) -> Iterator[Any]:
+    """Tables of some megabytes each, with their times in the units of `schema`."""
+    return map(partial(_table, schema), _grouped(batches))
 
 
 def arrow_reader(schema: Any, groups: Iterable[Any]) -> Any:

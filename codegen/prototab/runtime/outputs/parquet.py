@@ -1,6 +1,7 @@
 """Encodes tables as Parquet."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 from ..extras import require
 from ..tables.rows import Writable
@@ -8,7 +9,10 @@ from .arrow import arrow_stream
 
 
 def encode(table: Writable) -> Iterator[bytes]:
-    schema, groups = arrow_stream(table)
+    yield from encode_groups(*arrow_stream(table))
+
+
+def encode_groups(schema: Any, groups: Iterable[Any]) -> Iterator[bytes]:
     sink = _Sink()
     with require("pyarrow.parquet", "arrow").ParquetWriter(sink, schema) as writer:
         for group in groups:

@@ -4,12 +4,13 @@
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
-from .atomic import blaming, copy_to, write_all
+from ..runtime.places import Place, Url, place_of
+from .atomic import blaming, copying, finish, write_all
 from .console import CommandError, progress
 
 _HELD_BYTES = 2**20
@@ -32,30 +33,47 @@ def write(chunks: Iterable[bytes], output: str | None, endless: bool = False) ->
         return
     if output.lower().endswith(".gz"):
         chunks = _gzipped(chunks)
-    if os.path.exists(output) and not os.path.isfile(output):
-        copy_to(output, _held_back(chunks, endless), output)
+    place = place_of(output)
+    if isinstance(place, Path) and place.exists() and not place.is_file():
+        finish(copying(place, _held_back(chunks, endless), output))
     else:
-        write_all([(_target(output), chunks)], _target(output).parent)
-
-
-def write_folder(files: Mapping[str, Iterable[bytes]], folder: str) -> None:
-    """No file takes its place until all are written."""
-    write_all([(_target(name), chunks) for name, chunks in files.items()], Path(folder))
+        write_all([(target_of(place), chunks)], target_of(place).parent)
 
 
 def check(output: str | None, inputs: Iterable[str | os.PathLike[str]], hint: str = "") -> None:
     """Finds before the work what would go wrong after it."""
     if output is None or output == "-":
         return
-    if os.path.isdir(output):
+    place = place_of(output)
+    if place.is_dir():
         raise CommandError(f"cannot write {output}: it is a folder{hint}")
-    if os.path.isfile(output) and any(_is_same(path, output) for path in inputs):
-        raise CommandError(f"cannot write {output}: it is an input")
+    if place.is_file():
+        check_replacing([place], inputs)
+
+
+def check_replacing(files: Sequence[Place], inputs: Iterable[str | os.PathLike[str]]) -> None:
+    read = set(map(_identity, inputs)) - {None} if files else set()
+    for file in files:
+        if _identity(file) in read:
+            raise CommandError(f"cannot write {file}: it is an input")
 
 
 def check_parent(output: str | None) -> None:
-    if output is not None and not os.path.isdir(os.path.dirname(output) or "."):
+    """Of a file, or of a folder's files. A folder is made if it is missing, and so is a URL's."""
+    if output is None:
+        return
+    if isinstance(place := place_of(output), Url):
+        if place.is_on_the_web or (place if output.endswith("/") else place.parent).is_pattern:
+            cause = "the web is only read" if place.is_on_the_web else "its folder has a wildcard"
+            raise CommandError(f"cannot write {output}: {cause}")
+    elif not (output.endswith(("/", os.sep)) or place.parent.is_dir()):
         raise CommandError(f"cannot write {output}: its folder does not exist")
+
+
+def target_of(place: Place) -> Place:
+    """A link stays one."""
+    is_link = isinstance(place, Path) and os.path.islink(place)
+    return Path(os.path.realpath(place)) if is_link else place
 
 
 def for_standard_output(text: str) -> bytes:
@@ -68,16 +86,15 @@ def _harmless(chunk: bytes) -> bytes:
     return re.sub(controls, lambda found: b"\\u%04x" % found[0][-1], chunk)
 
 
-def _is_same(path: str | os.PathLike[str], output: str) -> bool:
+def _identity(name: str | os.PathLike[str]) -> object:
+    """What all the names of a file share."""
     with suppress(OSError, ValueError):
-        status = os.fstat(sys.stdin.fileno()) if str(path) == "-" else os.stat(path)
-        return os.path.samestat(status, os.stat(output))
-    return False
-
-
-def _target(output: str) -> Path:
-    """A link stays one."""
-    return Path(os.path.realpath(output) if os.path.islink(output) else output)
+        if isinstance(place := place_of(name), Url):
+            with place.store() as (store, path):
+                return type(store), path
+        status = os.fstat(sys.stdin.fileno()) if str(name) == "-" else os.stat(place)
+        return status.st_dev, status.st_ino
+    return None
 
 
 def _held_back(chunks: Iterable[bytes], endless: bool) -> Iterable[bytes]:

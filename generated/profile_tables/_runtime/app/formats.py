@@ -4,9 +4,9 @@
 import importlib
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..runtime.places import place_of
 from ..runtime.table import AnyTable
 from ..runtime.tables.rows import Encoding, Rows
 from .console import UsageError, report, some_of
@@ -32,7 +32,7 @@ def requested_format(options: Options, formats: Mapping[str, Format]) -> str | N
         return options.format
     if options.to_folder and "parquet" in formats:
         return "parquet"
-    name = "." + Path(str(options.output)).name.lower().removesuffix(".gz")
+    name = "." + place_of(str(options.output)).name.lower().removesuffix(".gz")
     for format_ in reversed(list(formats)):
         if name.endswith(formats[format_].endings):
             return format_

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from ..runtime.converter import Converter
 from ..runtime.inputs import Data, Feed, Inferred
+from ..runtime.places import WILDCARD, Place, Url, named, place_of
 from ..runtime.table import AnyTable, TablesByName
 from .catalog import Catalog, Match, files_below
 from .console import CommandError, Progress, UsageError, cause_of, path_text, throttled
@@ -24,7 +25,7 @@ FAULTS = (CommandError, ValueError, OSError, MemoryError)
 
 class Job(NamedTuple):
     tool: str
-    paths: Sequence[Path]
+    paths: Sequence[Place]
     """One file, unless they are merged, or the extension takes several together."""
     extended: bool = False
     converter: Converter[TablesByName] | None = None
@@ -44,6 +45,12 @@ class Job(NamedTuple):
 class Failure(NamedTuple):
     place: str
     cause: str
+    is_missing: bool = False
+
+    @classmethod
+    def of(cls, path: Place, error: Exception) -> "Failure":
+        place = Job("", [path]).place
+        return cls(place, cause_of(error, place), isinstance(error, FileNotFoundError))
 
 
 class Task(NamedTuple):
@@ -72,8 +79,11 @@ class Wanted(NamedTuple):
 def expanded(names: Iterable[str]) -> list[str]:
     """With the matches of each glob. One that has none stays, and is then a missing file."""
     found: list[str] = []
-    for name in names:
-        if re.search(r"[*?\[]", name) and not os.path.lexists(name):
+    for name in map(named, names):
+        if isinstance(name, Url):
+            urls = name.matches if name.is_pattern and not name.exists() else []
+            found += [url for url in urls if not ("**" in name and url.is_dir())] or [name]
+        elif re.search(WILDCARD, name) and not os.path.lexists(name):
             import glob
 
             matches = sorted(glob.glob(name, recursive=True))
@@ -100,7 +110,7 @@ def _merged(planned: Sequence[Job | Failure]) -> list[Job | Failure]:
     jobs = [job for job in planned if isinstance(job, Job)]
     if len(jobs) < len(planned):
         return [failure for failure in planned if isinstance(failure, Failure)]
-    merged: dict[str, tuple[Job, dict[Path, None]]] = {}
+    merged: dict[str, tuple[Job, dict[Place, None]]] = {}
     for job in jobs:
         if job.extended and len(jobs) > 1:
             raise UsageError(f"--merge: {job.tool} derives its input from {job.place} alone")
@@ -110,25 +120,25 @@ def _merged(planned: Sequence[Job | Failure]) -> list[Job | Failure]:
 
 def find_jobs(catalog: Catalog, options: Options) -> list[Job | Failure]:
     if options.planned:
-        names = {Path(name): name for name in expanded(options.inputs)}
+        names = {place_of(name): name for name in expanded(options.inputs)}
         return [job for name in names.values() for job in options.planned[name]]
     tool = catalog.current_name(options.tool) if options.tool else None
-    inputs = list(dict.fromkeys(map(Path, expanded(options.inputs))))
+    inputs = list(dict.fromkeys(map(place_of, expanded(options.inputs))))
     together = [p for p in inputs if tool and p.is_file() and tool in catalog.extended(p)]
     jobs: list[Job | Failure] = [Job(tool, together, extended=True)] if tool and together else []
+    taken = set(together)
     for path in inputs:
         try:
             if path != STANDARD_INPUT and path.is_dir():
                 jobs += _folder_jobs(catalog, path, tool)
-            elif path not in together:
+            elif path not in taken:
                 jobs.append(_file_job(catalog, path, tool))
         except FAULTS as error:
-            place = Job("", [path]).place
-            jobs.append(Failure(place, cause_of(error, place)))
+            jobs.append(Failure.of(path, error))
     return jobs
 
 
-def _file_job(catalog: Catalog, path: Path, tool: str | None) -> Job:
+def _file_job(catalog: Catalog, path: Place, tool: str | None) -> Job:
     if path != STANDARD_INPUT:
         path.stat()
     elif not tool:
@@ -136,7 +146,7 @@ def _file_job(catalog: Catalog, path: Path, tool: str | None) -> Job:
     return Job(tool or catalog.implied_tool(path), [path])
 
 
-def _folder_jobs(catalog: Catalog, folder: Path, tool: str | None) -> list[Job]:
+def _folder_jobs(catalog: Catalog, folder: Place, tool: str | None) -> list[Job]:
     """A folder's own files for a tool come before what the extension could make of others."""
     if tool and tool in catalog.registry and not catalog.patterns(tool):
         found = {path: [Match(tool, "", 0)] for path in files_below(folder)}
@@ -149,7 +159,7 @@ def _folder_jobs(catalog: Catalog, folder: Path, tool: str | None) -> list[Job]:
     ]
     if tool:
         served = {job.paths[0].parent for job in jobs}
-        together: dict[Path, list[Path]] = {}
+        together: dict[Place, list[Place]] = {}
         for path in found:
             if path.parent not in served and tool in catalog.extended(path):
                 together.setdefault(path.parent, []).append(path)
@@ -175,7 +185,17 @@ def table_names(
     return {key: key[1] if is_plain else ".".join(key) for key in keys}
 
 
-def read_by(jobs: Sequence[Job], options: Options) -> list[Path]:
+def declared_tables(catalog: Catalog, jobs: Sequence[Job], options: Options) -> list[str]:
+    """The names of the tables that other files could give the same command."""
+    if options.table or options.sql or options.named_columns:
+        return []
+    converters = {tool: catalog.converter(tool) for tool in dict.fromkeys(j.tool for j in jobs)}
+    keys = [(tool, s.name) for tool, own in converters.items() if own for s in own.shapes]
+    names = [*table_names(keys, converters, bool(options.planned)).values(), *options.vacant]
+    return [*names, *(f"{name}.properties" for name in names)]
+
+
+def read_by(jobs: Sequence[Job], options: Options) -> list[Place]:
     """The files that no output may replace."""
     second = [path for job in jobs for path in second_inputs(job.converter, options.params)]
     return [*(path for job in jobs for path in job.paths), *second, *map(Path, options.protected)]
@@ -184,7 +204,8 @@ def read_by(jobs: Sequence[Job], options: Options) -> list[Path]:
 def prepare(catalog: Catalog, job: Job, options: Options) -> Task | Finished:
     converter = job.converter
     if job.extended and catalog.extension:
-        prepared = catalog.extension.prepare(job.tool, job.paths, dict(options.settings))
+        local = list(map(_on_disk, job.paths))
+        prepared = catalog.extension.prepare(job.tool, [*map(Path, local)], dict(options.settings))
         if isinstance(prepared, Finished):
             if converter and any(p.name in dict(options.params) for p in converter.params):
                 raise CommandError(f"--param does not apply: {job.tool} comes ready-made from this")
@@ -202,6 +223,14 @@ def prepare(catalog: Catalog, job: Job, options: Options) -> Task | Finished:
     return Task(
         converter, feed_of(options._replace(inference=job.inferred or options.inference), data)
     )
+
+
+def _on_disk(place: Place) -> os.PathLike[str]:
+    if isinstance(place, Path):
+        return place
+    from ..runtime.inputs.downloads import Copy
+
+    return Copy(place)
 
 
 def feed_of(options: Options, data: Data) -> Feed:

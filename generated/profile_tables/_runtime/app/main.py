@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from ..runtime.places import named
 from ..runtime.registry import Registry
 from .arguments import build_parser
 from .atomic import unwinding_on_termination
@@ -60,7 +61,9 @@ def status_of(command: Callable[[], int]) -> int:
 
 def options_of(arguments: argparse.Namespace, inputs: Sequence[str]) -> Options:
     given = {name: getattr(arguments, name, None) for name in Options._fields[1:]}
-    return Options(inputs, **{name: value for name, value in given.items() if value is not None})
+    options = Options((), **{name: value for name, value in given.items() if value is not None})
+    output = options.output and named(options.output)
+    return options._replace(inputs=list(map(named, inputs)), output=output)
 
 
 def compare_as_asked(arguments: argparse.Namespace, catalog: Catalog, options: Options) -> int:

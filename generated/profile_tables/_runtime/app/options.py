@@ -16,6 +16,7 @@ class Options(NamedTuple):
     table: str | None = None
     format: str | None = None
     output: str | None = None
+    partition_by: Sequence[str] | None = None
     columns: Sequence[str] | None = None
     sort: Sequence[SortKey] | None = None
     limit: int | None = None
@@ -23,6 +24,7 @@ class Options(NamedTuple):
     raw: bool = False
     time_unit: TimeUnit | None = None
     jobs: int | None = None
+    scheduler: str | None = None
     settings: Sequence[tuple[str, str]] = ()
     sql: str | None = None
     framing: str | None = None
@@ -54,6 +56,11 @@ class Options(NamedTuple):
     def selects(self) -> bool:
         cuts = self.named_columns or self.limit is not None or self.drop_empty
         return bool(self.table or self.sql or cuts)
+
+    @property
+    def needs_all_rows(self) -> bool:
+        """Whether what is written of one file depends on the rows of the others."""
+        return bool(self.sql or self.sort or self.limit is not None or self.drop_empty)
 
     @property
     def to_folder(self) -> bool:

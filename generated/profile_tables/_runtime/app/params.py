@@ -2,11 +2,11 @@
 """`--param NAME=VALUE`: from text to the values of each tool, checked once for all its files."""
 
 from collections.abc import Collection, Iterator, Sequence
-from pathlib import Path
 
 from ..runtime.converter import Converter
 from ..runtime.inputs import Input
 from ..runtime.params import Param
+from ..runtime.places import Place, place_of
 from ..runtime.table import TablesByName
 from .console import UsageError, did_you_mean
 
@@ -41,7 +41,7 @@ def _value(param: Param, texts: Sequence[str]) -> object:
     return value if isinstance(param.kind, Input) else param.checked(value)
 
 
-def second_inputs(converter: Converter[TablesByName] | None, written: Written) -> Iterator[Path]:
+def second_inputs(converter: Converter[TablesByName] | None, written: Written) -> Iterator[Place]:
     params = converter.params if converter else ()
     names = {param.name for param in params if isinstance(param.kind, Input)}
-    return (Path(text) for name, text in written if name in names)
+    return (place_of(text) for name, text in written if name in names)

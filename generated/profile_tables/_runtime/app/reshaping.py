@@ -88,20 +88,34 @@ def concatenate(parts: Sequence[tuple[str, AnyTable]]) -> list[AnyTable]:
 
     Properties that differ between the files follow in a table of their own.
     """
-    shared = {
+    shared = shared_properties([table for _, table in parts])
+    return [_stack(parts, shared), *differing_properties(parts)]
+
+
+def shared_properties(tables: Sequence[AnyTable]) -> dict[str, PropertyValue]:
+    return {
         name: value
-        for name, value in parts[0][1].properties.items()
-        if all(part.properties.get(name) == value for _, part in parts)
+        for name, value in tables[0].properties.items()
+        if all(table.properties.get(name) == value for table in tables)
     }
-    tables = [_stack(parts, shared)]
-    if any(len(part.properties) > len(shared) for _, part in parts):
-        tables.append(_stack([(file, _property_row(part, shared)) for file, part in parts], {}))
-    return tables
+
+
+def differing_properties(parts: Sequence[tuple[str, AnyTable]]) -> list[AnyTable]:
+    """A table with a row for each file, unless they all agree."""
+    shared = shared_properties([table for _, table in parts])
+    if all(len(part.properties) == len(shared) for _, part in parts):
+        return []
+    return [_stack([(file, _property_row(part, shared)) for file, part in parts], {})]
+
+
+def from_file(file: str, table: AnyTable) -> AnyTable:
+    """With a first column that names the file."""
+    return _with_origin([(file, table)], table.columns)
 
 
 def spread_alike(parts: Sequence[AnyTable]) -> list[AnyTable]:
     """Parts of a table whose spread columns still hold pairs, with the same keys and types."""
-    columns = _all_columns(parts)
+    columns = all_columns(parts)
     if not any(column.spread for column in columns):
         return list(parts)
     from ..runtime.tables.spread.rows import SpreadRows
@@ -162,25 +176,28 @@ def _stack(
     parts: Sequence[tuple[str, AnyTable]], properties: Mapping[str, PropertyValue]
 ) -> AnyTable:
     parts = [(file, table.paired()) for file, table in parts]
-    columns = _all_columns([table for _, table in parts])
+    columns = all_columns([table for _, table in parts])
+    stacked = _with_origin([(file, with_all(table, columns)) for file, table in parts], columns)
+    return stacked.replace(properties=dict(properties)).spread()
+
+
+def _with_origin(parts: Sequence[tuple[str, AnyTable]], columns: Sequence[Column]) -> AnyTable:
     origin = "source"
     while any(column.id.lower() == origin for column in columns):
         origin += "_file"
-    stacked = parts[0][1].replace(
-        source=_Stacked([(file, _with_all(table, columns)) for file, table in parts]),
+    return parts[0][1].replace(
+        source=_Stacked(parts),
         columns=[Column(origin, origin, "str"), *columns],
-        properties=dict(properties),
         origin=origin,
         files=[file for file, _ in parts],
         left_out=sum(table.left_out for _, table in parts),
     )
-    return stacked.spread()
 
 
-def _with_all(table: AnyTable, columns: Sequence[Column]) -> AnyTable:
+def with_all(table: AnyTable, columns: Sequence[Column]) -> AnyTable:
     """The table's own rows may have quicker ways to their batches."""
     own = [column._replace(nullable=True) for column in table.columns]
-    return table if own == columns else with_columns(table, columns)
+    return table if columns in (own, table.columns) else with_columns(table, columns)
 
 
 class _Stacked(Rows):
@@ -210,7 +227,7 @@ class _Stacked(Rows):
                 )
 
 
-def _all_columns(tables: Sequence[AnyTable]) -> list[Column]:
+def all_columns(tables: Sequence[AnyTable]) -> list[Column]:
     """A column that only some files have keeps its place after its neighbour."""
     order: list[str] = []
     columns: dict[str, Column] = {}

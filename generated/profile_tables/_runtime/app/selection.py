@@ -33,6 +33,18 @@ def column_named(table: AnyTable, name: str) -> Column:
     )
 
 
+def partition_columns(table: AnyTable, options: Options) -> list[str]:
+    """The ids of those that it has."""
+    columns = [column for name in options.partition_by or () for column in _find(table, name)[:1]]
+    for column in columns:
+        if column.kind in ("nested", "bytes", "duration"):
+            raise CommandError(
+                f"--partition-by: the {column.kind} values of {column.id} in {table.name} cannot"
+                " name folders; choose a column of text, numbers, bools, dates or times"
+            )
+    return list(dict.fromkeys(column.id for column in columns))
+
+
 def cut(table: AnyTable, options: Options, counting: bool) -> AnyTable:
     """With the rows and columns asked for. If `counting`, it knows how many rows it leaves out."""
     order = [key._replace(column=column_named(table, key.column).id) for key in options.sort or ()]
@@ -43,7 +55,8 @@ def cut(table: AnyTable, options: Options, counting: bool) -> AnyTable:
         records = table.records
         table = table.with_records(lambda: islice(records(), options.limit))
     if options.columns:
-        named = [column_named(table, name) for name in options.columns]
+        names = [*options.columns, *partition_columns(table, options)]
+        named = [column_named(table, name) for name in names]
         origin = [column for column in table.columns if column.id == table.origin]
         table = with_columns(table, list({c.id: c for c in [*origin, *named]}.values()))
     return table

@@ -53,6 +53,15 @@ class Survey:
         if len(self._counts) > _MOST_COUNTED:
             self._forget_the_rare()
 
+    def merge(self, other: "Survey") -> None:
+        """Adds what a pass over other rows has found."""
+        for key, seen in other.seen.items():
+            self.seen[key] = merged([self.seen[key], seen])
+        self._counts.update(other._counts)
+        self.is_complete &= other.is_complete
+        if len(self._counts) > _MOST_COUNTED:
+            self._forget_the_rare()
+
     def commonest(self) -> list[Key]:
         return sorted(self._by_rank()[:MOST_KEYS])
 

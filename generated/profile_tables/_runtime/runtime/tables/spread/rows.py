@@ -14,12 +14,16 @@ class SpreadRows(DecidingRows):
     """A first pass over all the rows finds the keys and their types, once they are asked for."""
 
     def __init__(
-        self, paired: Rows, columns: Sequence[Column], hex_fields: Collection[str]
+        self,
+        paired: Rows,
+        columns: Sequence[Column],
+        hex_fields: Collection[str],
+        found: dict[int, Keys] | None = None,
     ) -> None:
         """`paired` are the rows with these columns, of which the spread ones hold pairs."""
         self.paired, self.paired_columns, self.size = paired, columns, paired.size
         self._hex_fields = hex_fields
-        self._found: dict[int, Keys] | None = None
+        self._found = found
 
     def columns(self) -> list[Column]:
         found = self._keys()
@@ -74,13 +78,13 @@ class SpreadRows(DecidingRows):
         """By the position of each spread column."""
         if self._found is None:
             columns = self.paired_columns
-            found = self._surveyed({at: Survey() for at, c in enumerate(columns) if c.spread})
+            found = self.surveyed({at: Survey() for at, c in enumerate(columns) if c.spread})
             again = {at: Survey({*s.commonest()}) for at, s in found.items() if not s.is_complete}
-            found |= self._surveyed(again) if again else {}
+            found |= self.surveyed(again) if again else {}
             self._found = {at: Keys(columns[at], survey) for at, survey in found.items()}
         return self._found
 
-    def _surveyed(self, surveys: dict[int, Survey]) -> dict[int, Survey]:
+    def surveyed(self, surveys: dict[int, Survey]) -> dict[int, Survey]:
         size = 0
         for record in self.paired.records():
             size += 1
