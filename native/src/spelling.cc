@@ -20,6 +20,26 @@ double reread(Format... number_and_format) {
   return real;
 }
 
+// Most floats have few decimals, and are spelt sooner as integers. No two numbers of 15 digits
+// give the same float, so one that gives this float is its shortest text.
+bool add_short_decimal(Buffer& out, double real) {
+  double size = std::fabs(real);
+  if (size < 1e-4 || size >= 1e12) return false;
+  uint32_t scale = size < 1e9 ? 1'000'000 : 1000;
+  int64_t scaled = int64_t(size * scale + 0.5);
+  if (double(scaled) / scale != size) return false;
+  if (real < 0) out.put('-');
+  int64_t whole = int64_t(size);
+  char* start = out.room(32);
+  char* point = std::to_chars(start, start + 16, whole).ptr;
+  // The added 1 keeps the leading zeros, and gives way to the point.
+  char* end = std::to_chars(point, point + 8, uint32_t(scaled - whole * scale) + scale).ptr;
+  *point = '.';
+  while (end[-1] == '0') --end;
+  out.keep(end);
+  return true;
+}
+
 }  // namespace
 
 void add_real(Buffer& out, double real, Notation notation) {
@@ -30,6 +50,7 @@ void add_real(Buffer& out, double real, Notation notation) {
     out.keep(std::to_chars(start, start + 32, int64_t(real)).ptr);
     return out.add(".0");
   }
+  if (add_short_decimal(out, real)) return;
   if (size == 0 || (size >= (notation == Notation::Python ? 1e-4 : 1e-5) && size < 1e16)) {
     out.keep(std::to_chars(start, start + 32, real, std::chars_format::fixed).ptr);
     if (real == double(int64_t(real))) out.add(".0");

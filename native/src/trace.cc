@@ -76,11 +76,13 @@ bool TraceWriter::next_item() {
   return false;
 }
 
-// Of those with one name the last stands, unless it has no value to show.
+// Nulls are left out. Of the others with one name the last stands, if a counter can show it.
 void TraceWriter::sort_arguments() {
   arguments_.clear();
   if (fields_[kArgs].is_null()) return;
-  for (Value pair : fields_[kArgs]) arguments_.push_back({pair[0].string(), pair[1]});
+  for (Value pair : fields_[kArgs]) {
+    if (!pair[0].is_null() && !pair[1].is_null()) arguments_.push_back({pair[0].string(), pair[1]});
+  }
   auto before = [](const Argument& left, const Argument& right) { return left.name < right.name; };
   auto first = arguments_.begin(), last = arguments_.end(), kept = first;
   if (arguments_.size() > kFewArguments) {
@@ -91,7 +93,7 @@ void TraceWriter::sort_arguments() {
     }
   }
   for (auto at = first; at != last; ++at) {
-    bool shows = kind_ == Kind::Counter ? is_finite(at->value) : !at->value.is_null();
+    bool shows = kind_ != Kind::Counter || is_finite(at->value);
     if (shows && (at + 1 == last || at->name != at[1].name)) *kept++ = *at;
   }
   arguments_.erase(kept, last);

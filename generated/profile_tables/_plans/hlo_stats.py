@@ -34,56 +34,32 @@ PLANS = Plans(
     (op.rematerialization optional bool 20)
     (op.outside_compilation optional bool 25)
     (op.autotuned optional bool 31))
-  (let op.hlo_expression' (coalesce op.hlo_expression ""))
-  (let op.rank' (coalesce op.rank 0))
-  (let op.program_id' (coalesce op.program_id 0))
-  (let op.hlo_category' (coalesce op.hlo_category ""))
-  (let op.tf_op_name' (coalesce op.tf_op_name ""))
-  (let op.occurrences' (coalesce op.occurrences 0))
-  (let op.total_time_in_us' (coalesce op.total_time_in_us 0.0))
-  (let op.avg_time_in_us' (coalesce op.avg_time_in_us 0.0))
-  (let op.total_self_time_in_us' (coalesce op.total_self_time_in_us 0.0))
-  (let op.avg_self_time_in_us' (coalesce op.avg_self_time_in_us 0.0))
-  (let op.total_self_time_as_fraction' (coalesce op.total_self_time_as_fraction 0.0))
-  (let op.cumulative_total_self_time_as_fraction'
-    (coalesce op.cumulative_total_self_time_as_fraction 0.0))
-  (let op.dma_stall_fraction' (coalesce op.dma_stall_fraction 0.0))
-  (let op.model_flop_rate' (coalesce op.model_flop_rate 0.0))
-  (let op.measured_flop_rate' (coalesce op.measured_flop_rate 0.0))
-  (let op.measured_memory_bw' (coalesce op.measured_memory_bw 0.0))
-  (let op.hbm_bw' (coalesce op.hbm_bw 0.0))
-  (let op.cmem_read_bw' (coalesce op.cmem_read_bw 0.0))
-  (let op.cmem_write_bw' (coalesce op.cmem_write_bw 0.0))
-  (let op.operational_intensity' (coalesce op.operational_intensity 0.0))
-  (let op.bound_by' (coalesce op.bound_by ""))
-  (let op.rematerialization' (coalesce op.rematerialization false))
-  (let op.outside_compilation' (coalesce op.outside_compilation false))
-  (let op.autotuned' (coalesce op.autotuned false))
-  op.rank'
-  (str op.program_id')
-  op.hlo_category'
-  (removeprefix (at (partition op.hlo_expression' " = ") 0) "%25")
-  op.hlo_expression'
-  op.tf_op_name'
-  op.occurrences'
-  op.total_time_in_us'
-  op.avg_time_in_us'
-  op.total_self_time_in_us'
-  op.avg_self_time_in_us'
-  op.total_self_time_as_fraction'
-  op.cumulative_total_self_time_as_fraction'
-  op.dma_stall_fraction'
-  op.model_flop_rate'
-  op.measured_flop_rate'
-  op.measured_memory_bw'
-  op.hbm_bw'
-  op.cmem_read_bw'
-  op.cmem_write_bw'
-  op.operational_intensity'
-  op.bound_by'
-  (if op.rematerialization' "Yes" "No")
-  (if op.outside_compilation' "Yes" "No")
-  (if op.autotuned' "Yes" "No"))
+  (let hlo_expression (coalesce op.hlo_expression ""))
+  (coalesce op.rank 0)
+  (str (coalesce op.program_id 0))
+  (coalesce op.hlo_category "")
+  (removeprefix (at (partition hlo_expression " = ") 0) "%25")
+  hlo_expression
+  (coalesce op.tf_op_name "")
+  (coalesce op.occurrences 0)
+  (coalesce op.total_time_in_us 0.0)
+  (coalesce op.avg_time_in_us 0.0)
+  (coalesce op.total_self_time_in_us 0.0)
+  (coalesce op.avg_self_time_in_us 0.0)
+  (coalesce op.total_self_time_as_fraction 0.0)
+  (coalesce op.cumulative_total_self_time_as_fraction 0.0)
+  (coalesce op.dma_stall_fraction 0.0)
+  (coalesce op.model_flop_rate 0.0)
+  (coalesce op.measured_flop_rate 0.0)
+  (coalesce op.measured_memory_bw 0.0)
+  (coalesce op.hbm_bw 0.0)
+  (coalesce op.cmem_read_bw 0.0)
+  (coalesce op.cmem_write_bw 0.0)
+  (coalesce op.operational_intensity 0.0)
+  (coalesce op.bound_by "")
+  (with (let flag (coalesce op.rematerialization false)) (if flag "Yes" "No"))
+  (with (let flag~2 (coalesce op.outside_compilation false)) (if flag~2 "Yes" "No"))
+  (with (let flag~3 (coalesce op.autotuned false)) (if flag~3 "Yes" "No")))
 ''',
             piecewise="hlo_stats_record",
         ),

@@ -64,81 +64,44 @@ PLANS = Plans(
     (op.include_infeed_outfeed optional bool 26)
     (op.hlo_module_id optional uint64 35))
   (let op.record_type' (coalesce op.record_type 0))
-  (let op.step_num' (coalesce op.step_num 0))
-  (let op.rank' (coalesce op.rank 0))
-  (let op.hlo_category' (coalesce op.hlo_category ""))
-  (let op.hlo_name' (coalesce op.hlo_name ""))
-  (let op.occurrences' (coalesce op.occurrences 0))
-  (let op.total_time_in_us' (coalesce op.total_time_in_us 0.0))
-  (let op.avg_time_in_us' (coalesce op.avg_time_in_us 0.0))
-  (let op.total_self_time_in_us' (coalesce op.total_self_time_in_us 0.0))
-  (let op.avg_self_time_in_us' (coalesce op.avg_self_time_in_us 0.0))
-  (let op.total_self_time_as_fraction' (coalesce op.total_self_time_as_fraction 0.0))
-  (let op.cumulative_total_self_time_as_fraction'
-    (coalesce op.cumulative_total_self_time_as_fraction 0.0))
-  (let op.dma_stall_fraction' (coalesce op.dma_stall_fraction 0.0))
-  (let op.measured_flop_rate' (coalesce op.measured_flop_rate 0.0))
-  (let op.model_flop_rate' (coalesce op.model_flop_rate 0.0))
-  (let op.measured_memory_bw' (coalesce op.measured_memory_bw 0.0))
-  (let op.hbm_bw' (coalesce op.hbm_bw 0.0))
-  (let op.cmem_read_bw' (coalesce op.cmem_read_bw 0.0))
-  (let op.cmem_write_bw' (coalesce op.cmem_write_bw 0.0))
-  (let op.vmem_read_bw' (coalesce op.vmem_read_bw 0.0))
-  (let op.vmem_write_bw' (coalesce op.vmem_write_bw 0.0))
-  (let op.operational_intensity' (coalesce op.operational_intensity 0.0))
-  (let op.hbm_operational_intensity' (coalesce op.hbm_operational_intensity 0.0))
-  (let op.cmem_read_operational_intensity' (coalesce op.cmem_read_operational_intensity 0.0))
-  (let op.cmem_write_operational_intensity' (coalesce op.cmem_write_operational_intensity 0.0))
-  (let op.vmem_read_operational_intensity' (coalesce op.vmem_read_operational_intensity 0.0))
-  (let op.vmem_write_operational_intensity' (coalesce op.vmem_write_operational_intensity 0.0))
-  (let op.bottleneck_operational_intensity' (coalesce op.bottleneck_operational_intensity 0.0))
-  (let op.bound_by' (coalesce op.bound_by ""))
-  (let op.total_time_per_core_in_us' (coalesce op.total_time_per_core_in_us 0.0))
-  (let op.total_time_in_percentage' (coalesce op.total_time_in_percentage 0.0))
-  (let op.optimal_flop_rate' (coalesce op.optimal_flop_rate 0.0))
-  (let op.roofline_efficiency' (coalesce op.roofline_efficiency 0.0))
-  (let op.flop_rate_relative_to_hw_limit' (coalesce op.flop_rate_relative_to_hw_limit 0.0))
-  (let op.memory_bw_relative_to_hw_limit' (coalesce op.memory_bw_relative_to_hw_limit 0.0))
-  (let op.include_infeed_outfeed' (coalesce op.include_infeed_outfeed false))
-  (let op.hlo_module_id' (coalesce op.hlo_module_id 0))
   (get dict
     (get tensorflow.profiler.roofline_model.RecordType op.record_type' (str op.record_type'))
-    (str op.step_num'))
-  op.rank'
-  op.hlo_category'
-  op.hlo_name'
-  op.occurrences'
-  op.total_time_in_us'
-  op.avg_time_in_us'
-  op.total_self_time_in_us'
-  op.avg_self_time_in_us'
-  op.total_self_time_as_fraction'
-  op.cumulative_total_self_time_as_fraction'
-  op.dma_stall_fraction'
-  op.measured_flop_rate'
-  op.model_flop_rate'
-  op.measured_memory_bw'
-  op.hbm_bw'
-  op.cmem_read_bw'
-  op.cmem_write_bw'
-  op.vmem_read_bw'
-  op.vmem_write_bw'
-  op.operational_intensity'
-  op.hbm_operational_intensity'
-  op.cmem_read_operational_intensity'
-  op.cmem_write_operational_intensity'
-  op.vmem_read_operational_intensity'
-  op.vmem_write_operational_intensity'
-  op.bottleneck_operational_intensity'
-  op.bound_by'
-  op.total_time_per_core_in_us'
-  op.total_time_in_percentage'
-  op.optimal_flop_rate'
-  op.roofline_efficiency'
-  op.flop_rate_relative_to_hw_limit'
-  op.memory_bw_relative_to_hw_limit'
-  op.include_infeed_outfeed'
-  (str op.hlo_module_id'))
+    (str (coalesce op.step_num 0)))
+  (coalesce op.rank 0)
+  (coalesce op.hlo_category "")
+  (coalesce op.hlo_name "")
+  (coalesce op.occurrences 0)
+  (coalesce op.total_time_in_us 0.0)
+  (coalesce op.avg_time_in_us 0.0)
+  (coalesce op.total_self_time_in_us 0.0)
+  (coalesce op.avg_self_time_in_us 0.0)
+  (coalesce op.total_self_time_as_fraction 0.0)
+  (coalesce op.cumulative_total_self_time_as_fraction 0.0)
+  (coalesce op.dma_stall_fraction 0.0)
+  (coalesce op.measured_flop_rate 0.0)
+  (coalesce op.model_flop_rate 0.0)
+  (coalesce op.measured_memory_bw 0.0)
+  (coalesce op.hbm_bw 0.0)
+  (coalesce op.cmem_read_bw 0.0)
+  (coalesce op.cmem_write_bw 0.0)
+  (coalesce op.vmem_read_bw 0.0)
+  (coalesce op.vmem_write_bw 0.0)
+  (coalesce op.operational_intensity 0.0)
+  (coalesce op.hbm_operational_intensity 0.0)
+  (coalesce op.cmem_read_operational_intensity 0.0)
+  (coalesce op.cmem_write_operational_intensity 0.0)
+  (coalesce op.vmem_read_operational_intensity 0.0)
+  (coalesce op.vmem_write_operational_intensity 0.0)
+  (coalesce op.bottleneck_operational_intensity 0.0)
+  (coalesce op.bound_by "")
+  (coalesce op.total_time_per_core_in_us 0.0)
+  (coalesce op.total_time_in_percentage 0.0)
+  (coalesce op.optimal_flop_rate 0.0)
+  (coalesce op.roofline_efficiency 0.0)
+  (coalesce op.flop_rate_relative_to_hw_limit 0.0)
+  (coalesce op.memory_bw_relative_to_hw_limit 0.0)
+  (coalesce op.include_infeed_outfeed false)
+  (str (coalesce op.hlo_module_id 0)))
 ''',
         ),
         "gpu_ops": Plan(
@@ -200,81 +163,44 @@ PLANS = Plans(
     (op.include_infeed_outfeed optional bool 26)
     (op.hlo_module_id optional uint64 35))
   (let op.record_type' (coalesce op.record_type 0))
-  (let op.step_num' (coalesce op.step_num 0))
-  (let op.rank' (coalesce op.rank 0))
-  (let op.hlo_category' (coalesce op.hlo_category ""))
-  (let op.hlo_name' (coalesce op.hlo_name ""))
-  (let op.occurrences' (coalesce op.occurrences 0))
-  (let op.total_time_in_us' (coalesce op.total_time_in_us 0.0))
-  (let op.avg_time_in_us' (coalesce op.avg_time_in_us 0.0))
-  (let op.total_self_time_in_us' (coalesce op.total_self_time_in_us 0.0))
-  (let op.avg_self_time_in_us' (coalesce op.avg_self_time_in_us 0.0))
-  (let op.total_self_time_as_fraction' (coalesce op.total_self_time_as_fraction 0.0))
-  (let op.cumulative_total_self_time_as_fraction'
-    (coalesce op.cumulative_total_self_time_as_fraction 0.0))
-  (let op.dma_stall_fraction' (coalesce op.dma_stall_fraction 0.0))
-  (let op.measured_flop_rate' (coalesce op.measured_flop_rate 0.0))
-  (let op.model_flop_rate' (coalesce op.model_flop_rate 0.0))
-  (let op.measured_memory_bw' (coalesce op.measured_memory_bw 0.0))
-  (let op.hbm_bw' (coalesce op.hbm_bw 0.0))
-  (let op.cmem_read_bw' (coalesce op.cmem_read_bw 0.0))
-  (let op.cmem_write_bw' (coalesce op.cmem_write_bw 0.0))
-  (let op.vmem_read_bw' (coalesce op.vmem_read_bw 0.0))
-  (let op.vmem_write_bw' (coalesce op.vmem_write_bw 0.0))
-  (let op.operational_intensity' (coalesce op.operational_intensity 0.0))
-  (let op.hbm_operational_intensity' (coalesce op.hbm_operational_intensity 0.0))
-  (let op.cmem_read_operational_intensity' (coalesce op.cmem_read_operational_intensity 0.0))
-  (let op.cmem_write_operational_intensity' (coalesce op.cmem_write_operational_intensity 0.0))
-  (let op.vmem_read_operational_intensity' (coalesce op.vmem_read_operational_intensity 0.0))
-  (let op.vmem_write_operational_intensity' (coalesce op.vmem_write_operational_intensity 0.0))
-  (let op.bottleneck_operational_intensity' (coalesce op.bottleneck_operational_intensity 0.0))
-  (let op.bound_by' (coalesce op.bound_by ""))
-  (let op.total_time_per_core_in_us' (coalesce op.total_time_per_core_in_us 0.0))
-  (let op.total_time_in_percentage' (coalesce op.total_time_in_percentage 0.0))
-  (let op.optimal_flop_rate' (coalesce op.optimal_flop_rate 0.0))
-  (let op.roofline_efficiency' (coalesce op.roofline_efficiency 0.0))
-  (let op.flop_rate_relative_to_hw_limit' (coalesce op.flop_rate_relative_to_hw_limit 0.0))
-  (let op.memory_bw_relative_to_hw_limit' (coalesce op.memory_bw_relative_to_hw_limit 0.0))
-  (let op.include_infeed_outfeed' (coalesce op.include_infeed_outfeed false))
-  (let op.hlo_module_id' (coalesce op.hlo_module_id 0))
   (get dict
     (get tensorflow.profiler.roofline_model.RecordType op.record_type' (str op.record_type'))
-    (str op.step_num'))
-  op.rank'
-  op.hlo_category'
-  op.hlo_name'
-  op.occurrences'
-  op.total_time_in_us'
-  op.avg_time_in_us'
-  op.total_self_time_in_us'
-  op.avg_self_time_in_us'
-  op.total_self_time_as_fraction'
-  op.cumulative_total_self_time_as_fraction'
-  op.dma_stall_fraction'
-  op.measured_flop_rate'
-  op.model_flop_rate'
-  op.measured_memory_bw'
-  op.hbm_bw'
-  op.cmem_read_bw'
-  op.cmem_write_bw'
-  op.vmem_read_bw'
-  op.vmem_write_bw'
-  op.operational_intensity'
-  op.hbm_operational_intensity'
-  op.cmem_read_operational_intensity'
-  op.cmem_write_operational_intensity'
-  op.vmem_read_operational_intensity'
-  op.vmem_write_operational_intensity'
-  op.bottleneck_operational_intensity'
-  op.bound_by'
-  op.total_time_per_core_in_us'
-  op.total_time_in_percentage'
-  op.optimal_flop_rate'
-  op.roofline_efficiency'
-  op.flop_rate_relative_to_hw_limit'
-  op.memory_bw_relative_to_hw_limit'
-  op.include_infeed_outfeed'
-  (str op.hlo_module_id'))
+    (str (coalesce op.step_num 0)))
+  (coalesce op.rank 0)
+  (coalesce op.hlo_category "")
+  (coalesce op.hlo_name "")
+  (coalesce op.occurrences 0)
+  (coalesce op.total_time_in_us 0.0)
+  (coalesce op.avg_time_in_us 0.0)
+  (coalesce op.total_self_time_in_us 0.0)
+  (coalesce op.avg_self_time_in_us 0.0)
+  (coalesce op.total_self_time_as_fraction 0.0)
+  (coalesce op.cumulative_total_self_time_as_fraction 0.0)
+  (coalesce op.dma_stall_fraction 0.0)
+  (coalesce op.measured_flop_rate 0.0)
+  (coalesce op.model_flop_rate 0.0)
+  (coalesce op.measured_memory_bw 0.0)
+  (coalesce op.hbm_bw 0.0)
+  (coalesce op.cmem_read_bw 0.0)
+  (coalesce op.cmem_write_bw 0.0)
+  (coalesce op.vmem_read_bw 0.0)
+  (coalesce op.vmem_write_bw 0.0)
+  (coalesce op.operational_intensity 0.0)
+  (coalesce op.hbm_operational_intensity 0.0)
+  (coalesce op.cmem_read_operational_intensity 0.0)
+  (coalesce op.cmem_write_operational_intensity 0.0)
+  (coalesce op.vmem_read_operational_intensity 0.0)
+  (coalesce op.vmem_write_operational_intensity 0.0)
+  (coalesce op.bottleneck_operational_intensity 0.0)
+  (coalesce op.bound_by "")
+  (coalesce op.total_time_per_core_in_us 0.0)
+  (coalesce op.total_time_in_percentage 0.0)
+  (coalesce op.optimal_flop_rate 0.0)
+  (coalesce op.roofline_efficiency 0.0)
+  (coalesce op.flop_rate_relative_to_hw_limit 0.0)
+  (coalesce op.memory_bw_relative_to_hw_limit 0.0)
+  (coalesce op.include_infeed_outfeed false)
+  (str (coalesce op.hlo_module_id 0)))
 ''',
         ),
         "diagnostics": Plan(
@@ -314,17 +240,7 @@ PLANS = Plans(
     (input.peak_cmem_write_bw optional double 11)
     (input.peak_vmem_read_bw optional double 13)
     (input.peak_vmem_write_bw optional double 14))
-  (let input.device_type' (coalesce input.device_type ""))
-  (let input.megacore' (coalesce input.megacore false))
-  (let input.has_cmem' (coalesce input.has_cmem false))
-  (let input.has_merged_vmem' (coalesce input.has_merged_vmem false))
-  (let input.peak_flop_rate' (coalesce input.peak_flop_rate 0.0))
-  (let input.peak_hbm_bw' (coalesce input.peak_hbm_bw 0.0))
-  (let input.peak_cmem_read_bw' (coalesce input.peak_cmem_read_bw 0.0))
-  (let input.peak_cmem_write_bw' (coalesce input.peak_cmem_write_bw 0.0))
-  (let input.peak_vmem_read_bw' (coalesce input.peak_vmem_read_bw 0.0))
-  (let input.peak_vmem_write_bw' (coalesce input.peak_vmem_write_bw 0.0))
-  (let gpu (contains input.device_type' "GPU"))
+  (let gpu (contains (coalesce input.device_type "") "GPU"))
   (where (not gpu))
   (list
     (tuple "dma_stall_percent" true)
@@ -336,46 +252,46 @@ PLANS = Plans(
     (tuple "vmem_read_operational_intensity" true))
   (list)
   (list
-    (tuple "device_type" input.device_type')
-    (tuple "megacore" (str (int input.megacore')))
-    (tuple "has_cmem" (str (int input.has_cmem')))
-    (tuple "has_merged_vmem" (str (int input.has_merged_vmem')))
-    (tuple "peak_flop_rate" (str input.peak_flop_rate'))
-    (tuple "peak_hbm_bw" (str input.peak_hbm_bw'))
-    (tuple "peak_cmem_read_bw" (str input.peak_cmem_read_bw'))
-    (tuple "peak_cmem_write_bw" (str input.peak_cmem_write_bw'))
-    (tuple "peak_vmem_read_bw" (str input.peak_vmem_read_bw'))
-    (tuple "peak_vmem_write_bw" (str input.peak_vmem_write_bw'))
+    (tuple "device_type" (coalesce input.device_type ""))
+    (tuple "megacore" (str (int (coalesce input.megacore false))))
+    (tuple "has_cmem" (str (int (coalesce input.has_cmem false))))
+    (tuple "has_merged_vmem" (str (int (coalesce input.has_merged_vmem false))))
+    (tuple "peak_flop_rate" (str (coalesce input.peak_flop_rate 0.0)))
+    (tuple "peak_hbm_bw" (str (coalesce input.peak_hbm_bw 0.0)))
+    (tuple "peak_cmem_read_bw" (str (coalesce input.peak_cmem_read_bw 0.0)))
+    (tuple "peak_cmem_write_bw" (str (coalesce input.peak_cmem_write_bw 0.0)))
+    (tuple "peak_vmem_read_bw" (str (coalesce input.peak_vmem_read_bw 0.0)))
+    (tuple "peak_vmem_write_bw" (str (coalesce input.peak_vmem_write_bw 0.0)))
     (tuple "hbm_ridge_point"
       (str
-        (if
-          (true? input.peak_hbm_bw')
-          (/ input.peak_flop_rate' (* input.peak_hbm_bw' (/ 1073741824 1000000000.0)))
-          0.0)))
+        (with
+          (let gigaflops (coalesce input.peak_flop_rate 0.0))
+          (let gibibytes (coalesce input.peak_hbm_bw 0.0))
+          (if (true? gibibytes) (/ gigaflops (* gibibytes (/ 1073741824 1000000000.0))) 0.0))))
     (tuple "cmem_read_ridge_point"
       (str
-        (if
-          (true? input.peak_cmem_read_bw')
-          (/ input.peak_flop_rate' (* input.peak_cmem_read_bw' (/ 1073741824 1000000000.0)))
-          0.0)))
+        (with
+          (let gigaflops~2 (coalesce input.peak_flop_rate 0.0))
+          (let gibibytes~2 (coalesce input.peak_cmem_read_bw 0.0))
+          (if (true? gibibytes~2) (/ gigaflops~2 (* gibibytes~2 (/ 1073741824 1000000000.0))) 0.0))))
     (tuple "cmem_write_ridge_point"
       (str
-        (if
-          (true? input.peak_cmem_write_bw')
-          (/ input.peak_flop_rate' (* input.peak_cmem_write_bw' (/ 1073741824 1000000000.0)))
-          0.0)))
+        (with
+          (let gigaflops~3 (coalesce input.peak_flop_rate 0.0))
+          (let gibibytes~3 (coalesce input.peak_cmem_write_bw 0.0))
+          (if (true? gibibytes~3) (/ gigaflops~3 (* gibibytes~3 (/ 1073741824 1000000000.0))) 0.0))))
     (tuple "vmem_read_ridge_point"
       (str
-        (if
-          (true? input.peak_vmem_read_bw')
-          (/ input.peak_flop_rate' (* input.peak_vmem_read_bw' (/ 1073741824 1000000000.0)))
-          0.0)))
+        (with
+          (let gigaflops~4 (coalesce input.peak_flop_rate 0.0))
+          (let gibibytes~4 (coalesce input.peak_vmem_read_bw 0.0))
+          (if (true? gibibytes~4) (/ gigaflops~4 (* gibibytes~4 (/ 1073741824 1000000000.0))) 0.0))))
     (tuple "vmem_write_ridge_point"
       (str
-        (if
-          (true? input.peak_vmem_write_bw')
-          (/ input.peak_flop_rate' (* input.peak_vmem_write_bw' (/ 1073741824 1000000000.0)))
-          0.0))))
+        (with
+          (let gigaflops~5 (coalesce input.peak_flop_rate 0.0))
+          (let gibibytes~5 (coalesce input.peak_vmem_write_bw 0.0))
+          (if (true? gibibytes~5) (/ gigaflops~5 (* gibibytes~5 (/ 1073741824 1000000000.0))) 0.0)))))
   (list))
 ''',
         )),
@@ -389,13 +305,7 @@ PLANS = Plans(
     (input.peak_flop_rate optional double 2)
     (input.peak_hbm_bw optional double 9)
     (input.peak_vmem_write_bw optional double 14))
-  (let input.device_type' (coalesce input.device_type ""))
-  (let input.has_cmem' (coalesce input.has_cmem false))
-  (let input.has_merged_vmem' (coalesce input.has_merged_vmem false))
-  (let input.peak_flop_rate' (coalesce input.peak_flop_rate 0.0))
-  (let input.peak_hbm_bw' (coalesce input.peak_hbm_bw 0.0))
-  (let input.peak_vmem_write_bw' (coalesce input.peak_vmem_write_bw 0.0))
-  (let gpu (contains input.device_type' "GPU"))
+  (let gpu (contains (coalesce input.device_type "") "GPU"))
   (where gpu)
   (list
     (tuple "dma_stall_percent" false)
@@ -407,22 +317,22 @@ PLANS = Plans(
     (tuple "vmem_read_operational_intensity" false))
   (list)
   (list
-    (tuple "device_type" input.device_type')
-    (tuple "has_cmem" input.has_cmem')
-    (tuple "has_merged_vmem" input.has_merged_vmem')
-    (tuple "peak_flop_rate" input.peak_flop_rate')
-    (tuple "peak_hbm_bw" input.peak_hbm_bw')
-    (tuple "peak_shml1_write_bw" input.peak_vmem_write_bw')
+    (tuple "device_type" (coalesce input.device_type ""))
+    (tuple "has_cmem" (coalesce input.has_cmem false))
+    (tuple "has_merged_vmem" (coalesce input.has_merged_vmem false))
+    (tuple "peak_flop_rate" (coalesce input.peak_flop_rate 0.0))
+    (tuple "peak_hbm_bw" (coalesce input.peak_hbm_bw 0.0))
+    (tuple "peak_shml1_write_bw" (coalesce input.peak_vmem_write_bw 0.0))
     (tuple "hbm_ridge_point"
-      (if
-        (true? input.peak_hbm_bw')
-        (/ input.peak_flop_rate' (* input.peak_hbm_bw' (/ 1073741824 1000000000.0)))
-        0.0))
+      (with
+        (let gigaflops (coalesce input.peak_flop_rate 0.0))
+        (let gibibytes (coalesce input.peak_hbm_bw 0.0))
+        (if (true? gibibytes) (/ gigaflops (* gibibytes (/ 1073741824 1000000000.0))) 0.0)))
     (tuple "shml1_write_ridge_point"
-      (if
-        (true? input.peak_vmem_write_bw')
-        (/ input.peak_flop_rate' (* input.peak_vmem_write_bw' (/ 1073741824 1000000000.0)))
-        0.0)))
+      (with
+        (let gigaflops~2 (coalesce input.peak_flop_rate 0.0))
+        (let gibibytes~2 (coalesce input.peak_vmem_write_bw 0.0))
+        (if (true? gibibytes~2) (/ gigaflops~2 (* gibibytes~2 (/ 1073741824 1000000000.0))) 0.0))))
   (list))
 ''',
         )),

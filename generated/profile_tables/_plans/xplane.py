@@ -48,13 +48,11 @@ PLANS = Plans(
     (event.metadata_id plain int64 1)
     (event.num_occurrences optional int64 5)
     (event.duration_ps plain int64 3))
-  (let event.offset_ps' (coalesce event.offset_ps 0))
-  (let event.num_occurrences' (coalesce event.num_occurrences 0))
+  (let offset (coalesce event.offset_ps 0))
   plane.name
   line_name
   (get names event.metadata_id "")
-  (+ base
-    (if (or (true? event.offset_ps') (not (true? event.num_occurrences'))) event.offset_ps' null))
+  (+ base (if (or (true? offset) (not (true? (coalesce event.num_occurrences 0)))) offset null))
   event.duration_ps)
 ''',
         ),
@@ -152,9 +150,12 @@ PLANS = Plans(
                         (e~2.num_occurrences optional int64 5)
                         (e~2.offset_ps optional int64 2)
                         (e~2.duration_ps plain int64 3))
-                      (let e~2.num_occurrences' (coalesce e~2.num_occurrences 0))
-                      (let e~2.offset_ps' (coalesce e~2.offset_ps 0))
-                      (tuple (if (true? e~2.num_occurrences') null e~2.offset_ps') e~2.duration_ps))
+                      (tuple
+                        (if
+                          (true? (coalesce e~2.num_occurrences 0))
+                          null
+                          (coalesce e~2.offset_ps 0))
+                        e~2.duration_ps))
                     (each
                       (scan _ e~3 line~2 4)
                       (read e~3
@@ -163,8 +164,6 @@ PLANS = Plans(
                         (e~3.num_occurrences optional int64 5)
                         (e~3.offset_ps optional int64 2)
                         (e~3.duration_ps plain int64 3))
-                      (let e~3.num_occurrences' (coalesce e~3.num_occurrences 0))
-                      (let e~3.offset_ps' (coalesce e~3.offset_ps 0))
                       (tuple
                         (if
                           (true?
@@ -180,36 +179,35 @@ PLANS = Plans(
                                   (s.str_value optional string 5)
                                   (s.double_value optional double 2)
                                   (s.bytes_value optional bytes 6))
-                                (let s.int64_value' (coalesce s.int64_value 0))
-                                (let s.uint64_value' (coalesce s.uint64_value 0))
-                                (let s.ref_value' (coalesce s.ref_value 0))
-                                (let s.str_value' (coalesce s.str_value ""))
-                                (let s.double_value' (coalesce s.double_value 0.0))
-                                (let s.bytes_value' (coalesce s.bytes_value (bytes "")))
                                 (where (== (get texts s.metadata_id null) "_a"))
                                 (with
                                   (let kind~3 (get value~3 s.value null))
                                   (if
                                     (== kind~3 "int64_value")
-                                    (str s.int64_value')
+                                    (str (coalesce s.int64_value 0))
                                     (if
                                       (== kind~3 "uint64_value")
-                                      (str s.uint64_value')
+                                      (str (coalesce s.uint64_value 0))
                                       (if
                                         (== kind~3 "ref_value")
-                                        (get texts s.ref_value' null)
+                                        (get texts (coalesce s.ref_value 0) null)
                                         (if
                                           (== kind~3 "str_value")
-                                          s.str_value'
+                                          (coalesce s.str_value "")
                                           (if
                                             (== kind~3 "double_value")
-                                            (str s.double_value')
+                                            (str (coalesce s.double_value 0.0))
                                             (if
                                               (== kind~3 "bytes_value")
-                                              (text "(" (str (count s.bytes_value')) " bytes)")
+                                              (text "("
+                                                (str (count (coalesce s.bytes_value (bytes ""))))
+                                                " bytes)")
                                               null))))))))))
                           null
-                          (if (true? e~3.num_occurrences') null e~3.offset_ps'))
+                          (if
+                            (true? (coalesce e~3.num_occurrences 0))
+                            null
+                            (coalesce e~3.offset_ps 0)))
                         e~3.duration_ps))))))
             (if
               (present? value~4)
@@ -236,9 +234,8 @@ PLANS = Plans(
         (for _ items~7 times)
         (let event~2 (at items~7 0))
         (read event~2 (event~2.data oneof 2 5) (event~2.num_occurrences optional int64 5))
-        (let event~2.num_occurrences' (coalesce event~2.num_occurrences 0))
         (let _~4 (at items~7 1))
-        (or event~2.num_occurrences' 1))))
+        (or (coalesce event~2.num_occurrences 0) 1))))
   (let total
     (sum
       (each
@@ -262,9 +259,8 @@ PLANS = Plans(
         (event~4.data oneof 2 5)
         (event~4.num_occurrences optional int64 5)
         (event~4.duration_ps plain int64 3))
-      (let event~4.num_occurrences' (coalesce event~4.num_occurrences 0))
       (let _~7 (at items~10 1))
-      (where (not (true? event~4.num_occurrences')))
+      (where (not (true? (coalesce event~4.num_occurrences 0))))
       event~4.duration_ps)))
 ''',
             piecewise="planes",
@@ -359,9 +355,9 @@ PLANS = Plans(
                 (e.num_occurrences optional int64 5)
                 (e.offset_ps optional int64 2)
                 (e.duration_ps plain int64 3))
-              (let e.num_occurrences' (coalesce e.num_occurrences 0))
-              (let e.offset_ps' (coalesce e.offset_ps 0))
-              (tuple (if (true? e.num_occurrences') null e.offset_ps') e.duration_ps)))
+              (tuple
+                (if (true? (coalesce e.num_occurrences 0)) null (coalesce e.offset_ps 0))
+                e.duration_ps)))
           (if
             (present? value)
             (if
@@ -414,34 +410,28 @@ PLANS = Plans(
         (s.str_value optional string 5)
         (s.double_value optional double 2)
         (s.bytes_value optional bytes 6))
-      (let s.int64_value' (coalesce s.int64_value 0))
-      (let s.uint64_value' (coalesce s.uint64_value 0))
-      (let s.ref_value' (coalesce s.ref_value 0))
-      (let s.str_value' (coalesce s.str_value ""))
-      (let s.double_value' (coalesce s.double_value 0.0))
-      (let s.bytes_value' (coalesce s.bytes_value (bytes "")))
       (tuple
         (or (get texts s.metadata_id null) (str s.metadata_id))
         (with
           (let kind~4 (get value~2 s.value null))
           (if
             (== kind~4 "int64_value")
-            (str s.int64_value')
+            (str (coalesce s.int64_value 0))
             (if
               (== kind~4 "uint64_value")
-              (str s.uint64_value')
+              (str (coalesce s.uint64_value 0))
               (if
                 (== kind~4 "ref_value")
-                (get texts s.ref_value' null)
+                (get texts (coalesce s.ref_value 0) null)
                 (if
                   (== kind~4 "str_value")
-                  s.str_value'
+                  (coalesce s.str_value "")
                   (if
                     (== kind~4 "double_value")
-                    (str s.double_value')
+                    (str (coalesce s.double_value 0.0))
                     (if
                       (== kind~4 "bytes_value")
-                      (text "(" (str (count s.bytes_value')) " bytes)")
+                      (text "(" (str (count (coalesce s.bytes_value (bytes "")))) " bytes)")
                       null))))))))))
   (let stat (at items~6 0))
   (let value~3 (at items~6 1))
@@ -563,10 +553,9 @@ PLANS = Plans(
               (each
                 (scan _ e line 4)
                 (read e (e.data oneof 2 5) (e.num_occurrences optional int64 5))
-                (let e.num_occurrences' (coalesce e.num_occurrences 0))
                 (where
                   (and
-                    (not (true? e.num_occurrences'))
+                    (not (true? (coalesce e.num_occurrences 0)))
                     (present?
                       (with
                         (scan _ s e 4)
@@ -584,8 +573,7 @@ PLANS = Plans(
                         (e~2.data oneof 2 5)
                         (e~2.offset_ps optional int64 2)
                         (e~2.duration_ps plain int64 3))
-                      (let e~2.offset_ps' (coalesce e~2.offset_ps 0))
-                      (tuple e~2.offset_ps' e~2.duration_ps))))
+                      (tuple (coalesce e~2.offset_ps 0) e~2.duration_ps))))
                 (if
                   (present? value)
                   (if
@@ -603,7 +591,6 @@ PLANS = Plans(
               (event.offset_ps optional int64 2)
               (event.metadata_id plain int64 1)
               (event.duration_ps plain int64 3))
-            (let event.offset_ps' (coalesce event.offset_ps 0))
             (let items~6 (at items~5 1))
             (let parent (at items~6 0))
             (let _~2 (at items~6 1))
@@ -623,34 +610,30 @@ PLANS = Plans(
                         (s~2.str_value optional string 5)
                         (s~2.double_value optional double 2)
                         (s~2.bytes_value optional bytes 6))
-                      (let s~2.int64_value' (coalesce s~2.int64_value 0))
-                      (let s~2.uint64_value' (coalesce s~2.uint64_value 0))
-                      (let s~2.ref_value' (coalesce s~2.ref_value 0))
-                      (let s~2.str_value' (coalesce s~2.str_value ""))
-                      (let s~2.double_value' (coalesce s~2.double_value 0.0))
-                      (let s~2.bytes_value' (coalesce s~2.bytes_value (bytes "")))
                       (tuple
                         (or (get texts s~2.metadata_id null) (str s~2.metadata_id))
                         (with
                           (let kind~4 (get value~2 s~2.value null))
                           (if
                             (== kind~4 "int64_value")
-                            (str s~2.int64_value')
+                            (str (coalesce s~2.int64_value 0))
                             (if
                               (== kind~4 "uint64_value")
-                              (str s~2.uint64_value')
+                              (str (coalesce s~2.uint64_value 0))
                               (if
                                 (== kind~4 "ref_value")
-                                (get texts s~2.ref_value' null)
+                                (get texts (coalesce s~2.ref_value 0) null)
                                 (if
                                   (== kind~4 "str_value")
-                                  s~2.str_value'
+                                  (coalesce s~2.str_value "")
                                   (if
                                     (== kind~4 "double_value")
-                                    (str s~2.double_value')
+                                    (str (coalesce s~2.double_value 0.0))
                                     (if
                                       (== kind~4 "bytes_value")
-                                      (text "(" (str (count s~2.bytes_value')) " bytes)")
+                                      (text "("
+                                        (str (count (coalesce s~2.bytes_value (bytes ""))))
+                                        " bytes)")
                                       null))))))))))
                   (let key (at items~7 0))
                   (let value~3 (at items~7 1))
@@ -660,7 +643,7 @@ PLANS = Plans(
                 (* 1000
                   (- line.timestamp_ns
                     (if (> line.timestamp_ns 1000000000000000000) (coalesce epoch_ns 0) 0)))
-                event.offset_ps'))
+                (coalesce event.offset_ps 0)))
             (tuple
               (text (str plane#) "." (str line#) "." (str items~5#))
               (if (not (present? parent)) null (text (str plane#) "." (str line#) "." (str parent)))
@@ -771,15 +754,13 @@ PLANS = Plans(
               (event~8.data oneof 2 5)
               (event~8.num_occurrences optional int64 5)
               (event~8.offset_ps optional int64 2))
-            (let event~8.num_occurrences' (coalesce event~8.num_occurrences 0))
-            (let event~8.offset_ps' (coalesce event~8.offset_ps 0))
-            (where (not (true? event~8.num_occurrences')))
+            (where (not (true? (coalesce event~8.num_occurrences 0))))
             (tuple
               (+
                 (* 1000
                   (- line~3.timestamp_ns
                     (if (> line~3.timestamp_ns 1000000000000000000) (coalesce epoch_ns 0) 0)))
-                event~8.offset_ps')
+                (coalesce event~8.offset_ps 0))
               (has (tuple "Steps" "Sparse Core Steps") (or line~3.name line~3.display_name))
               event~8)))
         (let tree
@@ -829,34 +810,30 @@ PLANS = Plans(
                     (s~3.str_value optional string 5)
                     (s~3.double_value optional double 2)
                     (s~3.bytes_value optional bytes 6))
-                  (let s~3.int64_value' (coalesce s~3.int64_value 0))
-                  (let s~3.uint64_value' (coalesce s~3.uint64_value 0))
-                  (let s~3.ref_value' (coalesce s~3.ref_value 0))
-                  (let s~3.str_value' (coalesce s~3.str_value ""))
-                  (let s~3.double_value' (coalesce s~3.double_value 0.0))
-                  (let s~3.bytes_value' (coalesce s~3.bytes_value (bytes "")))
                   (tuple
                     (or (get texts~2 s~3.metadata_id null) (str s~3.metadata_id))
                     (with
                       (let kind~9 (get value~2 s~3.value null))
                       (if
                         (== kind~9 "int64_value")
-                        (str s~3.int64_value')
+                        (str (coalesce s~3.int64_value 0))
                         (if
                           (== kind~9 "uint64_value")
-                          (str s~3.uint64_value')
+                          (str (coalesce s~3.uint64_value 0))
                           (if
                             (== kind~9 "ref_value")
-                            (get texts~2 s~3.ref_value' null)
+                            (get texts~2 (coalesce s~3.ref_value 0) null)
                             (if
                               (== kind~9 "str_value")
-                              s~3.str_value'
+                              (coalesce s~3.str_value "")
                               (if
                                 (== kind~9 "double_value")
-                                (str s~3.double_value')
+                                (str (coalesce s~3.double_value 0.0))
                                 (if
                                   (== kind~9 "bytes_value")
-                                  (text "(" (str (count s~3.bytes_value')) " bytes)")
+                                  (text "("
+                                    (str (count (coalesce s~3.bytes_value (bytes ""))))
+                                    " bytes)")
                                   null))))))))))
               (let key~3 (at items~18 0))
               (let value~7 (at items~18 1))
@@ -1378,10 +1355,9 @@ PLANS = Plans(
               (each
                 (scan _ e line 4)
                 (read e (e.data oneof 2 5) (e.num_occurrences optional int64 5))
-                (let e.num_occurrences' (coalesce e.num_occurrences 0))
                 (where
                   (and
-                    (not (true? e.num_occurrences'))
+                    (not (true? (coalesce e.num_occurrences 0)))
                     (present?
                       (with
                         (scan _ s e 4)
@@ -1399,8 +1375,7 @@ PLANS = Plans(
                         (e~2.data oneof 2 5)
                         (e~2.offset_ps optional int64 2)
                         (e~2.duration_ps plain int64 3))
-                      (let e~2.offset_ps' (coalesce e~2.offset_ps 0))
-                      (tuple e~2.offset_ps' e~2.duration_ps))))
+                      (tuple (coalesce e~2.offset_ps 0) e~2.duration_ps))))
                 (if
                   (present? value)
                   (if
@@ -1418,7 +1393,6 @@ PLANS = Plans(
               (event.offset_ps optional int64 2)
               (event.metadata_id plain int64 1)
               (event.duration_ps plain int64 3))
-            (let event.offset_ps' (coalesce event.offset_ps 0))
             (let items~6 (at items~5 1))
             (let parent (at items~6 0))
             (let _~2 (at items~6 1))
@@ -1438,34 +1412,30 @@ PLANS = Plans(
                         (s~2.str_value optional string 5)
                         (s~2.double_value optional double 2)
                         (s~2.bytes_value optional bytes 6))
-                      (let s~2.int64_value' (coalesce s~2.int64_value 0))
-                      (let s~2.uint64_value' (coalesce s~2.uint64_value 0))
-                      (let s~2.ref_value' (coalesce s~2.ref_value 0))
-                      (let s~2.str_value' (coalesce s~2.str_value ""))
-                      (let s~2.double_value' (coalesce s~2.double_value 0.0))
-                      (let s~2.bytes_value' (coalesce s~2.bytes_value (bytes "")))
                       (tuple
                         (or (get texts s~2.metadata_id null) (str s~2.metadata_id))
                         (with
                           (let kind~4 (get value~2 s~2.value null))
                           (if
                             (== kind~4 "int64_value")
-                            (str s~2.int64_value')
+                            (str (coalesce s~2.int64_value 0))
                             (if
                               (== kind~4 "uint64_value")
-                              (str s~2.uint64_value')
+                              (str (coalesce s~2.uint64_value 0))
                               (if
                                 (== kind~4 "ref_value")
-                                (get texts s~2.ref_value' null)
+                                (get texts (coalesce s~2.ref_value 0) null)
                                 (if
                                   (== kind~4 "str_value")
-                                  s~2.str_value'
+                                  (coalesce s~2.str_value "")
                                   (if
                                     (== kind~4 "double_value")
-                                    (str s~2.double_value')
+                                    (str (coalesce s~2.double_value 0.0))
                                     (if
                                       (== kind~4 "bytes_value")
-                                      (text "(" (str (count s~2.bytes_value')) " bytes)")
+                                      (text "("
+                                        (str (count (coalesce s~2.bytes_value (bytes ""))))
+                                        " bytes)")
                                       null))))))))))
                   (let key (at items~7 0))
                   (let value~3 (at items~7 1))
@@ -1475,7 +1445,7 @@ PLANS = Plans(
                 (* 1000
                   (- line.timestamp_ns
                     (if (> line.timestamp_ns 1000000000000000000) (coalesce epoch_ns 0) 0)))
-                event.offset_ps'))
+                (coalesce event.offset_ps 0)))
             (tuple
               (text (str plane#) "." (str line#) "." (str items~5#))
               (if (not (present? parent)) null (text (str plane#) "." (str line#) "." (str parent)))
@@ -1586,15 +1556,13 @@ PLANS = Plans(
               (event~8.data oneof 2 5)
               (event~8.num_occurrences optional int64 5)
               (event~8.offset_ps optional int64 2))
-            (let event~8.num_occurrences' (coalesce event~8.num_occurrences 0))
-            (let event~8.offset_ps' (coalesce event~8.offset_ps 0))
-            (where (not (true? event~8.num_occurrences')))
+            (where (not (true? (coalesce event~8.num_occurrences 0))))
             (tuple
               (+
                 (* 1000
                   (- line~3.timestamp_ns
                     (if (> line~3.timestamp_ns 1000000000000000000) (coalesce epoch_ns 0) 0)))
-                event~8.offset_ps')
+                (coalesce event~8.offset_ps 0))
               (has (tuple "Steps" "Sparse Core Steps") (or line~3.name line~3.display_name))
               event~8)))
         (let tree
@@ -1644,34 +1612,30 @@ PLANS = Plans(
                     (s~3.str_value optional string 5)
                     (s~3.double_value optional double 2)
                     (s~3.bytes_value optional bytes 6))
-                  (let s~3.int64_value' (coalesce s~3.int64_value 0))
-                  (let s~3.uint64_value' (coalesce s~3.uint64_value 0))
-                  (let s~3.ref_value' (coalesce s~3.ref_value 0))
-                  (let s~3.str_value' (coalesce s~3.str_value ""))
-                  (let s~3.double_value' (coalesce s~3.double_value 0.0))
-                  (let s~3.bytes_value' (coalesce s~3.bytes_value (bytes "")))
                   (tuple
                     (or (get texts~2 s~3.metadata_id null) (str s~3.metadata_id))
                     (with
                       (let kind~9 (get value~2 s~3.value null))
                       (if
                         (== kind~9 "int64_value")
-                        (str s~3.int64_value')
+                        (str (coalesce s~3.int64_value 0))
                         (if
                           (== kind~9 "uint64_value")
-                          (str s~3.uint64_value')
+                          (str (coalesce s~3.uint64_value 0))
                           (if
                             (== kind~9 "ref_value")
-                            (get texts~2 s~3.ref_value' null)
+                            (get texts~2 (coalesce s~3.ref_value 0) null)
                             (if
                               (== kind~9 "str_value")
-                              s~3.str_value'
+                              (coalesce s~3.str_value "")
                               (if
                                 (== kind~9 "double_value")
-                                (str s~3.double_value')
+                                (str (coalesce s~3.double_value 0.0))
                                 (if
                                   (== kind~9 "bytes_value")
-                                  (text "(" (str (count s~3.bytes_value')) " bytes)")
+                                  (text "("
+                                    (str (count (coalesce s~3.bytes_value (bytes ""))))
+                                    " bytes)")
                                   null))))))))))
               (let key~3 (at items~18 0))
               (let value~7 (at items~18 1))
@@ -2105,10 +2069,9 @@ PLANS = Plans(
               (each
                 (scan _ e line 4)
                 (read e (e.data oneof 2 5) (e.num_occurrences optional int64 5))
-                (let e.num_occurrences' (coalesce e.num_occurrences 0))
                 (where
                   (and
-                    (not (true? e.num_occurrences'))
+                    (not (true? (coalesce e.num_occurrences 0)))
                     (present?
                       (with
                         (scan _ s e 4)
@@ -2126,8 +2089,7 @@ PLANS = Plans(
                         (e~2.data oneof 2 5)
                         (e~2.offset_ps optional int64 2)
                         (e~2.duration_ps plain int64 3))
-                      (let e~2.offset_ps' (coalesce e~2.offset_ps 0))
-                      (tuple e~2.offset_ps' e~2.duration_ps))))
+                      (tuple (coalesce e~2.offset_ps 0) e~2.duration_ps))))
                 (if
                   (present? value)
                   (if
@@ -2145,7 +2107,6 @@ PLANS = Plans(
               (event.offset_ps optional int64 2)
               (event.metadata_id plain int64 1)
               (event.duration_ps plain int64 3))
-            (let event.offset_ps' (coalesce event.offset_ps 0))
             (let items~6 (at items~5 1))
             (let parent (at items~6 0))
             (let _~2 (at items~6 1))
@@ -2165,34 +2126,30 @@ PLANS = Plans(
                         (s~2.str_value optional string 5)
                         (s~2.double_value optional double 2)
                         (s~2.bytes_value optional bytes 6))
-                      (let s~2.int64_value' (coalesce s~2.int64_value 0))
-                      (let s~2.uint64_value' (coalesce s~2.uint64_value 0))
-                      (let s~2.ref_value' (coalesce s~2.ref_value 0))
-                      (let s~2.str_value' (coalesce s~2.str_value ""))
-                      (let s~2.double_value' (coalesce s~2.double_value 0.0))
-                      (let s~2.bytes_value' (coalesce s~2.bytes_value (bytes "")))
                       (tuple
                         (or (get texts s~2.metadata_id null) (str s~2.metadata_id))
                         (with
                           (let kind~4 (get value~2 s~2.value null))
                           (if
                             (== kind~4 "int64_value")
-                            (str s~2.int64_value')
+                            (str (coalesce s~2.int64_value 0))
                             (if
                               (== kind~4 "uint64_value")
-                              (str s~2.uint64_value')
+                              (str (coalesce s~2.uint64_value 0))
                               (if
                                 (== kind~4 "ref_value")
-                                (get texts s~2.ref_value' null)
+                                (get texts (coalesce s~2.ref_value 0) null)
                                 (if
                                   (== kind~4 "str_value")
-                                  s~2.str_value'
+                                  (coalesce s~2.str_value "")
                                   (if
                                     (== kind~4 "double_value")
-                                    (str s~2.double_value')
+                                    (str (coalesce s~2.double_value 0.0))
                                     (if
                                       (== kind~4 "bytes_value")
-                                      (text "(" (str (count s~2.bytes_value')) " bytes)")
+                                      (text "("
+                                        (str (count (coalesce s~2.bytes_value (bytes ""))))
+                                        " bytes)")
                                       null))))))))))
                   (let key (at items~7 0))
                   (let value~3 (at items~7 1))
@@ -2202,7 +2159,7 @@ PLANS = Plans(
                 (* 1000
                   (- line.timestamp_ns
                     (if (> line.timestamp_ns 1000000000000000000) (coalesce epoch_ns 0) 0)))
-                event.offset_ps'))
+                (coalesce event.offset_ps 0)))
             (tuple
               (text (str plane#) "." (str line#) "." (str items~5#))
               (if (not (present? parent)) null (text (str plane#) "." (str line#) "." (str parent)))
@@ -2313,15 +2270,13 @@ PLANS = Plans(
               (event~8.data oneof 2 5)
               (event~8.num_occurrences optional int64 5)
               (event~8.offset_ps optional int64 2))
-            (let event~8.num_occurrences' (coalesce event~8.num_occurrences 0))
-            (let event~8.offset_ps' (coalesce event~8.offset_ps 0))
-            (where (not (true? event~8.num_occurrences')))
+            (where (not (true? (coalesce event~8.num_occurrences 0))))
             (tuple
               (+
                 (* 1000
                   (- line~3.timestamp_ns
                     (if (> line~3.timestamp_ns 1000000000000000000) (coalesce epoch_ns 0) 0)))
-                event~8.offset_ps')
+                (coalesce event~8.offset_ps 0))
               (has (tuple "Steps" "Sparse Core Steps") (or line~3.name line~3.display_name))
               event~8)))
         (let tree
@@ -2371,34 +2326,30 @@ PLANS = Plans(
                     (s~3.str_value optional string 5)
                     (s~3.double_value optional double 2)
                     (s~3.bytes_value optional bytes 6))
-                  (let s~3.int64_value' (coalesce s~3.int64_value 0))
-                  (let s~3.uint64_value' (coalesce s~3.uint64_value 0))
-                  (let s~3.ref_value' (coalesce s~3.ref_value 0))
-                  (let s~3.str_value' (coalesce s~3.str_value ""))
-                  (let s~3.double_value' (coalesce s~3.double_value 0.0))
-                  (let s~3.bytes_value' (coalesce s~3.bytes_value (bytes "")))
                   (tuple
                     (or (get texts~2 s~3.metadata_id null) (str s~3.metadata_id))
                     (with
                       (let kind~9 (get value~2 s~3.value null))
                       (if
                         (== kind~9 "int64_value")
-                        (str s~3.int64_value')
+                        (str (coalesce s~3.int64_value 0))
                         (if
                           (== kind~9 "uint64_value")
-                          (str s~3.uint64_value')
+                          (str (coalesce s~3.uint64_value 0))
                           (if
                             (== kind~9 "ref_value")
-                            (get texts~2 s~3.ref_value' null)
+                            (get texts~2 (coalesce s~3.ref_value 0) null)
                             (if
                               (== kind~9 "str_value")
-                              s~3.str_value'
+                              (coalesce s~3.str_value "")
                               (if
                                 (== kind~9 "double_value")
-                                (str s~3.double_value')
+                                (str (coalesce s~3.double_value 0.0))
                                 (if
                                   (== kind~9 "bytes_value")
-                                  (text "(" (str (count s~3.bytes_value')) " bytes)")
+                                  (text "("
+                                    (str (count (coalesce s~3.bytes_value (bytes ""))))
+                                    " bytes)")
                                   null))))))))))
               (let key~3 (at items~18 0))
               (let value~7 (at items~18 1))
@@ -2899,12 +2850,6 @@ PLANS = Plans(
                               (s~5.str_value optional string 5)
                               (s~5.double_value optional double 2)
                               (s~5.bytes_value optional bytes 6))
-                            (let s~5.int64_value' (coalesce s~5.int64_value 0))
-                            (let s~5.uint64_value' (coalesce s~5.uint64_value 0))
-                            (let s~5.ref_value' (coalesce s~5.ref_value 0))
-                            (let s~5.str_value' (coalesce s~5.str_value ""))
-                            (let s~5.double_value' (coalesce s~5.double_value 0.0))
-                            (let s~5.bytes_value' (coalesce s~5.bytes_value (bytes "")))
                             (tuple
                               (or
                                 (get stat_names_result s~5.metadata_id null)
@@ -2913,22 +2858,24 @@ PLANS = Plans(
                                 (let kind~14 (get value~2 s~5.value null))
                                 (if
                                   (== kind~14 "int64_value")
-                                  (str s~5.int64_value')
+                                  (str (coalesce s~5.int64_value 0))
                                   (if
                                     (== kind~14 "uint64_value")
-                                    (str s~5.uint64_value')
+                                    (str (coalesce s~5.uint64_value 0))
                                     (if
                                       (== kind~14 "ref_value")
-                                      (get stat_names_result s~5.ref_value' null)
+                                      (get stat_names_result (coalesce s~5.ref_value 0) null)
                                       (if
                                         (== kind~14 "str_value")
-                                        s~5.str_value'
+                                        (coalesce s~5.str_value "")
                                         (if
                                           (== kind~14 "double_value")
-                                          (str s~5.double_value')
+                                          (str (coalesce s~5.double_value 0.0))
                                           (if
                                             (== kind~14 "bytes_value")
-                                            (text "(" (str (count s~5.bytes_value')) " bytes)")
+                                            (text "("
+                                              (str (count (coalesce s~5.bytes_value (bytes ""))))
+                                              " bytes)")
                                             null)))))))))))))
                   null
                   null))
@@ -3035,7 +2982,6 @@ PLANS = Plans(
               (event~11.stats repeated message 4)
               (event~11.data oneof 2 5)
               (event~11.num_occurrences optional int64 5))
-            (let event~11.num_occurrences' (coalesce event~11.num_occurrences 0))
             (for _ stats~4
               (list
                 (map
@@ -3052,40 +2998,38 @@ PLANS = Plans(
                           (s~6.str_value optional string 5)
                           (s~6.double_value optional double 2)
                           (s~6.bytes_value optional bytes 6))
-                        (let s~6.int64_value' (coalesce s~6.int64_value 0))
-                        (let s~6.uint64_value' (coalesce s~6.uint64_value 0))
-                        (let s~6.ref_value' (coalesce s~6.ref_value 0))
-                        (let s~6.str_value' (coalesce s~6.str_value ""))
-                        (let s~6.double_value' (coalesce s~6.double_value 0.0))
-                        (let s~6.bytes_value' (coalesce s~6.bytes_value (bytes "")))
                         (tuple
                           (or (get texts~3 s~6.metadata_id null) (str s~6.metadata_id))
                           (with
                             (let kind~18 (get value~2 s~6.value null))
                             (if
                               (== kind~18 "int64_value")
-                              (str s~6.int64_value')
+                              (str (coalesce s~6.int64_value 0))
                               (if
                                 (== kind~18 "uint64_value")
-                                (str s~6.uint64_value')
+                                (str (coalesce s~6.uint64_value 0))
                                 (if
                                   (== kind~18 "ref_value")
-                                  (get texts~3 s~6.ref_value' null)
+                                  (get texts~3 (coalesce s~6.ref_value 0) null)
                                   (if
                                     (== kind~18 "str_value")
-                                    s~6.str_value'
+                                    (coalesce s~6.str_value "")
                                     (if
                                       (== kind~18 "double_value")
-                                      (str s~6.double_value')
+                                      (str (coalesce s~6.double_value 0.0))
                                       (if
                                         (== kind~18 "bytes_value")
-                                        (text "(" (str (count s~6.bytes_value')) " bytes)")
+                                        (text "("
+                                          (str (count (coalesce s~6.bytes_value (bytes ""))))
+                                          " bytes)")
                                         null))))))))))
                     (let key~6 (at items~47 0))
                     (let value~14 (at items~47 1))
                     (tuple key~6 value~14)))))
             (where
-              (and (not (true? event~11.num_occurrences')) (or accelerated (has stats~4 "hlo_op"))))
+              (and
+                (not (true? (coalesce event~11.num_occurrences 0)))
+                (or accelerated (has stats~4 "hlo_op"))))
             (tuple event~11 stats~4)))
         (lazy passed
           (with
@@ -3094,13 +3038,12 @@ PLANS = Plans(
                 (for _ items~48 ops)
                 (let event~12 (at items~48 0))
                 (read event~12 (event~12.data oneof 2 5) (event~12.offset_ps optional int64 2))
-                (let event~12.offset_ps' (coalesce event~12.offset_ps 0))
                 (let _~16 (at items~48 1))
                 (+
                   (* 1000
                     (- line~4.timestamp_ns
                       (if (> line~4.timestamp_ns 1000000000000000000) (coalesce epoch_ns 0) 0)))
-                  event~12.offset_ps')))
+                  (coalesce event~12.offset_ps 0))))
             (let merged~2
               (sorted
                 (each
@@ -3150,7 +3093,6 @@ PLANS = Plans(
               (event~13.data oneof 2 5)
               (event~13.offset_ps optional int64 2)
               (event~13.duration_ps plain int64 3))
-            (let event~13.offset_ps' (coalesce event~13.offset_ps 0))
             (let stats~5 (at items~52 1))
             (tuple
               (if
@@ -3169,7 +3111,9 @@ PLANS = Plans(
                         null)
                       null)))
                 null
-                (coalesce (parse-int (get stats~5 "device_offset_ps" null)) event~13.offset_ps'))
+                (coalesce
+                  (parse-int (get stats~5 "device_offset_ps" null))
+                  (coalesce event~13.offset_ps 0)))
               (coalesce (parse-int (get stats~5 "device_duration_ps" null)) event~13.duration_ps))))
         (for items~53# items~53
           (with
@@ -3195,7 +3139,6 @@ PLANS = Plans(
           (event~14.data oneof 2 5)
           (event~14.offset_ps optional int64 2)
           (event~14.duration_ps plain int64 3))
-        (let event~14.offset_ps' (coalesce event~14.offset_ps 0))
         (let stats~6 (at items~54 1))
         (let items~55 (at items~53 1))
         (let _~19 (at items~55 0))
@@ -3210,7 +3153,7 @@ PLANS = Plans(
             (* 1000
               (- line~4.timestamp_ns
                 (if (> line~4.timestamp_ns 1000000000000000000) (coalesce epoch_ns 0) 0)))
-            event~14.offset_ps'))
+            (coalesce event~14.offset_ps 0)))
         (tuple plane~3.name
           (or
             (or (get stats~6 "hlo_module" null) (get kind~19 "hlo_module" null))
@@ -3394,10 +3337,9 @@ PLANS = Plans(
               (each
                 (scan _ e line 4)
                 (read e (e.data oneof 2 5) (e.num_occurrences optional int64 5))
-                (let e.num_occurrences' (coalesce e.num_occurrences 0))
                 (where
                   (and
-                    (not (true? e.num_occurrences'))
+                    (not (true? (coalesce e.num_occurrences 0)))
                     (present?
                       (with
                         (scan _ s e 4)
@@ -3415,8 +3357,7 @@ PLANS = Plans(
                         (e~2.data oneof 2 5)
                         (e~2.offset_ps optional int64 2)
                         (e~2.duration_ps plain int64 3))
-                      (let e~2.offset_ps' (coalesce e~2.offset_ps 0))
-                      (tuple e~2.offset_ps' e~2.duration_ps))))
+                      (tuple (coalesce e~2.offset_ps 0) e~2.duration_ps))))
                 (if
                   (present? value)
                   (if
@@ -3434,7 +3375,6 @@ PLANS = Plans(
               (event.offset_ps optional int64 2)
               (event.metadata_id plain int64 1)
               (event.duration_ps plain int64 3))
-            (let event.offset_ps' (coalesce event.offset_ps 0))
             (let items~6 (at items~5 1))
             (let parent (at items~6 0))
             (let _~2 (at items~6 1))
@@ -3454,34 +3394,30 @@ PLANS = Plans(
                         (s~2.str_value optional string 5)
                         (s~2.double_value optional double 2)
                         (s~2.bytes_value optional bytes 6))
-                      (let s~2.int64_value' (coalesce s~2.int64_value 0))
-                      (let s~2.uint64_value' (coalesce s~2.uint64_value 0))
-                      (let s~2.ref_value' (coalesce s~2.ref_value 0))
-                      (let s~2.str_value' (coalesce s~2.str_value ""))
-                      (let s~2.double_value' (coalesce s~2.double_value 0.0))
-                      (let s~2.bytes_value' (coalesce s~2.bytes_value (bytes "")))
                       (tuple
                         (or (get texts s~2.metadata_id null) (str s~2.metadata_id))
                         (with
                           (let kind~4 (get value~2 s~2.value null))
                           (if
                             (== kind~4 "int64_value")
-                            (str s~2.int64_value')
+                            (str (coalesce s~2.int64_value 0))
                             (if
                               (== kind~4 "uint64_value")
-                              (str s~2.uint64_value')
+                              (str (coalesce s~2.uint64_value 0))
                               (if
                                 (== kind~4 "ref_value")
-                                (get texts s~2.ref_value' null)
+                                (get texts (coalesce s~2.ref_value 0) null)
                                 (if
                                   (== kind~4 "str_value")
-                                  s~2.str_value'
+                                  (coalesce s~2.str_value "")
                                   (if
                                     (== kind~4 "double_value")
-                                    (str s~2.double_value')
+                                    (str (coalesce s~2.double_value 0.0))
                                     (if
                                       (== kind~4 "bytes_value")
-                                      (text "(" (str (count s~2.bytes_value')) " bytes)")
+                                      (text "("
+                                        (str (count (coalesce s~2.bytes_value (bytes ""))))
+                                        " bytes)")
                                       null))))))))))
                   (let key (at items~7 0))
                   (let value~3 (at items~7 1))
@@ -3491,7 +3427,7 @@ PLANS = Plans(
                 (* 1000
                   (- line.timestamp_ns
                     (if (> line.timestamp_ns 1000000000000000000) (coalesce epoch_ns 0) 0)))
-                event.offset_ps'))
+                (coalesce event.offset_ps 0)))
             (tuple
               (text (str plane#) "." (str line#) "." (str items~5#))
               (if (not (present? parent)) null (text (str plane#) "." (str line#) "." (str parent)))
@@ -3602,15 +3538,13 @@ PLANS = Plans(
               (event~8.data oneof 2 5)
               (event~8.num_occurrences optional int64 5)
               (event~8.offset_ps optional int64 2))
-            (let event~8.num_occurrences' (coalesce event~8.num_occurrences 0))
-            (let event~8.offset_ps' (coalesce event~8.offset_ps 0))
-            (where (not (true? event~8.num_occurrences')))
+            (where (not (true? (coalesce event~8.num_occurrences 0))))
             (tuple
               (+
                 (* 1000
                   (- line~3.timestamp_ns
                     (if (> line~3.timestamp_ns 1000000000000000000) (coalesce epoch_ns 0) 0)))
-                event~8.offset_ps')
+                (coalesce event~8.offset_ps 0))
               (has (tuple "Steps" "Sparse Core Steps") (or line~3.name line~3.display_name))
               event~8)))
         (let tree
@@ -3660,34 +3594,30 @@ PLANS = Plans(
                     (s~3.str_value optional string 5)
                     (s~3.double_value optional double 2)
                     (s~3.bytes_value optional bytes 6))
-                  (let s~3.int64_value' (coalesce s~3.int64_value 0))
-                  (let s~3.uint64_value' (coalesce s~3.uint64_value 0))
-                  (let s~3.ref_value' (coalesce s~3.ref_value 0))
-                  (let s~3.str_value' (coalesce s~3.str_value ""))
-                  (let s~3.double_value' (coalesce s~3.double_value 0.0))
-                  (let s~3.bytes_value' (coalesce s~3.bytes_value (bytes "")))
                   (tuple
                     (or (get texts~2 s~3.metadata_id null) (str s~3.metadata_id))
                     (with
                       (let kind~9 (get value~2 s~3.value null))
                       (if
                         (== kind~9 "int64_value")
-                        (str s~3.int64_value')
+                        (str (coalesce s~3.int64_value 0))
                         (if
                           (== kind~9 "uint64_value")
-                          (str s~3.uint64_value')
+                          (str (coalesce s~3.uint64_value 0))
                           (if
                             (== kind~9 "ref_value")
-                            (get texts~2 s~3.ref_value' null)
+                            (get texts~2 (coalesce s~3.ref_value 0) null)
                             (if
                               (== kind~9 "str_value")
-                              s~3.str_value'
+                              (coalesce s~3.str_value "")
                               (if
                                 (== kind~9 "double_value")
-                                (str s~3.double_value')
+                                (str (coalesce s~3.double_value 0.0))
                                 (if
                                   (== kind~9 "bytes_value")
-                                  (text "(" (str (count s~3.bytes_value')) " bytes)")
+                                  (text "("
+                                    (str (count (coalesce s~3.bytes_value (bytes ""))))
+                                    " bytes)")
                                   null))))))))))
               (let key~3 (at items~18 0))
               (let value~7 (at items~18 1))
@@ -4065,12 +3995,6 @@ PLANS = Plans(
                               (s~5.str_value optional string 5)
                               (s~5.double_value optional double 2)
                               (s~5.bytes_value optional bytes 6))
-                            (let s~5.int64_value' (coalesce s~5.int64_value 0))
-                            (let s~5.uint64_value' (coalesce s~5.uint64_value 0))
-                            (let s~5.ref_value' (coalesce s~5.ref_value 0))
-                            (let s~5.str_value' (coalesce s~5.str_value ""))
-                            (let s~5.double_value' (coalesce s~5.double_value 0.0))
-                            (let s~5.bytes_value' (coalesce s~5.bytes_value (bytes "")))
                             (tuple
                               (or
                                 (get stat_names_result s~5.metadata_id null)
@@ -4079,22 +4003,24 @@ PLANS = Plans(
                                 (let kind~14 (get value~2 s~5.value null))
                                 (if
                                   (== kind~14 "int64_value")
-                                  (str s~5.int64_value')
+                                  (str (coalesce s~5.int64_value 0))
                                   (if
                                     (== kind~14 "uint64_value")
-                                    (str s~5.uint64_value')
+                                    (str (coalesce s~5.uint64_value 0))
                                     (if
                                       (== kind~14 "ref_value")
-                                      (get stat_names_result s~5.ref_value' null)
+                                      (get stat_names_result (coalesce s~5.ref_value 0) null)
                                       (if
                                         (== kind~14 "str_value")
-                                        s~5.str_value'
+                                        (coalesce s~5.str_value "")
                                         (if
                                           (== kind~14 "double_value")
-                                          (str s~5.double_value')
+                                          (str (coalesce s~5.double_value 0.0))
                                           (if
                                             (== kind~14 "bytes_value")
-                                            (text "(" (str (count s~5.bytes_value')) " bytes)")
+                                            (text "("
+                                              (str (count (coalesce s~5.bytes_value (bytes ""))))
+                                              " bytes)")
                                             null)))))))))))))
                   null
                   null))
@@ -4201,7 +4127,6 @@ PLANS = Plans(
               (event~11.stats repeated message 4)
               (event~11.data oneof 2 5)
               (event~11.num_occurrences optional int64 5))
-            (let event~11.num_occurrences' (coalesce event~11.num_occurrences 0))
             (for _ stats~4
               (list
                 (map
@@ -4218,40 +4143,38 @@ PLANS = Plans(
                           (s~6.str_value optional string 5)
                           (s~6.double_value optional double 2)
                           (s~6.bytes_value optional bytes 6))
-                        (let s~6.int64_value' (coalesce s~6.int64_value 0))
-                        (let s~6.uint64_value' (coalesce s~6.uint64_value 0))
-                        (let s~6.ref_value' (coalesce s~6.ref_value 0))
-                        (let s~6.str_value' (coalesce s~6.str_value ""))
-                        (let s~6.double_value' (coalesce s~6.double_value 0.0))
-                        (let s~6.bytes_value' (coalesce s~6.bytes_value (bytes "")))
                         (tuple
                           (or (get texts~3 s~6.metadata_id null) (str s~6.metadata_id))
                           (with
                             (let kind~18 (get value~2 s~6.value null))
                             (if
                               (== kind~18 "int64_value")
-                              (str s~6.int64_value')
+                              (str (coalesce s~6.int64_value 0))
                               (if
                                 (== kind~18 "uint64_value")
-                                (str s~6.uint64_value')
+                                (str (coalesce s~6.uint64_value 0))
                                 (if
                                   (== kind~18 "ref_value")
-                                  (get texts~3 s~6.ref_value' null)
+                                  (get texts~3 (coalesce s~6.ref_value 0) null)
                                   (if
                                     (== kind~18 "str_value")
-                                    s~6.str_value'
+                                    (coalesce s~6.str_value "")
                                     (if
                                       (== kind~18 "double_value")
-                                      (str s~6.double_value')
+                                      (str (coalesce s~6.double_value 0.0))
                                       (if
                                         (== kind~18 "bytes_value")
-                                        (text "(" (str (count s~6.bytes_value')) " bytes)")
+                                        (text "("
+                                          (str (count (coalesce s~6.bytes_value (bytes ""))))
+                                          " bytes)")
                                         null))))))))))
                     (let key~6 (at items~43 0))
                     (let value~13 (at items~43 1))
                     (tuple key~6 value~13)))))
             (where
-              (and (not (true? event~11.num_occurrences')) (or accelerated (has stats~4 "hlo_op"))))
+              (and
+                (not (true? (coalesce event~11.num_occurrences 0)))
+                (or accelerated (has stats~4 "hlo_op"))))
             (tuple event~11 stats~4)))
         (lazy passed
           (with
@@ -4260,13 +4183,12 @@ PLANS = Plans(
                 (for _ items~44 ops)
                 (let event~12 (at items~44 0))
                 (read event~12 (event~12.data oneof 2 5) (event~12.offset_ps optional int64 2))
-                (let event~12.offset_ps' (coalesce event~12.offset_ps 0))
                 (let _~15 (at items~44 1))
                 (+
                   (* 1000
                     (- line~4.timestamp_ns
                       (if (> line~4.timestamp_ns 1000000000000000000) (coalesce epoch_ns 0) 0)))
-                  event~12.offset_ps')))
+                  (coalesce event~12.offset_ps 0))))
             (let merged~2
               (sorted
                 (each
@@ -4316,7 +4238,6 @@ PLANS = Plans(
               (event~13.data oneof 2 5)
               (event~13.offset_ps optional int64 2)
               (event~13.duration_ps plain int64 3))
-            (let event~13.offset_ps' (coalesce event~13.offset_ps 0))
             (let stats~5 (at items~48 1))
             (tuple
               (if
@@ -4335,7 +4256,9 @@ PLANS = Plans(
                         null)
                       null)))
                 null
-                (coalesce (parse-int (get stats~5 "device_offset_ps" null)) event~13.offset_ps'))
+                (coalesce
+                  (parse-int (get stats~5 "device_offset_ps" null))
+                  (coalesce event~13.offset_ps 0)))
               (coalesce (parse-int (get stats~5 "device_duration_ps" null)) event~13.duration_ps))))
         (for items~49# items~49
           (with
@@ -4361,7 +4284,6 @@ PLANS = Plans(
           (event~14.data oneof 2 5)
           (event~14.offset_ps optional int64 2)
           (event~14.duration_ps plain int64 3))
-        (let event~14.offset_ps' (coalesce event~14.offset_ps 0))
         (let stats~6 (at items~50 1))
         (let items~51 (at items~49 1))
         (let _~18 (at items~51 0))
@@ -4376,7 +4298,7 @@ PLANS = Plans(
             (* 1000
               (- line~4.timestamp_ns
                 (if (> line~4.timestamp_ns 1000000000000000000) (coalesce epoch_ns 0) 0)))
-            event~14.offset_ps'))
+            (coalesce event~14.offset_ps 0)))
         (tuple plane~3.name
           (or
             (or (get stats~6 "hlo_module" null) (get kind~19 "hlo_module" null))
@@ -4728,34 +4650,28 @@ PLANS = Plans(
                 (s.str_value optional string 5)
                 (s.double_value optional double 2)
                 (s.bytes_value optional bytes 6))
-              (let s.int64_value' (coalesce s.int64_value 0))
-              (let s.uint64_value' (coalesce s.uint64_value 0))
-              (let s.ref_value' (coalesce s.ref_value 0))
-              (let s.str_value' (coalesce s.str_value ""))
-              (let s.double_value' (coalesce s.double_value 0.0))
-              (let s.bytes_value' (coalesce s.bytes_value (bytes "")))
               (tuple
                 (or (get stat_names_result s.metadata_id null) (str s.metadata_id))
                 (with
                   (let kind~5 (get value~2 s.value null))
                   (if
                     (== kind~5 "int64_value")
-                    (str s.int64_value')
+                    (str (coalesce s.int64_value 0))
                     (if
                       (== kind~5 "uint64_value")
-                      (str s.uint64_value')
+                      (str (coalesce s.uint64_value 0))
                       (if
                         (== kind~5 "ref_value")
-                        (get stat_names_result s.ref_value' null)
+                        (get stat_names_result (coalesce s.ref_value 0) null)
                         (if
                           (== kind~5 "str_value")
-                          s.str_value'
+                          (coalesce s.str_value "")
                           (if
                             (== kind~5 "double_value")
-                            (str s.double_value')
+                            (str (coalesce s.double_value 0.0))
                             (if
                               (== kind~5 "bytes_value")
-                              (text "(" (str (count s.bytes_value')) " bytes)")
+                              (text "(" (str (count (coalesce s.bytes_value (bytes "")))) " bytes)")
                               null))))))))))))))
   (lazy in_result (has (each (for _ item~4 texts) (at item~4 1)) "_a"))
   (for _ items~6
@@ -4819,9 +4735,9 @@ PLANS = Plans(
                   (e~2.num_occurrences optional int64 5)
                   (e~2.offset_ps optional int64 2)
                   (e~2.duration_ps plain int64 3))
-                (let e~2.num_occurrences' (coalesce e~2.num_occurrences 0))
-                (let e~2.offset_ps' (coalesce e~2.offset_ps 0))
-                (tuple (if (true? e~2.num_occurrences') null e~2.offset_ps') e~2.duration_ps))
+                (tuple
+                  (if (true? (coalesce e~2.num_occurrences 0)) null (coalesce e~2.offset_ps 0))
+                  e~2.duration_ps))
               (each
                 (scan _ e~3 line~2 4)
                 (read e~3
@@ -4830,8 +4746,6 @@ PLANS = Plans(
                   (e~3.num_occurrences optional int64 5)
                   (e~3.offset_ps optional int64 2)
                   (e~3.duration_ps plain int64 3))
-                (let e~3.num_occurrences' (coalesce e~3.num_occurrences 0))
-                (let e~3.offset_ps' (coalesce e~3.offset_ps 0))
                 (tuple
                   (if
                     (true?
@@ -4847,36 +4761,32 @@ PLANS = Plans(
                             (s~2.str_value optional string 5)
                             (s~2.double_value optional double 2)
                             (s~2.bytes_value optional bytes 6))
-                          (let s~2.int64_value' (coalesce s~2.int64_value 0))
-                          (let s~2.uint64_value' (coalesce s~2.uint64_value 0))
-                          (let s~2.ref_value' (coalesce s~2.ref_value 0))
-                          (let s~2.str_value' (coalesce s~2.str_value ""))
-                          (let s~2.double_value' (coalesce s~2.double_value 0.0))
-                          (let s~2.bytes_value' (coalesce s~2.bytes_value (bytes "")))
                           (where (== (get texts s~2.metadata_id null) "_a"))
                           (with
                             (let kind~6 (get value~2 s~2.value null))
                             (if
                               (== kind~6 "int64_value")
-                              (str s~2.int64_value')
+                              (str (coalesce s~2.int64_value 0))
                               (if
                                 (== kind~6 "uint64_value")
-                                (str s~2.uint64_value')
+                                (str (coalesce s~2.uint64_value 0))
                                 (if
                                   (== kind~6 "ref_value")
-                                  (get texts s~2.ref_value' null)
+                                  (get texts (coalesce s~2.ref_value 0) null)
                                   (if
                                     (== kind~6 "str_value")
-                                    s~2.str_value'
+                                    (coalesce s~2.str_value "")
                                     (if
                                       (== kind~6 "double_value")
-                                      (str s~2.double_value')
+                                      (str (coalesce s~2.double_value 0.0))
                                       (if
                                         (== kind~6 "bytes_value")
-                                        (text "(" (str (count s~2.bytes_value')) " bytes)")
+                                        (text "("
+                                          (str (count (coalesce s~2.bytes_value (bytes ""))))
+                                          " bytes)")
                                         null))))))))))
                     null
-                    (if (true? e~3.num_occurrences') null e~3.offset_ps'))
+                    (if (true? (coalesce e~3.num_occurrences 0)) null (coalesce e~3.offset_ps 0)))
                   e~3.duration_ps))))))
       (if
         (present? value~6)
@@ -4896,8 +4806,6 @@ PLANS = Plans(
     (event.offset_ps optional int64 2)
     (event.duration_ps plain int64 3)
     (event.stats repeated message 4))
-  (let event.num_occurrences' (coalesce event.num_occurrences 0))
-  (let event.offset_ps' (coalesce event.offset_ps 0))
   (let items~8 (at items~7 1))
   (let parent (at items~8 0))
   (let depth (at items~8 1))
@@ -4913,7 +4821,7 @@ PLANS = Plans(
     (* 1000
       (- line~2.timestamp_ns
         (if (> line~2.timestamp_ns 1000000000000000000) (coalesce epoch_ns 0) 0)))
-    (if (true? event.num_occurrences') null event.offset_ps'))
+    (if (true? (coalesce event.num_occurrences 0)) null (coalesce event.offset_ps 0)))
   event.duration_ps
   own
   (map
@@ -4938,34 +4846,30 @@ PLANS = Plans(
                           (s~3.str_value optional string 5)
                           (s~3.double_value optional double 2)
                           (s~3.bytes_value optional bytes 6))
-                        (let s~3.int64_value' (coalesce s~3.int64_value 0))
-                        (let s~3.uint64_value' (coalesce s~3.uint64_value 0))
-                        (let s~3.ref_value' (coalesce s~3.ref_value 0))
-                        (let s~3.str_value' (coalesce s~3.str_value ""))
-                        (let s~3.double_value' (coalesce s~3.double_value 0.0))
-                        (let s~3.bytes_value' (coalesce s~3.bytes_value (bytes "")))
                         (tuple
                           (or (get texts s~3.metadata_id null) (str s~3.metadata_id))
                           (with
                             (let kind~7 (get value~2 s~3.value null))
                             (if
                               (== kind~7 "int64_value")
-                              (str s~3.int64_value')
+                              (str (coalesce s~3.int64_value 0))
                               (if
                                 (== kind~7 "uint64_value")
-                                (str s~3.uint64_value')
+                                (str (coalesce s~3.uint64_value 0))
                                 (if
                                   (== kind~7 "ref_value")
-                                  (get texts s~3.ref_value' null)
+                                  (get texts (coalesce s~3.ref_value 0) null)
                                   (if
                                     (== kind~7 "str_value")
-                                    s~3.str_value'
+                                    (coalesce s~3.str_value "")
                                     (if
                                       (== kind~7 "double_value")
-                                      (str s~3.double_value')
+                                      (str (coalesce s~3.double_value 0.0))
                                       (if
                                         (== kind~7 "bytes_value")
-                                        (text "(" (str (count s~3.bytes_value')) " bytes)")
+                                        (text "("
+                                          (str (count (coalesce s~3.bytes_value (bytes ""))))
+                                          " bytes)")
                                         null)))))))))))
                   (for _ item~6 part~3)
                   item~6))
@@ -5065,34 +4969,28 @@ PLANS = Plans(
                 (s.str_value optional string 5)
                 (s.double_value optional double 2)
                 (s.bytes_value optional bytes 6))
-              (let s.int64_value' (coalesce s.int64_value 0))
-              (let s.uint64_value' (coalesce s.uint64_value 0))
-              (let s.ref_value' (coalesce s.ref_value 0))
-              (let s.str_value' (coalesce s.str_value ""))
-              (let s.double_value' (coalesce s.double_value 0.0))
-              (let s.bytes_value' (coalesce s.bytes_value (bytes "")))
               (tuple
                 (or (get stat_names_result s.metadata_id null) (str s.metadata_id))
                 (with
                   (let kind~5 (get value s.value null))
                   (if
                     (== kind~5 "int64_value")
-                    (str s.int64_value')
+                    (str (coalesce s.int64_value 0))
                     (if
                       (== kind~5 "uint64_value")
-                      (str s.uint64_value')
+                      (str (coalesce s.uint64_value 0))
                       (if
                         (== kind~5 "ref_value")
-                        (get stat_names_result s.ref_value' null)
+                        (get stat_names_result (coalesce s.ref_value 0) null)
                         (if
                           (== kind~5 "str_value")
-                          s.str_value'
+                          (coalesce s.str_value "")
                           (if
                             (== kind~5 "double_value")
-                            (str s.double_value')
+                            (str (coalesce s.double_value 0.0))
                             (if
                               (== kind~5 "bytes_value")
-                              (text "(" (str (count s.bytes_value')) " bytes)")
+                              (text "(" (str (count (coalesce s.bytes_value (bytes "")))) " bytes)")
                               null))))))))))))))
   (tuple 0 pid
     null
@@ -5119,10 +5017,10 @@ PLANS = Plans(
                   (e.num_occurrences optional int64 5)
                   (e.offset_ps optional int64 2)
                   (e.duration_ps plain int64 3))
-                (let e.num_occurrences' (coalesce e.num_occurrences 0))
-                (let e.offset_ps' (coalesce e.offset_ps 0))
                 (tuple
-                  (// (if (true? e.num_occurrences') null e.offset_ps') 1000)
+                  (//
+                    (if (true? (coalesce e.num_occurrences 0)) null (coalesce e.offset_ps 0))
+                    1000)
                   (// e.duration_ps 1000)
                   e))))
           (tuple
@@ -5152,76 +5050,66 @@ PLANS = Plans(
             (event.duration_ps plain int64 3)
             (event.metadata_id plain int64 1)
             (event.stats repeated message 4))
-          (let event.num_occurrences' (coalesce event.num_occurrences 0))
-          (let event.offset_ps' (coalesce event.offset_ps 0))
-          (where (not (true? event.num_occurrences')))
+          (where (not (true? (coalesce event.num_occurrences 0))))
           (where
             (or
               (not (present? params.start_ms))
-              (>= (/ (+ (+ base event.offset_ps') event.duration_ps) 1000000000.0) params.start_ms)))
+              (>=
+                (/ (+ (+ base (coalesce event.offset_ps 0)) event.duration_ps) 1000000000.0)
+                params.start_ms)))
           (where
             (or
               (not (present? params.end_ms))
-              (<= (/ (+ base event.offset_ps') 1000000000.0) params.end_ms)))
+              (<= (/ (+ base (coalesce event.offset_ps 0)) 1000000000.0) params.end_ms)))
           (tuple 2 pid
             tid
             (get names event.metadata_id "")
             null
-            (/ (// (+ base event.offset_ps') 1000) 1000)
+            (/ (// (+ base (coalesce event.offset_ps 0)) 1000) 1000)
             (/ (// event.duration_ps 1000) 1000)
             null
             (each
-              (for _ items~6
-                (each
-                  (for _ part
-                    (list
-                      (get shared event.metadata_id (list))
-                      (each
-                        (for _ s~2 event.stats)
-                        (read s~2
-                          (s~2.metadata_id plain int64 1)
-                          (s~2.value oneof 2 3 4 5 6 7)
-                          (s~2.int64_value optional int64 4)
-                          (s~2.uint64_value optional uint64 3)
-                          (s~2.ref_value optional uint64 7)
-                          (s~2.str_value optional string 5)
-                          (s~2.double_value optional double 2)
-                          (s~2.bytes_value optional bytes 6))
-                        (let s~2.int64_value' (coalesce s~2.int64_value 0))
-                        (let s~2.uint64_value' (coalesce s~2.uint64_value 0))
-                        (let s~2.ref_value' (coalesce s~2.ref_value 0))
-                        (let s~2.str_value' (coalesce s~2.str_value ""))
-                        (let s~2.double_value' (coalesce s~2.double_value 0.0))
-                        (let s~2.bytes_value' (coalesce s~2.bytes_value (bytes "")))
-                        (tuple
-                          (or (get texts s~2.metadata_id null) (str s~2.metadata_id))
-                          (with
-                            (let kind~6 (get value s~2.value null))
+              (for _ part
+                (list
+                  (get shared event.metadata_id (list))
+                  (each
+                    (for _ s~2 event.stats)
+                    (read s~2
+                      (s~2.metadata_id plain int64 1)
+                      (s~2.value oneof 2 3 4 5 6 7)
+                      (s~2.int64_value optional int64 4)
+                      (s~2.uint64_value optional uint64 3)
+                      (s~2.ref_value optional uint64 7)
+                      (s~2.str_value optional string 5)
+                      (s~2.double_value optional double 2)
+                      (s~2.bytes_value optional bytes 6))
+                    (tuple
+                      (or (get texts s~2.metadata_id null) (str s~2.metadata_id))
+                      (with
+                        (let kind~6 (get value s~2.value null))
+                        (if
+                          (== kind~6 "int64_value")
+                          (str (coalesce s~2.int64_value 0))
+                          (if
+                            (== kind~6 "uint64_value")
+                            (str (coalesce s~2.uint64_value 0))
                             (if
-                              (== kind~6 "int64_value")
-                              (str s~2.int64_value')
+                              (== kind~6 "ref_value")
+                              (get texts (coalesce s~2.ref_value 0) null)
                               (if
-                                (== kind~6 "uint64_value")
-                                (str s~2.uint64_value')
+                                (== kind~6 "str_value")
+                                (coalesce s~2.str_value "")
                                 (if
-                                  (== kind~6 "ref_value")
-                                  (get texts s~2.ref_value' null)
+                                  (== kind~6 "double_value")
+                                  (str (coalesce s~2.double_value 0.0))
                                   (if
-                                    (== kind~6 "str_value")
-                                    s~2.str_value'
-                                    (if
-                                      (== kind~6 "double_value")
-                                      (str s~2.double_value')
-                                      (if
-                                        (== kind~6 "bytes_value")
-                                        (text "(" (str (count s~2.bytes_value')) " bytes)")
-                                        null)))))))))))
-                  (for _ item~3 part)
-                  item~3))
-              (let name~2 (at items~6 0))
-              (let value~2 (at items~6 1))
-              (where (not (not (present? value~2))))
-              (tuple name~2 value~2))))))))
+                                    (== kind~6 "bytes_value")
+                                    (text "("
+                                      (str (count (coalesce s~2.bytes_value (bytes ""))))
+                                      " bytes)")
+                                    null)))))))))))
+              (for _ item~3 part)
+              item~3)))))))
 ''',
         ),
         "trace.metadata": Plan(

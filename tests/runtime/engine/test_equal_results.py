@@ -132,6 +132,7 @@ def test_numbers_and_times_are_spelt_alike(project):
                 struct.unpack("d", chance.randbytes(8))[0],
                 *(near, math.nextafter(near, 0), near * chance.random(), near * chance.random()),
                 round(chance.uniform(0, 1e4), chance.randint(0, 4)),
+                chance.randrange(10 ** chance.randint(1, 17)) / 10 ** chance.randint(1, 7),
             ]
         )
 

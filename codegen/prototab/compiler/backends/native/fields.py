@@ -47,6 +47,8 @@ def read(scope: Scope, node: e.Read, message: Name) -> Term:
     if field.has_presence and not node.null_if_unset:
         inner = field.message_type
         default = ("empty", inner.full_name) if inner else literal(field.default_value)
+        if not inner and _is_as_stored(field, type_):  # Of a oneof's members, most go unused.
+            return passing_null(("coalesce", plain, default))
         value = derived(lambda: ("coalesce", plain, default))
     return _shown(scope, value, field, type_)
 

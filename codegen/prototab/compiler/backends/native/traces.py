@@ -18,13 +18,26 @@ def metadata_of(trace: Trace) -> e.Expression:
 
 def item_of(translator: Translator, section: TraceSection) -> Term:
     """What stands inside the section's clauses: its kind, its fields and the sections in it."""
-    fields = {name: translator.term(value) for name, value in section.fields}
-    match fields.get("args"):
-        case ("map", pairs):  # The writer sorts them itself.
-            fields["args"] = pairs
+    fields = {
+        name: _pairs(translator, value) if name == "args" else translator.term(value)
+        for name, value in section.fields
+    }
     inside: list[Term] = []
     for child in section.children:
         with translator.inner():
             inside.append(("each", *translator.clauses(child.loop), item_of(translator, child)))
     kind = str(_KINDS.index(section.kind))
     return ("tuple", kind, *(fields.get(name, "null") for name in _ORDER), *inside)
+
+
+def _pairs(translator: Translator, args: e.Expression) -> Term:
+    """The writer leaves out nulls and sorts the rest, so the plan does neither."""
+    match args:
+        case e.Comprehension(
+            _, [e.For(pair, pairs)] | [e.For(pair, pairs), e.If()], e.Ref(_, value), e.Ref(_, name)
+        ) if pair == (name, value):
+            return translator.term(pairs)
+    match term := translator.term(args):
+        case ("map", listed):
+            return listed
+    return term
