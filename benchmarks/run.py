@@ -15,6 +15,7 @@ import inputs
 import plans
 import scaling
 import streams
+import traces
 from timing import in_turn, ratios, report, spread
 
 from conformance.environments import EXTRAS, JAX, PLUGIN_2_15, TENSORFLOW, Environment
@@ -130,6 +131,9 @@ class Benchmarks:
     def streams(self) -> None:
         streams.measure(self.scratch, self.stream_gib)
 
+    def traces(self) -> None:
+        traces.measure(self.scratch, self.rounds // 2 + 1)
+
     def _inputs(self) -> Path:
         for tool in () if self._made else inputs.TOOLS:
             (self.scratch / tool).write_bytes(inputs.make(tool))
@@ -179,6 +183,7 @@ def main() -> None:
         "analyses",
         "reports",
         "streams",
+        "traces",
         "first_look",
     ]
     parser = argparse.ArgumentParser(description=__doc__)

@@ -4,8 +4,9 @@ import os
 import statistics
 import subprocess
 import sys
-import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import product
 from pathlib import Path
 from random import Random
 
@@ -17,7 +18,7 @@ from support.projects import REPOSITORY, Project
 _JOBS = {
     "protos/job.proto": """
         syntax = "proto3";
-        message Job { int32 worker = 1; string name = 2; int64 start_ns = 3; int64 ns = 4; int32 rows = 5; }
+        message Job { int64 worker = 1; string name = 2; int64 start_ns = 3; int64 ns = 4; int32 rows = 5; }
     """,
     "specs/jobs.yaml": """
         tool: jobs
@@ -40,6 +41,8 @@ _JOBS = {
     """,
 }
 _START_NS = 1_760_000_000 * 10**9
+_FIRST_THREAD = 0x7F00 << 32
+"""As POSIX threads have them. Such ids are too large for Perfetto, and are renumbered."""
 _SPANS_OF_A_RECORD, _SPANS_OF_A_TRACE = 500, 10
 # A child's `ru_maxrss` starts at its parent's size, and this does not.
 _MEASURED = """
@@ -51,21 +54,23 @@ sys.exit(status)
 """
 
 
-def measure(scratch: Path, rounds: int, events: int = 1_000_000) -> None:
-    print(f"Traces of {events:,} events, in CPU seconds and peak MiB of the whole command")
+def measure(scratch: Path, rounds: int, sizes: Sequence[int] = (250_000, 1_000_000)) -> None:
+    """Two sizes show how memory grows."""
+    print("Traces, in CPU seconds and peak MiB of the whole command")
     otlp = REPOSITORY / "formats/otlp"
     files = [path for folder in ("protos", "specs") for path in (otlp / folder).rglob("*.*")]
     sources = {str(path.relative_to(otlp)): path.read_text() for path in files}
     spans = Project(scratch / "spans", sources, "span_tables").generate()
     jobs = Project(scratch / "jobs", _JOBS, "job_tables", "format = 2").generate()
     profiler = REPOSITORY / "generated", "profile_tables"
-    for tool, table, (folder, package), make in [
-        ("xplane", "events", profiler, lambda: inputs.make("xplane", events / 300_000)),
-        ("trace_viewer", "", profiler, lambda: inputs.make("trace_viewer", events / 300_000)),
-        ("jobs", "jobs", (jobs.output, jobs.package), lambda: _jobs(jobs, events)),
-        ("otlp_traces", "spans", (spans.output, spans.package), lambda: _spans(spans, events)),
-    ]:
-        (path := scratch / "events.pb").write_bytes(make())
+    cases = [
+        ("xplane", "events", profiler, lambda n: inputs.make("xplane", n / 300_000)),
+        ("trace_viewer", "", profiler, lambda n: inputs.make("trace_viewer", n / 300_000)),
+        ("jobs", "jobs", (jobs.output, jobs.package), partial(_jobs, jobs)),
+        ("otlp_traces", "spans", (spans.output, spans.package), partial(_spans, spans)),
+    ]
+    for (tool, table, (folder, package), make), events in product(cases, sizes):
+        (path := scratch / "events.pb").write_bytes(make(events))
         command = [package, "convert", str(path), "--tool", tool, "-o", str(scratch / "out")]
         trace = [*command, "--format=trace"]
         sides = {"trace": (trace, "1"), "without the engine": (trace, "0")}
@@ -76,7 +81,7 @@ def measure(scratch: Path, rounds: int, events: int = 1_000_000) -> None:
             {name: _run(scratch, folder, *side) for name, side in sides.items()}
             for _ in range(rounds)
         ]
-        print(f"  {tool}, {path.stat().st_size / 2**20:.0f} MiB")
+        print(f"  {tool}, {events:,} events, {path.stat().st_size / 2**20:.0f} MiB")
         for name in sides:
             seconds, peak = map(statistics.median, zip(*(run[name] for run in runs), strict=True))
             print(f"    {name:<20} {seconds:6.2f} s {peak:6.0f} MiB", flush=True)
@@ -105,7 +110,7 @@ def _jobs(project: Project, count: int) -> bytes:
     def records() -> Iterator[bytes]:
         for number in range(count):
             yield job(
-                worker=number % 16,
+                worker=_FIRST_THREAD + number % 64 * 2**23,
                 name=f"stage {chance.randrange(60)}",
                 start_ns=_START_NS + number * 10**5,
                 ns=chance.randrange(10**6),
@@ -134,8 +139,3 @@ def _spans(project: Project, count: int) -> bytes:
                 span.attributes.add(key="sample.rate").value.double_value = chance.random()
         records.append(data.SerializeToString())
     return framed("be32", records)
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        measure(Path(folder), *map(int, sys.argv[1:]))

@@ -20,7 +20,7 @@ from .rows import note_decline
 METADATA = "trace.metadata"
 """The name of a plan. No table can have it, nor those below."""
 _TOTAL = re.compile(r'\(param\s+"(trace\.(min|max|sum)\.\d+)"\)')
-_TEXT_BYTES, _TOTAL_INPUT_BYTES = 2**18, 2**20
+_TEXT_BYTES = _PART_BYTES = 2**18
 
 
 def section_name(place: int) -> str:
@@ -75,22 +75,20 @@ class NativeTrace:
     def _total(self, param: re.Match[str]) -> str:
         name, function = param.groups()
         if name not in self._totals:
-            values = present(
-                self._value(name, part) for part in self._each_part(_TOTAL_INPUT_BYTES)
-            )
+            values = present(self._value(name, part) for part in self._each_part())
             pick = min if function == "min" else max
             self._totals[name] = spelt(
                 sum(values) if function == "sum" else pick(values, default=None)
             )
         return self._totals[name]
 
-    def _each_part(self, size: int) -> Iterable[Part]:
-        return [None] if self._is_whole else self._parts.of_stream(size)
+    def _each_part(self) -> Iterable[Part]:
+        return [None] if self._is_whole else self._parts.of_stream(_PART_BYTES)
 
     def _pieces(self, plan: Plan, loop: Loop, encoder: Encoder) -> Iterator[bytes]:
         """The engine gives a batch whole or not at all, so no event is lost or written twice."""
         before = 0
-        for part in self._each_part(0):
+        for part in self._each_part():
             done = 0
             try:
                 run = self._parts.start(plan, part, (), before)
