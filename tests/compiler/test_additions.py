@@ -44,6 +44,14 @@ CASES = {
     "accumulate([0.5, None, 1])": [0.5, 0.5, 1.5],
     "accumulate([None, 2, None, 1, 3], max)": [None, 2, 2, 2, 3],
     "accumulate(['b', 'c', 'a'], min)": ["b", "b", "a"],
+    # Tracks. `a`, `b` and `d` cross one another.
+    "tracks(zip([0, 5, 1, 9, 10], [10, 10, 2, 9, 1], ['a', 'b', 'c', 'd', 'e']))": [
+        *(["a", "c", "e"], ["b"], ["d"])
+    ],
+    "tracks([(9, 2, 'late'), (None, 5, 'never'), (1, 2, 'early'), (2, 2, 'x'), (10, 2, 'y')])": [
+        *(["late", "never", "early"], ["x", "y"])
+    ],
+    "tracks((s.delay, 1, s) for s in msg.stops[:0])": [],
     # Numbers.
     "(prod([2, None, 3]), prod(b.weights), prod([0.5, 3]))": (6, 1.0, 1.5),
     "(prod([a.serial] * 20), prod([a.serial] * 20 + [0]))": (None, 0),

@@ -251,6 +251,7 @@ _RULES = {
         *"accumulate(<ints>) accumulate(<ints>,max) <ints>[<int>::2] numbers(ship.id,'int16')".split(),
         "sorted(<ints>, key=lambda x: (<bool x:int>, <float x:int>), reverse=<bool>)",
         "[<int x:int y:int> for x, _, y in nesting(zip(<ints>, <ints>))]",
+        "[x + n for n, track in enumerate(tracks(zip(<ints>, <ints>, <ints>))) for x in track]",
         "[s.i32 + 1 for s in msg.ships if s.state == ship.state]",
         "[len(g) for _, g in groups((((<int s:str>, s), <bool>), s) for s in <strs>)]",
         "[row.n + row.deck for row in tables.decks]",
