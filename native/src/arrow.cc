@@ -12,12 +12,12 @@ class Column {
     static const std::map<std::string_view, Layout> kLayouts = {
         {"b", Bool},   {"l", Int64},      {"L", Uint64},     {"tdD", Date}, {"f", Float},
         {"g", Double}, {"tsu:UTC", Time}, {"tsn:UTC", Time}, {"u", Text},   {"z", Bytes},
-        {"+l", List},  {"+m", List},      {"+s", Struct},
+        {"+l", List},  {"+m", List},      {"+s", Struct},    {"tDu", Time}, {"tDn", Time},
     };
     auto found = kLayouts.find(schema.format);
     require(found != kLayouts.end() && !schema.dictionary, "a column has an unknown type");
     layout_ = found->second;
-    wants_nanoseconds_ = found->first == "tsn:UTC";
+    wants_nanoseconds_ = found->first == "tsn:UTC" || found->first == "tDn";
     copied_ = layout_ == Int64 ? Type::Int : layout_ == Double ? Type::Float : Type(-1);
     require(layout_ == Struct || schema.n_children == (layout_ == List), kMisfit);
     for (int64_t at = 0; at < schema.n_children; ++at) {
@@ -133,7 +133,8 @@ class Column {
         put<int32_t>(of_int(value.integer / 86400, value.type), value.type == Type::Date);
         break;
       case Time:
-        require(value.type == Type::Time || value.is_null(), kMisfit);
+        require(value.type == Type::Time || value.type == Type::Duration || value.is_null(),
+                kMisfit);
         values_.put(int64_t(value.integer * 1'000'000 + value.size / 1000));
         if (value.size % 1000) {
           if (nanoseconds_.size() <= length_) nanoseconds_.resize(2 * length_ + 64);

@@ -85,6 +85,7 @@ void JsonWriter::add(Buffer& out, Value value, bool in_hex) {
     case Type::Text: return add_json_string(out, value.string());
     case Type::Time: return out.put('"'), add_time(out, value, 'T'), out.add("Z\"");
     case Type::Date: return out.put('"'), add_time(out, value, 'T'), out.put('"');
+    case Type::Duration: return out.put('"'), add_seconds(out, value.nanoseconds()), out.add("s\"");
     case Type::Bytes:
       return out.put('"'), (in_hex ? add_hex : add_base64)(out, value.string()), out.put('"');
     case Type::Message:

@@ -76,6 +76,7 @@ class Writer {
       if (at) out_.put(style_.separator);
       Value cell = cells[at];
       if (cell.is_time()) add_time(out_, cell, ' ');
+      else if (cell.type == Type::Duration) add_seconds(out_, cell.nanoseconds()), out_.put('s');
       else if (cell.type >= Type::Text) add_csv_text(as_text(cell, at), at);
       else if (is_infinite_or_nan(cell)) out_.add(name_of_not_finite(cell.real));
       else if (!cell.is_null()) add_json(out_, cell, at);

@@ -66,6 +66,8 @@ Object Objects::object(Value value) {
       if (value.type == Type::Time) return time;
       return owned(PyObject_CallMethod(time.get(), "date", nullptr));
     }
+    case Type::Duration:
+      return owned(Py_BuildValue("LI", (long long)value.integer, unsigned(value.size)));
     case Type::Map: {
       Object dict = owned(PyDict_New());
       for (Value entry : value) {

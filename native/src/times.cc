@@ -8,11 +8,6 @@
 namespace prototab {
 namespace {
 
-Wide nanoseconds_of(Value time) {
-  require(time.is_time(), "expected a time");
-  return time.integer * kBillion + time.size;
-}
-
 Value timestamp(Value seconds, Value nanos, Machine&) {
   // Most need no division, which is slow on 128 bits.
   bool is_usual = seconds.wide() >= 0 && seconds.wide() >> 37 == 0;
@@ -32,8 +27,12 @@ Value duration(Value seconds, Value nanos, Machine&) {
   return of_real(quotient(seconds.wide() * kBillion + nanos.wide(), kBillion));
 }
 
+Value exact_duration(Value seconds, Value nanos, Machine&) {
+  return duration_of(seconds.wide() * kBillion + nanos.wide());
+}
+
 Value between(Value later, Value earlier, Machine&) {
-  return of_real(quotient(nanoseconds_of(later) - nanoseconds_of(earlier), kBillion));
+  return of_real(quotient(later.nanoseconds() - earlier.nanoseconds(), kBillion));
 }
 
 Value seconds(Value time, Machine&) {
@@ -43,12 +42,12 @@ Value seconds(Value time, Machine&) {
 
 // To the nearest nanosecond, or microsecond if the float is too large to hold those.
 Value shift(Value time, Value seconds, Machine&) {
-  if (seconds.is_integer()) return time_at(nanoseconds_of(time) + seconds.wide() * kBillion);
+  if (seconds.is_integer()) return time_at(time.nanoseconds() + seconds.wide() * kBillion);
   if (!std::isfinite(seconds.number())) return {};
   require(std::fabs(seconds.real) < 1e15, "a time is out of range");
   double whole, fraction = std::modf(seconds.real, &whole);
   int step = std::fabs(seconds.real) * 1e9 < 0x1p23 * 1e9 ? 1 : 1000;
-  return time_at(nanoseconds_of(time) + Wide(whole) * kBillion +
+  return time_at(time.nanoseconds() + Wide(whole) * kBillion +
                  Wide(std::nearbyint(fraction * (1e9 / step))) * step);
 }
 
@@ -74,6 +73,7 @@ const std::vector<Operation> kTimes = {
     {"timestamp", binary<timestamp>, 2, 2},
     {"time", binary<from_units>, 2, 2},
     {"duration", binary<duration>, 2, 2},
+    {"exact-duration", binary<exact_duration>, 2, 2},
     {"between", binary<between>, 2, 2},
     {"shift", binary<shift>, 2, 2},
     {"coarse", unary<coarse>, 1, 1},

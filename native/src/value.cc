@@ -17,8 +17,8 @@ Order compare(Value left, Value right) {
   if (left.is_integer() && right.is_integer()) return order_of(left.wide(), right.wide());
   // UTF-8 sorts as its code points do.
   if (left.is_string()) return order_of(left.string().compare(right.string()), 0);
-  if (left.is_time() && right.is_time()) {
-    return order_of(std::pair(left.integer, left.size), std::pair(right.integer, right.size));
+  if (left.is_time() || left.type == Type::Duration) {
+    return order_of(left.nanoseconds(), right.nanoseconds());
   }
   Order rough = order_of(left.number(), right.number());
   if (rough != Order::Equal || left.is_real() == right.is_real()) return rough;

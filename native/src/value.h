@@ -33,9 +33,10 @@ enum class Type : uint16_t {
   Int,
   Big,  // An integer from 2^63 to 2^64 - 1.
   Float,
-  Single,  // A float that is spelt with the digits of its 32 bits.
-  Time,    // Seconds since 1970, with nanoseconds in `size`.
-  Date,    // A time at midnight.
+  Single,    // A float that is spelt with the digits of its 32 bits.
+  Time,      // Seconds since 1970, with nanoseconds in `size`.
+  Date,      // A time at midnight.
+  Duration,  // Seconds, rounded down, with nanoseconds in `size`.
   Text,
   Bytes,
   Message,  // Still encoded.
@@ -72,6 +73,10 @@ struct Value {
     if (is_real()) return real;
     require(is_integer(), "expected a number");
     return type == Type::Big ? double(uint64_t(integer)) : double(integer);
+  }
+  Wide nanoseconds() const {
+    require(is_time() || type == Type::Duration, "expected a time");
+    return integer * kBillion + size;
   }
   std::string_view string() const {
     require(is_string(), "expected text or bytes");
@@ -121,6 +126,15 @@ inline Value time_at(Wide nanoseconds) {
   return make_value(Type::Time, size_t(since % kBillion), seconds);
 }
 
+// One of over 10,000 years is left to Python, which warns of it.
+inline Value duration_of(Wide nanoseconds) {
+  constexpr Wide kLongest = 315'576'000'001 * kBillion;
+  require(nanoseconds > -kLongest && nanoseconds < kLongest, "a time is out of range");
+  Wide since = nanoseconds + kLongest;
+  int64_t seconds = int64_t(since / kBillion - kLongest / kBillion);
+  return make_value(Type::Duration, size_t(since % kBillion), seconds);
+}
+
 inline Value of_string(std::string_view string, Type type = Type::Text) {
   require(string.size() <= INT32_MAX, "a text is too long");
   return make_value(type, string.size(), string.data());
@@ -140,6 +154,7 @@ inline Value of_items(const Value* items, size_t size, Type type = Type::List) {
 inline bool is_true(Value value) {
   if (value.type <= Type::Big) return value.integer != 0;
   if (value.is_real()) return value.real != 0;
+  if (value.type == Type::Duration) return value.nanoseconds() != 0;
   return value.size != 0 || value.is_time() || value.type == Type::Message;
 }
 

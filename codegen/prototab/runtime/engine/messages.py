@@ -1,4 +1,4 @@
-"""Messages in cells. The engine hands them over still encoded."""
+"""Messages in cells, which the engine hands over still encoded, and durations, which come as pairs."""
 
 from collections.abc import Callable
 from typing import Any
@@ -6,10 +6,11 @@ from typing import Any
 from ..descriptors import find_class
 from ..tables.kinds.base import Convert
 from ..tables.shape import CellType, ListOf, MapOf, TupleOf
+from ..values.durations import of_nanoseconds
 
 
 def parser(type_: CellType) -> Convert | None:
-    """What parses the messages in a cell, which may be null; None if it holds none."""
+    """What parses those in a cell, which may be null; None if it holds none."""
     match type_:
         case ListOf(item_type) if item := parser(item_type):
             return _or_null(lambda cell: list(map(item, cell)))
@@ -20,6 +21,8 @@ def parser(type_: CellType) -> Convert | None:
             return _or_null(
                 lambda cell: tuple(f(v) if f else v for f, v in zip(items, cell, strict=True))
             )
+        case "duration":
+            return _or_null(lambda pair: of_nanoseconds(pair[0] * 10**9 + pair[1]))
         case type():
             return _or_null(type_.FromString)
     return None

@@ -30,7 +30,7 @@ class Parts:
         message: Any,
         params: Mapping[str, object],
     ) -> None:
-        self._params = params
+        self._params, self._shelf = params, engine.new_shelf()
         self.engine, self.stream = engine, records_behind(message)
         self._checker, self._input, self._message = checker, input_, message
         self._raw: object = message.raw if isinstance(message, UnparsedMessage) else None
@@ -62,7 +62,7 @@ class Parts:
         data = self._whole() if part is None else self._encoded(part)
         parsed = _parsed_plan(self.engine, with_params(plan.text, self._params))
         functions = tuple(conversions.values())
-        return self.engine.start(
+        run = self.engine.start(
             parsed,
             self._checker.schema,
             data,
@@ -74,6 +74,8 @@ class Parts:
             converted,
             FINE_EPOCH,
         )
+        # The rows that tables take from one another are computed once for an input.
+        return self.engine.with_shelf(run, self._shelf)
 
     def _whole(self) -> object:
         if self.stream is not None:

@@ -76,15 +76,15 @@ def stored(scope: Scope, message: Name, field: FieldDescriptor, mode: str = "") 
     return message.fields[field.number][0]
 
 
-def time_of(scope: Scope, message: Name, kind: str) -> Term:
-    """A Timestamp or Duration, by its name, as a value."""
+def time_of(scope: Scope, message: Name, word: str) -> Term:
+    """What the engine's operation of that word makes of a Timestamp or Duration."""
     for number, (part, type_) in enumerate([("seconds", "int64"), ("nanos", "int32")], 1):
         if number not in message.fields:
             message.fields[number] = (
                 _part(scope, message, f".{part}"),
                 ("plain", type_, str(number)),
             )
-    return (kind.lower(), message.fields[1][0], message.fields[2][0])
+    return (word, message.fields[1][0], message.fields[2][0])
 
 
 def enum_name(scope: Scope, number: Name, enum: t.EnumType) -> Term:
@@ -142,5 +142,5 @@ def _shown(scope: Scope, value: Name, field: FieldDescriptor, wanted: t.Type) ->
         return enum_name(scope, value, wanted)
     assert field.message_type
     if field.message_type.name in ("Timestamp", "Duration"):
-        return time_of(scope, value, field.message_type.name)
+        return time_of(scope, value, field.message_type.name.lower())
     return stored(scope, value, field.message_type.fields[0])

@@ -10,6 +10,11 @@ from prototab.compiler.operations import messages, times
 from prototab.runtime.values.times import epoch_seconds, parse_time
 
 _EPOCH: Term = ("time", "0", "1")
+_OF_MESSAGES: dict[e.Operation, str] = {
+    messages.timestamp_value: "timestamp",
+    messages.duration_value: "duration",
+    messages.exact_duration: "exact-duration",
+}
 
 directly(
     {
@@ -21,10 +26,10 @@ directly(
 )
 
 
-@translates(messages.timestamp_value, messages.duration_value)
+@translates(*_OF_MESSAGES)
 def _of_message(scope: Scope, node: e.Apply, message: e.Expression) -> Term:
-    kind = "Duration" if node.operation is messages.duration_value else "Timestamp"
-    return scope.naming([scope.term(message)], lambda name: fields.time_of(scope, name, kind))
+    word = _OF_MESSAGES[node.operation]
+    return scope.naming([scope.term(message)], lambda name: fields.time_of(scope, name, word))
 
 
 @translates(times.in_utc)
