@@ -1,4 +1,4 @@
-"""URLs as input and output, on stores in this process. tests/conformance/test_scale.py has S3."""
+"""URLs as input and output, on stores in this process. tests/conformance/test_s3.py has S3."""
 
 import gzip
 import io

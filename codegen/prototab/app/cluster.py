@@ -5,12 +5,13 @@ import pickle
 import sys
 import time
 import uuid
+import warnings
 from collections import deque
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache, partial
 from pathlib import Path
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import Any
 
 from ..runtime.extras import require
@@ -21,19 +22,20 @@ from .workers import Ended, Event, Work
 _PACKAGE = __name__.partition("._runtime.")[0] if "._runtime." in __name__ else "prototab"
 _QUEUED = 256
 """Works that the scheduler gets beyond those that run, so that a cluster which can grow does."""
-_SECONDS_BETWEEN_EVENTS = 2
+_SECONDS_BETWEEN_EVENTS, _SECONDS_OF_PATIENCE = 2, 10
 
 
 @contextmanager
 def connected(address: str) -> Iterator["Cluster"]:
     dask = require("distributed", "dask")
     try:
-        client = dask.Client(address, set_as_default=False)
+        with warnings.catch_warnings():
+            # Dask also compares the versions of libraries that are not used here, such as pandas.
+            warnings.filterwarnings("ignore", r"(?s)Mismatched versions(?!.*\| distributed )")
+            client = dask.Client(address, set_as_default=False)
     except (OSError, ValueError) as error:
         raise CommandError(f"--scheduler: cannot connect to {address}: {error}") from None
     with client:
-        if not client.nthreads():
-            report("note", "the cluster has no workers yet; waiting for some")
         yield Cluster(dask, client)
 
 
@@ -60,7 +62,7 @@ class Cluster:
     ) -> Generator[Event, None, None]:
         client, topic = self._client, f"{_PACKAGE}-{uuid.uuid4().hex}"
         waiting, busy = deque(positions), set[Any]()
-        arrived: SimpleQueue[tuple[int, Any]] = SimpleQueue()
+        arrived: SimpleQueue[Event] = SimpleQueue()
         client.subscribe_topic(topic, lambda event: arrived.put(event[1]))
         while waiting or busy:
             while waiting and len(busy) < count:
@@ -69,7 +71,7 @@ class Cluster:
                 call = pickle.dumps(_Call(_release(), pickled(works[position]), topic, position))
                 busy.add(future := client.submit(pickle.loads, call, key=f"{topic}-{position}"))
                 future.add_done_callback(partial(_put, arrived, position))
-            position, value = arrived.get()
+            position, value = self._next_of(arrived)
             if isinstance(value, int):
                 yield position, value
                 continue
@@ -80,12 +82,20 @@ class Cluster:
                 killed.append(position)
                 continue
             except ImportError as error:
-                raise CommandError(f"the cluster's workers need {_PACKAGE}: {error}") from None
+                raise CommandError(f"on a worker of the cluster: {error}") from None
             except Exception as error:
                 raise CommandError(f"the cluster failed: {str(error) or repr(error)}") from None
             finally:
                 value.release()
             yield from ((position, each) for each in sent)
+
+    def _next_of(self, arrived: "SimpleQueue[Event]") -> Event:
+        while True:
+            with suppress(Empty):
+                return arrived.get(timeout=_SECONDS_OF_PATIENCE)
+            if self._client.status == "running" and not self._client.nthreads():
+                report("note", "the cluster has no workers; waiting for some")
+                return arrived.get()
 
 
 class _Call:
@@ -98,7 +108,7 @@ class _Call:
         return _serve, self._arguments
 
 
-def _put(arrived: "SimpleQueue[tuple[int, Any]]", position: int, future: Any) -> None:
+def _put(arrived: "SimpleQueue[Event]", position: int, future: Any) -> None:
     arrived.put((position, future))
 
 

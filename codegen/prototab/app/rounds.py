@@ -13,7 +13,7 @@ from ..runtime.spool import pickled
 from ..runtime.table import AnyTable
 from .atomic import WriteError
 from .catalog import Catalog
-from .console import CommandError, cause_of, progress, read_so_far, report
+from .console import CommandError, cause_of, log_progress, progress, read_so_far, report
 from .extension import Finished
 from .jobs import FAULTS, STANDARD_INPUT, Failure, Job, Task, Wanted, observed, prepare, tables_of
 from .options import Options
@@ -75,18 +75,25 @@ class Rounds:
 
         def take(at: int, value: Any) -> None:
             nonlocal total
+            if at in done:
+                return
             if isinstance(value, int):
                 total, read[at] = total + value - read.get(at, 0), value
-            elif at not in done:
+            else:
                 outcome = _Outcome(fault=value.cause) if isinstance(value, Ended) else value
                 if outcome.is_fatal:
                     raise CommandError(outcome.fault)
                 waiting[at] = outcome
                 done.add(at)
             amount = f", {read_so_far(total, None)}" if total else ""
-            progress(f"{doing}: {len(done)} of {len(uses)} done{amount}", bool(options.scheduler))
+            show(f"{doing}: {len(done)} of {len(uses)} done{amount}", len(done) == len(uses))
 
-        progress(f"{doing}: 0 of {len(uses)} done", bool(options.scheduler))
+        def show(text: str, is_news: bool) -> None:
+            progress(text)
+            if options.scheduler:
+                log_progress(text, is_news)
+
+        show(f"{doing}: 0 of {len(uses)} done", True)
         elsewhere = set(moved)
         with closing(self._run([self._work(at, uses[at]) for at in moved])) as events:
             for at, use in uses.items():

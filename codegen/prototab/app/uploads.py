@@ -49,7 +49,8 @@ def put_in_place(drafts: Sequence[tuple[Url, Url | None]]) -> None:
     def move(edit: tuple[Url, Url]) -> None:
         make_folder(edit[0].parent)
         with edit[1].store() as (_, source), edit[0].store() as (store, target):
-            store.mv(source, target)
+            # Objects cannot be renamed, and their drafts are removed many at a time.
+            (store.cp_file if store.async_impl else store.mv)(source, target)
         edit[0].forget()
 
     _for_each(move, [(url, draft) for url, draft in drafts if draft], drafts[0][0])

@@ -12,6 +12,7 @@ from prototab.app.console import UsageError, cause_of, report
 from prototab.app.main import status_of
 from prototab.app.options import column_names
 from prototab.runtime.inputs.framings import FRAMINGS, splitter
+from prototab.runtime.places import named
 
 HELP = "turn a table in the nested shape back into protobuf records"
 
@@ -46,7 +47,7 @@ def _encode(arguments: argparse.Namespace) -> int:
     from prototab.api.encoder import message_for, records_of, sheet_named
     from prototab.api.schemas import load_schema
 
-    name, output = arguments.input, arguments.output
+    name, output = named(arguments.input), arguments.output and named(arguments.output)
     ending = Path((output or "").lower().removesuffix(".gz")).suffix.removeprefix(".")
     framing = arguments.framing or (ending if ending in _writable() else "varint")
     if output in (None, "-") and sys.stdout.isatty() and not splitter(framing).digits:

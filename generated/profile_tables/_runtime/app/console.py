@@ -65,14 +65,19 @@ def told() -> Sequence[Told]:
     return _TOLD.get() or ()
 
 
-def progress(text: str, logged: bool = False) -> None:
-    """Replaces a terminal's line of progress. Elsewhere, what is `logged` gets a line now and then."""
-    global _progress_is_shown, _log_is_due
-    if not sys.stderr.isatty():
-        if logged and (now := time.monotonic()) >= _log_is_due:
-            _log_is_due = now + _LOG_SECONDS
-            print(printable(text), file=sys.stderr, flush=True)
-    elif text or _progress_is_shown:
+def log_progress(text: str, is_news: bool) -> None:
+    """Where there is no terminal, a line of progress is kept now and then."""
+    global _log_is_due
+    now = time.monotonic()
+    if (is_news or now >= _log_is_due) and not sys.stderr.isatty():
+        _log_is_due = now + _LOG_SECONDS
+        print(printable(text), file=sys.stderr, flush=True)
+
+
+def progress(text: str) -> None:
+    """Replaces the line of progress. Only a terminal gets it."""
+    global _progress_is_shown
+    if (text or _progress_is_shown) and sys.stderr.isatty():
         _progress_is_shown = bool(text)
         # A line that wraps cannot be erased.
         line = printable(text)[: shutil.get_terminal_size().columns - 1]
