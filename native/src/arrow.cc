@@ -1,244 +1,195 @@
 #include "arrow.h"
 
+#include <sys/mman.h>
+
+#include "filler.h"
+
 namespace prototab {
 namespace {
 
-constexpr const char* kMisfit = "a value does not fit its column";
-constexpr size_t kRowsToJudgeBy = 256;
+constexpr size_t kAlignment = 64, kHugePage = 1 << 21;
 
-class Column {
+// The memory of one batch. In huge pages, the system provides it many times as quickly.
+std::shared_ptr<char> new_block(size_t size) {
+  size_t huge = (size + kHugePage / 2) / kHugePage * kHugePage;
+  void* memory;
+  if (posix_memalign(&memory, huge ? kHugePage : kAlignment, std::max(size, huge))) {
+    throw std::bad_alloc();
+  }
+#ifdef MADV_HUGEPAGE
+  if (huge) madvise(memory, huge, MADV_HUGEPAGE);
+#endif
+  return {static_cast<char*>(memory), std::free};
+}
+
+// Each array has one, since a consumer may move a child out and release the rest.
+struct Owner {
+  std::shared_ptr<char> block;
+  const void* buffers[3] = {};
+  std::vector<ArrowArray> children;
+  std::vector<ArrowArray*> pointers;
+
+  ~Owner() {
+    for (ArrowArray& child : children) {
+      if (child.release) child.release(&child);
+    }
+  }
+};
+
+void release(ArrowArray* array) {
+  delete static_cast<Owner*>(array->private_data);
+  array->release = nullptr;
+}
+
+size_t rows_of_child(const Column& column, size_t rows) {
+  return column.layout == Layout::List ? column.items().length : rows;
+}
+
+// At least as much as `Copier` takes.
+size_t block_size(const Column& column, size_t rows) {
+  size_t size = rows / 8 + rows * column.width() + column.bytes.size() + 4 * kAlignment;
+  for (auto& child : column.children) size += block_size(*child, rows_of_child(column, rows));
+  return size;
+}
+
+bool has_fine_times(const Column& column) {
+  return !column.nanoseconds.empty() ||
+         std::any_of(column.children.begin(), column.children.end(),
+                     [](auto& child) { return has_fine_times(*child); });
+}
+
+// Copies columns into one block, as Arrow lays them out.
+class Copier {
  public:
-  explicit Column(const ArrowSchema& schema) {
-    static const std::map<std::string_view, Layout> kLayouts = {
-        {"b", Bool},   {"l", Int64},      {"L", Uint64},     {"tdD", Date}, {"f", Float},
-        {"g", Double}, {"tsu:UTC", Time}, {"tsn:UTC", Time}, {"u", Text},   {"z", Bytes},
-        {"+l", List},  {"+m", List},      {"+s", Struct},    {"tDu", Time}, {"tDn", Time},
-    };
-    auto found = kLayouts.find(schema.format);
-    require(found != kLayouts.end() && !schema.dictionary, "a column has an unknown type");
-    layout_ = found->second;
-    wants_nanoseconds_ = found->first == "tsn:UTC" || found->first == "tDn";
-    copied_ = layout_ == Int64 ? Type::Int : layout_ == Double ? Type::Float : Type(-1);
-    require(layout_ == Struct || schema.n_children == (layout_ == List), kMisfit);
-    for (int64_t at = 0; at < schema.n_children; ++at) {
-      children_.push_back(std::make_unique<Column>(*schema.children[at]));
-    }
-    if (layout_ >= Text && layout_ <= List) values_.put(int32_t(0));
-  }
+  explicit Copier(size_t size) : block_(new_block(size)), next_(block_.get()) {}
 
-  void add_cells(const Value* cells) {
-    for (auto& child : children_) child->add_quickly(*cells++);
-    ++length_;
-  }
-
-  size_t size() const {
-    size_t size = values_.size() + bytes_.size();
-    for (auto& child : children_) size += child->size();
-    return size;
-  }
-
-  // Growing step by step would copy each byte twice.
-  void expect(size_t times_as_many) {
-    for (Buffer* buffer : {&values_, &bytes_}) {
-      buffer->room(std::min<size_t>(buffer->size() * times_as_many, 1 << 26));
-    }
-    for (auto& child : children_) child->expect(times_as_many);
-  }
-
-  // Of a table. Gives the columns that now hold nanoseconds, though their fields do not say so.
-  std::vector<size_t> settle_times(bool refines) {
-    std::vector<size_t> refined;
-    for (size_t at = 0; at < children_.size(); ++at) {
-      bool is_refined = refines && children_[at]->has_fine_times();
-      if (is_refined) refined.push_back(at);
-      children_[at]->count_nanoseconds(is_refined);
-    }
-    return refined;
-  }
-
-  // Each array owns its column, since a consumer may move a child out and release the rest.
-  static void hand_over(std::unique_ptr<Column> owned, ArrowArray& array) {
-    Column& column = *owned;
-    column.arrays_.resize(column.children_.size());
-    for (size_t at = 0; at < column.children_.size(); ++at) {
-      column.pointers_.push_back(&column.arrays_[at]);
-      hand_over(std::move(column.children_[at]), column.arrays_[at]);
-    }
-    column.finish_buffers();
-    array = {int64_t(column.length_),
-             int64_t(column.nulls_),
+  // The array can be released as soon as this starts on its children.
+  Owner& open(ArrowArray& array, size_t rows, size_t buffers, size_t children) {
+    auto owner = std::make_unique<Owner>();
+    owner->block = block_;
+    owner->children.resize(children);
+    for (ArrowArray& child : owner->children) owner->pointers.push_back(&child);
+    array = {int64_t(rows),
              0,
-             column.layout_ == Struct                            ? 1
-             : column.layout_ == Text || column.layout_ == Bytes ? 3
-                                                                 : 2,
-             int64_t(column.arrays_.size()),
-             column.buffers_,
-             column.pointers_.data(),
+             0,
+             int64_t(buffers),
+             int64_t(children),
+             owner->buffers,
+             owner->pointers.data(),
              nullptr,
              release,
-             owned.release()};
+             owner.get()};
+    return *owner.release();
   }
 
-  ~Column() {
-    for (ArrowArray& array : arrays_) {
-      if (array.release) array.release(&array);
+  void copy(Column& column, size_t rows, bool in_nanoseconds, ArrowArray& array) {
+    Layout layout = column.layout;
+    bool is_string = layout == Layout::Text || layout == Layout::Bytes;
+    Owner& owner =
+        open(array, rows, layout == Layout::Struct ? 1 : 2 + is_string, column.children.size());
+    if (column.is_null_if_absent && rows && std::memchr(column.present, false, rows)) {
+      auto [bits, count] = as_bits(column.present, rows);
+      owner.buffers[0] = bits, array.null_count = int64_t(rows - count);
+    }
+    bool is_time = layout == Layout::Time || layout == Layout::Duration;
+    if (layout == Layout::Bool) {
+      owner.buffers[1] = as_bits(column.slots<bool>(), rows).first;
+    } else if (is_time && (in_nanoseconds || column.wants_nanoseconds)) {
+      owner.buffers[1] = as_nanoseconds(column, rows);
+    } else if (is_string || layout == Layout::List) {
+      size_t end = is_string ? column.bytes.size() : column.items().length;
+      require(end <= INT32_MAX, "a batch is too large");
+      owner.buffers[1] = as_offsets(column.slots<uint32_t>(), rows);
+      if (is_string) owner.buffers[2] = as_they_are(column.bytes.data(), end);
+    } else if (layout != Layout::Struct) {
+      owner.buffers[1] = as_they_are(column.slots<char>(), rows * column.width());
+    }
+    for (size_t at = 0; at < column.children.size(); ++at) {
+      copy(*column.children[at], rows_of_child(column, rows), in_nanoseconds, owner.children[at]);
     }
   }
 
  private:
-  enum Layout { Bool, Int64, Uint64, Float, Double, Time, Date, Text, Bytes, List, Struct };
-
-  static void release(ArrowArray* array) {
-    delete static_cast<Column*>(array->private_data);
-    array->release = nullptr;
-  }
-
-  bool has_fine_times() const {
-    return !nanoseconds_.empty() ||
-           std::any_of(children_.begin(), children_.end(),
-                       [](auto& child) { return child->has_fine_times(); });
-  }
-
-  void count_nanoseconds(bool everywhere) {
-    for (auto& child : children_) child->count_nanoseconds(everywhere);
-    if (layout_ != Time || !(everywhere || wants_nanoseconds_)) return;
-    nanoseconds_.resize(length_);
-    auto* times = reinterpret_cast<int64_t*>(values_.data());
-    for (size_t at = 0; at < length_; ++at) {
-      Wide count = Wide(times[at]) * 1000 + nanoseconds_[at];
-      require(count > INT64_MIN && count <= INT64_MAX, "a time does not fit in nanoseconds");
-      times[at] = int64_t(count);
-    }
-  }
-
-  [[gnu::always_inline]] void add_quickly(const Value& value) {
-    values_.prefetch();
-    if (usually(value.type == copied_)) values_.put(value.integer), ++length_;
-    else if (value.type == Type::Text && layout_ == Text) add_string(value), ++length_;
-    else add(value);
-  }
-
-  // The fields of a null value are all zero, so it takes the same way as any other.
-  [[gnu::noinline]] void add(Value value) {
-    if (value.is_null()) note_null();
-    switch (layout_) {
-      case Bool: put<char>(value, value.type == Type::Bool); break;
-      case Int64: put<int64_t>(value, is_int(value)); break;
-      case Uint64:
-        put<uint64_t>(value, is_int(value) ? value.integer >= 0 : value.type == Type::Big);
-        break;
-      case Float: values_.put(value.is_null() ? 0.f : float(value.number())); break;
-      case Double: values_.put(value.is_null() ? 0. : value.number()); break;
-      case Date:
-        put<int32_t>(of_int(value.integer / 86400, value.type), value.type == Type::Date);
-        break;
-      case Time:
-        require(value.type == Type::Time || value.type == Type::Duration || value.is_null(),
-                kMisfit);
-        values_.put(int64_t(value.integer * 1'000'000 + value.size / 1000));
-        if (value.size % 1000) {
-          if (nanoseconds_.size() <= length_) nanoseconds_.resize(2 * length_ + 64);
-          nanoseconds_[length_] = uint16_t(value.size % 1000);
-        }
-        break;
-      case Text:
-      case Bytes:
-        require(value.type == (layout_ == Text ? Type::Text : Type::Bytes) || value.is_null(),
-                kMisfit);
-        add_string(value);
-        break;
-      default: add_nested(value);
-    }
-    ++length_;
-  }
-
-  static bool is_int(Value value) { return value.type == Type::Int; }
-
   template <class T>
-  void put(Value value, bool fits) {
-    require(fits || value.is_null(), kMisfit);
-    values_.put(T(value.integer));
+  T* take(size_t count) {
+    T* taken = reinterpret_cast<T*>(next_);
+    next_ += (count * sizeof(T) + kAlignment - 1) / kAlignment * kAlignment;
+    return taken;
   }
 
-  [[gnu::always_inline]] void add_string(Value value) {
-    bytes_.prefetch();
-    bytes_.add({value.data, value.size});
-    add_offset(bytes_.size());
+  const char* as_they_are(const char* bytes, size_t size) {
+    char* copy = take<char>(size);
+    if (size) std::memcpy(copy, bytes, size);
+    return copy;
   }
 
-  void add_offset(size_t offset) {
-    require(offset <= INT32_MAX, "a batch is too large");
-    values_.put(int32_t(offset));
+  // With the number of those that are set.
+  std::pair<const uint8_t*, size_t> as_bits(const bool* flags, size_t count) {
+    uint8_t* bits = take<uint8_t>(count / 8 + 1);
+    size_t set = 0;
+    auto pack = [&](size_t at, size_t size) {
+      uint64_t word = 0;
+      std::memcpy(&word, flags + at * 8, size);
+      bits[at] = uint8_t(word * 0x0102040810204080 >> 56);
+      set += word * 0x0101010101010101 >> 56;
+    };
+    for (size_t at = 0; at < count / 8; ++at) pack(at, 8);
+    if (count % 8) pack(count / 8, count % 8);
+    return {bits, set};
   }
 
-  void add_nested(Value value) {
-    if (layout_ == List) {
-      for (size_t at = 0; at < value.size; ++at) children_[0]->add(value[at]);
-      return add_offset(children_[0]->length_);
+  // An absent row ends where the one before it does.
+  const uint32_t* as_offsets(const uint32_t* ends, size_t rows) {
+    uint32_t *offsets = take<uint32_t>(rows + 1), end = offsets[0] = 0;
+    for (size_t at = 0; at < rows; ++at) offsets[at + 1] = end = std::max(end, ends[at]);
+    return offsets;
+  }
+
+  const int64_t* as_nanoseconds(Column& column, size_t rows) {
+    column.nanoseconds.resize(rows);
+    int64_t* counts = take<int64_t>(rows);
+    for (size_t at = 0; at < rows; ++at) {
+      Wide count = Wide(column.slots<int64_t>()[at]) * 1000 + column.nanoseconds[at];
+      require(count > INT64_MIN && count <= INT64_MAX, "a time does not fit in nanoseconds");
+      counts[at] = int64_t(count);
     }
-    require(value.is_null() || value.size == children_.size(), kMisfit);
-    for (size_t at = 0; at < children_.size(); ++at) {
-      // The host gives a struct as a map from the names of its fields.
-      children_[at]->add(value.is_null()           ? value
-                         : value.type == Type::Map ? value[at][1]
-                                                   : value[at]);
-    }
+    return counts;
   }
 
-  void note_null() {
-    if (valid_.size() <= length_ / 8) valid_.resize(length_ / 4 + 8, 0xFF);
-    valid_[length_ / 8] &= uint8_t(~(1 << length_ % 8));
-    ++nulls_;
-  }
-
-  void finish_buffers() {
-    if (layout_ == Bool) {  // From a byte each to a bit each, in place.
-      char* bits = values_.data();
-      for (size_t at = 0; at < length_; ++at) {
-        bits[at / 8] = char((at % 8 ? bits[at / 8] : 0) | bits[at] << at % 8);
-      }
-    }
-    if (nulls_) valid_.resize(length_ / 8 + 1, 0xFF);
-    values_.shrink(), bytes_.shrink();
-    buffers_[0] = nulls_ ? valid_.data() : nullptr;
-    buffers_[1] = values_.data();
-    buffers_[2] = bytes_.data();
-  }
-
-  Layout layout_;
-  Type copied_;  // The type, if any, whose eight bytes are right as they are.
-  size_t length_ = 0, nulls_ = 0;
-  Buffer values_, bytes_;
-  std::vector<uint8_t> valid_;
-  bool wants_nanoseconds_;
-  std::vector<uint16_t> nanoseconds_;  // Beyond the microseconds. Empty while no time has any.
-  std::vector<std::unique_ptr<Column>> children_;
-
-  const void* buffers_[3];
-  std::vector<ArrowArray> arrays_;
-  std::vector<ArrowArray*> pointers_;
+  std::shared_ptr<char> block_;
+  char* next_;
 };
 
 }  // namespace
 
-std::vector<size_t> arrow_batch(Rows& rows, const ArrowSchema& schema, size_t size, bool refines,
-                                ArrowArray& batch) {
-  require(std::string_view(schema.format) == "+s" && size_t(schema.n_children) == rows.width(),
-          "the schema does not fit the plan");
-  auto table = std::make_unique<Column>(schema);
-  const Value* cells;
-  for (size_t count = 1, read = 0; (cells = rows.next()); ++count) {
-    table->add_cells(cells);
-    if (count <= kRowsToJudgeBy) read += rows.item_size();
-    if (count % 16) continue;
-    size_t filled = table->size() + 1;
+void fill(Column& table, Rows& rows, size_t size) {
+  const size_t width = rows.width();
+  require(table.children.size() == width, "the schema does not fit the plan");
+  Filler filler(rows.host());
+  const auto* columns = table.children.data();
+  for (size_t next_look = 1; const Value* cells = rows.next();) {
+    size_t row = table.append();
+    for (size_t at = 0; at < width; ++at) filler.store(*columns[at], row, cells[at]);
+    if (table.length < next_look) continue;
+    // Measuring takes as long as a row does, so it waits until the size may be near.
+    size_t filled = table.size(table.length);
     if (filled > size) break;
-    if (count == kRowsToJudgeBy) {
-      table->expect(std::min(size / filled, rows.input_size() / (read ? read : filled)) * 9 / 8);
-    }
+    next_look += std::clamp<size_t>(table.length * (size - filled) / filled / 2, 1,
+                                    std::min<size_t>(table.length, 256));
   }
-  std::vector<size_t> refined = table->settle_times(refines);
-  Column::hand_over(std::move(table), batch);
+}
+
+std::vector<size_t> hand_over(Column& table, bool refines, ArrowArray& batch) {
+  const size_t rows = table.length;
+  Copier copier(block_size(table, rows));
+  Owner& owner = copier.open(batch, rows, 1, table.children.size());
+  std::vector<size_t> refined;
+  for (size_t at = 0; at < table.children.size(); ++at) {
+    bool is_refined = refines && has_fine_times(*table.children[at]);
+    if (is_refined) refined.push_back(at);
+    copier.copy(*table.children[at], rows, is_refined, owner.children[at]);
+  }
+  table.clear(rows);
   return refined;
 }
 

@@ -1,6 +1,7 @@
-// Builds Arrow's columns, and hands them over through its C data interface.
+// Fills a table's columns, and hands them over through Arrow's C data interface.
 #pragma once
 
+#include "column.h"
 #include "rows.h"
 
 // As https://arrow.apache.org/docs/format/CDataInterface.html lays them out.
@@ -22,10 +23,11 @@ struct ArrowArray {
 
 namespace prototab {
 
-// Fills `batch` with further rows of about `size` bytes. The schema is a struct, with a field for
-// each cell. A value that does not fit its field is declined. If it `refines`, a column of
-// microseconds that has finer times holds nanoseconds instead; the result lists those columns.
-std::vector<size_t> arrow_batch(Rows& rows, const ArrowSchema& schema, size_t size, bool refines,
-                                ArrowArray& batch);
+// Fills a table's empty columns with further rows, of about `size` bytes in all.
+void fill(Column& table, Rows& rows, size_t size);
+
+// Moves the rows to `batch`. If it `refines`, a column of microseconds that has finer times holds
+// nanoseconds instead; the result lists those columns.
+std::vector<size_t> hand_over(Column& table, bool refines, ArrowArray& batch);
 
 }  // namespace prototab

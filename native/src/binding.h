@@ -41,6 +41,15 @@ template <>
 inline constexpr const char* kCapsule<ArrowArray> = "arrow_array";
 
 template <class T>
+void dispose(T* thing) {
+  delete thing;
+}
+inline void dispose(ArrowArray* array) {
+  if (array->release) array->release(array);
+  delete array;
+}
+
+template <class T>
 T& opened(PyObject* capsule) {
   void* pointer = PyCapsule_GetPointer(capsule, kCapsule<T>);
   if (!pointer) throw PythonError();
@@ -49,13 +58,8 @@ T& opened(PyObject* capsule) {
 
 template <class T>
 Object enclosed(std::unique_ptr<T> thing) {
-  Object capsule = owned(PyCapsule_New(thing.get(), kCapsule<T>, [](PyObject* capsule) {
-    T* thing = &opened<T>(capsule);
-    if constexpr (std::is_same_v<T, ArrowArray>) {
-      if (thing->release) thing->release(thing);
-    }
-    delete thing;
-  }));
+  Object capsule = owned(PyCapsule_New(thing.get(), kCapsule<T>,
+                                       [](PyObject* capsule) { dispose(&opened<T>(capsule)); }));
   thing.release();
   return capsule;
 }
@@ -71,6 +75,17 @@ inline Value texts_of(PyObject* iterable, Arena& arena) {
   for_each(iterable, [&](PyObject* text) { texts.push_back(arena.string(text_of(text))); });
   return arena.list(texts);
 }
+
+// Bytes that are one record, or that hold those at some spans.
+struct Window {
+  size_t size() const;
+  std::string_view operator[](size_t at) const;
+
+  std::string_view bytes, spans;
+};
+
+// Each item is bytes, or bytes and their spans. The tuple keeps them alive and unchanged.
+std::vector<Window> windows_in(PyObject* tuple);
 
 // What the module's `schema` gives.
 struct Described {
@@ -89,31 +104,28 @@ class Run : public Host {
  public:
   static constexpr const char* kCapsuleName = "prototab_native.Run";
 
-  Run(PyObject* plan, PyObject* described, PyObject* input, int64_t before, PyObject* functions,
-      Selection selection, PyObject* fine_epoch);
+  Run(PyObject* plan, PyObject* described, PyObject* input, int64_t before, Selection selection,
+      PyObject* fine_epoch);
 
-  // Taking the GIL back for each call of a function could mean waiting for it each time.
   template <class Work>
   void work(Work work, bool needs_gil = false) {
     require(ready_, "the run has failed, or is in use");
     ready_ = false;
     {
-      WithoutGil released(!needs_gil && !function_count_);
+      WithoutGil released(!needs_gil);
       work(rows_);
     }
     ready_ = true;
   }
 
   void pause() override;
-  Value call(size_t function, Value argument, Arena& arena) override;
   std::string any_text(Value packed, Value hex_fields) override;
 
   Objects objects;
+  Arena arena;  // For what must last as long as the rows.
 
  private:
-  Object plan_, described_, input_, functions_;
-  size_t function_count_ = size_t(PyTuple_Size(functions_.get()));
-  Arena arena_;
+  Object plan_, described_, input_;
   Rows rows_;
   bool ready_ = true;
 };

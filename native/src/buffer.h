@@ -28,21 +28,30 @@ class Buffer {
   }
   void keep(char* end) { end_ = end; }
 
-  // For writing to more buffers in turn than the processor can follow.
-  void prefetch() const { __builtin_prefetch(reinterpret_cast<void*>(uintptr_t(end_) + 512), 1); }
-
   void add(std::string_view bytes) {
     if (!bytes.empty()) std::memcpy(room(bytes.size()), bytes.data(), bytes.size());
     end_ += bytes.size();
+  }
+  // The same, without a call if there are few bytes. Moves that overlap spare a loop.
+  [[gnu::always_inline]] void add_short(std::string_view bytes) {
+    const size_t size = bytes.size();
+    const char* from = bytes.data();
+    char* to = room(size);
+    end_ = to + size;
+    if (size - 4 <= 12) {
+      size_t inner = size / 8 * 4;
+      for (size_t at : {size_t(0), inner, size - 4 - inner, size - 4})
+        std::memcpy(to + at, from + at, 4);
+    } else if (size > 16) {
+      std::memcpy(to, from, size);
+    } else if (size) {
+      for (size_t at : {size_t(0), size / 2, size - 1}) to[at] = from[at];
+    }
   }
   template <class T>
   void put(T number) {
     std::memcpy(room(sizeof number), &number, sizeof number);
     end_ += sizeof number;
-  }
-  // A little room is left, since malloc reuses a large block only for one that is no larger.
-  void shrink() {
-    if (size_t(limit_ - end_) > size() / 3) resize(size() + 1);
   }
 
  private:

@@ -1,114 +1,184 @@
 #include "checker.h"
 
-#include <algorithm>
-#include <bitset>
-
+#include "utf8.h"
 #include "words.h"
 
 namespace prototab {
 namespace {
 
-constexpr int kMostDepth = 64;   // Safely below protobuf's 100, however a library counts.
-constexpr size_t kSlots = 1024;  // Fields beyond these share one, and Python then looks again.
+constexpr const char* kDamaged = "the input is damaged";
+constexpr int kMostDepth = 64;  // Safely below protobuf's 100, however a library counts.
+constexpr ptrdiff_t kLookahead = 24;
+constexpr uint64_t kHighBits = kOnes << 7;
 
-[[gnu::always_inline]] inline bool is_ascii(std::string_view text) {
-  return !(any_word(text, [](uint64_t word) { return word; }) & 0x8080808080808080);
+uint64_t word_at(const char* at) {
+  uint64_t word;
+  std::memcpy(&word, at, sizeof word);
+  return word;
 }
 
-bool is_utf8(std::string_view text) {
-  static constexpr uint32_t kLeast[] = {0, 0x80, 0x800, 0x10000};
-  for (size_t at = 0; at < text.size();) {
-    uint32_t first = uint8_t(text[at++]);
-    if (first < 0x80) continue;
-    size_t more = first >= 0xF0 ? 3 : first >= 0xE0 ? 2 : 1;
-    if (first < 0xC0 || first > 0xF4 || more > text.size() - at) return false;
-    uint32_t code = first & (0x3F >> more);
-    for (char byte : text.substr(at, more)) {
-      if ((byte & 0xC0) != 0x80) return false;
-      code = code << 6 | (byte & 0x3F);
-    }
-    at += more;
-    if (code < kLeast[more] || code > 0x10FFFF || (code >= 0xD800 && code < 0xE000)) return false;
+// It reads 16 bytes at least, and has no branch on a short text's length to guess wrongly.
+[[gnu::always_inline]] inline bool is_ascii(const char* text, size_t size) {
+  static constexpr char kMask[33] =
+      "\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80";
+  if (size > 16) return !(any_word({text, size}, [](uint64_t word) { return word; }) & kHighBits);
+  const char* mask = kMask + 16 - size;
+  return !((word_at(text) & word_at(mask)) | (word_at(text + 8) & word_at(mask + 8)));
+}
+
+// Whether it is whole varints, of which none is long enough to overflow.
+bool are_short_varints(const char* bytes, size_t size) {
+  if (size && bytes[size - 1] & 0x80) return false;
+  if (size < 10) return true;
+  uint32_t continued = 0, too_long = 0;
+  for (size_t at = 0; at < size; ++at) {
+    continued = continued << 1 | uint8_t(bytes[at]) >> 7;
+    too_long |= (continued & 511) == 511;
   }
-  return true;
+  return !too_long;
+}
+
+bool is_closed(const Field& field) { return field.enum_type && field.enum_type->is_closed; }
+
+void check_scalar(const Field& field, Wire& wire) {
+  if (!is_closed(field)) return wire.skip(field.wire_type);
+  require(field.enum_type->name_of(int64_t(wire.varint())), "a closed enum lacks a value");
 }
 
 }  // namespace
 
-Checker::Checker(const Schema& schema) {
-  for (size_t id = 1; id <= schema.size(); ++id) {
-    const MessageType& type = schema[TypeId(id)];
-    Message& message = messages_.emplace_back();
-    message.is_strict = type.is_strict;
-    for (const Field& field : type.fields) {
-      Step& step = message.steps.add(field.number);
-      step = {field.type == Scalar::String ? Kind::Text : Kind::Scalar, field.wire_type};
-      step.packable = field.is_repeated && field.type < Scalar::String;
-      if (field.message) {
-        step.kind = field.type == Scalar::Group ? Kind::Group : Kind::Message;
-        step.type = field.message - 1u;
-      } else if (field.enum_type && field.enum_type->is_closed) {
-        step.kind = Kind::Enum, step.type = uint32_t(enums_.size());
-        enums_.push_back(field.enum_type);
-      }
-      if (id == Schema::kInput && !field.is_repeated) {
-        size_t slot = field.oneof ? type.fields.size() + field.oneof : type.places[field.number];
-        step.slot = uint16_t(1 + slot % (kSlots - 1));
+Checker::Checker(const Schema& schema) : schema_(schema), steps_(schema.size() + 1) {
+  std::map<int64_t, size_t> taken;
+  for (const Field& field : schema[Schema::kInput].fields) {
+    if (field.is_repeated) continue;
+    int64_t owner = field.oneof ? -int64_t(field.oneof) : field.number;
+    size_t slot = taken.emplace(owner, taken.size()).first->second;
+    slots_.add(field.number) = uint16_t(1 + slot % (kSlots - 1));
+  }
+  for (size_t id = 0; id <= schema.size(); ++id) {
+    for (const Field& field : schema[id ? TypeId(id) : Schema::kInput].fields) {
+      if (field.number > 15 || field.type == Scalar::Group || is_closed(field)) continue;
+      Step& step = steps_[id][field.number << 3 | field.wire_type];
+      step.message = field.message;
+      step.width = field.wire_type == kFixed64 ? 8 : field.wire_type == kFixed32 ? 4 : 0;
+      step.action = step.width                     ? Action::Fixed
+                    : field.wire_type == kVarint   ? Action::Varint
+                    : field.message                ? Action::Message
+                    : field.type == Scalar::String ? Action::Text
+                                                   : Action::Bytes;
+      if (!id && !field.is_repeated) step.slot_bit = uint16_t(1 << slots_[field.number]);
+      if (field.is_repeated && field.wire_type != kLength) {
+        steps_[id][field.number << 3 | kLength] = {step.width ? Action::Fixeds : Action::Varints,
+                                                   step.width};
       }
     }
   }
 }
 
-[[gnu::always_inline]] inline void Checker::check_scalar(const Step& field, Wire& wire) const {
-  if (field.kind == Kind::Scalar) return wire.skip(field.wire_type);
-  require(enums_[field.type]->name_of(int64_t(wire.varint())), "a closed enum lacks a value");
+int Checker::check(std::string_view message, const char* readable) const {
+  Findings found;
+  check(0, message, readable, 0, found);
+  return found.flags;
 }
 
-[[gnu::always_inline]] inline void Checker::check_field(const Message& type, uint32_t tag,
-                                                        Wire& wire, int depth, int& flags) const {
-  const Step& field = type.steps[tag >> 3];
-  if (usually(field.kind == Kind::Scalar && field.wire_type == (tag & 7))) {
-    wire.skip(tag);
-  } else if (field.kind == Kind::Unknown) {
-    // Libraries differ on what an unknown field means in the entry of a map, or in a message set.
-    require(tag >> 3, "the input is damaged");
-    require(!type.is_strict, "an entry has an unknown field");
-    flags |= kHasUnknownField;
-    wire.skip(tag);
-  } else if (field.wire_type != (tag & 7)) {
-    require(field.packable && (tag & 7) == kLength, "a field holds another type");
-    for (Wire packed(wire.delimited()); !packed.done();) check_scalar(field, packed);
-  } else if (field.kind == Kind::Enum) {
-    check_scalar(field, wire);
-  } else if (field.kind == Kind::Text) {
-    std::string_view text = wire.delimited();
-    require(is_ascii(text) || is_utf8(text), "a string is not UTF-8");
-  } else if (field.kind == Kind::Group) {
-    check(messages_[field.type], wire.group(tag), depth + 1, flags);
-  } else {
-    wire.prefetch();
-    check(messages_[field.type], wire.delimited(), depth + 1, flags);
-  }
-}
-
-void Checker::check(const Message& type, std::string_view message, int depth, int& flags) const {
+// The usual fields, with one test of bounds for each. Anything else goes to `check_field`.
+void Checker::check(TypeId id, std::string_view message, const char* readable, int depth,
+                    Findings& found) const {
+  struct Outer {
+    const char* end;
+    const Steps* steps;
+  } stack[kMostDepth], *top = stack;
   require(depth < kMostDepth, "the input is nested too deeply");
-  for (Wire wire(message); !wire.done();) check_field(type, wire.tag(), wire, depth, flags);
+  const Outer* deepest = stack + (kMostDepth - 1 - depth);
+  const char *at = message.data(), *end = at + message.size();
+  const Steps* steps = &steps_[id];
+  uint32_t slots = 0, twice = 0;
+  for (;;) {
+    while (at >= end) {
+      require(at == end, kDamaged);
+      if (top == stack) {
+        if (slots && found.slots.any()) twice |= (found.slots & std::bitset<kSlots>(slots)).any();
+        if (twice) found.flags |= kHasFieldTwice;
+        return;
+      }
+      --top, end = top->end, steps = top->steps;
+    }
+    if (uint8_t tag = uint8_t(*at); usually(tag < 128 && readable - at >= kLookahead)) {
+      const Step step = (*steps)[tag];
+      const char* after = at + 2;
+      size_t size = uint8_t(at[1]);
+      auto take_length = [&] {
+        if (!usually(size < 128)) {
+          if (*after & 0x80) return false;
+          size += (size_t(*after++) << 7) - 128;
+        }
+        return ptrdiff_t(size) <= end - after;
+      };
+      auto pass = [&](const char* next) {
+        twice |= slots & step.slot_bit, slots |= step.slot_bit;
+        at = next;
+      };
+      if (step.action == Action::Text) {
+        if (usually(take_length() && is_ascii(after, size))) {
+          pass(after + size);
+          continue;
+        }
+      } else if (step.action == Action::Message) {
+        if (usually(take_length() && top < deepest)) {
+          *top++ = {end, steps};
+          end = after + size, steps = &steps_[step.message];
+          pass(after);
+          continue;
+        }
+      } else if (step.action == Action::Varint) {
+        if (uint64_t last = ~word_at(at + 1) & kHighBits; usually(last)) {
+          pass(after + __builtin_ctzll(last) / 8);
+          continue;
+        }
+      } else if (step.action == Action::Fixed) {
+        pass(at + 1 + step.width);
+        continue;
+      } else if (step.action != Action::Careful && take_length() &&
+                 (step.action == Action::Varints ? are_short_varints(after, size)
+                                                 : !step.width || size % step.width == 0)) {
+        pass(after + size);
+        continue;
+      }
+    }
+    at = check_field(TypeId(steps - steps_.data()), Wire({at, size_t(end - at)}), readable,
+                     depth + int(top - stack), found);
+  }
 }
 
-int Checker::check(std::string_view message) const {
-  const Message& type = messages_[0];
-  std::bitset<kSlots> seen;
-  int flags = 0;
-  for (Wire wire(message); !wire.done();) {
-    uint32_t tag = wire.tag();
-    if (uint16_t slot = type.steps[tag >> 3].slot) {
-      if (seen[slot]) flags |= kHasFieldTwice;
-      seen[slot] = true;
-    }
-    check_field(type, tag, wire, 0, flags);
+// Gives the place after the field.
+[[gnu::noinline]] const char* Checker::check_field(TypeId id, Wire wire, const char* readable,
+                                                   int depth, Findings& found) const {
+  const MessageType& type = schema_[id ? id : Schema::kInput];
+  uint32_t tag = wire.tag();
+  if (uint16_t slot = id ? 0 : slots_[tag >> 3]) {
+    if (found.slots[slot]) found.flags |= kHasFieldTwice;
+    found.slots[slot] = true;
   }
-  return flags;
+  const Field* field = type.field(tag >> 3);
+  if (!field) {
+    // Libraries differ on what an unknown field means in the entry of a map, or in a message set.
+    require(tag >> 3, kDamaged);
+    require(!type.is_strict, "an entry has an unknown field");
+    found.flags |= kHasUnknownField;
+    wire.skip(tag);
+  } else if (field->wire_type != (tag & 7)) {
+    require(field->is_repeated && field->type < Scalar::String && (tag & 7) == kLength,
+            "a field holds another type");
+    for (Wire packed(wire.delimited()); !packed.done();) check_scalar(*field, packed);
+  } else if (field->message) {
+    std::string_view inner = field->type == Scalar::Group ? wire.group(tag) : wire.delimited();
+    check(field->message, inner, readable, depth + 1, found);
+  } else if (field->type == Scalar::String) {
+    require(is_utf8(wire.delimited()), "a string is not UTF-8");
+  } else {
+    check_scalar(*field, wire);
+  }
+  return wire.rest().data();
 }
 
 }  // namespace prototab

@@ -2,6 +2,9 @@
 // there.
 #pragma once
 
+#include <array>
+#include <bitset>
+
 #include "schema.h"
 
 namespace prototab {
@@ -12,30 +15,38 @@ class Checker {
 
   // Declines unless every protobuf library would parse the message, and find no field of another
   // type than the schema's, and no number that a closed enum lacks. Gives these flags.
-  int check(std::string_view message) const;
+  // It is quicker if the memory after the message can be read too, up to `readable`.
+  int check(std::string_view message, const char* readable) const;
   static constexpr int kHasUnknownField = 1, kHasFieldTwice = 2;
 
  private:
-  enum class Kind : uint8_t { Unknown, Scalar, Enum, Text, Group, Message };
-  // What is needed of a field, in few enough bytes to stay in the processor's cache.
+  // Each single field of the input's message has a slot, and a oneof has one for all its members.
+  // Beyond this many, fields share them, and Python then looks again.
+  static constexpr size_t kSlots = 1024;
+
+  enum class Action : uint8_t { Careful, Varint, Fixed, Bytes, Text, Message, Varints, Fixeds };
+  // What to do after a tag of one byte, which nearly all are.
   struct Step {
-    Kind kind = Kind::Unknown;
-    uint8_t wire_type = 0;
-    bool packable = false;
-    uint16_t slot = 0;  // Set for a single field of the input's message. A oneof has one.
-    uint32_t type = 0;  // The place of its message or enum.
+    Action action = Action::Careful;
+    uint8_t width = 0;
+    TypeId message = 0;
+    uint16_t slot_bit = 0;
   };
-  struct Message {
-    ByNumber<Step> steps;
-    bool is_strict = false;
+  using Steps = std::array<Step, 128>;
+  struct Findings {
+    int flags = 0;
+    std::bitset<kSlots> slots;
   };
 
-  void check(const Message& type, std::string_view message, int depth, int& flags) const;
-  void check_field(const Message& type, uint32_t tag, Wire& wire, int depth, int& flags) const;
-  void check_scalar(const Step& field, Wire& wire) const;
+  // `id` is 0 for the input's own message.
+  void check(TypeId id, std::string_view message, const char* readable, int depth,
+             Findings& found) const;
+  const char* check_field(TypeId id, Wire wire, const char* readable, int depth,
+                          Findings& found) const;
 
-  std::vector<Message> messages_;
-  std::vector<const Enum*> enums_;
+  const Schema& schema_;
+  std::vector<Steps> steps_;  // By type.
+  ByNumber<uint16_t> slots_;
 };
 
 }  // namespace prototab

@@ -11,10 +11,10 @@ constexpr int kDeepest = 400;
 constexpr size_t kRoom = 32;  // For two tags and a number.
 
 // An Arrow array with no null and no child, as `__arrow_c_array__` gives it.
-class Column {
+class Array {
  public:
-  Column() = default;
-  explicit Column(PyObject* array) {
+  Array() = default;
+  explicit Array(PyObject* array) {
     capsules_ = owned(PyObject_CallMethod(array, "__arrow_c_array__", nullptr));
     PyObject *schema_capsule, *array_capsule;
     unpack(capsules_.get(), "OO", &schema_capsule, &array_capsule);
@@ -154,7 +154,7 @@ class FieldColumn {
   Adder add_items_;
   Tag head_, tail_;
   int wire_type_, is_zigzag_, is_packed_, omits_default_;
-  Column offsets_, values_;
+  Array offsets_, values_;
   std::unique_ptr<Messages> messages_;  // In place of the values.
   int64_t item_count_;
 };
@@ -185,10 +185,10 @@ FieldColumn::FieldColumn(PyObject* field, int64_t rows, int depth) {
          &offsets, &items);
   head_ = Tag(bytes_of(head)), tail_ = Tag(bytes_of(tail));
   if (PyTuple_Check(items)) messages_ = std::make_unique<Messages>(items, depth + 1);
-  else values_ = Column(items);
+  else values_ = Array(items);
   item_count_ = messages_ ? messages_->length : values_.length;
   require(!is_packed_ || !(messages_ || values_.is_string()), "only numbers can be packed");
-  if (offsets != Py_None) offsets_ = Column(offsets);
+  if (offsets != Py_None) offsets_ = Array(offsets);
   require(offsets == Py_None ? item_count_ == rows
                              : offsets_.format == 'l' && offsets_.length - 1 == rows,
           "the columns differ in length");

@@ -33,7 +33,6 @@ Machine::Machine(const Plan& plan, Host& host, Value input, int64_t before)
     : host(host),
       arena(host.memory_limit),
       passing{&plan.table},
-      input_size(input.size),
       slots_(plan.slots),
       pending_(slots_.size()),
       marks_(slots_.size()),
@@ -41,6 +40,7 @@ Machine::Machine(const Plan& plan, Host& host, Value input, int64_t before)
   slots_[Plan::kInputSlot] = input;
   slots_[Plan::kBeforeSlot] = of_int(before);
   for (auto& [slot, name] : plan.empty_messages) slots_[slot].message = host.schema.named(name);
+  size_t input_size = input.size;
   if (input.is_container()) {
     for (Value record : input) input_size += record.size;
   }

@@ -16,8 +16,6 @@ class Host {
   virtual ~Host() = default;
   // Called now and then during long work. It throws to end that work.
   virtual void pause() = 0;
-  // The host's function of that number, for what the engine leaves to it.
-  virtual Value call(size_t function, Value argument, Arena& arena) = 0;
   // An Any as JSON. Only the host can find the type of its payload.
   virtual std::string any_text(Value /*packed*/, Value /*hex_fields*/) { decline("an Any is met"); }
 
@@ -47,9 +45,6 @@ class Machine {
   // With `release`, what was computed for an item is given up on leaving it.
   bool advance(const Node& block, bool first, bool release);
 
-  // How many items the loop has passed, once it has ended.
-  int64_t passes(const Clause& loop) const { return slots_[loop.slot].integer; }
-
   // Text is built by adding to `scratch`. This takes what was added since it had the size `start`.
   Value text_since(size_t start);
   // The same for a list, which is built on `stack`.
@@ -60,7 +55,6 @@ class Machine {
   Buffer scratch;
   std::vector<Value> stack;
   std::vector<const Node*> passing;  // The blocks that are being advanced with `release`.
-  size_t input_size;
 
  private:
   // Makes all that has been computed outlast the current items of the loops that follow the slot.

@@ -29,13 +29,23 @@ PyObject* called(PyObject* place, PyObject* arguments) {
   return nullptr;
 }
 
-// The messages of a tuple of bytes, which keeps them alive and unchanged.
-std::vector<Value> messages_in(PyObject* tuple) {
-  std::vector<Value> messages;
-  for (Py_ssize_t at = 0, count = PyTuple_Size(tuple); at < count; ++at) {
-    messages.push_back(of_message(bytes_of(PyTuple_GetItem(tuple, at)), Schema::kInput));
+// A list of the records in a tuple of windows, or else the one message in some bytes.
+Value input_of(PyObject* input, Arena& arena) {
+  if (!PyTuple_Check(input)) return of_message(bytes_of(input), Schema::kInput);
+  std::vector<Window> windows = windows_in(input);
+  size_t count = 0;
+  for (const Window& window : windows) count += window.size();
+  Value *records = arena.values(count), *next = records;
+  for (const Window& window : windows) {
+    for (size_t at = 0; at < window.size(); ++at) *next++ = of_message(window[at], Schema::kInput);
   }
-  return messages;
+  return of_items(records, count);
+}
+
+std::vector<size_t> places_in(PyObject* iterable) {
+  std::vector<size_t> places;
+  for_each(iterable, [&](PyObject* place) { places.push_back(PyLong_AsSize_t(place)); });
+  return places;
 }
 
 Object schema(PyObject* arguments) {
@@ -48,63 +58,28 @@ Object schema(PyObject* arguments) {
   return enclosed(std::move(described));
 }
 
+// plan(TEXT) or plan(TEXT, WANTED-CELLS)
 Object plan(PyObject* arguments) {
-  PyObject* text;
-  unpack(arguments, "U", &text);
-  return enclosed(std::make_unique<Plan>(text_of(text)));
+  PyObject *text, *cells = Py_None;
+  unpack(arguments, "U|O", &text, &cells);
+  if (cells == Py_None) return enclosed(std::make_unique<Plan>(text_of(text)));
+  std::vector<size_t> wanted = places_in(cells);
+  return enclosed(std::make_unique<Plan>(text_of(text), &wanted));
 }
 
-Object check(PyObject* arguments) {
-  PyObject *capsule, *records;
-  unpack(arguments, "OO!", &capsule, &PyTuple_Type, &records);
-  const Checker& checker = opened<Described>(capsule).checker;
-  std::vector<Value> messages = messages_in(records);
-  int flags = 0;
-  {
-    WithoutGil released;
-    for (Value message : messages) flags |= checker.check(message.string());
-  }
-  return owned(PyLong_FromLong(flags));
-}
-
+// start(PLAN, SCHEMA, INPUT, BEFORE, CELLS, ORDER, LIMIT, FINE-EPOCH) gives a run.
 Object start(PyObject* arguments) {
-  PyObject *plan, *described, *input, *functions, *columns, *order, *conversions, *fine_epoch;
+  PyObject *plan, *described, *input, *cells, *order, *fine_epoch;
   Py_ssize_t before, limit, first, second;
-  unpack(arguments, "OOOnO!OOnOO", &plan, &described, &input, &before, &PyTuple_Type, &functions,
-         &columns, &order, &limit, &conversions, &fine_epoch);
-  Selection selection;
-  selection.limit = uint64_t(limit);
-  for_each(columns,
-           [&](PyObject* column) { selection.columns.push_back(PyLong_AsSize_t(column)); });
+  unpack(arguments, "OOOnOOnO", &plan, &described, &input, &before, &cells, &order, &limit,
+         &fine_epoch);
+  Selection selection{places_in(cells), {}, uint64_t(limit)};
   for_each(order, [&](PyObject* pair) {
     unpack(pair, "nn", &first, &second);
     selection.order.push_back({size_t(first), second != 0});
   });
-  for_each(conversions, [&](PyObject* pair) {
-    unpack(pair, "nn", &first, &second);
-    selection.conversions.emplace_back(first, second);
-  });
-  return enclosed(std::make_unique<Run>(plan, described, input, before, functions,
-                                        std::move(selection), fine_epoch));
-}
-
-Object arrow(PyObject* arguments) {
-  PyObject *run, *capsule;
-  Py_ssize_t size;
-  int refines;
-  unpack(arguments, "OnOp", &run, &size, &capsule, &refines);
-  const ArrowSchema& schema = opened<ArrowSchema>(capsule);
-  require(schema.release, "the schema was released");
-  Object result = enclosed(std::make_unique<ArrowArray>());
-  ArrowArray& batch = opened<ArrowArray>(result.get());
-  std::vector<Value> refined;
-  opened<Run>(run).work([&](Rows& rows) {
-    for (size_t at : arrow_batch(rows, schema, size_t(size), refines, batch)) {
-      refined.push_back(of_int(int64_t(at)));
-    }
-  });
-  Object positions = opened<Run>(run).objects.object(of_items(refined.data(), refined.size()));
-  return owned(Py_BuildValue("LOO", (long long)batch.length, result.get(), positions.get()));
+  return enclosed(
+      std::make_unique<Run>(plan, described, input, before, std::move(selection), fine_epoch));
 }
 
 Object records(PyObject* arguments) {
@@ -123,23 +98,8 @@ Object records(PyObject* arguments) {
   return owned(Py_BuildValue("nO", PyList_Size(list.get()), list.get()));
 }
 
-Object outermost_items(PyObject* arguments) {
-  PyObject* run;
-  unpack(arguments, "O", &run);
-  int64_t count = 0;
-  opened<Run>(run).work([&](Rows& rows) { count = rows.outermost_items(); }, true);
-  return owned(PyLong_FromLongLong(count));
-}
-
 const Exposed kFunctions[] = {
-    {"schema", schema},
-    {"plan", plan},
-    {"check", check},
-    {"start", start},
-    {"arrow", arrow},
-    {"records", records},
-    {"outermost_items", outermost_items},
-};
+    {"schema", schema}, {"plan", plan}, {"start", start}, {"records", records}};
 
 PyModuleDef definition = {
     PyModuleDef_HEAD_INIT,
@@ -158,18 +118,14 @@ Exposed::Exposed(const char* name, Object (*function)(PyObject*)) {
   functions().push_back({{name, called, METH_VARARGS, nullptr}, function});
 }
 
-Run::Run(PyObject* plan, PyObject* described, PyObject* input, int64_t before, PyObject* functions,
-         Selection selection, PyObject* fine_epoch)
+Run::Run(PyObject* plan, PyObject* described, PyObject* input, int64_t before, Selection selection,
+         PyObject* fine_epoch)
     : Host(opened<Described>(described).schema),
       objects(fine_epoch),
       plan_(shared(plan)),
       described_(shared(described)),
       input_(shared(input)),
-      functions_(shared(functions)),
-      rows_(opened<Plan>(plan), *this,
-            PyTuple_Check(input) ? arena_.list(messages_in(input))
-                                 : of_message(bytes_of(input), Schema::kInput),
-            before, std::move(selection)) {
+      rows_(opened<Plan>(plan), *this, input_of(input, arena), before, std::move(selection)) {
   signs_exponents = opened<Described>(described).signs_exponents;
 }
 
@@ -186,14 +142,6 @@ std::string Run::any_text(Value packed, Value hex_fields) {
   Object text = owned(
       PyObject_CallFunctionObjArgs(function, objects.object(packed).get(), names.get(), nullptr));
   return std::string(text_of(text.get()));
-}
-
-Value Run::call(size_t function, Value argument, Arena& arena) {
-  require(function < function_count_, "the plan calls an unknown function");
-  PyObject* callable = PyTuple_GetItem(functions_.get(), Py_ssize_t(function));
-  Object result =
-      owned(PyObject_CallFunctionObjArgs(callable, objects.object(argument).get(), nullptr));
-  return objects.value(result.get(), arena);
 }
 
 }  // namespace prototab

@@ -87,37 +87,4 @@ Object Objects::object(Value value) {
   }
 }
 
-Value Objects::value(PyObject* object, Arena& arena) {
-  if (object == Py_None) return {};
-  if (PyUnicode_Check(object)) return arena.string(text_of(object));
-  if (PyBytes_Check(object)) return arena.string(bytes_of(object), Type::Bytes);
-  if (PyBool_Check(object)) return of_bool(object == Py_True);
-  if (PyFloat_Check(object)) return of_real(PyFloat_AsDouble(object));
-  if (PyLong_Check(object)) {
-    int overflow;
-    int64_t small = PyLong_AsLongLongAndOverflow(object, &overflow);
-    if (!overflow) return of_int(small);
-    uint64_t large = PyLong_AsUnsignedLongLong(object);
-    if (PyErr_Occurred()) PyErr_Clear(), decline("an integer needs over 64 bits");
-    return of_unsigned(large);
-  }
-  if (bool is_dict = PyDict_Check(object);
-      is_dict || PyList_Check(object) || PyTuple_Check(object)) {
-    std::vector<Value> items;
-    Object iterable = is_dict ? owned(PyDict_Items(object)) : shared(object);
-    for_each(iterable.get(), [&](PyObject* item) { items.push_back(value(item, arena)); });
-    return arena.list(items, is_dict ? Type::Map : PyList_Check(object) ? Type::List : Type::Tuple);
-  }
-  import_times();
-  bool is_fine = Py_TYPE(object) == Py_TYPE(fine_epoch_.get());
-  require(is_fine || Py_TYPE(object) == Py_TYPE(epoch_.get()), "a value is of an unknown type");
-  Object since = owned(PyNumber_Subtract(object, epoch_.get()));
-  auto part = [](PyObject* whole, const char* name) {
-    return PyLong_AsLongLong(owned(PyObject_GetAttrString(whole, name)).get());
-  };
-  Wide seconds = Wide(part(since.get(), "days")) * 86400 + part(since.get(), "seconds");
-  return time_at(seconds * kBillion + part(since.get(), "microseconds") * 1000 +
-                 (is_fine ? part(object, "nanosecond") : 0));
-}
-
 }  // namespace prototab

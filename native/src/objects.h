@@ -1,4 +1,4 @@
-// Values as Python's objects, and back. All of this needs the GIL.
+// Values as Python's objects. All of this needs the GIL.
 #pragma once
 
 #define PY_SSIZE_T_CLEAN
@@ -44,8 +44,6 @@ class Objects {
 
   // A message becomes its bytes.
   Object object(Value value);
-  // The result is all in the arena. A dict keeps its order.
-  Value value(PyObject* object, Arena& arena);
 
  private:
   Object text(std::string_view text);

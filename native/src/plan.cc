@@ -4,7 +4,7 @@
 #include <set>
 
 #include "machine.h"
-#include "syntax.h"
+#include "pruning.h"
 
 namespace prototab {
 namespace {
@@ -47,12 +47,6 @@ class Parser {
   }
 
  private:
-  static bool is_clause(const Form& form) {
-    std::string_view head = form.head();
-    return head == "let" || head == "lazy" || head == "where" || head == "read" || head == "for" ||
-           head == "scan" || head == "memory";
-  }
-
   uint32_t new_slot(Value value = {}) {
     plan_.slots.push_back(value);
     return uint32_t(plan_.slots.size() - 1);
@@ -153,12 +147,12 @@ class Parser {
 
 }  // namespace
 
-Plan::Plan(std::string_view text) {
+Plan::Plan(std::string_view text, const std::vector<size_t>* wanted) {
   Form forms = parse_forms(text);
   const Form& form = forms[0];
   require(form.head() == "plan" && forms.items.size() == 1, kMalformed);
   require(form[1].integer() == kPlanVersion, "the plan is of another version");
-  table = Parser(*this).block(form, 2);
+  table = Parser(*this).block(wanted ? pruned(form, *wanted) : form, 2);
   table.operands.emplace_back();
 }
 

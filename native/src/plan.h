@@ -7,7 +7,7 @@
 
 namespace prototab {
 
-constexpr int kPlanVersion = 5;
+constexpr int kPlanVersion = 6;
 
 class Machine;
 struct Node;
@@ -62,7 +62,8 @@ class Plan {
  public:
   static constexpr uint32_t kInputSlot = 1, kBeforeSlot = 2;
 
-  explicit Plan(std::string_view text);
+  // With `wanted`, the other cells are null, and what only they need is not computed.
+  explicit Plan(std::string_view text, const std::vector<size_t>* wanted = nullptr);
 
   // Clauses, with the cells of a row as operands, and then a null for columns that are dropped.
   Node table;

@@ -6,9 +6,8 @@ Rows::Rows(const Plan& plan, Host& host, Value input, int64_t before, Selection 
     : table_(plan.table),
       machine_(plan, host, input, before),
       selection_(std::move(selection)),
-      cells_(width() + 1),
-      kept_(host.memory_limit),
-      converted_(host.memory_limit) {
+      cells_(selection_.columns.size() + 1),
+      kept_(host.memory_limit) {
   for (size_t at = 0; at < width(); ++at) {
     require(selection_.columns[at] < table_.operands.size(), "the plan lacks a column");
     const Node& node = table_.operands[selection_.columns[at]];
@@ -16,34 +15,33 @@ Rows::Rows(const Plan& plan, Host& host, Value input, int64_t before, Selection 
     else copied_.emplace_back(&cells_[at], machine_.slot(node.slot));
   }
   for (SortKey key : selection_.order) require(key.column < width(), "the plan lacks a column");
-  for (auto [at, _] : selection_.conversions) require(at < width(), "the plan lacks a column");
+}
+
+void Rows::reshape(Value first_cells, std::vector<Spread> spreads) {
+  require(!is_reshaped_, "the rows are reshaped twice");
+  size_t count = first_cells.size + width(), next = 0;
+  for (Spread& spread : spreads) {
+    require(spread.column >= next && spread.column < width(), "the plan lacks a column");
+    next = spread.column + 1;
+    count += spreaders_.emplace_back(std::move(spread), host()).width() - 1;
+  }
+  reshaped_.assign(first_cells.begin(), first_cells.end());
+  reshaped_.resize(count + 1);
+  is_reshaped_ = true, first_cells_ = first_cells.size;
 }
 
 const Value* Rows::next() {
   const Value* cells = next_in_order();
-  if (!cells || selection_.conversions.empty()) return cells;
-  converted_.release({});
-  Value* copy = converted_.values(width());
-  std::copy_n(cells, width(), copy);
-  for (auto [at, function] : selection_.conversions) {
-    if (!copy[at].is_null()) copy[at] = machine_.host.call(function, copy[at], converted_);
+  if (!cells || !is_reshaped_) return cells;
+  Value* to = reshaped_.data() + first_cells_;
+  const Value* from = cells;
+  for (Spreader& spreader : spreaders_) {
+    to = std::copy(from, cells + spreader.column(), to);
+    spreader.spread(cells[spreader.column()], to);
+    to += spreader.width(), from = cells + spreader.column() + 1;
   }
-  return copy;
-}
-
-size_t Rows::item_size() const {
-  Value item;
-  for (const Clause& clause : table_.clauses) {
-    if (clause.is_loop()) item = *machine_.slot(clause.slot + 1);
-  }
-  return item.type == Type::Message ? item.size + 2 : 0;
-}
-
-int64_t Rows::outermost_items() const {
-  for (const Clause& clause : table_.clauses) {
-    if (clause.is_loop()) return machine_.passes(clause);
-  }
-  return 0;
+  std::copy(from, cells + selection_.columns.size(), to);
+  return reshaped_.data();
 }
 
 [[gnu::always_inline]] inline const Value* Rows::next_in_order() {
@@ -78,7 +76,7 @@ void Rows::sort() {
   const Value* last = nullptr;
   while (compute()) {
     if (last && !before(cells_.data(), last)) continue;
-    sorted_.push_back(kept_.copy(of_items(cells_.data(), width())).items);
+    sorted_.push_back(kept_.copy(of_items(cells_.data(), cells_.size() - 1)).items);
     if (sorted_.size() / 2 > selection_.limit) settle(), last = sorted_.back();
   }
   settle();

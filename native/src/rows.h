@@ -1,7 +1,7 @@
 // The rows of a table, sorted and limited.
 #pragma once
 
-#include "machine.h"
+#include "spread.h"
 
 namespace prototab {
 
@@ -14,30 +14,25 @@ struct Selection {
   std::vector<size_t> columns;  // Which of the plan's cells to compute.
   std::vector<SortKey> order;   // By place among `columns`.
   uint64_t limit = UINT64_MAX;
-  // Places among `columns`, each with the host's function that its cells go through last.
-  std::vector<std::pair<size_t, size_t>> conversions;
 };
 
 class Rows {
  public:
   Rows(const Plan& plan, Host& host, Value input, int64_t before, Selection selection);
 
-  size_t width() const { return selection_.columns.size(); }
+  // Puts some cells before each row's own, and gives each spread column a cell for each key.
+  void reshape(Value first_cells, std::vector<Spread> spreads);
+
+  size_t width() const { return is_reshaped_ ? reshaped_.size() - 1 : selection_.columns.size(); }
   Host& host() const { return machine_.host; }
   const Schema& schema() const { return machine_.host.schema; }
-  size_t input_size() const { return machine_.input_size; }
   // For what walks the plan in its own way, and never calls `next`.
   Machine& machine() { return machine_; }
   const Node& table() const { return table_; }
-  // Of the message that the last row came from, if that is known, and else 0.
-  size_t item_size() const;
 
   // The cells of the next row, which are good until the next call; null after the last.
   // It must not be called again once it has thrown.
   const Value* next();
-
-  // After the last row: how many items the outermost loop had.
-  int64_t outermost_items() const;
 
  private:
   const Value* next_in_order();
@@ -53,8 +48,13 @@ class Rows {
   uint64_t count_ = 0;
   bool started_ = false, finished_ = false;
 
-  Arena kept_, converted_;
+  Arena kept_;
   std::vector<const Value*> sorted_;
+
+  bool is_reshaped_ = false;
+  size_t first_cells_ = 0;
+  std::deque<Spreader> spreaders_;
+  std::vector<Value> reshaped_;
 };
 
 }  // namespace prototab

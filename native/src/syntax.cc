@@ -72,6 +72,12 @@ std::string_view Form::head() const {
   return !items.empty() && items[0].kind == Word ? std::string_view(items[0].text) : "";
 }
 
+bool is_clause(const Form& form) {
+  std::string_view head = form.head();
+  return head == "let" || head == "lazy" || head == "where" || head == "read" || head == "for" ||
+         head == "scan" || head == "memory";
+}
+
 Value literal(const std::string& word) {
   if (word == "null") return {};
   if (word == "true" || word == "false") return of_bool(word == "true");

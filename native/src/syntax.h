@@ -19,6 +19,9 @@ struct Form {
   std::string_view head() const;
 };
 
+// Whether a form of a plan binds names or picks rows, and is no expression.
+bool is_clause(const Form& form);
+
 // Of a number, `true`, `false` or `null`.
 Value literal(const std::string& word);
 

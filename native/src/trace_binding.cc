@@ -32,12 +32,17 @@ Object trace_events(PyObject* arguments) {
   auto& [held, writer] = opened<Tracing>(capsule);
   Run& run = opened<Run>(held.get());
   Arena arena;
-  Value given = run.objects.value(answer, arena);
+  std::vector<Value> ids;
+  if (answer != Py_None) {
+    for_each(answer, [&](PyObject* id) {
+      ids.push_back(id == Py_None ? Value() : of_int(PyLong_AsLongLong(id)));
+    });
+  }
   Buffer out;
   size_t count = 0;
   std::optional<TraceWriter::Question> question;
   run.work([&, &writer = writer](Rows&) {
-    if (!given.is_null()) writer.answer({given[0], given[1]});
+    if (ids.size() == 2) writer.answer({ids[0], ids[1]});
     count = writer.add(out, size_t(size));
     question = writer.question();
   });

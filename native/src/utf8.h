@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "words.h"
+
 namespace prototab {
 
 // How many of the first bytes are valid UTF-8.
@@ -22,6 +24,11 @@ inline size_t utf8_size(std::string_view text) {
     at += more;
   }
   return text.size();
+}
+
+inline bool is_utf8(std::string_view text) {
+  bool is_ascii = !(any_word(text, [](uint64_t word) { return word; }) & kOnes << 7);
+  return is_ascii || utf8_size(text) == text.size();
 }
 
 }  // namespace prototab

@@ -31,6 +31,19 @@ template <class Test>
   return test((load(0, 1) * 0x0101 << 16 | load(1, 1) << 8 | load(2, 1)) * 0x100000001);
 }
 
+inline bool same_text(std::string_view left, std::string_view right) {
+  const size_t size = left.size();
+  if (size != right.size()) return false;
+  if (size - 4 > 12) return left == right;
+  uint32_t difference = 0;
+  for (size_t at : {size_t(0), size / 8 * 4, size - 4 - size / 8 * 4, size - 4}) {
+    uint32_t first, second;
+    std::memcpy(&first, left.data() + at, 4), std::memcpy(&second, right.data() + at, 4);
+    difference |= first ^ second;
+  }
+  return !difference;
+}
+
 // Tests of eight bytes at once. Each leaves a high bit set if some byte passes.
 constexpr uint64_t kOnes = 0x0101010101010101;
 inline uint64_t any_below(uint64_t word, uint8_t byte) {

@@ -18,10 +18,13 @@ def engine_on():
 
 
 class Watched:
-    """How often the engine was started for rows, and what it declined."""
+    """How often the engine was started for rows, what it declined, and what it was never given."""
 
     def __init__(self):
-        self.starts, self.declines = 0, []
+        self.starts, self.declines, self.unplanned = 0, [], []
+
+    def note(self, _, table, reason):
+        (self.unplanned if reason.startswith("it ") else self.declines).append((table, reason))
 
 
 @contextlib.contextmanager
@@ -31,14 +34,14 @@ def watching():
     watched, start = Watched(), prototab_native.start
 
     def counted(*arguments):
-        watched.starts += not isinstance(arguments[5], range)  # A range is the cells of a set-up.
+        watched.starts += not isinstance(arguments[4], range)  # A range is the cells of a set-up.
         return start(*arguments)
 
     logger = logging.getLogger("prototab.native")
     with (
         engine_on(),
         mock.patch.object(prototab_native, "start", counted),
-        mock.patch.object(logger, "debug", lambda text, *parts: watched.declines.append(parts)),
+        mock.patch.object(logger, "debug", watched.note),
     ):
         yield watched
 

@@ -102,10 +102,10 @@ def copying(path: Place, chunks: Iterable[bytes], name: str | Path) -> Steps:
             stack.close()
 
 
-def finish(steps: Steps) -> None:
+def finish(steps: Steps, between: Callable[[], None] = lambda: None) -> None:
     with contextlib.closing(steps):
         for _ in steps:
-            pass
+            between()
 
 
 def remove_folder(folder: Place) -> None:

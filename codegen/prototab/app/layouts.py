@@ -65,9 +65,8 @@ class Found:
 
     def surveying(self, table: AnyTable, chosen: Mapping[str, Collection[Key]]) -> Steps:
         columns, paired = self.head.columns, table.paired()
-        surveys = {at: Survey(chosen.get(c.id)) for at, c in enumerate(columns) if c.spread}
-        if surveys:
-            surveys = SpreadRows(paired.source, columns, table.hex_fields).surveyed(surveys)
+        if keys := {at: chosen.get(c.id) for at, c in enumerate(columns) if c.spread}:
+            surveys = SpreadRows(paired.source, columns, table.hex_fields).surveyed(keys)
             self.surveys = {columns[at].id: survey for at, survey in surveys.items()}
         yield
 

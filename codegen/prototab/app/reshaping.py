@@ -210,20 +210,11 @@ class _Stacked(Rows):
             yield from map((file,).__add__, table.records())
 
     def batches(self, encoding: Encoding[Any]) -> Iterator[Any]:
-        if encoding.name != "arrow":
-            yield from super().batches(encoding)
-            return
-        from ..runtime.outputs.arrow import arrow_batches
-
-        arrow, schema = encoding.options["arrow"], encoding.options["schema"]
         for file, table in self._parts:
-            for batch in arrow_batches(
-                table.in_unit(encoding.table.time_unit), encoding.options["size"]
-            ):
-                own = arrow.schema([schema.field(0), *batch.schema], schema.metadata)
-                yield arrow.record_batch(
-                    [arrow.repeat(file, len(batch)), *batch.columns], schema=own
-                )
+            with_file, first_cells = partial(map, (file,).__add__), [*encoding.first_cells, file]
+            yield from table.source.batches(
+                encoding.of_inner_rows(with_file, first_cells=first_cells)
+            )
 
 
 def all_columns(tables: Sequence[AnyTable]) -> list[Column]:

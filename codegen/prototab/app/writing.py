@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from typing import NamedTuple
 
+from ..runtime.inputs.sharing import side_by_side, stop_if_asked
 from ..runtime.places import Place, place_of
 from ..runtime.table import AnyTable
 from . import destination
@@ -148,9 +150,8 @@ class Output(NamedTuple):
 
 
 def finish_all(tables: Sequence[Steps]) -> None:
-    """Writes the tables of one input. Each one's rows are read as its steps are taken."""
-    for steps in tables:
-        finish(steps)
+    """Writes the tables of one input. They share their passes over it."""
+    side_by_side([partial(finish, steps, stop_if_asked) for steps in tables])
 
 
 def file_names(tables: Sequence[str]) -> list[str]:

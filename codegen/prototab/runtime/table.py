@@ -1,10 +1,10 @@
 """The one type of table, for users and for commands. A writer is imported when it is first needed."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import Any, Generic, NoReturn, TypeVar, cast
 
-from .tables.rows import DecidingRows, PropertyValue, Record, Rows, held
+from .tables.rows import DecidingRows, PropertyValue, Record, Rows, WrongGuess, held, surveying
 from .tables.shape import Column, Description, Shape, TimeUnit, describe
 
 Row = TypeVar("Row", bound=tuple[Any, ...], covariant=True)
@@ -88,6 +88,11 @@ class Table(Generic[Row]):
         from .outputs.arrow import to_arrow
 
         with self.guard():
+            if self._columns is None and (rows := cast(DecidingRows, self.source).guessed()):
+                with suppress(WrongGuess):
+                    made = to_arrow(self.replace(source=rows, columns=None).in_unit(time_unit))
+                    self.source = rows.confirmed()
+                    return made
             return to_arrow(self.in_unit(time_unit))
 
     def to_pandas(self, *, time_unit: TimeUnit | None = None) -> Any:
@@ -133,7 +138,8 @@ class Table(Generic[Row]):
         """It takes a pass over the rows, unless their number is known, and holds none."""
         if self.source.size is None:
             with self.guard():
-                self.source.size = sum(1 for _ in self.records())
+                counts = surveying(self, lambda records: iter([sum(1 for _ in records)]))
+                self.source.size = sum(counts.batches())
         return self.source.size
 
     def compute(self) -> "Table[Row]":

@@ -7,7 +7,7 @@ PLANS = Plans(
     {
         "collectives": Plan(
             '''
-(plan 5
+(plan 6
   (scan _ op input 2)
   (read op
     (op.slack_us plain uint64 2)

@@ -7,7 +7,7 @@ PLANS = Plans(
     {
         "ops": Plan(
             '''
-(plan 5
+(plan 6
   (let tensorflow.DataType
     (map
       (list
@@ -152,7 +152,7 @@ PLANS = Plans(
         ),
         "op_types": Plan(
             '''
-(plan 5
+(plan 6
   (let all_costs
     (sum
       (each (scan _ item input 1) (read item (item.compute_cost plain int64 3)) item.compute_cost)))
@@ -183,7 +183,7 @@ PLANS = Plans(
         ("ops", True),
         ("op_types", Plan(
             '''
-(plan 5 (let params.top (param "top")) (list) (list) (list) (list (tuple "limit" params.top)))
+(plan 6 (let params.top (param "top")) (list) (list) (list) (list (tuple "limit" params.top)))
 ''',
         )),
     ],

@@ -7,7 +7,7 @@ PLANS = Plans(
     {
         "nodes": Plan(
             '''
-(plan 5
+(plan 6
   (let tensorflow.DataType
     (map
       (list
@@ -159,7 +159,7 @@ PLANS = Plans(
         ),
         "ops": Plan(
             '''
-(plan 5
+(plan 6
   (for _ items
     (groups
       (each (scan _ d input 1) (read d (d.device plain string 1)) (scan _ n d 2) (tuple d.device n))))
@@ -243,7 +243,7 @@ PLANS = Plans(
         ),
         "memory": Plan(
             '''
-(plan 5
+(plan 6
   (lazy uses
     (each
       (scan _ device input 1)
@@ -353,12 +353,12 @@ PLANS = Plans(
         ),
         "trace.section.0": Plan(
             '''
-(plan 5 (tuple 0 0 null "Allocators" null null null null null))
+(plan 6 (tuple 0 0 null "Allocators" null null null null null))
 ''',
         ),
         "trace.section.1": Plan(
             '''
-(plan 5
+(plan 6
   (lazy uses
     (each
       (scan _ device input 1)
@@ -458,14 +458,14 @@ PLANS = Plans(
         ),
         "trace.metadata": Plan(
             '''
-(plan 5 (list))
+(plan 6 (list))
 ''',
         ),
     },
     set_ups=[
         ("nodes", Plan(
             '''
-(plan 5
+(plan 6
   (lazy origin
     (min
       (each
@@ -481,10 +481,14 @@ PLANS = Plans(
         )),
         ("ops", Plan(
             '''
-(plan 5 (let params.top (param "top")) (list) (list) (list) (list (tuple "limit" params.top)))
+(plan 6 (let params.top (param "top")) (list) (list) (list) (list (tuple "limit" params.top)))
 ''',
         )),
         ("allocators", True),
         ("memory", True),
     ],
+    reasons={
+        "allocators": "uses `max` on `list[tuple[int, str]]`",
+        "trace.section.2": "calls the helper `lanes`",
+    },
 )

@@ -7,7 +7,7 @@ PLANS = Plans(
     {
         "summary": Plan(
             '''
-(plan 5
+(plan 6
   (read input (input.tf_data_stats repeated message 2))
   (let input.tf_data_stats'
     (map
@@ -47,7 +47,7 @@ PLANS = Plans(
         ),
         "bottlenecks": Plan(
             '''
-(plan 5
+(plan 6
   (scan _ found input 1)
   (read found
     (found.host plain string 1)
@@ -107,7 +107,7 @@ PLANS = Plans(
         ("summary", True),
         ("bottlenecks", Plan(
             '''
-(plan 5
+(plan 6
   (read input (input.is_input_bound plain bool 3) (input.summary plain string 4))
   (list)
   (list)
@@ -118,4 +118,7 @@ PLANS = Plans(
 ''',
         )),
     ],
+    reasons={
+        "graph": "has the column `name`, which is `formatted`",
+    },
 )

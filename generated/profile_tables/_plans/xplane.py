@@ -7,7 +7,7 @@ PLANS = Plans(
     {
         "events": Plan(
             '''
-(plan 5
+(plan 6
   (lazy epoch_ns
     (min
       (each
@@ -58,7 +58,7 @@ PLANS = Plans(
         ),
         "ops": Plan(
             '''
-(plan 5
+(plan 6
   (let value~3
     (map
       (list
@@ -267,7 +267,7 @@ PLANS = Plans(
         ),
         "planes": Plan(
             '''
-(plan 5
+(plan 6
   (scan _ plane input 1)
   (read plane (plane.name plain string 2) (plane.id plain int64 1) (plane.lines repeated message 3))
   plane.name
@@ -280,7 +280,7 @@ PLANS = Plans(
         ),
         "stats": Plan(
             '''
-(plan 5
+(plan 6
   (let value~2
     (map
       (list
@@ -445,7 +445,7 @@ PLANS = Plans(
         ),
         "summary": Plan(
             '''
-(plan 5
+(plan 6
   (let value~2
     (map
       (list
@@ -1247,7 +1247,7 @@ PLANS = Plans(
         ),
         "steps": Plan(
             '''
-(plan 5
+(plan 6
   (let value~2
     (map
       (list
@@ -1961,7 +1961,7 @@ PLANS = Plans(
         ),
         "device_ops": Plan(
             '''
-(plan 5
+(plan 6
   (let value~2
     (map
       (list
@@ -3229,7 +3229,7 @@ PLANS = Plans(
         ),
         "devices": Plan(
             '''
-(plan 5
+(plan 6
   (let value~2
     (map
       (list
@@ -4540,7 +4540,7 @@ PLANS = Plans(
         ),
         "spans": Plan(
             '''
-(plan 5
+(plan 6
   (let value~2
     (map
       (list
@@ -4885,7 +4885,7 @@ PLANS = Plans(
         ),
         "trace.section.0": Plan(
             '''
-(plan 5
+(plan 6
   (let value
     (map
       (list
@@ -5114,7 +5114,7 @@ PLANS = Plans(
         ),
         "trace.metadata": Plan(
             '''
-(plan 5 (list))
+(plan 6 (list))
 ''',
         ),
     },
@@ -5122,12 +5122,12 @@ PLANS = Plans(
         ("events", True),
         ("ops", Plan(
             '''
-(plan 5 (let params.top (param "top")) (list) (list) (list) (list (tuple "limit" params.top)))
+(plan 6 (let params.top (param "top")) (list) (list) (list) (list (tuple "limit" params.top)))
 ''',
         )),
         ("planes", Plan(
             '''
-(plan 5
+(plan 6
   (read input
     (input.hostnames repeated string 4)
     (input.errors repeated string 2)
@@ -5155,7 +5155,7 @@ PLANS = Plans(
         ("steps", True),
         ("device_ops", Plan(
             '''
-(plan 5 (let params.top (param "top")) (list) (list) (list) (list (tuple "limit" params.top)))
+(plan 6 (let params.top (param "top")) (list) (list) (list) (list (tuple "limit" params.top)))
 ''',
         )),
         ("devices", True),

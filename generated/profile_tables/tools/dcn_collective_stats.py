@@ -207,7 +207,6 @@ _CONVERTER = Converter(
     shapes=[_COLLECTIVES],
     entries=_entries,
     doc=__doc__ or "",
-    has_plans=True,
 )
 
 DESCRIPTIONS = _CONVERTER.descriptions()

@@ -257,7 +257,6 @@ _CONVERTER = Converter(
     ],
     json="table",
     doc=__doc__ or "",
-    has_plans=True,
 )
 
 DESCRIPTIONS = _CONVERTER.descriptions()

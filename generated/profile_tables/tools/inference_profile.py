@@ -486,7 +486,6 @@ _CONVERTER = Converter(
     shapes=[_MODELS, _REQUESTS, _BATCHES, _TENSOR_PATTERNS],
     entries=_entries,
     doc=__doc__ or "",
-    has_plans=True,
 )
 
 DESCRIPTIONS = _CONVERTER.descriptions()

@@ -824,7 +824,6 @@ _CONVERTER = Converter(
     shapes=[_STEPS, _TPU_STEPS, _MAX_INFEED_CORES, _INPUT_OPS, _RECOMMENDATIONS, _DIAGNOSTICS],
     entries=_entries,
     doc=__doc__ or "",
-    has_plans=True,
 )
 
 DESCRIPTIONS = _CONVERTER.descriptions()

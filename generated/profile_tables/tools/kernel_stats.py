@@ -198,7 +198,6 @@ _CONVERTER = Converter(
         ),
     ],
     doc=__doc__ or "",
-    has_plans=True,
 )
 
 DESCRIPTIONS = _CONVERTER.descriptions()

@@ -305,7 +305,6 @@ _CONVERTER = Converter(
         ),
     ],
     doc=__doc__ or "",
-    has_plans=True,
 )
 
 DESCRIPTIONS = _CONVERTER.descriptions()

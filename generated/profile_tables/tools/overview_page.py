@@ -1015,7 +1015,6 @@ _CONVERTER = Converter(
     ],
     entries=_entries,
     doc=__doc__ or "",
-    has_plans=True,
 )
 
 DESCRIPTIONS = _CONVERTER.descriptions()

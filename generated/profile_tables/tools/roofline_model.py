@@ -754,7 +754,6 @@ _CONVERTER = Converter(
     shapes=[_OPS, _GPU_OPS, _DIAGNOSTICS],
     entries=_entries,
     doc=__doc__ or "",
-    has_plans=True,
 )
 
 DESCRIPTIONS = _CONVERTER.descriptions()

@@ -599,7 +599,6 @@ _CONVERTER = Converter(
     ],
     trace=trace.Trace(_trace, sections=3, display_unit="ms"),
     doc=__doc__ or "",
-    has_plans=True,
 )
 
 DESCRIPTIONS = _CONVERTER.descriptions()

@@ -309,7 +309,6 @@ _CONVERTER = Converter(
     shapes=[_GRAPH, _SUMMARY, _BOTTLENECKS],
     entries=_entries,
     doc=__doc__ or "",
-    has_plans=True,
 )
 
 DESCRIPTIONS = _CONVERTER.descriptions()

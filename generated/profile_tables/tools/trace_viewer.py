@@ -88,7 +88,6 @@ _CONVERTER = Converter(
     trace=trace.Trace(_trace, sections=2, display_unit="ns", trailing_placeholder=True),
     json="trace",
     doc=__doc__ or "",
-    has_plans=True,
 )
 
 DESCRIPTIONS = _CONVERTER.descriptions()

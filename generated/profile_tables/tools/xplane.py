@@ -1921,7 +1921,6 @@ _CONVERTER = Converter(
     ],
     trace=trace.Trace(_trace, sections=1, display_unit="ns"),
     doc=__doc__ or "",
-    has_plans=True,
 )
 
 DESCRIPTIONS = _CONVERTER.descriptions()

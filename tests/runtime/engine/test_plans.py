@@ -46,7 +46,7 @@ def test_explain_says_what_keeps_a_table_in_python(project):
     config = 'pool = "private"\nhelpers = "specs/helpers.py"'
     made = project(port.PROTOS | port.spec("p", tables) | helpers, config=config).generate()
     assert list(verdicts(made.run("explain")).values()) == [f"no: it {why}" for why in STAYING]
-    assert not (made.output / made.package / "_plans").exists()
+    assert [*made.load("_plans.p").PLANS.reasons.values()] == [*STAYING]
 
 
 @pytest.mark.parametrize("arguments", [["Port"], ["Ship", "--stream"], ["Zoo"], ["Oddities"]])

@@ -217,7 +217,7 @@ def test_the_engine_alone_reads_a_message(project, pb, monkeypatch):
 def test_python_goes_on_in_a_message(project, pb, odd_at):
     data = pb.Work(jobs=long_jobs(pb, odd_at)).SerializeToString()
     watched, text = compared(project.load("tools.nested"), lambda: data)
-    assert watched.declines == [("trace", OVERFLOW)] and b'"area":%d' % 2**124 in text
+    assert watched.declines == [("the trace", OVERFLOW)] and b'"area":%d' % 2**124 in text
 
 
 @pytest.mark.parametrize("odd_at", [None, 900])
@@ -230,14 +230,14 @@ def test_streams(project, pb, name, odd_at):
         watched, text = compared(project.load(f"tools.{name}"), form)
         assert text.count(b'"ph":"i"') == len(jobs)
         assert watched.starts == 1 if name == "grouped" else watched.starts > 3
-        assert watched.declines == [("trace", OVERFLOW)] * (odd_at is not None)
+        assert watched.declines == [("the trace", OVERFLOW)] * (odd_at is not None)
 
 
 def test_python_computes_a_total_that_the_engine_declines(project, pb):
     jobs = long_jobs(pb)
     jobs[900].size = 2**62
     watched, text = compared(project.load("tools.totalled"), lambda: framed("be32", jobs))
-    assert watched.declines == [("trace", OVERFLOW)] and text.count(b"%d" % 2**124) == len(jobs)
+    assert watched.declines == [("the trace", OVERFLOW)] and text.count(b"%d" % 2**124) == len(jobs)
 
 
 @pytest.mark.parametrize("mode", [engine_off, watching])

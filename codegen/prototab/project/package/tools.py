@@ -43,9 +43,9 @@ def emit_package(project: Project) -> dict[str, str]:
         from prototab.compiler.plan import plan_tool
 
         planned = plan_tool(tool)
-        if plans := plans_of(planned):
-            files["_plans/__init__.py"] = render("plans_init.py.jinja")
-            files[f"_plans/{tool.module}.py"] = emit_plans(support, planned, plans)
+        plans, reasons = plans_of(planned)
+        files["_plans/__init__.py"] = render("plans_init.py.jinja")
+        files[f"_plans/{tool.module}.py"] = emit_plans(support, planned, plans, reasons)
         files[f"tools/{tool.module}.py"] = emit_tool(
             config.package, support, planned, plans, config.base64_fields
         )

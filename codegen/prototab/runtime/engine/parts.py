@@ -1,8 +1,9 @@
 """Hands an input to the engine, as bytes that it has checked: whole, or a part at a time."""
 
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from google.protobuf.message import Message
 
@@ -10,15 +11,32 @@ from ..inputs import Input
 from ..inputs.batches import records_behind
 from ..inputs.stream import Batch
 from ..inputs.unparsed import Unparsed, UnparsedMessage, encoded
-from ..tables.kinds.base import Convert
 from ..values.times import FINE_EPOCH
 from . import Plan
-from .checker import Checker
+from .checker import Checker, windows_of
+from .fallbacks import Fallbacks
 from .literals import with_params
 
-Part = Sequence[Batch] | None
-"""Some records of a stream; None for all of the input."""
 _MOST_HELD = 2**30
+_BYTES_FOR_A_RECORD = 16
+"""What each takes beyond its own, which may be none."""
+_PATIENCE_SECONDS = 0.05
+
+
+class Part(NamedTuple):
+    """Some records of a stream."""
+
+    batches: Sequence[Batch]
+    size: int
+    field: str | None
+    """That of the records which a plan's outermost loop is over, unless it is over the records."""
+    before: int
+    """How many items that loop has had in earlier parts."""
+
+    def items(self) -> list[Message]:
+        records = [record for batch in self.batches for record in batch.messages]
+        field = self.field
+        return [item for record in records for item in getattr(record, field)] if field else records
 
 
 class Parts:
@@ -29,53 +47,57 @@ class Parts:
         input_: Input,
         message: Any,
         params: Mapping[str, object],
+        fallbacks: Fallbacks,
     ) -> None:
-        self._params, self._shelf = params, engine.new_shelf()
-        self.engine, self.stream = engine, records_behind(message)
-        self._checker, self._input, self._message = checker, input_, message
+        self.engine, self.schema, self.fallbacks = engine, checker.schema, fallbacks
+        self.stream = records_behind(message)
+        self._shelf = engine.new_shelf()
+        self._checker, self._input, self._message, self._params = checker, input_, message, params
         self._raw: object = message.raw if isinstance(message, UnparsedMessage) else None
 
-    def of_stream(self, size: int) -> Iterator[Part]:
-        """Each has at least `size` bytes, but for the last."""
+    def of_stream(self, plan: Plan, size: int, is_timely: bool = False) -> Iterator[Part]:
+        """Each has at least `size` bytes, but for the last. If it `is_timely`, one ends sooner when
+        its records are slow to come.
+        """
         assert self.stream is not None
-        held, held_size = [], 0
+        held: list[Batch] = []
+        held_size, before, since = 0, 0, time.monotonic()
         for batch in self.stream.batches():
             held.append(batch)
-            if (held_size := held_size + batch.size) >= size:
-                yield held
-                held, held_size = [], 0
+            held_size += batch.size + _BYTES_FOR_A_RECORD * len(batch.messages)
+            if held_size >= size or (is_timely and time.monotonic() - since > _PATIENCE_SECONDS):
+                yield Part(held, held_size, plan.piecewise, before)
+                before += sum(self._count(each.messages, plan.piecewise) for each in held)
+                held, held_size, since = [], 0, time.monotonic()
         if held:
-            yield held
+            yield Part(held, held_size, plan.piecewise, before)
 
     def start(
         self,
         plan: Plan,
-        part: Part,
+        part: Part | None,
         cells: Sequence[int],
-        before: int = 0,
         order: Sequence[tuple[int, bool]] = (),
         limit: int = -1,
-        conversions: Mapping[int, Convert] = {},
+        is_partial: bool = False,
     ) -> Any:
-        """A run of the plan. `before` counts the items of its outermost loop in earlier parts."""
-        converted = [(at, i) for i, at in enumerate(conversions)]
-        data = self._whole() if part is None else self._encoded(part)
-        parsed = _parsed_plan(self.engine, with_params(plan.text, self._params))
-        functions = tuple(conversions.values())
-        run = self.engine.start(
-            parsed,
-            self._checker.schema,
-            data,
-            before,
-            functions,
-            cells,
-            order,
-            limit,
-            converted,
-            FINE_EPOCH,
-        )
+        """A run of the plan on a part, or on all of the input. If it `is_partial`, it does not
+        compute what only other cells need.
+        """
+        data, before = (self._encoded(part.batches), part.before) if part else (self._whole(), 0)
+        text = with_params(plan.text, self._params)
+        parsed = _parsed_plan(self.engine, text, tuple(cells) if is_partial else None)
+        run = self.engine.start(parsed, self.schema, data, before, cells, order, limit, FINE_EPOCH)
         # The rows that tables take from one another are computed once for an input.
         return self.engine.with_shelf(run, self._shelf)
+
+    def _count(self, records: Sequence[Message], field: str | None) -> int:
+        if not field:
+            return len(records)
+        if not isinstance(records, Unparsed):
+            return sum(len(getattr(record, field)) for record in records)
+        number = self._input.message.DESCRIPTOR.fields_by_name[field].number
+        return int(self.engine.count_items(windows_of(records.records), number))
 
     def _whole(self) -> object:
         if self.stream is not None:
@@ -87,25 +109,19 @@ class Parts:
             self._raw = self._encoded([Batch(messages, 0)])
         return self._raw
 
-    def _encoded(self, batches: Iterable[Batch]) -> bytes | tuple[bytes, ...]:
-        records: list[bytes] = []
+    def _encoded(self, batches: Iterable[Batch]) -> object:
+        pieces: list[Any] = []
         held = 0
         for messages, size in batches:
             if (held := held + size) > _MOST_HELD:
                 raise self.engine.Declined("too many records would have to be held")
-            raws = encoded(messages)
+            records = encoded(messages)
             if not isinstance(messages, Unparsed):
-                self._checker.check(raws)
-            records += raws
-        return tuple(records) if self._input.many else b"".join(records)
-
-
-def items_of(part: Sequence[Batch], field: str | None) -> list[Message]:
-    """The records, or the items in this field of them."""
-    records = [record for batch in part for record in batch.messages]
-    return [item for record in records for item in getattr(record, field)] if field else records
+                self._checker.check(records)
+            pieces += windows_of(records) if self._input.many else records
+        return tuple(pieces) if self._input.many else b"".join(pieces)
 
 
 @lru_cache(1024)
-def _parsed_plan(engine: Any, text: str) -> Any:
-    return engine.plan(text)
+def _parsed_plan(engine: Any, text: str, wanted: Sequence[int] | None) -> Any:
+    return engine.plan(text, wanted)

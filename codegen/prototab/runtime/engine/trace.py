@@ -11,10 +11,10 @@ from ..outputs.trace import Encoder, Event, Events, Loop
 from ..values.containers import present
 from ..values.lazy import once
 from . import Plan
+from .fallbacks import WOULD_HOLD
 from .literals import spelt
 from .opening import Opened
-from .parts import Part, items_of
-from .rows import note_decline
+from .parts import Part
 
 METADATA = "trace.metadata"
 """The name of a plan. No table can have it, nor those below."""
@@ -40,7 +40,7 @@ class NativeTrace:
         message = opened.message
         self._is_unparsed = isinstance(message, UnparsedMessage)
         self._in_python = once(lambda: generated(message.parse() if self._is_unparsed else message))
-        self._plans, self._parts = opened.plans.tables, opened.parts
+        self._plans, self._parts = opened.plans, opened.parts
         self._engine = self._parts.engine
         self._is_whole = is_held or self._parts.stream is None
         self._totals: dict[str, str] = {}
@@ -55,52 +55,55 @@ class NativeTrace:
         def loop(*part: Any) -> Iterator[Event]:
             return self._in_python().sections[place](*part)
 
-        plan = self._plans.get(section_name(place))
-        # The engine would have to hold a stream that Python only passes over.
-        if plan and (self._is_whole or plan.piecewise is not None):
+        plan = self._plans.of(section_name(place))
+        if isinstance(plan, str):
+            reason = f"it {plan}"
+        elif self._is_whole or plan.piecewise is not None:
             try:
                 plan = plan._replace(text=_TOTAL.sub(self._total, plan.text))
                 return self._pieces(plan, loop, encoder)
-            except self._engine.Declined as reason:
-                note_decline("trace", reason)
-        return encoder.encoded(loop())
+            except self._engine.Declined as error:
+                reason = str(error)
+        else:
+            reason = f"it {WOULD_HOLD}"
+        return self._parts.fallbacks.watching("the trace", reason, encoder.encoded(loop()))
 
-    def _value(self, name: str, part: Part) -> Any:
-        if name not in self._plans:
+    def _plan(self, name: str) -> Plan:
+        if name not in self._plans.tables:
             raise self._engine.Declined("only Python can compute what it needs first")
-        run = self._parts.start(self._plans[name], part, range(1))
+        return self._plans.tables[name]
+
+    def _value(self, name: str, part: Part | None) -> Any:
+        run = self._parts.start(self._plan(name), part, range(1))
         return self._engine.records(run, 1)[1][0][0]
 
     def _total(self, param: re.Match[str]) -> str:
         name, function = param.groups()
         if name not in self._totals:
-            values = present(self._value(name, part) for part in self._each_part())
+            values = present(self._value(name, part) for part in self._each_part(self._plan(name)))
             pick = min if function == "min" else max
             self._totals[name] = spelt(
                 sum(values) if function == "sum" else pick(values, default=None)
             )
         return self._totals[name]
 
-    def _each_part(self) -> Iterable[Part]:
-        return [None] if self._is_whole else self._parts.of_stream(_PART_BYTES)
+    def _each_part(self, plan: Plan) -> Iterable[Part | None]:
+        return [None] if self._is_whole else self._parts.of_stream(plan, _PART_BYTES)
 
     def _pieces(self, plan: Plan, loop: Loop, encoder: Encoder) -> Iterator[bytes]:
         """The engine gives a batch whole or not at all, so no event is lost or written twice."""
-        before = 0
-        for part in self._each_part():
+        for part in self._each_part(plan):
             done = 0
             try:
-                run = self._parts.start(plan, part, (), before)
+                run = self._parts.start(plan, part, ())
                 for count, text in self._batches(run, encoder):
                     done += count
                     yield text
-                before += self._engine.outermost_items(run)
             except self._engine.Declined as reason:
-                note_decline("trace", reason)
-                items = items_of(part or (), plan.piecewise)
-                events = loop(items, before) if part else loop()
-                yield from encoder.encoded(islice(filter(None, events), done, None))
-                before += len(items)
+                events = loop(part.items(), part.before) if part else loop()
+                rest = encoder.encoded(islice(filter(None, events), done, None))
+                size = part.size if part else None
+                yield from self._parts.fallbacks.watching("the trace", str(reason), rest, size)
 
     def _batches(self, run: Any, encoder: Encoder) -> Iterator[tuple[int, bytes]]:
         """The engine stops to ask for the ids of a place that may have to be renumbered."""

@@ -73,6 +73,9 @@ class Content:
 
         return Content(read)
 
+    def _more(self, count: int) -> bytes:
+        return self._read(count)
+
     def _fill(self, size: int) -> None:
         if len(self._ahead) < size and not self._ended:
             # It grows with what arrives, so asking for too much costs nothing.
@@ -80,7 +83,7 @@ class Content:
             buffer.write(self._ahead)
             while (missing := size - buffer.tell()) > 0 and not self._ended:
                 try:
-                    self._ended = not buffer.write(self._read(min(missing, _LARGE_CHUNK)))
+                    self._ended = not buffer.write(self._more(min(missing, _LARGE_CHUNK)))
                 except CutShort as error:
                     self._ended, self.cut_short = True, error
             self._ahead = buffer.getvalue()
@@ -90,9 +93,18 @@ class Content:
         data = self.peek(size)
         if self.cut_short and len(data) < size:
             raise self.cut_short
-        self._ahead = self._ahead[len(data) :]
-        self.position += len(data)
+        self.skip(len(data))
         return data
+
+    def window(self, size: int) -> tuple[bytes, int, int]:
+        """Bytes that hold what `peek` would give, and its start and end there. It may spare a copy."""
+        self._fill(size)
+        return self._ahead, 0, min(size, len(self._ahead))
+
+    def skip(self, size: int) -> None:
+        """Passes over bytes that `peek` or `window` has shown."""
+        self._ahead = self._ahead[size:]
+        self.position += size
 
     def whole(self, check: Callable[[int], None] | None = None) -> bytes:
         """All of it, if none has been read. `check` may refuse a size."""
@@ -122,19 +134,34 @@ class Content:
 class _Stored(Content):
     """Bytes in memory or in a file, which can be read at any place."""
 
-    def __init__(self, read_at: Callable[[int, int], bytes], size: int, progress: Progress) -> None:
-        at = 0
+    def __init__(self, source: "bytes | _File", size: int, progress: Progress) -> None:
+        super().__init__(bytes, size, partial(_Stored, source, size, progress))
+        self._source, self._size, self._progress = source, size, progress
+        self._next = 0
 
-        def read(count: int) -> bytes:
-            nonlocal at
-            data = read_at(at, min(count, size - at))
-            at += len(data)
-            if progress:
-                progress(at, size)
-            return data
+    def _more(self, count: int) -> bytes:
+        data = self._read_at(self._next, count)
+        self._reach(self._next + len(data))
+        return data
 
-        super().__init__(read, size, partial(_Stored, read_at, size, progress))
-        self._read_at = read_at
+    def _read_at(self, at: int, count: int) -> bytes:
+        source, count = self._source, min(count, self._size - at)
+        return source[at : at + count] if isinstance(source, bytes) else source.read_at(at, count)
+
+    def _reach(self, at: int) -> None:
+        self._next = at
+        if self._progress:
+            self._progress(at, self._size)
+
+    def window(self, size: int) -> tuple[bytes, int, int]:
+        if isinstance(self._source, bytes):
+            return self._source, self.position, min(self.position + size, self._size)
+        return (data := self._read_at(self.position, size)), 0, len(data)
+
+    def skip(self, size: int) -> None:
+        super().skip(size)
+        if self.position > self._next:
+            self._reach(self.position)
 
     def whole(self, check: Callable[[int], None] | None = None) -> bytes:
         (check or self._check_size)(self.size or 0)
@@ -164,7 +191,7 @@ class _File:
 
 
 def of_bytes(raw: bytes, progress: Progress = None) -> Content:
-    return _Stored(lambda at, size: raw[at : at + size], len(raw), progress)
+    return _Stored(raw, len(raw), progress)
 
 
 def open_content(data: object, progress: Progress = None) -> Content | None:
@@ -190,7 +217,7 @@ def _of_path(path: str | os.PathLike[str], progress: Progress) -> Content:
         weakref.finalize(content, file.close)
         return content
     if size > _READ_AT_ONCE:
-        return _Stored(_File(file).read_at, size, progress)
+        return _Stored(_File(file), size, progress)
     with file:
         return of_bytes(file.read(), progress)
 

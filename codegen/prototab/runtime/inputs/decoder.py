@@ -15,6 +15,8 @@ from .layers import Layers
 from .omissions import Omissions
 from .record_types import Sorter
 from .request import Request
+from .spans import Spans
+from .unparsed import Unparsed
 
 if TYPE_CHECKING:
     from .json_messages import Speller
@@ -53,6 +55,13 @@ class Decoder:
         if self._layers.is_text:
             return [message for payload, _ in payloads for message in self.text(payload)]
         return self._sorted(payloads)
+
+    def sound(self, records: Spans) -> Sequence[Message] | None:
+        """No header or compression passes for a message whose fields are all known."""
+        if not self.is_proven:
+            return None
+        self.omissions.add(Findings(), records.size)
+        return Unparsed(self._form.message, records)
 
     def _sorted(self, payloads: Sequence[tuple[bytes, Label | None]]) -> Sequence[Message]:
         own, by_label = self._form.message.DESCRIPTOR, self._sorter.by_label

@@ -78,8 +78,9 @@ def record_parser(
         with suppress(ValueError):
             sampled += _unframed(framing, record) if isinstance(record, bytes) else ()
     choice = choose_records(reading.question_of(request), sampled)
-    layers, form, _, labels, _ = reading.recognised(request, choice, of_bytes(b""))
-    decoder = Decoder(request, layers._replace(is_text=False), form, labels)
+    found = reading.recognised(request, choice, of_bytes(b""))
+    layers = found.layers
+    decoder = Decoder(request, layers._replace(is_text=False), found.form, found.labels)
 
     def parse(records: list[_Record]) -> Sequence[Message]:
         present = [record for record in records if record is not None]
@@ -110,7 +111,7 @@ def record_parser(
                 return decoder.text(payload)
         return decoder.records([raw])
 
-    question = reading.question_of(request)._replace(messages=[form.message.DESCRIPTOR])
+    question = reading.question_of(request)._replace(messages=[found.form.message.DESCRIPTOR])
     return decoder, parse
 
 

@@ -1,6 +1,6 @@
 """What a framing gives: groups of records, and the reason for each that cannot be had."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
 from .content import CHUNK, MAX_BYTES, Content, CutShort
@@ -27,7 +27,7 @@ class NoValue(BadRecord):
     """A null in the place of a record, such as Kafka's tombstone. It is counted, and no fault."""
 
 
-Parts = Iterator[list[bytes] | BadRecord]
+Parts = Iterator[Sequence[bytes] | BadRecord]
 
 
 class Style(NamedTuple):
@@ -35,6 +35,8 @@ class Style(NamedTuple):
     """Whether a line feed follows each record."""
     bare: bool = False
     """Whether the records are known to be binary messages, with nothing around them."""
+    cut: Callable[[Content, bool], Sequence[bytes]] | None = None
+    """A quicker way to the next plain records that have lengths, given `line_feeds`."""
 
 
 class Splitter(NamedTuple):

@@ -13,6 +13,7 @@ from .framings import split
 from .layers import Layers
 from .parts import grouped
 from .request import Request
+from .spans import Cutter
 from .stream import Batch, Stream
 
 if TYPE_CHECKING:
@@ -29,6 +30,7 @@ class Recognised(NamedTuple):
     """Those in the sample, with their records."""
     is_likely: bool = True
     """Whether the sample has a field of the message."""
+    cutter: Cutter | None = None
 
     @property
     def is_one_message(self) -> bool:
@@ -96,8 +98,13 @@ def recognised(request: Request, choice: "Choice", content: Content) -> Recognis
 
 
 def stream_of(request: Request, found: Recognised) -> Stream:
-    again = found.content.again
-    if again is None or found.layers.framing == "single":
+    again, layers, form = found.content.again, found.layers, found.form
+    is_plain = form.message is request.input.message and not form.field
+    if request.checker and is_plain and not (layers.is_text or layers.record_codec):
+        found = found._replace(
+            cutter=Cutter(request.checker, layers.framing, not request.expects_records)
+        )
+    if again is None or layers.framing == "single":
         return Stream(batches(request, found))
     return Stream(
         batches(request, found), lambda: batches(request, found._replace(content=again()))
@@ -110,7 +117,7 @@ def batches(request: Request, found: Recognised, strict: bool = False) -> Iterat
     from .doubts import advice
     from .records import Manner, Parser
 
-    layers, form, content, labels, is_likely = found
+    layers, form, content, labels, is_likely, cutter = found
     decoder = Decoder(request, layers, form, labels, strict)
     decoder.is_proven = is_likely
     with file_kinds.naming_what_else(content.peek(CHUNK)), binary.limiting_depth():
@@ -129,5 +136,6 @@ def batches(request: Request, found: Recognised, strict: bool = False) -> Iterat
         manner = Manner(
             advice(layers, request.framing, is_likely), is_stream, layers.is_text, may_slip
         )
-        parts = split(layers.framing, content, layers.style)
+        style = layers.style._replace(cut=cutter.cut if cutter else None)
+        parts = split(layers.framing, content, style)
         yield from Parser(request, decoder, decoder.records, len, manner).batches(parts)

@@ -10,6 +10,7 @@ from .decoder import Decoder
 from .forms import has_data
 from .parts import BadRecord, LostPlace, NoValue, Truncated
 from .request import Request
+from .spans import Spans
 from .stream import Batch
 
 _T = TypeVar("_T")
@@ -45,15 +46,21 @@ class Parser(Generic[_T]):
         self._doubtful: list[Message] | None = None
         """The records without data since a bad one. They count if a good one follows."""
 
-    def batches(self, parts: Iterable[list[_T] | BadRecord]) -> Iterator[Batch]:
+    def batches(self, parts: Iterable[Sequence[_T] | BadRecord]) -> Iterator[Batch]:
         try:
             for part in parts:
                 if isinstance(part, BadRecord):
                     self._number += 1
                     self._skip(part)
                     continue
+                if isinstance(part, Spans) and self._doubtful is None:
+                    if sound := self._decoder.sound(part):
+                        self._number += len(sound)
+                        self._taken += len(sound)
+                        yield Batch(sound, part.size)
+                        continue
                 for at in range(0, len(part), _BATCH_RECORDS):
-                    items = part[at : at + _BATCH_RECORDS]
+                    items = list(part[at : at + _BATCH_RECORDS])
                     messages = self._parsed(items)
                     self._decoder.check()
                     yield Batch(messages, sum(map(self._size_of, items)))

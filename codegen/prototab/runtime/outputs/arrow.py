@@ -14,7 +14,7 @@ from .markup import cell_text
 from .time_units import common_schema, in_nanoseconds, in_schema, refined, time_positions
 
 _GROUP_BYTES, _GROUP_ROWS = 8 * 2**20, 2**18
-_LARGEST_BATCH = 2**28
+_BATCH_BYTES = 2**22
 
 
 def arrow_schema(table: Writable) -> Any:
@@ -30,8 +30,8 @@ def arrow_schema(table: Writable) -> Any:
     return refined(arrow, schema, fine)
 
 
-def arrow_batches(table: Writable, size: int = _GROUP_BYTES // 4) -> Iterator[Any]:
-    """Record batches of up to about `size` bytes. Their times may differ in unit."""
+def arrow_batches(table: Writable) -> Iterator[Any]:
+    """Record batches of some megabytes at most. Their times may differ in unit."""
     arrow, schema, cells = _arrow(), arrow_schema(table), as_data(table)
     times, with_fine = time_positions(arrow, schema), partial(refined, arrow, schema)
 
@@ -52,14 +52,16 @@ def arrow_batches(table: Writable, size: int = _GROUP_BYTES // 4) -> Iterator[An
         rows = values(cells.columns, cells.of(records))
         return in_batches(rows if len(schema) else (), encode, _size, 512)
 
-    options = {"arrow": arrow, "schema": schema, "size": size, "refined": with_fine}
+    options = {"arrow": arrow, "schema": schema, "size": _BATCH_BYTES, "refined": with_fine}
     return Encoding("arrow", table, of_records, None, **options).batches()
 
 
 def to_arrow(table: Writable) -> Any:
-    arrow, batches = _arrow(), list(arrow_batches(table, _LARGEST_BATCH))
-    schema = common_schema(arrow, arrow_schema(table), _schemas(batches), batches)
-    return _table(schema, batches).combine_chunks()
+    arrow, batches = _arrow(), list(arrow_batches(table))
+    schema = common_schema(arrow, arrow_schema(table), _schemas(batches), batches.__iter__)
+    if not batches:
+        return schema.empty_table()
+    return arrow.Table.from_batches(_large_batches(in_groups(schema, batches)), schema)
 
 
 def arrow_stream(table: Writable) -> tuple[Any, Iterator[Any]]:
@@ -73,7 +75,7 @@ def arrow_stream(table: Writable) -> tuple[Any, Iterator[Any]]:
 
         spool: Spool[Any] = Spool()
         found = _schemas(map(spool.add, batches))
-        schema, batches = common_schema(arrow, schema, found, spool), iter(spool)
+        schema, batches = common_schema(arrow, schema, found, spool.__iter__), iter(spool)
     return schema, in_groups(schema, batches)
 
 
@@ -82,9 +84,22 @@ def in_groups(schema: Any, batches: Iterable[Any]) -> Iterator[Any]:
     return map(partial(_table, schema), _grouped(batches))
 
 
+def in_own_units(schema: Any, batches: Iterable[Any]) -> Iterator[Any]:
+    """The same tables, each with the units that its own times need."""
+    for group in _grouped(batches):
+        yield _table(common_schema(_arrow(), schema, _schemas(group), group.__iter__), group)
+
+
 def arrow_reader(schema: Any, groups: Iterable[Any]) -> Any:
-    batches = (batch for group in groups for batch in group.combine_chunks().to_batches())
-    return _arrow().RecordBatchReader.from_batches(schema, batches)
+    return _arrow().RecordBatchReader.from_batches(schema, _large_batches(groups))
+
+
+def _large_batches(groups: Iterable[Any]) -> Iterator[Any]:
+    """Python's are too small to work with. Joining all would take long, and overflow at 2 GiB."""
+    for group in groups:
+        batches = group.to_batches()
+        are_small = sum(map(_size, batches)) < len(batches) * _BATCH_BYTES // 8
+        yield from group.combine_chunks().to_batches() if are_small else batches
 
 
 def _arrow() -> Any:

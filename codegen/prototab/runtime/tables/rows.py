@@ -34,8 +34,25 @@ class Writable(Protocol):
     def columns(self) -> Sequence[Column]: ...
 
 
+class Unnamed:
+    """The least that is `Writable`."""
+
+    name = ""
+    hex_fields: Collection[str] = ()
+    time_unit: TimeUnit | None = None
+
+    def __init__(self, source: "Rows", columns: Sequence[Column]) -> None:
+        self.source, self.columns = source, columns
+        self.properties: dict[str, PropertyValue] = {}
+
+
 class Encoding(Generic[_Batch]):
     """How a writer wants its batches. A maker of rows that knows it by name may be quicker."""
+
+    first_cells: Sequence[str] = ()
+    """What the table has before the cells of the rows that are asked."""
+    spread: Sequence[Any] = ()
+    """The `Keys` of their columns that still hold pairs, where the table has one for each key."""
 
     def __init__(
         self,
@@ -51,6 +68,15 @@ class Encoding(Generic[_Batch]):
 
     def batches(self) -> Iterator[_Batch]:
         return self.table.source.batches(self)
+
+    def of_inner_rows(
+        self, change: Callable[[Iterable[Record]], Iterable[Record]], **told: object
+    ) -> "Encoding[_Batch]":
+        """For rows that `change` makes these of. Attributes tell a quicker maker what it does."""
+        made = Encoding(self.name, self.table, lambda records: self.of_records(change(records)))
+        vars(made).update(options=self.options, first_cells=self.first_cells, spread=self.spread)
+        vars(made).update(told)
+        return made
 
 
 class Rows:
@@ -84,6 +110,33 @@ class DecidingRows(Rows):
 
     def columns(self) -> Sequence[Column]:
         raise NotImplementedError
+
+    def guessed(self) -> "DecidingRows | None":
+        """With the columns that the first rows need. If later ones need others, `batches` raises
+        WrongGuess.
+        """
+        return None
+
+    def confirmed(self) -> "DecidingRows":
+        """Of a guess that all the rows have borne out."""
+        return self
+
+
+class WrongGuess(Exception):
+    pass
+
+
+def surveying(
+    table: Writable,
+    of_records: Callable[[Iterable[Record]], Iterator[int]],
+    ids: Sequence[str] = (),
+    add: Callable[[Any], None] = lambda _: None,
+    most: int = 2**62,
+) -> Encoding[int]:
+    """Each batch is a number of rows. A quicker maker tells `add` what they have in the spread
+    columns with those `ids`, for `most` rows at a time.
+    """
+    return Encoding("survey", table, of_records, None, ids=ids, add=add, most=most)
 
 
 def held(records: Sequence[Record]) -> Rows:

@@ -1,6 +1,6 @@
 """What is known of a table before any data is read."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
 from google.protobuf.message import Message
@@ -33,6 +33,18 @@ class StructOf(NamedTuple):
 
 CellType = Kind | ListOf | MapOf | TupleOf | StructOf | type[Message]
 """What a nested cell holds. Any value inside one may be null, but for the keys of a map."""
+
+
+def messages_in(type_: CellType) -> Iterator[Any]:
+    """The descriptors of those that a cell holds itself."""
+    match type_:
+        case ListOf(inner) | MapOf(_, inner):
+            yield from messages_in(inner)
+        case TupleOf(types):
+            for inner in types:
+                yield from messages_in(inner)
+        case type():
+            yield type_.DESCRIPTOR
 
 
 class Column(NamedTuple):

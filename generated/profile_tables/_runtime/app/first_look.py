@@ -3,6 +3,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
+from ..runtime.inputs.sharing import side_by_side
 from ..runtime.table import AnyTable
 from ..runtime.tables.rows import Record
 from .console import report, some_of
@@ -16,7 +17,8 @@ def largest(tables: Sequence[AnyTable]) -> AnyTable:
 
     A list of keys and values only describes the rows of another table, so it comes after those.
     """
-    sizes = [table.count() + table.left_out for table in tables]
+    counts = side_by_side([table.count for table in tables])
+    sizes = [count + table.left_out for count, table in zip(counts, tables, strict=True)]
 
     def rank(at: int) -> tuple[bool, int, int]:
         return (

@@ -50,7 +50,6 @@ class Converter(Generic[_Tables]):
         trace: "Trace | None" = None,
         json: Literal["list", "table", "trace"] = "list",
         doc: str = "",
-        has_plans: bool = False,
     ) -> None:
         self.name = name
         self.input = input
@@ -62,7 +61,6 @@ class Converter(Generic[_Tables]):
         self._module = module
         self._tables_class = tables_class
         self._entries = entries
-        self._has_plans = has_plans
         self._given: dict[str, object] = {}
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -252,7 +250,7 @@ class Converter(Generic[_Tables]):
         self, data: Data | Feed, values: dict[str, object], in_batches: bool, copies: bool = False
     ) -> "tuple[Opened | None, Any]":
         """The input as the engine has it, if that is used; and as the generated code does."""
-        if not (self._has_plans and (native := engine())):
+        if not (native := engine()):
             return None, read(self.input, data, in_batches, copies)
         from .engine.opening import Opened
 

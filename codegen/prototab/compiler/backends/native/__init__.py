@@ -15,7 +15,7 @@ from prototab.compiler.model.variables import free_variables, needed
 from prototab.compiler.plan.costs import may_fail
 from prototab.runtime.engine.trace import METADATA, section_name
 
-VERSION = 5
+VERSION = 6
 _Part = TypeVar("_Part")
 
 
@@ -26,16 +26,17 @@ class Plan:
     """If it can run on parts of a stream: the field that it loops over, or "" for the records."""
 
 
-def plans_of(tool: Tool) -> dict[str, Plan]:
-    """For the rows of a planned tool's tables and for its trace, but for what stays in Python."""
+def plans_of(tool: Tool) -> tuple[dict[str, Plan], dict[str, str]]:
+    """For the rows of a planned tool's tables and for its trace; and why the others stay in Python."""
     found = {table.name: plan_of(tool, table) for table in tool.tables} | trace_plans(tool)
-    return {name: plan for name, plan in found.items() if isinstance(plan, Plan)}
+    plans = {name: plan for name, plan in found.items() if isinstance(plan, Plan)}
+    return plans, {name: reason for name, reason in found.items() if isinstance(reason, str)}
 
 
-def emit_plans(support: str, tool: Tool, plans: dict[str, Plan]) -> str:
+def emit_plans(support: str, tool: Tool, plans: dict[str, Plan], reasons: dict[str, str]) -> str:
     set_ups = [(entry.name, _set_up(tool, entry)) for entry in tool.entries]
     placeholders = [table.name for table in tool.tables if table.placeholder and table.conditional]
-    parts = {"plans": plans, "set_ups": set_ups, "placeholders": placeholders}
+    parts = {"plans": plans, "set_ups": set_ups, "placeholders": placeholders, "reasons": reasons}
     return render("plans.py.jinja", support=support, tool=tool, **parts)
 
 

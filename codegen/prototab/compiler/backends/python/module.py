@@ -63,7 +63,7 @@ def _write_module(
     ]
     slots = _write_entries(Body(module, definitions), tool) if tool.entries else ""
     trace = tool.trace and write_trace(Body(module, definitions), tool, tool.trace, in_parts)
-    converter = _write_converter(module, tool, tool.input, bool(plans), base64_fields)
+    converter = _write_converter(module, tool, tool.input, base64_fields)
     named = [entry for entry in tool.entries if isinstance(entry, Table) and entry.columns]
     exported = w.listed("[", _literals(exported_names(tool)), "]", line_each=True)
     # The body comes first, because writing it records the imports.
@@ -167,7 +167,7 @@ def _slot(table: Table) -> py.Expression:
 
 
 def _write_converter(
-    module: ModuleNames, tool: Tool, input_: Input, has_plans: bool, base64_fields: Sequence[str]
+    module: ModuleNames, tool: Tool, input_: Input, base64_fields: Sequence[str]
 ) -> str:
     reads: list[w.Doc] = [module.message_class(input_.message)]
     if input_.many:
@@ -208,7 +208,5 @@ def _write_converter(
         arguments.append(f"json={literal(tool.json)}")
     if tool.doc:
         arguments.append('doc=__doc__ or ""')
-    if has_plans:
-        arguments.append("has_plans=True")
     call = w.listed("(", arguments, ")", line_each=True)
     return w.wrap([f"_CONVERTER = {module.runtime('converter.Converter')}", call])

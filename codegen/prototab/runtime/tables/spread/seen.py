@@ -1,25 +1,29 @@
 """The type of a key's column, from all the values that the key has."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from datetime import date, datetime
 from functools import partial
 from typing import Any, NamedTuple
 
 from google.protobuf.message import Message
 
+from ...descriptors import class_of
 from ...values.nested import json_text
 from ..kinds import Kind
 from ..kinds.base import Convert
-from ..shape import CellType, ListOf
+from ..shape import CellType, ListOf, messages_in
 
 _EXACT_IN_FLOATS = 2**53
 _KINDS: dict[type, Kind] = {bool: "bool", str: "str", datetime: "datetime", date: "date"}
+_TYPES = {type_.__name__: type_ for type_ in (*_KINDS, int, float, bytes, dict)}
 
 
 class Settled(NamedTuple):
     type: CellType
     convert: Convert | None = None
     """Makes a cell of an unwrapped value that is not null."""
+    steps: tuple[str, ...] = ()
+    """The same for the engine, from the outside in. It ends in a kind, JSON or a message's name."""
 
 
 class Seen:
@@ -56,14 +60,24 @@ class Seen:
         """`declared` are the kinds that the schema allows, which tell the width of numbers."""
         if self.items and self.longest <= 1:
             plain = merged([self._without_lists(), self.items]).settled(declared, hex_fields)
-            return Settled(plain.type, partial(_only_item, plain.convert))
+            return Settled(
+                plain.type, partial(_only_item, plain.convert), ("only item", *plain.steps)
+            )
         if self.items and not self.types:
             item = self.items.settled(declared, hex_fields)
-            return Settled(ListOf(item.type), item.convert and partial(_each, item.convert))
-        if not self.items and (plain_type := self._plain_type(declared)):
-            return plain_type
+            return Settled(
+                ListOf(item.type),
+                item.convert and partial(_each, item.convert),
+                ("each", *item.steps),
+            )
+        if not self.items and (found := self._plain_type(declared)):
+            type_: Any = found.type
+            name = type_ if isinstance(type_, str) else f".{type_.DESCRIPTOR.full_name}"
+            return found._replace(steps=(name,))
         as_text = not any(level.is_binary for level in self._levels())
-        return Settled("str", lambda v: json_text(_decoded(v) if as_text else v, hex_fields))
+        if as_text:
+            return Settled("str", lambda v: json_text(_decoded(v), hex_fields), ("json of text",))
+        return Settled("str", lambda v: json_text(v, hex_fields), ("json",))
 
     def _plain_type(self, declared: Collection[Kind]) -> Settled | None:
         types = self.types
@@ -98,6 +112,16 @@ class Seen:
 
     def _levels(self) -> "list[Seen]":
         return [self, *(self.items._levels() if self.items else ())]
+
+
+def seen_by_engine(described: Sequence[Any], cell_type: CellType) -> Seen:
+    made = Seen()
+    names, items, made.longest, made.least, made.most, made.is_binary = described
+    made.items = items and seen_by_engine(items, cell_type)
+    for name in names:
+        pools = (message.file.pool for message in messages_in(cell_type))
+        made.types.add(_TYPES.get(name) or class_of(next(pools).FindMessageTypeByName(name[1:])))
+    return made
 
 
 def merged(parts: Iterable[Seen]) -> Seen:

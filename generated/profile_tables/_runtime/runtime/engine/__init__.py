@@ -10,7 +10,7 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-_VERSION = 5
+_VERSION = 6
 """Of the plans, and of the engine's functions."""
 
 
@@ -26,6 +26,12 @@ class Plans(NamedTuple):
     set_ups: Sequence[tuple[str, Plan | bool]]
     """For each entry, its name and a plan; True if it needs none, False if only Python can tell."""
     placeholders: Collection[str] = ()
+    reasons: Mapping[str, str] = {}
+    """What keeps the other tables in Python, as the words that follow "it"."""
+
+    def of(self, name: str) -> Plan | str:
+        """A table that the data has named is one of those that repeat."""
+        return self.tables.get(name) or self.reasons.get(name, "repeats with `each`")
 
 
 def engine() -> Any:

@@ -8,6 +8,8 @@ from functools import partial
 from typing import Any
 
 from ..inputs import Data, Feed, Input, read
+from ..inputs.batches import records_behind
+from ..inputs.sharing import alone
 from ..inputs.unparsed import UnparsedMessage
 from ..slots import PLACEHOLDER, Entry, limited, new_table
 from ..table import Table
@@ -15,8 +17,9 @@ from ..tables.shape import Shape
 from ..values.lazy import once
 from . import Plan, Plans
 from .checker import Checker
+from .fallbacks import Fallbacks, log_decline
 from .parts import Parts
-from .rows import NativeRows, note_decline
+from .rows import NativeRows
 
 
 class Opened:
@@ -37,7 +40,9 @@ class Opened:
         self.plans: Plans = importlib.import_module(f"{package}._plans.{name}").PLANS
         checker = Checker(engine, input_.message.DESCRIPTOR)
         self.message = read(input_, data, in_batches, copies, checker)
-        self.parts = Parts(engine, checker, input_, self.message, params)
+        warn = data.warn if isinstance(data, Feed) else None
+        fallbacks = Fallbacks(partial(_size_of, self.message), warn)
+        self.parts = Parts(engine, checker, input_, self.message, params, fallbacks)
 
     def entries(
         self, generated: Callable[[Any], Iterable[Entry]], shapes: Sequence[Shape]
@@ -47,7 +52,7 @@ class Opened:
         listed = once(lambda: list(generated(message.parse() if is_unparsed else message)))
 
         def in_python(place: int) -> Any:
-            with lock:
+            with lock, alone():
                 return listed()[place]()
 
         by_name = {shape.name: shape for shape in shapes}
@@ -72,7 +77,7 @@ class Opened:
             if isinstance(plan, Plan):
                 rows = engine.records(self.parts.start(plan, None, range(4)), 1)[1]
         except engine.Declined as reason:
-            note_decline(shape.name, reason)
+            log_decline(shape.name, reason)
             return self._in_python(entry)
         if not rows:
             return PLACEHOLDER if shape.name in self.plans.placeholders else None
@@ -87,6 +92,13 @@ class Opened:
         return self._with_rows(table, entry)
 
     def _with_rows(self, table: Any, entry: Callable[[], Any]) -> Any:
-        plan = self.plans.tables.get(table.name)
+        plan = self.plans.of(table.name)
         rows = NativeRows(table.source, lambda: entry().source, self.parts, plan)
         return table.replace(source=rows)
+
+
+def _size_of(message: object) -> int:
+    """How much of the input has been read, if it is large."""
+    if (records := records_behind(message)) is not None:
+        return records.size
+    return len(message.raw) if isinstance(message, UnparsedMessage) else 0

@@ -195,12 +195,12 @@ def _cut(head: bytes, size: int | None, layers: Layers) -> Sample:
 
 
 def _marking_last(
-    parts: Iterator[list[bytes] | BadRecord],
+    parts: Iterator[Sequence[bytes] | BadRecord],
 ) -> Iterator[tuple[bytes | BadRecord, bool]]:
     previous: bytes | BadRecord | None = None
     try:
         for part in parts:
-            items: list[bytes] | list[BadRecord] = part if isinstance(part, list) else [part]
+            items: Sequence[bytes | BadRecord] = [part] if isinstance(part, BadRecord) else part
             for item in items:
                 if previous is not None:
                     yield previous, False

@@ -2,6 +2,7 @@
 """The sequence that a tool gets for a long stream. It holds its records only when it must."""
 
 import threading
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
@@ -9,6 +10,7 @@ from typing import Any, NamedTuple
 from google.protobuf.message import Message
 
 from .content import MAX_BYTES
+from .sharing import alone, shared_pass
 from .unparsed import Unparsed, encoded
 
 MAX_RECORDS = 10_000_000
@@ -59,12 +61,16 @@ class Records(Sequence[Any]):
         self._held: list[Batch] | None = None
         self._count: int | None = None
         self._last_pass = False
-        self._open_passes = self._inner_passes = 0
+        self._open_passes: Counter[int] = Counter()
+        """By thread."""
+        self._inner_passes = 0
+        self.size = 0
+        """How many bytes its longest pass has had."""
         self._lock = threading.RLock()
 
     def __iter__(self) -> Iterator[Any]:
         # A loop inside a loop would parse the input once for each of its records.
-        self._inner_passes += bool(self._open_passes)
+        self._inner_passes += bool(self._open_passes[threading.get_ident()])
         if self._kept is not None or self._inner_passes > _MOST_INNER_PASSES:
             return iter(self.kept())
         return chain.from_iterable(batch.messages for batch in self.batches())
@@ -98,7 +104,7 @@ class Records(Sequence[Any]):
 
     def hold(self) -> list[Batch]:
         """Reads all of it into memory."""
-        with self._lock:
+        with self._lock, alone():
             if self._held is None:
                 held, count, size = [], 0, 0
                 self.expect_one_pass()
@@ -122,14 +128,15 @@ class Records(Sequence[Any]):
         if self._held is not None:
             yield from self._held
             return
-        count = 0
-        self._open_passes += 1
+        count, size, thread = 0, 0, threading.get_ident()
+        self._open_passes[thread] += 1
         try:
-            for batch in self._start_pass():
-                count += len(batch.messages)
+            for batch in shared_pass(self, self._start_pass):
+                count, size = count + len(batch.messages), size + batch.size
+                self.size = max(self.size, size)
                 yield batch
         finally:
-            self._open_passes -= 1
+            self._open_passes[thread] -= 1
         self._count = count
 
     def _start_pass(self) -> Iterator[Batch]:

@@ -12,6 +12,10 @@ HAS_UNKNOWN_FIELD, HAS_FIELD_TWICE = 1, 2
 
 
 class Checker(Protocol):
+    cut: Callable[[str, bool, bytes, int, int], tuple[bytes, int, int]]
+    """Of a framing, whether it has line feeds, and a window with a start and an end: the spans of the
+    plain records there, their size in all, and where they end."""
+
     def inspect(self, records: Sequence[bytes]) -> int | None:
         """What they have, as flags. None unless they parse, and have nothing else to be told of."""
 

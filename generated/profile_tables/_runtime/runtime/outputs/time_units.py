@@ -89,14 +89,16 @@ def refined(arrow: Any, schema: Any, positions: Iterable[int]) -> Any:
     return schema
 
 
-def common_schema(arrow: Any, schema: Any, found: Collection[Any], batches: Iterable[Any]) -> Any:
+def common_schema(
+    arrow: Any, schema: Any, found: Collection[Any], batches: Callable[[], Iterable[Any]]
+) -> Any:
     """For batches with the `found` schemas. They are read only where those differ."""
     for at in time_positions(arrow, schema):
         types = {each.field(at).type for each in found}
         fine = refined(arrow, schema, [at])
         if (wanted := fine.field(at).type) in types:
             try:
-                for batch in batches if len(types) > 1 else ():
+                for batch in batches() if len(types) > 1 else ():
                     batch.column(at).cast(wanted)
                 schema = fine
             except arrow.ArrowInvalid:

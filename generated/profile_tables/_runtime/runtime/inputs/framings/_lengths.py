@@ -23,10 +23,18 @@ def with_lengths(
     style: Style,
 ) -> Parts:
     """`scan` finds the plain records that lie whole in some bytes; `take` reads any other one."""
-    # Trying a framing takes only a few records.
-    while window := content.peek(CHUNK if content.position > _FIRST_LOOK else _FIRST_LOOK):
+    while True:
+        while (
+            style.cut
+            and content.position > CHUNK
+            and (found := style.cut(content, style.line_feeds))
+        ):
+            yield found
+        # Trying a framing takes only a few records.
+        if not (window := content.peek(CHUNK if content.position > _FIRST_LOOK else _FIRST_LOOK)):
+            break
         records, used = scan(window, style.line_feeds)
-        content.read(used)
+        content.skip(used)
         try:
             yield records or [take(content, style.bare)]
         except LostPlace:

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..rows import unique_name
 from ..shape import CellType, Column, MapOf
-from .seen import Seen, Settled, merged
+from .seen import Seen, Settled, merged, seen_by_engine
 from .unwrapping import declared_kinds, unwrapped
 
 MOST_KEYS = 2000
@@ -25,6 +25,10 @@ def _keyed(pairs: Pairs) -> Iterator[tuple[Key, Any]]:
     for text, value in pairs or ():
         times = before[text] = before.get(text, -1) + 1
         yield (text, times), unwrapped(value)
+
+
+class TooManyKeys(Exception):
+    """To count them all."""
 
 
 class Survey:
@@ -52,6 +56,17 @@ class Survey:
         self._counts.update(self._last_keys)
         if len(self._counts) > _MOST_COUNTED:
             self._forget_the_rare()
+
+    def add_tallies(self, tallies: Iterable[tuple[str, int, int, Any]], column: Column) -> None:
+        """As the engine has counted some rows: each key, its number of rows, and what it has seen."""
+        for text, times, count, described in tallies:
+            is_counted = self._chosen is None or (text, times) in self._chosen
+            key = (text, times) if is_counted else None
+            self.seen[key] = merged([self.seen[key], seen_by_engine(described, column.cell_type)])
+            if key:
+                self._counts[key] += count
+        if len(self._counts) > _MOST_COUNTED:
+            raise TooManyKeys
 
     def merge(self, other: "Survey") -> None:
         """Adds what a pass over other rows has found."""
@@ -106,6 +121,9 @@ class Keys:
         declared = declared_kinds(self.column.cell_type)
         every = filter(None, [*self.seen, self.others])
         return [seen.settled(declared, hex_fields) for seen in every]
+
+    def steps(self) -> list[Sequence[str]]:
+        return [each.steps for each in self.settled()]
 
 
 class Spreader:

@@ -1,0 +1,63 @@
+"""Has the native engine cut a stream into records, which then stay where they lie."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from .content import CHUNK, Content
+from .unparsed import HAS_FIELD_TWICE, Checker
+
+_LARGEST_WINDOW = 2**21
+
+
+class Spans(Sequence[bytes]):
+    """Records in a window of the input. The engine has found nothing in them to tell of."""
+
+    def __init__(self, window: bytes, spans: bytes, size: int) -> None:
+        """`spans` has the start and the length of each, in 8 bytes each."""
+        self.window, self.spans, self.size = window, spans, size
+
+    def __len__(self) -> int:
+        return len(self.spans) // 16
+
+    def __iter__(self) -> Iterator[bytes]:
+        return iter(self._listed(slice(None)))
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return self._listed(index)
+        return self._listed(slice(index, index + 1 or None))[0]
+
+    def _listed(self, index: slice) -> list[bytes]:
+        window, numbers = self.window, memoryview(self.spans).cast("Q")
+        pairs = zip(numbers[::2][index], numbers[1::2][index], strict=True)
+        return [window[start : start + length] for start, length in pairs]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if len(self.window) > _LARGEST_WINDOW:  # It is all of an input.
+            return list, (list(self),)
+        return Spans, (self.window, self.spans, self.size)
+
+
+class Cutter:
+    """For the passes over one stream. What it has checked in one, it trusts in the next."""
+
+    def __init__(self, checker: Checker, framing: str, allows_fields_twice: bool) -> None:
+        self._checker, self._framing = checker, framing
+        self._allowed = {0, HAS_FIELD_TWICE * allows_fields_twice}
+        self._sound: set[tuple[int, int]] = set()
+
+    def cut(self, content: Content, line_feeds: bool) -> Sequence[bytes]:
+        """The next plain records, if there are any."""
+        # What flows must not wait for a large window to fill.
+        size = min(content.position, _LARGEST_WINDOW) if content.again else 0
+        window, start, end = content.window(max(size, CHUNK))
+        spans, size, end = self._checker.cut(self._framing, line_feeds, window, start, end)
+        records, place = Spans(window, spans, size), (content.position, end - start)
+        content.skip(end - start)
+        if place in self._sound:
+            return records
+        if self._checker.inspect(records) not in self._allowed:
+            return list(records)
+        if content.again:
+            self._sound.add(place)
+        return records

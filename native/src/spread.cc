@@ -1,0 +1,163 @@
+#include "spread.h"
+
+#include "rows.h"
+#include "utf8.h"
+
+namespace prototab {
+namespace {
+
+constexpr const char* kUnforeseen = "a spread column has a key or a value that was not foreseen";
+constexpr size_t kMostKeys = 1 << 16;
+
+std::string_view key_of(const Value& pair) {
+  require(pair[0].type == Type::Text, "expected text");
+  return {pair.items[0].data, pair.items[0].size};
+}
+
+bool is_exact_as_float(Value value) {
+  return value.type == Type::Int && value.integer >= -(1LL << 53) && value.integer <= 1LL << 53;
+}
+
+}  // namespace
+
+void Seen::add(Value value) {
+  if (value.type == Type::List) {
+    if (!items) items = std::make_unique<Seen>();
+    longest = std::max(longest, value.size);
+    for (Value item : value) items->add(item);
+    return;
+  }
+  require(value.type != Type::Duration, "a duration is spread");
+  types |= 1 << int(value.type);
+  if (value.type == Type::Int && value.integer < 0) least = std::min(least, value.integer);
+  else if (value.type == Type::Int || value.type == Type::Big)
+    most = std::max(most, uint64_t(value.integer));
+  else if (value.type == Type::Bytes) is_binary = is_binary || !is_utf8(value.string());
+  else if (value.type == Type::Message) messages.insert(value.message);
+}
+
+size_t survey(Rows& rows, size_t most, std::vector<ByKey<Tally>>& columns) {
+  require(columns.size() <= rows.width(), "the plan lacks a column");
+  Unwrapper unwrapper(rows.host());
+  size_t count = 0;
+  for (const Value* cells; count < most && (cells = rows.next()); ++count) {
+    unwrapper.arena.release({});
+    for (ByKey<Tally>& keys : columns) {
+      Value pairs = *cells++;
+      if (pairs.is_null()) continue;
+      keys.start_row();
+      for (const Value& pair : pairs) {
+        auto& text = keys.next(key_of(pair));
+        Tally& tally = text.keys[text.times];
+        if (!tally.rows++)
+          require(keys.texts.size() < kMostKeys, "a spread column has too many keys");
+        tally.seen.add(unwrapper.unwrapped(pair[1]));
+      }
+    }
+  }
+  return count;
+}
+
+void Conversion::add_step(std::string_view name, const Schema& schema) {
+  static constexpr std::string_view kNames[] = {
+      "only item", "each",  "bool",     "int64", "uint64",       "float", "float32",
+      "str",       "bytes", "datetime", "date",  "json of text", "json"};
+  if (name.substr(0, 1) == ".") message = schema.named(std::string(name.substr(1)));
+  steps.push_back(Step(std::find(std::begin(kNames), std::end(kNames), name) - kNames));
+}
+
+Spreader::Spreader(Spread spread, Host& host)
+    : spread_(std::move(spread)), unwrapper_(host), json_(host, spread_.hex_fields) {
+  require(width() - spread_.keys.size() <= 1, "a key lacks its conversion");
+  for (const Conversion& conversion : spread_.conversions) {
+    require(!conversion.steps.empty() && conversion.steps.back() > Conversion::Each,
+            "a key lacks its conversion");
+  }
+  uint32_t place = 0;
+  for (auto& [text, times] : spread_.keys) {
+    require(times < kMostKeys, "a spread column has too many keys");
+    std::vector<uint32_t>& places = places_.of(text).keys;
+    places.resize(std::max(places.size(), times + 1));
+    places[times] = ++place;
+  }
+}
+
+void Spreader::spread(Value pairs, Value* cells) {
+  std::memset(static_cast<void*>(cells), 0, width() * sizeof *cells);
+  if (pairs.is_null() || !pairs.size) return;
+  Arena& arena = unwrapper_.arena;
+  arena.release({});
+  places_.start_row();
+  for (const Value& pair : pairs) {
+    auto& text = places_.next(key_of(pair));
+    Value value = unwrapper_.unwrapped(pair[1]);
+    if (uint32_t place = text.keys[text.times]; usually(place)) {
+      cells[place - 1] = converted(value, spread_.conversions[place - 1], 0);
+      continue;
+    }
+    require(width() > spread_.keys.size(), kUnforeseen);
+    require(!text.times && places_.texts.size() < kMostKeys, "a spread column has too many keys");
+    others_.push_back(
+        arena.list({pair[0], converted(value, spread_.conversions.back(), 0)}, Type::Tuple));
+  }
+  if (others_.empty()) return;
+  std::sort(others_.begin(), others_.end(),
+            [](Value left, Value right) { return key_of(left) < key_of(right); });
+  cells[width() - 1] = arena.list(others_, Type::Map);
+  others_.clear();
+}
+
+Value Spreader::converted(Value value, const Conversion& conversion, size_t step) {
+  for (; conversion.steps[step] == Conversion::OnlyItem; ++step) {
+    if (value.type != Type::List) continue;
+    require(value.size <= 1, kUnforeseen);
+    value = value.size ? value.items[0] : Value();
+  }
+  if (value.is_null()) return value;
+  auto as_it_is = [&](bool fits) { return require(fits, kUnforeseen), value; };
+  switch (conversion.steps[step]) {
+    case Conversion::Each: {
+      require(value.type == Type::List, kUnforeseen);
+      Value* items = unwrapper_.arena.values(value.size);
+      for (size_t at = 0; at < value.size; ++at) {
+        items[at] = converted(value.items[at], conversion, step + 1);
+      }
+      return of_items(items, value.size);
+    }
+    case Conversion::Bool: return as_it_is(value.type == Type::Bool);
+    case Conversion::Int64: return as_it_is(value.type == Type::Int);
+    case Conversion::Uint64:
+      return as_it_is(value.type == Type::Int ? value.integer >= 0 : value.type == Type::Big);
+    case Conversion::Float:
+      if (value.type == Type::Float) return value;
+      require(value.is_real() || is_exact_as_float(value), kUnforeseen);
+      return of_real(value.is_real() ? shown(value) : value.number());
+    case Conversion::Float32: return as_it_is(value.is_real());
+    case Conversion::Text:
+      if (value.type == Type::Bytes) return decoded(value);
+      return as_it_is(value.type == Type::Text);
+    case Conversion::Bytes: return as_it_is(value.type == Type::Bytes);
+    case Conversion::Time: return as_it_is(value.type == Type::Time);
+    case Conversion::Date: return as_it_is(value.type == Type::Date);
+    case Conversion::JsonOfText: value = decoded(value); [[fallthrough]];
+    case Conversion::Json:
+      text_.truncate(0);
+      json_.add(text_, value);
+      return unwrapper_.arena.string(text_.view());
+    default: return as_it_is(value.type == Type::Message && value.message == conversion.message);
+  }
+}
+
+// With bytes as text, also in lists.
+Value Spreader::decoded(Value value) {
+  if (value.type == Type::Bytes) {
+    require(is_utf8(value.string()), kUnforeseen);
+    return of_string(value.string());
+  }
+  if (value.type != Type::List) return value;
+  Value* items = unwrapper_.arena.values(value.size);
+  for (size_t at = 0; at < value.size; ++at) items[at] = decoded(value.items[at]);
+  return of_items(items, value.size);
+}
+
+}  // namespace prototab
