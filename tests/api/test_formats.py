@@ -150,6 +150,26 @@ def test_a_sequence_is_never_read_as_an_example(here, convert):
         assert result.status == 1 and "--tool tf_sequence_example" in result.err
 
 
+@pytest.mark.parametrize("before", [100, 1500])
+def test_a_sequence_is_told_after_many_examples(here, convert, before):
+    steps = {"feature_list": {"t": {"feature": [{"int64_list": {"value": [1]}}]}}}
+    sequence = example(1, "tf_sequence_example", feature_lists=steps)
+    examples = framed("tfrecord", [example(0)]) * before
+    for tool, end in ("tf_example", []), ("tf_sequence_example", [sequence]):
+        here({"data": examples + framed("tfrecord", end)})
+        assert convert("data", "--format=csv").err == f"note: read as {tool}\n"
+
+
+def test_a_package_is_seen_as_soon_as_it_is_installed(here, convert):
+    sys.path.append("site")
+    here({"site/shelf-1.dist-info/METADATA": "Name: shelf\n"})
+    for name in "first", "second":
+        here({"site/shelf-1.dist-info/entry_points.txt": f"[prototab.packages]\nshelf = {name}"})
+        assert f"the installed package {name} is damaged" in convert(command="list").err
+    shutil.rmtree("site")
+    assert convert(command="list").err == ""
+
+
 def test_lines_of_all_three_signals(here, convert, tables):
     spans = json.dumps(json.loads(sample("checkout.json"))) + "\n"
     lines = spans * 80 + one_line("otlp_metrics", "metrics.txtpb")

@@ -5,11 +5,13 @@ Neither is compiled or imported here. A format is read from its project, and a p
 
 import importlib.util
 import json
+import os
+import sys
 from base64 import b64decode
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
-from importlib import import_module, metadata
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +21,7 @@ from google.protobuf.message import DecodeError
 from prototab.api import cache as stored
 from prototab.compiler.resources import FORMATS
 from prototab.infer.formats import Candidate, Offer
+from prototab.project.fingerprint import distributions
 from prototab.schemas.diagnostics import UserError
 from prototab.schemas.messages import Schemas
 from prototab.schemas.names import stock_module
@@ -60,7 +63,7 @@ def known_formats() -> list[Source]:
 def installed_packages() -> tuple[list[Source], list[str]]:
     """And a warning for each that announces itself and cannot be read."""
     found, warnings = [], []
-    for package in sorted({entry.module for entry in metadata.entry_points(group=ENTRY_POINTS)}):
+    for package in _announced():
         try:
             contract = json.loads(_contract_of(package).read_bytes())
             offers = [_of_contract(package, tool) for tool in contract["package"]["tools"]]
@@ -70,6 +73,21 @@ def installed_packages() -> tuple[list[Source], list[str]]:
         else:
             found.append(Source(package, offers, files))
     return found, warnings
+
+
+def _announced() -> list[str]:
+    """They are kept, as reading the entry points of all that is installed is slow."""
+
+    def make() -> tuple[object, stored.Sources]:
+        from importlib import metadata
+
+        lists = [f"{f}/{name}/entry_points.txt" for f in folders for name in distributions(f)]
+        names = {entry.module for entry in metadata.entry_points(group=ENTRY_POINTS)}
+        return sorted(names), stored.Sources([*lists, *filter(os.path.isfile, folders)])
+
+    folders = list(map(os.path.abspath, sys.path))
+    announced: list[str] = stored.kept(("packages", folders), make)[0]
+    return announced
 
 
 def is_on_offer(tool: str) -> bool:

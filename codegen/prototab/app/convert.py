@@ -28,6 +28,7 @@ from .jobs import (
     tables_of,
 )
 from .options import Options
+from .process import loading
 from .reshaping import concatenate
 from .saved_output import noting_output
 from .writing import Output
@@ -122,7 +123,8 @@ def _check_usage(format_: str | None, options: Options) -> None:
     if format_ == "parquet":
         if to_terminal(options):
             raise UsageError("Parquet is not for a terminal; name a file with -o")
-        require("pyarrow", "arrow")
+        with loading():
+            require("pyarrow", "arrow")
 
 
 def _is_divided(jobs: Sequence[Job], options: Options) -> bool:

@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from prototab import __version__
+from prototab.app import process
 
 _COMMANDS = (
     "convert",
@@ -33,12 +34,16 @@ _COMMANDS = (
 def main(argv: Sequence[str] | None = None) -> int:
     """Runs a command, and gives its exit status. `arguments.directory` is the project's folder."""
     words = sys.argv[1:] if argv is None else argv
+    if argv is None:
+        process.take_over()
     # A path or a label may hold characters that the terminal's encoding lacks.
     if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
         sys.stdout.reconfigure(errors="backslashreplace")
     # Only a command that is named has to be imported.
     named = [name for name in _COMMANDS if name in words]
-    arguments = _parser(named or _COMMANDS).parse_args(words, argparse.Namespace(words=words))
+    with process.loading():
+        parser = _parser(named or _COMMANDS)
+    arguments = parser.parse_args(words, argparse.Namespace(words=words))
     try:
         status: int = arguments.run(arguments)
         return status

@@ -2,7 +2,6 @@
 
 import argparse
 import contextlib
-import gc
 import importlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -13,6 +12,7 @@ from prototab.app.console import CommandError, cause_of, keep_for_page, one_run,
 from prototab.app.jobs import expanded, feed_of
 from prototab.app.main import options_of, status_of
 from prototab.app.options import Options
+from prototab.app.process import loading
 
 if TYPE_CHECKING:
     from prototab.api.cache import Sources
@@ -59,11 +59,12 @@ def run_on_tables(
     command: Callable[[Catalog, Options], int],
     shows_empty_tables: Callable[[Options], bool] = lambda _: True,
 ) -> int:
-    from prototab.api import columns
-    from prototab.api.choosing import Installed, choose
-    from prototab.api.tools import Choice
-    from prototab.api.vacant import Lookahead
-    from prototab.cli.faults import warn
+    with loading():
+        from prototab.api import columns
+        from prototab.api.choosing import Installed, choose
+        from prototab.api.tools import Choice
+        from prototab.api.vacant import Lookahead
+        from prototab.cli.faults import warn
 
     given = options_of(arguments, inputs)
     choice = Choice(
@@ -85,18 +86,14 @@ def run_on_tables(
 
     @one_run()
     def work() -> int:
-        # Compiling makes many objects and little garbage.
-        thresholds = gc.get_threshold()
-        gc.set_threshold(100_000)
         try:
-            samples = columns.samples_of(expanded(given.inputs), None, arguments.from_column)
-            samples.are_records |= given.merge
-            loaded = choose(choice, samples, lambda text: report("note", text))
+            with loading(for_good=not arguments.watch):
+                samples = columns.samples_of(expanded(given.inputs), None, arguments.from_column)
+                samples.are_records |= given.merge
+                loaded = choose(choice, samples, lambda text: report("note", text))
         except (ValueError, OSError, ImportError) as error:
             report("error", cause_of(error))
             return 1
-        finally:
-            gc.set_threshold(*thresholds)
         if isinstance(loaded, Installed):
             return _run_package(loaded, arguments.words)
         read[:] = [loaded.sources]

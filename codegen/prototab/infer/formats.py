@@ -105,28 +105,42 @@ def _fits(sample: Sample, found: Choice, fit: Any, candidate: Candidate) -> bool
         return False
     if not offer.marks:
         is_exact = found.is_clean and not fit.unknown
-        return is_exact and len(_fields_in(_first(sample, candidate.message))) >= _BEYOND_CHANCE
+        first = islice(chain.from_iterable(_first(sample, found, fit)), 8)
+        return is_exact and len(_fields_in(list(first))) >= _BEYOND_CHANCE
     if not found.layers.is_text and fit.unknown > _UNKNOWN_SHARE * size:
         return False
-    messages = _first(sample, candidate.message, offer.framing)
-    depth = _NAMES_BEYOND_CHANCE if found.layers.is_text else None
-    return all(has_mark(messages, mark, depth) for mark in offer.marks)
+    depth, unseen = _NAMES_BEYOND_CHANCE if found.layers.is_text else None, offer.marks
+    for messages in _first(sample, found, fit, offer.framing):
+        if not (unseen := [mark for mark in unseen if not has_mark(messages, mark, depth)]):
+            return True
+    return False
 
 
-def _first(sample: Sample, message: Descriptor, framing: Any = None) -> list[Message]:
-    """The sound ones among the first records."""
-    input_ = Input(class_of(message), many=True, framing=framing)
+def _first(
+    sample: Sample, found: Choice, fit: Any, framing: Any = None
+) -> Iterator[Sequence[Message]]:
+    """The sound ones among the first records, a batch at a time."""
+    input_ = Input(class_of(fit.message), many=True, framing=framing)
     feed = Feed(sample.content, skip_bad=True, warn=lambda _: None)
     feed = feed._replace(inferred=Inferred(is_named=True))
-    found: list[Message] = []
     with suppress(ValueError):
         if not isinstance(sample.content, Content):
-            return list(read(input_, feed))
-        request = Request(input_._replace(base64_fields=_names_below(message)), feed)
-        batches = reading.batches(request, reading.recognise(request, sample.content.preview()))
-        for batch in islice(batches, _BATCHES):
-            found += batch.messages
-    return found
+            yield list(read(input_, feed))
+            return
+        if found.layers.is_text:
+            input_ = input_._replace(base64_fields=_names_below(fit.message))
+        request, content = Request(input_, feed), sample.content.preview()
+        if found.is_clean:
+            own = found._replace(readings=[fit])
+            opened = reading.recognised(request, own, found.layers.unpacked(content))
+        else:
+            opened = reading.recognise(request, content)
+        left = len(fit.sample.records)
+        for count, batch in enumerate(reading.batches(request, opened), 1):
+            yield batch.messages
+            # What told the message from its rivals may be the last record that was weighed.
+            if (left := left - max(len(batch.messages), 1)) <= 0 and count >= _BATCHES:
+                break
 
 
 def _names_below(message: Descriptor) -> list[str]:

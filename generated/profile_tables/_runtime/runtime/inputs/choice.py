@@ -14,6 +14,7 @@ from .layers import Layers
 from .rule import Question
 from .samples import as_text, samples, samples_of_records
 from .scoring import Reading
+from .twins import are_twins
 from .wire import is_message
 
 __all__ = ["Choice", "Question", "choose", "choose_records", "choose_text", "weigh"]
@@ -145,6 +146,10 @@ def _chosen(question: Question, content: Content, codecs: tuple[str, ...]) -> Ch
         is_lost = not rivals[0].sound and bool(rivals[0].fault or rivals[0].is_foreign)
         if _is_settled(readings, rivals, window) and not (is_lost and is_unseen):
             break
+        if _is_settled(readings, rivals[:1], window) and are_twins(
+            rivals, content, _reach(window, walked)
+        ):
+            break
         if rivals[0].fields and window > _FIRST_WINDOW and not rivals[0].sample.layers.envelopes:
             kept = dict.fromkeys(r.message for r in (*rivals, *readings[:_MESSAGES_KEPT]))
             question = question._replace(messages=[m for m in question.messages if m in kept])
@@ -162,6 +167,13 @@ def _chosen(question: Question, content: Content, codecs: tuple[str, ...]) -> Ch
     if (doubt := doubt_of(question, rivals, content.peek(CHUNK), len(head))) and content.cut_short:
         doubt = str(content.cut_short)
     return Choice(layers, alike, min(best.unexplained / len(head), 1), doubt)
+
+
+def _reach(window: int, walked: int) -> int:
+    """About how wide the window would get, if nothing settled the choice."""
+    while window < _WIDEST_WINDOW and walked <= _MOST_FIELDS:
+        window, walked = window * _GROWTH, walked * _GROWTH
+    return window
 
 
 def _is_settled(readings: Sequence[Reading], rivals: Sequence[Reading], window: int) -> bool:
