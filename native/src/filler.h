@@ -35,6 +35,10 @@ class Filler {
       column.store_string(row, {value.data, value.size});
     } else if (value.type == Type::Int && usually(column.layout == Layout::Int64)) {
       column.store(row, value.integer);
+    } else if (value.is_real() && column.layout == Layout::Double) {
+      column.store(row, value.real);
+    } else if (value.is_real() && column.layout == Layout::Float) {
+      column.store(row, float(value.real));
     } else if (!value.is_null()) {
       store_other(column, row, value);
     }

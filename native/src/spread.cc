@@ -59,18 +59,32 @@ size_t survey(Rows& rows, size_t most, std::vector<ByKey<Tally>>& columns) {
 }
 
 void Conversion::add_step(std::string_view name, const Schema& schema) {
-  static constexpr std::string_view kNames[] = {
-      "only item", "each",  "bool",     "int64", "uint64",       "float", "float32",
-      "str",       "bytes", "datetime", "date",  "json of text", "json"};
+  constexpr auto kept = [](auto... types) { return (1u | ... | (1u << int(types))); };
+  static const std::map<std::string_view, Step> kSteps = {
+      {"only item", {OnlyItem, 0}},
+      {"each", {Each, kept()}},
+      {"bool", {None, kept(Type::Bool)}},
+      {"int64", {None, kept(Type::Int)}},
+      {"uint64", {Uint64, kept(Type::Big)}},
+      {"float", {Float, kept(Type::Float)}},
+      {"float32", {None, kept(Type::Float, Type::Single)}},
+      {"str", {Text, kept(Type::Text)}},
+      {"bytes", {None, kept(Type::Bytes)}},
+      {"datetime", {None, kept(Type::Time)}},
+      {"date", {None, kept(Type::Date)}},
+      {"json of text", {JsonOfText, kept()}},
+      {"json", {Json, kept()}},
+  };
+  auto found = kSteps.find(name);
   if (name.substr(0, 1) == ".") message = schema.named(std::string(name.substr(1)));
-  steps.push_back(Step(std::find(std::begin(kNames), std::end(kNames), name) - kNames));
+  steps.push_back(found == kSteps.end() ? Step{Message, kept()} : found->second);
 }
 
 Spreader::Spreader(Spread spread, Host& host)
     : spread_(std::move(spread)), unwrapper_(host), json_(host, spread_.hex_fields) {
   require(width() - spread_.keys.size() <= 1, "a key lacks its conversion");
   for (const Conversion& conversion : spread_.conversions) {
-    require(!conversion.steps.empty() && conversion.steps.back() > Conversion::Each,
+    require(!conversion.steps.empty() && conversion.steps.back().kind > Conversion::Each,
             "a key lacks its conversion");
   }
   uint32_t place = 0;
@@ -80,6 +94,17 @@ Spreader::Spreader(Spread spread, Host& host)
     places.resize(std::max(places.size(), times + 1));
     places[times] = ++place;
   }
+}
+
+[[gnu::always_inline]] inline Value Spreader::converted(Value value, const Conversion& conversion,
+                                                        size_t step) {
+  for (; conversion.steps[step].kind == Conversion::OnlyItem; ++step) {
+    if (value.type != Type::List) continue;
+    require(value.size <= 1, kUnforeseen);
+    value = value.size ? value.items[0] : Value();
+  }
+  bool is_kept = conversion.steps[step].kept >> int(value.type) & 1;
+  return usually(is_kept) ? value : changed(value, conversion, step);
 }
 
 void Spreader::spread(Value pairs, Value* cells) {
@@ -107,44 +132,33 @@ void Spreader::spread(Value pairs, Value* cells) {
   others_.clear();
 }
 
-Value Spreader::converted(Value value, const Conversion& conversion, size_t step) {
-  for (; conversion.steps[step] == Conversion::OnlyItem; ++step) {
-    if (value.type != Type::List) continue;
-    require(value.size <= 1, kUnforeseen);
-    value = value.size ? value.items[0] : Value();
-  }
-  if (value.is_null()) return value;
+Value Spreader::changed(Value value, const Conversion& conversion, size_t step) {
   auto as_it_is = [&](bool fits) { return require(fits, kUnforeseen), value; };
-  switch (conversion.steps[step]) {
+  switch (conversion.steps[step].kind) {
     case Conversion::Each: {
       require(value.type == Type::List, kUnforeseen);
+      uint32_t types = 0;
+      for (Value item : value) types |= 1 << int(item.type);
+      if (!(types & ~conversion.steps[step + 1].kept)) return value;
       Value* items = unwrapper_.arena.values(value.size);
       for (size_t at = 0; at < value.size; ++at) {
         items[at] = converted(value.items[at], conversion, step + 1);
       }
       return of_items(items, value.size);
     }
-    case Conversion::Bool: return as_it_is(value.type == Type::Bool);
-    case Conversion::Int64: return as_it_is(value.type == Type::Int);
-    case Conversion::Uint64:
-      return as_it_is(value.type == Type::Int ? value.integer >= 0 : value.type == Type::Big);
+    case Conversion::Uint64: return as_it_is(value.type == Type::Int && value.integer >= 0);
     case Conversion::Float:
-      if (value.type == Type::Float) return value;
       require(value.is_real() || is_exact_as_float(value), kUnforeseen);
       return of_real(value.is_real() ? shown(value) : value.number());
-    case Conversion::Float32: return as_it_is(value.is_real());
-    case Conversion::Text:
-      if (value.type == Type::Bytes) return decoded(value);
-      return as_it_is(value.type == Type::Text);
-    case Conversion::Bytes: return as_it_is(value.type == Type::Bytes);
-    case Conversion::Time: return as_it_is(value.type == Type::Time);
-    case Conversion::Date: return as_it_is(value.type == Type::Date);
+    case Conversion::Text: return decoded(as_it_is(value.type == Type::Bytes));
     case Conversion::JsonOfText: value = decoded(value); [[fallthrough]];
     case Conversion::Json:
       text_.truncate(0);
       json_.add(text_, value);
       return unwrapper_.arena.string(text_.view());
-    default: return as_it_is(value.type == Type::Message && value.message == conversion.message);
+    case Conversion::Message:
+      return as_it_is(value.type == Type::Message && value.message == conversion.message);
+    default: decline(kUnforeseen);
   }
 }
 

@@ -78,21 +78,10 @@ size_t survey(Rows& rows, size_t most, std::vector<ByKey<Tally>>& columns);
 
 // How a key's unwrapped values become cells, from the outside in. `Settled.steps` names them.
 struct Conversion {
-  enum Step : uint8_t {
-    OnlyItem,
-    Each,
-    Bool,
-    Int64,
-    Uint64,
-    Float,
-    Float32,
-    Text,
-    Bytes,
-    Time,
-    Date,
-    JsonOfText,
-    Json,
-    Message
+  enum Kind : uint8_t { OnlyItem, Each, None, Uint64, Float, Text, JsonOfText, Json, Message };
+  struct Step {
+    Kind kind;
+    uint32_t kept;  // A bit for each `Type` that passes as it is.
   };
 
   void add_step(std::string_view name, const Schema& schema);
@@ -121,6 +110,7 @@ class Spreader {
 
  private:
   Value converted(Value value, const Conversion& conversion, size_t step);
+  Value changed(Value value, const Conversion& conversion, size_t step);
   Value decoded(Value value);
 
   Spread spread_;

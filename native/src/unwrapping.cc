@@ -20,6 +20,11 @@ const Field* key_field(const MessageType& type) {
   return nullptr;
 }
 
+// A float keeps the digits of its 32 bits.
+[[gnu::always_inline]] inline Value exact(Scalar type, Value value) {
+  return type == Scalar::Float ? of_real(value.real, Type::Single) : value;
+}
+
 // Null if the message lacks it.
 Value single_field(const Field& field, std::string_view message) {
   Value value;
@@ -50,11 +55,25 @@ Value single_field(const Field& field, std::string_view message) {
 
 [[gnu::always_inline]] inline Value Unwrapper::from_item(const Field& field, Value value) {
   if (field.message) return from_message(of_message(value.string(), field.message));
-  if (field.type == Scalar::Float) return of_real(value.real, Type::Single);
-  if (usually(!field.enum_type)) return value;
+  if (usually(!field.enum_type)) return exact(field.type, value);
   if (is_null_value(*field.enum_type)) return {};
   const std::string* name = field.enum_type->name_of(value.integer);
   return name ? of_string(*name) : arena.string(std::to_string(value.integer));
+}
+
+// Most lists are written as one packed run, or have one item.
+[[gnu::always_inline]] inline Value Unwrapper::from_repeated(const Field& field,
+                                                             std::string_view message) {
+  if (Wire wire(message); !wire.done() && wire.tag() == (field.number << 3 | kLength)) {
+    std::string_view bytes = wire.delimited();
+    if (usually(wire.done() && !field.message && !field.enum_type)) {
+      if (field.wire_type != kLength) return from_packed(field, bytes);
+      Value* item = arena.values(1);
+      *item = of_string(bytes, field.type == Scalar::String ? Type::Text : Type::Bytes);
+      return of_items(item, 1);
+    }
+  }
+  return from_items(field, message);
 }
 
 Value Unwrapper::from_message(Value message) {
@@ -99,7 +118,19 @@ Value Unwrapper::from_container(Value container) {
   return container.type == Type::Map ? by_text(start) : list_since(start);
 }
 
-Value Unwrapper::from_repeated(const Field& field, std::string_view message) {
+Value Unwrapper::from_packed(const Field& field, std::string_view bytes) {
+  Value *items = arena.values(bytes.size() / (field.wire_type == kVarint ? 1 : 4)), *end = items;
+  auto read = [&](Scalar type) __attribute__((always_inline)) {
+    for (Wire wire(bytes); !wire.done();) *end++ = exact(type, decode(type, 0, wire));
+  };
+  // The compiler makes a loop for each of the commonest types.
+  if (field.type == Scalar::Int64) read(Scalar::Int64);
+  else if (field.type == Scalar::Float) read(Scalar::Float);
+  else read(field.type);
+  return of_items(items, size_t(end - items));
+}
+
+Value Unwrapper::from_items(const Field& field, std::string_view message) {
   const size_t start = stack_.size();
   for (Wire wire(message); !wire.done();) {
     uint32_t tag = wire.tag();

@@ -26,6 +26,8 @@ class Unwrapper {
   Value from_container(Value container);
   Value from_item(const Field& field, Value value);
   Value from_repeated(const Field& field, std::string_view message);
+  Value from_packed(const Field& field, std::string_view bytes);
+  Value from_items(const Field& field, std::string_view message);
   Value from_pairs(const MessageType& type, const Field& key, const Field& value, Value pairs);
   Value by_text(size_t start);
   Value list_since(size_t start);
