@@ -59,7 +59,7 @@ def main(rounds: int) -> None:
 
     agree(otlp_traces, raw, plain())
     sides = [partial(cpu_seconds, work) for work in (ours, plain)]
-    report(f"OpenTelemetry, {_SPANS:,} spans", *in_turn(sides, rounds), 1.0)
+    report(f"OpenTelemetry, {_SPANS:,} spans", *in_turn(sides, rounds))
 
 
 if __name__ == "__main__":

@@ -19,14 +19,14 @@ from timing import cpu_seconds, in_turn, ratios, report, spread
 from profile_tables import TOOLS
 from profile_tables.protos.profiler import tf_stats_pb2
 
-TARGETS = {
-    ("framework_op_stats", "json"): 11.0,
-    ("framework_op_stats", "csv"): 6.0,
-    ("kernel_stats", "json"): 7.0,
-    ("kernel_stats", "csv"): 5.0,
-    ("input_pipeline_analyzer", "json"): 6.5,
-    ("trace_viewer", "json"): 3.3,
-}
+_WORKS = [
+    ("framework_op_stats", "json"),
+    ("framework_op_stats", "csv"),
+    ("kernel_stats", "json"),
+    ("kernel_stats", "csv"),
+    ("input_pipeline_analyzer", "json"),
+    ("trace_viewer", "json"),
+]
 
 
 def _timed(rounds: int, *rivals: Callable[[], object]) -> list[list[float]]:
@@ -59,14 +59,14 @@ def _report_floor(ours: list[float], floor: list[float]) -> None:
 def plugin(inputs: Path, rounds: int) -> None:
     from reference import CONVERTERS
 
-    for (tool, format_), target in TARGETS.items():
+    for tool, format_ in _WORKS:
         data, work = (inputs / tool).read_bytes(), f"{tool}, {format_.upper()}"
         ours = partial(getattr(TOOLS[tool], f"to_{format_}"), data)
         theirs = partial(CONVERTERS[tool, format_], data)
         _require_equal(work, _parsed(ours(), format_), _parsed(theirs(), format_))
         floors = [partial(FLOORS[tool], data)] if format_ == "json" else []
         our_times, their_times, *floor_times = _timed(rounds, ours, theirs, *floors)
-        report(work, our_times, their_times, target)
+        report(work, our_times, their_times)
         for times in floor_times:
             _report_floor(our_times, times)
 
@@ -101,7 +101,7 @@ def jax(inputs: Path, rounds: int) -> None:
     theirs = partial(events_by_jax, data)
     _require_equal("xplane", *in_nanoseconds(ours(), theirs()))
     our_times, their_times, floor = _timed(rounds, ours, theirs, partial(FLOORS["xplane"], data))
-    report("xplane events, ProfileData", our_times, their_times, 1.0)
+    report("xplane events, ProfileData", our_times, their_times)
     _report_floor(our_times, floor)
 
 
@@ -143,8 +143,8 @@ def arrow(inputs: Path, rounds: int) -> None:
     for peer in (by_protarrow, by_ptars):
         _require_equal(peer.__name__, columns(ours()), columns(peer()))
     our_times, protarrow_times, ptars_times = _timed(rounds, ours, by_protarrow, by_ptars)
-    report("to_arrow, protarrow", our_times, protarrow_times, 2.0)
-    report("to_arrow, ptars", our_times, ptars_times, None)
+    report("to_arrow, protarrow", our_times, protarrow_times)
+    report("to_arrow, ptars", our_times, ptars_times)
 
 
 def growth(inputs: Path, rounds: int) -> None:

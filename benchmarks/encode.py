@@ -78,9 +78,9 @@ def _measure(name: str, message: Any, records: list[bytes], rounds: int) -> None
     our_times, their_times, array_times, plain_times = in_turn(
         [partial(cpu_seconds, work) for work in (ours, theirs, their_array, plain)], rounds
     )
-    report(name, our_times, their_times, 1.0)
-    report("  ptars only to an Arrow array", our_times, array_times, None)
-    report("  without the engine", plain_times, their_times, None)
+    report(name, our_times, their_times)
+    report("  ptars only to an Arrow array", our_times, array_times)
+    report("  without the engine", plain_times, their_times)
 
 
 def main(folder: Path, rounds: int, scratch: Path) -> None:

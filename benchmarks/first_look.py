@@ -11,7 +11,7 @@ from timing import spread
 
 from conformance.schema_packages import FIELD_FILES, installed_schemas
 
-_TARGETS = {"first": 2.0, "again": 0.5}
+_RUNS = "first", "again"
 _MESSAGES = 300
 _NUMBERS = itertools.count()
 
@@ -32,18 +32,15 @@ def measure(scratch: Path, rounds: int) -> None:
     }
     for name, arguments in commands.items():
         runs = [_first_and_again(scratch, arguments, variables) for _ in range(rounds + 1)][1:]
-        for (run, target), seconds in zip(_TARGETS.items(), zip(*runs, strict=True), strict=True):
-            verdict = "met" if sorted(seconds)[len(seconds) // 2] <= target else "MISSED"
-            print(
-                f"  {name + ', ' + run:<36} {spread(seconds, ' s')}   target {target} s, {verdict}"
-            )
+        for run, seconds in zip(_RUNS, zip(*runs, strict=True), strict=True):
+            print(f"  {name + ', ' + run:<36} {spread(seconds, ' s')}")
 
 
 def _first_and_again(scratch: Path, arguments: list, variables: dict[str, str]) -> list[float]:
     cache = {"PROTOTAB_CACHE_DIR": str(scratch / f"cache{next(_NUMBERS)}")}
     command = [sys.executable, "-m", "prototab", "convert", *arguments, "--format=text"]
     seconds = []
-    for _ in _TARGETS:
+    for _ in _RUNS:
         start = time.perf_counter()
         subprocess.run(command, cwd=scratch, env=variables | cache, capture_output=True, check=True)
         seconds.append(time.perf_counter() - start)

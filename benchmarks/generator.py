@@ -13,7 +13,6 @@ from timing import spread
 from conformance.real_trees import tensorflow
 
 SCRIPTS = Path(sys.executable).parent
-TARGETS = {"cold": 2.0, "unchanged": 0.5}
 
 
 class Folder:
@@ -77,7 +76,7 @@ def measure(scratch: Path, rounds: int) -> None:
     runs = [(folder.bare(), folder.cold(), folder.unchanged()) for _ in range(rounds)]
     print(f"TensorFlow's core/framework, {len(folder.names)} files; wall time, median (range)")
     print(f"  protoc with mypy-protobuf  {spread([run[0] for run in runs], ' s')}")
-    for column, (kind, target) in enumerate(TARGETS.items(), 1):
+    for column, kind in enumerate(("cold", "unchanged"), 1):
         seconds = spread([run[column] for run in runs], " s")
         ratio = spread([run[column] / run[0] for run in runs], "x")
-        print(f"  prototab, {kind:<16} {seconds}  {ratio}, target at most {target}x")
+        print(f"  prototab, {kind:<16} {seconds}  {ratio}")

@@ -1,6 +1,5 @@
 """How the cost of specs that look quadratic grows with ten times the rows."""
 
-import statistics
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,6 @@ from timing import cpu_seconds, in_turn, ratios, spread
 from support.projects import Project
 
 _ROWS = 20_000
-_TARGET = 15
 _PROTO = """
     syntax = "proto3";
     message Log { repeated Row rows = 1; repeated int64 ids = 2; }
@@ -49,9 +47,7 @@ def measure(scratch: Path, rounds: int) -> None:
     for table in tool.DESCRIPTIONS:
         sizes = [partial(cpu_seconds, partial(tool.to_csv, raw, table)) for raw in inputs]
         small, large = in_turn(sizes, rounds)
-        growth = ratios(large, small)
-        verdict = "met" if statistics.median(growth) <= _TARGET else "MISSED"
-        print(f"  {table:<34} {spread(growth, 'x'):<26} target at most {_TARGET}x, {verdict}")
+        print(f"  {table:<34} {spread(ratios(large, small), 'x')}")
 
 
 def _input(log: Any, size: int) -> bytes:

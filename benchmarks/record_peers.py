@@ -6,9 +6,25 @@ Usage: record_peers.py FOLDER INPUT OUTPUT, to write one as Parquet.
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-FILES = {"visits": "visits.pb", "spans": "spans.pb", "examples": "examples.tfrecord"}
+
+class Stream(NamedTuple):
+    file: str
+    schema: str
+    message: str
+    shape: str
+    table: str
+    peer: str
+
+
+STREAMS = {
+    "visits": Stream("visits.pb", "visit.proto", "Visit", "nested", "visit", "ptars"),
+    "spans": Stream("spans.pb", "otlp", "TracesData", "flat", "spans", "ptars"),
+    "examples": Stream(
+        "examples.tfrecord", "example.proto", "Example", "flat", "example", "tfx-bsl"
+    ),
+}
 
 
 def split(name: str, data: bytes) -> list[bytes]:
@@ -57,5 +73,5 @@ if __name__ == "__main__":
 
     folder, name, output = sys.argv[1:]
     sys.path.append(folder)
-    batch = decoder(name)(split(name, Path(folder, FILES[name]).read_bytes()))
+    batch = decoder(name)(split(name, Path(folder, STREAMS[name].file).read_bytes()))
     pyarrow.parquet.write_table(pyarrow.Table.from_batches([batch]), output)

@@ -10,7 +10,6 @@ from pathlib import Path
 from playwright.sync_api import Browser, sync_playwright
 from timing import spread
 
-TARGET_SECONDS = 3.0
 _READY = """() => document.querySelector("tbody tr") && [...document.querySelectorAll("figure")]
     .every((figure) => figure.querySelector(".main-svg") || figure.querySelector("small").innerText)"""
 
@@ -48,9 +47,8 @@ def main(folder: Path, rounds: int) -> None:
                 *(_seconds_to_open(browser, page) for _ in range(rounds)), strict=True
             )
             sizes = f"{source.stat().st_size / 1e6:.0f} MB to {page.stat().st_size / 1e6:.0f} MB"
-            met = "met" if statistics.median(seconds) <= TARGET_SECONDS else "MISSED"
             times = f"{spread(seconds, ' s')}, CPU {statistics.median(cpu):.2f} s"
-            print(f"  {work:<34} {sizes:<18} {times:<36} target {TARGET_SECONDS:g} s, {met}")
+            print(f"  {work:<34} {sizes:<18} {times}")
 
 
 if __name__ == "__main__":

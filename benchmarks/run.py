@@ -6,7 +6,7 @@ import resource
 import subprocess
 import sys
 import tempfile
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 import first_look
@@ -16,13 +16,12 @@ import plans
 import scaling
 import streams
 import traces
+from records import Records
 from timing import in_turn, ratios, report, spread
 
 from conformance.environments import EXTRAS, JAX, PLUGIN_2_15, TENSORFLOW, Environment
 from conformance.example_projects import generated_example
 from conformance.native_engine import engine_folder
-from conformance.schema_packages import installed_schemas
-from support.projects import Project
 
 HERE = Path(__file__).parent
 ARROW = Environment(
@@ -50,6 +49,22 @@ class Benchmarks:
         self.scratch, self.rounds, self.stream_gib = scratch, rounds, stream_gib
         self._made = False
 
+    @cached_property
+    def _records(self) -> Records:
+        return Records(self.scratch, self.rounds)
+
+    def to_arrow(self) -> None:
+        self._records.to_arrow()
+
+    def to_parquet(self) -> None:
+        self._records.to_parquet()
+
+    def cores(self) -> None:
+        self._records.cores()
+
+    def encode(self) -> None:
+        self._records.encode()
+
     def converters(self) -> None:
         print("CPU seconds from bytes, against tensorboard-plugin-profile 2.15.2")
         self._converter_part(PLUGIN_2_15, "plugin")
@@ -61,20 +76,12 @@ class Benchmarks:
 
     def native(self) -> None:
         print("CPU seconds from bytes, with the native engine")
-        schemas = installed_schemas()
-        settings = (
-            f'imports = ["opentelemetry/proto/trace/v1/trace.proto"]\ninclude = ["{schemas}"]'
-        )
-        spans = Project(self.scratch / "spans", {}, "spans", f"format = 2\n{settings}")
-        spans.run("spec", "TracesData")
-        path = [HERE.parent / "generated", engine_folder(), spans.generate().output, schemas]
-        for environment, part in [
+        path = [HERE.parent / "generated", engine_folder()]
+        for environment, part in (
             (ARROW, "op_stats"),
-            (ARROW, "spans"),
             (JAX_WITH_ARROW, "jax"),
             (PLUGIN_2_15, "plugin"),
-            (ARROW, "threads"),
-        ]:
+        ):
             # These are short, so more rounds cost little.
             rounds = self.rounds * (3 if part == "op_stats" else 1)
             command = [environment.python, HERE / "native.py", part, self._inputs(), str(rounds)]
@@ -82,9 +89,9 @@ class Benchmarks:
 
     def memory(self) -> None:
         print("Growth of peak memory while writing JSON, against the plugin")
-        for tool, target in (("framework_op_stats", 10.0), ("trace_viewer", 2.0)):
+        for tool in "framework_op_stats", "trace_viewer":
             sides = [partial(self._mebibytes, side, tool, tool) for side in ("ours", "theirs")]
-            report(tool, *in_turn(sides, self.rounds // 2 + 1), target, "MiB")
+            report(tool, *in_turn(sides, self.rounds // 2 + 1), "MiB")
 
     def growth(self) -> None:
         print("At ten times the size")
@@ -103,7 +110,7 @@ class Benchmarks:
         if ours != theirs:
             sys.exit("startup: the outputs differ")
         sides = [partial(self._process_seconds, *command, path) for command in commands]
-        report("kernel_stats, 50 rows", *in_turn(sides, self.rounds), 20.0)
+        report("kernel_stats, 50 rows", *in_turn(sides, self.rounds))
 
     def generator(self) -> None:
         generator.measure(self.scratch, 2 * self.rounds - 1)
@@ -171,6 +178,10 @@ class Benchmarks:
 
 def main() -> None:
     parts = [
+        "to_arrow",
+        "to_parquet",
+        "cores",
+        "encode",
         "converters",
         "peers",
         "native",

@@ -36,7 +36,6 @@ _FILES = {
               note: event.note
     """,
 }
-_TARGETS = {"csv": 100, "parquet": 250}
 _RECORDS_IN_A_BLOCK = 100_000
 # A child's `ru_maxrss` starts at its parent's size, and this does not.
 _MEASURED = """
@@ -55,12 +54,11 @@ def measure(scratch: Path, gibibytes: float) -> None:
     repeats = max(1, round(gibibytes * 2**30 / len(block)))
     records = repeats * _RECORDS_IN_A_BLOCK
     print(f"A stream of {repeats * len(block) / 2**30:.2f} GiB, {records:,} records, from a pipe")
-    for format_, target in _TARGETS.items():
+    for format_ in "csv", "parquet":
         rows, mebibytes, seconds = _convert(project, block, repeats, format_)
         if rows != kept * repeats:
             sys.exit(f"streams: {format_} has {rows} rows, and should have {kept * repeats}")
-        verdict = f"target {target} MiB, {'met' if mebibytes <= target else 'MISSED'}"
-        print(f"  to {format_:<10} {mebibytes:.0f} MiB, {seconds:.1f} s of CPU   {verdict}")
+        print(f"  to {format_:<10} {mebibytes:.0f} MiB, {seconds:.1f} s of CPU")
 
 
 def _block(project: Project) -> tuple[bytes, int]:

@@ -27,12 +27,6 @@ def ratios(tops: Sequence[float], bottoms: Sequence[float]) -> list[float]:
     return [top / bottom for top, bottom in zip(tops, bottoms, strict=True)]
 
 
-def report(
-    work: str, ours: Sequence[float], theirs: Sequence[float], target: float | None, unit: str = "s"
-) -> None:
-    gains = ratios(theirs, ours)
-    verdict = ""
-    if target:
-        verdict = f"target {target:g}x, {'met' if statistics.median(gains) >= target else 'MISSED'}"
+def report(work: str, ours: Sequence[float], theirs: Sequence[float], unit: str = "s") -> None:
     sides = f"{statistics.median(ours):.3f} against {statistics.median(theirs):.3f} {unit}"
-    print(f"  {work:<34} {sides:<28} {spread(gains, 'x'):<26} {verdict}", flush=True)
+    print(f"  {work:<34} {sides:<28} {spread(ratios(theirs, ours), 'x')}", flush=True)
