@@ -12,6 +12,7 @@ from pathlib import Path
 import first_look
 import generator
 import inputs
+import json_input
 import plans
 import scaling
 import streams
@@ -141,6 +142,9 @@ class Benchmarks:
     def traces(self) -> None:
         traces.measure(self.scratch, self.rounds // 2 + 1)
 
+    def json_input(self) -> None:
+        json_input.measure(self.scratch, self.rounds // 2 + 1)
+
     def _inputs(self) -> Path:
         for tool in () if self._made else inputs.TOOLS:
             (self.scratch / tool).write_bytes(inputs.make(tool))
@@ -195,6 +199,7 @@ def main() -> None:
         "reports",
         "streams",
         "traces",
+        "json_input",
         "first_look",
     ]
     parser = argparse.ArgumentParser(description=__doc__)

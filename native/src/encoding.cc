@@ -2,7 +2,7 @@
 // of `wire.py` there, whose `Layout` says how each field is written.
 #include "binding.h"
 
-#include "buffer.h"
+#include "wire_writing.h"
 
 namespace prototab {
 namespace {
@@ -97,12 +97,6 @@ class Tag {
   size_t size_ = 0;
 };
 
-char* put_varint(char* at, uint64_t number) {
-  for (; number > 127; number >>= 7) *at++ = char(number | 128);
-  *at++ = char(number);
-  return at;
-}
-
 // It may write past its end, and so needs no branch on the size, which is hard to foresee.
 [[gnu::always_inline]] inline char* put_varint_roughly(char* at, uint64_t number) {
   if (number >> 56) return put_varint(at, number);
@@ -113,21 +107,6 @@ char* put_varint(char* at, uint64_t number) {
   number |= 0x80808080'80808080 & ((uint64_t(1) << 8 * more) - 1);
   std::memcpy(at, &number, sizeof number);
   return at + more + 1;
-}
-
-// What `add_content` writes, after its length. That mostly takes one byte.
-template <class Function>
-void add_delimited(Buffer& out, Function add_content) {
-  out.put('\0');
-  size_t start = out.size();
-  add_content();
-  size_t size = out.size() - start;
-  if (size > 127) {
-    size_t more = size_t(63 - __builtin_clzll(size)) / 7;
-    out.keep(out.room(more) + more);
-    std::memmove(out.data() + start + more, out.data() + start, size);
-  }
-  put_varint(out.data() + start - 1, size);
 }
 
 class Messages;

@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 from google.protobuf.message import Message
 
+from ..engine import engine
 from . import binary, envelopes, file_kinds
 from .audit import Findings
 from .content import CHUNK, of_bytes
 from .envelopes import Label
+from .field_names import field_named
 from .forms import Form, NoKnownField, has_data
 from .layers import Layers
 from .omissions import Omissions
@@ -20,7 +22,8 @@ from .unparsed import Unparsed
 
 if TYPE_CHECKING:
     from .json_messages import Speller
-    from .json_values import Value
+    from .json_transcoder import Transcoder
+    from .json_values import Item, Transcode, Value
 
 
 class Decoder:
@@ -115,14 +118,33 @@ class Decoder:
     def text(self, record: bytes) -> list[Message]:
         from . import texts
 
-        messages = []
-        for item in list(texts.values(of_bytes(record))):
+        messages: list[Message] = []
+        for item in list(texts.values(of_bytes(record), False, self.transcode)):
             if isinstance(item, ValueError):
                 raise item
-            messages += self.value(item)
+            messages += self.values([item])
         return messages if record.strip() else self._form.inputs_of(self._form.message())
 
-    def value(self, item: "Value") -> list[Message]:
+    def values(self, items: "Sequence[Item]") -> Sequence[Message]:
+        """Several at once only if the engine has read them all."""
+        from .json_values import Transcoded, Value
+
+        if len(items) == 1 and isinstance(items[0], Value):
+            return self._value(items[0])
+        records = [item for item in items if isinstance(item, Transcoded)]
+        if len(records) < len(items) or not self._transcoder:
+            raise ValueError("they must be parsed one by one")
+        form, findings = self._form, self._transcoder.findings(records)
+        raws = [record.raw for record in records]
+        messages: Sequence[Message] = Unparsed(form.message, raws)
+        # Tables trust unparsed records, so those must have passed the checker.
+        is_plain = form.message is self._request.input.message and not form.field
+        if not (is_plain and binary.passed_by_engine(self._request, raws)):
+            messages = [held for message in messages for held in form.inputs_of(message)]
+        self.omissions.add(findings, sum(record.size for record in records), is_text=True)
+        return messages
+
+    def _value(self, item: "Value") -> list[Message]:
         from . import texts
 
         form, value = self._form, item.value
@@ -146,6 +168,28 @@ class Decoder:
         usually_hex = set(input_.hex_fields) - set(feed.base64_fields)
         base64 = {*input_.base64_fields, *feed.base64_fields}
         return Speller(self._strict, feed.hex_fields, usually_hex, base64)
+
+    @property
+    def transcode(self) -> "Transcode | None":
+        return self._transcoder.run if self._transcoder else None
+
+    @cached_property
+    def _transcoder(self) -> "Transcoder | None":
+        from .json_messages import is_object
+
+        root = self._form.message.DESCRIPTOR
+        if not (native := engine()) or len(self._forms) > 1 or not is_object(root):
+            return None
+        from .json_transcoder import Transcoder
+
+        return Transcoder(native, root, self._speller, self._is_own)
+
+    def _is_own(self, keys: Sequence[str]) -> bool:
+        """Whether a record with these keys is the message, whatever unknown fields it has."""
+        root = self._form.message.DESCRIPTOR
+        if self._strict or "traceEvents" in keys or not any(field_named(root, k) for k in keys):
+            return False
+        return not self._request.input.many or self._sorter.by_keys(keys) == root
 
     def check(self) -> None:
         """Raises what no one record is to blame for."""

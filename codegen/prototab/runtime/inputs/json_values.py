@@ -3,8 +3,8 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 from . import decoding
 from .content import Content
@@ -23,18 +23,33 @@ class Value(NamedTuple):
     size: int
 
 
-def values(content: Content, skips: bool) -> Iterator[Value | BadRecord]:
-    text = _Text(content, skips)
+class Transcoded(NamedTuple):
+    """A record that the native engine has read."""
+
+    raw: bytes
+    size: int
+    remarks: Any
+
+
+Item = Value | Transcoded
+Transcode = Callable[[str, int, bool], tuple[Sequence[Item], int] | None]
+"""As `Transcoder.run`."""
+
+
+def values(
+    content: Content, skips: bool, transcode: Transcode | None
+) -> Iterator[Item | BadRecord]:
+    text = _Text(content, skips, transcode)
     while first := text.next_character():
         if first != "[":
-            yield text.value(in_list=False)
+            yield from text.records(in_list=False)
             continue
         text.at += 1
         more = text.next_character() != "]"
         while more:
             if text.next_character() == "]":
                 raise LostPlace(text.fault("it has a trailing comma", text.at, cut=False))
-            yield text.value(in_list=True)
+            yield from text.records(in_list=True)
             after = text.next_character()
             if after not in (",", "]"):
                 raise LostPlace(text.fault("Expecting ',' delimiter", text.at, cut=not after))
@@ -46,9 +61,9 @@ def values(content: Content, skips: bool) -> Iterator[Value | BadRecord]:
 class _Text:
     """The part of the text that has been read and not yet parsed."""
 
-    def __init__(self, content: Content, skips: bool) -> None:
+    def __init__(self, content: Content, skips: bool, transcode: Transcode | None) -> None:
         self.at = 0
-        self._skips = skips
+        self._skips, self._transcode = skips, transcode
         self._chunks = text_chunks(content)
         self._text = ""
         self._line = self._column = 1
@@ -69,7 +84,19 @@ class _Text:
         self.at = found.start()
         return found[0]
 
-    def value(self, in_list: bool) -> Value | BadRecord:
+    def records(self, in_list: bool) -> Sequence[Item | BadRecord]:
+        """As many as the engine takes in a row, or else one."""
+        while self._transcode and len(self._text) <= decoding.MAX_TEXT_BYTES:
+            if not (run := self._transcode(self._text, self.at, in_list)):
+                break
+            records, self.at = run
+            if records:
+                return records
+            if not self._read_on():
+                break
+        return [self._value(in_list)]
+
+    def _value(self, in_list: bool) -> Value | BadRecord:
         while True:
             try:
                 self._twice = None

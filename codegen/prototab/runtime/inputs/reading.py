@@ -124,12 +124,12 @@ def batches(request: Request, found: Recognised, strict: bool = False) -> Iterat
         if layers.framing == "single" and layers.is_text and not layers.envelopes:
             from . import texts  # Its parsers are slow to import.
 
-            values = grouped(texts.values(content, request.feed.skip_bad), attrgetter("size"))
-            numbers_first = request.input.many and texts.is_json(content)
-            manner = Manner(numbers_first=numbers_first, one_by_one=True)
-            parser = Parser(
-                request, decoder, lambda v: decoder.value(v[0]), attrgetter("size"), manner
+            size_of = attrgetter("size")
+            values = grouped(
+                texts.values(content, request.feed.skip_bad, decoder.transcode), size_of
             )
+            manner = Manner(numbers_first=request.input.many and texts.is_json(content))
+            parser = Parser(request, decoder, decoder.values, size_of, manner)
             yield from parser.batches(values)
             return
         is_stream, may_slip = layers.framing != "single", layers.framing == "varint"

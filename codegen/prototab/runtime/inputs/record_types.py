@@ -1,6 +1,6 @@
 """Tells the records of a stream of several messages apart, by their headers or their keys."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -97,7 +97,7 @@ class Sorter:
             else f"message {_spelt(label.place)} of schema {label.schema_id}"
         )
 
-    def by_keys(self, value: Mapping[str, object]) -> Any:
+    def by_keys(self, value: Iterable[str]) -> Any:
         if (keys := tuple(value)) not in self._keys:
             if len(self._keys) > 4096:
                 self._keys.clear()

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, overload
 
 from google.protobuf.message import Message
 
@@ -13,7 +13,7 @@ from .audit import Findings
 from .content import CHUNK, Content, of_bytes
 from .decoding import check_text_size, head_text, not_utf8, text_chunks
 from .json_messages import Speller
-from .json_values import Value
+from .json_values import Item, Transcode, Value
 from .outline import JSON
 from .parts import BadRecord
 from .samples import Record
@@ -38,10 +38,18 @@ def starts_as_stream(content: Content) -> bool:
     )
 
 
-def values(content: Content, skips: bool = False) -> Iterator[Value | BadRecord]:
+@overload
+def values(content: Content, skips: bool) -> Iterator[Value | BadRecord]: ...
+@overload
+def values(
+    content: Content, skips: bool, transcode: Transcode | None
+) -> Iterator[Item | BadRecord]: ...
+def values(
+    content: Content, skips: bool, transcode: Transcode | None = None
+) -> Iterator[Item | BadRecord]:
     """With `skips`, it goes on after a bad one."""
     if is_json(content):
-        yield from json_values.values(content, skips)
+        yield from json_values.values(content, skips, transcode)
         return
     line = 1
     for text in _separated(content):

@@ -27,7 +27,8 @@ def has_presence(field: Any) -> bool:
 
 def is_packed(field: Any) -> bool:
     """Whether protobuf writes it as one run of numbers."""
-    if not is_repeated(field) or field.message_type or field.cpp_type == field.CPPTYPE_STRING:
+    has_length = field.message_type or field.type in (field.TYPE_STRING, field.TYPE_BYTES)
+    if has_length or not is_repeated(field):
         return False
     if hasattr(field, "is_packed"):
         return bool(field.is_packed)

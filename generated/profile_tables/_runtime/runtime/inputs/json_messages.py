@@ -57,7 +57,7 @@ class Speller:
     ) -> None:
         """With `strict`, unknown fields are errors. Padding shows a value to be no usual hex."""
         self.strict = strict
-        self._hex, self._usually_hex, self._base64 = hex_fields, usually_hex, base64_fields
+        self.bytes_fields = hex_fields, usually_hex, base64_fields
         self._findings = Findings()
         self._hex_digits: dict[Any, int | None] = {}
         """The longest value of each field that may be either; None once one has been no hex."""
@@ -87,6 +87,11 @@ class Speller:
             raise NoKnownField(descriptor)
         return findings
 
+    def note_hex(self, field: Any, digits: int | None) -> None:
+        """Of a value that was read as base64: how many digits it has as hex, if it is hex too."""
+        if (most := self._hex_digits.get(field, 0)) is not None:
+            self._hex_digits[field] = None if digits is None else max(most, digits)
+
     def refuse_undeclared_hex(self) -> None:
         fields = [f for f, digits in self._hex_digits.items() if (digits or 0) >= _ENOUGH_HEX]
         if names := ",".join(dict.fromkeys(field.name for field in fields)):
@@ -106,7 +111,7 @@ class Speller:
                 return value
             value, spelt = dict(value), {"@type": value["@type"]}
             del value["@type"]
-        if not _is_object(descriptor) or (spelt and descriptor.full_name == _ANY):
+        if not is_object(descriptor) or (spelt and descriptor.full_name == _ANY):
             return spelt | value
         for key, item in value.items():
             if (field := field_named(descriptor, key)) is None:
@@ -134,7 +139,7 @@ class Speller:
         if (inner := field.message_type) and value is not None:
             if is_wrapper(inner):
                 return self._item(value, inner.fields[0], named)
-            if _is_object(inner) and not isinstance(value, dict):
+            if is_object(inner) and not isinstance(value, dict):
                 raise _other_type(named, value, f"a {inner.full_name}")
             return self._message(value, inner) if isinstance(value, dict) else value
         if field.enum_type and value is not None:
@@ -157,17 +162,18 @@ class Speller:
         def is_among(names: Collection[str]) -> bool:
             return field.name in names or field.full_name in names
 
-        is_hex, is_open = _HEX.fullmatch(text), not is_among(self._base64)
-        if is_among(self._hex) or (is_open and is_among(self._usually_hex) and text[-1:] != "="):
+        hex_fields, usually_hex, base64_fields = self.bytes_fields
+        is_hex, is_open = _HEX.fullmatch(text), not is_among(base64_fields)
+        if is_among(hex_fields) or (is_open and is_among(usually_hex) and text[-1:] != "="):
             if not is_hex:
                 raise ValueError(
                     f"{field.full_name} is among the hex fields, and {text[:40]!r} is not hex"
                 )
             return base64.b64encode(bytes.fromhex(text)).decode()
-        if is_open and (digits := self._hex_digits.get(field, 0)) is not None:
+        if is_open:
             # A run of A is how base64 writes zeros.
-            more = len(text) if text.strip("A") else 0
-            self._hex_digits[field] = max(digits, more) if is_hex else None
+            digits = len(text) if text.strip("A") else 0
+            self.note_hex(field, digits if is_hex else None)
         try:
             return base64.b64encode(from_base64("".join(text.split()))).decode()
         except ValueError:
@@ -180,7 +186,7 @@ def _other_type(field: Any, value: object, wanted: str) -> Exception:
     )
 
 
-def _is_object(message: Any) -> bool:
+def is_object(message: Any) -> bool:
     return message.full_name not in _SPELT_APART and not is_wrapper(message)
 
 
