@@ -1,10 +1,12 @@
 """`--partition-by`."""
 
+import json
 import os
 from pathlib import Path
 
+import duckdb
 import pytest
-from pyarrow import parquet
+from pyarrow import dataset, parquet
 
 from prototab.app import partitions
 from support.parcels import PROTO, SCHEMA, by_duckdb, by_pyarrow, files_in, parcel, parcels
@@ -59,6 +61,33 @@ def test_odd_values_are_read_back_and_stay_in_their_folders(partition):
     assert {"town=a%2Fb/day=1/part-0.parquet", "town=%4Fslo/day=1/part-0.parquet"} <= set(names)
     assert not {"town", "day"} & set(parquet.read_schema(OUT / "parcel" / names[0]).names)
     assert sorted(os.listdir()) == ["a.pb", "out", "parcel.proto"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "sql_type", "values"),
+    [
+        ("bool", "boolean", [True, False]),
+        ("int64", "bigint", [-(2**63), 0]),
+        ("uint64", "ubigint", [2**64 - 1, 1]),
+        ("float", "float", [0.1, 1e30]),
+        ("double", "double", [0.1 + 0.2, -1e-300, "Infinity"]),
+        ("string", "varchar", ["007", "7"]),
+        ("google.protobuf.Timestamp", "timestamptz", ["1969-01-02T03:04:05.678901Z"]),
+    ],
+)
+def test_readers_that_are_told_the_type_get_each_value_back(here, convert, kind, sql_type, values):
+    rows = [json.dumps({"n": n, "v": value}) for n, value in enumerate([*values, None])]
+    proto = f"{PROTO} message Row {{ int32 n = 1; optional {kind} v = 2; }}"
+    here({"a.proto": proto, "a.jsonl": "\n".join(rows)})
+    for output in ["-oall.parquet"], ["-oout/", "--partition-by=v"]:
+        assert convert("a.jsonl", "--schema=a.proto", "--message=Row", *output).status == 0
+    whole = parquet.read_table("all.parquet", columns=["n", "v"])
+    told = dataset.partitioning(whole.select(["v"]).schema, flavor="hive")
+    assert dataset.dataset("out/row", partitioning=told).to_table(["n", "v"]).sort_by("n") == whole
+    query = "select n, v::varchar from read_parquet({}) order by n".format
+    with duckdb.connect() as database:
+        parts = database.sql(query(f"'out/row/*/*', hive_types={{v: {sql_type}}}")).fetchall()
+        assert parts == database.sql(query("'all.parquet'")).fetchall()
 
 
 @pytest.mark.parametrize("together", [True, False])
@@ -127,6 +156,19 @@ def test_a_rerun_leaves_no_stale_part_and_keeps_other_files(partition, here):
         "parcel/day=1/part-0.parquet",
     ]
     assert sorted(os.listdir("out/parcel")) == ["_notes.txt", "day=1"]
+
+
+def test_another_program_s_parts_are_kept_and_named(partition, here):
+    here({"out/parcel/town=a/part-00000.parquet": "theirs"})
+    said = partition({"a.pb": parcels("ab")}, "town")
+    assert "rows of other files in this folder: town=a/part-00000.parquet\n" in said
+    assert (OUT / "parcel/town=a/part-00000.parquet").read_text() == "theirs"
+
+
+def test_a_file_in_the_way_is_named_and_kept(partition, here):
+    here({"out/stops": "mine"})
+    assert "stops is not a folder" in partition({"a.pb": parcels("ab")}, "town", status=1)
+    assert os.listdir(OUT) == ["stops"] and (OUT / "stops").read_text() == "mine"
 
 
 def test_parts_inside_the_input_are_not_read_by_the_next_run(here, convert):

@@ -7,6 +7,7 @@ import os
 import pickle
 import re
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import fsspec
@@ -16,6 +17,7 @@ from fsspec.utils import infer_storage_options
 from pyarrow import parquet
 
 import prototab
+from prototab.cli import main
 from prototab.runtime.places import named
 from support.parcels import PROTO, SCHEMA, by_pyarrow, parcels
 
@@ -152,6 +154,14 @@ def test_credentials_reach_no_output_message_or_cache(store, convert):
     files = [Path("all.html"), *Path(os.environ["PROTOTAB_CACHE_DIR"]).glob("convert/*")]
     for each in [*results, raised.value, *map(Path.read_bytes, files)]:
         assert not re.findall(".{,60}hunter2", repr(each))
+
+
+@pytest.mark.parametrize("option", ["--schema", "--spec", "--format", "--no-such"])
+def test_a_url_in_the_wrong_place_keeps_its_password(store, capsys, option):
+    with suppress(SystemExit):
+        main(["convert", "memory://in", option, f"{LOGIN}/a.proto"])
+    said = capsys.readouterr().err
+    assert "vault://host/a.proto" in said and "hunter2" not in said
 
 
 @pytest.mark.parametrize(

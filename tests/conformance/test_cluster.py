@@ -222,6 +222,12 @@ def test_a_package_s_command_needs_the_package_on_the_workers(here, cluster, sch
     ]
 
 
+def test_a_folder_that_workers_cannot_reach_fails_the_run(spread, monkeypatch):
+    monkeypatch.setattr("prototab.app.atomic._new_staging", lambda folder, _: folder / "elsewhere")
+    said = spread({"a.pb": parcels("ab")}, *SCHEMA, status=1)
+    assert "error: on a worker of the cluster: cannot write out/" in said and not OUT.exists()
+
+
 def test_a_worker_with_another_release_is_refused(spread, monkeypatch):
     monkeypatch.setattr("prototab.app.cluster._release", lambda: "another")
     assert "and this command has another" in spread({"a.pb": parcels("ab")}, *SCHEMA, status=1)

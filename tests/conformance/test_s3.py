@@ -109,6 +109,24 @@ def test_a_file_that_is_denied_is_one_bad_file(store, bucket, convert):
     assert result.out.splitlines()[1:] == [f"s3://{bucket}/in/2.pb,2"] * 2
 
 
+def test_drafts_that_cannot_be_removed_are_named(store, bucket, convert):
+    store.denies = lambda method, url: method == "DELETE" or "?delete" in url
+    options = "--table=parcel", f"-os3://{bucket}/a.csv"
+    result = convert("-", *OPTIONS, *options, stdin=parcels("ab"))
+    draft, output = store.files.find(bucket)
+    warning = f"s3://{draft.rpartition('/')[0]}: warning: these drafts could not be removed\n"
+    assert (result.status, result.err, output) == (0, warning, f"{bucket}/a.csv")
+
+
+def test_signed_links_are_read_and_their_signatures_kept_back(store, bucket, convert):
+    store.files.pipe(f"{bucket}/a.pb", parcels("ab"))
+    links = [store.files.url(f"{bucket}/{name}") for name in ("a.pb", "none.pb")]
+    (good, mark, _), (missing, _, _) = (link.partition("?") for link in links)
+    result = convert(*links, *OPTIONS, "--columns=n", "--format=csv")
+    assert mark and result.out.splitlines()[1:] == [f"{good},1", f"{good},2"]
+    assert result.err == f"{missing}: error: the server answered 404 NOT FOUND\n"
+
+
 def test_a_missing_bucket_is_not_made(store, bucket, convert):
     result = convert("-", *OPTIONS, "-o", f"s3://{bucket}-not/out/", stdin=parcels("ab"))
     assert result.status == 1 and f"cannot write s3://{bucket}-not/out/" in result.err

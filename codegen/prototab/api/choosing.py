@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from prototab.api import cache
+from prototab.api.schemas import check_local
 from prototab.api.tools import Choice, Loaded, load_tool, project_of
 from prototab.api.topics import load_topics
 from prototab.app.jobs import Failure, Job
@@ -25,6 +26,7 @@ class Installed(NamedTuple):
 
 def choose(choice: Choice, samples: Samples, note: Callable[[str], None]) -> Loaded | Installed:
     """Raises UserError for a fault in the sources, and ConversionError if nothing fits the input."""
+    check_local(choice.spec, *choice.schema)
     if topics := load_topics(choice, samples, note):
         return topics
     if choice.schema or choice.spec or choice.message:

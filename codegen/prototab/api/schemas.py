@@ -12,6 +12,7 @@ from google.protobuf.descriptor_pb2 import FileDescriptorProto, FileDescriptorSe
 from google.protobuf.message import Message
 
 from prototab.api import cache
+from prototab.runtime.places import Url, named
 from prototab.schemas.diagnostics import fault
 from prototab.schemas.messages import Schemas
 from prototab.schemas.reach import files_behind
@@ -27,8 +28,15 @@ def sources_of(schema: SchemaSource | Sequence[SchemaSource] | None) -> list[Any
     return [*schema] if isinstance(schema, list | tuple) else [schema] if schema else []
 
 
+def check_local(*sources: object) -> None:
+    for source in sources:
+        if isinstance(source, str) and isinstance(url := named(source), Url):
+            raise fault(None, f"{url}: schemas and specs are local files", "download it first")
+
+
 def load_schema(sources: Sequence[SchemaSource]) -> tuple[Schemas, cache.Sources]:
     """Names start at the current folder. With no source, it is the project there."""
+    check_local(*sources)
     parts, read = [], cache.Sources([], [])
     given: Sequence[SchemaSource | None] = sources or (None,)
     for source in given:

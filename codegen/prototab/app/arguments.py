@@ -7,10 +7,11 @@ from ..runtime.inputs import FRAMINGS
 from ..runtime.places import place_of
 from .formats import COMPARISON_FORMATS, FORMATS
 from .options import column_names, sort_keys
+from .usage import Parser
 
 
 def build_parser(program: str, extended: bool) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(program, description="Turns protobuf messages into tables.")
+    parser = Parser(program, description="Turns protobuf messages into tables.")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(name: str, summary: str) -> argparse.ArgumentParser:

@@ -82,7 +82,8 @@ class Rounds:
             else:
                 outcome = _Outcome(fault=value.cause) if isinstance(value, Ended) else value
                 if outcome.is_fatal:
-                    raise CommandError(outcome.fault)
+                    where = "on a worker of the cluster: " if options.scheduler else ""
+                    raise CommandError(f"{where}{outcome.fault}")
                 waiting[at] = outcome
                 done.add(at)
             amount = f", {read_so_far(total, None)}" if total else ""

@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 from ..runtime.places import Url
+from .console import report
 
 _T = TypeVar("_T")
 _BLOCK = 2**24
@@ -60,7 +61,11 @@ def put_in_place(drafts: Sequence[tuple[Url, Url | None]]) -> None:
 def remove_folder(folder: Url) -> None:
     with suppress(OSError), folder.store() as (store, path):
         store.invalidate_cache()
-        store.rm(path, recursive=True)
+        with suppress(OSError):
+            store.rm(path, recursive=True)
+        store.invalidate_cache()
+        if store.find(path):  # S3 answers a request to remove many with success in any case.
+            report("warning", "these drafts could not be removed", folder)
 
 
 def _remove(url: Url) -> None:

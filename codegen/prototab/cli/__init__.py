@@ -13,6 +13,7 @@ from pathlib import Path
 
 from prototab import __version__
 from prototab.app import process
+from prototab.app.usage import Parser
 
 _COMMANDS = (
     "convert",
@@ -57,7 +58,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _parser(names: Sequence[str]) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+    parser = Parser(
         prog="prototab",
         description="Typed Python packages and table converters from protobuf schemas.",
     )

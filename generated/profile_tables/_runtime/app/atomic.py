@@ -219,7 +219,10 @@ def _staging_name(label: str) -> str:
 def _make_folders(folder: Path, undo: contextlib.ExitStack) -> None:
     if not folder.is_dir():
         _make_folders(folder.parent, undo)
-        folder.mkdir(exist_ok=True)
+        try:
+            folder.mkdir(exist_ok=True)
+        except FileExistsError:
+            raise NotADirectoryError(errno.ENOTDIR, f"{folder} is not a folder") from None
         undo.callback(_remove_if_empty, folder)
 
 

@@ -21,7 +21,7 @@ from .options import Options
 from .partitions import MOST_PARTITIONS, ONLY_NULL, Key, Partitions, folders_of, too_many
 from .selection import column_named, partition_columns
 
-_PART = r"([^/=]+=[^/]*/)*part-\d+\.parquet"
+_PART = r"([^/=]+=[^/]*/)*part-(0|[1-9]\d*)\.parquet"
 
 
 class Parts:
@@ -104,7 +104,7 @@ def replacing_data_sets(
         yield (made := DataSets(drafts, options))
         with blaming(made.folder):
             names = dict.fromkeys([*made.names, *tables])
-            former = [part for name in names for part in _parts_in(made.folder / name)]
+            former = [part for name in names for part in _former_parts(made.folder / name)]
             left = [each for each in _folders_in(made.folder) if each.startswith(STAGING + label)]
         destination.check_replacing(former, inputs)
         new = {path for path, _ in drafts.edits}
@@ -139,11 +139,18 @@ def _note_numbers_in_text(name: str, schema: Any, by: Sequence[str], keys: Colle
             )
 
 
-def _parts_in(folder: Place) -> list[Place]:
+def _former_parts(folder: Place) -> list[Place]:
+    """Warns of the Parquet files that something else has put among them."""
+    found: Mapping[str, Place]
     if isinstance(folder, Url):
-        return [url for name, url in folder.below.items() if re.fullmatch(_PART, name)]
-    found = folder.rglob("part-*.parquet")
-    return [path for path in found if re.fullmatch(_PART, path.relative_to(folder).as_posix())]
+        found = folder.below
+    else:
+        found = {path.relative_to(folder).as_posix(): path for path in folder.rglob("*.parquet")}
+    parts = {name: file for name, file in found.items() if re.fullmatch(_PART, name)}
+    if others := sorted(name for name in found.keys() - parts if name.endswith(".parquet")):
+        message = f"readers will add the rows of other files in this folder: {some_of(others)}"
+        report("warning", message, str(folder))
+    return list(parts.values())
 
 
 def _folders_in(folder: Place) -> list[str]:

@@ -150,9 +150,11 @@ class Url(str):
             if isinstance(error, OSError) and isinstance(error.filename, Url):
                 raise
             number, cause = errno.EIO, getattr(error, "strerror", None) or str(error) or repr(error)
-            # On the web, every fault is passed off as a missing file.
-            if isinstance(error, FileNotFoundError) and self.is_on_the_web and error.__cause__:
-                cause = str(error.__cause__)
+            reason: Any = error.__cause__ or error
+            if self.is_on_the_web and hasattr(reason, "status"):
+                cause = f"the server answered {reason.status} {reason.message}"
+            elif self.is_on_the_web:  # There, every fault is passed off as a missing file.
+                cause = str(reason) or repr(reason)
             elif isinstance(error, FileNotFoundError):
                 number, cause = errno.ENOENT, os.strerror(errno.ENOENT)
             cause = without_credentials(cause)
