@@ -90,6 +90,7 @@ def cluster(store, tmp_path_factory):
     folder = tmp_path_factory.mktemp("cluster")
     variables = os.environ | {
         "PYTHONPATH": "",
+        "PROTOTAB_THREADS": "",
         "PROTOTAB_CACHE_DIR": str(folder / "cache"),
         "DASK_TEMPORARY_DIRECTORY": str(folder),
         "DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES": "1",

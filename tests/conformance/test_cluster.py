@@ -35,12 +35,19 @@ tables:
     columns:
       n: visit(parcel.n, parcel.town or "")
       load: parcel.load
+      threads: threads()
 """,
     "helpers.py": """
 import os
 import signal
 import time
 from pathlib import Path
+
+from prototab.runtime.parallel import cores
+
+
+def threads() -> int:
+    return cores()
 
 
 def visit(n: int, town: str) -> int:
@@ -136,6 +143,17 @@ def test_workers_open_no_file_of_the_project(spread, here, cluster):
     ours = os.getcwd(), os.environ["PROTOTAB_CACHE_DIR"]
     read = {name for name in opened if name.startswith(ours) and "/out/" not in name}
     assert read == {os.path.abspath("a.pb")} and numbers() == [1, 2]
+
+
+def test_files_that_are_converted_at_once_share_the_cores(spread, here, tables, monkeypatch):
+    here(PROJECT)
+    spread(files := {"a.pb": parcels("a"), "b.pb": parcels("b")}, "--tool=post")
+    assert by_pyarrow("out/parcel", "threads") == [(1,), (1,)]
+    monkeypatch.delenv("PROTOTAB_THREADS", raising=False)
+    monkeypatch.setattr("prototab.app.rounds.usable_cores", lambda: 7)
+    for jobs, threads in ("-j1", 7), ("-j4", 3):
+        rows = tables(*files, "--tool=post", jobs)["parcel"]
+        assert [row["threads"] for row in rows] == [threads, threads]
 
 
 def test_another_worker_takes_over_from_one_that_is_killed_midway(spread, here, tmp_path):

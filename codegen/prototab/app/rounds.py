@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..runtime.inputs import Data
+from ..runtime.parallel import CORES, usable_cores
 from ..runtime.places import Place, Url, place_of
 from ..runtime.spool import pickled
 from ..runtime.table import AnyTable
@@ -18,7 +19,7 @@ from .extension import Finished
 from .jobs import FAULTS, STANDARD_INPUT, Failure, Job, Task, Wanted, observed, prepare, tables_of
 from .options import Options
 from .relaying import relaying
-from .workers import Ended, Event, Work, run_all, usable_cores
+from .workers import Ended, Event, Work, run_all
 
 Use = Callable[[list[AnyTable]], object]
 """What is done with a file's tables, where the file is read. It and its result are pickled."""
@@ -66,8 +67,11 @@ class Rounds:
     ) -> Generator[tuple[int, _Outcome], None, None]:
         options = self._options
         moved = [at for at in uses if self._can_move(self._jobs[at])]
-        if not options.scheduler and min(options.jobs or usable_cores(), len(moved)) < 2:
+        at_once = min(options.jobs or usable_cores(), len(moved))
+        if not options.scheduler and at_once < 2:
             moved = []
+        # Dask counts on each task to use one core.
+        cores = 1 if options.scheduler else max(1, usable_cores() // max(1, at_once))
         waiting: dict[int, _Outcome] = {}
         done: set[int] = set()
         read: dict[int, int] = {}
@@ -96,11 +100,11 @@ class Rounds:
 
         show(f"{doing}: 0 of {len(uses)} done", True)
         elsewhere = set(moved)
-        with closing(self._run([self._work(at, uses[at]) for at in moved])) as events:
+        with closing(self._run([self._work(at, uses[at], cores) for at in moved])) as events:
             for at, use in uses.items():
                 if at not in elsewhere:
                     try:
-                        work = self._work(at, use)
+                        work = self._work(at, use, cores)
                     except FAULTS as error:
                         take(at, _Outcome(fault=cause_of(error, self._jobs[at].place)))
                     else:
@@ -118,11 +122,11 @@ class Rounds:
         )
         return not (job.extended or is_ours) and job.tool in self._catalog.registry
 
-    def _work(self, at: int, use: Use) -> Work:
+    def _work(self, at: int, use: Use, cores: int) -> Work:
         work = prepare(self._catalog, self._jobs[at], self._options)
         if self._options.scheduler and isinstance(work, Task):
             work = work._replace(feed=work.feed._replace(data=_from_anywhere(work.feed.data)))
-        return partial(_do, work, self._jobs[at].place, self._wanted, use)
+        return partial(_do, work, self._jobs[at].place, self._wanted, use, cores)
 
 
 @contextmanager
@@ -153,14 +157,22 @@ def _from_anywhere(data: Any) -> Data:
 
 
 def _do(
-    work: Task | Finished, place: str, wanted: Wanted, use: Use, send: Callable[[Any], None]
+    work: Task | Finished,
+    place: str,
+    wanted: Wanted,
+    use: Use,
+    cores: int,
+    send: Callable[[Any], None],
 ) -> None:
     """Sends the number of bytes read, now and then, and at last the outcome."""
     warnings: list[str] = []
     work = observed(work, warnings.append, lambda read, _: send(read))
+    token = CORES.set(cores)
     try:
         with relaying(warnings.append), tables_of(work, wanted) as tables:
             outcome = _Outcome(pickled(use(tables)), warnings)
     except (*FAULTS, ImportError) as error:
         outcome = _Outcome(fault=cause_of(error, place), is_fatal=isinstance(error, WriteError))
+    finally:
+        CORES.reset(token)
     send(outcome)

@@ -15,11 +15,15 @@ CORES: ContextVar[int | None] = ContextVar("cores", default=None)
 """How many one conversion may use, where several share the machine."""
 
 
+def usable_cores() -> int:
+    usable = getattr(os, "sched_getaffinity", None)
+    return len(usable(0)) if usable else os.cpu_count() or 1
+
+
 def cores() -> int:
     if (asked := os.environ.get("PROTOTAB_THREADS", "")).isdecimal():
         return max(1, int(asked))
-    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(CORES.get() or allowed or 1, _MOST_THREADS)
+    return min(CORES.get() or usable_cores(), _MOST_THREADS)
 
 
 def in_order(works: Iterable[tuple[Callable[[], _T], bool]]) -> Iterator[_T]:

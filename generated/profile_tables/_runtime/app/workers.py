@@ -29,11 +29,6 @@ class Ended(NamedTuple):
     """Why the worker died, if it did."""
 
 
-def usable_cores() -> int:
-    usable = getattr(os, "sched_getaffinity", None)
-    return len(usable(0)) if usable else os.cpu_count() or 1
-
-
 def run_all(works: Sequence[Work], count: int, scratch: str) -> Generator[Event, None, None]:
     """The events as they come. The workers remove the folder `scratch` if their parent dies."""
     waiting = deque(enumerate(works))
