@@ -1,0 +1,157 @@
+"""Long streams: cut and checked by the engine, spread over the cores, and read once."""
+
+import random
+import warnings
+from unittest import mock
+
+import duckdb
+import pyarrow
+import pyarrow.parquet
+import pytest
+
+import prototab
+from prototab.runtime.engine import fallbacks
+from prototab.runtime.inputs.stream import Records
+from prototab.runtime.outputs import arrow
+from support import port
+from support.framings import FRAMES, framed
+from support.native import engine_off, mutated, watching
+from support.projects import prototab as command
+
+pytestmark = pytest.mark.usefixtures("engine")
+COUNT = 4000
+
+
+@pytest.fixture(scope="module")
+def schema(written):
+    return written.root / "protos"
+
+
+@pytest.fixture(scope="module")
+def records(pb):
+    return [
+        pb.Ship(
+            name=f"{n:0900}" if n % 9 else "",
+            i64=n,
+            built={"seconds": n},
+            crates=[{"label": f"é{n}", "weight": n / 4}] * (n % 3),
+            decks=range(n % 5),
+            states={f"k{n % 4}": n % 2},
+        ).SerializeToString()
+        for n in range(COUNT)
+    ]
+
+
+@pytest.fixture
+def convert(schema, tmp_path):
+    def run(data, *options, source="ships.pb"):
+        (tmp_path / source).write_bytes(data)
+        named = "--schema", schema, "--message", "Ship"
+        result = command("convert", tmp_path / source, *named, *options)
+        assert result.status == 0, result.err
+        return result
+
+    return run
+
+
+def outcome(schema, data, **options):
+    with warnings.catch_warnings(record=True) as warned:
+        warnings.simplefilter("always")
+        try:
+            tables = prototab.read(data, schema=schema, message="Ship", **options)
+            found = tables["crates"].to_arrow()
+        except ValueError as error:
+            found = str(error)
+    return found, [str(warning.message) for warning in warned]
+
+
+@pytest.mark.parametrize("framing", ["varint", "be32", "le32", "be16", "grpc", "tfrecord"])
+def test_sound_and_damaged_streams(schema, records, framing):
+    chance, frame = random.Random(framing), FRAMES[framing]
+    sound = framed(framing, records[:400]) * 4
+    odd_record = frame(mutated(chance, records[7]))
+    odd_frame = bytes([frame(records[7])[0] ^ 4]) + frame(records[7])[1:]
+    for middle, cut in (b"", None), (odd_record, None), (odd_frame, None), (b"", -3):
+        data = (sound + middle + sound[: len(sound) // 4])[:cut]
+        options = {"framing": framing, "skip_bad": chance.random() < 0.5}
+        with engine_off():
+            expected = outcome(schema, data, **options)
+        with watching():
+            assert outcome(schema, data, **options) == expected
+
+
+def test_a_wrong_checksum_late_in_a_stream(schema, records):
+    data = bytearray(framed("tfrecord", records[:400]) * 4)
+    data[-1500] ^= 1
+    with watching():
+        assert "checksum" in outcome(schema, bytes(data), framing="tfrecord")[0]
+
+
+@pytest.mark.parametrize("ending", ["csv", "parquet"])
+def test_any_number_of_cores_writes_the_same_bytes(convert, records, tmp_path, monkeypatch, ending):
+    monkeypatch.setattr(arrow, "_GROUP_BYTES", 2**20)
+    output, written = tmp_path / f"out.{ending}", set()
+    for threads in "1", "2", "5":
+        monkeypatch.setenv("PROTOTAB_THREADS", threads)
+        with watching() as watched:
+            convert(framed("varint", records) * 2, "--shape", "nested", "-o", output)
+        assert watched.starts > 3 and not watched.declines
+        written.add(output.read_bytes())
+    assert len(written) == 1
+
+
+@pytest.mark.parametrize("nanos", [0, 1])
+def test_others_read_joined_row_groups(convert, pb, schema, records, tmp_path, monkeypatch, nanos):
+    """With `nanos`, only the last group has digits that the others must make room for."""
+    monkeypatch.setattr(arrow, "_GROUP_ROWS", 1)
+    monkeypatch.setattr(arrow, "_BATCH_BYTES", 2**17)
+    last = pb.Ship(i64=COUNT, built={"seconds": 5, "nanos": nanos})
+    data, output = framed("varint", [*records, last]), tmp_path / "out.parquet"
+    with watching():
+        convert(data, "--shape", "nested", "-o", output)
+    with engine_off():
+        expected = prototab.read(data, schema=schema, message="Ship", shape="nested")["ship"]
+        expected = expected.to_arrow()
+    file = pyarrow.parquet.ParquetFile(output)
+    assert file.num_row_groups > 16 and file.metadata.num_rows == COUNT + 1
+    assert file.read().cast(expected.schema).equals(expected)
+    assert file.schema_arrow.field("built").type.unit == ("ns" if nanos else "us")
+    query = f"SELECT i64, crates[1].label FROM '{output}' WHERE i64 IN (1, 2900) ORDER BY 1"
+    assert duckdb.sql(query).fetchall() == [(1, "é1"), (2900, "é2900")]
+
+
+@pytest.mark.parametrize(("shape", "passes"), [("tables", 1), ("flat", 2)])
+def test_all_tables_share_their_passes(convert, records, tmp_path, shape, passes):
+    """Spread columns take one more, which finds their keys."""
+    data, found = framed("varint", records), []
+    spy = mock.patch.object(Records, "_start_pass", autospec=True, side_effect=Records._start_pass)
+    for mode in watching, engine_off:
+        folder = tmp_path / mode.__name__
+        with mode(), spy as start:
+            convert(data, "--shape", shape, "--format", "csv", "-o", f"{folder}/")
+        assert start.call_count == passes
+        found.append({path.name: path.read_bytes() for path in folder.iterdir()})
+    assert found[0] == found[1] and len(found[0]) > 2
+
+
+@pytest.mark.parametrize(
+    ("value", "reason"),
+    [
+        ("ship.name.title()", "it uses `title`, in the column `v`"),
+        ("ship.i64 * 2**62 // 2**62", "an integer needs over 64 bits"),
+        ("ship.i64", None),
+    ],
+)
+def test_a_note_says_why_python_computes(project, records, caplog, monkeypatch, value, reason):
+    tables = {"t": {"rows": "for ship in msg", "columns": {"v": value}}}
+    made = project(port.PROTOS | port.spec("p", tables, "list[port.Ship]"))
+    (source := made.root / "ships.pb").write_bytes(framed("varint", records))
+    note = f"Python computes t, more slowly than the engine would: {reason}"
+    arguments = "convert", source, "--tool", "p", "-o", made.root / "out.csv"
+    with watching():
+        assert "Python" not in made.run(*arguments).err
+        monkeypatch.setattr(fallbacks, "LARGE", 2**20)
+        said = made.run(*arguments).err
+        prototab.read(source.read_bytes(), spec=made.root / "specs/p.yaml")["t"].to_csv()
+    assert (said.count(note), said.count("Python computes")) == (bool(reason),) * 2
+    assert caplog.messages == [note] * bool(reason)
