@@ -87,6 +87,8 @@ struct Window {
 // Each item is bytes, or bytes and their spans. The tuple keeps them alive and unchanged.
 std::vector<Window> windows_in(PyObject* tuple);
 
+std::vector<size_t> places_in(PyObject* iterable);
+
 // What the module's `schema` gives.
 struct Described {
   static constexpr const char* kCapsuleName = "prototab_native.Schema";

@@ -42,12 +42,6 @@ Value input_of(PyObject* input, Arena& arena) {
   return of_items(records, count);
 }
 
-std::vector<size_t> places_in(PyObject* iterable) {
-  std::vector<size_t> places;
-  for_each(iterable, [&](PyObject* place) { places.push_back(PyLong_AsSize_t(place)); });
-  return places;
-}
-
 Object schema(PyObject* arguments) {
   PyObject *text, *any_text = nullptr;
   int signs_exponents = true;
@@ -113,6 +107,12 @@ PyModuleDef definition = {
     nullptr};
 
 }  // namespace
+
+std::vector<size_t> places_in(PyObject* iterable) {
+  std::vector<size_t> places;
+  for_each(iterable, [&](PyObject* place) { places.push_back(PyLong_AsSize_t(place)); });
+  return places;
+}
 
 Exposed::Exposed(const char* name, Object (*function)(PyObject*)) {
   functions().push_back({{name, called, METH_VARARGS, nullptr}, function});

@@ -6,7 +6,8 @@ Rows::Rows(const Plan& plan, Host& host, Value input, int64_t before, Selection 
     : table_(plan.table),
       machine_(plan, host, input, before),
       selection_(std::move(selection)),
-      cells_(selection_.columns.size() + 1),
+      width_(selection_.columns.size()),
+      cells_(width_ + 1),
       kept_(host.memory_limit) {
   for (size_t at = 0; at < width(); ++at) {
     require(selection_.columns[at] < table_.operands.size(), "the plan lacks a column");
@@ -17,7 +18,8 @@ Rows::Rows(const Plan& plan, Host& host, Value input, int64_t before, Selection 
   for (SortKey key : selection_.order) require(key.column < width(), "the plan lacks a column");
 }
 
-void Rows::reshape(Value first_cells, std::vector<Spread> spreads) {
+void Rows::reshape(Value first_cells, std::vector<Spread> spreads,
+                   const std::vector<size_t>& chosen) {
   require(!is_reshaped_, "the rows are reshaped twice");
   size_t count = first_cells.size + width(), next = 0;
   for (Spread& spread : spreads) {
@@ -27,6 +29,9 @@ void Rows::reshape(Value first_cells, std::vector<Spread> spreads) {
   }
   reshaped_.assign(first_cells.begin(), first_cells.end());
   reshaped_.resize(count + 1);
+  for (size_t place : chosen) require(place < count, "the plan lacks a column");
+  chosen_ = chosen, chosen_cells_.resize(chosen.size());
+  width_ = chosen.empty() ? count : chosen.size();
   is_reshaped_ = true, first_cells_ = first_cells.size;
 }
 
@@ -41,7 +46,8 @@ const Value* Rows::next() {
     to += spreader.width(), from = cells + spreader.column() + 1;
   }
   std::copy(from, cells + selection_.columns.size(), to);
-  return reshaped_.data();
+  for (size_t at = 0; at < chosen_.size(); ++at) chosen_cells_[at] = reshaped_[chosen_[at]];
+  return (chosen_.empty() ? reshaped_ : chosen_cells_).data();
 }
 
 [[gnu::always_inline]] inline const Value* Rows::next_in_order() {

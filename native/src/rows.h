@@ -21,9 +21,10 @@ class Rows {
   Rows(const Plan& plan, Host& host, Value input, int64_t before, Selection selection);
 
   // Puts some cells before each row's own, and gives each spread column a cell for each key.
-  void reshape(Value first_cells, std::vector<Spread> spreads);
+  // Of all these, it then gives only those `chosen`, if any are.
+  void reshape(Value first_cells, std::vector<Spread> spreads, const std::vector<size_t>& chosen);
 
-  size_t width() const { return is_reshaped_ ? reshaped_.size() - 1 : selection_.columns.size(); }
+  size_t width() const { return width_; }
   Host& host() const { return machine_.host; }
   const Schema& schema() const { return machine_.host.schema; }
   // For what walks the plan in its own way, and never calls `next`.
@@ -42,6 +43,7 @@ class Rows {
   const Node& table_;
   Machine machine_;
   Selection selection_;
+  size_t width_;
   std::vector<Value> cells_;
   std::vector<std::pair<Value*, const Value*>> copied_;
   std::vector<std::pair<Value*, const Node*>> computed_;
@@ -54,7 +56,8 @@ class Rows {
   bool is_reshaped_ = false;
   size_t first_cells_ = 0;
   std::deque<Spreader> spreaders_;
-  std::vector<Value> reshaped_;
+  std::vector<size_t> chosen_;
+  std::vector<Value> reshaped_, chosen_cells_;
 };
 
 }  // namespace prototab

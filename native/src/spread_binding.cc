@@ -47,11 +47,11 @@ Object surveyed(PyObject* arguments) {
   return owned(Py_BuildValue("nO", Py_ssize_t(count), run.objects.object(arena.list(found)).get()));
 }
 
-// reshape(RUN, FIRST-CELLS, SPREADS, HEX-FIELDS) changes the rows that the run is still to give.
-// Each spread is (COLUMN, KEYS, CONVERSIONS), in the order of the columns.
+// reshape(RUN, FIRST-CELLS, SPREADS, CHOSEN, HEX-FIELDS) changes the rows that the run is still to
+// give. Each spread is (COLUMN, KEYS, CONVERSIONS), in the order of the columns.
 Object reshape(PyObject* arguments) {
-  PyObject *capsule, *first_cells, *spreads, *hex_fields;
-  unpack(arguments, "OOOO", &capsule, &first_cells, &spreads, &hex_fields);
+  PyObject *capsule, *first_cells, *spreads, *chosen, *hex_fields;
+  unpack(arguments, "OOOOO", &capsule, &first_cells, &spreads, &chosen, &hex_fields);
   Run& run = opened<Run>(capsule);
   Value first = texts_of(first_cells, run.arena), in_hex = texts_of(hex_fields, run.arena);
   std::vector<Spread> all;
@@ -69,7 +69,8 @@ Object reshape(PyObject* arguments) {
       for_each(steps, [&](PyObject* step) { conversion.add_step(text_of(step), run.schema); });
     });
   });
-  run.work([&](Rows& rows) { rows.reshape(first, std::move(all)); }, true);
+  std::vector<size_t> places = places_in(chosen);
+  run.work([&](Rows& rows) { rows.reshape(first, std::move(all), places); }, true);
   return shared(Py_None);
 }
 

@@ -22,9 +22,7 @@ _SORTED_AT_ONCE = 1024
 
 def with_columns(table: AnyTable, columns: Sequence[Column]) -> AnyTable:
     """Those that it lacks are null."""
-    return table.with_records(
-        partial(_rearranged, table, columns), table.source.size, columns=columns
-    )
+    return table.replace(source=_Rearranged(table, columns), columns=columns)
 
 
 def first_rows(table: AnyTable, limit: int | None, order: Sequence[SortKey] = ()) -> AnyTable:
@@ -129,14 +127,31 @@ def spread_alike(parts: Sequence[AnyTable]) -> list[AnyTable]:
     ]
 
 
-def _rearranged(table: AnyTable, wanted: Sequence[Column]) -> Iterator[Record]:
-    places = {key: position for position, key in enumerate(_layout(table.columns))}
-    positions, records = [places.get(key) for key in _layout(wanted)], table.records()
-    if positions == list(range(len(places))):
-        return records
-    if len(positions) > 1 and None not in positions:
-        return map(itemgetter(*positions), records)
-    return (tuple([None if at is None else record[at] for at in positions]) for record in records)
+class _Rearranged(Rows):
+    def __init__(self, table: AnyTable, wanted: Sequence[Column]) -> None:
+        self._table, self._wanted, self.size = table, wanted, table.source.size
+        self._places = {key: position for position, key in enumerate(_layout(table.columns))}
+
+    def records(self) -> Iterator[Record]:
+        return self._changed(self._table.records())
+
+    def batches(self, encoding: Encoding[Any]) -> Iterator[Any]:
+        columns, positions = self._table.columns, self._positions()
+        is_chosen = all(column in columns for column in self._wanted) and positions
+        if not is_chosen or encoding.is_reshaped or encoding.name == "survey":
+            return super().batches(encoding)
+        return self._table.source.batches(encoding.of_inner_rows(self._changed, chosen=positions))
+
+    def _positions(self) -> list[int | None]:
+        return [self._places.get(key) for key in _layout(self._wanted)]
+
+    def _changed(self, records: Iterable[Record]) -> Iterator[Record]:
+        positions = self._positions()
+        if positions == list(range(len(self._places))):
+            return iter(records)
+        if len(positions) > 1 and None not in positions:
+            return map(itemgetter(*positions), records)
+        return (tuple([None if at is None else row[at] for at in positions]) for row in records)
 
 
 def _layout(columns: Sequence[Column]) -> list[tuple[str, bool]]:

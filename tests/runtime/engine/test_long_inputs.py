@@ -155,3 +155,16 @@ def test_a_note_says_why_python_computes(project, records, caplog, monkeypatch, 
         prototab.read(source.read_bytes(), spec=made.root / "specs/p.yaml")["t"].to_csv()
     assert (said.count(note), said.count("Python computes")) == (bool(reason),) * 2
     assert caplog.messages == [note] * bool(reason)
+
+
+@pytest.mark.parametrize("ending", ["csv", "jsonl", "parquet"])
+def test_chosen_columns_stay_in_the_engine(convert, engine, records, tmp_path, ending):
+    output, written = tmp_path / f"out.{ending}", []
+    options = "--shape", "flat", "--table", "ship", "--columns", "states.k1,built,i64", "-o", output
+    for mode in watching, engine_off:
+        with mode(), mock.patch.object(engine, "records", wraps=engine.records) as as_tuples:
+            convert(framed("varint", records[:50]), *options)
+        assert all(call.args[1] == 1 for call in as_tuples.call_args_list)  # Those of a set-up.
+        read = pyarrow.parquet.read_table if ending == "parquet" else type(output).read_text
+        written.append(read(output))
+    assert written[0] == written[1] and "DOCKED" in str(written[0])

@@ -46,13 +46,13 @@ class NativeRows(Loops):
             needed = [*encoding.options["ids"], *(key.column for key in self.shape.order_by)]
             cells = [cells[ids.index(id_)] for id_ in needed if id_ in ids]
         spreads = sorted((ids.index(k.column.id), k.keys, k.steps()) for k in encoding.spread)
-        reshaping = encoding.first_cells, spreads, encoding.table.hex_fields
+        reshaping = encoding.first_cells, spreads, encoding.chosen, encoding.table.hex_fields
         return self._pieces(
             cells,
             way,
             lambda rest: rest.batches(encoding),
             is_partial,
-            reshaping if (encoding.first_cells or spreads) and not is_partial else None,
+            reshaping if encoding.is_reshaped and not is_partial else None,
         )
 
     def _pieces(

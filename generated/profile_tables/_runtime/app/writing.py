@@ -122,6 +122,8 @@ class Output(NamedTuple):
     ) -> Iterator[list[AnyTable]]:
         options = self.options
         with ExitStack() as stack:
+            if not (self.holds_one_table or options.sql):
+                side_by_side([partial(getattr, table, "columns") for table in tables])
             tables = [table.in_unit(options.time_unit) for table in tables]
             if options.sql:
                 from .sql import queried

@@ -54,6 +54,8 @@ class Encoding(Generic[_Batch]):
     """What the table has before the cells of the rows that are asked."""
     spread: Sequence[Any] = ()
     """The `Keys` of their columns that still hold pairs, where the table has one for each key."""
+    chosen: Sequence[int] = ()
+    """Which of the cells that these two make the table has, unless it has all."""
 
     def __init__(
         self,
@@ -67,6 +69,10 @@ class Encoding(Generic[_Batch]):
         self.name, self.table, self.options = name, table, options
         self.of_records, self.of_cells = of_records, of_cells
 
+    @property
+    def is_reshaped(self) -> bool:
+        return bool(self.first_cells or self.spread or self.chosen)
+
     def batches(self) -> Iterator[_Batch]:
         return self.table.source.batches(self)
 
@@ -75,8 +81,7 @@ class Encoding(Generic[_Batch]):
     ) -> "Encoding[_Batch]":
         """For rows that `change` makes these of. Attributes tell a quicker maker what it does."""
         made = Encoding(self.name, self.table, lambda records: self.of_records(change(records)))
-        vars(made).update(options=self.options, first_cells=self.first_cells, spread=self.spread)
-        vars(made).update(told)
+        vars(made).update(vars(self) | vars(made), options=self.options, **told)
         return made
 
 
