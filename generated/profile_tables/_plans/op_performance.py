@@ -85,7 +85,11 @@ PLANS = Plans(
     (item.op_memory'.persistent_memory plain int64 4)
     (item.op_memory'.device_persistent_memory plain int64 5))
   (let item.op' (coalesce item.op (empty tensorflow.OpInfo)))
-  (read item.op' (item.op'.op plain string 1) (item.op'.device optional message 4))
+  (read item.op'
+    (item.op'.op plain string 1)
+    (item.op'.device optional message 4)
+    (item.op'.inputs repeated message 3)
+    (item.op'.outputs repeated message 5))
   (let item.op'.device' (coalesce item.op'.device (empty tensorflow.DeviceProperties)))
   (read item.op'.device' (item.op'.device'.type plain string 1))
   item.node
@@ -98,7 +102,7 @@ PLANS = Plans(
   item.memory_efficiency
   (join
     (each
-      (scan _ t item.op' 3)
+      (for _ t item.op'.inputs)
       (read t (t.dtype plain int32 1))
       (or
         (with
@@ -108,7 +112,7 @@ PLANS = Plans(
     ", ")
   (join
     (each
-      (scan _ t~2 item.op' 3)
+      (for _ t~2 item.op'.inputs)
       (read t~2 (t~2.shape optional message 2))
       (let t~2.shape' (coalesce t~2.shape (empty tensorflow.TensorShapeProto)))
       (read t~2.shape' (t~2.shape'.unknown_rank plain bool 3))
@@ -122,7 +126,7 @@ PLANS = Plans(
     ", ")
   (join
     (each
-      (scan _ t~3 item.op' 5)
+      (for _ t~3 item.op'.outputs)
       (read t~3 (t~3.dtype plain int32 1))
       (or
         (with
@@ -132,7 +136,7 @@ PLANS = Plans(
     ", ")
   (join
     (each
-      (scan _ t~4 item.op' 5)
+      (for _ t~4 item.op'.outputs)
       (read t~4 (t~4.shape optional message 2))
       (let t~4.shape' (coalesce t~4.shape (empty tensorflow.TensorShapeProto)))
       (read t~4.shape' (t~4.shape'.unknown_rank plain bool 3))

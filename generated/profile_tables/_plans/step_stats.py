@@ -86,7 +86,8 @@ PLANS = Plans(
     (node.op_start_rel_micros plain int64 3)
     (node.all_start_nanos plain int64 13)
     (node.all_end_rel_nanos plain int64 16)
-    (node.thread_id plain uint32 10))
+    (node.thread_id plain uint32 10)
+    (node.memory repeated message 6))
   (let node.memory_stats' (coalesce node.memory_stats (empty tensorflow.MemoryStats)))
   (read node.memory_stats'
     (node.memory_stats'.temp_memory_size plain int64 1)
@@ -122,8 +123,9 @@ PLANS = Plans(
   (- node.op_end_rel_micros node.op_start_rel_micros)
   (if (true? node.all_start_nanos) node.all_end_rel_nanos null)
   node.thread_id
-  (sum (each (scan _ use node 6) (read use (use.total_bytes plain int64 2)) use.total_bytes))
-  (sum (each (scan _ use~2 node 6) (read use~2 (use~2.peak_bytes plain int64 3)) use~2.peak_bytes))
+  (sum (each (for _ use node.memory) (read use (use.total_bytes plain int64 2)) use.total_bytes))
+  (sum
+    (each (for _ use~2 node.memory) (read use~2 (use~2.peak_bytes plain int64 3)) use~2.peak_bytes))
   (+ node.memory_stats'.temp_memory_size node.memory_stats'.device_temp_memory_size)
   (+ node.memory_stats'.persistent_memory_size node.memory_stats'.device_persistent_memory_size)
   (sum

@@ -72,6 +72,7 @@ PLANS = Plans(
   (read plane
     (plane.event_metadata repeated message 4)
     (plane.stat_metadata repeated message 5)
+    (plane.lines repeated message 3)
     (plane.name plain string 2))
   (let plane.event_metadata'
     (map
@@ -105,7 +106,7 @@ PLANS = Plans(
   (for _ items~3
     (groups
       (each
-        (scan _ line plane 3)
+        (for _ line plane.lines)
         (read line (line.name plain string 2) (line.display_name plain string 11))
         (tuple (or line.name line.display_name) line))))
   (let line_name (at items~3 0))
@@ -138,13 +139,13 @@ PLANS = Plans(
                           null)
                         null)))
                   (each
-                    (scan _ e line~2 4)
+                    (for _ e line~2.events)
                     (read e (e.duration_ps plain int64 3))
                     (tuple null e.duration_ps))
                   (if
                     (not in_result)
                     (each
-                      (scan _ e~2 line~2 4)
+                      (for _ e~2 line~2.events)
                       (read e~2
                         (e~2.data oneof 2 5)
                         (e~2.num_occurrences optional int64 5)
@@ -157,7 +158,7 @@ PLANS = Plans(
                           (coalesce e~2.offset_ps 0))
                         e~2.duration_ps))
                     (each
-                      (scan _ e~3 line~2 4)
+                      (for _ e~3 line~2.events)
                       (read e~3
                         (e~3.stats repeated message 4)
                         (e~3.data oneof 2 5)
@@ -274,7 +275,7 @@ PLANS = Plans(
   plane.id
   (count plane.lines)
   (sum
-    (each (scan _ line plane 3) (read line (line.events repeated message 4)) (count line.events))))
+    (each (for _ line plane.lines) (read line (line.events repeated message 4)) (count line.events))))
 ''',
             piecewise="planes",
         ),
@@ -302,6 +303,7 @@ PLANS = Plans(
   (read plane
     (plane.event_metadata repeated message 4)
     (plane.stat_metadata repeated message 5)
+    (plane.lines repeated message 3)
     (plane.stats repeated message 6)
     (plane.name plain string 2))
   (let plane.event_metadata'
@@ -339,7 +341,7 @@ PLANS = Plans(
       (tuple null kind~3.name null kind~3.stats)))
   (let of_events
     (each
-      (scan _ line plane 3)
+      (for _ line plane.lines)
       (read line
         (line.events repeated message 4)
         (line.name plain string 2)
@@ -349,7 +351,7 @@ PLANS = Plans(
         (with
           (let value
             (each
-              (scan _ e line 4)
+              (for _ e line.events)
               (read e
                 (e.data oneof 2 5)
                 (e.num_occurrences optional int64 5)
@@ -552,13 +554,16 @@ PLANS = Plans(
             (let events
               (each
                 (scan _ e line 4)
-                (read e (e.data oneof 2 5) (e.num_occurrences optional int64 5))
+                (read e
+                  (e.data oneof 2 5)
+                  (e.num_occurrences optional int64 5)
+                  (e.stats repeated message 4))
                 (where
                   (and
                     (not (true? (coalesce e.num_occurrences 0)))
                     (present?
                       (with
-                        (scan _ s e 4)
+                        (for _ s e.stats)
                         (read s (s.metadata_id plain int64 1))
                         (where (present? (find members s.metadata_id)))
                         true))))
@@ -686,7 +691,8 @@ PLANS = Plans(
         (read plane~2
           (plane~2.name plain string 2)
           (plane~2.event_metadata repeated message 4)
-          (plane~2.stat_metadata repeated message 5))
+          (plane~2.stat_metadata repeated message 5)
+          (plane~2.lines repeated message 3))
         (let plane~2.event_metadata'
           (map
             (each
@@ -721,7 +727,7 @@ PLANS = Plans(
             (for _ line~3
               (sorted-by
                 (each
-                  (scan _ line~2 plane~2 3)
+                  (for _ line~2 plane~2.lines)
                   (read line~2 (line~2.name plain string 2) (line~2.display_name plain string 11))
                   (tuple
                     (not
@@ -1354,13 +1360,16 @@ PLANS = Plans(
             (let events
               (each
                 (scan _ e line 4)
-                (read e (e.data oneof 2 5) (e.num_occurrences optional int64 5))
+                (read e
+                  (e.data oneof 2 5)
+                  (e.num_occurrences optional int64 5)
+                  (e.stats repeated message 4))
                 (where
                   (and
                     (not (true? (coalesce e.num_occurrences 0)))
                     (present?
                       (with
-                        (scan _ s e 4)
+                        (for _ s e.stats)
                         (read s (s.metadata_id plain int64 1))
                         (where (present? (find members s.metadata_id)))
                         true))))
@@ -1488,7 +1497,8 @@ PLANS = Plans(
         (read plane~2
           (plane~2.name plain string 2)
           (plane~2.event_metadata repeated message 4)
-          (plane~2.stat_metadata repeated message 5))
+          (plane~2.stat_metadata repeated message 5)
+          (plane~2.lines repeated message 3))
         (let plane~2.event_metadata'
           (map
             (each
@@ -1523,7 +1533,7 @@ PLANS = Plans(
             (for _ line~3
               (sorted-by
                 (each
-                  (scan _ line~2 plane~2 3)
+                  (for _ line~2 plane~2.lines)
                   (read line~2 (line~2.name plain string 2) (line~2.display_name plain string 11))
                   (tuple
                     (not
@@ -2068,13 +2078,16 @@ PLANS = Plans(
             (let events
               (each
                 (scan _ e line 4)
-                (read e (e.data oneof 2 5) (e.num_occurrences optional int64 5))
+                (read e
+                  (e.data oneof 2 5)
+                  (e.num_occurrences optional int64 5)
+                  (e.stats repeated message 4))
                 (where
                   (and
                     (not (true? (coalesce e.num_occurrences 0)))
                     (present?
                       (with
-                        (scan _ s e 4)
+                        (for _ s e.stats)
                         (read s (s.metadata_id plain int64 1))
                         (where (present? (find members s.metadata_id)))
                         true))))
@@ -2202,7 +2215,8 @@ PLANS = Plans(
         (read plane~2
           (plane~2.name plain string 2)
           (plane~2.event_metadata repeated message 4)
-          (plane~2.stat_metadata repeated message 5))
+          (plane~2.stat_metadata repeated message 5)
+          (plane~2.lines repeated message 3))
         (let plane~2.event_metadata'
           (map
             (each
@@ -2237,7 +2251,7 @@ PLANS = Plans(
             (for _ line~3
               (sorted-by
                 (each
-                  (scan _ line~2 plane~2 3)
+                  (for _ line~2 plane~2.lines)
                   (read line~2 (line~2.name plain string 2) (line~2.display_name plain string 11))
                   (tuple
                     (not
@@ -2965,6 +2979,7 @@ PLANS = Plans(
         (read line~4
           (line~4.name plain string 2)
           (line~4.display_name plain string 11)
+          (line~4.events repeated message 4)
           (line~4.timestamp_ns plain int64 3))
         (where
           (if accelerated
@@ -2977,7 +2992,7 @@ PLANS = Plans(
             in_result))
         (let ops
           (each
-            (scan _ event~11 line~4 4)
+            (for _ event~11 line~4.events)
             (read event~11
               (event~11.stats repeated message 4)
               (event~11.data oneof 2 5)
@@ -3336,13 +3351,16 @@ PLANS = Plans(
             (let events
               (each
                 (scan _ e line 4)
-                (read e (e.data oneof 2 5) (e.num_occurrences optional int64 5))
+                (read e
+                  (e.data oneof 2 5)
+                  (e.num_occurrences optional int64 5)
+                  (e.stats repeated message 4))
                 (where
                   (and
                     (not (true? (coalesce e.num_occurrences 0)))
                     (present?
                       (with
-                        (scan _ s e 4)
+                        (for _ s e.stats)
                         (read s (s.metadata_id plain int64 1))
                         (where (present? (find members s.metadata_id)))
                         true))))
@@ -3470,7 +3488,8 @@ PLANS = Plans(
         (read plane~2
           (plane~2.name plain string 2)
           (plane~2.event_metadata repeated message 4)
-          (plane~2.stat_metadata repeated message 5))
+          (plane~2.stat_metadata repeated message 5)
+          (plane~2.lines repeated message 3))
         (let plane~2.event_metadata'
           (map
             (each
@@ -3505,7 +3524,7 @@ PLANS = Plans(
             (for _ line~3
               (sorted-by
                 (each
-                  (scan _ line~2 plane~2 3)
+                  (for _ line~2 plane~2.lines)
                   (read line~2 (line~2.name plain string 2) (line~2.display_name plain string 11))
                   (tuple
                     (not
@@ -4110,6 +4129,7 @@ PLANS = Plans(
         (read line~4
           (line~4.name plain string 2)
           (line~4.display_name plain string 11)
+          (line~4.events repeated message 4)
           (line~4.timestamp_ns plain int64 3))
         (where
           (if accelerated
@@ -4122,7 +4142,7 @@ PLANS = Plans(
             in_result))
         (let ops
           (each
-            (scan _ event~11 line~4 4)
+            (for _ event~11 line~4.events)
             (read event~11
               (event~11.stats repeated message 4)
               (event~11.data oneof 2 5)
@@ -4682,7 +4702,7 @@ PLANS = Plans(
             (for _ part~2
               (list
                 (list before~2)
-                (each (scan _ l plane 3) (read l (l.events repeated message 4)) (count l.events))))
+                (each (for _ l plane.lines) (read l (l.events repeated message 4)) (count l.events))))
             (for _ item~5 part~2)
             item~5)
           0))
@@ -4723,13 +4743,13 @@ PLANS = Plans(
                     null)
                   null)))
             (each
-              (scan _ e line~2 4)
+              (for _ e line~2.events)
               (read e (e.duration_ps plain int64 3))
               (tuple null e.duration_ps))
             (if
               (not in_result)
               (each
-                (scan _ e~2 line~2 4)
+                (for _ e~2 line~2.events)
                 (read e~2
                   (e~2.data oneof 2 5)
                   (e~2.num_occurrences optional int64 5)
@@ -4739,7 +4759,7 @@ PLANS = Plans(
                   (if (true? (coalesce e~2.num_occurrences 0)) null (coalesce e~2.offset_ps 0))
                   e~2.duration_ps))
               (each
-                (scan _ e~3 line~2 4)
+                (for _ e~3 line~2.events)
                 (read e~3
                   (e~3.stats repeated message 4)
                   (e~3.data oneof 2 5)
@@ -4826,61 +4846,52 @@ PLANS = Plans(
   own
   (map
     (each
-      (for _ items~10
-        (slice
-          (map
-            (each
-              (for _ items~9
-                (each
-                  (for _ part~3
-                    (list
-                      (get shared event.metadata_id (list))
-                      (each
-                        (for _ s~3 event.stats)
-                        (read s~3
-                          (s~3.metadata_id plain int64 1)
-                          (s~3.value oneof 2 3 4 5 6 7)
-                          (s~3.int64_value optional int64 4)
-                          (s~3.uint64_value optional uint64 3)
-                          (s~3.ref_value optional uint64 7)
-                          (s~3.str_value optional string 5)
-                          (s~3.double_value optional double 2)
-                          (s~3.bytes_value optional bytes 6))
-                        (tuple
-                          (or (get texts s~3.metadata_id null) (str s~3.metadata_id))
-                          (with
-                            (let kind~7 (get value~2 s~3.value null))
+      (for _ items~9
+        (each
+          (for _ part~3
+            (list
+              (get shared event.metadata_id (list))
+              (each
+                (for _ s~3 event.stats)
+                (read s~3
+                  (s~3.metadata_id plain int64 1)
+                  (s~3.value oneof 2 3 4 5 6 7)
+                  (s~3.int64_value optional int64 4)
+                  (s~3.uint64_value optional uint64 3)
+                  (s~3.ref_value optional uint64 7)
+                  (s~3.str_value optional string 5)
+                  (s~3.double_value optional double 2)
+                  (s~3.bytes_value optional bytes 6))
+                (tuple
+                  (or (get texts s~3.metadata_id null) (str s~3.metadata_id))
+                  (with
+                    (let kind~7 (get value~2 s~3.value null))
+                    (if
+                      (== kind~7 "int64_value")
+                      (str (coalesce s~3.int64_value 0))
+                      (if
+                        (== kind~7 "uint64_value")
+                        (str (coalesce s~3.uint64_value 0))
+                        (if
+                          (== kind~7 "ref_value")
+                          (get texts (coalesce s~3.ref_value 0) null)
+                          (if
+                            (== kind~7 "str_value")
+                            (coalesce s~3.str_value "")
                             (if
-                              (== kind~7 "int64_value")
-                              (str (coalesce s~3.int64_value 0))
+                              (== kind~7 "double_value")
+                              (str (coalesce s~3.double_value 0.0))
                               (if
-                                (== kind~7 "uint64_value")
-                                (str (coalesce s~3.uint64_value 0))
-                                (if
-                                  (== kind~7 "ref_value")
-                                  (get texts (coalesce s~3.ref_value 0) null)
-                                  (if
-                                    (== kind~7 "str_value")
-                                    (coalesce s~3.str_value "")
-                                    (if
-                                      (== kind~7 "double_value")
-                                      (str (coalesce s~3.double_value 0.0))
-                                      (if
-                                        (== kind~7 "bytes_value")
-                                        (text "("
-                                          (str (count (coalesce s~3.bytes_value (bytes ""))))
-                                          " bytes)")
-                                        null)))))))))))
-                  (for _ item~6 part~3)
-                  item~6))
-              (let key (at items~9 0))
-              (let value~7 (at items~9 1))
-              (tuple key value~7)))
-          null
-          null))
-      (let key~2 (at items~10 0))
-      (let value~8 (at items~10 1))
-      (tuple key~2 value~8))))
+                                (== kind~7 "bytes_value")
+                                (text "("
+                                  (str (count (coalesce s~3.bytes_value (bytes ""))))
+                                  " bytes)")
+                                null)))))))))))
+          (for _ item~6 part~3)
+          item~6))
+      (let key (at items~9 0))
+      (let value~7 (at items~9 1))
+      (tuple key value~7))))
 ''',
         ),
         "trace.section.0": Plan(
@@ -5003,7 +5014,7 @@ PLANS = Plans(
     (each
       (for items~5# items~5
         (each
-          (scan _ line plane 3)
+          (for _ line plane.lines)
           (read line
             (line.display_name plain string 11)
             (line.name plain string 2)

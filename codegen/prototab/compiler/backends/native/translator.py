@@ -7,6 +7,7 @@ from typing import Any
 from prototab.compiler.backends.native import fields
 from prototab.compiler.backends.native.operations import translate
 from prototab.compiler.backends.native.scope import Scope
+from prototab.compiler.backends.native.shortcuts import shortened
 from prototab.compiler.backends.native.terms import Name, Term, Unsupported, literal, taken_from
 from prototab.compiler.model import expressions as e
 from prototab.compiler.model import types as t
@@ -40,7 +41,7 @@ class Translator(Scope):
         self._count += 1
         if self._count > _MOST_TERMS:
             raise Unsupported("calls functions too often")
-        match node:
+        match node := shortened(node):
             case e.Constant(_, value):
                 return literal(value)
             case e.Ref(_, variable):
@@ -51,11 +52,11 @@ class Translator(Scope):
                 return translate(self, node)
             case e.Comprehension(_, clauses, element, None):
                 with self.inner():
-                    return ("each", *self.clauses(clauses), self.term(element))
+                    return ("each", *self.clauses(clauses, in_list=True), self.term(element))
             case e.Comprehension(t.MapType() as type_, clauses, element, e.Expression() as key):
                 fields.require_key(type_)
                 with self.inner():
-                    loop = self.clauses(clauses)
+                    loop = self.clauses(clauses, in_list=True)
                     return ("map", ("each", *loop, ("tuple", self.term(key), self.term(element))))
             case e.Call(_, e.Function() as function, arguments):
                 return self._call(function, arguments)
@@ -67,8 +68,11 @@ class Translator(Scope):
         except Unsupported as reason:
             raise Unsupported(f"{reason}, for the rows of `{node.table.name}`") from None
 
-    def clauses(self, clauses: Iterable[e.Clause], first_position: Term = "0") -> list[Term]:
-        """The positions of the first loop count from `first_position`."""
+    def clauses(self, clauses: Iterable[e.Clause], first_position: Term = "0", in_list: bool = False) -> list[Term]:
+        """The positions of the first loop count from `first_position`.
+
+        With `in_list`, they are those of a comprehension, which holds its items anyway.
+        """
         made: list[Term] = []
         for clause in clauses:
             match clause:
@@ -77,8 +81,8 @@ class Translator(Scope):
                 case e.Binding(variable, value):
                     self._bind(variable, self.term(value), made)
                 case e.For():
-                    self._loop(clause, first_position, made)
-                    first_position = "0"
+                    self._loop(clause, first_position, in_list, made)
+                    first_position, in_list = "0", False
         return made
 
     def _rows(self, table: Table) -> Term:
@@ -134,7 +138,7 @@ class Translator(Scope):
         for at, part in enumerate(target):
             self._bind(part, ("at", whole, str(at)), made)
 
-    def _loop(self, loop: e.For, first_position: Term, made: list[Term]) -> None:
+    def _loop(self, loop: e.For, first_position: Term, in_list: bool, made: list[Term]) -> None:
         target, items, counter = loop.target, loop.items, None
         starts = [] if first_position == "0" else [first_position]
         match items, target:
@@ -148,7 +152,9 @@ class Translator(Scope):
         if isinstance(items, e.Field) and fields.can_be_scanned(items):
             message = self.named(self.term(items.message), "message", made)
             # A scan passes over the whole message, so an inner loop makes a list once instead.
-            if message.depth == self.depth:
+            # So does a comprehension, if a `read` passes over the message already.
+            is_read = in_list and message.fields and not (message.lazy or message is self.input)
+            if message.depth == self.depth and not is_read:
                 source = ("scan", message, str(items.descriptor.number))
         kind, *rest = source or ("for", self.items(items))
         self.depth += 1
