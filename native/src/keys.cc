@@ -130,12 +130,51 @@ Value find(const Node& node, Machine& machine) {
   return slot ? found[2 * size_t(slot) - 1] : Value();
 }
 
+// A number whose order never contradicts that of the texts or integers that it stands for.
+[[gnu::always_inline]] inline uint64_t rough_rank(Value key) {
+  if (key.type == Type::Int) return uint64_t(key.integer) ^ uint64_t(1) << 63;
+  auto bytes = [&](size_t at, size_t count) {
+    uint64_t word = 0;
+    std::memcpy(&word, key.data + at, count);
+    return word << 8 * at;
+  };
+  if (key.size >= 8) return __builtin_bswap64(bytes(0, 8));
+  if (key.size >= 4) return __builtin_bswap64(bytes(0, 4) | bytes(key.size - 4, 4));
+  if (!key.size) return 0;
+  return __builtin_bswap64(bytes(0, 1) | bytes(key.size / 2, 1) | bytes(key.size - 1, 1));
+}
+
+// Most maps of a record are small, and counting the keys before each one takes no branch.
+// This copies the pairs in a stable order, and tells whether that is surely final, with no key twice.
+bool copy_roughly_in_order(Value pairs, Value* entries) {
+  constexpr uint32_t kMost = 32;
+  uint64_t ranks[kMost];
+  const uint32_t count = pairs.size;
+  const Type type = count ? pairs[0][0].type : Type::Int;
+  bool is_fit = count <= kMost && (type == Type::Int || type == Type::Text);
+  for (uint32_t at = 0; is_fit && at < count; ++at) {
+    Value key = pairs.items[at][0];
+    if ((is_fit = key.type == type)) ranks[at] = rough_rank(key);
+  }
+  uint64_t taken = 0;
+  for (uint32_t at = 0; is_fit && at < count; ++at) {
+    uint32_t place = 0;
+    for (uint32_t other = 0; other < count; ++other) place += ranks[other] < ranks[at];
+    for (; taken >> place & 1; ++place) taken |= uint64_t(1) << kMost;
+    taken |= uint64_t(1) << place;
+    entries[place] = pairs.items[at];
+  }
+  if (!is_fit) std::copy(pairs.begin(), pairs.end(), entries);
+  return is_fit && !(taken >> kMost);
+}
+
 // Of pairs with the same key, the last one stands.
 Value to_map(Value pairs, Machine& machine) {
-  auto before = [](Value left, Value right) { return is_before(left[0], right[0]); };
   Value* entries = machine.arena.values(size_t(pairs.end() - pairs.begin()));
-  Value* end = std::copy(pairs.begin(), pairs.end(), entries);
-  if (pairs.size <= 16) {  // `stable_sort` would allocate.
+  if (copy_roughly_in_order(pairs, entries)) return of_items(entries, pairs.size, Type::Map);
+  auto before = [](Value left, Value right) { return is_before(left[0], right[0]); };
+  Value* end = entries + pairs.size;
+  if (pairs.size <= 32) {  // `stable_sort` would allocate.
     for (Value* next = entries; next != end; ++next) {
       for (Value* at = next; at != entries && before(*at, at[-1]); --at) std::swap(*at, at[-1]);
     }
@@ -149,20 +188,24 @@ Value to_map(Value pairs, Machine& machine) {
   return of_items(entries, count, Type::Map);
 }
 
-const Value* entry_of(Value map, Value key) {
+[[gnu::noinline]] const Value* search(Value map, Value key) {
   refuse_nan(key);
   if (!map.size) return nullptr;
+  const Value* found = std::partition_point(map.begin(), map.end(),
+                                            [&](Value entry) { return is_before(entry[0], key); });
+  return found != map.end() && is_same((*found)[0], key) ? found : nullptr;
+}
+
+[[gnu::always_inline]] inline const Value* entry_of(Value map, Value key) {
   // Enums and ids are mostly numbered without gaps.
-  if (key.type == Type::Int) {
+  if (key.type == Type::Int && map.size) {
     uint64_t guess = uint64_t(key.integer) - uint64_t(map[0][0].integer);
     if (guess < map.size) {
       Value there = map[guess][0];
       if (there.type == Type::Int && there.integer == key.integer) return &map[guess];
     }
   }
-  const Value* found = std::partition_point(map.begin(), map.end(),
-                                            [&](Value entry) { return is_before(entry[0], key); });
-  return found != map.end() && is_same((*found)[0], key) ? found : nullptr;
+  return search(map, key);
 }
 
 // (get MAP KEY DEFAULT). The default stands in for null too.

@@ -10,21 +10,34 @@ namespace {
 constexpr int64_t kFieldsForEachByte = 32, kFieldsForEachStep = 256;
 // Lazy values that need one another nest on the stack.
 constexpr uint32_t kMostForcing = 32;
+// A shorter message has been fetched by the loop that it came from.
+constexpr uint32_t kCachedBytes = 1024;
 
-// Moves the first message with the tag from `rest` to `item`; false if there is none.
-bool take_message(const Schema& schema, Value& rest, uint32_t tag, Value& item) {
-  if (rest.is_null()) return false;
-  for (Wire wire(rest.string()); !wire.done();) {
+// Moves the first message with the tag from `rest` to `item`, which has its type; false if none is.
+[[gnu::always_inline]] inline bool take_message(Value& rest, uint32_t tag, Value& item) {
+  for (Wire wire({rest.data, rest.size}); !wire.done();) {
     if (uint32_t found = wire.tag(); found != tag) {
       wire.skip(found);
       continue;
     }
-    wire.prefetch();
-    item = of_message(wire.delimited(), schema.inner(rest.message, tag >> 3));
-    rest = of_message(wire.rest(), rest.message);
+    if (rest.size > kCachedBytes) wire.prefetch();
+    std::string_view taken = wire.delimited(), left = wire.rest();
+    item = make_value(Type::Message, taken.size(), taken.data(), item.message);
+    rest = make_value(Type::Message, left.size(), left.data());
     return true;
   }
   return false;
+}
+
+// The processor cannot tell where a list's later messages lie.
+[[gnu::always_inline]] inline void prefetch_after(Value list, int64_t position) {
+  constexpr int64_t kAhead = 8;
+  if (position + kAhead >= list.size) return;
+  Value later = list.items[position + kAhead];
+  if (later.type != Type::Message) return;
+  for (uintptr_t at = 0; at < 256; at += 64) {
+    __builtin_prefetch(reinterpret_cast<const void*>(uintptr_t(later.data) + at));
+  }
 }
 
 }  // namespace
@@ -36,7 +49,7 @@ Machine::Machine(const Plan& plan, Host& host, Value input, int64_t before)
       slots_(plan.slots),
       pending_(slots_.size()),
       marks_(slots_.size()),
-      gathered_(slots_.size()) {
+      readers_(slots_.size()) {
   slots_[Plan::kInputSlot] = input;
   slots_[Plan::kBeforeSlot] = of_int(before);
   for (auto& [slot, name] : plan.empty_messages) slots_[slot].message = host.schema.named(name);
@@ -45,6 +58,21 @@ Machine::Machine(const Plan& plan, Host& host, Value input, int64_t before)
     for (Value record : input) input_size += record.size;
   }
   allowance_ = kFieldsForEachStep * 1024 + kFieldsForEachByte * int64_t(input_size);
+}
+
+[[gnu::always_inline]] inline void Machine::count_steps(uint32_t steps) {
+  allowance_ += kFieldsForEachStep * steps;
+  if (!usually((steps_ += steps) < host.steps_between_pauses)) steps_ = 0, host.pause();
+}
+
+[[gnu::always_inline]] inline void Machine::count_fields(int64_t fields) {
+  require((allowance_ -= fields) >= 0, "a long message is read again and again");
+}
+
+[[gnu::always_inline]] inline Reader& Machine::reader(const Clause& clause) {
+  std::unique_ptr<Reader>& reader = readers_[clause.slot];
+  if (!usually(bool(reader))) reader = std::make_unique<Reader>(clause, host.schema);
+  return *reader;
 }
 
 bool Machine::advance(const Node& block, bool first, bool release) {
@@ -61,24 +89,32 @@ bool Machine::advance(const Node& block, bool first, bool release) {
       case Clause::Let: *bound = (*this)(clause.value); break;
       case Clause::Lazy: pending_[clause.slot] = &clause.value; break;
       case Clause::Memory: memories_[clause.slot] = {}; break;
-      case Clause::Read: read(clause, (*this)(clause.value)); break;
+      case Clause::Read: count_fields(reader(clause).read((*this)(clause.value), bound, arena)); break;
       case Clause::Where: forward = is_true((*this)(clause.value)); break;
       case Clause::For:
       case Clause::Scan: {
         Value &position = bound[0], &item = bound[1], &source = bound[2];
+        int64_t next = forward ? 0 : position.integer + 1;
         if (forward) {
           source = (*this)(clause.value);
-          position = of_int(-1);
+          if (clause.kind == Clause::For) {
+            require(source.is_container() || source.is_null(), "expected a list");
+          } else {
+            require(source.type == Type::Message || source.is_null(), "expected a message");
+            item = of_message("", host.schema.inner(source.message, clause.tag >> 3));
+          }
           marks_[clause.slot] = arena.mark();
+        } else if (release) {
+          arena.release(marks_[clause.slot]);
         }
-        if (release) arena.release(marks_[clause.slot]);
-        if (++steps_ >= host.steps_between_pauses) steps_ = 0, host.pause();
-        allowance_ += kFieldsForEachStep;
-        ++position.integer;
-        if (clause.kind == Clause::Scan)
-          forward = take_message(host.schema, source, clause.tag, item);
-        else if ((forward = position.integer < source.size))
-          item = source[size_t(position.integer)];
+        count_steps(1);
+        position = of_int(next);
+        if (clause.kind == Clause::Scan) {
+          forward = take_message(source, clause.tag, item);
+        } else if ((forward = next < source.size)) {
+          item = source.items[next];
+          prefetch_after(source, next);
+        }
       }
     }
     at = forward ? at + 1 : clause.outer;
@@ -94,6 +130,15 @@ Value Machine::force(const Node& node, Machine& machine) {
     machine.keep_for(node.slot);
   }
   return machine.slots_[node.slot];
+}
+
+Value Machine::read_each(const Node& node, Machine& machine) {
+  Value messages = machine(node.clauses[0].value);
+  Value* tuples = machine.arena.values(messages.is_container() ? messages.size : 0);
+  if (messages.is_null()) return of_items(tuples, 0);
+  int64_t fields = machine.reader(node.clauses[1]).read_each(messages, tuples, machine.arena);
+  machine.count_steps(messages.size), machine.count_fields(fields);
+  return of_items(tuples, messages.size);
 }
 
 Value Machine::remember(const Node& node, Machine& machine) {
@@ -129,59 +174,6 @@ Value Machine::list_since(size_t start) {
   std::copy_n(stack.data() + start, count, items);
   stack.resize(start);
   return of_items(items, count);
-}
-
-void Machine::read(const Clause& clause, Value message) {
-  Value* slots = slots_.data();
-  if (message.is_null()) {
-    std::fill_n(slots + clause.slot, clause.unset.size(), message);
-    return;
-  }
-  std::copy(clause.unset.begin(), clause.unset.end(), slots + clause.slot);
-  int64_t count = 0;
-  for (Wire wire(message.string()); !wire.done(); ++count) {
-    uint32_t tag = wire.tag();
-    const FieldRead& field = clause.fields[tag >> 3];
-    if (usually(field.plain)) {
-      require(field.wire_type == (tag & 7), "a field holds another type");
-      slots[field.slot] = decode(field.type, tag, wire);
-    } else if (field.slot | field.oneof_slot) {
-      read_with_care(field, tag, wire);
-    } else {
-      wire.skip(tag);
-    }
-  }
-  require((allowance_ -= count) >= 0, "a long message is read again and again");
-  for (auto [slot, number] : clause.message_slots) {
-    TypeId type = host.schema.inner(message.message, number);
-    for (Value& item : gathered_[slot]) item.message = type;
-    if (!slots[slot].is_null()) slots[slot] = of_message(slots[slot].string(), type);
-  }
-  for (uint32_t slot : clause.repeated_slots) {
-    slots[slot] = arena.list(gathered_[slot]);
-    gathered_[slot].clear();
-  }
-}
-
-[[gnu::always_inline]] inline void Machine::read_with_care(const FieldRead& field, uint32_t tag,
-                                                           Wire& wire) {
-  if (field.oneof_slot) {
-    require(slots_[field.oneof_slot].is_null(), "a oneof is set twice");
-    slots_[field.oneof_slot] = of_int(tag >> 3);
-    if (!field.slot) return wire.skip(tag);
-  }
-  if (field.wire_type != (tag & 7)) {
-    require(field.repeated && (tag & 7) == kLength, "a field holds another type");
-    for (Wire packed(wire.delimited()); !packed.done();) {
-      gathered_[field.slot].push_back(decode(field.type, tag, packed));
-    }
-  } else if (field.repeated) {
-    gathered_[field.slot].push_back(decode(field.type, tag, wire));
-  } else {
-    Value& slot = slots_[field.slot];
-    require(slot.type != Type::Message || !slot.size, "a message is in several parts");
-    slot = decode(field.type, tag, wire);
-  }
 }
 
 }  // namespace prototab

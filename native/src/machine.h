@@ -3,8 +3,7 @@
 
 #include "buffer.h"
 #include "keys.h"
-#include "plan.h"
-#include "schema.h"
+#include "reader.h"
 #include "shelf.h"
 
 namespace prototab {
@@ -36,6 +35,8 @@ class Machine {
 
   // The value in a lazy slot, which its first use computes.
   static Value force(const Node& node, Machine& machine);
+  // An `each` that only reads the messages of a list, and gives all that it reads as a tuple.
+  static Value read_each(const Node& node, Machine& machine);
   // (remember MEMORY KEY VALUE) computes the value only if the memory has none for the key.
   static Value remember(const Node& node, Machine& machine);
 
@@ -59,13 +60,14 @@ class Machine {
  private:
   // Makes all that has been computed outlast the current items of the loops that follow the slot.
   void keep_for(uint32_t slot);
-  void read(const Clause& clause, Value message);
-  void read_with_care(const FieldRead& field, uint32_t tag, Wire& wire);
+  void count_steps(uint32_t steps);
+  void count_fields(int64_t fields);
+  Reader& reader(const Clause& clause);
 
   std::vector<Value> slots_;
   std::vector<const Node*> pending_;          // By the slot of each `lazy`, until it is computed.
   std::vector<Arena::Mark> marks_;            // By the slot of each `for`.
-  std::vector<std::vector<Value>> gathered_;  // By the slot of each repeated field.
+  std::vector<std::unique_ptr<Reader>> readers_;  // By the first slot of each `read`.
   std::map<uint32_t, std::pair<Numbering, std::vector<Value>>> memories_;  // By their slots.
   uint32_t steps_ = 0, forcing_ = 0;
   int64_t allowance_;

@@ -22,6 +22,18 @@ const Operation& operation(std::string_view name) {
   decline("the plan has an unknown operation");
 }
 
+// Whether an `each` is (each (for _ M LIST) (read M (A ...) (B ...)) (tuple A B)), as for a map.
+bool only_reads(const Node& each, const Form& item) {
+  if (each.clauses.size() != 2 || item.head() != "tuple") return false;
+  const Clause &loop = each.clauses[0], &read = each.clauses[1];
+  auto is_slot = [](const Node& node, size_t slot) { return !node.evaluate && node.slot == slot; };
+  const std::vector<Node>& parts = each.operands[0].operands;
+  bool fits = loop.kind == Clause::For && read.kind == Clause::Read &&
+              is_slot(read.value, loop.slot + 1) && parts.size() == read.width;
+  for (size_t at = 0; fits && at < parts.size(); ++at) fits = is_slot(parts[at], read.slot + at);
+  return fits;
+}
+
 // A name is seen only by what follows it in its own form, so no slot is read after the memory that
 // it points to was released.
 class Parser {
@@ -79,35 +91,29 @@ class Parser {
       made.value = expression(form[1]);
       made.slot = uint32_t(plan_.slots.size());
       for (size_t at = 2; at < form.items.size(); ++at) field(form[at], made);
+      require(made.width, kMalformed);
     }
     return made;
   }
 
   // (NAME oneof NUMBER...) or (NAME plain|optional|repeated TYPE NUMBER)
   void field(const Form& form, Clause& read) {
-    uint32_t slot = bind(form[0].word());
-    Value& unset = read.unset.emplace_back();
-    const std::string& mode = form[1].word();
-    if (mode == "oneof") {
-      for (size_t at = 2; at < form.items.size(); ++at) {
-        FieldRead& member = read.fields.add(form[at].integer());
-        member.oneof_slot = slot;
-        member.plain = false;
-      }
-      return;
-    }
-    require(mode == "plain" || mode == "optional" || mode == "repeated", kMalformed);
-    const ScalarType& type = scalar_type(form[2].word());
-    FieldRead& field = read.fields.add(form[3].integer());
-    require(!field.slot, "the plan reads a field twice");
-    field.type = type.scalar;
-    field.wire_type = type.wire_type;
-    field.slot = slot;
-    field.repeated = mode == "repeated";
-    field.plain = !field.repeated && !field.oneof_slot && field.type < Scalar::Message;
-    if (field.repeated) read.repeated_slots.push_back(slot);
-    if (field.type >= Scalar::Message) read.message_slots.emplace_back(slot, form[3].integer());
-    if (mode == "plain") unset = type.zero;
+    static const std::map<std::string_view, FieldRead::Mode> kModes = {
+        {"plain", FieldRead::Plain},
+        {"optional", FieldRead::Optional},
+        {"repeated", FieldRead::Repeated},
+        {"oneof", FieldRead::Member},
+    };
+    bind(form[0].word());
+    auto mode = kModes.find(form[1].word());
+    require(mode != kModes.end(), kMalformed);
+    auto add = [&](const Form& number, const ScalarType* type) {
+      require(number.integer() > 0 && number.integer() < 1 << 29, kMalformed);
+      read.fields.push_back({mode->second, uint32_t(number.integer()), read.width, type});
+    };
+    if (mode->second != FieldRead::Member) add(form[3], &scalar_type(form[2].word()));
+    else std::for_each(form.items.begin() + 2, form.items.end(), [&](auto& n) { add(n, nullptr); });
+    ++read.width;
   }
 
   Node expression(const Form& form) {
@@ -129,6 +135,9 @@ class Parser {
     require(node.operands.size() >= called.least && node.operands.size() <= called.most,
             kMalformed);
     require(node.clauses.empty() || called.name == "each" || called.name == "with", kMalformed);
+    if (called.name == "each" && only_reads(node, form.items.back())) {
+      node.evaluate = Machine::read_each;
+    }
     return node;
   }
 

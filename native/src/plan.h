@@ -22,14 +22,12 @@ struct Node {
   std::vector<Clause> clauses;
 };
 
-// Where `read` puts one field. Slot 0 is never written, so it stands for none.
+// What a `read` takes from one field. Of a member of a oneof, that is its number.
 struct FieldRead {
-  Scalar type = Scalar::None;
-  uint8_t wire_type = 0;
-  bool repeated = false;
-  bool plain = false;  // Whether it needs only to be decoded and stored.
-  uint32_t slot = 0;
-  uint32_t oneof_slot = 0;
+  enum Mode : uint8_t { Plain, Optional, Repeated, Member } mode;
+  uint32_t number;
+  uint32_t place;  // Among the clause's names.
+  const ScalarType* type;
 };
 
 struct Clause {
@@ -42,10 +40,8 @@ struct Clause {
 
   bool is_loop() const { return kind >= For; }
 
-  ByNumber<FieldRead> fields;
-  std::vector<Value> unset;  // What each slot of a `read` holds if its field is absent.
-  std::vector<uint32_t> repeated_slots;
-  std::vector<std::pair<uint32_t, uint32_t>> message_slots;  // Each with its field's number.
+  std::vector<FieldRead> fields;
+  uint32_t width = 0;  // How many names a `read` binds.
 };
 
 struct Operation {

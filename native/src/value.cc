@@ -51,7 +51,7 @@ void Arena::open_block(size_t size) {
     require(total_ <= limit_, "out of memory");
     block = {std::unique_ptr<char[]>(new char[size]), size};
   }
-  top_ = {top_.blocks + 1, 0};
+  top_ = {top_.blocks + 1, block.data.get(), block.data.get() + block.size};
 }
 
 Value Arena::string(std::string_view string, Type type) {

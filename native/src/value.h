@@ -120,6 +120,9 @@ inline Value of_real(double real, Type type = Type::Float) { return make_value(t
 
 // A time outside the years 1 to 9999 is left to Python, which warns of it.
 inline Value time_at(Wide nanoseconds) {
+  if (uint64_t count = uint64_t(nanoseconds); count == nanoseconds) {  // Wide division is slow.
+    return make_value(Type::Time, count % 1'000'000'000, count / 1'000'000'000);
+  }
   Wide first = -62135596800 * kBillion, since = nanoseconds - first;
   require(since >= 0 && nanoseconds < 253402300800 * kBillion, "a time is out of range");
   int64_t seconds = int64_t(since / kBillion + first / kBillion);
@@ -175,7 +178,8 @@ inline bool is_missing(Value value) {
 class Arena {
  public:
   struct Mark {
-    size_t blocks, used;
+    size_t blocks;
+    char *free, *end;  // Of the last block.
   };
 
   explicit Arena(size_t limit = SIZE_MAX) : limit_(limit) {}
@@ -185,9 +189,9 @@ class Arena {
 
   char* allocate(size_t size) {
     size = (size + 7) & ~size_t(7);
-    if (!top_.blocks || size > blocks_[top_.blocks - 1].size - top_.used) open_block(size);
-    top_.used += size;
-    return blocks_[top_.blocks - 1].data.get() + top_.used - size;
+    if (!usually(size < size_t(top_.end - top_.free))) open_block(size);
+    top_.free += size;
+    return top_.free - size;
   }
   Value* values(size_t count) { return reinterpret_cast<Value*>(allocate(count * sizeof(Value))); }
 
@@ -205,7 +209,7 @@ class Arena {
   void open_block(size_t size);
 
   std::vector<Block> blocks_;
-  Mark top_{0, 0};
+  Mark top_{};
   size_t limit_, total_ = 0;
 };
 
