@@ -82,9 +82,10 @@ struct Window {
   std::string_view operator[](size_t at) const;
 
   std::string_view bytes, spans;
+  PyObject* census;  // Null, or a bytearray that has the marks of a `Census` once it is checked.
 };
 
-// Each item is bytes, or bytes and their spans. The tuple keeps them alive and unchanged.
+// Each item is bytes, or bytes with their spans and census. The tuple keeps them alive.
 std::vector<Window> windows_in(PyObject* tuple);
 
 std::vector<size_t> places_in(PyObject* iterable);

@@ -60,6 +60,7 @@ Checker::Checker(const Schema& schema) : schema_(schema), steps_(schema.size() +
       if (field.number > 15 || field.type == Scalar::Group || is_closed(field)) continue;
       Step& step = steps_[id][field.number << 3 | field.wire_type];
       step.message = field.message;
+      step.mark = Census::place(id ? TypeId(id) : Schema::kInput, field.number);
       step.width = field.wire_type == kFixed64 ? 8 : field.wire_type == kFixed32 ? 4 : 0;
       step.action = step.width                     ? Action::Fixed
                     : field.wire_type == kVarint   ? Action::Varint
@@ -69,14 +70,14 @@ Checker::Checker(const Schema& schema) : schema_(schema), steps_(schema.size() +
       if (!id && !field.is_repeated) step.slot_bit = uint16_t(1 << slots_[field.number]);
       if (field.is_repeated && field.wire_type != kLength) {
         steps_[id][field.number << 3 | kLength] = {step.width ? Action::Fixeds : Action::Varints,
-                                                   step.width};
+                                                   step.width, 0, 0, step.mark};
       }
     }
   }
 }
 
-int Checker::check(std::string_view message, const char* readable) const {
-  Findings found;
+int Checker::check(std::string_view message, const char* readable, Census& census) const {
+  Findings found{census};
   check(0, message, readable, 0, found);
   return found.flags;
 }
@@ -93,6 +94,7 @@ void Checker::check(TypeId id, std::string_view message, const char* readable, i
   const char *at = message.data(), *end = at + message.size();
   const Steps* steps = &steps_[id];
   uint32_t slots = 0, twice = 0;
+  bool* const marks = found.census.marks.data();
   for (;;) {
     while (at >= end) {
       require(at == end, kDamaged);
@@ -116,6 +118,7 @@ void Checker::check(TypeId id, std::string_view message, const char* readable, i
       };
       auto pass = [&](const char* next) {
         twice |= slots & step.slot_bit, slots |= step.slot_bit;
+        marks[step.mark] = true;
         at = next;
       };
       if (step.action == Action::Text) {
@@ -159,6 +162,7 @@ void Checker::check(TypeId id, std::string_view message, const char* readable, i
     if (found.slots[slot]) found.flags |= kHasFieldTwice;
     found.slots[slot] = true;
   }
+  found.census.marks[Census::place(id ? id : Schema::kInput, tag >> 3)] = true;
   const Field* field = type.field(tag >> 3);
   if (!field) {
     // Libraries differ on what an unknown field means in the entry of a map, or in a message set.

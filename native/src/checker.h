@@ -5,7 +5,7 @@
 #include <array>
 #include <bitset>
 
-#include "schema.h"
+#include "census.h"
 
 namespace prototab {
 
@@ -16,7 +16,7 @@ class Checker {
   // Declines unless every protobuf library would parse the message, and find no field of another
   // type than the schema's, and no number that a closed enum lacks. Gives these flags.
   // It is quicker if the memory after the message can be read too, up to `readable`.
-  int check(std::string_view message, const char* readable) const;
+  int check(std::string_view message, const char* readable, Census& census) const;
   static constexpr int kHasUnknownField = 1, kHasFieldTwice = 2;
 
  private:
@@ -31,11 +31,13 @@ class Checker {
     uint8_t width = 0;
     TypeId message = 0;
     uint16_t slot_bit = 0;
+    uint16_t mark = 0;  // In a census.
   };
   using Steps = std::array<Step, 128>;
   struct Findings {
+    Census& census;
     int flags = 0;
-    std::bitset<kSlots> slots;
+    std::bitset<kSlots> slots{};
   };
 
   // `id` is 0 for the input's own message.

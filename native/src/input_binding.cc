@@ -34,20 +34,32 @@ Object cut(PyObject* arguments) {
   return owned(Py_BuildValue("Onn", spans.get(), Py_ssize_t(size), end));
 }
 
-// check(SCHEMA, RECORDS) gives the checker's flags.
+void add_to(PyObject* bytearray, const Census& census) {
+  bool is_new = PyByteArray_Size(bytearray) != Census::kSize;
+  if (is_new && PyByteArray_Resize(bytearray, Census::kSize)) throw PythonError();
+  char* marks = PyByteArray_AsString(bytearray);
+  for (size_t at = 0; at < Census::kSize; ++at)
+    marks[at] = census.marks[at] | (is_new ? 0 : marks[at]);
+}
+
+// check(SCHEMA, RECORDS) gives the checker's flags, and adds to the census of each window.
 Object check(PyObject* arguments) {
   PyObject *capsule, *records;
   unpack(arguments, "OO!", &capsule, &PyTuple_Type, &records);
   const Checker& checker = opened<Described>(capsule).checker;
   std::vector<Window> windows = windows_in(records);
   int flags = 0;
+  Census census;
   {
     WithoutGil released;
     for (const Window& window : windows) {
       for (size_t at = 0; at < window.size(); ++at) {
-        flags |= checker.check(window[at], window.bytes.data() + window.bytes.size());
+        flags |= checker.check(window[at], window.bytes.data() + window.bytes.size(), census);
       }
     }
+  }
+  for (const Window& window : windows) {
+    if (window.census) add_to(window.census, census);
   }
   return owned(PyLong_FromLong(flags));
 }
@@ -88,9 +100,10 @@ std::string_view Window::operator[](size_t at) const {
 std::vector<Window> windows_in(PyObject* tuple) {
   std::vector<Window> windows;
   for (Py_ssize_t at = 0, count = PyTuple_Size(tuple); at < count; ++at) {
-    PyObject *bytes = PyTuple_GetItem(tuple, at), *spans = nullptr;
-    if (PyTuple_Check(bytes)) unpack(bytes, "SS", &bytes, &spans);
-    windows.push_back({bytes_of(bytes), spans ? bytes_of(spans) : std::string_view()});
+    PyObject *bytes = PyTuple_GetItem(tuple, at), *spans = nullptr, *census = Py_None;
+    if (PyTuple_Check(bytes)) unpack(bytes, "SS|O", &bytes, &spans, &census);
+    windows.push_back({bytes_of(bytes), spans ? bytes_of(spans) : std::string_view(),
+                       PyByteArray_Check(census) ? census : nullptr});
   }
   return windows;
 }

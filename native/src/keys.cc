@@ -10,6 +10,8 @@
 namespace prototab {
 namespace {
 
+using Slot = Numbering::Slot;
+
 // In Python, NaN is a key like itself only if it is the very same object.
 void refuse_nan(Value key) {
   require(key.is_null() || !is_missing(key), "a key is NaN");
@@ -21,6 +23,24 @@ void refuse_nan(Value key) {
   if (left.type == Type::Int && right.type == Type::Int) return left.integer < right.integer;
   if (left.type == Type::Text && right.type == Type::Text) return left.string() < right.string();
   return rank(left, right) == Order::Less;
+}
+
+// A number whose order never contradicts that of the texts, integers or floats that it stands for.
+[[gnu::always_inline]] inline uint64_t rough_rank(Value key) {
+  if (key.type == Type::Int) return uint64_t(key.integer) ^ uint64_t(1) << 63;
+  if (key.type == Type::Float) {
+    int64_t bits = key.real == 0 ? 0 : key.integer;
+    return uint64_t(bits) ^ (uint64_t(bits >> 63) | uint64_t(1) << 63);
+  }
+  auto bytes = [&](size_t at, size_t count) {
+    uint64_t word = 0;
+    std::memcpy(&word, key.data + at, count);
+    return word << 8 * at;
+  };
+  if (key.size >= 8) return __builtin_bswap64(bytes(0, 8));
+  if (key.size >= 4) return __builtin_bswap64(bytes(0, 4) | bytes(key.size - 4, 4));
+  if (!key.size) return 0;
+  return __builtin_bswap64(bytes(0, 1) | bytes(key.size / 2, 1) | bytes(key.size - 1, 1));
 }
 
 bool is_same(Value left, Value right) {
@@ -49,11 +69,48 @@ uint64_t hash_of(Value key) {
 }
 
 // The slot of a hash table that has the key, or else the empty one where it belongs.
-template <class KeyOf>
-size_t slot_of(Value key, const uint32_t* slots, size_t size, KeyOf key_of) {
-  size_t at = hash_of(key) & (size - 1);
-  while (slots[at] && !is_same(key_of(slots[at] - 1), key)) at = (at + 1) & (size - 1);
-  return at;
+template <class HasKey>
+size_t slot_of(uint32_t hash, const Slot* slots, size_t size, HasKey has_key) {
+  for (size_t at = hash, tries = 0; tries < size; ++at, ++tries) {
+    Slot slot = slots[at &= size - 1];
+    if (!slot.number || (slot.hash == hash && has_key(slot.number - 1))) return at;
+  }
+  decline("expected an index");
+}
+
+// Sorts the positions a byte of their ranks at a time, which takes no branch to guess wrongly.
+// False unless the keys are many, and those that are not missing are all integers or all floats.
+bool sort_numbers(const std::vector<Value>& keys, bool descending,
+                  std::vector<uint32_t>& positions) {
+  if (keys.size() < 64) return false;
+  std::vector<std::pair<uint64_t, uint32_t>> ranked, spare;
+  std::vector<uint32_t> missing;
+  ranked.reserve(keys.size());
+  Type type = Type::Null;
+  uint64_t varying = 0;
+  for (uint32_t at = 0; at < keys.size(); ++at) {
+    if (is_missing(keys[at])) {
+      missing.push_back(at);
+      continue;
+    }
+    if (ranked.empty()) type = keys[at].type;
+    if (keys[at].type != type || (type != Type::Int && type != Type::Float)) return false;
+    ranked.emplace_back(rough_rank(keys[at]) ^ -uint64_t(descending), at);
+    varying |= ranked.back().first ^ ranked[0].first;
+  }
+  spare.resize(ranked.size());
+  for (int shift = 0; shift < 64; shift += 8) {
+    if (!(varying >> shift & 255)) continue;
+    uint32_t starts[256] = {};
+    for (const auto& item : ranked) ++starts[item.first >> shift & 255];
+    std::exclusive_scan(starts, starts + 256, starts, 0u);
+    for (const auto& item : ranked) spare[starts[item.first >> shift & 255]++] = item;
+    ranked.swap(spare);
+  }
+  auto position_of = [](const auto& item) { return item.second; };
+  std::copy(missing.begin(), missing.end(),
+            std::transform(ranked.begin(), ranked.end(), positions.begin(), position_of));
+  return true;
 }
 
 std::vector<Value> keys_of(Value pairs) {
@@ -111,7 +168,7 @@ Value index(Value pairs, Machine& machine) {
   auto* slots = reinterpret_cast<const char*>(numbering.slots.data());
   return machine.arena.list(
       {of_items(found, 2 * numbering.keys.size()),
-       machine.arena.string({slots, numbering.slots.size() * sizeof(uint32_t)}, Type::Bytes)});
+       machine.arena.string({slots, numbering.slots.size() * sizeof(Slot)}, Type::Bytes)});
 }
 
 // (find INDEX KEY) gives the items that have the key, which may be null; or null if none has.
@@ -120,32 +177,17 @@ Value find(const Node& node, Machine& machine) {
   if (index.is_null()) return index;
   Value found = index[0];
   std::string_view table = index[1].string();
-  size_t size = table.size() / sizeof(uint32_t), tries = 0;
-  require(size && uintptr_t(table.data()) % alignof(uint32_t) == 0, "expected an index");
-  auto* slots = reinterpret_cast<const uint32_t*>(table.data());
-  uint32_t slot = slots[slot_of(key, slots, size, [&](size_t number) {
-    require(++tries < size, "expected an index");
-    return found[2 * number];
-  })];
-  return slot ? found[2 * size_t(slot) - 1] : Value();
-}
-
-// A number whose order never contradicts that of the texts or integers that it stands for.
-[[gnu::always_inline]] inline uint64_t rough_rank(Value key) {
-  if (key.type == Type::Int) return uint64_t(key.integer) ^ uint64_t(1) << 63;
-  auto bytes = [&](size_t at, size_t count) {
-    uint64_t word = 0;
-    std::memcpy(&word, key.data + at, count);
-    return word << 8 * at;
-  };
-  if (key.size >= 8) return __builtin_bswap64(bytes(0, 8));
-  if (key.size >= 4) return __builtin_bswap64(bytes(0, 4) | bytes(key.size - 4, 4));
-  if (!key.size) return 0;
-  return __builtin_bswap64(bytes(0, 1) | bytes(key.size / 2, 1) | bytes(key.size - 1, 1));
+  size_t size = table.size() / sizeof(Slot);
+  require(uintptr_t(table.data()) % alignof(Slot) == 0, "expected an index");
+  auto* slots = reinterpret_cast<const Slot*>(table.data());
+  auto has_key = [&](size_t number) { return is_same(found[2 * number], key); };
+  size_t number = slots[slot_of(uint32_t(hash_of(key)), slots, size, has_key)].number;
+  return number ? found[2 * number - 1] : Value();
 }
 
 // Most maps of a record are small, and counting the keys before each one takes no branch.
-// This copies the pairs in a stable order, and tells whether that is surely final, with no key twice.
+// This copies the pairs in a stable order, and tells whether that is surely final, with no key
+// twice.
 bool copy_roughly_in_order(Value pairs, Value* entries) {
   constexpr uint32_t kMost = 32;
   uint64_t ranks[kMost];
@@ -228,17 +270,18 @@ Value contains(const Node& node, Machine& machine) {
 }  // namespace
 
 uint32_t Numbering::add(Value key) {
-  auto slot = [&](Value sought) -> uint32_t& {
-    auto key_of = [&](uint32_t number) { return keys[number]; };
-    return slots[slot_of(sought, slots.data(), slots.size(), key_of)];
-  };
   if (2 * keys.size() >= slots.size()) {
-    slots.assign(4 * slots.size(), 0);
-    for (uint32_t number = 0; number < keys.size(); ++number) slot(keys[number]) = number + 1;
+    std::vector<Slot> old = std::exchange(slots, std::vector<Slot>(4 * slots.size()));
+    auto is_no_other = [](uint32_t) { return false; };
+    for (Slot slot : old) {
+      if (slot.number) slots[slot_of(slot.hash, slots.data(), slots.size(), is_no_other)] = slot;
+    }
   }
-  uint32_t& found = slot(key);
-  if (!found) keys.push_back(key), found = uint32_t(keys.size());
-  return found - 1;
+  const auto hash = uint32_t(hash_of(key));
+  auto has_key = [&](uint32_t number) { return is_same(keys[number], key); };
+  Slot& slot = slots[last_slot_ = slot_of(hash, slots.data(), slots.size(), has_key)];
+  if (!slot.number) keys.push_back(key), slot = {uint32_t(keys.size()), hash};
+  return slot.number - 1;
 }
 
 std::vector<uint32_t> sorted_positions(const std::vector<Value>& keys, bool descending) {
@@ -248,7 +291,8 @@ std::vector<uint32_t> sorted_positions(const std::vector<Value>& keys, bool desc
     return descending ? rank(keys[left], keys[right], true) == Order::Less
                       : is_before(keys[left], keys[right]);
   };
-  if (!std::is_sorted(positions.begin(), positions.end(), before)) {
+  if (std::is_sorted(positions.begin(), positions.end(), before)) return positions;
+  if (!sort_numbers(keys, descending, positions)) {
     std::stable_sort(positions.begin(), positions.end(), before);
   }
   return positions;

@@ -41,6 +41,12 @@ Value with(const Node& node, Machine& machine) {
   return machine.advance(node, true, false) ? machine(node.operands[0]) : Value();
 }
 
+// (occurs MESSAGE NUMBER) is false only if no message of that type in the input has the field.
+Value occurs(Value message, Value number, Machine& machine) {
+  const Census* census = machine.host.census.get();
+  return of_bool(!census || census->may_have(message.message, uint32_t(number.wide())));
+}
+
 Value give_up(const Node&, Machine&) { decline("the plan leaves this case to Python"); }
 
 }  // namespace
@@ -60,6 +66,7 @@ const std::vector<Operation> kLogic = {
     {">", binary<is_ordered<Order::Greater>>, 2, 2},
     {">=", binary<is_ordered<Order::Greater, Order::Equal>>, 2, 2},
     {"with", with, 1, 1},
+    {"occurs", binary<occurs>, 2, 2},
     {"decline", give_up, 0, 0},
 };
 

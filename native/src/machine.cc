@@ -10,8 +10,6 @@ namespace {
 constexpr int64_t kFieldsForEachByte = 32, kFieldsForEachStep = 256;
 // Lazy values that need one another nest on the stack.
 constexpr uint32_t kMostForcing = 32;
-// A shorter message has been fetched by the loop that it came from.
-constexpr uint32_t kCachedBytes = 1024;
 
 // Moves the first message with the tag from `rest` to `item`, which has its type; false if none is.
 [[gnu::always_inline]] inline bool take_message(Value& rest, uint32_t tag, Value& item) {
@@ -89,7 +87,9 @@ bool Machine::advance(const Node& block, bool first, bool release) {
       case Clause::Let: *bound = (*this)(clause.value); break;
       case Clause::Lazy: pending_[clause.slot] = &clause.value; break;
       case Clause::Memory: memories_[clause.slot] = {}; break;
-      case Clause::Read: count_fields(reader(clause).read((*this)(clause.value), bound, arena)); break;
+      case Clause::Read:
+        count_fields(reader(clause).read((*this)(clause.value), bound, arena));
+        break;
       case Clause::Where: forward = is_true((*this)(clause.value)); break;
       case Clause::For:
       case Clause::Scan: {
@@ -146,12 +146,16 @@ Value Machine::remember(const Node& node, Machine& machine) {
   require(found != machine.memories_.end(), "expected a memory");
   auto& [numbering, values] = found->second;
   uint32_t number = numbering.add(machine(node.operands[1]));
-  if (number == values.size()) {
-    values.emplace_back();
-    values[number] = machine(node.operands[2]);
-    machine.keep_for(found->first);
-  }
-  return values[number];
+  if (number < values.size()) return values[number];
+  values.emplace_back();
+  const uint32_t steps = machine.steps_;
+  const Value value = values[number] = machine(node.operands[2]);
+  // In a join, many keys find no items. That is as quick to find again, and takes no memory.
+  bool is_nothing =
+      (value.is_null() || (value.is_container() && !value.size)) && machine.steps_ - steps == 1;
+  if (is_nothing && number + 1 == values.size()) values.pop_back(), numbering.drop_last();
+  else machine.keep_for(found->first);
+  return value;
 }
 
 void Machine::keep_for(uint32_t slot) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "buffer.h"
+#include "census.h"
 #include "keys.h"
 #include "reader.h"
 #include "shelf.h"
@@ -21,6 +22,7 @@ class Host {
   const Schema& schema;
   bool signs_exponents = true;  // Whether JSON has 1e+16, and not 1e16.
   std::shared_ptr<Shelf> shelf = std::make_shared<Shelf>();
+  std::unique_ptr<Census> census;  // Of the input, if one was taken.
   size_t memory_limit = SIZE_MAX;
   uint32_t steps_between_pauses = 1 << 22;
 };
@@ -65,8 +67,8 @@ class Machine {
   Reader& reader(const Clause& clause);
 
   std::vector<Value> slots_;
-  std::vector<const Node*> pending_;          // By the slot of each `lazy`, until it is computed.
-  std::vector<Arena::Mark> marks_;            // By the slot of each `for`.
+  std::vector<const Node*> pending_;  // By the slot of each `lazy`, until it is computed.
+  std::vector<Arena::Mark> marks_;    // By the slot of each `for`.
   std::vector<std::unique_ptr<Reader>> readers_;  // By the first slot of each `read`.
   std::map<uint32_t, std::pair<Numbering, std::vector<Value>>> memories_;  // By their slots.
   uint32_t steps_ = 0, forcing_ = 0;

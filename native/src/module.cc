@@ -42,6 +42,19 @@ Value input_of(PyObject* input, Arena& arena) {
   return of_items(records, count);
 }
 
+// Null unless all of the input has one census.
+std::unique_ptr<Census> census_of(PyObject* input) {
+  if (!PyTuple_Check(input)) return nullptr;
+  std::vector<Window> windows = windows_in(input);
+  PyObject* shared = windows.empty() ? nullptr : windows[0].census;
+  auto differs = [&](const Window& window) { return window.census != shared; };
+  if (!shared || PyByteArray_Size(shared) != Census::kSize) return nullptr;
+  if (std::any_of(windows.begin(), windows.end(), differs)) return nullptr;
+  auto census = std::make_unique<Census>();
+  std::copy_n(PyByteArray_AsString(shared), Census::kSize, census->marks.begin());
+  return census;
+}
+
 Object schema(PyObject* arguments) {
   PyObject *text, *any_text = nullptr;
   int signs_exponents = true;
@@ -127,6 +140,7 @@ Run::Run(PyObject* plan, PyObject* described, PyObject* input, int64_t before, S
       input_(shared(input)),
       rows_(opened<Plan>(plan), *this, input_of(input, arena), before, std::move(selection)) {
   signs_exponents = opened<Described>(described).signs_exponents;
+  census = census_of(input);
 }
 
 void Run::pause() {

@@ -93,6 +93,7 @@ void Reader::prepare(TypeId type) {
   int64_t count = 0;
   for (Wire wire({message.data, message.size}); !wire.done(); ++count) {
     uint32_t tag = wire.tag();
+    if (!usually(message.size <= kCachedBytes)) wire.prefetch();
     take(steps_[tag >> 3], tag, wire, values, arena);
   }
   return count;

@@ -6,6 +6,9 @@
 
 namespace prototab {
 
+// A shorter message has been fetched by the loop that it came from.
+constexpr uint32_t kCachedBytes = 1024;
+
 // It learns the types of the inner messages as it goes, so each machine has its own.
 class Reader {
  public:

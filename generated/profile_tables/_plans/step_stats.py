@@ -8,6 +8,7 @@ PLANS = Plans(
         "nodes": Plan(
             '''
 (plan 6
+  (let node_stats? (occurs (empty tensorflow.DeviceStepStats) 2))
   (let tensorflow.DataType
     (map
       (list
@@ -73,6 +74,7 @@ PLANS = Plans(
         (scan _ node~2 device~2 2)
         (read node~2 (node~2.all_start_micros plain int64 2))
         node~2.all_start_micros)))
+  (where node_stats?)
   (scan _ device input 1)
   (read device (device.device plain string 1))
   (scan _ node device 2)

@@ -1981,6 +1981,7 @@ PLANS = Plans(
         (tuple 5 "str_value")
         (tuple 6 "bytes_value")
         (tuple 7 "ref_value"))))
+  (let lines? (occurs (empty tensorflow.profiler.XPlane) 3))
   (lazy marked
     (present?
       (with
@@ -2770,6 +2771,7 @@ PLANS = Plans(
   (lazy accelerated
     (present?
       (with
+        (where lines?)
         (scan _ p~4 input 1)
         (read p~4 (p~4.name plain string 2))
         (scan _ l~2 p~4 3)
@@ -3254,6 +3256,7 @@ PLANS = Plans(
         (tuple 5 "str_value")
         (tuple 6 "bytes_value")
         (tuple 7 "ref_value"))))
+  (let lines? (occurs (empty tensorflow.profiler.XPlane) 3))
   (lazy marked
     (present?
       (with
@@ -3921,6 +3924,7 @@ PLANS = Plans(
   (lazy accelerated
     (present?
       (with
+        (where lines?)
         (scan _ p~4 input 1)
         (read p~4 (p~4.name plain string 2))
         (scan _ l~2 p~4 3)

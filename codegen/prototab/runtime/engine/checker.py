@@ -24,4 +24,6 @@ class Checker:
 
 def windows_of(records: Sequence[bytes]) -> tuple[object, ...]:
     """As the engine takes records."""
-    return ((records.window, records.spans),) if isinstance(records, Spans) else tuple(records)
+    if isinstance(records, Spans):
+        return ((records.window, records.spans, records.census),)
+    return tuple(records)

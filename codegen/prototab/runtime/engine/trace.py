@@ -1,35 +1,26 @@
 """A trace's events from the engine. What it declines of a part comes from the generated loop."""
 
-import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
 from typing import Any
 
 from ..inputs.unparsed import UnparsedMessage
 from ..outputs.trace import Encoder, Event, Events, Loop
-from ..values.containers import present
 from ..values.lazy import once
 from . import Plan
 from .fallbacks import WOULD_HOLD
-from .literals import spelt
 from .opening import Opened
-from .parts import Part
+from .totals import Totals
 
 METADATA = "trace.metadata"
-"""The name of a plan. No table can have it, nor those below."""
-_TOTAL = re.compile(r'\(param\s+"(trace\.(min|max|sum)\.\d+)"\)')
+"""The name of a plan. No table can have it, nor that below."""
 _TEXT_BYTES = _PART_BYTES = 2**18
 
 
 def section_name(place: int) -> str:
     """Of the plan for one of the outermost sections."""
     return f"trace.section.{place}"
-
-
-def total_name(number: int, function: str) -> str:
-    """Of the plan for a total of a stream. `function` combines what it gives for each part."""
-    return f"trace.{function}.{number}"
 
 
 class NativeTrace:
@@ -43,12 +34,12 @@ class NativeTrace:
         self._plans, self._parts = opened.plans, opened.parts
         self._engine = self._parts.engine
         self._is_whole = is_held or self._parts.stream is None
-        self._totals: dict[str, str] = {}
+        self._totals = Totals(self._plans, self._parts, self._is_whole)
 
     def metadata(self) -> Mapping[str, object]:
         if self._is_unparsed:
             with suppress(self._engine.Declined):
-                return dict(self._value(METADATA, None))
+                return dict(self._totals.value(METADATA, None))
         return self._in_python().metadata
 
     def section(self, place: int, encoder: Encoder) -> Iterator[bytes]:
@@ -60,39 +51,16 @@ class NativeTrace:
             reason = f"it {plan}"
         elif self._is_whole or plan.piecewise is not None:
             try:
-                plan = plan._replace(text=_TOTAL.sub(self._total, plan.text))
-                return self._pieces(plan, loop, encoder)
+                return self._pieces(self._totals.filled_in(plan), loop, encoder)
             except self._engine.Declined as error:
                 reason = str(error)
         else:
             reason = f"it {WOULD_HOLD}"
         return self._parts.fallbacks.watching("the trace", reason, encoder.encoded(loop()))
 
-    def _plan(self, name: str) -> Plan:
-        if name not in self._plans.tables:
-            raise self._engine.Declined("only Python can compute what it needs first")
-        return self._plans.tables[name]
-
-    def _value(self, name: str, part: Part | None) -> Any:
-        run = self._parts.start(self._plan(name), part, range(1))
-        return self._engine.records(run, 1)[1][0][0]
-
-    def _total(self, param: re.Match[str]) -> str:
-        name, function = param.groups()
-        if name not in self._totals:
-            values = present(self._value(name, part) for part in self._each_part(self._plan(name)))
-            pick = min if function == "min" else max
-            self._totals[name] = spelt(
-                sum(values) if function == "sum" else pick(values, default=None)
-            )
-        return self._totals[name]
-
-    def _each_part(self, plan: Plan) -> Iterable[Part | None]:
-        return [None] if self._is_whole else self._parts.of_stream(plan, _PART_BYTES)
-
     def _pieces(self, plan: Plan, loop: Loop, encoder: Encoder) -> Iterator[bytes]:
         """The engine gives a batch whole or not at all, so no event is lost or written twice."""
-        for part in self._each_part(plan):
+        for part in [None] if self._is_whole else self._parts.of_stream(plan, _PART_BYTES):
             done = 0
             try:
                 run = self._parts.start(plan, part, ())

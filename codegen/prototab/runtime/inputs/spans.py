@@ -12,9 +12,14 @@ _LARGEST_WINDOW = 2**21
 class Spans(Sequence[bytes]):
     """Records in a window of the input. The engine has found nothing in them to tell of."""
 
-    def __init__(self, window: bytes, spans: bytes, size: int) -> None:
-        """`spans` has the start and the length of each, in 8 bytes each."""
-        self.window, self.spans, self.size = window, spans, size
+    def __init__(
+        self, window: bytes, spans: bytes, size: int, census: bytearray | None = None
+    ) -> None:
+        """`spans` has the start and the length of each, in 8 bytes each.
+
+        In `census`, the engine notes the fields that occur in them, and in others that share it.
+        """
+        self.window, self.spans, self.size, self.census = window, spans, size, census
 
     def __len__(self) -> int:
         return len(self.spans) // 16
@@ -45,6 +50,7 @@ class Cutter:
         self._checker, self._framing = checker, framing
         self._allowed = {0, HAS_FIELD_TWICE * allows_fields_twice}
         self._sound: set[tuple[int, int]] = set()
+        self._census = bytearray()
 
     def cut(self, content: Content, line_feeds: bool) -> Sequence[bytes]:
         """The next plain records, if there are any."""
@@ -52,7 +58,7 @@ class Cutter:
         size = min(content.position, _LARGEST_WINDOW) if content.again else 0
         window, start, end = content.window(max(size, CHUNK))
         spans, size, end = self._checker.cut(self._framing, line_feeds, window, start, end)
-        records, place = Spans(window, spans, size), (content.position, end - start)
+        records, place = Spans(window, spans, size, self._census), (content.position, end - start)
         content.skip(end - start)
         if place in self._sound:
             return records

@@ -1,11 +1,12 @@
 """Plans for the native engine, for the tables that allow one."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
+from prototab.compiler.backends.native.occurrences import guard
 from prototab.compiler.backends.native.terms import Name, Term, Unsupported, literal, text_of
-from prototab.compiler.backends.native.trace_totals import with_totals_as_params
+from prototab.compiler.backends.native.totals import with_totals_as_params
 from prototab.compiler.backends.native.traces import item_of, metadata_of
 from prototab.compiler.backends.native.translator import Translator, require_plain_columns
 from prototab.compiler.backends.templates import render
@@ -34,7 +35,11 @@ def plans_of(tool: Tool) -> tuple[dict[str, Plan], dict[str, str]]:
 
 
 def emit_plans(support: str, tool: Tool, plans: dict[str, Plan], reasons: dict[str, str]) -> str:
-    set_ups = [(entry.name, _set_up(tool, entry)) for entry in tool.entries]
+    set_ups = []
+    for place, entry in enumerate(tool.entries):
+        set_up, totals = _set_up(tool, entry, f"set-up.{place}")
+        set_ups.append((entry.name, set_up))
+        plans = plans | totals
     placeholders = [table.name for table in tool.tables if table.placeholder and table.conditional]
     parts = {"plans": plans, "set_ups": set_ups, "placeholders": placeholders, "reasons": reasons}
     return render("plans.py.jinja", support=support, tool=tool, **parts)
@@ -47,15 +52,18 @@ def plan_of(tool: Tool, table: Table) -> Plan | str:
 
 def trace_plans(tool: Tool) -> dict[str, Plan | str]:
     """As `plan_of`, for each outermost section; and what those need, if any has a plan."""
-    apart, totals = with_totals_as_params(tool)
-    if not (tool.trace and apart.trace):
+    if not (tool.trace and tool.input):
         return {}
+    apart, trace = tool, tool.trace
+    totals: dict[str, e.Expression] = {}
+    if tool.input.many and trace.passes:
+        apart, trace, totals = with_totals_as_params(tool, trace, "trace")
     found: dict[str, Plan | str] = {}
-    for place, section in enumerate(apart.trace.sections):
-        found[section_name(place)] = _attempted(_plan_in_trace, apart, section)
+    for place, section in enumerate(trace.sections):
+        found[section_name(place)] = _attempted(_plan_of_one_cell, apart, section)
     if any(isinstance(plan, Plan) for plan in found.values()):
         for name, value in {METADATA: metadata_of(tool.trace), **totals}.items():
-            found[name] = _attempted(_plan_in_trace, tool, value)
+            found[name] = _attempted(_plan_of_one_cell, tool, value)
     return found
 
 
@@ -82,7 +90,8 @@ def _plan(tool: Tool, table: Table) -> Plan:
         loop = [("for", "_", row := translator.name("row"), translator.term(table.shared_as))]
         cells += [("at", row, str(at)) for at in range(len(table.columns))]
     else:
-        loop = translator.clauses(table.loop, first_position="before")
+        loop = guard(translator, table.loop)
+        loop += translator.clauses(table.loop, first_position="before")
         cells += [_cell(translator, column) for column in table.columns]
     plan = ("plan", str(VERSION), *translator.prelude(), *loop, *cells)
     piecewise = _piecewise(plan, loop, translator.input, tool.input)
@@ -96,7 +105,7 @@ def _cell(translator: Translator, column: Column) -> Term:
         raise Unsupported(f"{reason}, in the column `{column.id}`") from None
 
 
-def _plan_in_trace(tool: Tool, part: TraceSection | e.Expression) -> Plan:
+def _plan_of_one_cell(tool: Tool, part: TraceSection | e.Expression) -> Plan:
     assert tool.input
     translator, loop = Translator(tool, tool.bindings), []
     if isinstance(part, TraceSection):
@@ -107,14 +116,14 @@ def _plan_in_trace(tool: Tool, part: TraceSection | e.Expression) -> Plan:
     return Plan(text_of(plan), piecewise)
 
 
+def _uses(term: Term, name: Name) -> int:
+    return sum(_uses(part, name) for part in term) if isinstance(term, tuple) else term is name
+
+
 def _piecewise(plan: Term, loop: list[Term], name: Name, input_: Input) -> str | None:
     """The outermost loop must be over the input, and nothing else may read that."""
-
-    def uses(term: Term) -> int:
-        return sum(map(uses, term)) if isinstance(term, tuple) else term is name
-
     names = {str(field.number): field.name for field in input_.message.descriptor.fields}
-    for clause in loop if uses(plan) == 1 else ():
+    for clause in loop if _uses(plan, name) == 1 else ():
         match clause:
             case ("for", _, _, source):
                 return "" if source is name else None
@@ -123,18 +132,22 @@ def _piecewise(plan: Term, loop: list[Term], name: Name, input_: Input) -> str |
     return None
 
 
-def _set_up(tool: Tool, table: Table | TableGroup) -> Plan | bool:
+def _set_up(
+    tool: Tool, table: Table | TableGroup, name: str
+) -> tuple[Plan | bool, dict[str, Plan]]:
     """A row of the columns' `when`, the series' headings, the properties and the limit, as pairs.
 
-    True if there is nothing to compute, and False if only Python can.
+    True if there is nothing to compute, and False if only Python can. Of a stream, the plan takes
+    nothing but totals, whose plans come with it.
     """
+    assert tool.input
     if isinstance(table, TableGroup):
-        return False
+        return False, {}
     cells = (
-        [(column.id, column.when) for column in table.columns if column.when],
-        [(column.id, column.series) for column in table.columns if column.series],
-        [(p.name, p.value) for p in sorted(table.properties, key=lambda p: not p.in_body)],
-        [("limit", table.limit)] if isinstance(table.limit, e.Expression) else [],
+        tuple((column.id, column.when) for column in table.columns if column.when),
+        tuple((column.id, column.series) for column in table.columns if column.series),
+        tuple((p.name, p.value) for p in sorted(table.properties, key=lambda p: not p.in_body)),
+        (("limit", table.limit),) if isinstance(table.limit, e.Expression) else (),
     )
     head = (*tool.bindings, *table.head, *table.body_head)
     # What can fail before any row must fail on the same data as without the engine.
@@ -144,16 +157,23 @@ def _set_up(tool: Tool, table: Table | TableGroup) -> Plan | bool:
         if isinstance(clause, e.Binding) and not clause.variable.lazy
         if may_fail(clause) or any(variable.lazy for variable in free_variables(clause))
     ]
-    if not ((head := needed(head, cells, failing)) or any(cells)):
-        return True
-    translator = Translator(tool, ())
+    if not ((head := tuple(needed(head, cells, failing))) or any(cells)):
+        return True, {}
+    totals: dict[str, e.Expression] = {}
+    apart = replace(tool, bindings=())
+    if tool.input.many:
+        apart, (head, cells), totals = with_totals_as_params(apart, (head, cells), name)
+    translator = Translator(apart, ())
     try:
+        plans = {total: _plan_of_one_cell(tool, value) for total, value in totals.items()}
         clauses = translator.clauses(head)
         row: list[Term] = [
             ("list", *(("tuple", literal(key), translator.term(value)) for key, value in pairs))
             for pairs in cells
         ]
-        text = text_of(("plan", str(VERSION), *translator.prelude(), *clauses, *row))
+        plan = ("plan", str(VERSION), *translator.prelude(), *clauses, *row)
+        if tool.input.many and _uses(plan, translator.input):
+            return False, {}
+        return Plan(text_of(plan)), plans
     except (Unsupported, RecursionError):
-        return False
-    return Plan(text)
+        return False, {}

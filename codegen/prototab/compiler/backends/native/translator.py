@@ -68,7 +68,9 @@ class Translator(Scope):
         except Unsupported as reason:
             raise Unsupported(f"{reason}, for the rows of `{node.table.name}`") from None
 
-    def clauses(self, clauses: Iterable[e.Clause], first_position: Term = "0", in_list: bool = False) -> list[Term]:
+    def clauses(
+        self, clauses: Iterable[e.Clause], first_position: Term = "0", in_list: bool = False
+    ) -> list[Term]:
         """The positions of the first loop count from `first_position`.
 
         With `in_list`, they are those of a comprehension, which holds its items anyway.

@@ -18,8 +18,9 @@ from ..values.lazy import once
 from . import Plan, Plans
 from .checker import Checker
 from .fallbacks import Fallbacks, log_decline
-from .parts import Parts
+from .parts import Part, Parts
 from .rows import NativeRows
+from .totals import Totals
 
 
 class Opened:
@@ -58,7 +59,8 @@ class Opened:
         by_name = {shape.name: shape for shape in shapes}
         for place, (name, set_up) in enumerate(self.plans.set_ups):
             entry = partial(in_python, place)
-            if not (set_up and is_unparsed):
+            is_totalled = isinstance(set_up, Plan) and self.parts.stream is not None
+            if not (set_up and (is_unparsed or is_totalled)):
                 yield partial(self._in_python, entry)
             elif name in by_name:
                 yield partial(self._in_engine, by_name[name], set_up, entry)
@@ -75,7 +77,10 @@ class Opened:
         rows: Any = [((), (), (), ())]
         try:
             if isinstance(plan, Plan):
-                rows = engine.records(self.parts.start(plan, None, range(4)), 1)[1]
+                # Of a stream it needs only totals, and no records.
+                part = None if self.parts.stream is None else Part((), 0, None, 0)
+                plan = Totals(self.plans, self.parts).filled_in(plan)
+                rows = engine.records(self.parts.start(plan, part, range(4)), 1)[1]
         except engine.Declined as reason:
             log_decline(shape.name, reason)
             return self._in_python(entry)

@@ -1,5 +1,6 @@
 """Lists and tuples."""
 
+from prototab.compiler.backends.native.occurrences import guard
 from prototab.compiler.backends.native.operations import registry
 from prototab.compiler.backends.native.operations.registry import key_type, lacks, translates
 from prototab.compiler.backends.native.scope import Scope, unless_null
@@ -31,6 +32,8 @@ def _quantifier(scope: Scope, node: e.Apply, values: e.Expression) -> Term:
     """A loop stops at the first item that settles it."""
     match whole := _of_plain_items(scope, node, values):
         case ("any", ("each", *clauses, item)):
+            if isinstance(values, e.Comprehension) and not scope.depth:
+                clauses[:0] = guard(scope, values.clauses, values.element)
             return ("present?", ("with", *clauses, ("where", item), "true"))
         case ("all", ("each", *clauses, item)):
             return ("not", ("with", *clauses, ("where", ("not", item)), "true"))
