@@ -203,6 +203,7 @@ _RULES = {
         "first(<int x:int> for x in <ints> if <bool x:int>)",
         "(<int>, <str>)[0]",
         "len({<str x:int> for x in <ints>})",
+        "(ship.papers.year if has(ship.papers.year) else None)",
         "{'a': <int>, 'b': <int>}[<str>]",
         *(f"<str>.{name}(<sep>)" for name in "count find rfind index rindex".split()),
         *("int(<str>)", "int(<digits>)", "reached(<ints>, zip(<ints>, <ints>))[<int>]"),
@@ -238,6 +239,7 @@ _RULES = {
         *("(<bool> and <bool>)", "(<bool> ^ <bool>)", "(ship.state == 'MOORED')", "all(<ints>)"),
         *("any(<bool x:str> for x in <strs>)", "<str>.startswith(<str>)", "<str>.endswith(<str>)"),
         *("(<str> in ('a', <str>))", "(<int> <= <int> <= <int>)", "(which(ship.berth) == 'quay')"),
+        *("any(<floats>)", "any(has(c.label) for s in msg.ships for c in s.crates)"),
         *("<str>.startswith(('a', <sep>))", "(<int> in [s.i32 for s in msg.ships])"),
     ],
     "time": [
@@ -255,6 +257,9 @@ _RULES = {
         "[s.i32 + 1 for s in msg.ships if s.state == ship.state]",
         "[len(g) for _, g in groups((((<int s:str>, s), <bool>), s) for s in <strs>)]",
         "[row.n + row.deck for row in tables.decks]",
+        *(f"numbers(ship.id,'{sign}int{bits}')" for sign in ("", "u") for bits in (8, 32, 64)),
+        *("numbers(ship.id,'uint16')", "[int(x) for x in numbers(ship.id,'bool')]"),
+        *("[x for x in <ints>]", "{k: z for k, z in msg.kinds.items()}.keys()"),
         "[<int x:int y:int> for x, y in pairwise(<ints>)]",
         "[<int c:crate> for c in <crates>]",
         "[<int x:int y:int> for x in <ints> for y in <ints x:int>]",
@@ -266,6 +271,7 @@ _RULES = {
         *"[<float>,<float>] sorted(<floats>,reverse=<bool>)".split(),
         "[<float x:int f:float> for x, f in zip(<ints>, <floats>)]",
         *"accumulate(<floats>) accumulate(<floats>,min) numbers(ship.id,'float16')".split(),
+        *(f"numbers(ship.id,'{name}')" for name in ("bfloat16", "float32", "float64")),
         "[row.level * 2 for row in tables.decks if row.n == n]",
     ],
     "strs": [
@@ -278,7 +284,12 @@ _RULES = {
     "sep": ["str(<int>)[:1]"],
     "digits": ["str(<int>)", "str(<float>)", "(<digits>+<sep>)"],
     "crates": ["<crates>[<int>:<int>]", "[c for c in <crates> if <bool c:crate>]"],
-    "crate": ["<crates>[<int>]", "msg.kinds[<int>]", "max(<crates>, key=lambda c: <int c:crate>)"],
+    "crate": [
+        "(ship.tender if has(ship.tender) else None)",
+        "<crates>[<int>]",
+        "msg.kinds[<int>]",
+        "max(<crates>, key=lambda c: <int c:crate>)",
+    ],
 }
 _PLAIN = ["int", "float", "str", "bool"]
 _HOLE = re.compile(r"<(\w+)((?: \w:\w+)*)>")

@@ -169,3 +169,24 @@ def test_the_bundled_tools_are_not_declined():
         with watching() as watched:
             TOOLS[name].to_csv(message.SerializeToString(), table)
         assert (watched.starts, watched.declines) == (1, [])
+
+
+def test_keys_in_long_lists(project):
+    """Many numbers are sorted in another way than few, and a long index grows."""
+    by = "[x for x in sorted({0}, key=lambda x: {1}, reverse=down)]".format
+    columns = {
+        "ints": by("ship.decks", "x // 3 if x % 7 else None"),
+        "floats": "json(" + by("ship.drafts", "x if x != 2 else None") + ")",
+        "mixed": by("ship.decks", "x if x % 2 else x / 3"),
+        "joined": "[sum(y for y in ship.decks if y // 4 == x) for x in ship.decks]",
+        "map": "{str(x)[:n]: x for x in ship.decks[:n * 4]}",
+    }
+    rows = "for ship in msg.ships for down in [False, True] for n in [1, 3, 8, 10]"
+    made = project(port.PROTOS | port.spec("p", {"t": {"rows": rows, "columns": columns}}))
+    made.generate()
+    decks = [(n * 7919 % 401 - 200) * (1 if n % 3 else 1_000_003) for n in range(300)]
+    odd = [0.0, -0.0, 0.0, 2.0, float("nan"), float("inf"), -float("inf"), 5e-324, -5e-324]
+    ships = [{"decks": decks, "drafts": [*odd, *(deck / 8 for deck in decks), *odd]}]
+    data = made.load("protos.port_pb2").Port(ships=ships).SerializeToString()
+    watched = compare(made.load("tools.p"), data, ["rows"])
+    assert watched.starts and not watched.declines

@@ -42,6 +42,7 @@ class Opened:
         self.message = read(input_, data, in_batches, copies, checker)
         warn = data.warn if isinstance(data, Feed) else None
         fallbacks = Fallbacks(partial(_size_of, self.message), warn)
+        self._is_long_list = input_.many and records_behind(self.message) is not None
         self.parts = Parts(engine, checker, input_, self.message, params, fallbacks)
 
     def entries(
@@ -58,7 +59,7 @@ class Opened:
         by_name = {shape.name: shape for shape in shapes}
         for place, (name, set_up) in enumerate(self.plans.set_ups):
             entry = partial(in_python, place)
-            is_totalled = isinstance(set_up, Plan) and self.parts.stream is not None
+            is_totalled = isinstance(set_up, Plan) and self._is_long_list
             if not (set_up and (is_unparsed or is_totalled)):
                 yield partial(self._in_python, entry)
             elif name in by_name:
@@ -77,7 +78,7 @@ class Opened:
         try:
             if isinstance(plan, Plan):
                 # Of a stream it needs only totals, and no records.
-                part = None if self.parts.stream is None else Part((), 0, None, 0)
+                part = Part((), 0, None, 0) if self._is_long_list else None
                 plan = Totals(self.plans, self.parts).filled_in(plan)
                 rows = engine.records(self.parts.start(plan, part, range(4)), 1)[1]
         except engine.Declined as reason:

@@ -32,9 +32,14 @@ def guard(
         fields = (_asked_for(test) if test else []) or fields
     if not fields or loops < 2:
         return []
-    tests = [("occurs", ("empty", f.containing_type.full_name), str(f.number)) for f in fields]
+    tests = list(map(_occurs, fields))
     condition = ("or", *tests) if len(tests) > 1 else tests[0]
     return [("where", scope.constant(f"{fields[0].name}?", condition))]
+
+
+def _occurs(field: FieldDescriptor) -> Term:
+    assert field.containing_type
+    return ("occurs", ("empty", field.containing_type.full_name), str(field.number))
 
 
 def _unnumbered(items: e.Expression) -> e.Expression:
