@@ -77,7 +77,7 @@ class Benchmarks:
 
     def native(self) -> None:
         print("CPU seconds from bytes, with the native engine")
-        path = [HERE.parent / "generated", engine_folder()]
+        path = [HERE.parent / "generated", engine_folder(by_clang=False)]
         for environment, part in (
             (ARROW, "op_stats"),
             (JAX_WITH_ARROW, "jax"),

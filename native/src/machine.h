@@ -23,8 +23,9 @@ class Host {
   bool signs_exponents = true;  // Whether JSON has 1e+16, and not 1e16.
   std::shared_ptr<Shelf> shelf = std::make_shared<Shelf>();
   std::unique_ptr<Census> census;  // Of the input, if one was taken.
-  size_t memory_limit = SIZE_MAX;
-  uint32_t steps_between_pauses = 1 << 22;
+  // Only the fuzzer lowers these.
+  static inline size_t memory_limit = SIZE_MAX;
+  static inline uint32_t steps_between_pauses = 1 << 22;
 };
 
 class Machine {

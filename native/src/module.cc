@@ -96,7 +96,7 @@ Object records(PyObject* arguments) {
   Run& run = opened<Run>(capsule);
   Object list = owned(PyList_New(0));
   auto fill = [&](Rows& rows) {
-    for (const Value* cells; most-- > 0 && (cells = rows.next());) {
+    for (const Value* cells; most > 0 && (cells = rows.next()); --most) {
       Object record = run.objects.object(of_items(cells, rows.width(), Type::Tuple));
       if (PyList_Append(list.get(), record.get())) throw PythonError();
     }

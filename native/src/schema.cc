@@ -36,10 +36,10 @@ Field field_of(const Form& form, const std::string& scope, const std::vector<Enu
     std::string_view key = form[at].head();
     const Form& value = form[at][1];
     if (key == "of" && field.type >= Scalar::Message) {
-      require(uint64_t(value.integer() - 1) < message_count, kMalformed);
+      require(uint64_t(value.integer()) - 1 < message_count, kMalformed);
       field.message = field.unset.message = TypeId(value.integer());
     } else if (key == "of") {
-      require(field.type == Scalar::Int32 && uint64_t(value.integer() - 1) < enums.size(),
+      require(field.type == Scalar::Int32 && uint64_t(value.integer()) - 1 < enums.size(),
               kMalformed);
       field.enum_type = &enums[size_t(value.integer() - 1)];
     } else if (key == "default" || key == "unset") {

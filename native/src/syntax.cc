@@ -87,7 +87,7 @@ Value literal(const std::string& word) {
   };
   if (int64_t integer; is_all(integer)) return of_int(integer);
   if (uint64_t integer; is_all(integer)) return of_unsigned(integer);
-  double real;
+  double real = 0;
   require(word.find_first_of(".en") != word.npos && is_all(real), "the plan has an unknown name");
   return of_real(real);
 }

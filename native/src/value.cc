@@ -52,6 +52,7 @@ void Arena::open_block(size_t size) {
     block = {std::unique_ptr<char[]>(new char[size]), size};
   }
   top_ = {top_.blocks + 1, block.data.get(), block.data.get() + block.size};
+  forbid_from(top_);
 }
 
 Value Arena::string(std::string_view string, Type type) {

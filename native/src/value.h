@@ -7,6 +7,10 @@
 #include <string_view>
 #include <vector>
 
+#ifdef PROTOTAB_SANITIZED
+#include <sanitizer/asan_interface.h>
+#endif
+
 namespace prototab {
 
 // Thrown for whatever is rare or wrong. Python then gives the result or the error.
@@ -185,13 +189,16 @@ class Arena {
   explicit Arena(size_t limit = SIZE_MAX) : limit_(limit) {}
 
   Mark mark() const { return top_; }
-  void release(Mark mark) { top_ = mark; }
+  void release(Mark mark) {
+    forbid_from(mark);
+    top_ = mark;
+  }
 
   char* allocate(size_t size) {
-    size = (size + 7) & ~size_t(7);
-    if (!usually(size < size_t(top_.end - top_.free))) open_block(size);
-    top_.free += size;
-    return top_.free - size;
+    size_t taken = (size + 7) & ~size_t(7);
+    if (!usually(taken < size_t(top_.end - top_.free))) open_block(taken);
+    top_.free += taken;
+    return allowed(top_.free - taken, size);
   }
   Value* values(size_t count) { return reinterpret_cast<Value*>(allocate(count * sizeof(Value))); }
 
@@ -207,6 +214,23 @@ class Arena {
   };
 
   void open_block(size_t size);
+
+  // These tell AddressSanitizer which parts of the blocks are in use.
+#ifdef PROTOTAB_SANITIZED
+  static char* allowed(char* data, size_t size) {
+    return __asan_unpoison_memory_region(data, size), data;
+  }
+  void forbid_from(Mark mark) {
+    for (size_t count = mark.blocks + !mark.blocks; count <= top_.blocks; ++count) {
+      const Block& block = blocks_[count - 1];
+      char* start = count == mark.blocks ? mark.free : block.data.get();
+      __asan_poison_memory_region(start, size_t(block.data.get() + block.size - start));
+    }
+  }
+#else
+  static char* allowed(char* data, size_t) { return data; }
+  void forbid_from(Mark) {}
+#endif
 
   std::vector<Block> blocks_;
   Mark top_{};

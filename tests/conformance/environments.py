@@ -13,6 +13,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+import tomllib
 from filelock import FileLock
 from uv import find_uv_bin
 
@@ -31,6 +32,7 @@ class Environment:
     name: str
     requirements: tuple[str, ...]
     python_version: str = REFERENCE_PYTHON
+    resolution: str = "highest"
 
     @functools.cached_property
     def python(self):
@@ -42,7 +44,8 @@ class Environment:
             if missing:
                 uv("venv", "--python", find_python(self.python_version), folder)
                 if self.requirements:
-                    uv("pip", "install", "--python", python, *self.requirements)
+                    options = "--python", python, "--resolution", self.resolution
+                    uv("pip", "install", *options, *self.requirements)
         return python
 
     def variables(self, path=()):
@@ -52,6 +55,13 @@ class Environment:
     def run(self, *arguments, path=(), **options):
         """Runs its interpreter, which must succeed, and returns the standard output."""
         return _run(self.python, *arguments, **{"env": self.variables(path), **options})
+
+
+def declared_minimums(folder):
+    """What a distribution and its extras require, where that names a version."""
+    project = tomllib.loads((folder / "pyproject.toml").read_text())["project"]
+    lists = project["dependencies"], *project["optional-dependencies"].values()
+    return sorted({each for listed in lists for each in listed if "=" in each})
 
 
 def wheel(name, version):
@@ -154,4 +164,21 @@ EXTRAS = Environment(
         "pyarrow==27.0.0",
         *_CURRENT,
     ),
+)
+
+# The lowest versions that are declared, on the lowest Python. What they bring along is current.
+_TESTING = ("gviz-api==1.10.0", "hypothesis==6.140.0", "pytest==8.4.2")
+_POLARS = "polars==1.3.0"  # No extra brings it, but the manual names this release.
+_S3 = ("flask-cors==6.1.0", "moto[s3]==5.2.7")
+LOWEST_FOR_PROTOTAB = Environment(
+    "lowest-prototab",
+    (f"--editable={REPOSITORY}", *declared_minimums(REPOSITORY), *_TESTING, *_S3, _POLARS),
+    "3.11",
+    "lowest-direct",
+)
+LOWEST_FOR_PACKAGES = Environment(
+    "lowest-package",
+    (*declared_minimums(REPOSITORY / "generated"), *_TESTING),
+    "3.10",
+    "lowest-direct",
 )

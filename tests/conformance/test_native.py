@@ -13,8 +13,8 @@ import pytest
 from hypothesis import given, settings
 
 import profile_tables
+from conformance.environments import LOWEST_FOR_PACKAGES
 from conformance.native_engine import engine_folder
-from conformance.outputs.test_oldest_runtime import OLDEST_EXTRAS
 from conformance.schema_packages import FIELD_FILES, installed_schemas
 from conformance.test_runtimes import RUNTIMES, each_implementation
 from support import port
@@ -51,6 +51,13 @@ def compared(tool, files, path, ways=WAYS, mutants=0, python=sys.executable, **v
 def test_there_is_one_wheel_for_every_python():
     (wheel,) = engine_folder().glob("*.whl")
     assert fnmatch.fnmatch(wheel.name, "prototab_native-*-cp310-abi3-*.whl")
+
+
+def test_clangs_build_passes_the_quick_tests():
+    variables = os.environ | {"PYTHONPATH": str(engine_folder()), "PROTOTAB_NATIVE": "1"}
+    tests = "tests/runtime/engine", "tests/api/test_encode.py"
+    command = sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "-m", "not slow"
+    subprocess.run([*command, *tests], cwd=REPOSITORY, env=variables, check=True)
 
 
 @pytest.mark.parametrize(
@@ -124,7 +131,7 @@ def ports(tmp_path_factory):
 @each_implementation
 @pytest.mark.parametrize(
     "environment, ways",
-    [(OLDEST_EXTRAS, WAYS), (RUNTIMES[-1], ["json", "csv", "rows"])],
+    [(LOWEST_FOR_PACKAGES, WAYS), (RUNTIMES[-1], ["json", "csv", "rows"])],
     ids=["oldest", "newest"],
 )
 def test_other_runtimes(ports, environment, ways, implementation):

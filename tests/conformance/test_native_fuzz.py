@@ -1,51 +1,57 @@
-"""The engine on mutated inputs, plans and schemas, under AddressSanitizer and UBSan."""
+"""The engine's module on mutated inputs, plans and schemas, under AddressSanitizer and UBSan."""
 
+import json
 import os
 import random
+import re
 import subprocess
+import sys
 
-from hypothesis import given, settings
+import pytest
 
-from conformance.native_engine import fuzzer
-from support import port
-from support.messages import messages
-from support.projects import Project
+from conformance.fuzzing.workloads import prepare
+from conformance.native_engine import sanitized_engine
+from support.projects import REPOSITORY
 
 COUNT = int(os.environ.get("PROTOTAB_FUZZ_COUNT", 10_000))
 SEED = int(os.environ.get("PROTOTAB_SEED", 0))
 
 
-def seeds(root):
-    """Each is a schema, a plan and an input."""
-    chance = random.Random(SEED)
-    tables = {f"t{number}": port.random_table(chance) for number in range(150)}
-    files = port.written_specs() | port.spec("probe", tables | port.USED_TABLES)
-    project = Project(root, files).generate()
-    pb, ports = project.load("protos.port_pb2"), []
+_ONCE_UNSAFE = """
+import pytest, prototab_native as engine
 
-    @settings(max_examples=60)
-    @given(messages(pb.Port))
-    def keep(message):
-        del message.ships[3:]
-        if message.ships:
-            ports.append(message)
-
-    keep()
-    schema_text = project.load("_runtime.runtime.engine.schema").schema_text
-    for name, copies in ("port1", 5), ("port2", 10), ("log", 10), ("probe", 1):
-        for plan in [*project.load(f"_plans.{name}").PLANS.tables.values()] * copies:
-            message = chance.choice(ports).ships[0] if name == "log" else chance.choice(ports)
-            schema = schema_text(message.DESCRIPTOR)
-            yield schema.encode(), plan.text.encode(), message.SerializeToString()
+for type_ in "message", "int32":
+    with pytest.raises(engine.Declined):
+        engine.schema(f"(message M (1 m optional {type_} (of {-(2**63)})))")
+plan = engine.plan(f"(plan {engine.VERSION} 1)")
+run = engine.start(plan, engine.schema("(message M)"), b"", 0, [0], [], -1, None)
+assert engine.records(run, -(2**63)) == (0, [])
+"""
 
 
-def test_no_input_or_plan_is_unsafe(tmp_path):
-    parts = [part for seed in seeds(tmp_path / "project") for part in seed]
-    (tmp_path / "seeds").write_bytes(b"".join(b"%d\n%s" % (len(part), part) for part in parts))
-    command = [fuzzer(), tmp_path / "seeds", str(COUNT), str(SEED)]
-    result = subprocess.run(command, capture_output=True, text=True, errors="replace")
-    assert result.returncode == 0, result.stderr
-    print(result.stdout)
-    counts = {name: int(count) for name, count in map(str.split, result.stdout.splitlines())}
-    # Enough mutants got past the first checks for the rest to be tried.
-    assert min(counts["checked"], counts["planned"], counts["rows"]) > COUNT / 8, counts
+def test_what_it_once_found():
+    folder, variables = sanitized_engine()
+    variables |= {"PYTHONPATH": str(folder)}
+    subprocess.run([sys.executable, "-c", _ONCE_UNSAFE], env=os.environ | variables, check=True)
+
+
+def test_no_argument_is_unsafe_and_no_input_gives_another_result(tmp_path):
+    folder, variables = sanitized_engine()
+    package = prepare(tmp_path / "project", random.Random(SEED))
+    path = [folder, package, REPOSITORY / "tests", REPOSITORY / "generated"]
+    variables |= {"PYTHONPATH": os.pathsep.join(map(str, path)), "PYTHONHASHSEED": "0"}
+    result = subprocess.run(
+        [sys.executable, "-m", "conformance.fuzzing", str(COUNT), str(SEED)],
+        cwd=tmp_path,
+        env=os.environ | variables | {"PROTOTAB_NATIVE": "1"},
+        capture_output=True,
+        text=True,
+        errors="replace",
+    )
+    said = re.sub(r".*AddressSanitizer failed to allocate.*\n", "", result.stderr)
+    if result.returncode:
+        pytest.fail(said, pytrace=False)
+    print(result.stdout, said)
+    done = json.loads(result.stdout)
+    # Each function of the module took some mutants. One that took none needs a workload.
+    assert min(done["taken"].values()) > COUNT / 2000, done

@@ -6,6 +6,7 @@ import logging
 import os
 import pickle
 import warnings
+from functools import lru_cache
 from unittest import mock
 
 
@@ -119,6 +120,7 @@ def compare(tool, data, ways=tuple(WAYS), only=None, **options):
     return watched
 
 
+@lru_cache(4096)
 def _varint(number, extra=0):
     """With `extra` bytes more than it needs."""
     digits = [number >> shift & 127 for shift in range(0, max(1, number.bit_length()), 7)]
@@ -126,6 +128,7 @@ def _varint(number, extra=0):
     return bytes(digit | 128 for digit in digits[:-1]) + bytes(digits[-1:])
 
 
+@lru_cache(2**16)
 def _fields(raw):
     """Each as its tag and its payload, without a length."""
 
@@ -153,7 +156,7 @@ def _fields(raw):
 def mutated(chance, raw):
     """With one thing changed, at any depth: damage, or an encoding that protobuf never writes."""
     try:
-        fields = _fields(raw)
+        fields = list(_fields(raw))
     except (LookupError, StopIteration):
         fields = []
     if not fields or chance.random() < 0.05:

@@ -18,15 +18,15 @@ from prototab.schemas.schema import Schema
 
 _SPEC_SCHEMA = "spec.schema.json"
 _EXTRAS = {
-    "arrow": ["pyarrow>=14"],
+    "arrow": ["pyarrow>=15"],
     "charts": ["plotly>=5.23"],
-    "dask": ["distributed>=2024.6", "pyarrow>=14"],
+    "dask": ["distributed>=2024.6", "pyarrow>=15"],
     "gcs": ["gcsfs>=2024.6"],
     "lz4": ["lz4>=4.3"],
-    "pandas": ["pandas>=2"],
+    "pandas": ["pandas>=2.1.2"],
     "s3": ["s3fs>=2024.6"],
     "snappy": ["cramjam>=2.7"],
-    "sql": ["duckdb>=1.2", "pyarrow>=14"],
+    "sql": ["duckdb>=1.2", "pyarrow>=15"],
     "zstd": ["backports.zstd>=1; python_version < '3.14'"],
 }
 
