@@ -8,7 +8,7 @@ import sys
 import threading
 import time
 import uuid
-from contextlib import ExitStack
+from contextlib import contextmanager
 
 import pytest
 import s3fs
@@ -84,10 +84,9 @@ def bucket(store):
     return name
 
 
-@pytest.fixture(scope="module")
-def cluster(store, tmp_path_factory):
-    """A client. The two workers have a folder and a cache of their own, and none of our paths."""
-    folder = tmp_path_factory.mktemp("cluster")
+@contextmanager
+def _dask(folder, *arguments):
+    """A process with a folder and a cache of its own, and none of our paths."""
     variables = os.environ | {
         "PYTHONPATH": "",
         "PROTOTAB_THREADS": "",
@@ -96,19 +95,32 @@ def cluster(store, tmp_path_factory):
         "DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES": "1",
         "DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": f"{PATIENCE}s",
     }
+    hidden = f"--host={HOST}", "--no-dashboard", f"--dashboard-address={HOST}:0"
+    command = [sys.executable, "-m", "dask", *arguments, *hidden]
+    with subprocess.Popen(command, cwd=folder, env=variables) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
+
+
+@contextmanager
+def new_scheduler(folder):
+    """Its process and its address."""
     note = folder / "scheduler.json"
-
-    def start(*arguments):
-        hidden = f"--host={HOST}", "--no-dashboard", f"--dashboard-address={HOST}:0"
-        command = [sys.executable, "-m", "dask", *arguments, *hidden]
-        process = stack.enter_context(subprocess.Popen(command, cwd=folder, env=variables))
-        stack.callback(process.terminate)
-
-    with ExitStack() as stack:
-        start("scheduler", "--port=0", f"--scheduler-file={note}")
+    with _dask(folder, "scheduler", "--port=0", f"--scheduler-file={note}") as process:
         wait_until(lambda: note.exists() and note.read_text().rstrip().endswith("\n}"))
-        address = json.loads(note.read_text())["address"]
-        start("worker", address, "--nworkers=2", "--nthreads=1", "--memory-limit=0")
-        with Client(address, set_as_default=False, timeout=PATIENCE) as client:
-            client.wait_for_workers(2, timeout=PATIENCE)
-            yield client
+        yield process, json.loads(note.read_text())["address"]
+
+
+@pytest.fixture(scope="module")
+def cluster(store, tmp_path_factory):
+    """The client of two workers, which know the store."""
+    folder = tmp_path_factory.mktemp("cluster")
+    with (
+        new_scheduler(folder) as (_, address),
+        _dask(folder, "worker", address, "--nworkers=2", "--nthreads=1", "--memory-limit=0"),
+        Client(address, set_as_default=False, timeout=PATIENCE) as client,
+    ):
+        client.wait_for_workers(2, timeout=PATIENCE)
+        yield client

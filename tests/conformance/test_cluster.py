@@ -14,7 +14,7 @@ import pytest
 from pyarrow import parquet
 
 from conformance.scale_fixtures import *  # noqa: F403
-from conformance.scale_fixtures import PATIENCE, wait_until
+from conformance.scale_fixtures import PATIENCE, new_scheduler, wait_until
 from support.convert_fixtures import *  # noqa: F403
 from support.manual import examples, run_shell
 from support.parcels import PROTO, SCHEMA, by_duckdb, by_pyarrow, files_in, parcel, parcels
@@ -250,6 +250,22 @@ def test_a_worker_with_another_release_is_refused(spread, monkeypatch):
     monkeypatch.setattr("prototab.app.cluster._release", lambda: "another")
     assert "and this command has another" in spread({"a.pb": parcels("ab")}, *SCHEMA, status=1)
     assert not OUT.exists()
+
+
+def test_a_cluster_without_workers_and_then_without_a_scheduler(here, tmp_path):
+    here({"parcel.proto": PROTO, "a.pb": parcels("ab")})
+    command = [sys.executable, "-m", "prototab", "convert", "a.pb", *SCHEMA, "-oout/"]
+    with (
+        new_scheduler(tmp_path) as (scheduler, address),
+        subprocess.Popen(
+            [*command, "--scheduler", address], stderr=subprocess.PIPE, text=True
+        ) as process,
+    ):
+        assert any("note: the cluster has no workers" in line for line in process.stderr)
+        scheduler.kill()
+        said = process.stderr.read()
+    assert "error: the cluster failed: " in said and "Traceback" not in said
+    assert process.returncode == 1 and not OUT.exists()
 
 
 def test_the_manual(store, here, cluster):

@@ -1,6 +1,7 @@
 """A Dask cluster in place of the processes of `workers`."""
 
 import hashlib
+import logging
 import pickle
 import sys
 import time
@@ -22,7 +23,7 @@ from .workers import Ended, Event, Work
 _PACKAGE = __name__.partition("._runtime.")[0] if "._runtime." in __name__ else "prototab"
 _QUEUED = 256
 """Works that the scheduler gets beyond those that run, so that a cluster which can grow does."""
-_SECONDS_BETWEEN_EVENTS, _SECONDS_OF_PATIENCE = 2, 10
+_SECONDS_BETWEEN_EVENTS, _SECONDS_OF_PATIENCE = 2, 5
 
 
 @contextmanager
@@ -35,8 +36,14 @@ def connected(address: str) -> Iterator["Cluster"]:
             client = dask.Client(address, set_as_default=False)
     except (OSError, ValueError) as error:
         raise CommandError(f"--scheduler: cannot connect to {address}: {error}") from None
-    with client:
+    try:
         yield Cluster(dask, client)
+    finally:
+        # If it has lost its scheduler, it would log the traceback of trying to reach it.
+        log = logging.getLogger("distributed.client")
+        was_disabled, log.disabled = log.disabled, True
+        client.close()
+        log.disabled = was_disabled
 
 
 class Cluster:
