@@ -23,6 +23,7 @@ import "google/protobuf/timestamp.proto";
 message Visit { google.protobuf.Timestamp at = 1; map<string, string> tags = 2; }"""
 VISIT = field(1, Timestamp(seconds=9).SerializeToString()) + field(2, field(1, b"lang"))
 EXAMPLE = field(1, field(1, field(1, b"city") + field(2, field(1, field(1, b"Oslo")))))
+SETTINGS = "OPENBLAS_NUM_THREADS", "ARROW_DEFAULT_MEMORY_POOL"
 COMMAND = "from prototab.cli import main; assert main() == 0"
 
 
@@ -30,7 +31,7 @@ def seen_after(code, *arguments, **variables):
     """The modules of a new process, and the number of threads that it allows BLAS."""
     code += "; import json, os, sys"
     code += "; print(json.dumps([[*sys.modules], os.getenv('OPENBLAS_NUM_THREADS')]))"
-    env = {k: v for k, v in os.environ.items() if k != "OPENBLAS_NUM_THREADS"} | variables
+    env = {k: v for k, v in os.environ.items() if k not in SETTINGS} | variables
     done = subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, env=env)
     assert done.returncode == 0, done.stderr
     modules, threads = json.loads(done.stdout)
@@ -55,6 +56,9 @@ def test_a_later_conversion_imports_only_what_it_needs(here, tmp_path, data, opt
     assert "pyarrow.parquet" in modules and not modules & (COMPILER | HEAVY)
     assert threads == "1"
     assert seen_after(COMMAND, *words, **cache, OPENBLAS_NUM_THREADS="3")[1] == "3"
+
+    pool = "import pyarrow; assert pyarrow.default_memory_pool().backend_name == 'system'"
+    seen_after(f"{COMMAND}; {pool}", *words, **cache)
 
     read = f"import prototab; [t.to_arrow() for t in prototab.read('data', **{options}).values()]"
     modules, threads = seen_after(read, **cache)

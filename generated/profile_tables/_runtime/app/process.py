@@ -14,6 +14,8 @@ def take_over() -> None:
     _is_own = True
     # pyarrow imports NumPy, whose idle BLAS threads would each spin for a tenth of a second.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Arrow's own allocator clears huge pages for each thread, which costs time and memory.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
 
 
 @contextmanager
