@@ -1,6 +1,7 @@
 """`prototab.Decoder`: an Arrow array of records to an array of structs, for other engines to call."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
 from google.protobuf.descriptor import Descriptor
@@ -54,26 +55,18 @@ class Decoder:
             """A `pyarrow.StructType`."""
 
     def __call__(self, records: Any) -> Any:
-        """A `pyarrow.StructArray` of the same length. A null record gives a null."""
+        """A `pyarrow.StructArray` of the same length. A null record gives a null.
+
+        It is a `ChunkedArray` if a field has more than the 2 GiB that one array holds.
+        """
         arrow = require("pyarrow", "arrow")
         with public_errors():
             source = _Cells(_cells(arrow, records))
-            table = self._table(source)
-            arrays = list(map(self._typed, self.type, table.columns))
-            blank = (
-                arrow.repeat(arrow.scalar({}, self.type), len(source.decoded))
-                if not arrays
-                else None
-            )
-            structs = blank or arrow.StructArray.from_arrays(arrays, fields=list(self.type))
-            if source.decoded == list(range(len(source.cells))):
-                return structs
-            places: list[int | None] = [None] * len(source.cells)
-            for at, row in enumerate(source.decoded):
-                if places[row] is not None:
-                    raise ValueError(f"record {row + 1:,} holds several messages")
-                places[row] = at
-            return structs.take(arrow.array(places, arrow.int64()))
+            chunks = list(_with_nulls(arrow, self._structs(arrow, source), source))
+            try:
+                return chunks[0] if len(chunks) == 1 else arrow.concat_arrays(chunks)
+            except arrow.ArrowInvalid:
+                return arrow.chunked_array(chunks)
 
     def __repr__(self) -> str:
         return f"<Decoder of {self._converter.input.message.DESCRIPTOR.full_name}>"
@@ -83,13 +76,18 @@ class Decoder:
         with self._converter.naming_the_tool():
             return self._converter.stream(feed, first=True)[0].to_arrow(time_unit=self._time_unit)
 
-    def _typed(self, field: Any, column: Any) -> Any:
-        if column.type != field.type:
-            raise ValueError(
-                f"the column {field.name!r} has a time with digits below a microsecond; make the"
-                ' Decoder with time_unit="ns" to keep them, or with time_unit="us" to cut them'
-            )
-        return column.combine_chunks()
+    def _structs(self, arrow: Any, source: "_Cells") -> list[Any]:
+        """One array at least."""
+        table, fields = self._table(source), list(self.type)
+        for field, type_ in zip(fields, table.schema.types, strict=True):
+            if type_ != field.type:
+                raise ValueError(
+                    f"the column {field.name!r} has a time with digits below a microsecond; make the"
+                    ' Decoder with time_unit="ns" to keep them, or with time_unit="us" to cut them'
+                )
+        if not (fields and source.decoded):
+            return [arrow.array([{}] * len(source.decoded), self.type)]
+        return [arrow.StructArray.from_arrays(b.columns, fields=fields) for b in table.to_batches()]
 
 
 class _Cells(Source):
@@ -103,6 +101,23 @@ class _Cells(Source):
             self.decoded += [at for at, kind in outcomes if kind]
 
         return Stream(rows.parsed(request, enumerate(self.cells), keep))
+
+
+def _with_nulls(arrow: Any, chunks: Sequence[Any], source: _Cells) -> Iterator[Any]:
+    """With a null for each record that gave no message."""
+    decoded, first, start = source.decoded, 0, 0
+    if decoded == list(range(len(source.cells))):
+        yield from chunks
+        return
+    for row, next_row in pairwise(decoded):
+        if row == next_row:
+            raise ValueError(f"record {row + 1:,} holds several messages")
+    for chunk in chunks:
+        places = {row: at for at, row in enumerate(decoded[first : first + len(chunk)])}
+        first += len(chunk)
+        end = decoded[first] if first < len(decoded) else len(source.cells)
+        yield chunk.take(arrow.array(map(places.get, range(start, end)), arrow.int64()))
+        start = end
 
 
 def _cells(arrow: Any, records: Any) -> list[Any]:
