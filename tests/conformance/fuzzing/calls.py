@@ -52,22 +52,23 @@ class ArrowType:
 
 
 class Window:
-    """Stands for some bytes and the spans of the records in them, so that each can be mutated."""
+    """Stands for bytes, the spans of the records in them and a census, so that each can be mutated."""
 
-    def __init__(self, records):
-        self.records, sizes = records, [*map(len, records)]
+    def __init__(self, records, census=None):
+        self.records, self.census, sizes = records, census, [*map(len, records)]
         spans = b"".join(map(_SPAN.pack, accumulate(sizes, initial=0), sizes))
-        self.pair = engine._fence(b"".join(records)), spans
+        self.parts = engine._fence(b"".join(records)), spans, census
 
     def __repr__(self):
-        return repr(self.pair)
+        return repr(self.parts)
 
 
 def _with_windows(records):
     def window(item):
-        if type(item) is not tuple or [*map(type, item)] != [bytes, bytes]:
+        if type(item) is not tuple or [*map(type, item[:2])] != [bytes, bytes]:
             return item
-        return Window([item[0][start : start + size] for start, size in _SPAN.iter_unpack(item[1])])
+        raw, spans, *census = item
+        return Window([raw[at : at + size] for at, size in _SPAN.iter_unpack(spans)], *census)
 
     return tuple(map(window, records)) if type(records) is tuple else records
 
@@ -171,7 +172,7 @@ def replay(case, done):
         if isinstance(value, Made):
             return results[value.call.number][value.place]
         if isinstance(value, Window):
-            return value.pair
+            return value.parts
         return value.type.__arrow_c_schema__() if isinstance(value, ArrowType) else value
 
     for number, name, noted, is_deep in case:

@@ -109,10 +109,10 @@ class Mutator:
     def _window(self, window):
         chance, records = self._chance, list(window.records)
         if not records or chance.random() < 0.03:
-            return tuple(chance.choice([part, self._bytes(part)]) for part in window.pair)
+            return tuple(chance.choice([part, part and self._bytes(part)]) for part in window.parts)
         at = chance.randrange(len(records))
         records[at] = self.data(records[at])
-        return Window(records)
+        return Window(records, window.census)
 
     def _bytes(self, raw):
         chance = self._chance
