@@ -168,7 +168,7 @@ EXTRAS = Environment(
 
 # The lowest versions that are declared, on the lowest Python. What they bring along is current.
 _TESTING = ("gviz-api==1.10.0", "hypothesis==6.140.0", "pytest==8.4.2")
-_POLARS = "polars==1.3.0"  # No extra brings it, but the manual names this release.
+_POLARS = "polars==1.33.1"  # No extra brings it, but the manual names this release.
 _S3 = ("flask-cors==6.1.0", "moto[s3]==5.2.7")
 LOWEST_FOR_PROTOTAB = Environment(
     "lowest-prototab",

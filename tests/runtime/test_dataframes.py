@@ -1,7 +1,7 @@
 """Tables as Arrow, as pandas and in a notebook."""
 
 import sys
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 
 import pandas
 import pyarrow
@@ -45,7 +45,7 @@ def test_pandas_keeps_nulls_and_large_integers(stock, sample):
     assert frame["serial"].tolist() == [2**64 - 1, 7, 8]
     assert frame["shelf"].tolist() == [2**53 + 1, pandas.NA, pandas.NA]
     assert frame["seen"].isna().tolist() == [False, True, False]
-    assert frame["seen"][2] == datetime(9999, 12, 31, 23, 59, 59, tzinfo=UTC)
+    assert frame["seen"][2] == datetime(9999, 12, 31, 23, 59, 59, tzinfo=timezone.utc)
 
 
 @pytest.mark.parametrize("count", [2**21, -(2**40), 2**62])

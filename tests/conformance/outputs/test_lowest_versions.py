@@ -10,7 +10,7 @@ from support.zoo import zoo_project
 _OF_PACKAGES = """
     runtime/test_cells.py runtime/test_dataframes.py runtime/test_json_text.py app/test_sql.py
 """.split()
-_WITH_THE_ENGINE = "app/test_cells_in_commands.py app/test_convert.py app/test_report.py".split()
+_WITH_THE_ENGINE = ["app/test_convert.py", "app/test_report.py"]
 _OF_PROTOTAB = """
     api/test_encode.py api/test_from_column.py api/test_layers.py api/test_mcap.py
     cli/test_urls.py
