@@ -74,7 +74,7 @@ def workloads(chance):
     """Writes schemas into the current folder."""
     # The engine would otherwise leave all of so short a stream for Python to cut.
     _lengths.CHUNK = _lengths._FIRST_LOOK = 16
-    for source in _specs, _profiles, _known_formats, _random_schemas:
+    for source in _specs, _profiles, _known_formats, _random_schemas, _json_spans:
         yield from source(chance)
 
 
@@ -251,6 +251,16 @@ def _json_line(chance, record):
         except (TypeError, ValueError):  # An Any of an unknown type, or a Value that is not finite.
             continue
         return orjson.dumps(fields) + b"\n"
+
+
+def _json_spans(chance):
+    """What random schemas' JSON lacks: ids in hex, unknown fields, and lists of records."""
+    sample = orjson.loads((REPOSITORY / "formats/otlp/samples/checkout.json").read_bytes())
+    records = [orjson.dumps(sample), orjson.dumps(sample | {"later": {"é": [1.5, None, "\n"]}})]
+    convert = _to("jsonl", partial(prototab.read, tool="otlp_traces"))
+    for texts in [record + b"\n" for record in records], [b"[%b]" % b",".join(records)]:
+        for text in texts:
+            yield Workload("spans in JSON", convert, partial(list, [text, chance.choice(texts)]))
 
 
 def _to_parquet(*arguments):
