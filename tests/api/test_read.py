@@ -139,6 +139,14 @@ def test_faults(here, source, options, error, cause):
         prototab.read(source, **{"schema": "shop.proto"} | options)
 
 
+@pytest.mark.parametrize("raw", [b"\x8b\x00\x10\x07\x0c", b"\x0b\x10\x07\x8c\x80\x00"])
+def test_the_tags_of_a_group_may_differ_in_length(here, monkeypatch, raw):
+    monkeypatch.setenv("PROTOTAB_NATIVE", "0")
+    here({"old.proto": "message Old { optional group Part = 1 { optional int32 n = 2; } }"})
+    (table,) = prototab.read([raw], schema="old.proto", shape="flat").values()
+    assert table.to_arrow()["part_n"].to_pylist() == [7]
+
+
 def test_a_warning_names_its_file_and_the_caller_s_line(here):
     here({"a": framed("varint", [LEDGER] * 5 + [b"\xff"])})
     with pytest.warns(UserWarning, match="^a: skipped 1 bad record") as warned:

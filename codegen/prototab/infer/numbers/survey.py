@@ -157,7 +157,7 @@ def _fields(raw: bytes, at: int, end: int) -> Iterator[tuple[int, int, int, int,
         else:
             tag, at = wire.field_end(raw, start)
             inside = wire.varint(raw, start)[1]
-            stop = at - (inside - start) if tag & 7 == GROUP else at
+            stop = wire.group_stop(raw, inside) if tag & 7 == GROUP and at <= last else at
             inside = wire.varint(raw, inside)[1] if tag & 7 == LENGTH else inside
         if at > end:
             raise ValueError("a field runs past the end of its message")

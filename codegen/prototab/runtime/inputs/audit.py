@@ -195,7 +195,7 @@ class Audit(Findings):
                 if field.inner:
                     last = at
                     if wire_type == GROUP:
-                        last = at - (inside - start) if at <= stop else MAX_BYTES
+                        last = wire.group_stop(raw, inside) if at <= stop else MAX_BYTES
                     self._walk(field.inner, inside, last, depth + 1)
                 elif wire_type == LENGTH or field.numbers is not None:
                     self._look_at(field, start, inside, at, depth)

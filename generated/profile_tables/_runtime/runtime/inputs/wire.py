@@ -49,6 +49,13 @@ def field_end(raw: bytes, at: int) -> tuple[int, int]:
     return first, at
 
 
+def group_stop(raw: bytes, at: int) -> int:
+    """Where the fields from `at` on end, in a whole group. Its two tags may differ in length."""
+    while raw[at] & 7 != _GROUP_END:
+        at = field_end(raw, at)[1]
+    return at
+
+
 def whole_fields(start: bytes, length: int, most: int) -> int:
     """Where the whole fields end in the start of a message of that length, after `most` at most.
 
