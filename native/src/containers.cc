@@ -20,6 +20,8 @@ Value each(const Node& node, Machine& machine) {
 }
 
 Value at(Value items, Value index, Machine&) {
+  if (usually(index.type == Type::Int && uint64_t(index.integer) < items.size))
+    return items[size_t(index.integer)];
   Wide position = index.wide() + (index.wide() < 0 ? items.size : 0);
   return position >= 0 && position < items.size ? items[size_t(position)] : Value();
 }

@@ -40,7 +40,9 @@ bool is_zero(Value value) { return value.is_string() ? !value.size : !value.inte
 // (json VALUE HEX-FIELDS)
 Value json(Value value, Value hex_fields, Machine& machine) {
   size_t start = machine.scratch.size();
-  JsonWriter(machine.host, hex_fields).add(machine.scratch, value);
+  if (!machine.json) machine.json = std::make_shared<JsonWriter>(machine.host, hex_fields);
+  machine.json->set_hex_fields(hex_fields);
+  machine.json->add(machine.scratch, value);
   return machine.text_since(start);
 }
 
@@ -136,7 +138,7 @@ void JsonWriter::add_object(Buffer& out, size_t first) {
     if (!field.is_repeated && !field.has_presence && is_zero(last)) continue;
     out.put(std::exchange(before, ','));
     if (field.is_extension) out.add("\"["), out.add(field.full_name), out.add("]\":");
-    else out.put('"'), out.add(field.name), out.add("\":");
+    else out.put('"'), out.add_short(field.name), out.add("\":");
     if (field.is_repeated) add_repeated(out, field, at, next);
     else add_single(out, field, last, field);
   }
@@ -226,7 +228,7 @@ void JsonWriter::add_single(Buffer& out, const Field& field, Value value, const 
     else if (name) add_json_string(out, *name);
     else add(out, value);
   } else if (has_64_bits(field.type)) {
-    out.put('"'), add(out, value), out.put('"');
+    out.put('"'), add_integer(out, value), out.put('"');
   } else {
     add_scalar(out, field, value, named);
   }
@@ -257,8 +259,9 @@ size_t JsonWriter::gather(Value message) {
         (!last || last < field || (last == field && field->is_repeated)) && !(oneofs & oneof);
     last = field, oneofs |= oneof;
     if (field->wire_type == (tag & 7)) {
-      found_.push_back({field, decode(field->type, tag, wire)});
-      found_.back().value.message = field->message;
+      Value value = decode(field->type, tag, wire);
+      found_.push_back(
+          {field, field->message ? of_message(value.string(), field->message) : value});
       continue;
     }
     require(field->is_repeated && (tag & 7) == kLength && !field->message,

@@ -28,6 +28,8 @@ class JsonWriter {
   // `hex_fields` is a list of the names of fields whose bytes are hex, and must outlive the writer.
   JsonWriter(Host& host, Value hex_fields);
 
+  void set_hex_fields(Value hex_fields) { hex_fields_ = hex_fields; }
+
   // A message must know its type. `in_hex` is for bytes outside messages, which are else base64.
   void add(Buffer& out, Value value, bool in_hex = false);
   // The same, with messages as structs. `lossless` is as in `Style` of structs.py.

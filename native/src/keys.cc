@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "machine.h"
+#include "words.h"
 
 namespace prototab {
 namespace {
@@ -46,7 +47,8 @@ void refuse_nan(Value key) {
 bool is_same(Value left, Value right) {
   if (left.type == Type::Int && right.type == Type::Int) return left.integer == right.integer;
   if (left.is_string() && right.is_string()) {
-    return left.size == right.size && (left.data == right.data || left.string() == right.string());
+    return left.size == right.size &&
+           (left.data == right.data || same_text(left.string(), right.string()));
   }
   if (left.type != Type::Tuple || right.type != Type::Tuple) return equal(left, right);
   return std::equal(left.begin(), left.end(), right.begin(), right.end(), is_same);
@@ -57,8 +59,16 @@ uint64_t hash_of(Value key) {
     __uint128_t product = __uint128_t(bits) * 0x9E3779B97F4A7C15;
     return uint64_t(product) ^ uint64_t(product >> 64);
   };
-  if (key.is_string()) return std::hash<std::string_view>()(key.string());
   uint64_t hash = key.size;
+  if (key.is_string()) {
+    if (key.size < 8 || key.size > 32) return std::hash<std::string_view>()(key.string());
+    for (size_t at = 0; at < key.size; at += 8) {
+      uint64_t word;
+      std::memcpy(&word, key.data + std::min<size_t>(at, key.size - 8), sizeof word);
+      hash = mixed(hash ^ word);
+    }
+    return hash;
+  }
   if (key.is_container()) {
     for (Value item : key) hash = mixed(hash + hash_of(item));
     return hash;

@@ -10,9 +10,12 @@ namespace {
 constexpr int64_t kFieldsForEachByte = 32, kFieldsForEachStep = 256;
 // Lazy values that need one another nest on the stack.
 constexpr uint32_t kMostForcing = 32;
+// A shorter message has been fetched by the loop that it came from.
+constexpr uint32_t kCachedBytes = 1024;
 
-// Moves the first message with the tag from `rest` to `item`, which has its type; false if none is.
-[[gnu::always_inline]] inline bool take_message(Value& rest, uint32_t tag, Value& item) {
+// Moves the first message with the tag from `rest` to `item`, of that type; false if none is.
+[[gnu::always_inline]] inline bool take_message(Value& rest, uint32_t tag, TypeId type,
+                                                Value& item) {
   for (Wire wire({rest.data, rest.size}); !wire.done();) {
     if (uint32_t found = wire.tag(); found != tag) {
       wire.skip(found);
@@ -20,20 +23,20 @@ constexpr uint32_t kMostForcing = 32;
     }
     if (rest.size > kCachedBytes) wire.prefetch();
     std::string_view taken = wire.delimited(), left = wire.rest();
-    item = make_value(Type::Message, taken.size(), taken.data(), item.message);
+    item = make_value(Type::Message, taken.size(), taken.data(), type);
     rest = make_value(Type::Message, left.size(), left.data());
     return true;
   }
   return false;
 }
 
-// The processor cannot tell where a list's later messages lie.
+// The processor cannot tell where a list's later messages and tuples lie.
 [[gnu::always_inline]] inline void prefetch_after(Value list, int64_t position) {
   constexpr int64_t kAhead = 8;
   if (position + kAhead >= list.size) return;
   Value later = list.items[position + kAhead];
-  if (later.type != Type::Message) return;
-  for (uintptr_t at = 0; at < 256; at += 64) {
+  if (later.type < Type::Message) return;
+  for (uintptr_t at = 0, end = later.is_container() ? 128 : 256; at < end; at += 64) {
     __builtin_prefetch(reinterpret_cast<const void*>(uintptr_t(later.data) + at));
   }
 }
@@ -46,7 +49,7 @@ Machine::Machine(const Plan& plan, Host& host, Value input, int64_t before)
       passing{&plan.table},
       slots_(plan.slots),
       pending_(slots_.size()),
-      marks_(slots_.size()),
+      loops_(slots_.size()),
       readers_(slots_.size()) {
   slots_[Plan::kInputSlot] = input;
   slots_[Plan::kBeforeSlot] = of_int(before);
@@ -69,57 +72,71 @@ Machine::Machine(const Plan& plan, Host& host, Value input, int64_t before)
 
 [[gnu::always_inline]] inline Reader& Machine::reader(const Clause& clause) {
   std::unique_ptr<Reader>& reader = readers_[clause.slot];
-  if (!usually(bool(reader))) reader = std::make_unique<Reader>(clause, host.schema);
+  if (!usually(bool(reader)))
+    reader = std::make_unique<Reader>(clause, host.schema, host.census.get());
   return *reader;
 }
 
+[[gnu::always_inline]] inline void Machine::start(const Clause& loop) {
+  const Value source = slots_[loop.slot + 2] = (*this)(loop.value);
+  LoopState& state = loops_[loop.slot];
+  state.mark = arena.mark();
+  if (loop.kind == Clause::For) {
+    require(source.is_container() || source.is_null(), "expected a list");
+  } else if (!usually(source.type == Type::Message)) {
+    require(source.is_null(), "expected a message");
+  } else if (!usually(source.message == state.outer)) {
+    state.outer = source.message, state.inner = host.schema.inner(source.message, loop.tag >> 3);
+  }
+}
+
+[[gnu::always_inline]] inline bool Machine::take(const Clause& loop, int64_t position) {
+  Value* bound = slots_.data() + loop.slot;
+  Value &item = bound[1], &source = bound[2];
+  count_steps(1);
+  bound[0] = of_int(position);
+  if (loop.kind == Clause::Scan)
+    return take_message(source, loop.tag, loops_[loop.slot].inner, item);
+  if (position >= source.size) return false;
+  item = source.items[position];
+  prefetch_after(source, position);
+  return true;
+}
+
 bool Machine::advance(const Node& block, bool first, bool release) {
-  const Clause* clauses = block.clauses.data();
-  int count = int(block.clauses.size()), at = 0;
-  if (!first) {
-    if (!count) return false;
-    at = clauses[count - 1].is_loop() ? count - 1 : clauses[count - 1].outer;
-  }
-  for (bool forward = first; at >= 0 && at < count;) {
-    const Clause& clause = clauses[at];
-    Value* bound = slots_.data() + clause.slot;
-    switch (clause.kind) {
-      case Clause::Let: *bound = (*this)(clause.value); break;
-      case Clause::Lazy: pending_[clause.slot] = &clause.value; break;
-      case Clause::Memory: memories_[clause.slot] = {}; break;
-      case Clause::Read:
-        count_fields(reader(clause).read((*this)(clause.value), bound, arena));
-        break;
-      case Clause::Where: forward = is_true((*this)(clause.value)); break;
-      case Clause::For:
-      case Clause::Scan: {
-        Value &position = bound[0], &item = bound[1], &source = bound[2];
-        int64_t next = forward ? 0 : position.integer + 1;
-        if (forward) {
-          source = (*this)(clause.value);
-          if (clause.kind == Clause::For) {
-            require(source.is_container() || source.is_null(), "expected a list");
-          } else {
-            require(source.type == Type::Message || source.is_null(), "expected a message");
-            item = of_message("", host.schema.inner(source.message, clause.tag >> 3));
-          }
-          marks_[clause.slot] = arena.mark();
-        } else if (release) {
-          arena.release(marks_[clause.slot]);
-        }
-        count_steps(1);
-        position = of_int(next);
-        if (clause.kind == Clause::Scan) {
-          forward = take_message(source, clause.tag, item);
-        } else if ((forward = next < source.size)) {
-          item = source.items[next];
-          prefetch_after(source, next);
-        }
-      }
+  const Clause *const clauses = block.clauses.data(), *const end = clauses + block.clauses.size();
+  // Takes the next item of that loop, or else of one around it. Gives the clause after the loop.
+  auto resume = [&](int at) __attribute__((always_inline)) -> const Clause* {
+    for (; at >= 0; at = clauses[at].outer) {
+      const Clause& loop = clauses[at];
+      if (release) arena.release(loops_[loop.slot].mark);
+      if (take(loop, slots_[loop.slot].integer + 1)) return &loop + 1;
     }
-    at = forward ? at + 1 : clause.outer;
+    return nullptr;
+  };
+  const Clause* next = clauses;
+  if (!first && !(next = resume(block.innermost))) return false;
+  while (next != end) {
+    const Clause& clause = *next++;
+    Value* bound = slots_.data() + clause.slot;
+    bool goes_on = true;
+    if (clause.kind == Clause::Read) {
+      count_fields(reader(clause).read((*this)(clause.value), bound, arena));
+    } else if (clause.is_loop()) {
+      start(clause);
+      goes_on = take(clause, 0);
+    } else if (clause.kind == Clause::Let) {
+      *bound = (*this)(clause.value);
+    } else if (clause.kind == Clause::Where) {
+      goes_on = is_true((*this)(clause.value));
+    } else if (clause.kind == Clause::Lazy) {
+      pending_[clause.slot] = &clause.value;
+    } else {
+      memories_[clause.slot] = {};
+    }
+    if (!goes_on && !(next = resume(clause.outer))) return false;
   }
-  return at == count;
+  return true;
 }
 
 Value Machine::force(const Node& node, Machine& machine) {
@@ -161,7 +178,7 @@ Value Machine::remember(const Node& node, Machine& machine) {
 void Machine::keep_for(uint32_t slot) {
   for (const Node* block : passing) {
     for (const Clause& loop : block->clauses) {
-      if (loop.is_loop() && loop.slot > slot) marks_[loop.slot] = arena.mark();
+      if (loop.is_loop() && loop.slot > slot) loops_[loop.slot].mark = arena.mark();
     }
   }
 }

@@ -2,12 +2,13 @@
 #pragma once
 
 #include "buffer.h"
-#include "census.h"
 #include "keys.h"
 #include "reader.h"
 #include "shelf.h"
 
 namespace prototab {
+
+class JsonWriter;
 
 // What the engine asks of the program around it.
 class Host {
@@ -58,9 +59,18 @@ class Machine {
   Arena arena;
   Buffer scratch;
   std::vector<Value> stack;
+  std::shared_ptr<JsonWriter> json;  // Once the operation of that name has needed one.
   std::vector<const Node*> passing;  // The blocks that are being advanced with `release`.
 
  private:
+  struct LoopState {
+    Arena::Mark mark;
+    TypeId outer, inner;  // Of the last message that a `scan` went over, and of its items.
+  };
+
+  void start(const Clause& loop);
+  // Binds the item at that position, which is the next one; false if there is none.
+  bool take(const Clause& loop, int64_t position);
   // Makes all that has been computed outlast the current items of the loops that follow the slot.
   void keep_for(uint32_t slot);
   void count_steps(uint32_t steps);
@@ -69,7 +79,7 @@ class Machine {
 
   std::vector<Value> slots_;
   std::vector<const Node*> pending_;  // By the slot of each `lazy`, until it is computed.
-  std::vector<Arena::Mark> marks_;    // By the slot of each `for`.
+  std::vector<LoopState> loops_;      // By the slot of each loop.
   std::vector<std::unique_ptr<Reader>> readers_;  // By the first slot of each `read`.
   std::map<uint32_t, std::pair<Numbering, std::vector<Value>>> memories_;  // By their slots.
   uint32_t steps_ = 0, forcing_ = 0;

@@ -48,10 +48,10 @@ class Parser {
   Node block(const Form& form, size_t first) {
     Node node;
     size_t names_before = names_.size(), at = first;
-    for (int outer = -1; at < form.items.size() && is_clause(form[at]); ++at) {
+    for (; at < form.items.size() && is_clause(form[at]); ++at) {
       node.clauses.push_back(clause(form[at]));
-      node.clauses.back().outer = outer;
-      if (node.clauses.back().is_loop()) outer = int(at - first);
+      node.clauses.back().outer = node.innermost;
+      if (node.clauses.back().is_loop()) node.innermost = int(at - first);
     }
     for (; at < form.items.size(); ++at) node.operands.push_back(expression(form[at]));
     names_.resize(names_before);
@@ -119,15 +119,15 @@ class Parser {
   Node expression(const Form& form) {
     if (form.kind != Form::List) {
       uint32_t slot = slot_of(form);
-      return {lazy_slots_.count(slot) ? Machine::force : nullptr, slot, {}, {}};
+      return {lazy_slots_.count(slot) ? Machine::force : nullptr, slot};
     }
     if (form.head() == "bytes") {
-      return {nullptr, new_slot(plan_.literals.string(form[1].text, Type::Bytes)), {}, {}};
+      return {nullptr, new_slot(plan_.literals.string(form[1].text, Type::Bytes))};
     }
     if (form.head() == "empty") {
       uint32_t slot = new_slot(of_string("", Type::Message));
       plan_.empty_messages.emplace_back(slot, form[1].word());
-      return {nullptr, slot, {}, {}};
+      return {nullptr, slot};
     }
     const Operation& called = operation(form.head());
     Node node = block(form, 1);

@@ -18,8 +18,9 @@ using Evaluate = Value (*)(const Node&, Machine&);
 struct Node {
   Evaluate evaluate = nullptr;
   uint32_t slot = 0;
-  std::vector<Node> operands;
-  std::vector<Clause> clauses;
+  int innermost = -1;  // The last loop among the clauses.
+  std::vector<Node> operands{};
+  std::vector<Clause> clauses{};
 };
 
 // What a `read` takes from one field. Of a member of a oneof, that is its number.

@@ -28,7 +28,7 @@ constexpr uint32_t kFirstRoom = 8;
 }  // namespace
 
 void Reader::prepare(TypeId type) {
-  type_ = type;
+  type_ = type, is_idle_ = true;
   unset_.assign(clause_.width, Value());
   for (const FieldRead& field : clause_.fields) {
     Step& step = steps_.add(field.number);
@@ -43,8 +43,49 @@ void Reader::prepare(TypeId type) {
       if (field.mode == FieldRead::Plain) unset_[field.place] = step.empty;
       if (step.is_repeated) unset_[field.place] = of_items(unset_.data(), 0);
     }
-    step.is_plain = !step.is_repeated && !step.oneof && step.scalar < Scalar::Message;
+    if (!census_ || census_->may_have(type, field.number)) is_idle_ = false;
   }
+  for (uint32_t number = 1; number < 16; ++number) {
+    const Step& step = steps_[number];
+    if (step.oneof || step.place > UINT16_MAX) continue;
+    shortcuts_[step.tag ? step.tag : number << 3 | kLength] = {
+        action_of(step), uint16_t(step.place), step.empty.type, step.empty.message};
+  }
+}
+
+Reader::Action Reader::action_of(const Step& step) {
+  if (!step.tag) return Action::Skip;
+  if ((step.tag & 7) == kLength) return step.is_repeated ? Action::Append : Action::Store;
+  if (step.is_repeated) return Action::Other;
+  if (step.scalar >= Scalar::Int32 && step.scalar <= Scalar::Uint64) return Action::SmallInt;
+  if (step.scalar == Scalar::Double) return Action::Double;
+  return step.scalar == Scalar::Fixed64 ? Action::Unsigned : Action::Other;
+}
+
+// Gives the place after the field, or null if it has not taken it.
+[[gnu::always_inline]] inline const char* Reader::take_quickly(const char* at, const char* end,
+                                                               Value* values, Arena& arena) const {
+  const ptrdiff_t left = end - at - 2;
+  if (!usually(left >= 0 && uint8_t(at[0]) < 128)) return nullptr;
+  const Shortcut& way = shortcuts_[uint8_t(at[0])];
+  const uint8_t next = uint8_t(at[1]);
+  Value& value = values[way.place];
+  if (way.action >= Action::Store && way.action <= Action::Skip) {
+    if (!usually(next < 128 && next <= left)) return nullptr;
+    if (way.action == Action::Store) {
+      if (!usually(value.type != Type::Message || !value.size)) return nullptr;
+      value = make_value(way.type, next, at + 2, way.message);
+    } else if (way.action == Action::Append) {
+      append(value, make_value(way.type, next, at + 2, way.message), arena);
+    }
+    return at + 2 + next;
+  }
+  if (way.action == Action::SmallInt && next < 128) return value = of_int(next), at + 2;
+  if (way.action < Action::Double || left < 7) return nullptr;
+  uint64_t bits;
+  std::memcpy(&bits, at + 1, sizeof bits);
+  value = way.action == Action::Double ? make_value(Type::Float, 0, bits) : of_unsigned(bits);
+  return at + 9;
 }
 
 [[gnu::always_inline]] inline void Reader::take(const Step& step, uint32_t tag, Wire& wire,
@@ -54,10 +95,6 @@ void Reader::prepare(TypeId type) {
     return (tag & 7) == kGroup ? like(step.empty, wire.group(tag)) : decode(step.scalar, tag, wire);
   };
   Value& value = values[step.place];
-  if (usually(tag == step.tag && step.is_plain)) {
-    value = next();
-    return;
-  }
   if (step.oneof) {
     require(values[step.oneof - 1].is_null(), "a oneof is set twice");
     values[step.oneof - 1] = of_int(tag >> 3);
@@ -91,10 +128,16 @@ void Reader::prepare(TypeId type) {
     asm("" ::: "memory");
   }
   int64_t count = 0;
-  for (Wire wire({message.data, message.size}); !wire.done(); ++count) {
+  if (is_idle_) return count;
+  for (const char *at = message.data, *end = at + message.size; at != end; ++count) {
+    if (const char* next = take_quickly(at, end, values, arena); usually(next)) {
+      at = next;
+      continue;
+    }
+    Wire wire({at, size_t(end - at)});
     uint32_t tag = wire.tag();
-    if (!usually(message.size <= kCachedBytes)) wire.prefetch();
     take(steps_[tag >> 3], tag, wire, values, arena);
+    at = wire.rest().data();
   }
   return count;
 }

@@ -61,7 +61,7 @@ const Value* Rows::next() {
   finished_ = finished_ || !machine_.advance(table_, !started_, true);
   started_ = true;
   if (finished_) return false;
-  for (auto [cell, slot] : copied_) std::memcpy(static_cast<void*>(cell), slot, sizeof *slot);
+  for (auto [cell, slot] : copied_) copy_fresh(*slot, *cell);
   for (auto [cell, node] : computed_) *cell = machine_(*node);
   return true;
 }

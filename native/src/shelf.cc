@@ -2,6 +2,7 @@
 
 #include "keys.h"
 #include "machine.h"
+#include "words.h"
 
 namespace prototab {
 namespace {
@@ -14,12 +15,15 @@ class Copier {
   Value operator()(Value value) {
     if (value.type == Type::Text) {
       Value& recent = recent_[(uintptr_t(value.data) + value.size) % recent_.size()];
-      bool is_known = !recent.is_null() && recent.string() == value.string();
+      bool is_known = !recent.is_null() && same_text(recent.string(), value.string());
       return is_known ? recent : recent = arena_.copy(value);
     }
     if (!value.is_container()) return arena_.copy(value);
     Value* items = arena_.values(value.size);
-    for (uint32_t at = 0; at < value.size; ++at) items[at] = (*this)(value[at]);
+    for (uint32_t at = 0; at < value.size; ++at) {
+      const Value& item = value.items[at];
+      items[at] = item.type < Type::Text ? item : (*this)(item);
+    }
     return of_items(items, value.size, value.type);
   }
 

@@ -155,7 +155,7 @@ void add_hex(Buffer& out, std::string_view bytes) {
 void add_json_string(Buffer& out, std::string_view text) {
   out.put('"');
   if (!needs_care(text, '\\')) {
-    out.add(text);
+    out.add_short(text);
   } else {
     constexpr std::string_view kShort = "\"\\\b\t\n\f\r";
     for (char byte : text) {

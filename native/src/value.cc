@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "words.h"
+
 namespace prototab {
 namespace {
 
@@ -30,6 +32,7 @@ Order compare(Value left, Value right) {
 bool equal(Value left, Value right) {
   if (left.is_null() || right.is_null()) return left.type == right.type;
   require(left.type != Type::Message && !left.is_container(), "only plain values are compared");
+  if (left.is_string()) return same_text(left.string(), right.string());
   return compare(left, right) == Order::Equal;
 }
 

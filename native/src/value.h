@@ -107,6 +107,15 @@ Value make_value(Type type, size_t size, Payload payload, uint16_t message = 0) 
   return value;
 }
 
+// For a value that has just been written, which the compiler would load in one piece.
+[[gnu::always_inline]] inline void copy_fresh(const Value& from, Value& to) {
+  uint64_t head;
+  std::memcpy(&head, &from, sizeof head);
+  asm("" : "+r"(head));
+  std::memcpy(static_cast<void*>(&to), &head, sizeof head);
+  to.integer = from.integer;
+}
+
 inline Value of_int(int64_t integer, Type type = Type::Int) { return make_value(type, 0, integer); }
 
 inline Value of_bool(bool truth) { return of_int(truth, Type::Bool); }
