@@ -265,3 +265,10 @@ def test_faults_in_what_tells_a_spec_s_files(project):
     spec = f"marks: [orders.id | orders.linez]\ngrowing: true\n{SIZES}"
     err = project({"protos/shop.proto": SHOP, "specs/s.yaml": spec}).run("generate").err
     assert "`orders` has no field `linez`" in err and "only a stream of records" in err
+
+
+def test_a_span_without_an_id_is_not_its_own_child():
+    span = {"name": "lone", "start_time_unix_nano": 10**6, "end_time_unix_nano": 3 * 10**6}
+    data = message("otlp_traces", {"resource_spans": [{"scope_spans": [{"spans": [span]}]}]})
+    slowest = prototab.read(data.SerializeToString(), tool="otlp_traces")["slowest"]
+    assert column(slowest, "self_ms") == [2]

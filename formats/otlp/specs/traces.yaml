@@ -11,6 +11,7 @@ let:
   spans: >-
     [(service_of(source.resource), span) for batch in msg for source in batch.resource_spans
      for scope in source.scope_spans for span in scope.spans]
+  inner_spans: "[span for _, span in spans if span.parent_span_id]"
   origin: min(span.start_time_unix_nano for _, span in spans)
 
 tables:
@@ -44,7 +45,7 @@ tables:
     hidden: true
     rows: for service, span in spans
     let:
-      children: (c for _, c in spans if (c.trace_id, c.parent_span_id) == (span.trace_id, span.span_id))
+      children: (c for c in inner_spans if (c.trace_id, c.parent_span_id) == (span.trace_id, span.span_id))
     columns:
       service: service
       name: span.name
