@@ -245,3 +245,12 @@ def test_one_message_an_ignored_column_and_an_empty_record(encode, here, schema,
     assert encode("empty.csv", "-o", "out.hex").status == 0
     back = prototab.read("out.hex", schema=schema, message="Parcel", shape="nested")["parcel"]
     assert [row.id for row in back.rows] == [0, 1]
+
+
+def test_texts_that_repeat_keep_their_rows(here):
+    here({"tree.proto": "message Tree { optional int32 n = 1; optional Tree next = 2; }"})
+    texts = ['{"n":1}', None, '{"n":2}', '{"n":1}']
+    records = prototab.encode(pyarrow.table({"next": texts}), "tree.proto")
+    assert records == [b"\x12\x02\x08\x01", b"", b"\x12\x02\x08\x02", b"\x12\x02\x08\x01"]
+    with pytest.raises(prototab.ConversionError, match="in row 5 .*`next.n`"):
+        prototab.encode(pyarrow.table({"next": [*texts, '{"n":"x"}']}), "tree.proto")

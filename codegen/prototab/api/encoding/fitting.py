@@ -16,7 +16,16 @@ import orjson
 
 from prototab.api.containers.frames import plain_value
 from prototab.api.encoding import scalars, well_known, wire
-from prototab.api.encoding.model import Field, Messages, Misfit, Values, arrow, compute, each
+from prototab.api.encoding.model import (
+    Field,
+    Messages,
+    Misfit,
+    Values,
+    arrow,
+    compute,
+    each,
+    is_text,
+)
 from prototab.runtime.descriptors import find_class, is_map, is_repeated, is_wrapper
 from prototab.runtime.inputs.field_names import field_named
 from prototab.runtime.tables.members import members
@@ -88,12 +97,24 @@ class Fitter:
                 fitted = scalars.fitted(field, items, is_hex)
         yield Field(field, offsets, fitted)
 
-    def _messages(self, field: Any, values: Values, is_json: bool, named: Any) -> Messages:
+    def _messages(self, field: Any, values: Values, is_json: bool, named: Any) -> Any:
         message, length = field.message_type, len(values)
         of = field if is_map(field) else named if is_wrapper(message) else None
         if isinstance(values, list) or not (columns := _arrow_columns(message, values)):
-            return self._of_objects(message, values, is_json, of)
+            is_texts = not isinstance(values, list) and is_text(values.type)
+            return (self._of_texts if is_texts else self._of_objects)(message, values, is_json, of)
         return self.members(message, columns, length, is_json, of)
+
+    def _of_texts(self, message: Any, texts: Any, is_json: bool, of: Any = None) -> Any:
+        """Gives the messages' bytes. Parsing is slow and texts repeat, so each is parsed once."""
+        coded = texts.cast(arrow.large_string()).dictionary_encode()
+        try:
+            distinct = self._of_objects(message, coded.dictionary, is_json, of)
+        except Misfit as misfit:
+            if misfit.at is not None:
+                misfit.at = compute.index(coded.indices, misfit.at).as_py()
+            raise
+        return arrow.array(wire.records(distinct), arrow.large_binary()).take(coded.indices)
 
     def _of_objects(self, message: Any, values: Values, is_json: bool, of: Any = None) -> Messages:
         values = values if isinstance(values, list) else values.to_pylist()

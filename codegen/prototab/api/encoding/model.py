@@ -17,7 +17,8 @@ class Field(NamedTuple):
     offsets: Any
     """Message `n` has the items from `offsets[n]` to `offsets[n + 1]`. None if each has one."""
     items: "Messages | Any"
-    """Or an Arrow array of the field's own type, with no null. An enum's is int32."""
+    """Or an Arrow array of the field's own type, with no null. An enum's is int32, and a
+    message's holds its bytes."""
 
 
 class Messages(NamedTuple):
