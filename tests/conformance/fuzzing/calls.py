@@ -190,6 +190,8 @@ def replay(case, done):
         results[number] = _capsules(result)
         if name == "arrow_builder" and isinstance(noted[1], ArrowType):
             layouts[number] = noted[1].type
+        elif name == "cut":
+            assert noted[3] <= result[2] <= noted[4], "a record lies outside the window"
         elif name == "arrow" and result[0]:
             _check_array(layouts[noted[1].call.number], result[1])
     return len(results) == len(case)

@@ -21,6 +21,7 @@ from google.protobuf.message_factory import GetMessageClass
 import profile_tables
 import prototab
 from prototab.api.schemas import load_schema
+from prototab.runtime.inputs import binary
 from prototab.runtime.inputs.framings import _lengths
 from support import port, projects, round_trips, work
 from support.framings import FRAMES, framed
@@ -74,6 +75,8 @@ def workloads(chance):
     """Writes schemas into the current folder."""
     # The engine would otherwise leave all of so short a stream for Python to cut.
     _lengths.CHUNK = _lengths._FIRST_LOOK = 16
+    # Its batches then differ from Python's, which must not change how their bytes are counted.
+    binary._AUDITED = 2**14
     for source in _specs, _profiles, _known_formats, _random_schemas, _json_spans:
         yield from source(chance)
 
@@ -213,7 +216,7 @@ def _random_schemas(chance):
         Path(path := f"trip{seed}.proto").write_text(round_trips.schema_text(seed))
         root = load_schema([path])[0].message("Root")
         record = partial(_valid_record, chance, root)
-        binary = _drawn(3, lambda record=record: record().SerializeToString(), chance=chance)
+        encoded = _drawn(3, lambda record=record: record().SerializeToString(), chance=chance)
         lines = _drawn(2, partial(_json_line, chance, record), chance=chance)
         for shape in _SHAPES:
             read = partial(prototab.read, schema=path, message="Root", shape=shape)
@@ -222,14 +225,14 @@ def _random_schemas(chance):
                 options["time_unit"] = chance.choice([None, None, "us", "ns"])
                 name, convert = f"{path}, {shape}, {options}", _to(way, partial(read, **options))
                 yield Workload(
-                    f"{name} to {way}", convert, binary, options["framing"], GetMessageClass(root)
+                    f"{name} to {way}", convert, encoded, options["framing"], GetMessageClass(root)
                 )
             for way in "arrow", "jsonl":
                 yield Workload(f"{path}, {shape}, JSON to {way}", _to(way, read), lines)
             command = partial(_to_parquet, "--schema", path, "--message", "Root", "--shape", shape)
-            yield Workload(f"{path}, {shape}, to Parquet", command, binary, "varint")
+            yield Workload(f"{path}, {shape}, to Parquet", command, encoded, "varint")
         for _ in range(4):
-            yield Workload(f"{path} and back", partial(_and_back, path, root), binary, "varint")
+            yield Workload(f"{path} and back", partial(_and_back, path, root), encoded, "varint")
 
 
 def _valid_record(chance, root):

@@ -36,10 +36,7 @@ def parse(
         if findings := passed_by_engine(request, records):
             return Unparsed(message, records), findings
     try:
-        if sum(map(len, records)) <= _AUDITED:
-            findings = _audited(root, records)
-        else:
-            findings = screened(root, [b"".join(records)])
+        findings = _findings_in(root, records)
         plain = records
         if findings.has_odd_entries:
             list(map(message.FromString, records))
@@ -61,8 +58,13 @@ def passed_by_engine(request: Request, records: Sequence[bytes]) -> Findings | N
     if seen is None or (request.expects_records and seen & HAS_FIELD_TWICE):
         return None
     if seen & HAS_UNKNOWN_FIELD and request.feed.inferred:
-        return screened(request.input.message.DESCRIPTOR, [b"".join(records)])
+        return _findings_in(request.input.message.DESCRIPTOR, records)
     return Findings()
+
+
+def _findings_in(root: Any, records: Sequence[bytes]) -> Findings:
+    is_small = sum(map(len, records)) <= _AUDITED
+    return _audited(root, records) if is_small else screened(root, [b"".join(records)])
 
 
 def screened(root: Any, pieces: Iterable[bytes]) -> Findings:
