@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from ..runtime.places import Place, Url
+from .console import WriteError
 
 STAGING = ".prototab-staging"
 """How the name of the folder of drafts begins. Only a killed run leaves one behind."""
@@ -21,10 +22,6 @@ Edit = tuple[Place, bytes | Iterable[bytes] | None]
 Steps = Generator[None, None, None]
 """Work that pauses after each piece, so that several files can be written side by side."""
 _WATCHED: ContextVar[list[tuple[Place, Place | None]] | None] = ContextVar("watched", default=None)
-
-
-class WriteError(OSError):
-    """It names the user's file, and not its draft. Making the content did not fail."""
 
 
 class Drafts:

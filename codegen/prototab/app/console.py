@@ -10,7 +10,6 @@ from contextvars import ContextVar
 
 from ..runtime.errors import Note
 from ..runtime.places import without_credentials
-from .atomic import WriteError
 from .units import with_unit
 
 _ERASE_LINE = "\r\x1b[K"
@@ -23,6 +22,10 @@ Progress = Callable[[int, int | None], None]
 Told = tuple[str, str | None, str]
 """A level, a place and a message."""
 _TOLD: ContextVar[list[Told] | None] = ContextVar("told", default=None)
+
+
+class WriteError(OSError):
+    """It names the user's file, and not its draft. Making the content did not fail."""
 
 
 class CommandError(Exception):

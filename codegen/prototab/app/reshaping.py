@@ -136,11 +136,17 @@ class _Rearranged(Rows):
         return self._changed(self._table.records())
 
     def batches(self, encoding: Encoding[Any]) -> Iterator[Any]:
-        columns, positions = self._table.columns, self._positions()
-        is_chosen = all(column in columns for column in self._wanted) and positions
-        if not is_chosen or encoding.is_reshaped or encoding.name == "survey":
-            return super().batches(encoding)
-        return self._table.source.batches(encoding.of_inner_rows(self._changed, chosen=positions))
+        own, wanted = _nullable(self._table.columns), _nullable(self._wanted)
+        inner, positions = self._table.source, self._positions()
+        if encoding.name == "survey" and not encoding.options["ids"]:
+            return inner.batches(encoding.of_inner_rows(self._changed))
+        if wanted and all(column in own for column in wanted):
+            if not (encoding.is_reshaped or encoding.name == "survey"):
+                return inner.batches(encoding.of_inner_rows(self._changed, chosen=positions))
+        elif all(column in wanted for column in own):
+            ids = [column.id for column in wanted]
+            return inner.batches(encoding.of_inner_rows(self._changed, widened=ids))
+        return super().batches(encoding)
 
     def _positions(self) -> list[int | None]:
         return [self._places.get(key) for key in _layout(self._wanted)]
@@ -152,6 +158,10 @@ class _Rearranged(Rows):
         if len(positions) > 1 and None not in positions:
             return map(itemgetter(*positions), records)
         return (tuple([None if at is None else row[at] for at in positions]) for row in records)
+
+
+def _nullable(columns: Sequence[Column]) -> list[Column]:
+    return [column._replace(nullable=True) for column in columns]
 
 
 def _layout(columns: Sequence[Column]) -> list[tuple[str, bool]]:
@@ -210,8 +220,8 @@ def _with_origin(parts: Sequence[tuple[str, AnyTable]], columns: Sequence[Column
 
 def with_all(table: AnyTable, columns: Sequence[Column]) -> AnyTable:
     """The table's own rows may have quicker ways to their batches."""
-    own = [column._replace(nullable=True) for column in table.columns]
-    return table if columns in (own, table.columns) else with_columns(table, columns)
+    is_alike = columns in (_nullable(table.columns), table.columns)
+    return table if is_alike else with_columns(table, columns)
 
 
 class _Stacked(Rows):

@@ -7,8 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from prototab.app import destination
-from prototab.app.atomic import WriteError
-from prototab.app.console import UsageError, cause_of, report
+from prototab.app.console import UsageError, WriteError, cause_of, report
 from prototab.app.main import status_of
 from prototab.app.options import column_names
 from prototab.runtime.inputs.framings import FRAMINGS, splitter

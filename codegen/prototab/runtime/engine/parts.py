@@ -84,7 +84,7 @@ class Parts:
         """A run of the plan on a part, or on all of the input. If it `is_partial`, it does not
         compute what only other cells need.
         """
-        data, before = (self._encoded(part.batches), part.before) if part else (self._whole(), 0)
+        data, before = (self._encoded(part.batches), part.before) if part else (self.whole(), 0)
         text = with_params(plan.text, self._params)
         parsed = _parsed_plan(self.engine, text, tuple(cells) if is_partial else None)
         run = self.engine.start(parsed, self.schema, data, before, cells, order, limit, FINE_EPOCH)
@@ -99,7 +99,7 @@ class Parts:
         number = self._input.message.DESCRIPTOR.fields_by_name[field].number
         return int(self.engine.count_items(windows_of(records.records), number))
 
-    def _whole(self) -> object:
+    def whole(self) -> object:
         if self.stream is not None:
             return self._encoded(self.stream.batches())
         if self._raw is None:

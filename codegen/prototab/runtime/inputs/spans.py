@@ -38,9 +38,13 @@ class Spans(Sequence[bytes]):
         return [window[start : start + length] for start, length in pairs]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        if len(self.window) > _LARGEST_WINDOW:  # It is all of an input.
-            return list, (list(self),)
-        return Spans, (self.window, self.spans, self.size)
+        """With only its own stretch of the window, which may be all of an input."""
+        numbers = memoryview(self.spans).cast("Q")
+        start, end = (numbers[0], numbers[-2] + numbers[-1]) if numbers else (0, 0)
+        # One subtraction of long integers moves every span, far sooner than a loop would.
+        shift = int.from_bytes(start.to_bytes(16, "little") * len(self), "little")
+        spans = (int.from_bytes(self.spans, "little") - shift).to_bytes(len(self.spans), "little")
+        return Spans, (self.window[start:end], spans, self.size, self.census)
 
 
 class Cutter:

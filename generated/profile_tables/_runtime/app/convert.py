@@ -10,9 +10,17 @@ from ..runtime.errors import ConversionError
 from ..runtime.extras import require
 from ..runtime.places import Place, Url, place_of
 from . import destination
-from .atomic import WriteError
 from .catalog import Catalog
-from .console import CommandError, UsageError, cause_of, progress, read_so_far, report, some_of
+from .console import (
+    CommandError,
+    UsageError,
+    WriteError,
+    cause_of,
+    progress,
+    read_so_far,
+    report,
+    some_of,
+)
 from .extension import Finished
 from .formats import FORMATS, requested_format, to_terminal
 from .heading import Heading

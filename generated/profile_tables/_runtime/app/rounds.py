@@ -13,9 +13,8 @@ from ..runtime.parallel import CORES, usable_cores
 from ..runtime.places import Place, Url, place_of
 from ..runtime.spool import pickled
 from ..runtime.table import AnyTable
-from .atomic import WriteError
 from .catalog import Catalog
-from .console import CommandError, cause_of, log_progress, progress, read_so_far, report
+from .console import CommandError, WriteError, cause_of, log_progress, progress, read_so_far, report
 from .extension import Finished
 from .jobs import FAULTS, STANDARD_INPUT, Failure, Job, Task, Wanted, observed, prepare, tables_of
 from .options import Options
@@ -41,7 +40,8 @@ class Rounds:
     ) -> None:
         self._catalog, self._jobs, self._options, self._run = catalog, jobs, options, run
         self._wanted = wanted._replace(twice=False, surveyed=False)
-        self._said: set[tuple[int, str]] = set()
+        self.said: set[tuple[int, str]] = set()
+        """The warnings, each with the position of its job."""
         self.failures: dict[int, Failure] = {}
         """By the position of the job."""
 
@@ -53,8 +53,8 @@ class Rounds:
             for at, outcome in outcomes:
                 place = self._jobs[at].place
                 for warning in outcome.warnings:
-                    if (at, warning) not in self._said:
-                        self._said.add((at, warning))
+                    if (at, warning) not in self.said:
+                        self.said.add((at, warning))
                         report("warning", warning, place)
                 if outcome.fault is None:
                     yield at, pickle.loads(outcome.result)

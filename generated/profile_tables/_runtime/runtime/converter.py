@@ -76,6 +76,10 @@ class Converter(Generic[_Tables]):
             }
         return self._with(self._given | checked)
 
+    def values(self) -> dict[str, object]:
+        """Of all its parameters."""
+        return with_defaults(self.params, self._given)
+
     def _with(self, given: dict[str, object]) -> "Converter[_Tables]":
         made = object.__new__(type(self))
         vars(made).update(vars(self), _given=given)
@@ -220,7 +224,7 @@ class Converter(Generic[_Tables]):
         with self.naming_the_tool():
             if (trace := self.trace) is None:
                 raise ValueError("it gives tables, and no trace")
-            values = with_defaults(self.params, self._given)
+            values = self.values()
             opened, message = self._read(data, values, in_batches)
             is_held = isinstance(message, Records) and trace.passes is None
             if is_held:
@@ -262,7 +266,7 @@ class Converter(Generic[_Tables]):
     ) -> tuple[Any, Iterator[AnyTable | Placeholder]]:
         """The input, and its tables, each of which is set up only when it is reached."""
         data = data.opened(self.input) if isinstance(data, Feed) else data
-        values = with_defaults(self.params, self._given)
+        values = self.values()
         opened, message = self._read(data, values, in_batches, copies)
         if isinstance(message, Records):
             if not any(shape.streams for shape in self.shapes):

@@ -29,7 +29,11 @@ class NativeRows(Loops):
         In place of a plan, a text says why there is none, as the words that follow "it".
         """
         super().__init__(like.shape, like.positions, like.loop)
-        self._plain, self._parts, self._plan, self._engine = plain, parts, plan, parts.engine
+        shape = like.shape
+        self._is_cut = isinstance(plan, Plan) and plan.piecewise is not None and not shape.order_by
+        would_hold = parts.stream is not None and shape.streams and not self._is_cut
+        self.plan = WOULD_HOLD if would_hold and isinstance(plan, Plan) else plan
+        self.plain, self.parts, self._engine = plain, parts, parts.engine
 
     def declared(self) -> Iterator[Record]:
         columns = self.shape.columns
@@ -39,13 +43,16 @@ class NativeRows(Loops):
         return chain.from_iterable(self._pieces(cells, way, lambda rest: [rest.declared()]))
 
     def batches(self, encoding: Encoding[Any]) -> Iterator[Any]:
-        way = way_of(self._engine, self._parts.schema, encoding)
+        way = way_of(self._engine, self.parts.schema, encoding)
         if not (way and self.positions):
-            return self._plain().batches(encoding)
-        ids, cells = [self.shape.columns[at].id for at in self.positions], self.positions
+            return self.plain().batches(encoding)
+        own = {self.shape.columns[at].id: at for at in self.positions}
+        ids = needed = [*(encoding.widened or own)]
         if is_partial := encoding.name == "survey":
             needed = [*encoding.options["ids"], *(key.column for key in self.shape.order_by)]
-            cells = [cells[ids.index(id_)] for id_ in needed if id_ in ids]
+            needed += ids * encoding.options["is_thorough"]
+            needed = [id_ for id_ in dict.fromkeys(needed) if id_ in ids]
+        cells = [own.get(id_, len(self.shape.columns)) for id_ in needed]
         spreads = sorted((ids.index(k.column.id), k.keys, k.steps()) for k in encoding.spread)
         reshaping = encoding.first_cells, spreads, encoding.chosen, encoding.table.hex_fields
         return self._pieces(
@@ -65,12 +72,9 @@ class NativeRows(Loops):
         reshaping: tuple[object, ...] | None = None,
     ) -> Iterator[Any]:
         """The engine gives a batch whole or not at all, so no row is lost or written twice."""
-        engine, shape, plan, parts = self._engine, self.shape, self._plan, self._parts
-        is_cut = isinstance(plan, Plan) and plan.piecewise is not None and not shape.order_by
-        if isinstance(plan, Plan) and parts.stream is not None and shape.streams and not is_cut:
-            plan = WOULD_HOLD
+        engine, shape, plan, parts = self._engine, self.shape, self.plan, self.parts
         if isinstance(plan, str):
-            yield from parts.fallbacks.watching(shape.name, f"it {plan}", in_python(self._plain()))
+            yield from parts.fallbacks.watching(shape.name, f"it {plan}", in_python(self.plain()))
             return
         places = {
             column.id: cells.index(at) for at, column in enumerate(shape.columns) if at in cells
@@ -95,7 +99,7 @@ class NativeRows(Loops):
             return lambda: (part, _started(natively(part), ahead)), bool(ahead)
 
         each: Iterable[Part | None] = [None]
-        if is_cut and parts.stream is not None:
+        if self._is_cut and parts.stream is not None:
             each = parts.of_stream(plan, way.part_size, way.is_timely)
         for part, batches in in_order(map(work, each if left else ())):
             done, reason = 0, None
@@ -106,7 +110,7 @@ class NativeRows(Loops):
             except engine.Declined as error:
                 reason = str(error)
             if reason:
-                rest, numbers = self._plain(), count(done)
+                rest, numbers = self.plain(), count(done)
                 if part or done:
                     rows = rest.loop(part.items(), part.before) if part else rest.declared()
                     counted = zip(islice(rows, done, left), numbers, strict=False)

@@ -32,7 +32,8 @@ def way_of(engine: Any, schema: object, encoding: Encoding[Any]) -> Way | None:
     if encoding.name in _FORMATS:
         return _lines(engine, encoding)
     if encoding.name == "survey":
-        return _survey(engine, **encoding.options)
+        options = encoding.options
+        return _survey(engine, options["ids"], options["add"], options["most"])
     # Before pyarrow 14, a schema cannot be handed over.
     if hasattr(encoding.options.get("schema"), "__arrow_c_schema__"):
         return _arrow(engine, schema, encoding)

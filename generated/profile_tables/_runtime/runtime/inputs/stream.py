@@ -27,6 +27,20 @@ class Batch(NamedTuple):
     """About how many bytes of the input they took."""
 
 
+Packed = tuple[Sequence[bytes], int, bool]
+"""A batch for a spool: its records, its size, and whether the engine has checked them."""
+
+
+def packed(batch: Batch) -> Packed:
+    return encoded(batch.messages), batch.size, isinstance(batch.messages, Unparsed)
+
+
+def unpacked(message: type[Message], batch: Packed) -> Batch:
+    records, size, is_checked = batch
+    messages = Unparsed(message, records)
+    return Batch(messages if is_checked else list(messages), size)
+
+
 class Stream(NamedTuple):
     batches: Iterator[Batch]
     again: Callable[[], Iterator[Batch]] | None = None
@@ -170,7 +184,7 @@ class _Repeatable:
         from ..spool import Spool
 
         self._unread, self._message = unread, message
-        self._spool: Spool[tuple[Sequence[bytes], int, bool]] = Spool()
+        self._spool: Spool[Packed] = Spool()
         self._failure: Exception | None = None
         self._lock = threading.Lock()
 
@@ -178,24 +192,19 @@ class _Repeatable:
         at = 0
         while True:
             with self._lock:
-                batch = self._stored(at) if at < len(self._spool) else self._next()
+                is_stored = at < len(self._spool)
+                batch = unpacked(self._message, self._spool[at]) if is_stored else self._next()
             if batch is None:
                 return
             at += 1
             yield batch
-
-    def _stored(self, at: int) -> Batch:
-        records, size, is_checked = self._spool[at]
-        messages = Unparsed(self._message, records)
-        return Batch(messages if is_checked else list(messages), size)
 
     def _next(self) -> Batch | None:
         if self._failure:
             raise self._failure
         try:
             if batch := next(self._unread, None):
-                is_checked = isinstance(batch.messages, Unparsed)
-                self._spool.add((encoded(batch.messages), batch.size, is_checked))
+                self._spool.add(packed(batch))
         except Exception as error:  # A later pass must not take this for the end.
             self._failure = error
             raise

@@ -50,12 +50,14 @@ class Unnamed:
 class Encoding(Generic[_Batch]):
     """How a writer wants its batches. A maker of rows that knows it by name may be quicker."""
 
+    widened: Sequence[str] = ()
+    """The ids of the columns that the rows are to have, if they lack some, which are null."""
     first_cells: Sequence[str] = ()
     """What the table has before the cells of the rows that are asked."""
     spread: Sequence[Any] = ()
     """The `Keys` of their columns that still hold pairs, where the table has one for each key."""
     chosen: Sequence[int] = ()
-    """Which of the cells that these two make the table has, unless it has all."""
+    """Which of the cells that these make the table has, unless it has all."""
 
     def __init__(
         self,
@@ -80,8 +82,9 @@ class Encoding(Generic[_Batch]):
         self, change: Callable[[Iterable[Record]], Iterable[Record]], **told: object
     ) -> "Encoding[_Batch]":
         """For rows that `change` makes these of. Attributes tell a quicker maker what it does."""
-        made = Encoding(self.name, self.table, lambda records: self.of_records(change(records)))
-        vars(made).update(vars(self) | vars(made), options=self.options, **told)
+        made = Encoding("", self.table, lambda records: self.of_records(change(records)))
+        if not self.widened:  # A maker does that first, so it can be told of no change before it.
+            vars(made).update(vars(self) | vars(made), name=self.name, options=self.options, **told)
         return made
 
 
@@ -138,11 +141,15 @@ def surveying(
     ids: Sequence[str] = (),
     add: Callable[[Any], None] = lambda _: None,
     most: int = 2**62,
+    is_thorough: bool = False,
 ) -> Encoding[int]:
     """Each batch is a number of rows. A quicker maker tells `add` what they have in the spread
-    columns with those `ids`, for `most` rows at a time.
+    columns with those `ids`, for `most` rows at a time. If it `is_thorough`, the other cells are
+    computed too, so that their faults show.
     """
-    return Encoding("survey", table, of_records, None, ids=ids, add=add, most=most)
+    return Encoding(
+        "survey", table, of_records, None, ids=ids, add=add, most=most, is_thorough=is_thorough
+    )
 
 
 def held(records: Sequence[Record]) -> Rows:
