@@ -109,7 +109,8 @@ bool Machine::advance(const Node& block, bool first, bool release) {
   auto resume = [&](int at) __attribute__((always_inline)) -> const Clause* {
     for (; at >= 0; at = clauses[at].outer) {
       const Clause& loop = clauses[at];
-      if (release) arena.release(loops_[loop.slot].mark);
+      if (release)
+        arena.release(loops_[loop.slot].mark), first_renewed = std::min(first_renewed, loop.slot);
       if (take(loop, slots_[loop.slot].integer + 1)) return &loop + 1;
     }
     return nullptr;

@@ -56,6 +56,8 @@ class Machine {
   Value list_since(size_t start);
 
   Host& host;
+  // `advance` lowers it to the slot of each loop that goes on. What is bound before stays as it is.
+  uint32_t first_renewed = 0;
   Arena arena;
   Buffer scratch;
   std::vector<Value> stack;

@@ -35,6 +35,13 @@ void Rows::reshape(Value first_cells, std::vector<Spread> spreads,
   is_reshaped_ = true, first_cells_ = first_cells.size;
 }
 
+// Whether the cell comes from an outer loop, which is still at the item of the row before.
+bool Rows::is_as_before(size_t column) const {
+  const Node& node = table_.operands[selection_.columns[column]];
+  bool is_name = !node.evaluate || node.evaluate == Machine::force;
+  return is_name && node.slot < machine_.first_renewed && selection_.order.empty();
+}
+
 const Value* Rows::next() {
   const Value* cells = next_in_order();
   if (!cells || !is_reshaped_) return cells;
@@ -42,7 +49,7 @@ const Value* Rows::next() {
   const Value* from = cells;
   for (Spreader& spreader : spreaders_) {
     to = std::copy(from, cells + spreader.column(), to);
-    spreader.spread(cells[spreader.column()], to);
+    if (!is_as_before(spreader.column())) spreader.spread(cells[spreader.column()], to);
     to += spreader.width(), from = cells + spreader.column() + 1;
   }
   std::copy(from, cells + selection_.columns.size(), to);
@@ -58,6 +65,7 @@ const Value* Rows::next() {
 }
 
 [[gnu::always_inline]] inline bool Rows::compute() {
+  if (started_) machine_.first_renewed = UINT32_MAX;
   finished_ = finished_ || !machine_.advance(table_, !started_, true);
   started_ = true;
   if (finished_) return false;

@@ -37,6 +37,7 @@ class Rows {
 
  private:
   const Value* next_in_order();
+  bool is_as_before(size_t column) const;
   bool compute();
   void sort();
 

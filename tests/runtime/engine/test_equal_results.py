@@ -190,3 +190,21 @@ def test_keys_in_long_lists(project):
     data = made.load("protos.port_pb2").Port(ships=ships).SerializeToString()
     watched = compare(made.load("tools.p"), data, ["rows"])
     assert watched.starts and not watched.declines
+
+
+@pytest.mark.parametrize("more", [{}, {"order_by": "kind"}])
+def test_a_spread_column_of_an_outer_loop(project, more):
+    rows = "for ship in msg.ships for crate in ship.crates if crate.kind"
+    columns = {
+        "kind": "crate.kind",
+        "state": {"spread": "ship.states"},
+        "fee": {"spread": "msg.fees"},
+    }
+    made = project(port.PROTOS | port.spec("p", {"t": {"rows": rows, "columns": columns, **more}}))
+    ships = [
+        {"states": states, "crates": [{"kind": kind} for kind in kinds]}
+        for states, kinds in [({"a": 1}, [4, 1]), ({"a": 0}, [0]), ({"b": 7}, [0, 3, 2]), ({}, [5])]
+    ]
+    port_ = made.generate().load("protos.port_pb2").Port(ships=ships, fees={"dock": 2})
+    watched = compare(made.load("tools.p"), port_.SerializeToString())
+    assert watched.starts and not watched.declines
