@@ -162,14 +162,16 @@ class Copier {
 
 }  // namespace
 
-void fill(Column& table, Rows& rows, size_t size) {
-  const size_t width = rows.width();
-  require(table.children.size() == width, "the schema does not fit the plan");
+void fill(Column& table, Rows& rows, size_t size, bool is_whole) {
+  const size_t width = rows.width() - is_whole;
+  require(is_whole ? width < table.children.size() : width == table.children.size(),
+          "the schema does not fit the plan");
   Filler filler(rows.host());
   const auto* columns = table.children.data();
   for (size_t next_look = 1; const Value* cells = rows.next();) {
     size_t row = table.append();
     for (size_t at = 0; at < width; ++at) filler.store(*columns[at], row, cells[at]);
+    if (is_whole) filler.store_members(table, row, cells[width], width);
     if (table.length < next_look) continue;
     // Measuring takes as long as a row does, so it waits until the size may be near.
     size_t filled = table.size(table.length);

@@ -22,7 +22,7 @@ struct Builder {
             "the schema does not fit the plan");
     ArrowSchema without_columns = schema;
     without_columns.n_children = 0;
-    auto table = std::make_unique<Column>(without_columns, false);
+    auto table = std::make_unique<Column>(without_columns, is_whole);
     for (size_t at = 0; at < lossless.size(); ++at) {
       table->children.push_back(std::make_unique<Column>(*schema.children[at], lossless[at]));
     }
@@ -30,15 +30,19 @@ struct Builder {
   }
 
   Object described, layout;
+  bool is_whole;
   std::vector<bool> lossless;
   std::vector<std::unique_ptr<Column>> spare;
 };
 
-// arrow_builder(SCHEMA, ARROW-SCHEMA, LOSSLESS), which is a flag for each column.
+// arrow_builder(SCHEMA, ARROW-SCHEMA, LOSSLESS, IS-WHOLE). LOSSLESS has a flag for each column, and
+// `fill` says what IS-WHOLE means.
 Object arrow_builder(PyObject* arguments) {
   PyObject *described, *layout, *flags;
-  unpack(arguments, "OOO", &described, &layout, &flags);
-  auto builder = std::make_unique<Builder>(Builder{shared(described), shared(layout), {}, {}});
+  int is_whole;
+  unpack(arguments, "OOOp", &described, &layout, &flags, &is_whole);
+  auto builder =
+      std::make_unique<Builder>(Builder{shared(described), shared(layout), is_whole != 0, {}, {}});
   for_each(flags, [&](PyObject* flag) { builder->lossless.push_back(flag == Py_True); });
   return enclosed(std::move(builder));
 }
@@ -59,7 +63,7 @@ Object arrow(PyObject* arguments) {
   std::unique_ptr<Column> table = builder.take();
   std::vector<Value> refined;
   run.work([&](Rows& rows) {
-    fill(*table, rows, size_t(size));
+    fill(*table, rows, size_t(size), builder.is_whole);
     if (!table->length) return;
     for (size_t at : hand_over(*table, refines, batch)) refined.push_back(of_int(int64_t(at)));
   });

@@ -2,6 +2,8 @@
 // the meaning that `runtime/tables/structs.py` gives it.
 #pragma once
 
+#include <array>
+
 #include "column.h"
 #include "json.h"
 
@@ -13,7 +15,7 @@ struct Decoding {
   struct Step {
     uint32_t tag = 0;  // With the wire type of one value.
     Action action = Action::Other;
-    uint64_t oneof_bit = 0;
+    uint64_t bit = 0;          // Of a field or a oneof that must not come twice.
     Column* column = nullptr;  // Of one value.
     Column* list = nullptr;    // If the field is repeated.
     const Field* field = nullptr;
@@ -44,11 +46,14 @@ class Filler {
     }
   }
 
+  // In the children of `table`, from the one at `first` on.
+  void store_members(Column& table, size_t row, Value message, size_t first);
+
  private:
   // Of a map, which is stored once all its entries are known.
   struct Entry {
     const Decoding::Step* step;
-    Value key, value;
+    std::array<Value, 2> parts;  // The key and the value.
   };
 
   static constexpr const char* kMisfit = "a value does not fit its column";

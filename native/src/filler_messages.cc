@@ -7,7 +7,7 @@ namespace {
 
 using Action = Decoding::Action;
 
-constexpr const char* kTwice = "a message is in several parts, or has a field twice";
+constexpr const char* kTwice = "a message is in several parts, or has a field or a oneof twice";
 
 Action action_for(const Field& field, Layout layout) {
   if (field.enum_type) return layout == Layout::Text ? Action::Enum : Action::Other;
@@ -30,17 +30,22 @@ bool is_zero_if_unset(const Field& field) {
 }
 
 [[gnu::noinline]] std::shared_ptr<Decoding> new_decoding(Column& column, const Schema& schema,
-                                                         TypeId id) {
+                                                         TypeId id, size_t first = 0) {
   const MessageType& type = schema[id];
   auto made = std::make_shared<Decoding>(Decoding{id, well_known(type), {}, {}});
   if (column.layout != Layout::Struct) return made;
-  require(column.children.size() == type.fields.size(), "a struct does not fit its message");
+  require(column.children.size() == first + type.fields.size(),
+          "a struct does not fit its message");
   std::map<uint16_t, int> members;
   for (const Field& field : type.fields) ++members[field.oneof];
-  std::map<uint16_t, size_t> bits;
+  size_t bits = 0;
+  std::map<uint16_t, uint64_t> oneof_bits;
+  for (auto [oneof, count] : members) {
+    if (oneof && count > 1) oneof_bits[oneof] = uint64_t(1) << bits++ % 64;
+  }
   for (size_t at = 0; at < type.fields.size(); ++at) {
     const Field& field = type.fields[at];
-    Column& member = *column.children[at];
+    Column& member = *column.children[first + at];
     member.is_null_if_absent =
         field.has_presence && (column.is_lossless || !field.has_default || field.oneof);
     Decoding::Step& step = made->steps.add(field.number);
@@ -54,9 +59,10 @@ bool is_zero_if_unset(const Field& field) {
       require(step.column->children.size() == 2, "a struct does not fit its message");
       step.action = Action::Entry;
     }
-    if (field.oneof && members[field.oneof] > 1) {
-      size_t bit = bits.emplace(field.oneof, bits.size()).first->second;
-      step.oneof_bit = uint64_t(1) << bit % 64;
+    step.bit = oneof_bits[field.oneof];
+    if (!step.bit && !step.list && (step.action == Action::Text || step.action == Action::Struct)) {
+      if (bits < 64) step.bit = uint64_t(1) << bits++;
+      else step.action = Action::Other;
     }
     if (!field.is_repeated && !member.is_null_if_absent && !is_zero_if_unset(field)) {
       made->defaults.push_back(step);
@@ -72,6 +78,12 @@ bool is_zero_if_unset(const Field& field) {
   if (!usually(bool(column.decoding))) column.decoding = new_decoding(column, schema_, type);
   require(column.decoding->type == type, kMisfit);
   return *column.decoding;
+}
+
+void Filler::store_members(Column& table, size_t row, Value message, size_t first) {
+  require(message.type == Type::Message, kMisfit);
+  if (!table.decoding) table.decoding = new_decoding(table, schema_, message.message, first);
+  store_struct(table, row, message.string(), message.message);
 }
 
 void Filler::store_message(Column& column, size_t row, Value message) {
@@ -96,7 +108,7 @@ void Filler::store_message(Column& column, size_t row, Value message) {
 void Filler::store_struct(Column& column, size_t row, std::string_view message, TypeId type) {
   const Decoding& decoding = decoding_of(column, type);
   column.present[row] = true;
-  uint64_t oneofs = 0;
+  uint64_t seen = 0;
   size_t first_entry = SIZE_MAX;
   for (Wire wire(message); !wire.done();) {
     uint32_t tag = wire.tag();
@@ -106,25 +118,24 @@ void Filler::store_struct(Column& column, size_t row, std::string_view message, 
       else wire.skip(tag);
       continue;
     }
-    require(!(oneofs & step.oneof_bit), "a oneof is set twice");
-    oneofs |= step.oneof_bit;
+    require(!(seen & step.bit), kTwice);
+    seen |= step.bit;
     Column& target = *step.column;
     size_t at = row;
     if (step.list) {
       if (step.action == Action::Entry) {
         first_entry = std::min(first_entry, entries_.size());
-        auto [key, value] = single_fields<2>(schema_[step.field->message], wire.delimited());
-        entries_.push_back({&step, key, value});
+        Entry& entry = entries_.emplace_back();
+        entry.step = &step;
+        read_fields(schema_[step.field->message], wire.delimited(), entry.parts);
         continue;
       }
       at = target.append();
       step.list->end_list(row);
     }
     if (step.action == Action::Text) {
-      require(!target.present[at], kTwice);
       target.store_string(at, wire.delimited());
     } else if (step.action == Action::Struct) {
-      require(!target.present[at], kTwice);
       store_struct(target, at, wire.delimited(), step.field->message);
     } else if (step.action == Action::Int64) {
       target.store(at, int64_t(wire.varint()));
@@ -174,19 +185,25 @@ void Filler::store_maps(size_t first, size_t row) {
   const size_t end = entries_.size();
   auto before = [](const Entry& left, const Entry& right) {
     if (left.step != right.step) return std::less<>()(left.step, right.step);
-    return compare(left.key, right.key) == Order::Less;
+    const Value &first = left.parts[0], &second = right.parts[0];
+    if (first.type != Type::Text) return compare(first, second) == Order::Less;
+    // Most differ in their first byte.
+    if (first.size && second.size && *first.data != *second.data) {
+      return uint8_t(*first.data) < uint8_t(*second.data);
+    }
+    return first.string() < second.string();
   };
   stable_sort_few(entries_.data() + first, entries_.data() + end, before);
   for (size_t at = first; at < end; ++at) {
     if (at + 1 < end && !before(entries_[at], entries_[at + 1])) continue;
-    const Entry entry = entries_[at];
-    Column& pairs = *entry.step->column;
+    const Decoding::Step& step = *entries_[at].step;
+    Column& pairs = *step.column;
     size_t place = pairs.append();
     pairs.present[place] = true;
-    entry.step->list->end_list(row);
-    store(*pairs.children[0], place, entry.key);
-    const Field& field = schema_[entry.step->field->message].fields[1];
-    store_field(*pairs.children[1], place, field, entry.value);
+    step.list->end_list(row);
+    store(*pairs.children[0], place, entries_[at].parts[0]);
+    const Field& field = schema_[step.field->message].fields[1];
+    store_field(*pairs.children[1], place, field, entries_[at].parts[1]);
   }
   entries_.resize(first);
 }

@@ -11,9 +11,8 @@ namespace prototab {
 
 // The values of a message that has just so many fields, none of them repeated.
 template <size_t kCount>
-[[gnu::always_inline]] inline std::array<Value, kCount> single_fields(const MessageType& type,
-                                                                      std::string_view message) {
-  std::array<Value, kCount> values;
+[[gnu::always_inline]] inline void read_fields(const MessageType& type, std::string_view message,
+                                               std::array<Value, kCount>& values) {
   for (size_t at = 0; at < kCount; ++at) values[at] = type.fields[at].unset;
   for (Wire wire(message); !wire.done();) {
     uint32_t tag = wire.tag(), place = type.places[tag >> 3] - 1;
@@ -31,6 +30,12 @@ template <size_t kCount>
       values[place] = decode(field.type, tag, wire);
     }
   }
+}
+
+template <size_t kCount>
+std::array<Value, kCount> single_fields(const MessageType& type, std::string_view message) {
+  std::array<Value, kCount> values;
+  read_fields(type, message, values);
   return values;
 }
 

@@ -218,4 +218,4 @@ def test_memory_does_not_grow_with_the_stream(made, name):
     event = pb.Event(id=1, name="n" * 1000)
     raw = framed("varint", [event if name == "scan" else pb.Log(events=[event])]) * 80_000
     result = made.python("-c", _GROWTH, name, input=raw, text=False)
-    assert result.stderr == b"" and int(result.stdout) < 40
+    assert result.returncode == 0 and int(result.stdout) < 40

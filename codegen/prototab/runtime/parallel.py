@@ -2,14 +2,17 @@
 
 import os
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
+from functools import partial
 from typing import Generic, TypeVar
 
 _T = TypeVar("_T")
 _MOST_THREADS = 16
 """One thread reads the input, and cannot keep more busy."""
+_WORTH_A_THREAD_SECONDS = 0.001
 
 CORES: ContextVar[int | None] = ContextVar("cores", default=None)
 """How many one conversion may use, where several share the machine."""
@@ -27,27 +30,36 @@ def cores() -> int:
 
 
 def in_order(works: Iterable[tuple[Callable[[], _T], bool]]) -> Iterator[_T]:
-    """The result of each work. It runs ahead, in a thread, if its flag says that it is worth one.
+    """The result of each work. If its flag allows, and the last took long enough to be worth it, it
+    runs ahead in a thread.
 
     A failure, also one to come up with the next work, is raised after the results before it.
     """
     running: deque[_Task[_T]] = deque()
-    most, pending = cores(), iter(works)
+    most, pending, seconds = cores(), iter(works), 0.0
+
+    def timed(work: Callable[[], _T]) -> _T:
+        nonlocal seconds
+        start = time.thread_time()
+        result = work()
+        seconds = time.thread_time() - start
+        return result
+
     while True:
         try:
-            work, is_large = next(pending)
+            work, may_be_ahead = next(pending)
         except Exception as error:
             while running:
                 yield running.popleft().result()
             if isinstance(error, StopIteration):
                 return
             raise
-        if is_ahead := is_large and most > 1:
-            running.append(_Task(work))
+        if is_ahead := may_be_ahead and most > 1 and seconds > _WORTH_A_THREAD_SECONDS:
+            running.append(_Task(partial(timed, work)))
         while running and (not is_ahead or len(running) > most or not running[0].is_alive()):
             yield running.popleft().result()
         if not is_ahead:
-            yield work()
+            yield timed(work)
 
 
 class _Task(threading.Thread, Generic[_T]):

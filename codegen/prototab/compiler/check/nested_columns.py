@@ -19,7 +19,10 @@ def nested_column(scope: Scope, message: e.Expression, field: FieldDescriptor) -
     value = cells.with_leaves(_stored(scope, message, field), lambda leaf: _leaf(scope, leaf))
     column = column_with(field.name, cells.plain_cell(value), value.type)
     doc = scope.catalog.comment(field)
-    return replace(column, lossless=column.kind == "nested", doc=doc, source=field.name)
+    member = (message.variable.name, field.number) if isinstance(message, e.Ref) else None
+    return replace(
+        column, lossless=column.kind == "nested", member=member, doc=doc, source=field.name
+    )
 
 
 def _stored(scope: Scope, message: e.Expression, field: FieldDescriptor) -> e.Expression:

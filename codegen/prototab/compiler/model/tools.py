@@ -39,6 +39,8 @@ class Column(Node):
     rows have: the text before and after the key in their ids."""
     lossless: bool = False
     """Whether the messages in its cells become structs as the `nested` shape has them."""
+    member: tuple[str, int] | None = None
+    """If it is a member of a message's struct: the message's variable, and the field's number."""
     role: str | None = None
     doc: str = ""
     source: str = ""

@@ -39,14 +39,19 @@ class NativeRows(Loops):
         # The cell after a plan's last is null.
         cells = [at if at in self.positions else len(columns) for at in range(len(columns))]
         way = to_records(self._engine, columns)
-        return chain.from_iterable(self._pieces(cells, way, lambda rest: [rest.declared()]))
+        return chain.from_iterable(
+            self._pieces(self.plan, cells, way, lambda rest: [rest.declared()])
+        )
 
     def batches(self, encoding: Encoding[Any]) -> Iterator[Any]:
-        way = way_of(self._engine, self.parts.schema, encoding)
-        if not (way and self.positions):
-            return self.plain().batches(encoding)
         own = {self.shape.columns[at].id: at for at in self.positions}
         ids = needed = [*(encoding.widened or own)]
+        # Arrow's columns are filled more quickly from a message than from its values.
+        is_all = ids == [column.id for column in self.shape.columns] and not encoding.chosen
+        whole = _of_whole_messages(self.plan) if is_all and encoding.name == "arrow" else None
+        way = way_of(self._engine, self.parts.schema, encoding, bool(whole))
+        if not (way and self.positions):
+            return self.plain().batches(encoding)
         if is_partial := encoding.name == "survey":
             needed = [*encoding.options["ids"], *(key.column for key in self.shape.order_by)]
             needed += ids * encoding.options["is_thorough"]
@@ -55,7 +60,8 @@ class NativeRows(Loops):
         spreads = sorted((ids.index(k.column.id), k.keys, k.steps()) for k in encoding.spread)
         reshaping = encoding.first_cells, spreads, encoding.chosen, encoding.table.hex_fields
         return self._pieces(
-            cells,
+            whole or self.plan,
+            [0] if whole else cells,
             way,
             lambda rest: rest.batches(encoding),
             is_partial,
@@ -64,6 +70,7 @@ class NativeRows(Loops):
 
     def _pieces(
         self,
+        plan: Plan | str,
         cells: Sequence[int],
         way: Way,
         in_python: Callable[[Loops], Iterable[Any]],
@@ -71,7 +78,7 @@ class NativeRows(Loops):
         reshaping: tuple[object, ...] | None = None,
     ) -> Iterator[Any]:
         """The engine gives a batch whole or not at all, so no row is lost or written twice."""
-        engine, shape, plan, parts = self._engine, self.shape, self.plan, self.parts
+        engine, shape, parts = self._engine, self.shape, self.parts
         if isinstance(plan, str):
             yield from parts.fallbacks.watching(shape.name, f"it {plan}", in_python(self.plain()))
             return
@@ -119,6 +126,10 @@ class NativeRows(Loops):
                 done = next(numbers)
             if not (left := left - done):
                 break
+
+
+def _of_whole_messages(plan: Plan | str) -> Plan | None:
+    return plan._replace(text=plan.whole) if isinstance(plan, Plan) and plan.whole else None
 
 
 def _started(batches: Iterator[_Taken], most: int) -> Iterator[_Taken]:

@@ -18,6 +18,8 @@ SHORT_BYTES, SHORT_RECORDS = 2**20, 2**14
 _TRUSTED_BYTES, _TRUSTED_RECORDS = 2**28, 1_000_000
 """Before it keeps more than this, it measures the whole."""
 _MOST_INNER_PASSES = 4
+_PASSES_BEFORE_KEEPING, _KEPT_BYTES = 3, 2**26
+"""Records that are still bytes, and take no more than this, are not read again and again."""
 
 
 class Batch(NamedTuple):
@@ -76,7 +78,8 @@ class Records(Sequence[Any]):
         self._last_pass = False
         self._open_passes: Counter[int] = Counter()
         """By thread."""
-        self._inner_passes = 0
+        self._inner_passes = self._passes = 0
+        self._is_unparsed = True
         self.size = 0
         """How many bytes its longest pass has had."""
         self._lock = threading.RLock()
@@ -147,6 +150,7 @@ class Records(Sequence[Any]):
             for batch in shared_pass(self, self._start_pass):
                 count, size = count + len(batch.messages), size + batch.size
                 self.size = max(self.size, size)
+                self._is_unparsed &= isinstance(batch.messages, Unparsed) or not batch.messages
                 yield batch
         finally:
             self._open_passes[thread] -= 1
@@ -155,12 +159,16 @@ class Records(Sequence[Any]):
     def _start_pass(self) -> Iterator[Batch]:
         with self._lock:
             unread, self._unread = self._unread, None
+            self._passes += 1
             if unread and (self._again or self._last_pass):
                 return unread
             if unread:
                 self._again = _Repeatable(unread, self._message).batches
             if self._again is None:
                 raise ValueError("the input can be read only once; save it to a file first")
+            is_small = self._count is not None and self.size <= _KEPT_BYTES
+            if self._passes > _PASSES_BEFORE_KEEPING and is_small and self._is_unparsed:
+                self._again = list(self._again()).__iter__
             return self._again()
 
 

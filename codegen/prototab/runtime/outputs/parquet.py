@@ -13,7 +13,6 @@ from .time_units import common_schema, time_positions
 
 _DICTIONARY_BYTES = 2**16
 """A column with more distinct values than fit is written plain, which is far quicker."""
-_WORTH_A_THREAD = 2**20
 
 
 def encode(table: Writable) -> Iterator[bytes]:
@@ -57,10 +56,7 @@ def encode_groups(schema: Any, groups: Iterable[Any]) -> Iterator[bytes]:
 
 def _files(groups: Iterable[Any]) -> Iterator[tuple[Any, bytes]]:
     _parquet()  # Its absence is to be told before any row is computed.
-    return in_order(
-        (partial(_file, group), group.get_total_buffer_size() >= _WORTH_A_THREAD)
-        for group in groups
-    )
+    return in_order((partial(_file, group), True) for group in groups)
 
 
 def _file(group: Any) -> tuple[Any, bytes]:

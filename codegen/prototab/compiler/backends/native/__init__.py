@@ -11,9 +11,11 @@ from prototab.compiler.backends.native.traces import item_of, metadata_of
 from prototab.compiler.backends.native.translator import Translator, require_plain_columns
 from prototab.compiler.backends.templates import render
 from prototab.compiler.model import expressions as e
+from prototab.compiler.model import types as t
 from prototab.compiler.model.tools import Column, Input, Table, TableGroup, Tool, TraceSection
 from prototab.compiler.model.variables import free_variables, needed
 from prototab.compiler.plan.costs import may_fail
+from prototab.runtime.descriptors import known_fields
 from prototab.runtime.engine.trace import METADATA, section_name
 
 VERSION = 6
@@ -25,6 +27,8 @@ class Plan:
     text: str
     piecewise: str | None = None
     """If it can run on parts of a stream: the field that it loops over, or "" for the records."""
+    whole: str | None = None
+    """If the columns are just the members of a message: a plan whose one cell is that message."""
 
 
 def plans_of(tool: Tool) -> tuple[dict[str, Plan], dict[str, str]]:
@@ -95,7 +99,25 @@ def _plan(tool: Tool, table: Table) -> Plan:
         cells += [_cell(translator, column) for column in table.columns]
     plan = ("plan", str(VERSION), *translator.prelude(), *loop, *cells)
     piecewise = _piecewise(plan, loop, translator.input, tool.input)
-    return Plan(text_of(plan), piecewise)
+    return Plan(text_of(plan), piecewise, _whole(tool, table))
+
+
+def _whole(tool: Tool, table: Table) -> str | None:
+    assert tool.input
+    targets = [clause.target for clause in table.loop if isinstance(clause, e.For)]
+    row = targets[-1] if targets else tool.input.variable
+    if not (isinstance(row, e.Variable) and isinstance(row.type, t.MessageType)):
+        return None
+    message, found = row.type.descriptor, [column.member for column in table.columns]
+    # An import may add extensions, and the engine would then know more fields than these.
+    if message.is_extendable or row.type.nullable or table.shared_as or table.order_by:
+        return None
+    if found != [(row.name, field.number) for field in known_fields(message)]:
+        return None
+    translator = Translator(tool, (*tool.bindings, *table.head, *table.body_head))
+    loop = translator.clauses(needed(table.loop, e.ref(row)), first_position="before")
+    cell = translator.term(e.ref(row))
+    return text_of(("plan", str(VERSION), *translator.prelude(), *loop, cell))
 
 
 def _cell(translator: Translator, column: Column) -> Term:

@@ -18,6 +18,8 @@ class Plan(NamedTuple):
     text: str
     piecewise: str | None = None
     """If it can run on parts of a stream: the field that it loops over, or "" for the records."""
+    whole: str | None = None
+    """If the columns are just the members of a message: a plan whose one cell is that message."""
 
 
 class Plans(NamedTuple):

@@ -12,7 +12,7 @@ from .messages import parser
 
 _FORMATS = {"gviz": 0, "jsonl": 1, "csv": 2}
 """The encodings that the engine writes as text, with its number for each."""
-_TEXT_BYTES, _RECORDS = 2**18, 512
+_TEXT_BYTES, _RECORDS, _FEW_ROWS = 2**18, 512, 2**12
 
 
 class Way(NamedTuple):
@@ -28,7 +28,8 @@ class Way(NamedTuple):
     """Whether a part may be shorter when its records are slow to come."""
 
 
-def way_of(engine: Any, schema: object, encoding: Encoding[Any]) -> Way | None:
+def way_of(engine: Any, schema: object, encoding: Encoding[Any], is_whole: bool) -> Way | None:
+    """If it `is_whole`, a row's last cell is a message, whose members are the last columns."""
     if encoding.name in _FORMATS:
         return _lines(engine, encoding)
     if encoding.name == "survey":
@@ -36,7 +37,7 @@ def way_of(engine: Any, schema: object, encoding: Encoding[Any]) -> Way | None:
         return _survey(engine, options["ids"], options["add"], options["most"])
     # Before pyarrow 14, a schema cannot be handed over.
     if hasattr(encoding.options.get("schema"), "__arrow_c_schema__"):
-        return _arrow(engine, schema, encoding)
+        return _arrow(engine, schema, encoding, is_whole)
     return None
 
 
@@ -60,13 +61,16 @@ def _survey(engine: Any, ids: Sequence[str], add: Callable[[Any], None], most: i
         add(tallies)
         return count
 
-    return Way(lambda run: engine.survey(run, len(ids), most), finish, 2**21, 16)
+    # One who asks for few rows at a time may want only the first.
+    pace = (2**21, 16) if most > _FEW_ROWS else (2**18, 0)
+    return Way(lambda run: engine.survey(run, len(ids), most), finish, *pace)
 
 
-def _arrow(engine: Any, schema: object, encoding: Encoding[Any]) -> Way:
+def _arrow(engine: Any, schema: object, encoding: Encoding[Any], is_whole: bool) -> Way:
     table, options = encoding.table, encoding.options
     lossless = [column.lossless for column in table.columns]
-    builder = engine.arrow_builder(schema, options["schema"].__arrow_c_schema__(), lossless)
+    layout = options["schema"].__arrow_c_schema__()
+    builder = engine.arrow_builder(schema, layout, lossless, is_whole)
 
     def take(run: Any) -> Any:
         return engine.arrow(run, builder, options["size"], table.time_unit is None)
