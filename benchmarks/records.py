@@ -31,7 +31,7 @@ _ENVIRONMENT = Environment(
 )
 _WITHOUT_DEPENDENCIES = "tfx-bsl", "tensorflow-metadata"
 """Their decoder needs neither TensorFlow nor Beam."""
-_COPIES = 30
+_COPIES, _FILES = 30, 8
 # A child's `ru_maxrss` starts at its parent's size, and this does not.
 _COMMAND = """
 import atexit, sys
@@ -108,6 +108,23 @@ class Records:
             long.write_bytes((self._folder / stream.file).read_bytes() * _COPIES)
             for ending in "parquet", "csv":
                 self._on_cores(name, long, self._folder / f"long.{ending}")
+            long.unlink()
+
+    def many_files(self) -> None:
+        print(
+            f"CPU seconds to Parquet: {_FILES} copies of a stream as files, against one of them all"
+        )
+        for name, stream in STREAMS.items():
+            data, folder = (self._folder / stream.file).read_bytes(), self._folder / "copies"
+            folder.mkdir()
+            for number in range(_FILES):
+                (folder / f"{number}.{stream.file}").write_bytes(data)
+            (long := self._folder / f"long.{stream.file}").write_bytes(data * _FILES)
+            more = stream.shape, "--table", stream.table, "-o", "out.parquet"
+            works = [partial(self._convert, name, source, *more) for source in (folder, long)]
+            works[0]()
+            report(name, *in_turn([lambda w=w: w().cpu for w in works], self._rounds))
+            shutil.rmtree(folder)
             long.unlink()
 
     def _on_cores(self, name: str, source: Path, output: Path) -> None:

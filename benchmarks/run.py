@@ -63,6 +63,9 @@ class Benchmarks:
     def cores(self) -> None:
         self._records.cores()
 
+    def many_files(self) -> None:
+        self._records.many_files()
+
     def encode(self) -> None:
         self._records.encode()
 
@@ -185,6 +188,7 @@ def main() -> None:
         "to_arrow",
         "to_parquet",
         "cores",
+        "many_files",
         "encode",
         "converters",
         "peers",

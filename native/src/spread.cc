@@ -36,11 +36,19 @@ void Seen::add(Value value) {
   else if (value.type == Type::Message) messages.insert(value.message);
 }
 
-size_t survey(Rows& rows, size_t most, std::vector<ByKey<Tally>>& columns) {
+static bool holds_something(Value cell) {
+  bool may_be_empty = cell.type >= Type::Text && cell.type != Type::Message;
+  return may_be_empty ? cell.size != 0 : !cell.is_null();
+}
+
+size_t survey(Rows& rows, size_t most, std::vector<ByKey<Tally>>& columns, std::string& filled) {
   require(columns.size() <= rows.width(), "the plan lacks a column");
   Unwrapper unwrapper(rows.host());
   size_t count = 0;
+  filled.assign(rows.width(), false);
   for (const Value* cells; count < most && (cells = rows.next()); ++count) {
+    for (size_t at = 0; at < filled.size(); ++at)
+      if (!filled[at]) filled[at] = holds_something(cells[at]);
     unwrapper.arena.release({});
     for (ByKey<Tally>& keys : columns) {
       Value pairs = *cells++;

@@ -73,8 +73,8 @@ struct Tally {
 };
 
 // Goes through at most so many further rows, of which the first cells hold pairs. Gives their
-// number.
-size_t survey(Rows& rows, size_t most, std::vector<ByKey<Tally>>& columns);
+// number. `filled` gets a byte for each cell: whether a row has it, and neither null nor empty.
+size_t survey(Rows& rows, size_t most, std::vector<ByKey<Tally>>& columns, std::string& filled);
 
 // How a key's unwrapped values become cells, from the outside in. `Settled.steps` names them.
 struct Conversion {

@@ -21,8 +21,8 @@ Value described(const Seen& seen, const Schema& schema, Arena& arena) {
        of_int(seen.longest), of_int(seen.least), of_unsigned(seen.most), of_bool(seen.is_binary)});
 }
 
-// survey(RUN, COLUMNS, MOST-ROWS) gives the number of rows, and for each of the first columns a
-// list of (TEXT, TIMES, ROWS, SEEN).
+// survey(RUN, COLUMNS, MOST-ROWS) gives the number of rows; for each of the first columns a
+// list of (TEXT, TIMES, ROWS, SEEN); and for each column a byte that says if it holds something.
 Object surveyed(PyObject* arguments) {
   PyObject* capsule;
   Py_ssize_t width, most;
@@ -30,7 +30,8 @@ Object surveyed(PyObject* arguments) {
   Run& run = opened<Run>(capsule);
   std::vector<ByKey<Tally>> columns(width);
   size_t count = 0;
-  run.work([&](Rows& rows) { count = survey(rows, size_t(most), columns); });
+  std::string filled;
+  run.work([&](Rows& rows) { count = survey(rows, size_t(most), columns, filled); });
   Arena arena;
   std::vector<Value> found;
   for (const ByKey<Tally>& column : columns) {
@@ -44,7 +45,8 @@ Object surveyed(PyObject* arguments) {
     }
     found.push_back(arena.list(keys));
   }
-  return owned(Py_BuildValue("nO", Py_ssize_t(count), run.objects.object(arena.list(found)).get()));
+  return owned(Py_BuildValue("nOy#", Py_ssize_t(count), run.objects.object(arena.list(found)).get(),
+                             filled.data(), Py_ssize_t(filled.size())));
 }
 
 // reshape(RUN, FIRST-CELLS, SPREADS, CHOSEN, HEX-FIELDS) changes the rows that the run is still to

@@ -133,3 +133,24 @@ def test_small_files_share_a_row_group(here, convert):
     assert convert("in", *FLAT, "-o", "out.parquet").status == 0
     file = parquet.ParquetFile("out.parquet")
     assert (file.num_row_groups, file.read()["n"].to_pylist()) == (1, list(range(24)))
+
+
+def test_empty_columns_are_those_that_no_file_fills(here, convert, no_python_rows):
+    first = parcels([""] * 2, day=0, tags={"blank": "", "k": ""})
+    here({"a.pb": first, "b.pb": long(tags={"k": ""}, day=0) + parcel(41, day=0, tags={"k": "1"})})
+    for files, ids in [
+        (["a.pb", "b.pb"], "source,parcel_index,n,town,day,load,tags.k"),
+        (["a.pb"], "parcel_index,n,day"),
+    ]:
+        result = convert(*files, *FLAT, "--drop-empty", "--format=csv")
+        assert result.out.split()[0] == ids
+
+
+@pytest.mark.parametrize("more", [("--limit=2",), ()])
+def test_a_first_look_at_a_long_pipe_counts_all_its_rows(convert, monkeypatch, more):
+    for module in "formats", "writing":
+        monkeypatch.setattr(f"prototab.app.{module}.to_terminal", lambda _: True)
+    data = long() + parcel(41, stops=["Depot"])
+    result = convert("-", *SCHEMA, "--shape=nested", "--format=text", *more, stdin=data)
+    assert result.status == 0 and "parcel: 41 rows" in result.out
+    assert result.out.split(": ")[-1].strip() == ("sent, tags, stops" if more else "sent, tags")

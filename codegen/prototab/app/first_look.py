@@ -1,12 +1,12 @@
 """A first look at tables that were made from a schema, most of which an input may not fill."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from ..runtime.inputs.sharing import side_by_side
 from ..runtime.table import AnyTable
-from ..runtime.tables.rows import Record
+from ..runtime.tables.rows import Encoding, Record, chunks
 from .console import report, some_of
-from .reshaping import first_rows, with_columns
+from .reshaping import with_columns
 
 _NOTHING: tuple[object, ...] = (None, "", b"", [], {})
 
@@ -42,21 +42,33 @@ def without_empty_tables(tables: Sequence[AnyTable]) -> list[AnyTable]:
 
 
 def without_empty_columns(table: AnyTable, kept: Collection[str] = ()) -> AnyTable:
-    """It takes a pass over the rows. A table that has none keeps its columns."""
-    watched, empty = watching_for_empty_columns(table)
-    for _ in watched.records():
-        if not empty:
-            return table
-    dropped = {table.columns[at].id for at in empty}.difference(kept)
+    dropped = set(empty_columns(table)).difference(kept)
     columns = [column for column in table.columns if column.id not in dropped]
-    return with_columns(table, columns) if dropped and table.count() else table
+    return with_columns(table, columns) if dropped else table
 
 
-def with_empty_columns(table: AnyTable, most: int | None) -> tuple[AnyTable, list[str]]:
-    """Its first rows, and the ids of the columns that hold nothing in any row."""
-    watched, empty = watching_for_empty_columns(table)
-    start = first_rows(watched, most)
-    return start, [table.columns[at].id for at in empty if start.count()]
+def empty_columns(table: AnyTable) -> list[str]:
+    """The ids of those that hold nothing, in a table that has rows. It may take a pass over them."""
+
+    def in_python(records: Iterable[Record]) -> Iterator[tuple[int, Sequence[int]]]:
+        """As the engine has it: a number of rows, and whether they have something in each column."""
+        for rows in chunks(records):
+            yield (
+                len(rows),
+                [
+                    at not in empty or any(row[at] not in _NOTHING for row in rows)
+                    for at in range(width)
+                ],
+            )
+
+    width, size = len(table.columns), 0
+    empty = set(range(width))
+    for count, filled in Encoding("filled", table, in_python).batches():
+        size += count
+        if not (empty := {at for at in empty if not filled[at]}):
+            return []
+    table.source.size = size
+    return [table.columns[at].id for at in sorted(empty) if size]
 
 
 def watching_for_empty_columns(table: AnyTable) -> tuple[AnyTable, list[int]]:

@@ -34,6 +34,13 @@ def way_of(engine: Any, schema: object, encoding: Encoding[Any], is_whole: bool)
     if encoding.name == "survey":
         options = encoding.options
         return _survey(engine, options["ids"], options["add"], options["most"])
+    if encoding.name == "filled":
+        return Way(
+            lambda run: engine.survey(run, 0, _FEW_ROWS),
+            lambda count, _, flags: (count, flags),
+            2**20,
+            4,
+        )
     # Before pyarrow 14, a schema cannot be handed over.
     if hasattr(encoding.options.get("schema"), "__arrow_c_schema__"):
         return _arrow(engine, schema, encoding, is_whole)
@@ -62,7 +69,7 @@ def _survey(engine: Any, ids: Sequence[str], add: Callable[[Any], None], most: i
 
     # One who asks for few rows at a time may want only the first.
     pace = (2**21, 16) if most > _FEW_ROWS else (2**18, 0)
-    return Way(lambda run: engine.survey(run, len(ids), most), finish, *pace)
+    return Way(lambda run: engine.survey(run, len(ids), most)[:2], finish, *pace)
 
 
 def _arrow(engine: Any, schema: object, encoding: Encoding[Any], is_whole: bool) -> Way:

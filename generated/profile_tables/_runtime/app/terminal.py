@@ -13,7 +13,7 @@ from ..runtime.table import AnyTable
 from ..runtime.tables.shape import Column
 from .console import printable, some_of
 from .destination import for_standard_output
-from .first_look import with_empty_columns
+from .first_look import empty_columns
 from .options import Options
 from .presentation import for_people
 from .reshaping import first_rows, in_text, texts_of, values_of, with_columns
@@ -40,8 +40,10 @@ def render_tables(tables: Sequence[AnyTable], options: Options, terminal: bool) 
         return render(for_people(shown), options, terminal)
     shown, blank, empty = [], {}, [*options.vacant]
     for table in tables:
-        table, ids = with_empty_columns(table, most)
-        blank[table.name] = ids = [] if options.columns else ids
+        table = table if most else first_rows(table, None)
+        blank[table.name] = ids = [] if options.columns else empty_columns(table)
+        table.count()  # The engine does so sooner than `first_rows` would.
+        table = first_rows(table, most)
         if table.count() or table.left_out or options.table:
             shown.append(
                 in_text(with_columns(table, [c for c in table.columns if c.id not in ids]))

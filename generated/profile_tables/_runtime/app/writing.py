@@ -14,7 +14,7 @@ from . import destination
 from .atomic import Steps, drafting, finish
 from .console import CommandError, report, some_of
 from .first_look import largest, without_empty_columns, without_empty_tables
-from .formats import FORMATS
+from .formats import FORMATS, to_terminal
 from .heading import Heading
 from .jobs import Wanted
 from .options import Options
@@ -47,9 +47,15 @@ class Output(NamedTuple):
         options = self.options
         choosing = self.holds_one_table and not options.table
         first = choosing and not (options.named_columns or options.inferred)
-        return Wanted(
-            options.table, first, twice=choosing and options.inferred, surveyed=options.drop_empty
-        )
+        surveyed = options.drop_empty or self._is_first_look
+        return Wanted(options.table, first, twice=choosing and options.inferred, surveyed=surveyed)
+
+    @property
+    def _is_first_look(self) -> bool:
+        """Whether a few rows are shown of tables that the engine can count and look over."""
+        options = self.options
+        is_brief = options.limit is not None or to_terminal(options)
+        return self.format == "text" and is_brief and options.inferred and not options.sql
 
     @property
     def rows_needed(self) -> int | None:
@@ -136,6 +142,8 @@ class Output(NamedTuple):
                 tables = [largest(tables) if options.inferred else tables[0]]
             if options.drop_empty:
                 tables = self._without_empty(tables)
+            if self._is_first_look and options.limit is not None and not options.sort:
+                side_by_side([table.count for table in tables])
             counting = FORMATS[self.format].is_for_people
             yield [
                 naming_hidden_files(cut(table, options, counting), files, options.limit)
