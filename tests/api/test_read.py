@@ -155,6 +155,12 @@ def test_unknown_fields_are_told_in_their_order_and_with_their_bytes(here):
         plain(prototab.read(record, schema="tree.proto", framing="single"))
 
 
+def test_a_long_tag_that_is_cut_short_is_told_as_damage(here):
+    here({"old.proto": "message Old { optional int32 n = 1; extensions 9 to 99; }"})
+    with pytest.raises(prototab.ConversionError, match="truncated|no field"):
+        plain(prototab.read(b"\x08\x01" + b"\xf8" * 7, schema="old.proto", framing="single"))
+
+
 def test_a_warning_names_its_file_and_the_caller_s_line(here):
     here({"a": framed("varint", [LEDGER] * 5 + [b"\xff"])})
     with pytest.warns(UserWarning, match="^a: skipped 1 bad record") as warned:

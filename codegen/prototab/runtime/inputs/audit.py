@@ -57,7 +57,7 @@ def late_extension(message: Any, number: int) -> Field | None:
         return (
             _field(pool.FindExtensionByNumber(message, number)) if message.is_extendable else None
         )
-    except KeyError:
+    except (KeyError, OverflowError):  # A tag that is cut short may have any number.
         return None
 
 
