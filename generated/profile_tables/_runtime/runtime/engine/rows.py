@@ -48,7 +48,7 @@ class NativeRows(Loops):
         own = {self.shape.columns[at].id: at for at in self.positions}
         ids = needed = [*(encoding.widened or own)]
         # Arrow's columns are filled more quickly from a message than from its values.
-        is_all = ids == [column.id for column in self.shape.columns] and not encoding.chosen
+        is_all = ids == [*own] == [c.id for c in self.shape.columns] and not encoding.chosen
         whole = _of_whole_messages(self.plan) if is_all and encoding.name == "arrow" else None
         way = way_of(self._engine, self.parts.schema, encoding, bool(whole))
         if not (way and self.positions):
