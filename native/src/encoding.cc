@@ -2,6 +2,7 @@
 // of `wire.py` there, whose `Layout` says how each field is written.
 #include "binding.h"
 
+#include "json_reader.h"
 #include "wire_writing.h"
 
 namespace prototab {
@@ -245,7 +246,36 @@ Object encode(PyObject* arguments) {
   return records;
 }
 
-const Exposed kEncode{"encode", encode};
+// encode_json(SCHEMA, HEX-FIELDS, TEXTS) gives the buffers of an Arrow array of large binaries: the
+// message that each ProtoJSON text stands for, or null where that is declined.
+Object encode_json(PyObject* arguments) {
+  PyObject *described, *hex_fields, *array;
+  unpack(arguments, "OOO", &described, &hex_fields, &array);
+  const Array texts(array);
+  require(texts.is_string(), "a column is not text");
+  Arena arena;
+  const Value none = arena.list(std::vector<Value>());
+  JsonReader reader(opened<Described>(described).schema,
+                    {texts_of(hex_fields, arena), none, none, {}, true});
+  std::string validity(size_t(texts.length + 7) / 8, char(255));
+  Buffer offsets, out;
+  offsets.put(int64_t(0));
+  for (int64_t row = 0; row < texts.length; ++row) {
+    const std::string_view text = texts.string(row);
+    const size_t start = out.size();
+    try {
+      require(reader.read_first(text, Schema::kInput, out) == text.size(), "the JSON goes on");
+    } catch (const Declined&) {
+      out.truncate(start);
+      validity[size_t(row / 8)] ^= char(1 << row % 8);
+    }
+    offsets.put(int64_t(out.size()));
+  }
+  return owned(Py_BuildValue("y#y#y#", validity.data(), Py_ssize_t(validity.size()), offsets.data(),
+                             Py_ssize_t(offsets.size()), out.data(), Py_ssize_t(out.size())));
+}
+
+const Exposed kFunctions[] = {{"encode", encode}, {"encode_json", encode_json}};
 
 }  // namespace
 }  // namespace prototab

@@ -181,10 +181,16 @@ void JsonReader::add_object(TypeId type, Message& message) {
   const bool is_record = !depth_;
   Level level(*this);
   Member** expected = &message.first;
+  uint32_t last_number = 0;
   if (is_record) remarks_.keys.truncate(0);
   tokens_.each_member([&](std::string_view key) {
     Member* member = *expected && (*expected)->key == key ? *expected : member_named(message, key);
-    if (is_record) remarks_.keys.add(key), remarks_.keys.put('\n');
+    if (dialect_.is_cell) {
+      require(member && std::exchange(last_number, member->field->number) < member->field->number,
+              "a field is unknown or out of order");
+    } else if (is_record) {
+      remarks_.keys.add(key), remarks_.keys.put('\n');
+    }
     if (!member) {
       level.see(mark_of(key));
       remarks_.unknown.push_back({type, std::string(key), 0});
@@ -364,7 +370,8 @@ Wide JsonReader::integer() {
   JsonNumber number = tokens_.number();
   if (number.is_integer) return integer_from(number.text);
   double real = real_from(number.text);
-  require(std::abs(real) < 0x1p63 && real == std::trunc(real), "expected an integer");
+  const double limit = dialect_.is_cell ? 0x1p53 : 0x1p63;
+  require(std::abs(real) < limit && real == std::trunc(real), "expected an integer");
   return int64_t(real);
 }
 
@@ -373,7 +380,7 @@ double JsonReader::real() {
       {"NaN", NAN}, {"Infinity", INFINITY}, {"-Infinity", -INFINITY}};
   if (tokens_.peek() != '"') {
     for (auto [word, meaning] : kWords) {
-      if (tokens_.take(word)) return meaning;
+      if (!dialect_.is_cell && tokens_.take(word)) return meaning;
     }
     return real_of(tokens_.number());
   }

@@ -12,6 +12,9 @@ namespace prototab {
 struct JsonDialect {
   Value hex, usually_hex, base64;
   std::vector<TypeId> declined;  // Messages that only Python can read.
+  // Whether the text is a table's cell, which `api/encoding` reads more strictly and writes in the
+  // order of the fields' numbers.
+  bool is_cell = false;
 };
 
 // What Python has to know of a record, beyond its fields.

@@ -7,7 +7,7 @@ them, and JSON text, as a table holds a message that holds itself, are first tur
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache, partial
 from itertools import accumulate, chain
 from typing import Any
@@ -26,7 +26,7 @@ from prototab.api.encoding.model import (
     each,
     is_text,
 )
-from prototab.runtime.descriptors import find_class, is_map, is_repeated, is_wrapper
+from prototab.runtime.descriptors import find_class, is_map, is_repeated, is_wrapper, routes
 from prototab.runtime.inputs.field_names import field_named
 from prototab.runtime.tables.members import members
 from prototab.schemas.diagnostics import did_you_mean
@@ -43,6 +43,19 @@ def _by_id(message: Any) -> dict[str, Any]:
 def field_of(message: Any, column: object) -> Any:
     """None if the message has no field for that column."""
     return _by_id(message).get(str(column)) or field_named(message, str(column))
+
+
+@cache
+def _is_protojson(message: Any) -> bool:
+    """Whether a text in its place is JSON, in which each key means the field that it does there."""
+
+    def is_renamed(field: Any) -> bool:
+        holder = field.containing_type
+        ids = (id_ for id_, member in _by_id(holder).items() if member == field)
+        return any(field_named(holder, id_) not in (None, field) for id_ in ids)
+
+    is_plain = not (well_known.is_one_value(message) or message.GetOptions().map_entry)
+    return is_plain and not routes(message, is_renamed)
 
 
 class Fitter:
@@ -106,8 +119,20 @@ class Fitter:
         return self.members(message, columns, length, is_json, of)
 
     def _of_texts(self, message: Any, texts: Any, is_json: bool, of: Any = None) -> Any:
-        """Gives the messages' bytes. Parsing is slow and texts repeat, so each is parsed once."""
-        coded = texts.cast(arrow.large_string()).dictionary_encode()
+        """Gives the messages' bytes. An error is that of all the texts, as without the engine."""
+        texts = texts.cast(arrow.large_string())
+        read = wire.of_json(message, texts, self._hex_fields) if _is_protojson(message) else None
+        if read is not None and not read.null_count:
+            return read
+        if read is not None and read.null_count < len(read):
+            with suppress(Misfit):
+                rest = self._of_parsed(message, texts.filter(gaps := read.is_null()), is_json, of)
+                return compute.replace_with_mask(read, gaps, rest)
+        return self._of_parsed(message, texts, is_json, of)
+
+    def _of_parsed(self, message: Any, texts: Any, is_json: bool, of: Any) -> Any:
+        """Parsing in Python is slow and texts repeat, so each is parsed once."""
+        coded = texts.dictionary_encode()
         try:
             distinct = self._of_objects(message, coded.dictionary, is_json, of)
         except Misfit as misfit:

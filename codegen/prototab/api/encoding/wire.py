@@ -3,6 +3,7 @@
 The engine does so a row at a time. Without it, each step makes an array of bytes from whole arrays.
 """
 
+from collections.abc import Collection
 from contextlib import suppress
 from functools import cache
 from typing import Any, NamedTuple, cast
@@ -10,8 +11,9 @@ from typing import Any, NamedTuple, cast
 from google.protobuf.descriptor import FieldDescriptor as Declared
 
 from prototab.api.encoding.model import Field, Messages, arrow, compute
-from prototab.runtime.descriptors import class_of, has_presence, is_repeated
+from prototab.runtime.descriptors import has_presence, is_packed, is_repeated
 from prototab.runtime.engine import engine
+from prototab.runtime.engine.schema import schema_of
 from prototab.runtime.inputs.wire import FIXED32, FIXED64, GROUP, LENGTH, VARINT, encoded
 
 _BYTES = arrow.large_binary()
@@ -48,6 +50,15 @@ def records(fitted: Messages) -> list[Any]:
     return cast(list[Any], _messages(fitted).to_pylist())
 
 
+def of_json(message: Any, texts: Any, hex_fields: Collection[str]) -> Any:
+    """The bytes of the message in each text, or null where the engine declines. It may be None."""
+    if native := engine():
+        with suppress(native.Declined):
+            buffers = native.encode_json(schema_of(native, message), hex_fields, texts)
+            return arrow.Array.from_buffers(_BYTES, len(texts), [*map(arrow.py_buffer, buffers)])
+    return None
+
+
 def _tree(items: Any) -> Any:
     if not isinstance(items, Messages):
         return items
@@ -57,23 +68,15 @@ def _tree(items: Any) -> Any:
 @cache
 def _layout(field: Any) -> Layout:
     wire_type, message, tail = _WIRE_TYPES.get(field.type, VARINT), field.containing_type, b""
-    is_packed = is_repeated(field) and wire_type not in (LENGTH, GROUP) and _is_packed(field)
-    head = _tag(field, LENGTH if is_packed else wire_type)
+    packs = is_packed(field)
+    head = _tag(field, LENGTH if packs else wire_type)
     if field.is_extension and message.GetOptions().message_set_wire_format:
         head, tail = b"\x0b\x10" + encoded(field.number) + b"\x1a", b"\x0c"
     elif wire_type == GROUP:
         tail = _tag(field, _GROUP_END)
     is_zigzag = field.type in (Declared.TYPE_SINT32, Declared.TYPE_SINT64)
     keeps_default = has_presence(field) or is_repeated(field) or message.GetOptions().map_entry
-    return Layout(head, tail, wire_type, is_zigzag, is_packed, not keeps_default)
-
-
-def _is_packed(field: Any) -> bool:
-    """As protobuf writes it: the descriptors of protobuf 5 do not say."""
-    message: Any = class_of(field.containing_type)()
-    items = message.Extensions[field] if field.is_extension else getattr(message, field.name)
-    items.append(field.enum_type.values[0].number if field.enum_type else 0)
-    return bool(message.SerializePartialToString()[0] & 7 == LENGTH)
+    return Layout(head, tail, wire_type, is_zigzag, packs, not keeps_default)
 
 
 def _messages(fitted: Messages) -> Any:
