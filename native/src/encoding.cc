@@ -11,6 +11,12 @@ namespace {
 constexpr int kDeepest = 400;
 constexpr size_t kRoom = 32;  // For two tags and a number.
 
+// A row draws on more buffers than the processor follows by itself.
+inline const char* fetching_ahead(const char* place) {
+  __builtin_prefetch(reinterpret_cast<const void*>(uintptr_t(place) + 256));
+  return place;
+}
+
 // An Arrow array with no null and no child, as `__arrow_c_array__` gives it.
 class Array {
  public:
@@ -23,7 +29,7 @@ class Array {
     const ArrowArray& data = opened<ArrowArray>(array_capsule);
     require(schema.release && data.release, "a column was released");
     format = schema.format[0];
-    require(format && std::strchr("biIlLfgUZ", format) && !schema.format[1] && !schema.dictionary,
+    require(format && std::strchr("biIlLfguzUZ", format) && !schema.format[1] && !schema.dictionary,
             "a column has an unknown type");
     require(!data.null_count && data.n_buffers == 2 + is_string(), "a column is not plain");
     length = data.length, first_ = data.offset;
@@ -32,15 +38,17 @@ class Array {
     bytes_ = static_cast<const char*>(data.buffers[2]);
     // The interface has no sizes of buffers, so only Arrow can tell that the last offset is right.
     owned(PyObject_CallMethod(array, "validate", nullptr));
-    byte_count_ = at<int64_t>(length);
+    byte_count_ = is_short() ? at<int32_t>(length) : at<int64_t>(length);
   }
 
-  bool is_string() const { return format == 'U' || format == 'Z'; }
+  // Of strings: whether their offsets have 32 bits.
+  bool is_short() const { return format == 'u' || format == 'z'; }
+  bool is_string() const { return is_short() || format == 'U' || format == 'Z'; }
 
   template <class T>
   T at(int64_t row) const {
     T value;
-    std::memcpy(&value, values_ + size_t(first_ + row) * sizeof value, sizeof value);
+    std::memcpy(&value, fetching_ahead(values_ + size_t(first_ + row) * sizeof(T)), sizeof(T));
     return value;
   }
 
@@ -53,15 +61,16 @@ class Array {
   }
 
   // The offsets at a row and the next, into something that has `count` items.
+  template <class Offset = int64_t>
   std::pair<int64_t, int64_t> range(int64_t row, int64_t count) const {
-    int64_t start = at<int64_t>(row), end = at<int64_t>(row + 1);
+    int64_t start = at<Offset>(row), end = at<Offset>(row + 1);
     require(0 <= start && start <= end && end <= count, "an offset is out of range");
     return {start, end};
   }
 
   std::string_view string(int64_t row) const {
-    auto [start, end] = range(row, byte_count_);
-    return {bytes_ + start, size_t(end - start)};
+    auto [start, end] = is_short() ? range<int32_t>(row, byte_count_) : range(row, byte_count_);
+    return {fetching_ahead(bytes_ + start), size_t(end - start)};
   }
 
   // Whether `size` bytes can be read from the start of one of its strings.
@@ -174,6 +183,8 @@ FieldColumn::FieldColumn(PyObject* field, int64_t rows, int depth) {
           "the columns differ in length");
   switch (values_.format) {
     case 0: add_items_ = add_messages; break;
+    case 'u':
+    case 'z':
     case 'U':
     case 'Z': add_items_ = add_strings; break;
     case 'b': add_items_ = add_numbers<bool>; break;

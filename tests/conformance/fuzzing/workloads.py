@@ -233,6 +233,9 @@ def _random_schemas(chance):
             yield Workload(f"{path}, {shape}, to Parquet", command, encoded, "varint")
         for _ in range(4):
             yield Workload(f"{path} and back", partial(_and_back, path, root), encoded, "varint")
+        tree = root.file.message_types_by_name["Tree"]
+        cells = _drawn(3, partial(_json_line, chance, partial(_valid_record, chance, tree)), chance=chance)
+        yield Workload(f"{path}, from cells of JSON", partial(_of_cells, tree), cells)
 
 
 def _valid_record(chance, root):
@@ -276,6 +279,11 @@ def _to_parquet(*arguments):
         written[path.name] = str(table.schema), repr(table.to_pydict())
         path.unlink()
     return said.status, written
+
+
+def _of_cells(tree, content):
+    cells = content.decode(errors="ignore").split("\n")[:-1]
+    return prototab.encode(pyarrow.table({"children": [cells]}), tree)
 
 
 def _and_back(path, root, content):

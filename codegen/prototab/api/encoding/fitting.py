@@ -228,7 +228,12 @@ def _present(values: Values, field: Any) -> tuple[Any, Values]:
             return None, values
         kept = [value for value, is_there in zip(values, there, strict=True) if is_there]
         return arrow.array(accumulate(there, initial=0), arrow.int64()), kept
-    there = compute.invert(compute.is_null(values, nan_is_null=not takes_nan))
+    if not takes_nan and arrow.types.is_floating(values.type):
+        there = compute.invert(compute.is_null(values, nan_is_null=True))
+    elif values.null_count:
+        there = values.is_valid()
+    else:
+        return None, values
     if not there.false_count:
         return None, values
     return _offsets(there), values.filter(there) if there.true_count else []
@@ -246,6 +251,11 @@ def _items(field: Any, lists: Values, is_json: bool) -> tuple[Any, Values, bool]
         if arrow.types.is_map(type_):
             entry = arrow.struct([type_.key_field, type_.item_field])
             lists = lists.cast(arrow.list_(arrow.field("entries", entry, False)))
+        if hasattr(lists, "offsets"):
+            offsets = lists.offsets.cast(arrow.int64())
+            start, end = offsets[0], offsets[-1]
+            items = lists.values[start.as_py() : end.as_py()]
+            return compute.subtract(offsets, start) if start.as_py() else offsets, items, is_json
         if hasattr(lists.type, "value_field"):
             return _offsets(compute.list_value_length(lists)), compute.list_flatten(lists), is_json
         lists = lists.to_pylist()

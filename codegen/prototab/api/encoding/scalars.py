@@ -27,6 +27,7 @@ _INTEGERS = {
 _TRUTHS = {"true": True, "false": False, "1": True, "0": False}
 _WHOLE = re.compile(r"\s*[-+]?\d{1,30}\s*")
 _HEX = re.compile(r"(?:[0-9a-fA-F]{2})*")
+_SHORT = {arrow.large_string(): arrow.string(), arrow.large_binary(): arrow.binary()}
 _PLAIN = {int, float, bool, str, bytes}
 
 
@@ -37,6 +38,8 @@ def is_float(field: Any) -> bool:
 def fitted(field: Any, values: Values, is_hex: bool) -> Any:
     """`values` has no null. With `is_hex`, bytes that come as text are hex, and not base64."""
     type_, convert = _way(field, is_hex)
+    if not field.enum_type and getattr(values, "type", None) in (type_, _SHORT.get(type_, type_)):
+        return values
     with suppress(arrow.ArrowException, OverflowError, UnicodeError):
         array = values
         if isinstance(values, list):

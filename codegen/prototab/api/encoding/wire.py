@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, cast
 
 from google.protobuf.descriptor import FieldDescriptor as Declared
 
-from prototab.api.encoding.model import Field, Messages, arrow, compute
+from prototab.api.encoding.model import Field, Messages, arrow, compute, is_binary, is_text
 from prototab.runtime.descriptors import has_presence, is_packed, is_repeated
 from prototab.runtime.engine import engine
 from prototab.runtime.engine.schema import schema_of
@@ -54,7 +54,7 @@ def of_json(message: Any, texts: Any, hex_fields: Collection[str]) -> Any:
     """The bytes of the message in each text, or null where the engine declines. It may be None."""
     if native := engine():
         with suppress(native.Declined):
-            buffers = native.encode_json(schema_of(native, message), hex_fields, texts)
+            buffers = native.encode_json(schema_of(native, message), (*hex_fields,), texts)
             return arrow.Array.from_buffers(_BYTES, len(texts), [*map(arrow.py_buffer, buffers)])
     return None
 
@@ -140,7 +140,7 @@ def _spellings() -> tuple[Any, Any]:
 
 
 def _differs_from_default(items: Any) -> Any:
-    if items.type in (_BYTES, arrow.large_string()):
+    if is_text(items.type) or is_binary(items.type):
         items = compute.binary_length(items)
     elif arrow.types.is_floating(items.type):  # Minus zero is no default.
         items = items.view(arrow.type_for_alias(f"int{items.type.bit_width}"))
