@@ -9,7 +9,8 @@ namespace prototab {
 namespace {
 
 constexpr int kDeepest = 400;
-constexpr size_t kRoom = 32;  // For two tags and a number.
+constexpr Py_ssize_t kBlock = 32;  // So many records are written side by side, a field at a time.
+constexpr size_t kRoom = 32;       // For two tags and a number.
 
 // A row draws on more buffers than the processor follows by itself.
 inline const char* fetching_ahead(const char* place) {
@@ -125,22 +126,32 @@ class FieldColumn {
  public:
   FieldColumn(PyObject* field, int64_t rows, int depth);
 
-  void add_to(Buffer& out, int64_t row) const {
-    if (!offsets_.format) return add_items_(*this, out, row, row + 1);
-    auto [item, end] = offsets_.range(row, item_count_);
-    if (item < end) add_items_(*this, out, item, end);
-  }
+  // Each row goes to the next buffer.
+  void add_to(Buffer* out, int64_t row, int64_t end) const { add_rows_(*this, out, row, end); }
 
  private:
+  template <auto add_items>
+  [[gnu::flatten]] static void add_rows(const FieldColumn& __restrict field, Buffer* out,
+                                        int64_t row, int64_t end) {
+    if (!field.offsets_.format) {
+      do add_items(field, *out++, row, row + 1);
+      while (++row < end);
+      return;
+    }
+    do {
+      auto [item, after] = field.offsets_.range(row, field.item_count_);
+      if (item < after) add_items(field, *out, item, after);
+    } while (++out, ++row < end);
+  }
+
   // Each of these writes at least one item.
-  using Adder = void (*)(const FieldColumn& field, Buffer& out, int64_t item, int64_t end);
   static void add_messages(const FieldColumn& field, Buffer& out, int64_t item, int64_t end);
   static void add_strings(const FieldColumn& field, Buffer& out, int64_t item, int64_t end);
   template <class T>
   static void add_numbers(const FieldColumn& field, Buffer& out, int64_t item, int64_t end);
   char* put_number(char* at, uint64_t bits) const;
 
-  Adder add_items_;
+  void (*add_rows_)(const FieldColumn& field, Buffer* out, int64_t row, int64_t end);
   Tag head_, tail_;
   int wire_type_, is_zigzag_, is_packed_, omits_default_;
   Array offsets_, values_;
@@ -158,8 +169,8 @@ class Messages {
     for_each(fields, [&](PyObject* field) { fields_.emplace_back(field, length, depth); });
   }
 
-  void add_to(Buffer& out, int64_t row) const {
-    for (const FieldColumn& field : fields_) field.add_to(out, row);
+  void add_to(Buffer* out, int64_t row, int64_t end) const {
+    for (const FieldColumn& field : fields_) field.add_to(out, row, end);
   }
 
   Py_ssize_t length;
@@ -182,24 +193,24 @@ FieldColumn::FieldColumn(PyObject* field, int64_t rows, int depth) {
                              : offsets_.format == 'l' && offsets_.length - 1 == rows,
           "the columns differ in length");
   switch (values_.format) {
-    case 0: add_items_ = add_messages; break;
+    case 0: add_rows_ = add_rows<add_messages>; break;
     case 'u':
     case 'z':
     case 'U':
-    case 'Z': add_items_ = add_strings; break;
-    case 'b': add_items_ = add_numbers<bool>; break;
-    case 'i': add_items_ = add_numbers<int32_t>; break;
+    case 'Z': add_rows_ = add_rows<add_strings>; break;
+    case 'b': add_rows_ = add_rows<add_numbers<bool>>; break;
+    case 'i': add_rows_ = add_rows<add_numbers<int32_t>>; break;
     case 'I':
-    case 'f': add_items_ = add_numbers<uint32_t>; break;
-    default: add_items_ = add_numbers<uint64_t>;
+    case 'f': add_rows_ = add_rows<add_numbers<uint32_t>>; break;
+    default: add_rows_ = add_rows<add_numbers<uint64_t>>;
   }
 }
 
 void FieldColumn::add_messages(const FieldColumn& field, Buffer& out, int64_t item, int64_t end) {
   do {
     field.head_.add_to(out);
-    if (field.wire_type_ == kGroup) field.messages_->add_to(out, item);
-    else add_delimited(out, [&] { field.messages_->add_to(out, item); });
+    if (field.wire_type_ == kGroup) field.messages_->add_to(&out, item, item + 1);
+    else add_delimited(out, [&] { field.messages_->add_to(&out, item, item + 1); });
     field.tail_.add_to(out);
   } while (++item < end);
 }
@@ -248,11 +259,14 @@ void FieldColumn::add_numbers(const FieldColumn& field, Buffer& out, int64_t ite
 Object encode(PyObject* arguments) {
   Messages messages(arguments, 0);
   Object records = owned(PyList_New(messages.length));
-  Buffer out;
-  for (Py_ssize_t row = 0; row < messages.length; ++row, out.truncate(0)) {
-    messages.add_to(out, row);
-    Object record = owned(PyBytes_FromStringAndSize(out.data(), Py_ssize_t(out.size())));
-    PyList_SetItem(records.get(), row, record.release());
+  Buffer outs[kBlock];
+  for (Py_ssize_t row = 0; row < messages.length;) {
+    const Py_ssize_t end = row + std::min(kBlock, messages.length - row);
+    messages.add_to(outs, row, end);
+    for (Buffer* out = outs; row < end; ++row, out++->truncate(0)) {
+      Object record = owned(PyBytes_FromStringAndSize(out->data(), Py_ssize_t(out->size())));
+      PyList_SetItem(records.get(), row, record.release());
+    }
   }
   return records;
 }

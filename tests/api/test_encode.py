@@ -101,6 +101,11 @@ def test_the_engine_trusts_no_offset(offsets):
         engine.encode(2, [field])
 
 
+def test_a_slice_of_a_table_gives_its_own_rows(schema, table, records):
+    rows = pyarrow.concat_tables([table.to_arrow()] * 30).combine_chunks()
+    assert prototab.encode(rows[2:-2], schema) == (records * 30)[2:-2]
+
+
 DRIFTS = {
     "as it is": lambda table: table,
     "Arrow": lambda table: table.to_arrow(),

@@ -234,7 +234,9 @@ def _random_schemas(chance):
         for _ in range(4):
             yield Workload(f"{path} and back", partial(_and_back, path, root), encoded, "varint")
         tree = root.file.message_types_by_name["Tree"]
-        cells = _drawn(3, partial(_json_line, chance, partial(_valid_record, chance, tree)), chance=chance)
+        cells = _drawn(
+            3, partial(_json_line, chance, partial(_valid_record, chance, tree)), chance=chance
+        )
         yield Workload(f"{path}, from cells of JSON", partial(_of_cells, tree), cells)
 
 

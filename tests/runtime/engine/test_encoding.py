@@ -76,6 +76,12 @@ def test_odd_values_in_each_kind_of_field(engine, tmp_path):
         _compare(row, "cell", ['{"a":1}', None, text, '{"g":"x"}'])
 
 
+def test_hex_fields(engine, tmp_path):
+    cell = _row(tmp_path, CELL).fields[0].message_type
+    texts = pyarrow.array(['{"h":"abcd"}', '{"h":"AA=="}'])
+    assert wire.of_json(cell, texts, {"h"}).to_pylist() == [b"\x42\x02\xab\xcd", None]
+
+
 def test_a_key_that_is_also_the_column_of_another_field(engine, tmp_path):
     cell = "message Cell { optional int32 a = 1; optional int32 A = 2; optional int32 a2 = 3; }"
     row = _row(tmp_path, f'syntax = "proto2"; message Row {{ optional Cell cell = 1; }} {cell}')

@@ -119,27 +119,28 @@ class Fitter:
         return self.members(message, columns, length, is_json, of)
 
     def _of_texts(self, message: Any, texts: Any, is_json: bool, of: Any = None) -> Any:
-        """Gives the messages' bytes. An error is that of all the texts, as without the engine."""
-        texts = texts.cast(arrow.large_string())
-        read = wire.of_json(message, texts, self._hex_fields) if _is_protojson(message) else None
-        if read is not None and not read.null_count:
-            return read
-        if read is not None and read.null_count < len(read):
-            with suppress(Misfit):
-                rest = self._of_parsed(message, texts.filter(gaps := read.is_null()), is_json, of)
-                return compute.replace_with_mask(read, gaps, rest)
-        return self._of_parsed(message, texts, is_json, of)
-
-    def _of_parsed(self, message: Any, texts: Any, is_json: bool, of: Any) -> Any:
-        """Parsing in Python is slow and texts repeat, so each is parsed once."""
-        coded = texts.dictionary_encode()
+        """Gives the messages' bytes. Parsing is slow and texts repeat, so each is parsed once."""
+        coded = texts.cast(arrow.large_string()).dictionary_encode()
         try:
-            distinct = self._of_objects(message, coded.dictionary, is_json, of)
+            return self._of_distinct(message, coded.dictionary, is_json, of).take(coded.indices)
         except Misfit as misfit:
             if misfit.at is not None:
                 misfit.at = compute.index(coded.indices, misfit.at).as_py()
             raise
-        return arrow.array(wire.records(distinct), arrow.large_binary()).take(coded.indices)
+
+    def _of_distinct(self, message: Any, texts: Any, is_json: bool, of: Any) -> Any:
+        def in_python(some: Any) -> Any:
+            fitted = self._of_objects(message, some, is_json, of)
+            return arrow.array(wire.records(fitted), arrow.large_binary())
+
+        read = wire.of_json(message, texts, self._hex_fields) if _is_protojson(message) else None
+        if read is not None and not read.null_count:
+            return read
+        if read is not None and read.null_count < len(read):
+            gaps = read.is_null()
+            with suppress(Misfit):  # It is raised again below, with its place among all the texts.
+                return compute.replace_with_mask(read, gaps, in_python(texts.filter(gaps)))
+        return in_python(texts)
 
     def _of_objects(self, message: Any, values: Values, is_json: bool, of: Any = None) -> Messages:
         values = values if isinstance(values, list) else values.to_pylist()

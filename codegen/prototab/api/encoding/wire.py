@@ -51,7 +51,7 @@ def records(fitted: Messages) -> list[Any]:
 
 
 def of_json(message: Any, texts: Any, hex_fields: Collection[str]) -> Any:
-    """The bytes of the message in each text, or null where the engine declines. It may be None."""
+    """The bytes of each text's message, or null where the engine declines. None without it."""
     if native := engine():
         with suppress(native.Declined):
             buffers = native.encode_json(schema_of(native, message), (*hex_fields,), texts)
