@@ -95,18 +95,19 @@ void Checker::check(TypeId id, std::string_view message, const char* readable, i
   const Steps* steps = &steps_[id];
   uint32_t slots = 0, twice = 0;
   bool* const marks = found.census.marks.data();
+  const uintptr_t last_quick = uintptr_t(readable) - kLookahead;
   for (;;) {
     while (at >= end) {
       require(at == end, kDamaged);
       if (top == stack) {
-        if (slots && found.slots.any()) twice |= (found.slots & std::bitset<kSlots>(slots)).any();
+        if (slots && found.slots) twice |= (*found.slots & std::bitset<kSlots>(slots)).any();
         if (twice) found.flags |= kHasFieldTwice;
         return;
       }
       --top, end = top->end, steps = top->steps;
     }
-    if (uint8_t tag = uint8_t(*at); usually(tag < 128 && readable - at >= kLookahead)) {
-      const Step step = (*steps)[tag];
+    if (uint8_t tag = uint8_t(*at); usually(tag < 128 && uintptr_t(at) <= last_quick)) {
+      const Step& step = (*steps)[tag];
       const char* after = at + 2;
       size_t size = uint8_t(at[1]);
       auto take_length = [&] {
@@ -159,8 +160,9 @@ void Checker::check(TypeId id, std::string_view message, const char* readable, i
   const MessageType& type = schema_[id ? id : Schema::kInput];
   uint32_t tag = wire.tag();
   if (uint16_t slot = id ? 0 : slots_[tag >> 3]) {
-    if (found.slots[slot]) found.flags |= kHasFieldTwice;
-    found.slots[slot] = true;
+    if (!found.slots) found.slots.emplace();
+    if ((*found.slots)[slot]) found.flags |= kHasFieldTwice;
+    found.slots->set(slot);
   }
   found.census.marks[Census::place(id ? id : Schema::kInput, tag >> 3)] = true;
   const Field* field = type.field(tag >> 3);

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <bitset>
+#include <optional>
 
 #include "census.h"
 
@@ -26,7 +27,7 @@ class Checker {
 
   enum class Action : uint8_t { Careful, Varint, Fixed, Bytes, Text, Message, Varints, Fixeds };
   // What to do after a tag of one byte, which nearly all are.
-  struct Step {
+  struct alignas(8) Step {
     Action action = Action::Careful;
     uint8_t width = 0;
     TypeId message = 0;
@@ -37,7 +38,7 @@ class Checker {
   struct Findings {
     Census& census;
     int flags = 0;
-    std::bitset<kSlots> slots{};
+    std::optional<std::bitset<kSlots>> slots{};  // Of the fields that `check_field` has taken.
   };
 
   // `id` is 0 for the input's own message.

@@ -163,6 +163,11 @@ void Filler::store_packed(const Decoding::Step& step, size_t row, std::string_vi
     if (!count) return;
     std::memcpy(items.slots<char>() + first * width, values.data(), count * width);
     std::memset(items.present + first, true, count);
+  } else if (step.action == Action::Int64 || step.action == Action::Int32) {
+    for (Wire wire(values); !wire.done();) {
+      uint64_t bits = wire.varint();
+      items.store(items.append(), step.action == Action::Int32 ? int32_t(bits) : int64_t(bits));
+    }
   } else {
     for (Wire wire(values); !wire.done();) {
       store_field(items, items.append(), *step.field, decode(step.field->type, 0, wire));

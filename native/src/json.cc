@@ -134,7 +134,8 @@ void JsonWriter::add_object(Buffer& out, size_t first) {
   for (size_t at = first, next = at, end = found_.size(); at < end; at = next) {
     const Field& field = *found_[at].field;
     while (next < end && found_[next].field == &field) ++next;
-    Value last = found_[next - 1].value;
+    Value last;
+    copy_fresh(found_[next - 1].value, last);
     if (!field.is_repeated && !field.has_presence && is_zero(last)) continue;
     out.put(std::exchange(before, ','));
     if (field.is_extension) out.add("\"["), out.add(field.full_name), out.add("]\":");
@@ -142,7 +143,8 @@ void JsonWriter::add_object(Buffer& out, size_t first) {
     if (field.is_repeated) add_repeated(out, field, at, next);
     else add_single(out, field, last, field);
   }
-  out.add(before == '{' ? "{}" : "}");
+  if (before == '{') out.put('{');
+  out.put('}');
 }
 
 void JsonWriter::add_well_known(Buffer& out, const MessageType& type, size_t first, bool in_hex) {
@@ -260,8 +262,9 @@ size_t JsonWriter::gather(Value message) {
     last = field, oneofs |= oneof;
     if (field->wire_type == (tag & 7)) {
       Value value = decode(field->type, tag, wire);
-      found_.push_back(
-          {field, field->message ? of_message(value.string(), field->message) : value});
+      Found& found = found_.emplace_back();
+      found.field = field;
+      found.value = field->message ? of_message(value.string(), field->message) : value;
       continue;
     }
     require(field->is_repeated && (tag & 7) == kLength && !field->message,

@@ -20,6 +20,10 @@ Wide times(Wide left, Wide right) {
 
 template <class Operator>
 Value additive(Value left, Value right, Machine&) {
+  auto is_small = [](Value value) {
+    return value.type == Type::Int && uint64_t(value.integer) >> 62 == 0;
+  };
+  if (is_small(left) && is_small(right)) return of_int(Operator()(left.integer, right.integer));
   return are_integers(left, right) ? of_wide(Operator()(left.wide(), right.wide()))
                                    : of_real(Operator()(left.number(), right.number()));
 }

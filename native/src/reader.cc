@@ -80,7 +80,14 @@ Reader::Action Reader::action_of(const Step& step) {
     }
     return at + 2 + next;
   }
-  if (way.action == Action::SmallInt && next < 128) return value = of_int(next), at + 2;
+  if (way.action == Action::SmallInt) {
+    if (next < 128) return value = of_int(next), at + 2;
+    if (left < 2 || at[2] & at[3] & 128) return nullptr;
+    // Two bytes or three, with no branch to guess wrongly.
+    uint32_t is_long = uint8_t(at[2]) >> 7, third = uint8_t(at[3]) & -is_long;
+    value = of_int((next & 127) | (at[2] & 127) << 7 | third << 14);
+    return at + 3 + is_long;
+  }
   if (way.action < Action::Double || left < 7) return nullptr;
   uint64_t bits;
   std::memcpy(&bits, at + 1, sizeof bits);

@@ -152,8 +152,10 @@ def _as_name(source: object) -> str | None:
 
 def _paths(source: object) -> list[str]:
     """Empty unless the source is one or more names."""
-    names = list(map(_as_name, source if isinstance(source, list | tuple) else [source]))
-    return [] if None in names else expanded(filter(None, names))
+    items = source if isinstance(source, list | tuple) else [source]
+    if any(_as_name(item) is None for item in items):
+        return []
+    return expanded(filter(None, map(_as_name, items)))
 
 
 def _jobs(catalog: Catalog, options: Options) -> Iterator[Job]:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, groupby
-from typing import Any
+from typing import Any, cast
 
 from google.protobuf.message import Message
 
@@ -25,6 +25,7 @@ from .stream import Batch, Stream
 _Open = Callable[[Request, object], Stream]
 _Record = bytes | Message | None
 _BYTES = (bytes, bytearray, memoryview)
+_GROUP_BYTES = 2**17
 
 
 def from_arrow(request: Request, data: Any, open_: _Open) -> Stream:
@@ -40,7 +41,7 @@ def from_iterable(request: Request, items: Iterable[Any], open_: _Open) -> Itera
     kinds: tuple[type, ...] = (Message, type(None), *(() if request.input.reader else _BYTES))
     for are_records, run in groupby(items, lambda item: isinstance(item, kinds)):
         if are_records:
-            yield from _batches(request, grouped(map(_owned, run), _size))
+            yield from _batches(request, grouped(map(_owned, run), _size), _size)
         else:
             for item in run:
                 try:
@@ -49,6 +50,21 @@ def from_iterable(request: Request, items: Iterable[Any], open_: _Open) -> Itera
                     if not isinstance(item, (str, os.PathLike)):
                         raise
                     raise ValueError(f"{named(os.fsdecode(item))}: {error}") from error
+
+
+def are_bytes(items: Sequence[object]) -> bool:
+    return set(map(type, items)) == {bytes}
+
+
+def from_list(request: Request, records: Sequence[Any]) -> Stream:
+    """Of bytes. It spares Python a step for each record."""
+    step = max(1, _GROUP_BYTES * len(records) // (sum(map(len, records)) + 64 * len(records)))
+    parts = (list(records[at : at + step]) for at in range(0, len(records), step))
+    batches = _batches(request, parts, len)
+    if not request.checker:
+        return Stream(batches)
+    held = list(batches)  # The engine leaves them as they are, so this takes little memory.
+    return Stream(iter(held), held.__iter__)
 
 
 def _owned(item: Any) -> _Record:
@@ -60,10 +76,12 @@ def _size(record: _Record) -> int:
     return len(record.SerializePartialToString() if isinstance(record, Message) else record or b"")
 
 
-def _batches(request: Request, parts: Iterator[list[_Record] | BadRecord]) -> Iterator[Batch]:
+def _batches(
+    request: Request, parts: Iterator[list[_Record] | BadRecord], size_of: Callable[[Any], int]
+) -> Iterator[Batch]:
     first = next(parts)
     decoder, parse = record_parser(request, first if isinstance(first, list) else ())
-    yield from Parser(request, decoder, parse, _size, Manner()).batches(chain([first], parts))
+    yield from Parser(request, decoder, parse, size_of, Manner()).batches(chain([first], parts))
 
 
 def record_parser(
@@ -79,10 +97,14 @@ def record_parser(
             sampled += _unframed(framing, record) if isinstance(record, bytes) else ()
     choice = choose_records(reading.question_of(request), sampled)
     found = reading.recognised(request, choice, of_bytes(b""))
-    layers = found.layers
+    layers, cutter = found.layers, None if framing else reading.cutter_of(request, found)
     decoder = Decoder(request, layers._replace(is_text=False), found.form, found.labels)
 
     def parse(records: list[_Record]) -> Sequence[Message]:
+        if cutter and are_bytes(records):
+            if cutter.is_sound(plain := cast(list[bytes], records)):
+                if sound := decoder.sound(plain, sum(map(len, plain))):
+                    return sound
         present = [record for record in records if record is not None]
         raws = [raw for r in present if isinstance(r, bytes) for raw in _unframed(framing, r)]
         messages: Sequence[Message]

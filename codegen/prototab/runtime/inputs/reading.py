@@ -97,13 +97,18 @@ def recognised(request: Request, choice: "Choice", content: Content) -> Recognis
     return Recognised(choice.layers, form, content, labels, bool(reading.fields))
 
 
-def stream_of(request: Request, found: Recognised) -> Stream:
-    again, layers, form = found.content.again, found.layers, found.form
+def cutter_of(request: Request, found: Recognised) -> Cutter | None:
+    """If the engine is there, and the records are the input's messages as they are."""
+    layers, form = found.layers, found.form
     is_plain = form.message is request.input.message and not form.field
     if request.checker and is_plain and not (layers.is_text or layers.record_codec):
-        found = found._replace(
-            cutter=Cutter(request.checker, layers.framing, not request.expects_records)
-        )
+        return Cutter(request.checker, layers.framing, not request.expects_records)
+    return None
+
+
+def stream_of(request: Request, found: Recognised) -> Stream:
+    again, layers = found.content.again, found.layers
+    found = found._replace(cutter=cutter_of(request, found))
     if again is None or layers.framing == "single":
         return Stream(batches(request, found))
     return Stream(

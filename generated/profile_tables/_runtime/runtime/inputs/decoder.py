@@ -18,7 +18,6 @@ from .layers import Layers
 from .omissions import Omissions
 from .record_types import Sorter
 from .request import Request
-from .spans import Spans
 from .unparsed import Unparsed
 
 if TYPE_CHECKING:
@@ -60,11 +59,11 @@ class Decoder:
             return [message for payload, _ in payloads for message in self.text(payload)]
         return self._sorted(payloads)
 
-    def sound(self, records: Spans) -> Sequence[Message] | None:
+    def sound(self, records: Sequence[bytes], size: int) -> Sequence[Message] | None:
         """No header or compression passes for a message whose fields are all known."""
         if not self.is_proven:
             return None
-        self.omissions.add(Findings(), records.size)
+        self.omissions.add(Findings(), size)
         return Unparsed(self._form.message, records)
 
     def _sorted(self, payloads: Sequence[tuple[bytes, Label | None]]) -> Sequence[Message]:

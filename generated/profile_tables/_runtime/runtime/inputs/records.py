@@ -55,7 +55,7 @@ class Parser(Generic[_T]):
                     self._skip(part)
                     continue
                 if isinstance(part, Spans) and self._doubtful is None:
-                    if sound := self._decoder.sound(part):
+                    if sound := self._decoder.sound(part, part.size):
                         self._number += len(sound)
                         self._taken += len(sound)
                         yield Batch(sound, part.size)

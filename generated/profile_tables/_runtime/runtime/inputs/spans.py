@@ -57,6 +57,9 @@ class Cutter:
         self._sound: set[tuple[int, int]] = set()
         self._census = bytearray()
 
+    def is_sound(self, records: Sequence[bytes]) -> bool:
+        return self._checker.inspect(records) in self._allowed
+
     def cut(self, content: Content, line_feeds: bool) -> Sequence[bytes]:
         """The next plain records, if there are any."""
         # What flows must not wait for a large window to fill.
@@ -67,7 +70,7 @@ class Cutter:
         content.skip(end - start)
         if place in self._sound:
             return records
-        if self._checker.inspect(records) not in self._allowed:
+        if not self.is_sound(records):
             return list(records)
         if content.again:
             self._sound.add(place)
