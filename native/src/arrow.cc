@@ -2,23 +2,18 @@
 
 #include <sys/mman.h>
 
+#include <utility>
+
 #include "filler.h"
 
 namespace prototab {
 namespace {
 
-constexpr size_t kAlignment = 64, kHugePage = 1 << 21;
+constexpr size_t kAlignment = 64, kHugePage = 1 << 21, kSlab = 8 * kHugePage;
 
-// The memory of one batch. In huge pages, the system provides it many times as quickly.
-std::shared_ptr<char> new_block(size_t size) {
-  size_t huge = (size + kHugePage / 2) / kHugePage * kHugePage;
+std::shared_ptr<char> aligned(size_t size, size_t alignment) {
   void* memory;
-  if (posix_memalign(&memory, huge ? kHugePage : kAlignment, std::max(size, huge))) {
-    throw std::bad_alloc();
-  }
-#ifdef MADV_HUGEPAGE
-  if (huge) madvise(memory, huge, MADV_HUGEPAGE);
-#endif
+  if (posix_memalign(&memory, alignment, size)) throw std::bad_alloc();
   return {static_cast<char*>(memory), std::free};
 }
 
@@ -61,7 +56,7 @@ bool has_fine_times(const Column& column) {
 // Copies columns into one block, as Arrow lays them out.
 class Copier {
  public:
-  explicit Copier(size_t size) : block_(new_block(size)), next_(block_.get()) {}
+  explicit Copier(std::shared_ptr<char> block) : block_(std::move(block)), next_(block_.get()) {}
 
   // The array can be released as soon as this starts on its children.
   Owner& open(ArrowArray& array, size_t rows, size_t buffers, size_t children) {
@@ -162,6 +157,20 @@ class Copier {
 
 }  // namespace
 
+std::shared_ptr<char> Blocks::take(size_t size) {
+  if (size < kHugePage / 4) return aligned(size, kAlignment);
+  size = (size + kAlignment - 1) / kAlignment * kAlignment;
+  std::shared_ptr<char> slab = slab_.lock();
+  if (!slab || size > size_ - used_) {
+    size_ = std::max(size, kSlab), used_ = 0;
+    slab_ = slab = aligned(size_, kHugePage);
+#ifdef MADV_HUGEPAGE
+    madvise(slab.get(), size_, MADV_HUGEPAGE);
+#endif
+  }
+  return {slab, slab.get() + std::exchange(used_, used_ + size)};
+}
+
 void fill(Column& table, Rows& rows, size_t size, bool is_whole) {
   const size_t width = rows.width() - is_whole;
   require(is_whole ? width < table.children.size() : width == table.children.size(),
@@ -181,9 +190,9 @@ void fill(Column& table, Rows& rows, size_t size, bool is_whole) {
   }
 }
 
-std::vector<size_t> hand_over(Column& table, bool refines, ArrowArray& batch) {
+std::vector<size_t> hand_over(Column& table, Blocks& blocks, bool refines, ArrowArray& batch) {
   const size_t rows = table.length;
-  Copier copier(block_size(table, rows));
+  Copier copier(blocks.take(block_size(table, rows)));
   Owner& owner = copier.open(batch, rows, 1, table.children.size());
   std::vector<size_t> refined;
   for (size_t at = 0; at < table.children.size(); ++at) {

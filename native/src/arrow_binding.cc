@@ -10,11 +10,17 @@ namespace {
 struct Builder {
   static constexpr const char* kCapsuleName = "prototab_native.Builder";
 
-  std::unique_ptr<Column> take() {
+  // What one thread works with.
+  struct Desk {
+    std::unique_ptr<Column> table;
+    Blocks blocks;
+  };
+
+  Desk take() {
     if (!spare.empty()) {
-      std::unique_ptr<Column> table = std::move(spare.back());
+      Desk desk = std::move(spare.back());
       spare.pop_back();
-      return table;
+      return desk;
     }
     const ArrowSchema& schema = opened<ArrowSchema>(layout.get());
     require(schema.release && std::string_view(schema.format) == "+s" &&
@@ -26,13 +32,13 @@ struct Builder {
     for (size_t at = 0; at < lossless.size(); ++at) {
       table->children.push_back(std::make_unique<Column>(*schema.children[at], lossless[at]));
     }
-    return table;
+    return {std::move(table), {}};
   }
 
   Object described, layout;
   bool is_whole;
   std::vector<bool> lossless;
-  std::vector<std::unique_ptr<Column>> spare;
+  std::vector<Desk> spare;
 };
 
 // arrow_builder(SCHEMA, ARROW-SCHEMA, LOSSLESS, IS-WHOLE). LOSSLESS has a flag for each column, and
@@ -60,14 +66,16 @@ Object arrow(PyObject* arguments) {
           "the schema does not fit the plan");
   Object result = enclosed(std::make_unique<ArrowArray>());
   ArrowArray& batch = opened<ArrowArray>(result.get());
-  std::unique_ptr<Column> table = builder.take();
+  Builder::Desk desk = builder.take();
+  Column* table = desk.table.get();
   std::vector<Value> refined;
   run.work([&](Rows& rows) {
     fill(*table, rows, size_t(size), builder.is_whole);
     if (!table->length) return;
-    for (size_t at : hand_over(*table, refines, batch)) refined.push_back(of_int(int64_t(at)));
+    for (size_t at : hand_over(*table, desk.blocks, refines, batch))
+      refined.push_back(of_int(int64_t(at)));
   });
-  builder.spare.push_back(std::move(table));
+  builder.spare.push_back(std::move(desk));
   Object positions = run.objects.object(of_items(refined.data(), refined.size()));
   return owned(Py_BuildValue("LOO", (long long)batch.length, result.get(), positions.get()));
 }

@@ -83,17 +83,20 @@ Value Unwrapper::from_message(Value message) {
   std::string_view bytes(message.data, message.size);
   if (wrapping == Wrapping::Member) {
     const Field* member = nullptr;
-    Value value;
-    for (Wire wire(bytes); !wire.done();) {
-      uint32_t tag = wire.tag();
-      if (const Field* field = type.field(tag >> 3)) {
-        require(!member, "a oneof is set twice");
-        member = field, value = decode(field->type, tag, wire);
-      } else {
-        wire.skip(tag);
+    Wire wire(bytes);
+    uint32_t tag = 0;
+    auto finds_member = [&]() __attribute__((always_inline)) {
+      for (; !wire.done(); wire.skip(tag)) {
+        if ((member = type.field((tag = wire.tag()) >> 3))) return true;
       }
-    }
-    return member ? from_item(*member, value) : value;
+      return false;
+    };
+    if (!finds_member()) return {};
+    const Field& field = *member;
+    const Value value = decode(field.type, tag, wire);
+    require(usually(wire.done()) || !finds_member(), "a oneof is set twice");
+    if (usually(!field.message && !field.enum_type && field.type != Scalar::Float)) return value;
+    return from_item(field, value);
   }
   if (wrapping == Wrapping::Field) {
     const Field& field = type.fields[0];

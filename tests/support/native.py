@@ -18,6 +18,18 @@ def engine_on():
     return mock.patch.dict(os.environ, PROTOTAB_NATIVE="1")
 
 
+@contextlib.contextmanager
+def eager_threads():
+    """Also short work goes to threads. It gives a mock that is called for each."""
+    from prototab.runtime import parallel
+
+    with (
+        mock.patch.multiple(parallel, _SECONDS_OF_ONE=0, _SECONDS_OF_ALL=0),
+        mock.patch.object(parallel, "_Task", wraps=parallel._Task) as started,
+    ):
+        yield started
+
+
 class Watched:
     """How often the engine was started for rows, what it declined, and what it was never given."""
 

@@ -4,8 +4,11 @@ import os
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from google.protobuf.descriptor import Descriptor
 
 from prototab.api import cache, packages
 from prototab.api.columns import naming_containers
@@ -16,6 +19,7 @@ from prototab.app.jobs import Failure, Job
 from prototab.infer.message import Inference, infer
 from prototab.infer.samples import Samples
 from prototab.infer.shapes import SHAPES, ShapeName
+from prototab.infer.tables import Table
 from prototab.runtime.errors import ConversionError
 from prototab.runtime.inputs import Inferred
 from prototab.runtime.registry import Registry
@@ -165,7 +169,7 @@ def _vacancy(schemas: Schemas, choice: Choice, found: Inference, samples: Sample
         schema_ids=choice.schema_ids,
         inferred=found.inferred,
     )
-    tables = SHAPES[choice.shape].tables(found.messages[0])
+    tables = _tables_in(choice.shape, found.messages[0], schemas.key)
 
     def shapes() -> Sequence[Shape]:
         with _LOCK:
@@ -174,6 +178,11 @@ def _vacancy(schemas: Schemas, choice: Choice, found: Inference, samples: Sample
 
     vacancy = vacancy_of(tables, found.is_stream, samples, choice.ahead._replace(feed=feed))
     return vacancy._replace(shapes=once(shapes))
+
+
+@lru_cache(16)
+def _tables_in(shape: ShapeName, message: Descriptor, _schema_key: object) -> list[Table]:
+    return SHAPES[shape].tables(message)
 
 
 def _of_inference(schemas: Schemas, choice: Choice, found: Inference, tables: Sequence[str]) -> Any:

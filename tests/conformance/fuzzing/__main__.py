@@ -20,7 +20,7 @@ from conformance.fuzzing.calls import FUNCTIONS, Recorder, replay
 from conformance.fuzzing.mutations import Mutator, Seed
 from conformance.fuzzing.workloads import long_streams, workloads
 from prototab.runtime.engine.checker import Checker
-from support.native import engine_off
+from support.native import eager_threads, engine_off
 
 _COMPARED_SHARE = 0.004
 """Of the mutants, those that are whole inputs, converted with the engine and without."""
@@ -77,7 +77,7 @@ class Fuzzer:
         for convert in long_streams(self._chance):
             self._latest, written = [convert], []
             for threads in "1", "4":
-                with mock.patch.dict(os.environ, PROTOTAB_THREADS=threads):
+                with mock.patch.dict(os.environ, PROTOTAB_THREADS=threads), eager_threads():
                     written.append(convert())
             assert written[0] == written[1], written
             self.tried["long streams in threads"] += 1

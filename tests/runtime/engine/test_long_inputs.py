@@ -15,7 +15,7 @@ from prototab.runtime.inputs.stream import Records
 from prototab.runtime.outputs import arrow
 from support import port
 from support.framings import FRAMES, framed
-from support.native import engine_off, mutated, watching
+from support.native import eager_threads, engine_off, mutated, watching
 from support.projects import prototab as command
 
 pytestmark = pytest.mark.usefixtures("engine")
@@ -76,7 +76,7 @@ def test_sound_and_damaged_streams(schema, records, framing):
         options = {"framing": framing, "skip_bad": chance.random() < 0.5}
         with engine_off():
             expected = outcome(schema, data, **options)
-        with watching():
+        with watching(), eager_threads():
             assert outcome(schema, data, **options) == expected
 
 
@@ -93,9 +93,9 @@ def test_any_number_of_cores_writes_the_same_bytes(convert, records, tmp_path, m
     output, written = tmp_path / f"out.{ending}", set()
     for threads in "1", "2", "5":
         monkeypatch.setenv("PROTOTAB_THREADS", threads)
-        with watching() as watched:
+        with watching() as watched, eager_threads() as started:
             convert(framed("varint", records) * 2, "--shape", "nested", "-o", output)
-        assert watched.starts > 3 and not watched.declines
+        assert watched.starts > 3 and not watched.declines and started.called == (threads != "1")
         written.add(output.read_bytes())
     assert len(written) == 1
 

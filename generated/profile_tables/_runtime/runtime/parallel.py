@@ -13,7 +13,8 @@ from typing import Generic, TypeVar
 _T = TypeVar("_T")
 _MOST_THREADS = 16
 """One thread reads the input, and cannot keep more busy."""
-_WORTH_A_THREAD_SECONDS = 0.001
+_SECONDS_OF_ONE, _SECONDS_OF_ALL = 0.001, 0.1
+"""Threads cost more than they save unless each work takes so long, and all so far have."""
 
 CORES: ContextVar[int | None] = ContextVar("cores", default=None)
 """How many one conversion may use, where several share the machine."""
@@ -31,19 +32,19 @@ def cores() -> int:
 
 
 def in_order(works: Iterable[tuple[Callable[[], _T], bool]]) -> Iterator[_T]:
-    """The result of each work. If its flag allows, and the last took long enough to be worth it, it
-    runs ahead in a thread.
+    """The result of each work. If its flag allows and that pays, it runs ahead, in a thread.
 
     A failure, also one to come up with the next work, is raised after the results before it.
     """
     running: deque[_Task[_T]] = deque()
-    most, pending, seconds = cores(), iter(works), 0.0
+    most, pending, seconds, total = cores(), iter(works), 0.0, 0.0
 
     def timed(work: Callable[[], _T]) -> _T:
-        nonlocal seconds
+        nonlocal seconds, total
         start = time.thread_time()
         result = work()
         seconds = time.thread_time() - start
+        total += seconds
         return result
 
     while True:
@@ -55,7 +56,8 @@ def in_order(works: Iterable[tuple[Callable[[], _T], bool]]) -> Iterator[_T]:
             if isinstance(error, StopIteration):
                 return
             raise
-        if is_ahead := may_be_ahead and most > 1 and seconds > _WORTH_A_THREAD_SECONDS:
+        pays = seconds >= _SECONDS_OF_ONE and total >= _SECONDS_OF_ALL
+        if is_ahead := may_be_ahead and most > 1 and pays:
             running.append(_Task(partial(timed, work)))
         while running and (not is_ahead or len(running) > most or not running[0].is_alive()):
             yield running.popleft().result()

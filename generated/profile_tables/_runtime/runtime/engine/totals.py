@@ -19,7 +19,7 @@ _COMBINED: dict[str, Callable[[Iterable[Any]], object]] = {
     "all": all,
 }
 _TOTAL = re.compile(r'\(param\s+"([\w.-]+\.(\w+)\.\d+)"\)')
-_PART_BYTES = 2**18
+_PART_BYTES = 2**22
 
 
 def total_name(owner: str, function: str, number: int) -> str:
@@ -52,7 +52,8 @@ class Totals:
         name, function = param.groups()
         if name not in self._known:
             # One that may stop early must not read ahead, to damage that Python never sees.
-            size = 0 if function in ("any", "all") else _PART_BYTES
+            is_sound = self._parts.stream is None or self._parts.stream.is_checked
+            size = 0 if function in ("any", "all") and not is_sound else _PART_BYTES
             each = [None] if self._is_whole else self._parts.of_stream(self._plan(name), size)
             self._known[name] = spelt(_COMBINED[function](map(partial(self.value, name), each)))
         return self._known[name]

@@ -109,6 +109,10 @@ class Records(Sequence[Any]):
     def __reversed__(self) -> Iterator[Any]:
         return reversed(self.kept())
 
+    @property
+    def is_checked(self) -> bool:
+        return self._count is not None
+
     def check(self) -> None:
         """Reads to the end, so that damage comes to light now."""
         if self._count is None:
