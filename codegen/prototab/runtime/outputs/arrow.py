@@ -14,7 +14,8 @@ from .markup import cell_text
 from .time_units import common_schema, in_nanoseconds, in_schema, refined, time_positions
 
 _GROUP_BYTES, _GROUP_ROWS = 8 * 2**20, 2**18
-_BATCH_BYTES = 2**22
+_BATCH_BYTES = 3 * 2**19
+"""The engine fills larger ones more slowly, as they leave the processor's cache."""
 
 
 def arrow_schema(table: Writable) -> Any:
