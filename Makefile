@@ -40,6 +40,6 @@ $(READY): requirements/dev.txt
 	$(BIN)/python -m pip install --quiet --no-deps --editable .
 	touch $@
 
-$(ENGINE): $(READY) native/setup.py $(wildcard native/src/*)
+$(ENGINE): $(READY) native/setup.py $(wildcard native/src/*/*)
 	$(BIN)/python -m pip install --quiet --force-reinstall ./native
 	touch $@

@@ -59,7 +59,7 @@ class Records:
         for name in _WITHOUT_DEPENDENCIES:
             with zipfile.ZipFile(wheel(name, "1.21.0")) as archive:
                 archive.extractall(scratch / "peers")
-        path = [REPOSITORY / "codegen", engine_folder(), scratch / "peers", HERE]
+        path = [REPOSITORY / "codegen", engine_folder(by_clang=False), scratch / "peers", HERE]
         # Both sides get to keep their bytecode, as they would after `pip install`.
         self._variables = _ENVIRONMENT.variables(path) | {
             "PYTHONDONTWRITEBYTECODE": "",

@@ -29,8 +29,9 @@ setup(
     ext_modules=[
         Extension(
             "prototab_native",
-            sorted(glob("src/*.cc")),
-            depends=sorted(glob("src/*.h")),
+            sorted(glob("src/*/*.cc")),
+            depends=sorted(glob("src/*/*.h")),
+            include_dirs=["src"],
             language="c++",
             define_macros=[("Py_LIMITED_API", "0x030A0000")],
             py_limited_api=True,

@@ -4,7 +4,7 @@ tables = prototab.read("logs/*.pb.gz", schema="shop.proto")
 tables["orders"].to_pandas()
 """
 
-__version__ = "0.3.0.dev0"
+__version__ = "0.3.0"
 __all__ = ["ConversionError", "Decoder", "SpecError", "Table", "Tables", "encode", "read"]
 _MODULES = {"Decoder": "decoder", "encode": "encoder"}
 

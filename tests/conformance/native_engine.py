@@ -31,7 +31,12 @@ _ASAN_OPTIONS = """detect_leaks=0 alloc_dealloc_mismatch=0 handle_abort=1 malloc
 
 
 def _folder(name, *more):
-    files = [*sorted(NATIVE.glob("src/*")), *sorted(NATIVE.glob("*.*[lny]")), Path(__file__), *more]
+    files = [
+        *sorted(NATIVE.glob("src/*/*")),
+        *sorted(NATIVE.glob("*.*[lny]")),
+        Path(__file__),
+        *more,
+    ]
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in files))
     return CACHE / f"{name}-{digest.hexdigest()[:10]}"
 
@@ -64,7 +69,7 @@ def sanitized_engine():
     with _cached(folder) as missing, ThreadPoolExecutor(os.cpu_count()) as pool:
         if missing:
             folder.mkdir()
-            objects = pool.map(compiled, [*sorted(NATIVE.glob("src/*.cc")), _HOOKS])
+            objects = pool.map(compiled, [*sorted(NATIVE.glob("src/*/*.cc")), _HOOKS])
             module = folder / "prototab_native.abi3.so"
             _clang(
                 *_SANITIZED, "-shared", "-shared-libasan", "-Wl,-Bsymbolic", *objects, "-o", module

@@ -1,5 +1,5 @@
 // Linked into the fuzzer's build of the engine, whose other files have -fsanitize-coverage=trace-pc.
-#include "binding.h"
+#include "python/binding.h"
 
 #include <sanitizer/asan_interface.h>
 #include <csignal>

@@ -1,0 +1,168 @@
+#include "machine/plan.h"
+
+#include <algorithm>
+#include <set>
+
+#include "machine/machine.h"
+#include "machine/pruning.h"
+
+namespace prototab {
+namespace {
+
+constexpr const char* kMalformed = "the plan is malformed";
+
+const Operation& operation(std::string_view name) {
+  for (const auto* group :
+       {&kLogic, &kNumbers, &kTexts, &kPieces, &kReadings, &kTimes, &kContainers, &kKeys,
+        &kSummaries, &kWalks, &kShelf, &kJson, &kTraces}) {
+    for (const Operation& known : *group) {
+      if (known.name == name) return known;
+    }
+  }
+  decline("the plan has an unknown operation");
+}
+
+// Whether an `each` is (each (for _ M LIST) (read M (A ...) (B ...)) (tuple A B)), as for a map.
+bool only_reads(const Node& each, const Form& item) {
+  if (each.clauses.size() != 2 || item.head() != "tuple") return false;
+  const Clause &loop = each.clauses[0], &read = each.clauses[1];
+  auto is_slot = [](const Node& node, size_t slot) { return !node.evaluate && node.slot == slot; };
+  const std::vector<Node>& parts = each.operands[0].operands;
+  bool fits = loop.kind == Clause::For && read.kind == Clause::Read &&
+              is_slot(read.value, loop.slot + 1) && parts.size() == read.width;
+  for (size_t at = 0; fits && at < parts.size(); ++at) fits = is_slot(parts[at], read.slot + at);
+  return fits;
+}
+
+// A name is seen only by what follows it in its own form, so no slot is read after the memory that
+// it points to was released.
+class Parser {
+ public:
+  explicit Parser(Plan& plan) : plan_(plan) {
+    plan.slots.resize(1);
+    bind("input");
+    bind("before");
+  }
+
+  // Its clauses start at `first`, and the forms after them are the operands.
+  Node block(const Form& form, size_t first) {
+    Node node;
+    size_t names_before = names_.size(), at = first;
+    for (; at < form.items.size() && is_clause(form[at]); ++at) {
+      node.clauses.push_back(clause(form[at]));
+      node.clauses.back().outer = node.innermost;
+      if (node.clauses.back().is_loop()) node.innermost = int(at - first);
+    }
+    for (; at < form.items.size(); ++at) node.operands.push_back(expression(form[at]));
+    names_.resize(names_before);
+    return node;
+  }
+
+ private:
+  uint32_t new_slot(Value value = {}) {
+    plan_.slots.push_back(value);
+    return uint32_t(plan_.slots.size() - 1);
+  }
+
+  uint32_t bind(const std::string& name) { return names_.emplace_back(name, new_slot()).second; }
+
+  Clause clause(const Form& form) {
+    Clause made;
+    if (form.head() == "where") {
+      made.kind = Clause::Where;
+      made.value = expression(form[1]);
+    } else if (form.head() == "let" || form.head() == "lazy") {
+      made.kind = form.head() == "let" ? Clause::Let : Clause::Lazy;
+      made.value = expression(form[2]);
+      made.slot = bind(form[1].word());
+      if (made.kind == Clause::Lazy) lazy_slots_.insert(made.slot);
+    } else if (form.head() == "memory") {
+      made.kind = Clause::Memory;
+      made.slot = bind(form[1].word());
+    } else if (form.head() == "for" || form.head() == "scan") {
+      made.kind = form.head() == "for" ? Clause::For : Clause::Scan;
+      if (made.kind == Clause::Scan) made.tag = uint32_t(form[4].integer()) << 3 | kLength;
+      made.value = expression(form[3]);
+      made.slot = bind(form[1].word());
+      bind(form[2].word());
+      new_slot();
+    } else {
+      made.kind = Clause::Read;
+      made.value = expression(form[1]);
+      made.slot = uint32_t(plan_.slots.size());
+      for (size_t at = 2; at < form.items.size(); ++at) field(form[at], made);
+      require(made.width, kMalformed);
+    }
+    return made;
+  }
+
+  // (NAME oneof NUMBER...) or (NAME plain|optional|repeated TYPE NUMBER)
+  void field(const Form& form, Clause& read) {
+    static const std::map<std::string_view, FieldRead::Mode> kModes = {
+        {"plain", FieldRead::Plain},
+        {"optional", FieldRead::Optional},
+        {"repeated", FieldRead::Repeated},
+        {"oneof", FieldRead::Member},
+    };
+    bind(form[0].word());
+    auto mode = kModes.find(form[1].word());
+    require(mode != kModes.end(), kMalformed);
+    auto add = [&](const Form& number, const ScalarType* type) {
+      require(number.integer() > 0 && number.integer() < 1 << 29, kMalformed);
+      read.fields.push_back({mode->second, uint32_t(number.integer()), read.width, type});
+    };
+    if (mode->second != FieldRead::Member) add(form[3], &scalar_type(form[2].word()));
+    else std::for_each(form.items.begin() + 2, form.items.end(), [&](auto& n) { add(n, nullptr); });
+    ++read.width;
+  }
+
+  Node expression(const Form& form) {
+    if (form.kind != Form::List) {
+      uint32_t slot = slot_of(form);
+      return {lazy_slots_.count(slot) ? Machine::force : nullptr, slot};
+    }
+    if (form.head() == "bytes") {
+      return {nullptr, new_slot(plan_.literals.string(form[1].text, Type::Bytes))};
+    }
+    if (form.head() == "empty") {
+      uint32_t slot = new_slot(of_string("", Type::Message));
+      plan_.empty_messages.emplace_back(slot, form[1].word());
+      return {nullptr, slot};
+    }
+    const Operation& called = operation(form.head());
+    Node node = block(form, 1);
+    node.evaluate = called.evaluate;
+    require(node.operands.size() >= called.least && node.operands.size() <= called.most,
+            kMalformed);
+    require(node.clauses.empty() || called.name == "each" || called.name == "with", kMalformed);
+    if (called.name == "each" && only_reads(node, form.items.back())) {
+      node.evaluate = Machine::read_each;
+    }
+    return node;
+  }
+
+  uint32_t slot_of(const Form& form) {
+    if (form.kind == Form::String) return new_slot(plan_.literals.string(form.text));
+    for (auto name = names_.rbegin(); name != names_.rend(); ++name) {
+      if (name->first == form.text) return name->second;
+    }
+    return new_slot(literal(form.text));
+  }
+
+  Plan& plan_;
+  std::vector<std::pair<std::string, uint32_t>> names_;
+  std::set<uint32_t> lazy_slots_;
+};
+
+}  // namespace
+
+Plan::Plan(std::string_view text, const std::vector<size_t>* wanted) {
+  Form forms = parse_forms(text);
+  const Form& form = forms[0];
+  require(form.head() == "plan" && forms.items.size() == 1, kMalformed);
+  require(form[1].integer() == kPlanVersion, "the plan is of another version");
+  table = Parser(*this).block(wanted ? pruned(form, *wanted) : form, 2);
+  table.operands.emplace_back();
+}
+
+}  // namespace prototab

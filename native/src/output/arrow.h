@@ -1,0 +1,45 @@
+// Fills a table's columns, and hands them over through Arrow's C data interface.
+#pragma once
+
+#include "machine/rows.h"
+#include "output/column.h"
+
+// As https://arrow.apache.org/docs/format/CDataInterface.html lays them out.
+struct ArrowSchema {
+  const char *format, *name, *metadata;
+  int64_t flags, n_children;
+  ArrowSchema **children, *dictionary;
+  void (*release)(ArrowSchema*);
+  void* private_data;
+};
+
+struct ArrowArray {
+  int64_t length, null_count, offset, n_buffers, n_children;
+  const void** buffers;
+  ArrowArray **children, *dictionary;
+  void (*release)(ArrowArray*);
+  void* private_data;
+};
+
+namespace prototab {
+
+// The memory of batches. Large ones share slabs of huge pages, which the system provides many times
+// as quickly. A slab is freed with the last of its batches.
+class Blocks {
+ public:
+  std::shared_ptr<char> take(size_t size);
+
+ private:
+  std::weak_ptr<char> slab_;
+  size_t size_ = 0, used_ = 0;
+};
+
+// Fills a table's empty columns with further rows, of about `size` bytes in all.
+// If it `is_whole`, a row's last cell is a message, whose members are the last columns.
+void fill(Column& table, Rows& rows, size_t size, bool is_whole);
+
+// Moves the rows to `batch`. If it `refines`, a column of microseconds that has finer times holds
+// nanoseconds instead; the result lists those columns.
+std::vector<size_t> hand_over(Column& table, Blocks& blocks, bool refines, ArrowArray& batch);
+
+}  // namespace prototab

@@ -1,0 +1,75 @@
+// Stores values in columns. A message goes straight from its bytes into those of its struct, with
+// the meaning that `runtime/tables/structs.py` gives it.
+#pragma once
+
+#include <array>
+
+#include "output/column.h"
+#include "output/json.h"
+
+namespace prototab {
+
+// How one type of message is stored in one column.
+struct Decoding {
+  enum class Action : uint8_t { Other, Text, Struct, Int64, Int32, Double, Float, Enum, Entry };
+  struct Step {
+    uint32_t tag = 0;  // With the wire type of one value.
+    Action action = Action::Other;
+    uint64_t bit = 0;          // Of a field or a oneof that must not come twice.
+    Column* column = nullptr;  // Of one value.
+    Column* list = nullptr;    // If the field is repeated.
+    const Field* field = nullptr;
+  };
+
+  TypeId type;
+  WellKnown kind;
+  ByNumber<Step> steps;
+  std::vector<Step> defaults;  // The fields that are neither null nor zero if they are absent.
+};
+
+class Filler {
+ public:
+  explicit Filler(Host& host) : schema_(host.schema), json_(host, of_items(nullptr, 0)) {}
+
+  // A value that does not fit the column is declined.
+  [[gnu::always_inline]] void store(Column& column, size_t row, const Value& value) {
+    if (value.type == Type::Text && usually(column.layout == Layout::Text)) {
+      column.store_string(row, {value.data, value.size});
+    } else if (value.type == Type::Int && usually(column.layout == Layout::Int64)) {
+      column.store(row, value.integer);
+    } else if (value.is_real() && column.layout == Layout::Double) {
+      column.store(row, value.real);
+    } else if (value.is_real() && column.layout == Layout::Float) {
+      column.store(row, float(value.real));
+    } else if (!value.is_null()) {
+      store_other(column, row, value);
+    }
+  }
+
+  // In the children of `table`, from the one at `first` on.
+  void store_members(Column& table, size_t row, Value message, size_t first);
+
+ private:
+  // Of a map, which is stored once all its entries are known.
+  struct Entry {
+    const Decoding::Step* step;
+    std::array<Value, 2> parts;  // The key and the value.
+  };
+
+  static constexpr const char* kMisfit = "a value does not fit its column";
+
+  void store_other(Column& column, size_t row, Value value);
+
+  const Decoding& decoding_of(Column& column, TypeId type) const;
+  void store_message(Column& column, size_t row, Value message);
+  void store_struct(Column& column, size_t row, std::string_view message, TypeId type);
+  void store_packed(const Decoding::Step& step, size_t row, std::string_view values);
+  void store_field(Column& column, size_t row, const Field& field, Value value);
+  void store_maps(size_t first, size_t row);
+
+  const Schema& schema_;
+  JsonWriter json_;
+  std::vector<Entry> entries_;  // A stack: those of each message that is being stored.
+};
+
+}  // namespace prototab
