@@ -71,7 +71,9 @@ class Records:
 
     def to_arrow(self) -> None:
         print("CPU seconds from bytes to Arrow")
-        print(self._run(HERE / "records_to_arrow.py", self._folder, self._rounds).printed, end="")
+        print(
+            self._run(HERE / "records_to_arrow.py", self._folder, 3 * self._rounds).printed, end=""
+        )
 
     def encode(self) -> None:
         print(self._run(HERE / "encode.py", self._folder, self._rounds).printed, end="")

@@ -90,9 +90,10 @@ def _measure(folder: Path, name: str, rounds: int) -> None:
     check(name, ours()[stream.table], theirs())
     if not ours("tables") or len(in_go()) != len(records):
         sys.exit(f"{name}: some rows are missing")
-    works = [ours, theirs, partial(ours, "tables"), upb]
-    our, their, joined, bare = in_turn([partial(cpu_seconds, work) for work in works], rounds)
-    report(f"{name}, `{stream.shape}`, {stream.peer}", our, their)
+    works = [ours, theirs, lambda: theirs.func(split(name, data)), partial(ours, "tables"), upb]
+    our, their, with_split, joined, bare = in_turn([partial(cpu_seconds, w) for w in works], rounds)
+    report(f"{name}, `{stream.shape}`, {stream.peer}", our, with_split)
+    report("  given the records apart", our, their)
     report("  pybufarrow", *in_turn([partial(cpu_seconds, work) for work in (ours, in_go)], 3))
     print(f"    `tables` over `{stream.shape}`: {spread(ratios(joined, our), 'x')}")
     print(f"    ours over upb's parse: {spread(ratios(our, bare), 'x')}", flush=True)

@@ -168,3 +168,28 @@ def test_chosen_columns_stay_in_the_engine(convert, engine, records, tmp_path, e
         read = pyarrow.parquet.read_table if ending == "parquet" else type(output).read_text
         written.append(read(output))
     assert written[0] == written[1] and "DOCKED" in str(written[0])
+
+
+@pytest.mark.parametrize(
+    ("module", "is_terminal", "setting", "cause"),
+    [
+        (None, True, "1", "is not installed"),
+        (None, False, "1", None),
+        (None, True, "0", None),
+        (pytest, False, "1", "is of another release"),
+    ],
+)
+def test_a_note_tells_of_no_engine(convert, records, tmp_path, module, is_terminal, setting, cause):
+    with (
+        mock.patch.dict("os.environ", PROTOTAB_NATIVE=setting),
+        mock.patch("prototab.runtime.engine._installed", lambda: None),
+        mock.patch("prototab.app.convert.sys", modules={"prototab_native": module}) as system,
+        mock.patch.object(fallbacks, "LARGE", 2000),
+    ):
+        system.stderr.isatty.return_value = is_terminal
+        small, large = (
+            convert(framed("varint", records[:count]), "-o", tmp_path / "out.csv").err
+            for count in (2, 9)
+        )
+    assert "prototab-native" not in small
+    assert f"prototab-native {cause}" in large if cause else "prototab-native" not in large

@@ -37,7 +37,11 @@ class Plans(NamedTuple):
 
 def engine() -> Any:
     """The compiled module; None if it is missing, turned off or of another version."""
-    return None if os.environ.get("PROTOTAB_NATIVE") == "0" else _installed()
+    return None if is_turned_off() else _installed()
+
+
+def is_turned_off() -> bool:
+    return os.environ.get("PROTOTAB_NATIVE") == "0"
 
 
 @cache

@@ -4,8 +4,10 @@
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
+from pathlib import Path
 
 from ..runtime.converter import NoTables
+from ..runtime.engine import engine, fallbacks, is_turned_off
 from ..runtime.errors import ConversionError
 from ..runtime.extras import require
 from ..runtime.places import Place, Url, place_of
@@ -83,6 +85,8 @@ def convert(catalog: Catalog, options: Options) -> int:
             done = _convert_many(catalog, jobs, output)
     if done and output.wanted.first:
         _note_other_tables(catalog, jobs[0])
+    if done and not options.scheduler:
+        _note_missing_engine(jobs)
     return 0 if done and not failures else 1
 
 
@@ -101,6 +105,20 @@ def _note_other_tables(catalog: Catalog, job: Job) -> None:
     if converter and len(converter.shapes) > 1 and sys.stderr.isatty():
         names = ", ".join(shape.name for shape in converter.shapes)
         report("note", f"only the first table is written; --table chooses from: {names}")
+
+
+def _note_missing_engine(jobs: Sequence[Job]) -> None:
+    """A script may do without it on purpose, so only a terminal is told that it is not installed."""
+    if engine() or is_turned_off():
+        return
+    is_stale = bool(sys.modules.get("prototab_native"))
+    if not (is_stale or sys.stderr.isatty()):
+        return
+    files = (path for job in jobs for path in job.paths if isinstance(path, Path))
+    if sum(path.stat().st_size for path in files if path.is_file()) >= fallbacks.LARGE:
+        cause = "is of another release" if is_stale else "is not installed"
+        note = "Python computes the tables, more slowly than the engine would"
+        report("note", f"{note}: prototab-native {cause}")
 
 
 def _check_usage(format_: str | None, options: Options) -> None:
