@@ -197,7 +197,7 @@ def test_text_that_looks_like_numbers_gets_a_note(partition):
     [
         ("twon", (), 1, "no column 'twon'; did you mean 'town'?"),
         ("load", (), 1, "the bytes values of load in parcel cannot name folders"),
-        ("town", ("--format=csv",), 2, "writes folders of Parquet files"),
+        ("town", ("--format=csv",), 2, "Parquet files; leave out --format csv"),
         ("town", ("-oall.parquet",), 2, "name one with -o DIR/"),
     ],
 )

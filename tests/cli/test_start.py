@@ -8,6 +8,7 @@ import sys
 import pytest
 from google.protobuf.timestamp_pb2 import Timestamp
 
+from prototab.runtime.engine import engine
 from prototab.runtime.inputs.wire import with_length
 from support.framings import framed
 
@@ -17,7 +18,9 @@ def field(number, payload):
 
 
 COMPILER = {"jinja2", "yaml", "pydantic", "grpc_tools", "prototab.api.compiling"}
-HEAVY = {"pandas", "duckdb", "fsspec", "pyarrow.compute", "pyarrow.dataset", "importlib.metadata"}
+HEAVY = {"duckdb", "fsspec", "pyarrow.dataset"}
+if engine():  # To make an array of Python's values, pyarrow itself imports pandas.
+    HEAVY |= {"pandas", "pyarrow.compute", "importlib.metadata"}
 PROTO = """syntax = "proto3";
 import "google/protobuf/timestamp.proto";
 message Visit { google.protobuf.Timestamp at = 1; map<string, string> tags = 2; }"""

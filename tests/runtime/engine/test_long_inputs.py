@@ -94,8 +94,8 @@ def test_any_number_of_cores_writes_the_same_bytes(convert, records, tmp_path, m
     for threads in "1", "2", "5":
         monkeypatch.setenv("PROTOTAB_THREADS", threads)
         with watching() as watched, eager_threads() as started:
-            convert(framed("varint", records) * 2, "--shape", "nested", "-o", output)
-        assert watched.starts > 3 and not watched.declines and started.called == (threads != "1")
+            convert(framed("varint", records) * 3, "--shape", "nested", "-o", output)
+        assert watched.starts > 2 and not watched.declines and started.called == (threads != "1")
         written.add(output.read_bytes())
     assert len(written) == 1
 

@@ -18,7 +18,7 @@ from .extension import Extension
 from .heading import Heading
 from .saved_output import Listed
 
-_COMPRESSED = re.compile(r"\.(gz|bz2|xz|zstd?)\Z")
+_COMPRESSED = re.compile(r"\.(gz|bz2|xz|zstd?|lz4|sz|snappy)\Z")
 FIRST_TOOL = "in its project, `prototab spec MESSAGE` writes the spec of one"
 _BINARY = re.compile(r"\.(pb|binpb|bin|protobuf)\Z")
 _SAME_MESSAGE = re.compile(r"(\.pb)?\.(binpb|pbtxt|txtpb|textproto|textpb|prototxt)\Z|\.pb\.txt\Z")

@@ -131,7 +131,10 @@ def _check_usage(format_: str | None, options: Options) -> None:
         if value is not None and not value:
             raise UsageError(f"{flag}: the value is empty")
         if value and not (options.to_folder and format_ == "parquet"):
-            raise UsageError(f"{flag} writes folders of Parquet files; name one with -o DIR/")
+            advice = (
+                f"leave out --format {format_}" if options.to_folder else "name one with -o DIR/"
+            )
+            raise UsageError(f"{flag} writes folders of Parquet files; {advice}")
     if options.scheduler:
         if options.needs_all_rows:
             raise UsageError(
