@@ -28,6 +28,7 @@ structs = prototab.Decoder("book.proto", "Book")(records)
 assert [cell.is_valid for cell in structs] == [True, False] * 2100
 del structs
 assert not main("convert books.pb --schema book.proto --shape nested -o books.parquet".split())
+duckdb.execute("SET enable_progress_bar = false")
 print(*duckdb.sql("SELECT count(*), sum(strlen(pages[1].text)) FROM 'books.parquet'").fetchall()[0])
 """
 

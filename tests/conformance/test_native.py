@@ -61,7 +61,12 @@ def test_clangs_build_passes_the_quick_tests():
 
 
 @pytest.mark.parametrize(
-    "name", sorted(path.stem for path in GENERATED.glob("profile_tables/_plans/[a-z]*.py"))
+    "name",
+    [
+        n
+        for n in profile_tables.TOOLS
+        if importlib.import_module(f"profile_tables._plans.{n}").PLANS.tables
+    ],
 )
 def test_real_profiles(shared_data, name):
     patterns = profile_tables.TOOLS._entries[name].files

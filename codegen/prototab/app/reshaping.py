@@ -232,14 +232,18 @@ class _Stacked(Rows):
 
     def records(self) -> Iterator[Record]:
         for file, table in self._parts:
-            yield from map((file,).__add__, table.records())
+            yield from _after(file, table.records())
 
     def batches(self, encoding: Encoding[Any]) -> Iterator[Any]:
         for file, table in self._parts:
-            with_file, first_cells = partial(map, (file,).__add__), [*encoding.first_cells, file]
+            with_file, first_cells = partial(_after, file), [*encoding.first_cells, file]
             yield from table.source.batches(
                 encoding.of_inner_rows(with_file, first_cells=first_cells)
             )
+
+
+def _after(file: str, records: Iterable[Record]) -> Iterator[Record]:
+    return map((file,).__add__, records)
 
 
 def all_columns(tables: Sequence[AnyTable]) -> list[Column]:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from google.protobuf.wrappers_pb2 import DoubleValue
 
-from support.native import compare, mutated
+from support.native import compare, engine_off, mutated, watching
 
 # Only the generated modules are wanted, and not what their packages import.
 for found in filter(None, map(importlib.util.find_spec, ["nyct_gtfs", "onnx"])):
@@ -33,6 +33,12 @@ for path in map(Path, sys.argv[4:]):
         data = tool._CONVERTER.input.message.FromString(data).SerializeToString()
     watched = compare(tool, path if keeps_signs else data, ways, planned)
     starts, declines = starts + watched.starts, declines + watched.declines
+    if "trace.section.0" in planned:
+        with engine_off():
+            expected = tool.to_trace(path)
+        with watching() as watched:
+            assert tool.to_trace(path) == expected
+        starts, declines = starts + watched.starts, declines + watched.declines
     for _ in range(int(sys.argv[3])):
         compare(tool, mutated(chance, data), ["csv"], planned)
 print(json.dumps({"starts": starts, "declines": sorted(set(declines))}))

@@ -52,7 +52,8 @@ def write_divided(catalog: Catalog, jobs: Sequence[Job], output: Output, is_list
         division = _Division(rounds, jobs, sources, output, data_sets)
         division.write_parts()
         division.add_to_data_sets()
-    return not rounds.failures
+        return not rounds.failures
+    return False
 
 
 class _NothingConverted(Exception):

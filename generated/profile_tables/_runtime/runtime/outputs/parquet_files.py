@@ -21,7 +21,7 @@ _Changes = Mapping[int, Any]
 def joined(files: Iterable[bytes]) -> Iterator[bytes]:
     """There must be one at least. They have no page index."""
     groups: list[bytes] = []
-    shift = rows = 0
+    shift, rows, footer = 0, 0, _Footer(b"")
     for number, file in enumerate(files):
         end = len(file) - 8 - int.from_bytes(file[-8:-4], "little")
         yield file[len(_MARK) * bool(number) : end]

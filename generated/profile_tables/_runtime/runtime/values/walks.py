@@ -3,7 +3,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 _Node = TypeVar("_Node")
 _Duration = TypeVar("_Duration", int, "int | None")
@@ -33,7 +33,8 @@ def nesting(
                 taken[parent] += end - max(start, covered)
                 around[-1][0] = end
         around.append([start, end, position])
-    own = [time and time - inside for (_, time), inside in zip(listed, taken, strict=True)]
+    times: list[Any] = [time for _, time in listed]
+    own: list[Any] = [time and time - inside for time, inside in zip(times, taken, strict=True)]
     return list(zip(parents, depths, own, strict=True))
 
 
