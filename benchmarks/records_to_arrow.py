@@ -77,25 +77,34 @@ def _measure(folder: Path, name: str, rounds: int) -> None:
     data = (folder / stream.file).read_bytes()
     records, parse = split(name, data), message_class(name).FromString
 
-    def ours(shape: str = stream.shape) -> dict[str, Any]:
+    def tables(shape: str) -> Any:
         schema = folder / stream.schema
-        tables = prototab.read(data, schema=schema, message=stream.message, shape=shape)
-        return {id_: table.to_arrow() for id_, table in tables.items()}
+        return prototab.read(data, schema=schema, message=stream.message, shape=shape)
+
+    def ours() -> Any:
+        return tables(stream.shape)[stream.table].to_arrow()
+
+    def every(shape: str) -> list[Any]:
+        return [table.to_arrow() for table in tables(shape).values()]
 
     def upb() -> None:
         for record in records:
             parse(record)
 
     theirs, in_go = partial(decoder(name), records), _pybufarrow(folder, name, records)
-    check(name, ours()[stream.table], theirs())
-    if not ours("tables") or len(in_go()) != len(records):
+    check(name, ours(), theirs())
+    if not every("tables") or len(in_go()) != len(records):
         sys.exit(f"{name}: some rows are missing")
-    works = [ours, theirs, lambda: theirs.func(split(name, data)), partial(ours, "tables"), upb]
-    our, their, with_split, joined, bare = in_turn([partial(cpu_seconds, w) for w in works], rounds)
-    report(f"{name}, `{stream.shape}`, {stream.peer}", our, with_split)
-    report("  given the records apart", our, their)
+    works = [ours, lambda: theirs.func(split(name, data)), theirs, upb]
+    works += [partial(every, stream.shape), partial(every, "tables")]
+    our, their, apart, bare, all_, joined = in_turn(
+        [partial(cpu_seconds, w) for w in works], rounds
+    )
+    report(f"{name}, `{stream.shape}`, {stream.peer}", our, their)
+    report("  given the records apart", our, apart)
+    report("  with our other tables", all_, their)
     report("  pybufarrow", *in_turn([partial(cpu_seconds, work) for work in (ours, in_go)], 3))
-    print(f"    `tables` over `{stream.shape}`: {spread(ratios(joined, our), 'x')}")
+    print(f"    `tables` over `{stream.shape}`: {spread(ratios(joined, all_), 'x')}")
     print(f"    ours over upb's parse: {spread(ratios(our, bare), 'x')}", flush=True)
 
 

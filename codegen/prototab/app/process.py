@@ -15,6 +15,8 @@ def take_over() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Arrow's own allocator clears huge pages for each thread, which costs time and memory.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    # Once glibc has freed a block of this size, it reuses smaller ones, and does not map each anew.
+    bytes(2**22)
 
 
 @contextmanager

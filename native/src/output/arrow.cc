@@ -1,21 +1,11 @@
 #include "output/arrow.h"
 
-#include <sys/mman.h>
-
-#include <utility>
-
 #include "output/filler.h"
 
 namespace prototab {
 namespace {
 
-constexpr size_t kAlignment = 64, kHugePage = 1 << 21, kSlab = 8 * kHugePage;
-
-std::shared_ptr<char> aligned(size_t size, size_t alignment) {
-  void* memory;
-  if (posix_memalign(&memory, alignment, size)) throw std::bad_alloc();
-  return {static_cast<char*>(memory), std::free};
-}
+constexpr size_t kAlignment = Blocks::kAlignment;
 
 // Each array has one, since a consumer may move a child out and release the rest.
 struct Owner {
@@ -156,20 +146,6 @@ class Copier {
 };
 
 }  // namespace
-
-std::shared_ptr<char> Blocks::take(size_t size) {
-  if (size < kHugePage / 4) return aligned(size, kAlignment);
-  size = (size + kAlignment - 1) / kAlignment * kAlignment;
-  std::shared_ptr<char> slab = slab_.lock();
-  if (!slab || size > size_ - used_) {
-    size_ = std::max(size, kSlab), used_ = 0;
-    slab_ = slab = aligned(size_, kHugePage);
-#ifdef MADV_HUGEPAGE
-    madvise(slab.get(), size_, MADV_HUGEPAGE);
-#endif
-  }
-  return {slab, slab.get() + std::exchange(used_, used_ + size)};
-}
 
 void fill(Column& table, Rows& rows, size_t size, bool is_whole) {
   const size_t width = rows.width() - is_whole;

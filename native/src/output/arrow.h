@@ -2,6 +2,7 @@
 #pragma once
 
 #include "machine/rows.h"
+#include "output/blocks.h"
 #include "output/column.h"
 
 // As https://arrow.apache.org/docs/format/CDataInterface.html lays them out.
@@ -22,17 +23,6 @@ struct ArrowArray {
 };
 
 namespace prototab {
-
-// The memory of batches. Large ones share slabs of huge pages, which the system provides many times
-// as quickly. A slab is freed with the last of its batches.
-class Blocks {
- public:
-  std::shared_ptr<char> take(size_t size);
-
- private:
-  std::weak_ptr<char> slab_;
-  size_t size_ = 0, used_ = 0;
-};
 
 // Fills a table's empty columns with further rows, of about `size` bytes in all.
 // If it `is_whole`, a row's last cell is a message, whose members are the last columns.

@@ -10,17 +10,11 @@ namespace {
 struct Builder {
   static constexpr const char* kCapsuleName = "prototab_native.Builder";
 
-  // What one thread works with.
-  struct Desk {
-    std::unique_ptr<Column> table;
-    Blocks blocks;
-  };
-
-  Desk take() {
+  std::unique_ptr<Column> take() {
     if (!spare.empty()) {
-      Desk desk = std::move(spare.back());
+      std::unique_ptr<Column> table = std::move(spare.back());
       spare.pop_back();
-      return desk;
+      return table;
     }
     const ArrowSchema& schema = opened<ArrowSchema>(layout.get());
     require(schema.release && std::string_view(schema.format) == "+s" &&
@@ -32,13 +26,14 @@ struct Builder {
     for (size_t at = 0; at < lossless.size(); ++at) {
       table->children.push_back(std::make_unique<Column>(*schema.children[at], lossless[at]));
     }
-    return {std::move(table), {}};
+    return table;
   }
 
   Object described, layout;
-  bool is_whole;
+  bool is_whole = false;
   std::vector<bool> lossless;
-  std::vector<Desk> spare;
+  std::vector<std::unique_ptr<Column>> spare;
+  Blocks blocks;
 };
 
 // arrow_builder(SCHEMA, ARROW-SCHEMA, LOSSLESS, IS-WHOLE). LOSSLESS has a flag for each column, and
@@ -47,8 +42,9 @@ Object arrow_builder(PyObject* arguments) {
   PyObject *described, *layout, *flags;
   int is_whole;
   unpack(arguments, "OOOp", &described, &layout, &flags, &is_whole);
-  auto builder =
-      std::make_unique<Builder>(Builder{shared(described), shared(layout), is_whole != 0, {}, {}});
+  auto builder = std::make_unique<Builder>();
+  builder->described = shared(described), builder->layout = shared(layout);
+  builder->is_whole = is_whole;
   for_each(flags, [&](PyObject* flag) { builder->lossless.push_back(flag == Py_True); });
   return enclosed(std::move(builder));
 }
@@ -66,16 +62,15 @@ Object arrow(PyObject* arguments) {
           "the schema does not fit the plan");
   Object result = enclosed(std::make_unique<ArrowArray>());
   ArrowArray& batch = opened<ArrowArray>(result.get());
-  Builder::Desk desk = builder.take();
-  Column* table = desk.table.get();
+  std::unique_ptr<Column> table = builder.take();
   std::vector<Value> refined;
   run.work([&](Rows& rows) {
     fill(*table, rows, size_t(size), builder.is_whole);
     if (!table->length) return;
-    for (size_t at : hand_over(*table, desk.blocks, refines, batch))
+    for (size_t at : hand_over(*table, builder.blocks, refines, batch))
       refined.push_back(of_int(int64_t(at)));
   });
-  builder.spare.push_back(std::move(desk));
+  builder.spare.push_back(std::move(table));
   Object positions = run.objects.object(of_items(refined.data(), refined.size()));
   return owned(Py_BuildValue("LOO", (long long)batch.length, result.get(), positions.get()));
 }

@@ -31,8 +31,9 @@ def cores() -> int:
     return min(CORES.get() or usable_cores(), _MOST_THREADS)
 
 
-def in_order(works: Iterable[tuple[Callable[[], _T], bool]]) -> Iterator[_T]:
+def in_order(works: Iterable[tuple[Callable[[], _T], bool]], is_long: bool = False) -> Iterator[_T]:
     """The result of each work. If its flag allows and that pays, it runs ahead, in a thread.
+    With `is_long`, there is known to be much of it.
 
     A failure, also one to come up with the next work, is raised after the results before it.
     """
@@ -56,7 +57,7 @@ def in_order(works: Iterable[tuple[Callable[[], _T], bool]]) -> Iterator[_T]:
             if isinstance(error, StopIteration):
                 return
             raise
-        pays = seconds >= _SECONDS_OF_ONE and total >= _SECONDS_OF_ALL
+        pays = seconds >= _SECONDS_OF_ONE and (is_long or total >= _SECONDS_OF_ALL)
         if is_ahead := may_be_ahead and most > 1 and pays:
             running.append(_Task(partial(timed, work)))
         while running and (not is_ahead or len(running) > most or not running[0].is_alive()):

@@ -16,7 +16,7 @@ from .parts import Part, Parts
 from .ways import Way, to_records, way_of
 
 _NO_LIMIT = 2**62
-_WORTH_A_THREAD = 2**19
+_WORTH_A_THREAD, _LONG_STREAM = 2**19, 2**26
 _Taken = tuple[Any, ...]
 
 
@@ -108,7 +108,8 @@ class NativeRows(Loops):
         each: Iterable[Part | None] = [None]
         if self._is_cut and parts.stream is not None:
             each = parts.of_stream(plan, way.part_size, way.is_timely)
-        for part, batches in in_order(map(work, each if left else ())):
+        is_long = parts.stream is not None and parts.stream.size >= _LONG_STREAM
+        for part, batches in in_order(map(work, each if left else ()), is_long):
             done, reason = 0, None
             try:
                 for taken in batches:

@@ -85,7 +85,7 @@ def _arrow(engine: Any, schema: object, encoding: Encoding[Any], is_whole: bool)
     def finish(_: int, array: object, fine: Sequence[int]) -> Any:
         return options["arrow"].record_batch(_Exported(options["refined"](fine), array))
 
-    return Way(take, finish, 3 * 2**20, 12)
+    return Way(take, finish, 3 * 2**19, 8)
 
 
 class _Exported:

@@ -57,7 +57,7 @@ def encode_groups(schema: Any, groups: Iterable[Any]) -> Iterator[bytes]:
 
 def _files(groups: Iterable[Any]) -> Iterator[tuple[Any, bytes]]:
     _parquet()  # Its absence is to be told before any row is computed.
-    return in_order((partial(_file, group), True) for group in groups)
+    return in_order(((partial(_file, group), True) for group in groups), is_long=True)
 
 
 def _file(group: Any) -> tuple[Any, bytes]:
