@@ -31,7 +31,7 @@ _ENVIRONMENT = Environment(
 )
 _WITHOUT_DEPENDENCIES = "tfx-bsl", "tensorflow-metadata"
 """Their decoder needs neither TensorFlow nor Beam."""
-_COPIES, _FILES = 30, 8
+_LONG_BYTES, _FILES = 10**9, 8
 # A child's `ru_maxrss` starts at its parent's size, and this does not.
 _COMMAND = """
 import atexit, sys
@@ -102,14 +102,15 @@ class Records:
             print(f"    `tables` over `{stream.shape}`: {spread(ratios(joined, every), 'x')}")
 
     def cores(self) -> None:
-        print(
-            f"Wall seconds on two cores against one, for {_COPIES} copies of a stream in one file"
-        )
+        print("Wall seconds on two cores against one, for a gigabyte of copies of a stream")
         for name, stream in STREAMS.items():
-            long = self._folder / f"long.{stream.file}"
-            long.write_bytes((self._folder / stream.file).read_bytes() * _COPIES)
-            for ending in "parquet", "csv":
-                self._on_cores(name, long, self._folder / f"long.{ending}")
+            long, data = (
+                self._folder / f"long.{stream.file}",
+                (self._folder / stream.file).read_bytes(),
+            )
+            long.write_bytes(data * round(_LONG_BYTES / len(data)))
+            os.sync()  # Writing it to the disk would take a core from the first runs.
+            self._on_cores(name, long, self._folder / "long.parquet")
             long.unlink()
 
     def many_files(self) -> None:

@@ -2,8 +2,11 @@
 
 import gc
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 
 _is_own = False
 
@@ -15,8 +18,21 @@ def take_over() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Arrow's own allocator clears huge pages for each thread, which costs time and memory.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
-    # Once glibc has freed a block of this size, it reuses smaller ones, and does not map each anew.
-    bytes(2**22)
+
+
+def share_one_heap() -> None:
+    """glibc would give each thread a heap that it keeps, and map each large buffer anew."""
+    if not _is_own or sys.platform != "linux":
+        return
+    import ctypes
+
+    if set_option := getattr(ctypes.CDLL(None), "mallopt", None):
+        for option, value in (
+            (_M_ARENA_MAX, 1),
+            (_M_MMAP_THRESHOLD, 3 * 2**20),
+            (_M_TRIM_THRESHOLD, 2**24),
+        ):
+            set_option(option, value)
 
 
 @contextmanager

@@ -39,7 +39,7 @@ from .jobs import (
     tables_of,
 )
 from .options import Options
-from .process import loading
+from .process import loading, share_one_heap
 from .reshaping import concatenate
 from .saved_output import noting_output
 from .writing import Output
@@ -155,6 +155,7 @@ def _check_usage(format_: str | None, options: Options) -> None:
             raise UsageError("Parquet is not for a terminal; name a file with -o")
         with loading():
             require("pyarrow", "arrow")
+        share_one_heap()
 
 
 def _is_divided(jobs: Sequence[Job], options: Options) -> bool:
