@@ -1,6 +1,7 @@
 // The values that plans compute with, and the memory that they live in.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <memory>
@@ -213,6 +214,14 @@ class Arena {
 
   Value string(std::string_view string, Type type = Type::Text);
   Value list(const std::vector<Value>& items, Type type = Type::List);
+  // Moves the top of a stack, from `start` on, to a list.
+  Value popped(std::vector<Value>& stack, size_t start) {
+    size_t count = stack.size() - start;
+    Value* items = values(count);
+    std::copy_n(stack.data() + start, count, items);
+    stack.resize(start);
+    return of_items(items, count);
+  }
   // The value, with all that it points to.
   Value copy(Value value);
 

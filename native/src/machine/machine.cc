@@ -190,12 +190,4 @@ Value Machine::text_since(size_t start) {
   return text;
 }
 
-Value Machine::list_since(size_t start) {
-  size_t count = stack.size() - start;
-  Value* items = arena.values(count);
-  std::copy_n(stack.data() + start, count, items);
-  stack.resize(start);
-  return of_items(items, count);
-}
-
 }  // namespace prototab

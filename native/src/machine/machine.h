@@ -53,7 +53,7 @@ class Machine {
   // Text is built by adding to `scratch`. This takes what was added since it had the size `start`.
   Value text_since(size_t start);
   // The same for a list, which is built on `stack`.
-  Value list_since(size_t start);
+  Value list_since(size_t start) { return arena.popped(stack, start); }
 
   Host& host;
   // `advance` lowers it to the slot of each loop that goes on. What is bound before stays as it is.

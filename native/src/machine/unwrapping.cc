@@ -118,7 +118,7 @@ Value Unwrapper::from_container(Value container) {
     if (container.type == Type::Map) stack_.push_back(item[0]);
     stack_.push_back(unwrapped(container.type == Type::Map ? item[1] : item));
   }
-  return container.type == Type::Map ? by_text(start) : list_since(start);
+  return container.type == Type::Map ? by_text(start) : arena.popped(stack_, start);
 }
 
 Value Unwrapper::from_packed(const Field& field, std::string_view bytes) {
@@ -149,7 +149,7 @@ Value Unwrapper::from_items(const Field& field, std::string_view message) {
       }
     }
   }
-  Value items = list_since(start);
+  Value items = arena.popped(stack_, start);
   if (!field.message) return items;
   const MessageType& type = host_.schema[field.message];
   if (type.is_entry) {
@@ -218,14 +218,6 @@ Value Unwrapper::by_text(size_t start) {
     if (at + 1 == count || before(entries[at], entries[at + 1])) entries[kept++] = entries[at];
   }
   return of_items(entries, kept, Type::Map);
-}
-
-Value Unwrapper::list_since(size_t start) {
-  size_t count = stack_.size() - start;
-  Value* items = arena.values(count);
-  std::copy_n(stack_.data() + start, count, items);
-  stack_.resize(start);
-  return of_items(items, count);
 }
 
 }  // namespace prototab

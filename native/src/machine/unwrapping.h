@@ -30,7 +30,6 @@ class Unwrapper {
   Value from_items(const Field& field, std::string_view message);
   Value from_pairs(const MessageType& type, const Field& key, const Field& value, Value pairs);
   Value by_text(size_t start);
-  Value list_since(size_t start);
 
   Host& host_;
   std::vector<Wrapping> wrappings_;  // By type.
