@@ -7,7 +7,7 @@ PLANS = Plans(
     {
         "collectives": Plan(
             '''
-(plan 6
+(plan 7
   (scan _ op input 2)
   (read op
     (op.slack_us plain uint64 2)

@@ -7,7 +7,7 @@ PLANS = Plans(
     {
         "with_idle": Plan(
             '''
-(plan 6
+(plan 7
   (read input (input.with_idle optional message 4))
   (let input.with_idle' (coalesce input.with_idle (empty tensorflow.profiler.TfStatsTable)))
   (scan _ op input.with_idle' 1)
@@ -44,7 +44,7 @@ PLANS = Plans(
         ),
         "without_idle": Plan(
             '''
-(plan 6
+(plan 7
   (read input (input.without_idle optional message 5))
   (let input.without_idle' (coalesce input.without_idle (empty tensorflow.profiler.TfStatsTable)))
   (scan _ op input.without_idle' 1)
@@ -83,7 +83,7 @@ PLANS = Plans(
     set_ups=[
         ("with_idle", Plan(
             '''
-(plan 6
+(plan 7
   (let params.top (param "top"))
   (read input (input.device_type plain string 6))
   (let show_gpu_tensorcore_utilization (== input.device_type "GPU"))
@@ -95,7 +95,7 @@ PLANS = Plans(
         )),
         ("without_idle", Plan(
             '''
-(plan 6
+(plan 7
   (let params.top (param "top"))
   (read input (input.device_type plain string 6))
   (let show_gpu_tensorcore_utilization (== input.device_type "GPU"))

@@ -7,7 +7,7 @@ PLANS = Plans(
     {
         "ops": Plan(
             '''
-(plan 6
+(plan 7
   (scan _ op input 1)
   (read op
     (op.hlo_expression optional string 2)
@@ -67,7 +67,7 @@ PLANS = Plans(
     set_ups=[
         ("ops", Plan(
             '''
-(plan 6 (let params.top (param "top")) (list) (list) (list) (list (tuple "limit" params.top)))
+(plan 7 (let params.top (param "top")) (list) (list) (list) (list (tuple "limit" params.top)))
 ''',
         )),
     ],

@@ -7,7 +7,7 @@ PLANS = Plans(
     {
         "input_ops": Plan(
             '''
-(plan 6
+(plan 7
   (scan _ op input 6)
   (read op
     (op.op_name plain string 1)
@@ -29,7 +29,7 @@ PLANS = Plans(
         ),
         "recommendations": Plan(
             '''
-(plan 6
+(plan 7
   (read input (input.recommendation optional message 7))
   (let input.recommendation'
     (coalesce input.recommendation (empty tensorflow.profiler.InputPipelineAnalysisRecommendation)))
@@ -40,7 +40,7 @@ PLANS = Plans(
         ),
         "diagnostics": Plan(
             '''
-(plan 6
+(plan 7
   (read input (input.diagnostics optional message 12))
   (let input.diagnostics' (coalesce input.diagnostics (empty tensorflow.profiler.Diagnostics)))
   (read input.diagnostics'
@@ -66,7 +66,7 @@ PLANS = Plans(
         ("max_infeed_cores", False),
         ("input_ops", Plan(
             '''
-(plan 6
+(plan 7
   (read input (input.input_time_breakdown optional message 5))
   (let input.input_time_breakdown'
     (coalesce input.input_time_breakdown (empty tensorflow.profiler.InputTimeBreakdown)))

@@ -7,7 +7,7 @@ PLANS = Plans(
     {
         "kernels": Plan(
             '''
-(plan 6
+(plan 7
   (scan kernel# kernel input 1)
   (read kernel
     (kernel.occurrences plain uint32 13)
@@ -47,7 +47,7 @@ PLANS = Plans(
     set_ups=[
         ("kernels", Plan(
             '''
-(plan 6 (let params.top (param "top")) (list) (list) (list) (list (tuple "limit" params.top)))
+(plan 7 (let params.top (param "top")) (list) (list) (list) (list (tuple "limit" params.top)))
 ''',
         )),
     ],

@@ -9,7 +9,7 @@ PLANS = Plans(
     set_ups=[
         ("events", Plan(
             '''
-(plan 6
+(plan 7
   (read input (input.cut_off_line plain int64 2))
   (list)
   (list)
@@ -20,7 +20,7 @@ PLANS = Plans(
         ("allocators", True),
         ("kernels", Plan(
             '''
-(plan 6 (let params.top (param "top")) (list) (list) (list) (list (tuple "limit" params.top)))
+(plan 7 (let params.top (param "top")) (list) (list) (list) (list (tuple "limit" params.top)))
 ''',
         )),
     ],

@@ -7,7 +7,7 @@ PLANS = Plans(
     {
         "ops": Plan(
             '''
-(plan 6
+(plan 7
   (let tensorflow.DataType
     (map
       (list
@@ -156,7 +156,7 @@ PLANS = Plans(
         ),
         "op_types": Plan(
             '''
-(plan 6
+(plan 7
   (let all_costs
     (sum
       (each (scan _ item input 1) (read item (item.compute_cost plain int64 3)) item.compute_cost)))
@@ -187,7 +187,7 @@ PLANS = Plans(
         ("ops", True),
         ("op_types", Plan(
             '''
-(plan 6 (let params.top (param "top")) (list) (list) (list) (list (tuple "limit" params.top)))
+(plan 7 (let params.top (param "top")) (list) (list) (list) (list (tuple "limit" params.top)))
 ''',
         )),
     ],

@@ -7,7 +7,7 @@ PLANS = Plans(
     {
         "top_ops": Plan(
             '''
-(plan 6
+(plan 7
   (read input (input.analysis optional message 3))
   (let input.analysis' (coalesce input.analysis (empty tensorflow.profiler.OverviewPageAnalysis)))
   (scan _ op input.analysis' 4)
@@ -30,7 +30,7 @@ PLANS = Plans(
         ),
         "run_environment": Plan(
             '''
-(plan 6
+(plan 7
   (let epoch (time 0 1))
   (read input (input.run_environment optional message 6))
   (let input.run_environment'
@@ -49,7 +49,7 @@ PLANS = Plans(
         ),
         "recommendations": Plan(
             '''
-(plan 6
+(plan 7
   (read input (input.recommendation optional message 4))
   (let input.recommendation'
     (coalesce input.recommendation (empty tensorflow.profiler.OverviewPageRecommendation)))
@@ -76,7 +76,7 @@ PLANS = Plans(
         ),
         "inference_latency": Plan(
             '''
-(plan 6
+(plan 7
   (read input (input.inference_latency optional message 9))
   (let input.inference_latency'
     (coalesce input.inference_latency (empty tensorflow.profiler.OverviewInferenceLatency)))
@@ -109,7 +109,7 @@ PLANS = Plans(
         ),
         "diagnostics": Plan(
             '''
-(plan 6
+(plan 7
   (read input (input.diagnostics optional message 8))
   (let input.diagnostics' (coalesce input.diagnostics (empty tensorflow.profiler.Diagnostics)))
   (read input.diagnostics'
@@ -132,7 +132,7 @@ PLANS = Plans(
     set_ups=[
         ("top_ops", Plan(
             '''
-(plan 6
+(plan 7
   (read input (input.analysis optional message 3))
   (let input.analysis' (coalesce input.analysis (empty tensorflow.profiler.OverviewPageAnalysis)))
   (read input.analysis'
@@ -168,7 +168,7 @@ PLANS = Plans(
         ("tpu_steps", False),
         ("run_environment", Plan(
             '''
-(plan 6
+(plan 7
   (read input (input.run_environment optional message 6))
   (let input.run_environment'
     (coalesce input.run_environment (empty tensorflow.profiler.OverviewPageRunEnvironment)))
@@ -226,7 +226,7 @@ PLANS = Plans(
         ("recommendations", False),
         ("inference_latency", Plan(
             '''
-(plan 6
+(plan 7
   (read input (input.inference_latency optional message 9))
   (let input.inference_latency'
     (coalesce input.inference_latency (empty tensorflow.profiler.OverviewInferenceLatency)))

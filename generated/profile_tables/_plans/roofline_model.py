@@ -7,7 +7,7 @@ PLANS = Plans(
     {
         "ops": Plan(
             '''
-(plan 6
+(plan 7
   (let dict
     (map
       (list
@@ -106,7 +106,7 @@ PLANS = Plans(
         ),
         "gpu_ops": Plan(
             '''
-(plan 6
+(plan 7
   (let dict
     (map
       (list
@@ -205,7 +205,7 @@ PLANS = Plans(
         ),
         "diagnostics": Plan(
             '''
-(plan 6
+(plan 7
   (read input (input.diagnostics optional message 7))
   (let input.diagnostics' (coalesce input.diagnostics (empty tensorflow.profiler.Diagnostics)))
   (read input.diagnostics'
@@ -228,7 +228,7 @@ PLANS = Plans(
     set_ups=[
         ("ops", Plan(
             '''
-(plan 6
+(plan 7
   (read input
     (input.device_type optional string 1)
     (input.megacore optional bool 12)
@@ -297,7 +297,7 @@ PLANS = Plans(
         )),
         ("gpu_ops", Plan(
             '''
-(plan 6
+(plan 7
   (read input
     (input.device_type optional string 1)
     (input.has_cmem optional bool 8)

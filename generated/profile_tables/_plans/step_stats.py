@@ -7,7 +7,7 @@ PLANS = Plans(
     {
         "nodes": Plan(
             '''
-(plan 6
+(plan 7
   (let node_stats? (occurs (empty tensorflow.DeviceStepStats) 2))
   (let tensorflow.DataType
     (map
@@ -163,7 +163,7 @@ PLANS = Plans(
         ),
         "ops": Plan(
             '''
-(plan 6
+(plan 7
   (for _ items
     (groups
       (each (scan _ d input 1) (read d (d.device plain string 1)) (scan _ n d 2) (tuple d.device n))))
@@ -247,7 +247,7 @@ PLANS = Plans(
         ),
         "memory": Plan(
             '''
-(plan 6
+(plan 7
   (lazy uses
     (each
       (scan _ device input 1)
@@ -357,12 +357,12 @@ PLANS = Plans(
         ),
         "trace.section.0": Plan(
             '''
-(plan 6 (tuple 0 0 null "Allocators" null null null null null))
+(plan 7 (tuple 0 0 null "Allocators" null null null null null))
 ''',
         ),
         "trace.section.1": Plan(
             '''
-(plan 6
+(plan 7
   (lazy uses
     (each
       (scan _ device input 1)
@@ -462,14 +462,14 @@ PLANS = Plans(
         ),
         "trace.metadata": Plan(
             '''
-(plan 6 (list))
+(plan 7 (list))
 ''',
         ),
     },
     set_ups=[
         ("nodes", Plan(
             '''
-(plan 6
+(plan 7
   (lazy origin
     (min
       (each
@@ -485,7 +485,7 @@ PLANS = Plans(
         )),
         ("ops", Plan(
             '''
-(plan 6 (let params.top (param "top")) (list) (list) (list) (list (tuple "limit" params.top)))
+(plan 7 (let params.top (param "top")) (list) (list) (list) (list (tuple "limit" params.top)))
 ''',
         )),
         ("allocators", True),

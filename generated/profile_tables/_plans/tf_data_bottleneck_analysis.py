@@ -7,7 +7,7 @@ PLANS = Plans(
     {
         "summary": Plan(
             '''
-(plan 6
+(plan 7
   (read input (input.tf_data_stats repeated message 2))
   (let input.tf_data_stats'
     (map
@@ -47,7 +47,7 @@ PLANS = Plans(
         ),
         "bottlenecks": Plan(
             '''
-(plan 6
+(plan 7
   (scan _ found input 1)
   (read found
     (found.host plain string 1)
@@ -107,7 +107,7 @@ PLANS = Plans(
         ("summary", True),
         ("bottlenecks", Plan(
             '''
-(plan 6
+(plan 7
   (read input (input.is_input_bound plain bool 3) (input.summary plain string 4))
   (list)
   (list)

@@ -7,7 +7,7 @@ PLANS = Plans(
     {
         "trace.section.0": Plan(
             '''
-(plan 6
+(plan 7
   (read input (input.devices repeated message 1))
   (let input.devices'
     (map
@@ -43,7 +43,7 @@ PLANS = Plans(
         ),
         "trace.section.1": Plan(
             '''
-(plan 6
+(plan 7
   (let params.start_ms (param "start_ms"))
   (let params.end_ms (param "end_ms"))
   (scan _ event input 4)
@@ -78,7 +78,7 @@ PLANS = Plans(
         ),
         "trace.metadata": Plan(
             '''
-(plan 6 (list (tuple "highres-ticks" true)))
+(plan 7 (list (tuple "highres-ticks" true)))
 ''',
         ),
     },

@@ -7,7 +7,7 @@ PLANS = Plans(
     {
         "events": Plan(
             '''
-(plan 6
+(plan 7
   (lazy epoch_ns
     (min
       (each
@@ -58,7 +58,7 @@ PLANS = Plans(
         ),
         "ops": Plan(
             '''
-(plan 6
+(plan 7
   (let value~3
     (map
       (list
@@ -268,7 +268,7 @@ PLANS = Plans(
         ),
         "planes": Plan(
             '''
-(plan 6
+(plan 7
   (scan _ plane input 1)
   (read plane (plane.name plain string 2) (plane.id plain int64 1) (plane.lines repeated message 3))
   plane.name
@@ -281,7 +281,7 @@ PLANS = Plans(
         ),
         "stats": Plan(
             '''
-(plan 6
+(plan 7
   (let value~2
     (map
       (list
@@ -447,7 +447,7 @@ PLANS = Plans(
         ),
         "summary": Plan(
             '''
-(plan 6
+(plan 7
   (let value~2
     (map
       (list
@@ -1253,7 +1253,7 @@ PLANS = Plans(
         ),
         "steps": Plan(
             '''
-(plan 6
+(plan 7
   (let value~2
     (map
       (list
@@ -1971,7 +1971,7 @@ PLANS = Plans(
         ),
         "device_ops": Plan(
             '''
-(plan 6
+(plan 7
   (let value~2
     (map
       (list
@@ -3246,7 +3246,7 @@ PLANS = Plans(
         ),
         "devices": Plan(
             '''
-(plan 6
+(plan 7
   (let value~2
     (map
       (list
@@ -4564,7 +4564,7 @@ PLANS = Plans(
         ),
         "spans": Plan(
             '''
-(plan 6
+(plan 7
   (let value~2
     (map
       (list
@@ -4900,7 +4900,7 @@ PLANS = Plans(
         ),
         "trace.section.0": Plan(
             '''
-(plan 6
+(plan 7
   (let value
     (map
       (list
@@ -5129,7 +5129,7 @@ PLANS = Plans(
         ),
         "trace.metadata": Plan(
             '''
-(plan 6 (list))
+(plan 7 (list))
 ''',
         ),
     },
@@ -5137,12 +5137,12 @@ PLANS = Plans(
         ("events", True),
         ("ops", Plan(
             '''
-(plan 6 (let params.top (param "top")) (list) (list) (list) (list (tuple "limit" params.top)))
+(plan 7 (let params.top (param "top")) (list) (list) (list) (list (tuple "limit" params.top)))
 ''',
         )),
         ("planes", Plan(
             '''
-(plan 6
+(plan 7
   (read input
     (input.hostnames repeated string 4)
     (input.errors repeated string 2)
@@ -5170,7 +5170,7 @@ PLANS = Plans(
         ("steps", True),
         ("device_ops", Plan(
             '''
-(plan 6 (let params.top (param "top")) (list) (list) (list) (list (tuple "limit" params.top)))
+(plan 7 (let params.top (param "top")) (list) (list) (list) (list (tuple "limit" params.top)))
 ''',
         )),
         ("devices", True),

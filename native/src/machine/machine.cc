@@ -66,10 +66,6 @@ Machine::Machine(const Plan& plan, Host& host, Value input, int64_t before)
   if (!usually((steps_ += steps) < host.steps_between_pauses)) steps_ = 0, host.pause();
 }
 
-[[gnu::always_inline]] inline void Machine::count_fields(int64_t fields) {
-  require((allowance_ -= fields) >= 0, "a long message is read again and again");
-}
-
 [[gnu::always_inline]] inline Reader& Machine::reader(const Clause& clause) {
   std::unique_ptr<Reader>& reader = readers_[clause.slot];
   if (!usually(bool(reader)))

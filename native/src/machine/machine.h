@@ -50,6 +50,11 @@ class Machine {
   // With `release`, what was computed for an item is given up on leaving it.
   bool advance(const Node& block, bool first, bool release);
 
+  // For what passes over a message without a `read`. It declines if too many have been passed.
+  void count_fields(int64_t fields) {
+    require((allowance_ -= fields) >= 0, "a long message is read again and again");
+  }
+
   // Text is built by adding to `scratch`. This takes what was added since it had the size `start`.
   Value text_since(size_t start);
   // The same for a list, which is built on `stack`.
@@ -76,7 +81,6 @@ class Machine {
   // Makes all that has been computed outlast the current items of the loops that follow the slot.
   void keep_for(uint32_t slot);
   void count_steps(uint32_t steps);
-  void count_fields(int64_t fields);
   Reader& reader(const Clause& clause);
 
   std::vector<Value> slots_;

@@ -10,6 +10,7 @@ namespace prototab {
 namespace {
 
 constexpr const char* kMalformed = "the plan is malformed";
+constexpr size_t kLongestPath = 2048;  // A table has fewer columns.
 
 const Operation& operation(std::string_view name) {
   for (const auto* group :
@@ -154,14 +155,72 @@ class Parser {
   std::set<uint32_t> lazy_slots_;
 };
 
+// (direct MESSAGE HEX-FIELDS (CELL MODE NUMBER...)...)
+std::map<size_t, FieldPath> paths_in(const Form& direct) {
+  static const std::map<std::string_view, FieldPath::Mode> kModes = {
+      {"plain", FieldPath::Plain},
+      {"optional", FieldPath::Optional},
+      {"json", FieldPath::Json},
+      {"oneof", FieldPath::Oneof},
+  };
+  std::map<size_t, FieldPath> paths;
+  for (size_t at = 3; at < direct.items.size(); ++at) {
+    const Form& form = direct[at];
+    auto mode = kModes.find(form[1].word());
+    require(mode != kModes.end() && form.items.size() > 2 && form.items.size() < kLongestPath,
+            kMalformed);
+    FieldPath& path = paths[size_t(form[0].integer())] = {mode->second, {}};
+    for (size_t step = 2; step < form.items.size(); ++step) {
+      path.numbers.push_back(uint32_t(form[step].integer()));
+    }
+  }
+  return paths;
+}
+
+size_t count_of(const std::string& word, const Form& form) {
+  size_t count = form.kind == Form::Word && form.text == word;
+  for (const Form& item : form.items) count += count_of(word, item);
+  return count;
+}
+
+// The plan with null for the direct cells, and then the message and the hex fields as two more.
+// There is none if it would still read that message, as two passes take longer than they save.
+std::optional<Form> without_direct_cells(Form plan, const Form& direct) {
+  const std::map<size_t, FieldPath> paths = paths_in(direct);
+  plan.items.insert(plan.items.end(), {direct[1], direct[2]});
+  std::vector<size_t> computed;
+  for (size_t cell = 0; cell < plan.items.size(); ++cell) {
+    if (!paths.count(cell)) computed.push_back(cell);
+  }
+  plan = pruned(plan, computed);
+  const std::string& name = direct[1].word();
+  const size_t bindings = name != "input";
+  if (count_of(name, plan) > bindings + 1) return std::nullopt;
+  return plan;
+}
+
 }  // namespace
 
-Plan::Plan(std::string_view text, const std::vector<size_t>* wanted) {
+Plan::Plan(std::string_view text, const std::vector<size_t>* wanted, bool for_arrow) {
   Form forms = parse_forms(text);
-  const Form& form = forms[0];
-  require(form.head() == "plan" && forms.items.size() == 1, kMalformed);
+  require(forms[0].head() == "plan" && forms.items.size() == 1, kMalformed);
+  Form& form = forms.items[0];
   require(form[1].integer() == kPlanVersion, "the plan is of another version");
+  if (form.items.back().head() == "direct") {
+    Form listed = std::move(form.items.back());
+    form.items.pop_back();
+    if (auto rest = for_arrow && !wanted ? without_direct_cells(form, listed) : std::nullopt) {
+      form = std::move(*rest), direct = Direct{{}, {}, paths_in(listed)};
+    }
+  }
   table = Parser(*this).block(wanted ? pruned(form, *wanted) : form, 2);
+  if (direct) {
+    require(table.operands.size() >= 2, kMalformed);
+    for (Node* node : {&direct->hex_fields, &direct->message}) {
+      *node = std::move(table.operands.back());
+      table.operands.pop_back();
+    }
+  }
   table.operands.emplace_back();
 }
 

@@ -1,13 +1,14 @@
 // A table's plan, parsed. docs/native.md gives its grammar.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "input/wire.h"
 
 namespace prototab {
 
-constexpr int kPlanVersion = 6;
+constexpr int kPlanVersion = 7;
 
 class Machine;
 struct Node;
@@ -55,15 +56,29 @@ struct Operation {
 extern const std::vector<Operation> kLogic, kNumbers, kTexts, kPieces, kReadings, kTimes,
     kContainers, kKeys, kSummaries, kWalks, kShelf, kJson, kTraces;
 
+// Where a cell lies in a row's message. Each number but the last is of a message that may be unset.
+struct FieldPath {
+  enum Mode : uint8_t { Plain, Optional, Json, Oneof } mode;
+  std::vector<uint32_t> numbers;
+};
+
+// The cells that go straight from a row's message into Arrow's columns, and are not computed.
+struct Direct {
+  Node message, hex_fields;
+  std::map<size_t, FieldPath> paths;  // By cell.
+};
+
 class Plan {
  public:
   static constexpr uint32_t kInputSlot = 1, kBeforeSlot = 2;
 
   // With `wanted`, the other cells are null, and what only they need is not computed.
-  explicit Plan(std::string_view text, const std::vector<size_t>* wanted = nullptr);
+  // One that is `for_arrow` serves nothing else.
+  Plan(std::string_view text, const std::vector<size_t>* wanted, bool for_arrow);
 
   // Clauses, with the cells of a row as operands, and then a null for columns that are dropped.
   Node table;
+  std::optional<Direct> direct;
   // What the slots hold at the start. Each literal has one of its own.
   std::vector<Value> slots;
   std::vector<std::pair<uint32_t, std::string>> empty_messages;  // Slots, and the types' names.

@@ -4,6 +4,7 @@ namespace prototab {
 
 Rows::Rows(const Plan& plan, Host& host, Value input, int64_t before, Selection selection)
     : table_(plan.table),
+      direct_(plan.direct ? &*plan.direct : nullptr),
       machine_(plan, host, input, before),
       selection_(std::move(selection)),
       width_(selection_.columns.size()),
@@ -13,14 +14,22 @@ Rows::Rows(const Plan& plan, Host& host, Value input, int64_t before, Selection 
     require(selection_.columns[at] < table_.operands.size(), "the plan lacks a column");
     const Node& node = table_.operands[selection_.columns[at]];
     if (node.evaluate) computed_.emplace_back(&cells_[at], &node);
-    else copied_.emplace_back(&cells_[at], machine_.slot(node.slot));
+    else if (!path_of(at)) copied_.emplace_back(&cells_[at], machine_.slot(node.slot));
   }
   for (SortKey key : selection_.order) require(key.column < width(), "the plan lacks a column");
+  require(!direct_ || selection_.order.empty(), "direct cells are sorted");
+}
+
+const FieldPath* Rows::path_of(size_t column) const {
+  if (!direct_ || column < first_cells_) return nullptr;
+  auto found = direct_->paths.find(selection_.columns[column - first_cells_]);
+  return found == direct_->paths.end() ? nullptr : &found->second;
 }
 
 void Rows::reshape(Value first_cells, std::vector<Spread> spreads,
                    const std::vector<size_t>& chosen) {
   require(!is_reshaped_, "the rows are reshaped twice");
+  require(!direct_ || (spreads.empty() && chosen.empty()), "direct cells are moved");
   size_t count = first_cells.size + width(), next = 0;
   for (Spread& spread : spreads) {
     require(spread.column >= next && spread.column < width(), "the plan lacks a column");

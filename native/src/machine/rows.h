@@ -31,6 +31,11 @@ class Rows {
   Machine& machine() { return machine_; }
   const Node& table() const { return table_; }
 
+  // Null unless the plan has direct cells, which `next` gives as null.
+  const Direct* direct() const { return direct_; }
+  // Null unless that column is one of those.
+  const FieldPath* path_of(size_t column) const;
+
   // The cells of the next row, which are good until the next call; null after the last.
   // It must not be called again once it has thrown.
   const Value* next();
@@ -42,6 +47,7 @@ class Rows {
   void sort();
 
   const Node& table_;
+  const Direct* direct_;
   Machine machine_;
   Selection selection_;
   size_t width_;

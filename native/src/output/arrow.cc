@@ -6,6 +6,7 @@ namespace prototab {
 namespace {
 
 constexpr size_t kAlignment = Blocks::kAlignment;
+constexpr uint32_t kBytesOfAField = 16;  // Roughly.
 
 // Each array has one, since a consumer may move a child out and release the rest.
 struct Owner {
@@ -72,8 +73,8 @@ class Copier {
     bool is_string = layout == Layout::Text || layout == Layout::Bytes;
     Owner& owner =
         open(array, rows, layout == Layout::Struct ? 1 : 2 + is_string, column.children.size());
-    if (column.is_null_if_absent && rows && std::memchr(column.present, false, rows)) {
-      auto [bits, count] = as_bits(column.present, rows);
+    if (column.null_unless && rows && std::memchr(column.null_unless->present, false, rows)) {
+      auto [bits, count] = as_bits(column.null_unless->present, rows);
       owner.buffers[0] = bits, array.null_count = int64_t(rows - count);
     }
     bool is_time = layout == Layout::Time || layout == Layout::Duration;
@@ -147,16 +148,27 @@ class Copier {
 
 }  // namespace
 
-void fill(Column& table, Rows& rows, size_t size, bool is_whole) {
-  const size_t width = rows.width() - is_whole;
-  require(is_whole ? width < table.children.size() : width == table.children.size(),
+void fill(Column& table, Rows& rows, size_t size) {
+  require(rows.width() + table.flattened == table.children.size(),
           "the schema does not fit the plan");
+  std::vector<std::pair<size_t, Column*>> computed;
+  std::vector<DirectColumn> direct_columns;
+  for (size_t at = 0; at < rows.width(); ++at) {
+    Column* column = table.children[at].get();
+    if (const FieldPath* path = rows.path_of(at)) direct_columns.push_back({column, path});
+    else computed.emplace_back(at, column);
+  }
   Filler filler(rows.host());
-  const auto* columns = table.children.data();
+  Machine& machine = rows.machine();
+  const Direct* direct = rows.direct();
   for (size_t next_look = 1; const Value* cells = rows.next();) {
     size_t row = table.append();
-    for (size_t at = 0; at < width; ++at) filler.store(*columns[at], row, cells[at]);
-    if (is_whole) filler.store_members(table, row, cells[width], width);
+    for (auto [at, column] : computed) filler.store(*column, row, cells[at]);
+    if (direct) {
+      const Value message = machine(direct->message);
+      machine.count_fields(message.size / kBytesOfAField);
+      filler.store_direct(table, row, message, direct_columns, machine(direct->hex_fields));
+    }
     if (table.length < next_look) continue;
     // Measuring takes as long as a row does, so it waits until the size may be near.
     size_t filled = table.size(table.length);
@@ -167,11 +179,11 @@ void fill(Column& table, Rows& rows, size_t size, bool is_whole) {
 }
 
 std::vector<size_t> hand_over(Column& table, Blocks& blocks, bool refines, ArrowArray& batch) {
-  const size_t rows = table.length;
+  const size_t rows = table.length, width = table.children.size() - table.flattened;
   Copier copier(blocks.take(block_size(table, rows)));
-  Owner& owner = copier.open(batch, rows, 1, table.children.size());
+  Owner& owner = copier.open(batch, rows, 1, width);
   std::vector<size_t> refined;
-  for (size_t at = 0; at < table.children.size(); ++at) {
+  for (size_t at = 0; at < width; ++at) {
     bool is_refined = refines && has_fine_times(*table.children[at]);
     if (is_refined) refined.push_back(at);
     copier.copy(*table.children[at], rows, is_refined, owner.children[at]);

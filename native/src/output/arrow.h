@@ -25,8 +25,7 @@ struct ArrowArray {
 namespace prototab {
 
 // Fills a table's empty columns with further rows, of about `size` bytes in all.
-// If it `is_whole`, a row's last cell is a message, whose members are the last columns.
-void fill(Column& table, Rows& rows, size_t size, bool is_whole);
+void fill(Column& table, Rows& rows, size_t size);
 
 // Moves the rows to `batch`. If it `refines`, a column of microseconds that has finer times holds
 // nanoseconds instead; the result lists those columns.

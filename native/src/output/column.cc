@@ -35,6 +35,14 @@ Column::Column(const ArrowSchema& schema, bool is_lossless) : is_lossless(is_los
 
 Column::~Column() { std::free(present), std::free(slots_); }
 
+Column& Column::add_flattened() {
+  ArrowSchema schema{};
+  schema.format = "+s";
+  Column& added = *children.emplace_back(std::make_unique<Column>(schema, false));
+  added.reserve(capacity_), ++flattened;
+  return added;
+}
+
 size_t Column::width() const {
   if (layout == Layout::Struct) return 0;
   if (layout == Layout::Bool) return 1;
@@ -43,7 +51,9 @@ size_t Column::width() const {
 
 size_t Column::size(size_t rows) const {
   size_t size = rows * std::max<size_t>(width(), 1) + bytes.size();
-  for (auto& child : children) size += child->size(layout == Layout::List ? child->length : rows);
+  for (size_t at = 0; at + flattened < children.size(); ++at) {
+    size += children[at]->size(layout == Layout::List ? items().length : rows);
+  }
   return size;
 }
 

@@ -61,6 +61,10 @@ class Column {
     nanoseconds[row] = uint16_t(nanos % 1000);
   }
 
+  // Of a table: adds a child that is no column, for a message whose fields are columns of their
+  // own.
+  Column& add_flattened();
+
   template <class T>
   T* slots() const {
     return static_cast<T*>(slots_);
@@ -74,12 +78,14 @@ class Column {
 
   Layout layout;
   bool is_lossless, wants_nanoseconds;
-  bool is_null_if_absent = true;  // Otherwise it is zero or empty.
-  size_t length = 0;              // Not of the members of a struct, which have its rows.
+  // Its cells are null where that one is absent, and else zero or empty if they are absent.
+  const Column* null_unless = this;
+  size_t length = 0;  // Not of the members of a struct, which have its rows.
   bool* present = nullptr;
   Buffer bytes;
   std::vector<uint16_t> nanoseconds;  // Beyond the microseconds. Empty while no row has any.
   std::vector<std::unique_ptr<Column>> children;
+  size_t flattened = 0;                // How many of those, at the end, `add_flattened` has added.
   std::shared_ptr<Decoding> decoding;  // Once it has been given a message.
 
  private:

@@ -4,32 +4,14 @@
 
 #include <array>
 
-#include "output/column.h"
-#include "output/json.h"
+#include "output/decoding.h"
 
 namespace prototab {
 
-// How one type of message is stored in one column.
-struct Decoding {
-  enum class Action : uint8_t { Other, Text, Struct, Int64, Int32, Double, Float, Enum, Entry };
-  struct Step {
-    uint32_t tag = 0;  // With the wire type of one value.
-    Action action = Action::Other;
-    uint64_t bit = 0;          // Of a field or a oneof that must not come twice.
-    Column* column = nullptr;  // Of one value.
-    Column* list = nullptr;    // If the field is repeated.
-    const Field* field = nullptr;
-  };
-
-  TypeId type;
-  WellKnown kind;
-  ByNumber<Step> steps;
-  std::vector<Step> defaults;  // The fields that are neither null nor zero if they are absent.
-};
-
 class Filler {
  public:
-  explicit Filler(Host& host) : schema_(host.schema), json_(host, of_items(nullptr, 0)) {}
+  explicit Filler(Host& host)
+      : schema_(host.schema), json_(host, of_items(nullptr, 0)), hex_json_(host, {}) {}
 
   // A value that does not fit the column is declined.
   [[gnu::always_inline]] void store(Column& column, size_t row, const Value& value) {
@@ -46,8 +28,14 @@ class Filler {
     }
   }
 
-  // In the children of `table`, from the one at `first` on.
-  void store_members(Column& table, size_t row, Value message, size_t first);
+  // Fills those of a table's columns that show fields of the row's message.
+  void store_direct(Column& table, size_t row, Value message,
+                    const std::vector<DirectColumn>& columns, Value hex_fields) {
+    require(message.type == Type::Message, kMisfit);
+    if (!usually(bool(table.decoding))) prepare_table(table, schema_, message.message, columns);
+    hex_json_.set_hex_fields(hex_fields);
+    store_struct(table, row, message.string(), message.message);
+  }
 
  private:
   // Of a map, which is stored once all its entries are known.
@@ -68,7 +56,7 @@ class Filler {
   void store_maps(size_t first, size_t row);
 
   const Schema& schema_;
-  JsonWriter json_;
+  JsonWriter json_, hex_json_;  // For what lies inside a cell, and for a direct cell.
   std::vector<Entry> entries_;  // A stack: those of each message that is being stored.
 };
 

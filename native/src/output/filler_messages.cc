@@ -9,81 +9,13 @@ using Action = Decoding::Action;
 
 constexpr const char* kTwice = "a message is in several parts, or has a field or a oneof twice";
 
-Action action_for(const Field& field, Layout layout) {
-  if (field.enum_type) return layout == Layout::Text ? Action::Enum : Action::Other;
-  switch (field.type) {
-    case Scalar::String: return layout == Layout::Text ? Action::Text : Action::Other;
-    case Scalar::Bytes: return layout == Layout::Bytes ? Action::Text : Action::Other;
-    case Scalar::Message: return layout == Layout::Struct ? Action::Struct : Action::Other;
-    case Scalar::Int64: return layout == Layout::Int64 ? Action::Int64 : Action::Other;
-    case Scalar::Int32: return layout == Layout::Int64 ? Action::Int32 : Action::Other;
-    case Scalar::Double: return layout == Layout::Double ? Action::Double : Action::Other;
-    case Scalar::Float: return layout == Layout::Float ? Action::Float : Action::Other;
-    default: return Action::Other;
-  }
-}
-
-// Whether a column's zeros stand for the value that protobuf gives if the field is not set.
-bool is_zero_if_unset(const Field& field) {
-  return !field.enum_type && !field.message &&
-         !(field.unset.is_string() ? field.unset.size : field.unset.integer);
-}
-
-[[gnu::noinline]] std::shared_ptr<Decoding> new_decoding(Column& column, const Schema& schema,
-                                                         TypeId id, size_t first = 0) {
-  const MessageType& type = schema[id];
-  auto made = std::make_shared<Decoding>(Decoding{id, well_known(type), {}, {}});
-  if (column.layout != Layout::Struct) return made;
-  require(column.children.size() == first + type.fields.size(),
-          "a struct does not fit its message");
-  std::map<uint16_t, int> members;
-  for (const Field& field : type.fields) ++members[field.oneof];
-  size_t bits = 0;
-  std::map<uint16_t, uint64_t> oneof_bits;
-  for (auto [oneof, count] : members) {
-    if (oneof && count > 1) oneof_bits[oneof] = uint64_t(1) << bits++ % 64;
-  }
-  for (size_t at = 0; at < type.fields.size(); ++at) {
-    const Field& field = type.fields[at];
-    Column& member = *column.children[first + at];
-    member.is_null_if_absent =
-        field.has_presence && (column.is_lossless || !field.has_default || field.oneof);
-    Decoding::Step& step = made->steps.add(field.number);
-    step.tag = field.number << 3 | field.wire_type, step.field = &field, step.column = &member;
-    if (field.is_repeated) {
-      require(member.layout == Layout::List, "a struct does not fit its message");
-      step.list = &member, step.column = &member.items();
-    }
-    step.action = action_for(field, step.column->layout);
-    if (step.action == Action::Struct && step.list && schema[field.message].is_entry) {
-      require(step.column->children.size() == 2, "a struct does not fit its message");
-      step.action = Action::Entry;
-    }
-    step.bit = oneof_bits[field.oneof];
-    if (!step.bit && !step.list && (step.action == Action::Text || step.action == Action::Struct)) {
-      if (bits < 64) step.bit = uint64_t(1) << bits++;
-      else step.action = Action::Other;
-    }
-    if (!field.is_repeated && !member.is_null_if_absent && !is_zero_if_unset(field)) {
-      made->defaults.push_back(step);
-    }
-  }
-  return made;
-}
-
 }  // namespace
 
 [[gnu::always_inline]] inline const Decoding& Filler::decoding_of(Column& column,
                                                                   TypeId type) const {
-  if (!usually(bool(column.decoding))) column.decoding = new_decoding(column, schema_, type);
+  if (!usually(bool(column.decoding))) prepare_column(column, schema_, type);
   require(column.decoding->type == type, kMisfit);
   return *column.decoding;
-}
-
-void Filler::store_members(Column& table, size_t row, Value message, size_t first) {
-  require(message.type == Type::Message, kMisfit);
-  if (!table.decoding) table.decoding = new_decoding(table, schema_, message.message, first);
-  store_struct(table, row, message.string(), message.message);
 }
 
 void Filler::store_message(Column& column, size_t row, Value message) {
@@ -120,7 +52,8 @@ void Filler::store_struct(Column& column, size_t row, std::string_view message, 
     }
     require(!(seen & step.bit), kTwice);
     seen |= step.bit;
-    Column& target = *step.column;
+    if (step.member) step.member->store_string(row, step.field->name);
+    Column* const target = step.column;
     size_t at = row;
     if (step.list) {
       if (step.action == Action::Entry) {
@@ -130,24 +63,32 @@ void Filler::store_struct(Column& column, size_t row, std::string_view message, 
         read_fields(schema_[step.field->message], wire.delimited(), entry.parts);
         continue;
       }
-      at = target.append();
+      at = target->append();
       step.list->end_list(row);
     }
     if (step.action == Action::Text) {
-      target.store_string(at, wire.delimited());
+      target->store_string(at, wire.delimited());
     } else if (step.action == Action::Struct) {
-      store_struct(target, at, wire.delimited(), step.field->message);
+      store_struct(*target, at, wire.delimited(), step.field->message);
     } else if (step.action == Action::Int64) {
-      target.store(at, int64_t(wire.varint()));
+      target->store(at, int64_t(wire.varint()));
     } else if (step.action == Action::Int32) {
-      target.store(at, int64_t(int32_t(wire.varint())));
+      target->store(at, int64_t(int32_t(wire.varint())));
     } else if (step.action == Action::Double) {
-      target.store(at, wire.fixed<double>());
+      target->store(at, wire.fixed<double>());
     } else if (step.action == Action::Float) {
-      target.store(at, wire.fixed<float>());
+      target->store(at, wire.fixed<float>());
+    } else if (step.action == Action::Skip) {
+      wire.skip(tag);
     } else {
-      require(!target.present[at], kTwice);
-      store_field(target, at, *step.field, decode(step.field->type, tag, wire));
+      require(!target->present[at], kTwice);
+      const Value value = decode(step.field->type, tag, wire);
+      if (step.action == Action::Json) {
+        hex_json_.add(target->bytes, of_message(value.string(), step.field->message));
+        target->store_string(at, {});
+      } else {
+        store_field(*target, at, *step.field, value);
+      }
     }
   }
   for (const Decoding::Step& step : decoding.defaults) {

@@ -22,7 +22,7 @@ struct Builder {
             "the schema does not fit the plan");
     ArrowSchema without_columns = schema;
     without_columns.n_children = 0;
-    auto table = std::make_unique<Column>(without_columns, is_whole);
+    auto table = std::make_unique<Column>(without_columns, false);
     for (size_t at = 0; at < lossless.size(); ++at) {
       table->children.push_back(std::make_unique<Column>(*schema.children[at], lossless[at]));
     }
@@ -30,21 +30,17 @@ struct Builder {
   }
 
   Object described, layout;
-  bool is_whole = false;
   std::vector<bool> lossless;
   std::vector<std::unique_ptr<Column>> spare;
   Blocks blocks;
 };
 
-// arrow_builder(SCHEMA, ARROW-SCHEMA, LOSSLESS, IS-WHOLE). LOSSLESS has a flag for each column, and
-// `fill` says what IS-WHOLE means.
+// arrow_builder(SCHEMA, ARROW-SCHEMA, LOSSLESS). LOSSLESS has a flag for each column.
 Object arrow_builder(PyObject* arguments) {
   PyObject *described, *layout, *flags;
-  int is_whole;
-  unpack(arguments, "OOOp", &described, &layout, &flags, &is_whole);
+  unpack(arguments, "OOO", &described, &layout, &flags);
   auto builder = std::make_unique<Builder>();
   builder->described = shared(described), builder->layout = shared(layout);
-  builder->is_whole = is_whole;
   for_each(flags, [&](PyObject* flag) { builder->lossless.push_back(flag == Py_True); });
   return enclosed(std::move(builder));
 }
@@ -65,7 +61,7 @@ Object arrow(PyObject* arguments) {
   std::unique_ptr<Column> table = builder.take();
   std::vector<Value> refined;
   run.work([&](Rows& rows) {
-    fill(*table, rows, size_t(size), builder.is_whole);
+    fill(*table, rows, size_t(size));
     if (!table->length) return;
     for (size_t at : hand_over(*table, builder.blocks, refines, batch))
       refined.push_back(of_int(int64_t(at)));

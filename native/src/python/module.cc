@@ -65,13 +65,14 @@ Object schema(PyObject* arguments) {
   return enclosed(std::move(described));
 }
 
-// plan(TEXT) or plan(TEXT, WANTED-CELLS)
+// plan(TEXT, WANTED-CELLS, FOR-ARROW). The last two may be left out, and None wants all cells.
 Object plan(PyObject* arguments) {
   PyObject *text, *cells = Py_None;
-  unpack(arguments, "U|O", &text, &cells);
-  if (cells == Py_None) return enclosed(std::make_unique<Plan>(text_of(text)));
+  int for_arrow = false;
+  unpack(arguments, "U|Op", &text, &cells, &for_arrow);
+  if (cells == Py_None) return enclosed(std::make_unique<Plan>(text_of(text), nullptr, for_arrow));
   std::vector<size_t> wanted = places_in(cells);
-  return enclosed(std::make_unique<Plan>(text_of(text), &wanted));
+  return enclosed(std::make_unique<Plan>(text_of(text), &wanted, for_arrow));
 }
 
 // start(PLAN, SCHEMA, INPUT, BEFORE, CELLS, ORDER, LIMIT, FINE-EPOCH) gives a run.

@@ -233,7 +233,7 @@ def test_a_search_stops_at_the_item_that_settles_it(project, search, answer):
 
 
 def test_a_lazy_value_outlasts_the_row_that_computed_it(engine):
-    plan = engine.plan("""(plan 6
+    plan = engine.plan("""(plan 7
         (for _ outer (range 0 2))
         (lazy kept (str (+ outer 100)))
         (for _ inner (range 0 3))
@@ -248,7 +248,7 @@ def test_a_lazy_value_outlasts_the_row_that_computed_it(engine):
 
 
 def test_a_long_chain_of_lazy_values_is_declined(engine):
-    plan = engine.plan(f"(plan 6 (let v 0) {'(lazy v (+ v 1))' * 100} v)")
+    plan = engine.plan(f"(plan 7 (let v 0) {'(lazy v (+ v 1))' * 100} v)")
     with pytest.raises(engine.Declined, match="lazy values"):
         engine.records(
             started(engine, plan, b"", [0]),
@@ -257,7 +257,7 @@ def test_a_long_chain_of_lazy_values_is_declined(engine):
 
 
 def test_a_plan_of_another_version_is_declined(engine):
-    engine.plan("(plan 6 null)")
+    engine.plan("(plan 7 null)")
     with pytest.raises(engine.Declined, match="another version"):
         engine.plan("(plan 5 null)")
 
@@ -286,7 +286,7 @@ def test_it_is_used_only_where_it_can_be(areas, monkeypatch, prelude, setting, u
 
 
 def test_other_threads_run_meanwhile(engine):
-    plan = engine.plan("(plan 6 (scan _ item input 1) (where false) null)")
+    plan = engine.plan("(plan 7 (scan _ item input 1) (where false) null)")
     go, seen, stage = threading.Event(), [], "before"
     other = threading.Thread(target=lambda: go.wait() and seen.append(stage))
     interval = sys.getswitchinterval()

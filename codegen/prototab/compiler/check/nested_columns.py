@@ -9,7 +9,7 @@ from prototab.compiler.check.expressions import fields
 from prototab.compiler.check.scope import Scope
 from prototab.compiler.model import expressions as e
 from prototab.compiler.model import types as t
-from prototab.compiler.model.tools import Column
+from prototab.compiler.model.tools import Column, FieldMode, FieldPath
 from prototab.compiler.operations import cells, messages
 from prototab.runtime.descriptors import has_presence
 
@@ -19,10 +19,11 @@ def nested_column(scope: Scope, message: e.Expression, field: FieldDescriptor) -
     value = cells.with_leaves(_stored(scope, message, field), lambda leaf: _leaf(scope, leaf))
     column = column_with(field.name, cells.plain_cell(value), value.type)
     doc = scope.catalog.comment(field)
-    member = (message.variable.name, field.number) if isinstance(message, e.Ref) else None
-    return replace(
-        column, lossless=column.kind == "nested", member=member, doc=doc, source=field.name
-    )
+    path = None
+    if isinstance(message, e.Ref) and not field.is_extension:
+        mode: FieldMode = "optional" if has_presence(field) else "plain"
+        path = FieldPath(message.variable, mode, (field.number,))
+    return replace(column, lossless=column.kind == "nested", path=path, doc=doc, source=field.name)
 
 
 def _stored(scope: Scope, message: e.Expression, field: FieldDescriptor) -> e.Expression:

@@ -15,12 +15,18 @@ from prototab.compiler.check.scope import Scope
 from prototab.compiler.check.syntax import parse_expression
 from prototab.compiler.model import expressions as e
 from prototab.compiler.model import types as t
-from prototab.compiler.model.tools import Column
+from prototab.compiler.model.tools import Column, FieldMode, FieldPath
 from prototab.compiler.operations import cells, messages
 from prototab.compiler.operations.type_rules import Misuse, describe
 from prototab.compiler.spec import shapes
 from prototab.runtime.descriptors import is_map, is_repeated
-from prototab.runtime.tables.members import MOST_LEAVES, distinct_ids, leaf_count, members
+from prototab.runtime.tables.members import (
+    MOST_LEAVES,
+    distinct_ids,
+    leaf_count,
+    may_be_null,
+    members,
+)
 from prototab.schemas.diagnostics import suggest
 
 MOST_COLUMNS = 2000
@@ -101,6 +107,7 @@ class _Builder:
         self._scope, self._excepted, self._written = scope, excepted, written
         self._flattened: set[_Path] = set()
         self._fits_structs = True
+        self._root: e.Variable | None = None
         self._fields: list[_Found] = []
         self._oneofs: list[_Found] = []
         self.bindings: list[e.Binding] = []
@@ -132,6 +139,8 @@ class _Builder:
 
     def add(self, message: e.Expression, descriptor: Descriptor, above: _Path) -> None:
         scope = self._scope
+        if not above and isinstance(message, e.Ref):
+            self._root = message.variable
         for oneof in messages.oneofs(descriptor):
             self._add_oneof(message, oneof, above)
         for path in self._paths(descriptor, above):
@@ -146,7 +155,8 @@ class _Builder:
                 if not (_with_columns(field) and self._fits_structs):
                     value = cells.as_json(value, scope.catalog.hex_fields)
             value = fields.plain_value(scope, value)
-            self._fields.append(self._one(names, field.number, value, scope.catalog.comment(field)))
+            column = self._column(names, value, scope.catalog.comment(field))
+            self._fields.append(self._found(column, path, _mode(scope, field, column)))
 
     def add_nested(self, message: e.Expression) -> None:
         for id_, field in members(self.descriptor):
@@ -157,15 +167,22 @@ class _Builder:
     def found(self) -> list[_Found]:
         return self._fields + self._oneofs
 
-    def _one(self, names: tuple[str, ...], number: int, value: e.Expression, doc: str) -> _Found:
-        column = column_of(self._scope, id_ := "_".join(names), value)
-        return _Found(id_, number, replace(column, doc=doc, source=".".join(names)))
+    def _column(self, names: tuple[str, ...], value: e.Expression, doc: str) -> Column:
+        column = column_of(self._scope, "_".join(names), value)
+        return replace(column, doc=doc, source=".".join(names))
+
+    def _found(self, column: Column, path: _Path, mode: FieldMode | None) -> _Found:
+        if self._root and mode and not any(field.is_extension for field in path):
+            numbers = tuple(field.number for field in path)
+            column = replace(column, path=FieldPath(self._root, mode, numbers))
+        return _Found(column.id, path[-1].number, column)
 
     def _add_oneof(self, message: e.Expression, oneof: OneofDescriptor, above: _Path) -> None:
         if self._is_shown(names := (*_names(above), oneof.name)):
-            first = min(field.number for field in oneof.fields)
+            first = min(oneof.fields, key=lambda field: field.number)
             doc = f"The member of `{oneof.name}` that is set."
-            self._oneofs.append(self._one(names, first, fields.member_set(message, oneof), doc))
+            column = self._column(names, fields.member_set(message, oneof), doc)
+            self._oneofs.append(self._found(column, (*above, first), "oneof"))
 
     def _paths(self, descriptor: Descriptor, above: _Path) -> list[_Path]:
         """To the message's fields that the table shows."""
@@ -188,6 +205,18 @@ def _with_columns(field: FieldDescriptor) -> Descriptor | None:
     if not inner or is_repeated(field) or messages.is_value(inner):
         return None
     return inner if messages.all_fields(inner) and not messages.has_no_fixed_form(inner) else None
+
+
+def _mode(scope: Scope, field: FieldDescriptor, column: Column) -> FieldMode | None:
+    """None if the cell is more than the field as a struct would hold it."""
+    inner = field.message_type
+    if is_repeated(field):
+        return "plain" if column.kind == "nested" else None
+    if inner and not messages.is_value(inner) and column.kind == "str":
+        return "json"
+    if scope.reads_defaults and fields.follows_unset(field):
+        return None
+    return "optional" if may_be_null(field) else "plain"
 
 
 def _names(path: _Path) -> tuple[str, ...]:

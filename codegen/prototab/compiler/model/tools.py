@@ -5,7 +5,7 @@ In each node, a list of clauses binds its variables for the fields that follow i
 
 from collections.abc import Iterator, Mapping
 from itertools import takewhile
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from prototab.compiler.model.expressions import Clause, Expression, If, Ref, Variable
 from prototab.compiler.model.trees import Frozen, Node
@@ -15,6 +15,18 @@ from prototab.runtime.tables.shape import Chart, Compared, Parent, SortKey
 from prototab.runtime.tables.shape import Kind as Kind
 
 GvizType = Literal["number", "string", "boolean", "datetime", "date"]
+
+
+FieldMode = Literal["plain", "optional", "json", "oneof"]
+"""An unset field is its default if it is plain, and else null. A oneof goes by any member."""
+
+
+class FieldPath(NamedTuple):
+    """Where a cell lies in a message. It is null if a message on the way is unset."""
+
+    message: Variable
+    mode: FieldMode
+    numbers: tuple[int, ...]
 
 
 class Column(Node):
@@ -39,8 +51,8 @@ class Column(Node):
     rows have: the text before and after the key in their ids."""
     lossless: bool = False
     """Whether the messages in its cells become structs as the `nested` shape has them."""
-    member: tuple[str, int] | None = None
-    """If it is a member of a message's struct: the message's variable, and the field's number."""
+    path: FieldPath | None = None
+    """If it shows a field as `fields` does, for the engine to decode it without `value`."""
     role: str | None = None
     doc: str = ""
     source: str = ""

@@ -11,7 +11,7 @@ from ..tables.loops import Loops
 from ..tables.rows import Encoding, Record
 from . import Plan
 from .fallbacks import WOULD_HOLD
-from .parts import Part, Parts
+from .parts import ANY_USE, Part, Parts, Use
 from .ways import Way, to_records, way_of
 
 _NO_LIMIT = 2**62
@@ -46,10 +46,7 @@ class NativeRows(Loops):
     def batches(self, encoding: Encoding[Any]) -> Iterator[Any]:
         own = {self.shape.columns[at].id: at for at in self.positions}
         ids = needed = [*(encoding.widened or own)]
-        # Arrow's columns are filled more quickly from a message than from its values.
-        is_all = ids == [*own] == [c.id for c in self.shape.columns] and not encoding.chosen
-        whole = _of_whole_messages(self.plan) if is_all and encoding.name == "arrow" else None
-        way = way_of(self._engine, self.parts.schema, encoding, bool(whole))
+        way = way_of(self._engine, self.parts.schema, encoding)
         if not (way and self.positions):
             return self.plain().batches(encoding)
         if is_partial := encoding.name == "survey":
@@ -60,11 +57,11 @@ class NativeRows(Loops):
         spreads = sorted((ids.index(k.column.id), k.keys, k.steps()) for k in encoding.spread)
         reshaping = encoding.first_cells, spreads, encoding.chosen, encoding.table.hex_fields
         return self._pieces(
-            whole or self.plan,
-            [0] if whole else cells,
+            self.plan,
+            cells,
             way,
             lambda rest: rest.batches(encoding),
-            is_partial,
+            Use(is_partial, encoding.name == "arrow" and not (spreads or encoding.chosen)),
             reshaping if encoding.is_reshaped and not is_partial else None,
         )
 
@@ -74,7 +71,7 @@ class NativeRows(Loops):
         cells: Sequence[int],
         way: Way,
         in_python: Callable[[Loops], Iterable[Any]],
-        is_partial: bool = False,
+        use: Use = ANY_USE,
         reshaping: tuple[object, ...] | None = None,
     ) -> Iterator[Any]:
         """The engine gives a batch whole or not at all, so no row is lost or written twice."""
@@ -92,7 +89,7 @@ class NativeRows(Loops):
 
         def natively(part: Part | None) -> Iterator[_Taken]:
             limit = -1 if shape.limit is None else left
-            run = parts.start(plan, part, cells, order, limit, is_partial)
+            run = parts.start(plan, part, cells, order, limit, use)
             if reshaping:
                 engine.reshape(run, *reshaping)
             while (taken := way.take(run))[0]:
@@ -127,10 +124,6 @@ class NativeRows(Loops):
                 done = next(numbers)
             if not (left := left - done):
                 break
-
-
-def _of_whole_messages(plan: Plan | str) -> Plan | None:
-    return plan._replace(text=plan.whole) if isinstance(plan, Plan) and plan.whole else None
 
 
 def _started(batches: Iterator[_Taken], most: int) -> Iterator[_Taken]:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
+from prototab.compiler.backends.native.direct import direct_cells
 from prototab.compiler.backends.native.occurrences import guard
 from prototab.compiler.backends.native.terms import Name, Term, Unsupported, literal, text_of
 from prototab.compiler.backends.native.totals import with_totals_as_params
@@ -11,14 +12,12 @@ from prototab.compiler.backends.native.traces import item_of, metadata_of
 from prototab.compiler.backends.native.translator import Translator, require_plain_columns
 from prototab.compiler.backends.templates import render
 from prototab.compiler.model import expressions as e
-from prototab.compiler.model import types as t
 from prototab.compiler.model.tools import Column, Input, Table, TableGroup, Tool, TraceSection
 from prototab.compiler.model.variables import free_variables, needed
 from prototab.compiler.plan.costs import may_fail
-from prototab.runtime.descriptors import known_fields
 from prototab.runtime.engine.trace import METADATA, section_name
 
-VERSION = 6
+VERSION = 7
 _Part = TypeVar("_Part")
 
 
@@ -27,8 +26,6 @@ class Plan:
     text: str
     piecewise: str | None = None
     """If it can run on parts of a stream: the field that it loops over, or "" for the records."""
-    whole: str | None = None
-    """If the columns are just the members of a message: a plan whose one cell is that message."""
 
 
 def plans_of(tool: Tool) -> tuple[dict[str, Plan], dict[str, str]]:
@@ -97,27 +94,10 @@ def _plan(tool: Tool, table: Table) -> Plan:
         loop = guard(translator, table.loop)
         loop += translator.clauses(table.loop, first_position="before")
         cells += [_cell(translator, column) for column in table.columns]
+    direct = direct_cells(translator, tool.input, table)
     plan = ("plan", str(VERSION), *translator.prelude(), *loop, *cells)
     piecewise = _piecewise(plan, loop, translator.input, tool.input)
-    return Plan(text_of(plan), piecewise, _whole(tool, table))
-
-
-def _whole(tool: Tool, table: Table) -> str | None:
-    assert tool.input
-    targets = [clause.target for clause in table.loop if isinstance(clause, e.For)]
-    row = targets[-1] if targets else tool.input.variable
-    if not (isinstance(row, e.Variable) and isinstance(row.type, t.MessageType)):
-        return None
-    message, found = row.type.descriptor, [column.member for column in table.columns]
-    # An import may add extensions, and the engine would then know more fields than these.
-    if message.is_extendable or row.type.nullable or table.shared_as or table.order_by:
-        return None
-    if found != [(row.name, field.number) for field in known_fields(message)]:
-        return None
-    translator = Translator(tool, (*tool.bindings, *table.head, *table.body_head))
-    loop = translator.clauses(needed(table.loop, e.ref(row)), first_position="before")
-    cell = translator.term(e.ref(row))
-    return text_of(("plan", str(VERSION), *translator.prelude(), *loop, cell))
+    return Plan(text_of((*plan, *direct)), piecewise)
 
 
 def _cell(translator: Translator, column: Column) -> Term:

@@ -10,7 +10,7 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-_VERSION = 6
+_VERSION = 7
 """Of the plans, and of the engine's functions."""
 
 
@@ -18,8 +18,6 @@ class Plan(NamedTuple):
     text: str
     piecewise: str | None = None
     """If it can run on parts of a stream: the field that it loops over, or "" for the records."""
-    whole: str | None = None
-    """If the columns are just the members of a message: a plan whose one cell is that message."""
 
 
 class Plans(NamedTuple):

@@ -40,6 +40,18 @@ class Part(NamedTuple):
         return [item for record in records for item in getattr(record, field)] if field else records
 
 
+class Use(NamedTuple):
+    """What a run is for, which may spare it some work."""
+
+    is_partial: bool = False
+    """Whether it need not compute what only other cells need."""
+    is_for_arrow: bool = False
+    """Whether each cell goes to a column of Arrow, which can take fields straight from messages."""
+
+
+ANY_USE = Use()
+
+
 class Parts:
     def __init__(
         self,
@@ -80,14 +92,13 @@ class Parts:
         cells: Sequence[int],
         order: Sequence[tuple[int, bool]] = (),
         limit: int = -1,
-        is_partial: bool = False,
+        use: Use = ANY_USE,
     ) -> Any:
-        """A run of the plan on a part, or on all of the input. If it `is_partial`, it does not
-        compute what only other cells need.
-        """
+        """A run of the plan on a part, or on all of the input."""
         data, before = (self._encoded(part.batches), part.before) if part else (self.whole(), 0)
         text = with_params(plan.text, self._params)
-        parsed = _parsed_plan(self.engine, text, tuple(cells) if is_partial else None)
+        wanted = tuple(cells) if use.is_partial else None
+        parsed = _parsed_plan(self.engine, text, wanted, use.is_for_arrow)
         run = self.engine.start(parsed, self.schema, data, before, cells, order, limit, FINE_EPOCH)
         # The rows that tables take from one another are computed once for an input.
         return self.engine.with_shelf(run, self._shelf)
@@ -124,5 +135,5 @@ class Parts:
 
 
 @lru_cache(1024)
-def _parsed_plan(engine: Any, text: str, wanted: Sequence[int] | None) -> Any:
-    return engine.plan(text, wanted)
+def _parsed_plan(engine: Any, text: str, wanted: Sequence[int] | None, is_for_arrow: bool) -> Any:
+    return engine.plan(text, wanted, is_for_arrow)

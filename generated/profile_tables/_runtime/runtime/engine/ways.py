@@ -28,8 +28,7 @@ class Way(NamedTuple):
     """Whether a part may be shorter when its records are slow to come."""
 
 
-def way_of(engine: Any, schema: object, encoding: Encoding[Any], is_whole: bool) -> Way | None:
-    """If it `is_whole`, a row's last cell is a message, whose members are the last columns."""
+def way_of(engine: Any, schema: object, encoding: Encoding[Any]) -> Way | None:
     if encoding.name in _FORMATS:
         return _lines(engine, encoding)
     if encoding.name == "survey":
@@ -44,7 +43,7 @@ def way_of(engine: Any, schema: object, encoding: Encoding[Any], is_whole: bool)
         )
     # Before pyarrow 14, a schema cannot be handed over.
     if hasattr(encoding.options.get("schema"), "__arrow_c_schema__"):
-        return _arrow(engine, schema, encoding, is_whole)
+        return _arrow(engine, schema, encoding)
     return None
 
 
@@ -73,11 +72,11 @@ def _survey(engine: Any, ids: Sequence[str], add: Callable[[Any], None], most: i
     return Way(lambda run: engine.survey(run, len(ids), most)[:2], finish, *pace)
 
 
-def _arrow(engine: Any, schema: object, encoding: Encoding[Any], is_whole: bool) -> Way:
+def _arrow(engine: Any, schema: object, encoding: Encoding[Any]) -> Way:
     table, options = encoding.table, encoding.options
     lossless = [column.lossless for column in table.columns]
     layout = options["schema"].__arrow_c_schema__()
-    builder = engine.arrow_builder(schema, layout, lossless, is_whole)
+    builder = engine.arrow_builder(schema, layout, lossless)
 
     def take(run: Any) -> Any:
         return engine.arrow(run, builder, options["size"], table.time_unit is None)
