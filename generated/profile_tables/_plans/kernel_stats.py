@@ -8,7 +8,7 @@ PLANS = Plans(
         "kernels": Plan(
             '''
 (plan 7
-  (scan kernel# kernel input 1)
+  (scan kernel# kernel input 1 resumed)
   (read kernel
     (kernel.occurrences plain uint32 13)
     (kernel.total_duration_ns plain uint64 7)
@@ -24,7 +24,7 @@ PLANS = Plans(
     (kernel.op_name plain string 12)
     (kernel.min_duration_ns plain uint64 8)
     (kernel.max_duration_ns plain uint64 9))
-  (let rank (+ (+ kernel# before) 1))
+  (let rank (+ kernel# 1))
   rank
   kernel.name
   kernel.registers_per_thread

@@ -4920,7 +4920,7 @@ PLANS = Plans(
         (read l (l.timestamp_ns plain int64 3))
         (where (> l.timestamp_ns 1000000000000000000))
         l.timestamp_ns)))
-  (scan plane# plane input 1)
+  (scan plane# plane input 1 resumed)
   (read plane
     (plane.lines repeated message 3)
     (plane.event_metadata repeated message 4)
@@ -4938,7 +4938,7 @@ PLANS = Plans(
         (for _ item~2 plane.stat_metadata)
         (read item~2 (item~2.key plain int64 1) (item~2.value plain message 2))
         (tuple item~2.key item~2.value))))
-  (let pid (+ (+ plane# before) 1))
+  (let pid (+ plane# 1))
   (where (true? plane.lines))
   (lazy names
     (map

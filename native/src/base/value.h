@@ -201,7 +201,8 @@ class Arena {
   Mark mark() const { return top_; }
   void release(Mark mark) {
     forbid_from(mark);
-    top_ = mark;
+    // Most often nothing was taken, and copying a mark that was just made would stall.
+    if (top_.free != mark.free) top_ = mark;
   }
 
   char* allocate(size_t size) {

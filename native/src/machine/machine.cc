@@ -7,39 +7,9 @@ namespace {
 
 // A read takes as long as its message, where Python's takes no time. Reading a long one again for
 // each row would be quadratic, so the fields that are passed over are rationed.
-constexpr int64_t kFieldsForEachByte = 32, kFieldsForEachStep = 256;
+constexpr int64_t kFieldsForEachByte = 32;
 // Lazy values that need one another nest on the stack.
 constexpr uint32_t kMostForcing = 32;
-// A shorter message has been fetched by the loop that it came from.
-constexpr uint32_t kCachedBytes = 1024;
-
-// Moves the first message with the tag from `rest` to `item`, of that type; false if none is.
-[[gnu::always_inline]] inline bool take_message(Value& rest, uint32_t tag, TypeId type,
-                                                Value& item) {
-  for (Wire wire({rest.data, rest.size}); !wire.done();) {
-    if (uint32_t found = wire.tag(); found != tag) {
-      wire.skip(found);
-      continue;
-    }
-    if (rest.size > kCachedBytes) wire.prefetch();
-    std::string_view taken = wire.delimited(), left = wire.rest();
-    item = make_value(Type::Message, taken.size(), taken.data(), type);
-    rest = make_value(Type::Message, left.size(), left.data());
-    return true;
-  }
-  return false;
-}
-
-// The processor cannot tell where a list's later messages and tuples lie.
-[[gnu::always_inline]] inline void prefetch_after(Value list, int64_t position) {
-  constexpr int64_t kAhead = 8;
-  if (position + kAhead >= list.size) return;
-  Value later = list.items[position + kAhead];
-  if (later.type < Type::Message) return;
-  for (uintptr_t at = 0, end = later.is_container() ? 128 : 256; at < end; at += 64) {
-    __builtin_prefetch(reinterpret_cast<const void*>(uintptr_t(later.data) + at));
-  }
-}
 
 }  // namespace
 
@@ -50,20 +20,21 @@ Machine::Machine(const Plan& plan, Host& host, Value input, int64_t before)
       slots_(plan.slots),
       pending_(slots_.size()),
       loops_(slots_.size()),
-      readers_(slots_.size()) {
+      readers_(slots_.size()),
+      before_(before) {
   slots_[Plan::kInputSlot] = input;
-  slots_[Plan::kBeforeSlot] = of_int(before);
   for (auto& [slot, name] : plan.empty_messages) slots_[slot].message = host.schema.named(name);
   size_t input_size = input.size;
   if (input.is_container()) {
     for (Value record : input) input_size += record.size;
   }
+  next_pause_ = host.steps_between_pauses;
   allowance_ = kFieldsForEachStep * 1024 + kFieldsForEachByte * int64_t(input_size);
 }
 
-[[gnu::always_inline]] inline void Machine::count_steps(uint32_t steps) {
-  allowance_ += kFieldsForEachStep * steps;
-  if (!usually((steps_ += steps) < host.steps_between_pauses)) steps_ = 0, host.pause();
+void Machine::pause() {
+  next_pause_ = steps_ + host.steps_between_pauses;
+  host.pause();
 }
 
 [[gnu::always_inline]] inline Reader& Machine::reader(const Clause& clause) {
@@ -73,41 +44,15 @@ Machine::Machine(const Plan& plan, Host& host, Value input, int64_t before)
   return *reader;
 }
 
-[[gnu::always_inline]] inline void Machine::start(const Clause& loop) {
-  const Value source = slots_[loop.slot + 2] = (*this)(loop.value);
-  LoopState& state = loops_[loop.slot];
-  state.mark = arena.mark();
-  if (loop.kind == Clause::For) {
-    require(source.is_container() || source.is_null(), "expected a list");
-  } else if (!usually(source.type == Type::Message)) {
-    require(source.is_null(), "expected a message");
-  } else if (!usually(source.message == state.outer)) {
-    state.outer = source.message, state.inner = host.schema.inner(source.message, loop.tag >> 3);
-  }
-}
-
-[[gnu::always_inline]] inline bool Machine::take(const Clause& loop, int64_t position) {
-  Value* bound = slots_.data() + loop.slot;
-  Value &item = bound[1], &source = bound[2];
-  count_steps(1);
-  bound[0] = of_int(position);
-  if (loop.kind == Clause::Scan)
-    return take_message(source, loop.tag, loops_[loop.slot].inner, item);
-  if (position >= source.size) return false;
-  item = source.items[position];
-  prefetch_after(source, position);
-  return true;
-}
-
 bool Machine::advance(const Node& block, bool first, bool release) {
   const Clause *const clauses = block.clauses.data(), *const end = clauses + block.clauses.size();
+  Value* const slots = slots_.data();
+  LoopState* const loops = loops_.data();
   // Takes the next item of that loop, or else of one around it. Gives the clause after the loop.
   auto resume = [&](int at) __attribute__((always_inline)) -> const Clause* {
     for (; at >= 0; at = clauses[at].outer) {
       const Clause& loop = clauses[at];
-      if (release)
-        arena.release(loops_[loop.slot].mark), first_renewed = std::min(first_renewed, loop.slot);
-      if (take(loop, slots_[loop.slot].integer + 1)) return &loop + 1;
+      if (go_on(loops[loop.slot], release)) return &loop + 1;
     }
     return nullptr;
   };
@@ -115,13 +60,16 @@ bool Machine::advance(const Node& block, bool first, bool release) {
   if (!first && !(next = resume(block.innermost))) return false;
   while (next != end) {
     const Clause& clause = *next++;
-    Value* bound = slots_.data() + clause.slot;
+    Value* bound = slots + clause.slot;
     bool goes_on = true;
     if (clause.kind == Clause::Read) {
       count_fields(reader(clause).read((*this)(clause.value), bound, arena));
     } else if (clause.is_loop()) {
-      start(clause);
-      goes_on = take(clause, 0);
+      const Value source = (*this)(clause.value);
+      LoopState& state = loops[clause.slot];
+      state.mark = arena.mark(), state.bound = bound, state.slot = clause.slot;
+      state.loop.start(clause, source, clause.is_resumed ? before_ : 0, host.schema);
+      goes_on = go_on(state, false);
     } else if (clause.kind == Clause::Let) {
       *bound = (*this)(clause.value);
     } else if (clause.kind == Clause::Where) {
@@ -151,7 +99,7 @@ Value Machine::read_each(const Node& node, Machine& machine) {
   Value* tuples = machine.arena.values(messages.is_container() ? messages.size : 0);
   if (messages.is_null()) return of_items(tuples, 0);
   int64_t fields = machine.reader(node.clauses[1]).read_each(messages, tuples, machine.arena);
-  machine.count_steps(messages.size), machine.count_fields(fields);
+  machine.steps_ += messages.size, machine.count_fields(fields);
   return of_items(tuples, messages.size);
 }
 
@@ -162,7 +110,7 @@ Value Machine::remember(const Node& node, Machine& machine) {
   uint32_t number = numbering.add(machine(node.operands[1]));
   if (number < values.size()) return values[number];
   values.emplace_back();
-  const uint32_t steps = machine.steps_;
+  const int64_t steps = machine.steps_;
   const Value value = values[number] = machine(node.operands[2]);
   // In a join, many keys find no items. That is as quick to find again, and takes no memory.
   bool is_nothing =

@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "machine/keys.h"
+#include "machine/loop.h"
 #include "machine/reader.h"
 #include "machine/shelf.h"
 
@@ -31,6 +32,13 @@ class Host {
 
 class Machine {
  public:
+  struct LoopState {
+    Loop loop;
+    Arena::Mark mark;
+    Value* bound;
+    uint32_t slot;
+  };
+
   Machine(const Plan& plan, Host& host, Value input, int64_t before);
 
   [[gnu::always_inline]] Value operator()(const Node& node) {
@@ -50,9 +58,23 @@ class Machine {
   // With `release`, what was computed for an item is given up on leaving it.
   bool advance(const Node& block, bool first, bool release);
 
+  // Of a block whose last clause is a loop, and else null. Once `advance` has found a pass, `go_on`
+  // finds the others of that loop sooner.
+  LoopState* last_loop(const Node& block) {
+    bool has_one = !block.clauses.empty() && block.clauses.back().is_loop();
+    return has_one ? &loops_[block.clauses.back().slot] : nullptr;
+  }
+  // Binds the loop's next position and item; false if there is none.
+  [[gnu::always_inline]] bool go_on(LoopState& state, bool release) {
+    if (release) arena.release(state.mark), first_renewed = std::min(first_renewed, state.slot);
+    if (!usually(steps_ < next_pause_)) pause();
+    return state.loop.next(state.bound, steps_);
+  }
+
   // For what passes over a message without a `read`. It declines if too many have been passed.
   void count_fields(int64_t fields) {
-    require((allowance_ -= fields) >= 0, "a long message is read again and again");
+    require((allowance_ -= fields) + kFieldsForEachStep * steps_ >= 0,
+            "a long message is read again and again");
   }
 
   // Text is built by adding to `scratch`. This takes what was added since it had the size `start`.
@@ -70,14 +92,9 @@ class Machine {
   std::vector<const Node*> passing;  // The blocks that are being advanced with `release`.
 
  private:
-  struct LoopState {
-    Arena::Mark mark;
-    TypeId outer, inner;  // Of the last message that a `scan` went over, and of its items.
-  };
+  static constexpr int64_t kFieldsForEachStep = 256;
 
-  void start(const Clause& loop);
-  // Binds the item at that position, which is the next one; false if there is none.
-  bool take(const Clause& loop, int64_t position);
+  void pause();
   // Makes all that has been computed outlast the current items of the loops that follow the slot.
   void keep_for(uint32_t slot);
   void count_steps(uint32_t steps);
@@ -88,8 +105,9 @@ class Machine {
   std::vector<LoopState> loops_;      // By the slot of each loop.
   std::vector<std::unique_ptr<Reader>> readers_;  // By the first slot of each `read`.
   std::map<uint32_t, std::pair<Numbering, std::vector<Value>>> memories_;  // By their slots.
-  uint32_t steps_ = 0, forcing_ = 0;
-  int64_t allowance_;
+  const int64_t before_;  // How many items the outermost loop has had in earlier parts.
+  uint32_t forcing_ = 0;
+  int64_t steps_ = 0, next_pause_, allowance_;
 };
 
 // An operation of one or two operands that gives null if one of them is.

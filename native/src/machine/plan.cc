@@ -29,10 +29,17 @@ bool only_reads(const Node& each, const Form& item) {
   const Clause &loop = each.clauses[0], &read = each.clauses[1];
   auto is_slot = [](const Node& node, size_t slot) { return !node.evaluate && node.slot == slot; };
   const std::vector<Node>& parts = each.operands[0].operands;
-  bool fits = loop.kind == Clause::For && read.kind == Clause::Read &&
+  bool fits = loop.kind == Clause::For && loop.inner_tags.empty() && read.kind == Clause::Read &&
               is_slot(read.value, loop.slot + 1) && parts.size() == read.width;
   for (size_t at = 0; fits && at < parts.size(); ++at) fits = is_slot(parts[at], read.slot + at);
   return fits;
+}
+
+// Whether a clause scans the last item that the one before it binds.
+bool goes_deeper(const Clause& before, const Clause& clause) {
+  const uint32_t item = before.slot + 2 * uint32_t(before.inner_tags.size()) + 1;
+  return before.is_loop() && clause.kind == Clause::Scan && !clause.is_resumed &&
+         !clause.value.evaluate && clause.value.slot == item && clause.slot == item + 1;
 }
 
 // A name is seen only by what follows it in its own form, so no slot is read after the memory that
@@ -42,7 +49,6 @@ class Parser {
   explicit Parser(Plan& plan) : plan_(plan) {
     plan.slots.resize(1);
     bind("input");
-    bind("before");
   }
 
   // Its clauses start at `first`, and the forms after them are the operands.
@@ -50,9 +56,14 @@ class Parser {
     Node node;
     size_t names_before = names_.size(), at = first;
     for (; at < form.items.size() && is_clause(form[at]); ++at) {
-      node.clauses.push_back(clause(form[at]));
+      Clause made = clause(form[at]);
+      if (at > first && goes_deeper(node.clauses.back(), made)) {
+        node.clauses.back().inner_tags.push_back(made.tag);
+        continue;
+      }
+      node.clauses.push_back(std::move(made));
       node.clauses.back().outer = node.innermost;
-      if (node.clauses.back().is_loop()) node.innermost = int(at - first);
+      if (node.clauses.back().is_loop()) node.innermost = int(node.clauses.size() - 1);
     }
     for (; at < form.items.size(); ++at) node.operands.push_back(expression(form[at]));
     names_.resize(names_before);
@@ -83,10 +94,11 @@ class Parser {
     } else if (form.head() == "for" || form.head() == "scan") {
       made.kind = form.head() == "for" ? Clause::For : Clause::Scan;
       if (made.kind == Clause::Scan) made.tag = uint32_t(form[4].integer()) << 3 | kLength;
+      require(made.kind == Clause::For || made.tag >> 3, kMalformed);
+      made.is_resumed = form.items.size() > 4u + (made.kind == Clause::Scan);
       made.value = expression(form[3]);
       made.slot = bind(form[1].word());
       bind(form[2].word());
-      new_slot();
     } else {
       made.kind = Clause::Read;
       made.value = expression(form[1]);

@@ -36,9 +36,12 @@ struct Clause {
   enum Kind : uint8_t { Let, Lazy, Memory, Where, Read, For, Scan } kind = Let;
   int outer = -1;  // The nearest loop before it.
   Node value;
-  // What it binds starts here. For a loop: the position, the item, and what is looped over.
+  // What it binds starts here. For a loop: the position and the item.
   uint32_t slot = 0;
-  uint32_t tag = 0;  // Of the field that a `scan` loops over.
+  uint32_t tag = 0;         // Of the field that a `scan` loops over.
+  bool is_resumed = false;  // Whether a loop's positions go on from earlier parts of a stream.
+  // Of the scans that follow a loop, each over the item of the one before, and are run with it.
+  std::vector<uint32_t> inner_tags;
 
   bool is_loop() const { return kind >= For; }
 
@@ -70,7 +73,7 @@ struct Direct {
 
 class Plan {
  public:
-  static constexpr uint32_t kInputSlot = 1, kBeforeSlot = 2;
+  static constexpr uint32_t kInputSlot = 1;
 
   // With `wanted`, the other cells are null, and what only they need is not computed.
   // One that is `for_arrow` serves nothing else.

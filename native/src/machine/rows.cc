@@ -7,22 +7,23 @@ Rows::Rows(const Plan& plan, Host& host, Value input, int64_t before, Selection 
       direct_(plan.direct ? &*plan.direct : nullptr),
       machine_(plan, host, input, before),
       selection_(std::move(selection)),
-      width_(selection_.columns.size()),
-      cells_(width_ + 1),
+      values_(selection_.columns.size()),
+      sorted_row_(values_.size()),
       kept_(host.memory_limit) {
-  for (size_t at = 0; at < width(); ++at) {
+  for (size_t at = 0; at < values_.size(); ++at) {
     require(selection_.columns[at] < table_.operands.size(), "the plan lacks a column");
     const Node& node = table_.operands[selection_.columns[at]];
-    if (node.evaluate) computed_.emplace_back(&cells_[at], &node);
-    else if (!path_of(at)) copied_.emplace_back(&cells_[at], machine_.slot(node.slot));
+    if (node.evaluate) computed_.emplace_back(&values_[at], &node);
+    own_cells_.push_back(node.evaluate ? &values_[at] : machine_.slot(node.slot));
+    cells_.push_back(selection_.order.empty() ? own_cells_.back() : &sorted_row_[at]);
   }
   for (SortKey key : selection_.order) require(key.column < width(), "the plan lacks a column");
   require(!direct_ || selection_.order.empty(), "direct cells are sorted");
 }
 
 const FieldPath* Rows::path_of(size_t column) const {
-  if (!direct_ || column < first_cells_) return nullptr;
-  auto found = direct_->paths.find(selection_.columns[column - first_cells_]);
+  if (!direct_ || column < first_cells_.size()) return nullptr;
+  auto found = direct_->paths.find(selection_.columns[column - first_cells_.size()]);
   return found == direct_->paths.end() ? nullptr : &found->second;
 }
 
@@ -30,18 +31,24 @@ void Rows::reshape(Value first_cells, std::vector<Spread> spreads,
                    const std::vector<size_t>& chosen) {
   require(!is_reshaped_, "the rows are reshaped twice");
   require(!direct_ || (spreads.empty() && chosen.empty()), "direct cells are moved");
-  size_t count = first_cells.size + width(), next = 0;
-  for (Spread& spread : spreads) {
-    require(spread.column >= next && spread.column < width(), "the plan lacks a column");
-    next = spread.column + 1;
-    count += spreaders_.emplace_back(std::move(spread), host()).width() - 1;
+  is_reshaped_ = true;
+  first_cells_.assign(first_cells.begin(), first_cells.end());
+  std::vector<const Value*> all;
+  for (const Value& cell : first_cells_) all.push_back(&cell);
+  auto spread = spreads.begin();
+  for (size_t at = 0; at < width(); ++at) {
+    if (spread == spreads.end() || spread->column != at) {
+      all.push_back(cells_[at]);
+      continue;
+    }
+    Spreading& added = spreading_.emplace_back(std::move(*spread++), host());
+    added.pairs = cells_[at];
+    for (size_t key = 0; key < added.spreader.width(); ++key) all.push_back(&added.cells[key]);
   }
-  reshaped_.assign(first_cells.begin(), first_cells.end());
-  reshaped_.resize(count + 1);
-  for (size_t place : chosen) require(place < count, "the plan lacks a column");
-  chosen_ = chosen, chosen_cells_.resize(chosen.size());
-  width_ = chosen.empty() ? count : chosen.size();
-  is_reshaped_ = true, first_cells_ = first_cells.size;
+  require(spread == spreads.end(), "the plan lacks a column");
+  for (size_t place : chosen) require(place < all.size(), "the plan lacks a column");
+  cells_ = chosen.empty() ? all : std::vector<const Value*>();
+  for (size_t place : chosen) cells_.push_back(all[place]);
 }
 
 // Whether the cell comes from an outer loop, which is still at the item of the row before.
@@ -51,35 +58,23 @@ bool Rows::is_as_before(size_t column) const {
   return is_name && node.slot < machine_.first_renewed && selection_.order.empty();
 }
 
-const Value* Rows::next() {
-  const Value* cells = next_in_order();
-  if (!cells || !is_reshaped_) return cells;
-  Value* to = reshaped_.data() + first_cells_;
-  const Value* from = cells;
-  for (Spreader& spreader : spreaders_) {
-    to = std::copy(from, cells + spreader.column(), to);
-    if (!is_as_before(spreader.column())) spreader.spread(cells[spreader.column()], to);
-    to += spreader.width(), from = cells + spreader.column() + 1;
+void Rows::spread() {
+  for (auto& [spreader, pairs, cells] : spreading_) {
+    if (!is_as_before(spreader.column())) spreader.spread(*pairs, cells.data());
   }
-  std::copy(from, cells + selection_.columns.size(), to);
-  for (size_t at = 0; at < chosen_.size(); ++at) chosen_cells_[at] = reshaped_[chosen_[at]];
-  return (chosen_.empty() ? reshaped_ : chosen_cells_).data();
 }
 
-[[gnu::always_inline]] inline const Value* Rows::next_in_order() {
-  if (count_ >= selection_.limit) return nullptr;
-  if (selection_.order.empty()) return ++count_, compute() ? cells_.data() : nullptr;
-  if (!started_) sort();
-  return count_ < sorted_.size() ? sorted_[count_++] : nullptr;
-}
-
-[[gnu::always_inline]] inline bool Rows::compute() {
-  if (started_) machine_.first_renewed = UINT32_MAX;
+bool Rows::advance() {
   finished_ = finished_ || !machine_.advance(table_, !started_, true);
   started_ = true;
-  if (finished_) return false;
-  for (auto [cell, slot] : copied_) copy_fresh(*slot, *cell);
-  for (auto [cell, node] : computed_) *cell = machine_(*node);
+  last_loop_ = finished_ ? nullptr : machine_.last_loop(table_);
+  return !finished_;
+}
+
+bool Rows::next_sorted() {
+  if (!started_) sort();
+  if (count_ >= sorted_.size()) return false;
+  std::copy_n(sorted_[count_], sorted_row_.size(), sorted_row_.begin());
   return true;
 }
 
@@ -98,8 +93,9 @@ void Rows::sort() {
   // Under a limit, a row that cannot come before the last of those kept is never copied.
   const Value* last = nullptr;
   while (compute()) {
-    if (last && !before(cells_.data(), last)) continue;
-    sorted_.push_back(kept_.copy(of_items(cells_.data(), cells_.size() - 1)).items);
+    for (size_t at = 0; at < own_cells_.size(); ++at) copy_fresh(*own_cells_[at], sorted_row_[at]);
+    if (last && !before(sorted_row_.data(), last)) continue;
+    sorted_.push_back(kept_.copy(of_items(sorted_row_.data(), sorted_row_.size())).items);
     if (sorted_.size() / 2 > selection_.limit) settle(), last = sorted_.back();
   }
   settle();

@@ -24,7 +24,7 @@ class Rows {
   // Of all these, it then gives only those `chosen`, if any are.
   void reshape(Value first_cells, std::vector<Spread> spreads, const std::vector<size_t>& chosen);
 
-  size_t width() const { return width_; }
+  size_t width() const { return cells_.size(); }
   Host& host() const { return machine_.host; }
   const Schema& schema() const { return machine_.host.schema; }
   // For what walks the plan in its own way, and never calls `next`.
@@ -36,35 +36,53 @@ class Rows {
   // Null unless that column is one of those.
   const FieldPath* path_of(size_t column) const;
 
-  // The cells of the next row, which are good until the next call; null after the last.
-  // It must not be called again once it has thrown.
-  const Value* next();
+  // Moves to the next row; false after the last. It must not be called again once it has thrown.
+  [[gnu::always_inline]] bool next() {
+    if (count_ >= selection_.limit || !(selection_.order.empty() ? compute() : next_sorted())) {
+      return false;
+    }
+    if (!spreading_.empty()) spread();
+    return ++count_, true;
+  }
+  // A cell of that row. It lies in the same place for each.
+  const Value& operator[](size_t column) const { return *cells_[column]; }
 
  private:
-  const Value* next_in_order();
-  bool is_as_before(size_t column) const;
-  bool compute();
+  struct Spreading {
+    Spreading(Spread spread, Host& host) : spreader(std::move(spread), host) {}
+
+    Spreader spreader;
+    const Value* pairs = nullptr;
+    std::vector<Value> cells = std::vector<Value>(spreader.width() + 1);
+  };
+
+  [[gnu::always_inline]] bool compute() {
+    if (started_) machine_.first_renewed = UINT32_MAX;
+    if (!(last_loop_ && machine_.go_on(*last_loop_, true)) && !advance()) return false;
+    for (auto [cell, node] : computed_) *cell = machine_(*node);
+    return true;
+  }
+  bool advance();
+  bool next_sorted();
   void sort();
+  bool is_as_before(size_t column) const;
+  void spread();
 
   const Node& table_;
   const Direct* direct_;
   Machine machine_;
   Selection selection_;
-  size_t width_;
-  std::vector<Value> cells_;
-  std::vector<std::pair<Value*, const Value*>> copied_;
+  std::vector<const Value*> own_cells_;  // Those of the selection: in slots, or in `values_`.
+  std::vector<const Value*> cells_;      // Those that it gives.
+  std::vector<Value> values_, sorted_row_, first_cells_;
   std::vector<std::pair<Value*, const Node*>> computed_;
+  Machine::LoopState* last_loop_ = nullptr;  // Null before the first row and after the last.
   uint64_t count_ = 0;
-  bool started_ = false, finished_ = false;
+  bool started_ = false, finished_ = false, is_reshaped_ = false;
 
   Arena kept_;
   std::vector<const Value*> sorted_;
-
-  bool is_reshaped_ = false;
-  size_t first_cells_ = 0;
-  std::deque<Spreader> spreaders_;
-  std::vector<size_t> chosen_;
-  std::vector<Value> reshaped_, chosen_cells_;
+  std::deque<Spreading> spreading_;
 };
 
 }  // namespace prototab

@@ -46,12 +46,13 @@ size_t survey(Rows& rows, size_t most, std::vector<ByKey<Tally>>& columns, std::
   Unwrapper unwrapper(rows.host());
   size_t count = 0;
   filled.assign(rows.width(), false);
-  for (const Value* cells; count < most && (cells = rows.next()); ++count) {
+  for (; count < most && rows.next(); ++count) {
     for (size_t at = 0; at < filled.size(); ++at)
-      if (!filled[at]) filled[at] = holds_something(cells[at]);
+      if (!filled[at]) filled[at] = holds_something(rows[at]);
     unwrapper.arena.release({});
-    for (ByKey<Tally>& keys : columns) {
-      Value pairs = *cells++;
+    for (size_t at = 0; at < columns.size(); ++at) {
+      ByKey<Tally>& keys = columns[at];
+      Value pairs = rows[at];
       if (pairs.is_null()) continue;
       keys.start_row();
       for (const Value& pair : pairs) {

@@ -151,19 +151,19 @@ class Copier {
 void fill(Column& table, Rows& rows, size_t size) {
   require(rows.width() + table.flattened == table.children.size(),
           "the schema does not fit the plan");
-  std::vector<std::pair<size_t, Column*>> computed;
+  std::vector<std::pair<const Value*, Column*>> computed;
   std::vector<DirectColumn> direct_columns;
   for (size_t at = 0; at < rows.width(); ++at) {
     Column* column = table.children[at].get();
     if (const FieldPath* path = rows.path_of(at)) direct_columns.push_back({column, path});
-    else computed.emplace_back(at, column);
+    else computed.emplace_back(&rows[at], column);
   }
   Filler filler(rows.host());
   Machine& machine = rows.machine();
   const Direct* direct = rows.direct();
-  for (size_t next_look = 1; const Value* cells = rows.next();) {
+  for (size_t next_look = 1; rows.next();) {
     size_t row = table.append();
-    for (auto [at, column] : computed) filler.store(*column, row, cells[at]);
+    for (auto [cell, column] : computed) filler.store(*column, row, *cell);
     if (direct) {
       const Value message = machine(direct->message);
       machine.count_fields(message.size / kBytesOfAField);

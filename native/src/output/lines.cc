@@ -32,20 +32,25 @@ bool looks_like_formula(std::string_view text) {
   return first == '=' || first == '@' || first == '\t' || first == '\r';
 }
 
+bool has_null(const Rows& cells) {
+  for (size_t at = 0; at < cells.width(); ++at) {
+    if (cells[at].is_null()) return true;
+  }
+  return false;
+}
+
 class Writer {
  public:
   Writer(const TextStyle& style, Rows& rows, Buffer& out)
       : style_(style), width_(rows.width()), json_(rows.host(), style.hex_fields), out_(out) {}
 
-  void add_gviz_row(const Value* cells) {
+  void add_gviz_row(const Rows& cells) {
     out_.add(",{\"c\":[");
     for (size_t at = 0; at < width_; ++at) {
       if (at) out_.put(',');
       Value cell = cells[at];
       // Python writes NaN as {"v":null}, and shortens all such cells of a row that has a null.
-      if (cell.is_null() ||
-          (is_infinite_or_nan(cell) &&
-           std::any_of(cells, cells + width_, [](Value v) { return v.is_null(); }))) {
+      if (cell.is_null() || (is_infinite_or_nan(cell) && has_null(cells))) {
         out_.add("null");
         continue;
       }
@@ -59,7 +64,7 @@ class Writer {
     out_.add("]}");
   }
 
-  void add_json_line(const Value* cells) {
+  void add_json_line(const Rows& cells) {
     for (size_t at = 0; at < width_; ++at) {
       const TextStyle::Column& column = style_.columns[at];
       out_.put(at ? ',' : '{');
@@ -70,7 +75,7 @@ class Writer {
     out_.add("}\n");
   }
 
-  void add_csv_line(const Value* cells) {
+  void add_csv_line(const Rows& cells) {
     size_t start = out_.size();
     for (size_t at = 0; at < width_; ++at) {
       if (at) out_.put(style_.separator);
@@ -136,10 +141,10 @@ Written add_lines(Rows& rows, const TextStyle& style, size_t size, Buffer& out) 
   require(style.columns.size() == rows.width(), "the style does not fit the plan");
   Writer writer(style, rows, out);
   size_t count = 0;
-  for (const Value* cells; out.size() < size && (cells = rows.next()); ++count) {
-    if (style.format == TextStyle::Gviz) writer.add_gviz_row(cells);
-    else if (style.format == TextStyle::JsonLines) writer.add_json_line(cells);
-    else writer.add_csv_line(cells);
+  for (; out.size() < size && rows.next(); ++count) {
+    if (style.format == TextStyle::Gviz) writer.add_gviz_row(rows);
+    else if (style.format == TextStyle::JsonLines) writer.add_json_line(rows);
+    else writer.add_csv_line(rows);
   }
   return {count, writer.guarded};
 }

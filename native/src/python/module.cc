@@ -97,8 +97,10 @@ Object records(PyObject* arguments) {
   Run& run = opened<Run>(capsule);
   Object list = owned(PyList_New(0));
   auto fill = [&](Rows& rows) {
-    for (const Value* cells; most > 0 && (cells = rows.next()); --most) {
-      Object record = run.objects.object(of_items(cells, rows.width(), Type::Tuple));
+    std::vector<Value> cells(rows.width());
+    for (; most > 0 && rows.next(); --most) {
+      for (size_t at = 0; at < cells.size(); ++at) copy_fresh(rows[at], cells[at]);
+      Object record = run.objects.object(of_items(cells.data(), rows.width(), Type::Tuple));
       if (PyList_Append(list.get(), record.get())) throw PythonError();
     }
   };

@@ -54,6 +54,7 @@ class Cutter:
         self._checker, self._framing = checker, framing
         self._allowed = {0, HAS_FIELD_TWICE * allows_fields_twice}
         self._sound: set[tuple[int, int]] = set()
+        self._cuts = {}
         self._census = bytearray()
 
     def is_sound(self, records: Sequence[bytes]) -> bool:
@@ -64,7 +65,10 @@ class Cutter:
         # What flows must not wait for a large window to fill.
         size = min(content.position, _LARGEST_WINDOW) if content.again else 0
         window, start, end = content.window(max(size, CHUNK))
-        spans, size, end = self._checker.cut(self._framing, line_feeds, window, start, end)
+        k = (content.position, start, end)
+        spans, size, end = self._cuts[k] = self._cuts.get(k) or self._checker.cut(
+            self._framing, line_feeds, window, start, end
+        )
         records, place = Spans(window, spans, size, self._census), (content.position, end - start)
         content.skip(end - start)
         if place in self._sound:

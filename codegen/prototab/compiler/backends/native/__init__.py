@@ -92,7 +92,7 @@ def _plan(tool: Tool, table: Table) -> Plan:
         cells += [("at", row, str(at)) for at in range(len(table.columns))]
     else:
         loop = guard(translator, table.loop)
-        loop += translator.clauses(table.loop, first_position="before")
+        loop += translator.clauses(table.loop, is_resumed=True)
         cells += [_cell(translator, column) for column in table.columns]
     direct = direct_cells(translator, tool.input, table)
     plan = ("plan", str(VERSION), *translator.prelude(), *loop, *cells)
@@ -111,7 +111,7 @@ def _plan_of_one_cell(tool: Tool, part: TraceSection | e.Expression) -> Plan:
     assert tool.input
     translator, loop = Translator(tool, tool.bindings), []
     if isinstance(part, TraceSection):
-        loop = translator.clauses(part.loop, first_position="before")
+        loop = translator.clauses(part.loop, is_resumed=True)
     cell = item_of(translator, part) if isinstance(part, TraceSection) else translator.term(part)
     plan = ("plan", str(VERSION), *translator.prelude(), *loop, cell)
     piecewise = _piecewise(plan, loop, translator.input, tool.input)
@@ -127,9 +127,9 @@ def _piecewise(plan: Term, loop: list[Term], name: Name, input_: Input) -> str |
     names = {str(field.number): field.name for field in input_.message.descriptor.fields}
     for clause in loop if _uses(plan, name) == 1 else ():
         match clause:
-            case ("for", _, _, source):
+            case ("for", _, _, source, *_):
                 return "" if source is name else None
-            case ("scan", _, _, source, str(number)):
+            case ("scan", _, _, source, str(number), *_):
                 return names.get(number) if source is name else None
     return None
 

@@ -69,9 +69,9 @@ class Translator(Scope):
             raise Unsupported(f"{reason}, for the rows of `{node.table.name}`") from None
 
     def clauses(
-        self, clauses: Iterable[e.Clause], first_position: Term = "0", in_list: bool = False
+        self, clauses: Iterable[e.Clause], is_resumed: bool = False, in_list: bool = False
     ) -> list[Term]:
-        """The positions of the first loop count from `first_position`.
+        """If it `is_resumed`, the first loop's positions go on from earlier parts of a stream.
 
         With `in_list`, they are those of a comprehension, which holds its items anyway.
         """
@@ -83,8 +83,8 @@ class Translator(Scope):
                 case e.Binding(variable, value):
                     self._bind(variable, self.term(value), made)
                 case e.For():
-                    self._loop(clause, first_position, in_list, made)
-                    first_position, in_list = "0", False
+                    self._loop(clause, is_resumed, in_list, made)
+                    is_resumed = in_list = False
         return made
 
     def _rows(self, table: Table) -> Term:
@@ -140,16 +140,16 @@ class Translator(Scope):
         for at, part in enumerate(target):
             self._bind(part, ("at", whole, str(at)), made)
 
-    def _loop(self, loop: e.For, first_position: Term, in_list: bool, made: list[Term]) -> None:
+    def _loop(self, loop: e.For, is_resumed: bool, in_list: bool, made: list[Term]) -> None:
         target, items, counter = loop.target, loop.items, None
-        starts = [] if first_position == "0" else [first_position]
+        first: Term | None = None
         match items, target:
             case e.Apply(_, sequences.numbered, [values, start]), (position_target, item_target):
                 counter, target, items = position_target, item_target, values
                 if start != e.OMITTED:
-                    starts.append(self.term(start))
+                    first = self.term(start)
                 if start.type.nullable:
-                    made.append(("where", ("present?", starts[-1])))
+                    made.append(("where", ("present?", first or "null")))
         source: tuple[str, Term, *tuple[str, ...]] | None = None
         if isinstance(items, e.Field) and fields.can_be_scanned(items):
             message = self.named(self.term(items.message), "message", made)
@@ -162,12 +162,10 @@ class Translator(Scope):
         self.depth += 1
         item = self.name(target.name if isinstance(target, e.Variable) else "items")
         position: Term = self.name(f"{item.text}#") if counter else "_"
-        made.append((kind, position, item, *rest))
+        made.append((kind, position, item, *rest, *["resumed"] * bool(is_resumed and counter)))
         self._bind(target, item, made)
         if counter:
-            for added in starts:
-                position = ("+", position, added)
-            self._bind(counter, position, made)
+            self._bind(counter, ("+", position, first) if first else position, made)
 
     def _call(self, function: e.Function, arguments: Sequence[e.Expression]) -> Term:
         made: list[Term] = []
