@@ -82,9 +82,9 @@ class Wire {
 
   [[gnu::always_inline]] void skip(uint32_t tag, int groups = 0) {
     uint32_t wire_type = tag & 7;
-    if (wire_type == kFixed64) take(8);
-    else if (wire_type == kVarint) varint();
-    else if (wire_type == kLength) delimited();
+    if (usually(wire_type == kLength)) delimited();
+    else if (wire_type == kVarint) skip_varint();
+    else if (wire_type == kFixed64) take(8);
     else if (wire_type == kFixed32) take(4);
     else group(tag, groups);
   }
@@ -108,6 +108,19 @@ class Wire {
       require(tag >> 3, kDamaged);
       wire.skip(tag, groups + 1);
     }
+  }
+
+  // Without a branch on its length, which would often be guessed wrongly.
+  [[gnu::always_inline]] void skip_varint() {
+    if (usually(end_ - at_ >= 4)) {
+      uint32_t word;
+      std::memcpy(&word, at_, sizeof word);
+      if (uint32_t last = ~word & 0x80808080; usually(last)) {
+        at_ += __builtin_ctz(last) / 8 + 1;
+        return;
+      }
+    }
+    varint();
   }
 
   std::string_view take(size_t size) {

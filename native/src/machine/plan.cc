@@ -228,8 +228,9 @@ Plan::Plan(std::string_view text, const std::vector<size_t>* wanted, bool for_ar
   table = Parser(*this).block(wanted ? pruned(form, *wanted) : form, 2);
   if (direct) {
     require(table.operands.size() >= 2, kMalformed);
-    for (Node* node : {&direct->hex_fields, &direct->message}) {
-      *node = std::move(table.operands.back());
+    for (uint32_t* slot : {&direct->hex_fields, &direct->message}) {
+      require(!table.operands.back().evaluate, kMalformed);
+      *slot = table.operands.back().slot;
       table.operands.pop_back();
     }
   }

@@ -67,7 +67,7 @@ struct FieldPath {
 
 // The cells that go straight from a row's message into Arrow's columns, and are not computed.
 struct Direct {
-  Node message, hex_fields;
+  uint32_t message, hex_fields;       // Slots.
   std::map<size_t, FieldPath> paths;  // By cell.
 };
 

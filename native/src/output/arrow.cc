@@ -165,9 +165,10 @@ void fill(Column& table, Rows& rows, size_t size) {
     size_t row = table.append();
     for (auto [cell, column] : computed) filler.store(*column, row, *cell);
     if (direct) {
-      const Value message = machine(direct->message);
+      Value message;
+      copy_fresh(*machine.slot(direct->message), message);
       machine.count_fields(message.size / kBytesOfAField);
-      filler.store_direct(table, row, message, direct_columns, machine(direct->hex_fields));
+      filler.store_direct(table, row, message, direct_columns, *machine.slot(direct->hex_fields));
     }
     if (table.length < next_look) continue;
     // Measuring takes as long as a row does, so it waits until the size may be near.

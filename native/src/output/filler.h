@@ -15,10 +15,10 @@ class Filler {
 
   // A value that does not fit the column is declined.
   [[gnu::always_inline]] void store(Column& column, size_t row, const Value& value) {
-    if (value.type == Type::Text && usually(column.layout == Layout::Text)) {
-      column.store_string(row, {value.data, value.size});
-    } else if (value.type == Type::Int && usually(column.layout == Layout::Int64)) {
+    if (value.type == Type::Int && usually(column.layout == Layout::Int64)) {
       column.store(row, value.integer);
+    } else if (value.type == Type::Text && usually(column.layout == Layout::Text)) {
+      column.store_string(row, {value.data, value.size});
     } else if (value.is_real() && column.layout == Layout::Double) {
       column.store(row, value.real);
     } else if (value.is_real() && column.layout == Layout::Float) {
@@ -29,8 +29,8 @@ class Filler {
   }
 
   // Fills those of a table's columns that show fields of the row's message.
-  void store_direct(Column& table, size_t row, Value message,
-                    const std::vector<DirectColumn>& columns, Value hex_fields) {
+  void store_direct(Column& table, size_t row, const Value& message,
+                    const std::vector<DirectColumn>& columns, const Value& hex_fields) {
     require(message.type == Type::Message, kMisfit);
     if (!usually(bool(table.decoding))) prepare_table(table, schema_, message.message, columns);
     hex_json_.set_hex_fields(hex_fields);

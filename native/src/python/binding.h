@@ -76,10 +76,22 @@ inline Value texts_of(PyObject* iterable, Arena& arena) {
   return arena.list(texts);
 }
 
+// Where a record lies in a window, as `Spans` in `runtime/inputs/spans.py` has it.
+struct Span {
+  uint64_t start, size;
+};
+
 // Bytes that are one record, or that hold those at some spans.
 struct Window {
-  size_t size() const;
-  std::string_view operator[](size_t at) const;
+  size_t size() const { return spans.data() ? spans.size() / sizeof(Span) : 1; }
+  std::string_view operator[](size_t at) const {
+    if (!spans.data()) return bytes;
+    Span span;
+    std::memcpy(&span, spans.data() + at * sizeof span, sizeof span);
+    require(span.start <= bytes.size() && span.size <= bytes.size() - span.start,
+            "the window is too short");
+    return {bytes.data() + span.start, span.size};
+  }
 
   std::string_view bytes, spans;
   PyObject* census;  // Null, or a bytearray that has the marks of a `Census` once it is checked.

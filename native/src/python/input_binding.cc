@@ -5,11 +5,6 @@
 namespace prototab {
 namespace {
 
-// Where a record lies in a window, as `Spans` in `runtime/inputs/spans.py` has it.
-struct Span {
-  uint64_t start, size;
-};
-
 // cut(FRAMING, LINE-FEEDS, WINDOW, START, END) gives the spans, their size in all, and their end.
 Object cut(PyObject* arguments) {
   PyObject *framing, *object;
@@ -85,17 +80,6 @@ Object count_items(PyObject* arguments) {
 const Exposed kFunctions[] = {{"cut", cut}, {"check", check}, {"count_items", count_items}};
 
 }  // namespace
-
-size_t Window::size() const { return spans.data() ? spans.size() / sizeof(Span) : 1; }
-
-std::string_view Window::operator[](size_t at) const {
-  if (!spans.data()) return bytes;
-  Span span;
-  std::memcpy(&span, spans.data() + at * sizeof span, sizeof span);
-  require(span.start <= bytes.size() && span.size <= bytes.size() - span.start,
-          "the window is too short");
-  return {bytes.data() + span.start, span.size};
-}
 
 std::vector<Window> windows_in(PyObject* tuple) {
   std::vector<Window> windows;

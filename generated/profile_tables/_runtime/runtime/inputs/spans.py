@@ -55,7 +55,8 @@ class Cutter:
         self._checker, self._framing = checker, framing
         self._allowed = {0, HAS_FIELD_TWICE * allows_fields_twice}
         self._sound: set[tuple[int, int]] = set()
-        self._cuts = {}
+        self._kept: dict[int, tuple[Spans, int]] = {}
+        """Of bytes in memory: the sound records at a position, and their length with its framing."""
         self._census = bytearray()
 
     def is_sound(self, records: Sequence[bytes]) -> bool:
@@ -63,13 +64,13 @@ class Cutter:
 
     def cut(self, content: Content, line_feeds: bool) -> Sequence[bytes]:
         """The next plain records, if there are any."""
+        if kept := self._kept.get(content.position):
+            content.skip(kept[1])
+            return kept[0]
         # What flows must not wait for a large window to fill.
         size = min(content.position, _LARGEST_WINDOW) if content.again else 0
         window, start, end = content.window(max(size, CHUNK))
-        k = (content.position, start, end)
-        spans, size, end = self._cuts[k] = self._cuts.get(k) or self._checker.cut(
-            self._framing, line_feeds, window, start, end
-        )
+        spans, size, end = self._checker.cut(self._framing, line_feeds, window, start, end)
         records, place = Spans(window, spans, size, self._census), (content.position, end - start)
         content.skip(end - start)
         if place in self._sound:
@@ -78,4 +79,6 @@ class Cutter:
             return list(records)
         if content.again:
             self._sound.add(place)
+        if len(window) == content.size and len(spans) < size // 4:
+            self._kept[start] = records, end - start
         return records
