@@ -162,7 +162,7 @@ def test_a_full_disk_leaves_the_output_as_it_was(made, monkeypatch):
         return open("/dev/full" if len(drafts) > 2 else path, mode)
 
     with monkeypatch.context() as patch:
-        patch.setattr("prototab.app.atomic.open", filling_up, raising=False)
+        patch.setattr("prototab.app.draft_file.open", filling_up, raising=False)
         result = made.run("generate")
     assert result.status == 1 and "No space left" in result.err
     assert snapshot(made.output) == before

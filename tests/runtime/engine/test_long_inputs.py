@@ -1,5 +1,6 @@
 """Long streams: cut and checked by the engine, spread over the cores, and read once."""
 
+import gzip
 import random
 import warnings
 from unittest import mock
@@ -10,6 +11,7 @@ import pyarrow.parquet
 import pytest
 
 import prototab
+from prototab.app import draft_file
 from prototab.runtime.engine import fallbacks
 from prototab.runtime.inputs.stream import Records
 from prototab.runtime.outputs import arrow
@@ -44,11 +46,11 @@ def records(pb):
 
 @pytest.fixture
 def convert(schema, tmp_path):
-    def run(data, *options, source="ships.pb"):
+    def run(data, *options, source="ships.pb", status=0):
         (tmp_path / source).write_bytes(data)
         named = "--schema", schema, "--message", "Ship"
         result = command("convert", tmp_path / source, *named, *options)
-        assert result.status == 0, result.err
+        assert result.status == status, result.err
         return result
 
     return run
@@ -100,24 +102,43 @@ def test_any_number_of_cores_writes_the_same_bytes(convert, records, tmp_path, m
     assert len(written) == 1
 
 
-@pytest.mark.parametrize("nanos", [0, 1])
-def test_others_read_joined_row_groups(convert, pb, schema, records, tmp_path, monkeypatch, nanos):
-    """With `nanos`, only the last group has digits that the others must make room for."""
+@pytest.mark.parametrize("name", ["out.parquet", "out.parquet.gz"])
+@pytest.mark.parametrize("nanos", [(0, 0), (0, 1), (1, 0)], ids=["none", "last", "first"])
+def test_others_read_joined_row_groups(
+    convert, pb, schema, records, tmp_path, monkeypatch, nanos, name
+):
+    """One group may have digits that the others must make room for. What has been compressed
+    cannot be written anew.
+    """
+    monkeypatch.setattr(draft_file, "_BYTES_AT_ONCE", 2**14)
+    monkeypatch.setenv("PROTOTAB_THREADS", "2")
     monkeypatch.setattr(arrow, "_GROUP_ROWS", 1)
     monkeypatch.setattr(arrow, "_BATCH_BYTES", 2**17)
-    last = pb.Ship(i64=COUNT, built={"seconds": 5, "nanos": nanos})
-    data, output = framed("varint", [*records, last]), tmp_path / "out.parquet"
+    first, last = (pb.Ship(i64=COUNT, built={"seconds": 5, "nanos": each}) for each in nanos)
+    data, output = framed("varint", [first, *records, last]), tmp_path / "out.parquet"
     with watching():
-        convert(data, "--shape", "nested", "-o", output)
+        convert(data, "--shape", "nested", "-o", tmp_path / name)
+    if name != output.name:
+        output.write_bytes(gzip.decompress((tmp_path / name).read_bytes()))
     with engine_off():
         expected = prototab.read(data, schema=schema, message="Ship", shape="nested")["ship"]
         expected = expected.to_arrow()
     file = pyarrow.parquet.ParquetFile(output)
-    assert file.num_row_groups > 16 and file.metadata.num_rows == COUNT + 1
+    assert file.num_row_groups > 16 and file.metadata.num_rows == COUNT + 2
     assert file.read().cast(expected.schema).equals(expected)
-    assert file.schema_arrow.field("built").type.unit == ("ns" if nanos else "us")
+    assert file.schema_arrow.field("built").type.unit == ("ns" if any(nanos) else "us")
     query = f"SELECT i64, crates[1].label FROM '{output}' WHERE i64 IN (1, 2900) ORDER BY 1"
     assert duckdb.sql(query).fetchall() == [(1, "é1"), (2900, "é2900")]
+
+
+def test_a_disk_that_fills_up_behind_the_conversion(convert, records, tmp_path, monkeypatch):
+    monkeypatch.setattr(draft_file, "_BYTES_AT_ONCE", 2**14)
+    monkeypatch.setattr(draft_file, "open", lambda _, mode: open("/dev/full", mode), raising=False)
+    monkeypatch.setenv("PROTOTAB_THREADS", "2")
+    (output := tmp_path / "out.csv").write_text("as it was")
+    result = convert(framed("varint", records), "--shape", "nested", "-o", output, status=1)
+    assert "out.csv" in result.err and "No space left" in result.err
+    assert output.read_text() == "as it was"
 
 
 @pytest.mark.parametrize(("shape", "passes"), [("tables", 1), ("flat", 2)])

@@ -14,6 +14,7 @@ from typing import Any
 
 from ..runtime.places import Place, Url
 from .console import WriteError
+from .draft_file import DraftFile
 
 STAGING = ".prototab-staging"
 """How the name of the folder of drafts begins. Only a killed run leaves one behind."""
@@ -128,7 +129,7 @@ def _opened(path: Place, name: str | Path) -> Iterator[Callable[[bytes], object]
         with uploading(path) as write:
             yield write
         return
-    file = open(path, "wb")
+    file = DraftFile(path) if path.parent.name.startswith(STAGING) else open(path, "wb")
     try:
         yield file.write
     finally:

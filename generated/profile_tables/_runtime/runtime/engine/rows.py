@@ -106,7 +106,7 @@ class NativeRows(Loops):
         if self._is_cut and parts.stream is not None:
             each = parts.of_stream(plan, way.part_size, way.is_timely)
         is_long = parts.stream is not None and parts.stream.size >= _LONG_STREAM
-        for part, batches in in_order(map(work, each if left else ()), is_long):
+        for part, batches in in_order(map(work, each if left else ()), is_long, per_core=3):
             done, reason = 0, None
             try:
                 for taken in batches:
