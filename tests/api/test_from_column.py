@@ -324,3 +324,23 @@ def test_a_decoder_cuts_no_time_unasked(decoder, schema):
     for unit, count in ("ns", 1001), ("us", 1):
         times = prototab.Decoder(schema, "Sale", time_unit=unit)(fine).field("at")
         assert (times.type.unit, times[0].value) == (unit, count)
+
+
+@pytest.mark.parametrize("others", [[], ["key", "seen"]])
+def test_arrow_has_the_rows_across_its_batches(schema, monkeypatch, others):
+    """With nulls anywhere, and a time that needs a finer unit than those before it."""
+    monkeypatch.setattr("prototab.runtime.outputs.arrow._BATCH_BYTES", 200)
+    count = 300
+    columns = {
+        "value": [None if n % 7 < 3 or n > 290 else sale(f"s{n}") for n in range(count)],
+        "key": range(count),
+        "seen": pyarrow.array([1000 * n + (n == 200) for n in range(count)], "timestamp[ns]"),
+    }
+    source = pyarrow.table(columns).select(["value", *others])
+    table = prototab.read(source, schema=schema, from_column="value", message="Sale")["sale"]
+    found = table.to_arrow()
+    assert found.column_names == [*others, "sale_index", "id", "at"]
+    assert found["id"].to_pylist() == [row.id for row in table.rows]
+    assert found["id"].is_null() == source["value"].is_null()
+    for name in others:
+        assert found[name].cast("int64") == source[name].cast("int64")

@@ -147,11 +147,11 @@ def test_the_tags_of_a_group_may_differ_in_length(here, monkeypatch, raw):
     assert table.to_arrow()["part_n"].to_pylist() == [7]
 
 
-def test_unknown_fields_are_told_in_their_order_and_with_their_bytes(here):
+def test_unknown_fields_are_told_by_number_and_with_their_bytes(here):
     here({"tree.proto": "message Tree { optional string s = 1; optional Tree next = 2; }"})
     padded_inside, outside = b"\x12\x04\x48\x81\x80\x00", b"\x40\x01"
     record = b"\x0a\x0a0123456789" + padded_inside + outside
-    with pytest.warns(UserWarning, match=r"30% of the bytes: Tree.9 \(1 time\), Tree.8"):
+    with pytest.warns(UserWarning, match=r"30% of the bytes: Tree.8 \(1 time\), Tree.9"):
         plain(prototab.read(record, schema="tree.proto", framing="single"))
 
 

@@ -76,10 +76,10 @@ Checker::Checker(const Schema& schema) : schema_(schema), steps_(schema.size() +
   }
 }
 
-int Checker::check(std::string_view message, const char* readable, Census& census) const {
-  Findings found{census};
+void Checker::check(std::string_view message, const char* readable, Inspection& inspection) const {
+  Findings found{inspection};
   check(0, message, readable, 0, found);
-  return found.flags;
+  inspection.starts_unusually |= !message.empty() && uint8_t(message[0]) >= 0x1F;
 }
 
 // The usual fields, with one test of bounds for each. Anything else goes to `check_field`.
@@ -94,14 +94,14 @@ void Checker::check(TypeId id, std::string_view message, const char* readable, i
   const char *at = message.data(), *end = at + message.size();
   const Steps* steps = &steps_[id];
   uint32_t slots = 0, twice = 0;
-  bool* const marks = found.census.marks.data();
+  bool* const marks = found.inspection.census.marks.data();
   const uintptr_t last_quick = uintptr_t(readable) - kLookahead;
   for (;;) {
     while (at >= end) {
       require(at == end, kDamaged);
       if (top == stack) {
         if (slots && found.slots) twice |= (*found.slots & std::bitset<kSlots>(slots)).any();
-        if (twice) found.flags |= kHasFieldTwice;
+        if (twice) found.inspection.has_field_twice = true;
         return;
       }
       --top, end = top->end, steps = top->steps;
@@ -158,20 +158,22 @@ void Checker::check(TypeId id, std::string_view message, const char* readable, i
 [[gnu::noinline]] const char* Checker::check_field(TypeId id, Wire wire, const char* readable,
                                                    int depth, Findings& found) const {
   const MessageType& type = schema_[id ? id : Schema::kInput];
+  const size_t size = wire.rest().size();
   uint32_t tag = wire.tag();
   if (uint16_t slot = id ? 0 : slots_[tag >> 3]) {
     if (!found.slots) found.slots.emplace();
-    if ((*found.slots)[slot]) found.flags |= kHasFieldTwice;
+    if ((*found.slots)[slot]) found.inspection.has_field_twice = true;
     found.slots->set(slot);
   }
-  found.census.marks[Census::place(id ? id : Schema::kInput, tag >> 3)] = true;
+  found.inspection.census.marks[Census::place(id ? id : Schema::kInput, tag >> 3)] = true;
   const Field* field = type.field(tag >> 3);
   if (!field) {
     // Libraries differ on what an unknown field means in the entry of a map, or in a message set.
     require(tag >> 3, kDamaged);
     require(!type.is_strict, "an entry has an unknown field");
-    found.flags |= kHasUnknownField;
     wire.skip(tag);
+    Inspection::Tally& tally = found.inspection.unknown[{id ? id : Schema::kInput, tag >> 3}];
+    ++tally.count, tally.bytes += size - wire.rest().size();
   } else if (field->wire_type != (tag & 7)) {
     require(field->is_repeated && field->type < Scalar::String && (tag & 7) == kLength,
             "a field holds another type");

@@ -10,15 +10,26 @@
 
 namespace prototab {
 
+// What some sound records have.
+struct Inspection {
+  struct Tally {
+    size_t count = 0, bytes = 0;
+  };
+
+  Census census;
+  std::map<std::pair<TypeId, uint32_t>, Tally> unknown;  // By the message and the field's number.
+  bool has_field_twice = false;                          // Among a record's own single fields.
+  bool starts_unusually = false;  // Whether one starts otherwise than with the fields 1 to 3.
+};
+
 class Checker {
  public:
   explicit Checker(const Schema& schema);
 
   // Declines unless every protobuf library would parse the message, and find no field of another
-  // type than the schema's, and no number that a closed enum lacks. Gives these flags.
+  // type than the schema's, and no number that a closed enum lacks.
   // It is quicker if the memory after the message can be read too, up to `readable`.
-  int check(std::string_view message, const char* readable, Census& census) const;
-  static constexpr int kHasUnknownField = 1, kHasFieldTwice = 2;
+  void check(std::string_view message, const char* readable, Inspection& inspection) const;
 
  private:
   // Each single field of the input's message has a slot, and a oneof has one for all its members.
@@ -36,8 +47,7 @@ class Checker {
   };
   using Steps = std::array<Step, 128>;
   struct Findings {
-    Census& census;
-    int flags = 0;
+    Inspection& inspection;
     std::optional<std::bitset<kSlots>> slots{};  // Of the fields that `check_field` has taken.
   };
 

@@ -97,7 +97,8 @@ struct Window {
   PyObject* census;  // Null, or a bytearray that has the marks of a `Census` once it is checked.
 };
 
-// Each item is bytes, or bytes with their spans and census. The tuple keeps them alive.
+// Each item is bytes, (BYTES, SPANS, CENSUS) or (TUPLE-OF-BYTES, None, CENSUS). The tuple keeps
+// them alive.
 std::vector<Window> windows_in(PyObject* tuple);
 
 std::vector<size_t> places_in(PyObject* iterable);

@@ -5,6 +5,9 @@
 namespace prototab {
 namespace {
 
+// The processor cannot tell where a list's later objects lie.
+constexpr Py_ssize_t kItemsAhead = 32;
+
 // cut(FRAMING, LINE-FEEDS, WINDOW, START, END) gives the spans, their size in all, and their end.
 Object cut(PyObject* arguments) {
   PyObject *framing, *object;
@@ -37,26 +40,40 @@ void add_to(PyObject* bytearray, const Census& census) {
     marks[at] = census.marks[at] | (is_new ? 0 : marks[at]);
 }
 
-// check(SCHEMA, RECORDS) gives the checker's flags, and adds to the census of each window.
+// check(SCHEMA, RECORDS) gives an `Inspection`: a list of (MESSAGE, NUMBER, COUNT, BYTES) and its
+// two flags. It adds to the census of each window.
 Object check(PyObject* arguments) {
   PyObject *capsule, *records;
   unpack(arguments, "OO!", &capsule, &PyTuple_Type, &records);
   const Checker& checker = opened<Described>(capsule).checker;
   std::vector<Window> windows = windows_in(records);
-  int flags = 0;
-  Census census;
+  Inspection found;
   {
     WithoutGil released;
-    for (const Window& window : windows) {
+    std::array<char, 4096> padded{};
+    for (Window window : windows) {
+      const char* readable = window.bytes.data() + window.bytes.size();
+      // The checker is slow near the end of what it may read, which is much of a short record.
+      if (window.bytes.size() < padded.size() - 32) {
+        window.bytes = {padded.data(), window.bytes.copy(padded.data(), padded.size())};
+        readable = padded.data() + padded.size();
+      }
       for (size_t at = 0; at < window.size(); ++at) {
-        flags |= checker.check(window[at], window.bytes.data() + window.bytes.size(), census);
+        checker.check(window[at], readable, found);
       }
     }
   }
+  PyObject* last = nullptr;
   for (const Window& window : windows) {
-    if (window.census) add_to(window.census, census);
+    if (window.census && window.census != last) add_to(last = window.census, found.census);
   }
-  return owned(PyLong_FromLong(flags));
+  Object unknown = owned(PyList_New(0));
+  for (auto [field, tally] : found.unknown) {
+    Object item = owned(Py_BuildValue("IInn", unsigned(field.first), field.second,
+                                      Py_ssize_t(tally.count), Py_ssize_t(tally.bytes)));
+    if (PyList_Append(unknown.get(), item.get())) throw PythonError();
+  }
+  return owned(Py_BuildValue("Oii", unknown.get(), found.has_field_twice, found.starts_unusually));
 }
 
 // count_items(RECORDS, NUMBER) gives how many times they have that field.
@@ -77,17 +94,46 @@ Object count_items(PyObject* arguments) {
   return owned(PyLong_FromSize_t(count));
 }
 
-const Exposed kFunctions[] = {{"cut", cut}, {"check", check}, {"count_items", count_items}};
+// size_of(ITEMS) gives the length of all, or None if one is not just bytes or there is none.
+Object size_of(PyObject* arguments) {
+  PyObject* items;
+  unpack(arguments, "O", &items);
+  const bool is_list = PyList_Check(items);
+  const Py_ssize_t count = is_list ? PyList_Size(items) : PyTuple_Size(items);
+  if (count < 0) throw PythonError();
+  auto item_at = is_list ? PyList_GetItem : PyTuple_GetItem;
+  Py_ssize_t size = 0;
+  for (Py_ssize_t at = 0; at < count; ++at) {
+    if (at + kItemsAhead < count) __builtin_prefetch(item_at(items, at + kItemsAhead));
+    PyObject* item = item_at(items, at);
+    if (!PyBytes_CheckExact(item)) return shared(Py_None);
+    size += Py_SIZE(item);
+  }
+  return count ? owned(PyLong_FromSsize_t(size)) : shared(Py_None);
+}
+
+const Exposed kFunctions[] = {
+    {"size_of", size_of}, {"cut", cut}, {"check", check}, {"count_items", count_items}};
 
 }  // namespace
 
 std::vector<Window> windows_in(PyObject* tuple) {
   std::vector<Window> windows;
   for (Py_ssize_t at = 0, count = PyTuple_Size(tuple); at < count; ++at) {
-    PyObject *bytes = PyTuple_GetItem(tuple, at), *spans = nullptr, *census = Py_None;
-    if (PyTuple_Check(bytes)) unpack(bytes, "SS|O", &bytes, &spans, &census);
-    windows.push_back({bytes_of(bytes), spans ? bytes_of(spans) : std::string_view(),
-                       PyByteArray_Check(census) ? census : nullptr});
+    PyObject *bytes = PyTuple_GetItem(tuple, at), *spans = Py_None, *census = Py_None;
+    if (PyTuple_Check(bytes)) unpack(bytes, "OO|O", &bytes, &spans, &census);
+    if (!PyByteArray_Check(census)) census = nullptr;
+    if (!PyTuple_Check(bytes)) {
+      windows.push_back(
+          {bytes_of(bytes), spans == Py_None ? std::string_view() : bytes_of(spans), census});
+      continue;
+    }
+    const Py_ssize_t end = PyTuple_Size(bytes);
+    if (count == 1) windows.reserve(size_t(end));
+    for (Py_ssize_t item = 0; item < end; ++item) {
+      if (item + kItemsAhead < end) __builtin_prefetch(PyTuple_GetItem(bytes, item + kItemsAhead));
+      windows.push_back({bytes_of(PyTuple_GetItem(bytes, item)), {}, census});
+    }
   }
   return windows;
 }

@@ -29,23 +29,8 @@ PyObject* called(PyObject* place, PyObject* arguments) {
   return nullptr;
 }
 
-// A list of the records in a tuple of windows, or else the one message in some bytes.
-Value input_of(PyObject* input, Arena& arena) {
-  if (!PyTuple_Check(input)) return of_message(bytes_of(input), Schema::kInput);
-  std::vector<Window> windows = windows_in(input);
-  size_t count = 0;
-  for (const Window& window : windows) count += window.size();
-  Value *records = arena.values(count), *next = records;
-  for (const Window& window : windows) {
-    for (size_t at = 0; at < window.size(); ++at) *next++ = of_message(window[at], Schema::kInput);
-  }
-  return of_items(records, count);
-}
-
 // Null unless all of the input has one census.
-std::unique_ptr<Census> census_of(PyObject* input) {
-  if (!PyTuple_Check(input)) return nullptr;
-  std::vector<Window> windows = windows_in(input);
+std::unique_ptr<Census> census_of(const std::vector<Window>& windows) {
   PyObject* shared = windows.empty() ? nullptr : windows[0].census;
   auto differs = [&](const Window& window) { return window.census != shared; };
   if (!shared || PyByteArray_Size(shared) != Census::kSize) return nullptr;
@@ -53,6 +38,20 @@ std::unique_ptr<Census> census_of(PyObject* input) {
   auto census = std::make_unique<Census>();
   std::copy_n(PyByteArray_AsString(shared), Census::kSize, census->marks.begin());
   return census;
+}
+
+// A list of the records in a tuple of windows, or else the one message in some bytes.
+Value input_of(PyObject* input, Arena& arena, std::unique_ptr<Census>& census) {
+  if (!PyTuple_Check(input)) return of_message(bytes_of(input), Schema::kInput);
+  std::vector<Window> windows = windows_in(input);
+  census = census_of(windows);
+  size_t count = 0;
+  for (const Window& window : windows) count += window.size();
+  Value *records = arena.values(count), *next = records;
+  for (const Window& window : windows) {
+    for (size_t at = 0; at < window.size(); ++at) *next++ = of_message(window[at], Schema::kInput);
+  }
+  return of_items(records, count);
 }
 
 Object schema(PyObject* arguments) {
@@ -141,9 +140,9 @@ Run::Run(PyObject* plan, PyObject* described, PyObject* input, int64_t before, S
       plan_(shared(plan)),
       described_(shared(described)),
       input_(shared(input)),
-      rows_(opened<Plan>(plan), *this, input_of(input, arena), before, std::move(selection)) {
+      rows_(opened<Plan>(plan), *this, input_of(input, arena, census), before,
+            std::move(selection)) {
   signs_exponents = opened<Described>(described).signs_exponents;
-  census = census_of(input);
 }
 
 void Run::pause() {

@@ -102,11 +102,10 @@ class Fuzzer:
 
     def _check(self, message, record):
         self._latest = [message, record]
-        flags = _checker(message).inspect([engine._fence(record)])
-        if flags is not None:
+        if seen := _checker(message).inspect([engine._fence(record)]):
             size = (parsed := message.FromString(record)).ByteSize()
             parsed.DiscardUnknownFields()
-            assert flags or parsed.ByteSize() == size, "the check has missed an unknown field"
+            assert seen.findings.unknown or parsed.ByteSize() == size, "it missed an unknown field"
             for field, value in parsed.ListFields():
                 if field.message_type and isinstance(value, Sequence):
                     assert engine.count_items((record,), field.number) == len(value)

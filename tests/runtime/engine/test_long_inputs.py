@@ -3,6 +3,7 @@
 import gzip
 import random
 import warnings
+from functools import partial
 from unittest import mock
 
 import duckdb
@@ -13,6 +14,7 @@ import pytest
 import prototab
 from prototab.app import draft_file
 from prototab.runtime.engine import fallbacks
+from prototab.runtime.inputs import screening
 from prototab.runtime.inputs.stream import Records
 from prototab.runtime.outputs import arrow
 from support import port
@@ -176,6 +178,54 @@ def test_a_note_says_why_python_computes(project, records, caplog, monkeypatch, 
         prototab.read(source.read_bytes(), spec=made.root / "specs/p.yaml")["t"].to_csv()
     assert (said.count(note), said.count("Python computes")) == (bool(reason),) * 2
     assert caplog.messages == [note] * bool(reason)
+
+
+def test_a_note_tells_of_many_rows_that_pass_through_python(
+    convert, records, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(fallbacks, "MANY_ROWS", 1000)
+    run = partial(
+        convert, framed("varint", records[:1100]), "-o", tmp_path / "out.csv", "--table=ship"
+    )
+    with watching():
+        assert "Python" not in run().err + run("--limit", "5").err
+        assert run("--sort", "i64").err.count("Python writes ship, more slowly") == 1
+
+
+def test_a_note_says_why_python_reads_much_json(convert, tmp_path, monkeypatch):
+    monkeypatch.setattr(fallbacks, "LARGE", 2**12)
+
+    def run(data):
+        return convert(data, "-o", tmp_path / "out.csv", source="ships.jsonl")
+
+    with watching():
+        assert "Python" not in run(b'{"i64": "1"}\n' * 1000).err
+        said = run(b'{"i64": "+1"}\n' * 1000).err
+    assert said.count("Python reads the JSON, more slowly") == 1 and "unusual spelling" in said
+
+
+@pytest.mark.parametrize("framing", ["varint", None])
+def test_the_engine_counts_unknown_fields(schema, records, framing):
+    """As Python does, in each pass, and also among records that came apart."""
+    own, in_a_crate = b"\xf8\x3e\x01", b"\xaa\x01\x04\xf2\x3e\x01x"
+    newer = [record + own * (n % 2) + in_a_crate * (n % 3) for n, record in enumerate(records)]
+    data = framed(framing, newer) if framing else newer
+    with engine_off():
+        expected = outcome(schema, data)
+    with watching() as watched, mock.patch.object(screening, "screen") as in_python:
+        assert outcome(schema, data) == expected
+    assert watched.starts and not (watched.declines or in_python.called)
+    assert "port.Crate.1006 (3,999 times), port.Ship.1007 (2,000 times)" in str(expected)
+
+
+def test_a_list_of_bytes_may_hold_anything_further_on(schema, pb, records):
+    text, message = b'{"i64": "7"}', pb.Ship(i64=7)
+    for odd in text, gzip.compress(records[7]), records[7][:-1], None, message, bytearray(b""):
+        data = [*records, odd, *records[:9]]
+        with engine_off():
+            expected = outcome(schema, data)
+        with watching():
+            assert outcome(schema, data) == expected
 
 
 @pytest.mark.parametrize("ending", ["csv", "jsonl", "parquet"])

@@ -1,7 +1,7 @@
 """Records that are a column of a container: `--from-column`.
 
 `naming` finds the column, `cells` gets each record's bytes, `rows` parses them and remembers which
-row gave which message, and `siblings` puts the other columns in front of a table.
+row gave which message, `siblings` reads the other columns, and `joining` puts them in front of a table.
 """
 
 import os

@@ -31,7 +31,7 @@ def parsed(
         raise first
     open_ = cells.opener([cell for _, cell in first], request.feed.framing)
     sample = list(sound(open_, first))
-    decoder, parse = items.record_parser(request, sample)
+    decoder, parse, _ = items.record_parser(request, sample)
     # It tells which records gave no message, and counts nothing twice.
     quiet = Request(request.input, request.feed._replace(warn=lambda _: None))
     probe: list[Callable[[list[Any]], Sequence[Message]]] = []

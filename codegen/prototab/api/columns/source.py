@@ -5,6 +5,7 @@ from itertools import chain, starmap
 from typing import Any
 
 from prototab.api.columns import rows
+from prototab.api.columns.joining import beside
 from prototab.api.columns.naming import column_named
 from prototab.api.columns.siblings import Siblings
 from prototab.api.containers import sheets_of
@@ -15,7 +16,6 @@ from prototab.runtime.inputs.request import Request, Source
 from prototab.runtime.inputs.stream import Stream
 from prototab.runtime.spool import Spool
 from prototab.runtime.table import AnyTable
-from prototab.runtime.tables.rows import Record
 from prototab.runtime.tables.shape import Column
 
 
@@ -57,53 +57,10 @@ class ColumnSource(Source):
                 text = f"the other columns are left out, as {table.name} has no row for each record"
                 self._request.warn(Note(text))
             return table
-        return _beside(table, self._columns, self._outcomes, own.full_name, own is messages[0])
+        return beside(table, self._columns, self._outcomes, own.full_name, own is messages[0])
 
     def _has_a_row_for_each(self, table: AnyTable, message: Any) -> bool:
         if not self._request.forms[0].wrapper:
             return table.shape.per_record
         prefix, _, name = table.name.rpartition(".")
         return name == snake_case(message.name) and prefix in (message.name, message.full_name)
-
-
-def _beside(
-    table: AnyTable,
-    siblings: Sequence[Column],
-    outcomes: Spool[list[rows.Outcome]],
-    message: str,
-    has_nulls: bool,
-) -> AnyTable:
-    """`table` has a row for each record of that message."""
-    table = table.paired()
-    blank = (None,) * (len(table.columns) + sum(column.formatted for column in table.columns))
-
-    def own_outcomes() -> Iterator[rows.Outcome]:
-        at = 0
-        while at < len(outcomes):  # It grows as the table's rows are computed.
-            yield from (o for o in outcomes[at] if o[1] == message or (has_nulls and not o[1]))
-            at += 1
-
-    def records() -> Iterator[Record]:
-        pending = own_outcomes()
-        for record in table.records():
-            for others, kind in pending:
-                yield others + (record if kind else blank)
-                if kind:
-                    break
-        yield from (others + blank for others, _ in pending)
-
-    own = [column._replace(nullable=True) for column in table.columns]
-    columns = [*apart(siblings, own), *own]
-    return table.with_records(records, columns=columns).spread()
-
-
-def apart(siblings: Sequence[Column], own: Sequence[Column]) -> Iterator[Column]:
-    """A field keeps its id, as other tables may refer to it."""
-    taken = {column.id.lower() for column in own}
-    wanted = {column.id.lower() for column in siblings}
-    for column in siblings:
-        id_ = column.id
-        while id_.lower() in taken or (id_ != column.id and id_.lower() in wanted):
-            id_ += "_column"
-        taken.add(id_.lower())
-        yield column._replace(id=id_, label=id_)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from prototab.api.columns import rows
-from prototab.api.columns.source import apart
+from prototab.api.columns.joining import apart
 from prototab.api.containers.mcap import TIMES, Stamp, Version
 from prototab.runtime.inputs.request import Request, Source
 from prototab.runtime.inputs.stream import Stream

@@ -26,7 +26,7 @@ def schema_of(engine: Any, root: Any) -> Any:
 
 
 def schema_text(root: Any) -> str:
-    messages = _messages(root)
+    messages = messages_of(root)
     enums: dict[Any, int] = {}
 
     def details(field: Any) -> Iterator[str]:
@@ -71,7 +71,7 @@ def _enum_form(enum: Any) -> str:
     return f"(enum {enum.full_name} {'closed' if is_closed(enum) else 'open'}{values})"
 
 
-def _messages(root: Any) -> dict[Any, int]:
+def messages_of(root: Any) -> dict[Any, int]:
     """Itself and those that it can hold, numbered from 1."""
     places, found = {root: 1}, [root]
     for message in found:
@@ -84,7 +84,7 @@ def _messages(root: Any) -> dict[Any, int]:
 
 @lru_cache(256)
 def _extendable(root: Any) -> list[Any]:
-    return [message for message in _messages(root) if message.is_extendable]
+    return [message for message in messages_of(root) if message.is_extendable]
 
 
 @lru_cache(256)

@@ -11,7 +11,7 @@ from . import audit, wire
 from .audit import NOTHING_BETTER, TOO_DEEP, Audit, Findings
 from .content import CHUNK
 from .request import Request
-from .unparsed import HAS_FIELD_TWICE, HAS_UNKNOWN_FIELD, Unparsed
+from .unparsed import Unparsed
 
 _AUDITED = 2048
 """For more bytes than this, screening is worth its start."""
@@ -54,11 +54,9 @@ def parse(
 def passed_by_engine(request: Request, records: Sequence[bytes]) -> Findings | None:
     """None unless the engine is there, and finds them sound."""
     seen = request.checker.inspect(records) if request.checker else None
-    if seen is None or (request.expects_records and seen & HAS_FIELD_TWICE):
+    if seen is None or (request.expects_records and seen.has_field_twice):
         return None
-    if seen & HAS_UNKNOWN_FIELD and request.feed.inferred:
-        return _findings_in(request.input.message.DESCRIPTOR, records)
-    return Findings()
+    return seen.findings
 
 
 def _findings_in(root: Any, records: Sequence[bytes]) -> Findings:

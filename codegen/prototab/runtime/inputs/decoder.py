@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from google.protobuf.message import Message
 
-from ..engine import engine
+from ..engine import engine, fallbacks
 from . import binary, envelopes, file_kinds
 from .audit import Findings
 from .content import CHUNK, of_bytes
@@ -17,6 +17,7 @@ from .layers import Layers
 from .omissions import Omissions
 from .record_types import Sorter
 from .request import Request
+from .spans import Loose, Spans
 from .unparsed import Unparsed
 
 if TYPE_CHECKING:
@@ -41,6 +42,7 @@ class Decoder:
         self.is_proven = True
         """If it is not, one record at least must have a field of the message."""
         self._request, self._layers, self._form, self._strict = request, layers, form, strict
+        self._slow_bytes = 0
         forms = request.forms if form.wrapper else [form]
         self._forms = {each.message.DESCRIPTOR: each for each in forms}
         others = request.feed.inferred.others if request.feed.inferred else {}
@@ -58,11 +60,14 @@ class Decoder:
             return [message for payload, _ in payloads for message in self.text(payload)]
         return self._sorted(payloads)
 
-    def sound(self, records: Sequence[bytes], size: int) -> Sequence[Message] | None:
-        """No header or compression passes for a message whose fields are all known."""
+    def sound(self, records: Spans | Loose) -> Sequence[Message] | None:
+        """None if they must be looked at one by one."""
         if not self.is_proven:
             return None
-        self.omissions.add(Findings(), size)
+        try:
+            self.omissions.add(records.findings, records.size)
+        except ValueError:
+            return None
         return Unparsed(self._form.message, records)
 
     def _sorted(self, payloads: Sequence[tuple[bytes, Label | None]]) -> Sequence[Message]:
@@ -147,6 +152,8 @@ class Decoder:
         from . import texts
 
         form, value = self._form, item.value
+        if not isinstance(value, texts.TextFormat):
+            self._count_slow_json(item.size)
         if isinstance(value, dict) and self._request.input.many and not self._strict:
             if (kind := self._sorter.by_keys(value)) not in self._forms:
                 self._allow_other(kind)
@@ -158,6 +165,13 @@ class Decoder:
         messages = form.inputs_of(message)
         self.omissions.add(findings, item.size, is_text=True)
         return messages
+
+    def _count_slow_json(self, size: int) -> None:
+        before, self._slow_bytes = self._slow_bytes, self._slow_bytes + size
+        if before < fallbacks.LARGE <= self._slow_bytes and engine():
+            reason = self._transcoder.declined if self._transcoder else ""
+            reason = reason or "it has several messages"
+            fallbacks.tell(self._request.feed.warn, "reads the JSON", reason)
 
     @cached_property
     def _speller(self) -> "Speller":

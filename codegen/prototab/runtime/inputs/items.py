@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, groupby
-from typing import Any, cast
+from typing import Any, NamedTuple
 
 from google.protobuf.message import Message
 
@@ -20,17 +20,22 @@ from .parts import BadRecord, Style, grouped
 from .records import Manner, Parser
 from .request import Request
 from .samples import has_names
+from .spans import Cutter
 from .stream import Batch, Stream
 
 _Open = Callable[[Request, object], Stream]
 _Record = bytes | Message | None
 _BYTES = (bytes, bytearray, memoryview)
-_GROUP_BYTES = 2**17
+_MOST_SAMPLED = 2**8
+_PARSED_BYTES, _CHECKED_BYTES = 2**17, 2**21
+"""Of a list, at a time. What the engine checks takes no more memory."""
 
 
 def from_arrow(request: Request, data: Any, open_: _Open) -> Stream:
     def start() -> Iterator[Batch]:
-        return from_iterable(request, arrow_columns.values_of(data), open_)
+        if request.input.reader:
+            return from_iterable(request, arrow_columns.values_of(data), open_)
+        return _batches(request, arrow_columns.slices_of(data))
 
     # A reader gives its batches once, and what is held in memory has a length.
     return Stream(start(), start if hasattr(data, "__len__") else None)
@@ -41,7 +46,7 @@ def from_iterable(request: Request, items: Iterable[Any], open_: _Open) -> Itera
     kinds: tuple[type, ...] = (Message, type(None), *(() if request.input.reader else _BYTES))
     for are_records, run in groupby(items, lambda item: isinstance(item, kinds)):
         if are_records:
-            yield from _batches(request, grouped(map(_owned, run), _size), _size)
+            yield from _batches(request, grouped(map(_owned, run), _size))
         else:
             for item in run:
                 try:
@@ -52,19 +57,21 @@ def from_iterable(request: Request, items: Iterable[Any], open_: _Open) -> Itera
                     raise ValueError(f"{named(os.fsdecode(item))}: {error}") from error
 
 
-def are_bytes(items: Sequence[object]) -> bool:
-    return set(map(type, items)) == {bytes}
-
-
-def from_list(request: Request, records: Sequence[Any]) -> Stream:
-    """Of bytes. It spares Python a step for each record."""
-    step = max(1, _GROUP_BYTES * len(records) // (sum(map(len, records)) + 64 * len(records)))
-    parts = (list(records[at : at + step]) for at in range(0, len(records), step))
-    batches = _batches(request, parts, len)
+def from_list(request: Request, records: Sequence[Any]) -> Stream | None:
+    """None unless they are all bytes. It spares Python a step for each record."""
+    if (size := (request.checker.size_of if request.checker else _size_of_all)(records)) is None:
+        return None
+    most = _CHECKED_BYTES if request.checker else _PARSED_BYTES
+    step = max(1, most * len(records) // (size + 64 * len(records)))
+    batches = _batches(request, (records[at : at + step] for at in range(0, len(records), step)))
     if not request.checker:
         return Stream(batches)
     held = list(batches)  # The engine leaves them as they are, so this takes little memory.
     return Stream(iter(held), held.__iter__)
+
+
+def _size_of_all(items: Sequence[Any]) -> int | None:
+    return sum(map(len, items)) if set(map(type, items)) == {bytes} else None
 
 
 def _owned(item: Any) -> _Record:
@@ -76,23 +83,31 @@ def _size(record: _Record) -> int:
     return len(record.SerializePartialToString() if isinstance(record, Message) else record or b"")
 
 
-def _batches(
-    request: Request, parts: Iterator[list[_Record] | BadRecord], size_of: Callable[[Any], int]
-) -> Iterator[Batch]:
-    first = next(parts)
-    decoder, parse = record_parser(request, first if isinstance(first, list) else ())
-    yield from Parser(request, decoder, parse, size_of, Manner()).batches(chain([first], parts))
+def _batches(request: Request, parts: Iterator[Sequence[_Record] | BadRecord]) -> Iterator[Batch]:
+    if (first := next(parts, None)) is None:
+        return
+    decoder, parse, cutter = record_parser(request, () if isinstance(first, BadRecord) else first)
+
+    def checked(part: Sequence[_Record] | BadRecord) -> Sequence[_Record] | BadRecord:
+        return part if isinstance(part, BadRecord) or not cutter else cutter.checked(part) or part
+
+    parser = Parser(request, decoder, parse, _size, Manner())
+    yield from parser.batches(map(checked, chain([first], parts)))
 
 
-def record_parser(
-    request: Request, first: Sequence[_Record]
-) -> tuple[Decoder, Callable[[list[_Record]], Sequence[Message]]]:
+class RecordParser(NamedTuple):
+    decoder: Decoder
+    parse: Callable[[list[_Record]], Sequence[Message]]
+    cutter: Cutter | None
+
+
+def record_parser(request: Request, first: Sequence[_Record]) -> RecordParser:
     """For records with the layers that the first ones have."""
     # A spec's framing is that of files, and those of text alone are also that of single records.
     is_named = request.feed.framing or request.framing in ("base64", "hex")
     framing = request.framing if is_named else None
     sampled: list[bytes] = []
-    for record in first:
+    for record in first[:_MOST_SAMPLED]:
         with suppress(ValueError):
             sampled += _unframed(framing, record) if isinstance(record, bytes) else ()
     choice = choose_records(reading.question_of(request), sampled)
@@ -101,10 +116,9 @@ def record_parser(
     decoder = Decoder(request, layers._replace(is_text=False), found.form, found.labels)
 
     def parse(records: list[_Record]) -> Sequence[Message]:
-        if cutter and are_bytes(records):
-            if cutter.is_sound(plain := cast(list[bytes], records)):
-                if sound := decoder.sound(plain, sum(map(len, plain))):
-                    return sound
+        if cutter and (loose := cutter.checked(records)):
+            if sound := decoder.sound(loose):
+                return sound
         present = [record for record in records if record is not None]
         raws = [raw for r in present if isinstance(r, bytes) for raw in _unframed(framing, r)]
         messages: Sequence[Message]
@@ -134,7 +148,7 @@ def record_parser(
         return decoder.records([raw])
 
     question = reading.question_of(request)._replace(messages=[found.form.message.DESCRIPTOR])
-    return decoder, parse
+    return RecordParser(decoder, parse, cutter)
 
 
 def _may_be_text(raw: bytes) -> bool:

@@ -1,16 +1,19 @@
-"""Has the native engine cut a stream into records, which then stay where they lie."""
+"""Has the native engine find and check the records of a stream, which then stay where they lie."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from .audit import Findings
 from .content import CHUNK, Content
-from .unparsed import HAS_FIELD_TWICE, Checker
+from .unparsed import Checker, Inspection
 
 _LARGEST_WINDOW = 2**21
 
 
 class Spans(Sequence[bytes]):
-    """Records in a window of the input. The engine has found nothing in them to tell of."""
+    """Records in a window of the input. The engine has found them sound."""
+
+    findings = Findings()
 
     def __init__(
         self, window: bytes, spans: bytes, size: int, census: bytearray | None = None
@@ -47,19 +50,33 @@ class Spans(Sequence[bytes]):
         return Spans, (self.window[start:end], spans, self.size, self.census)
 
 
+class Loose(tuple[bytes, ...]):
+    """As `Spans`, of records that came apart."""
+
+    findings = Findings()
+    size: int
+    census: bytearray
+
+
 class Cutter:
     """For the passes over one stream. What it has checked in one, it trusts in the next."""
 
     def __init__(self, checker: Checker, framing: str, allows_fields_twice: bool) -> None:
         self._checker, self._framing = checker, framing
-        self._allowed = {0, HAS_FIELD_TWICE * allows_fields_twice}
-        self._sound: set[tuple[int, int]] = set()
+        self._allows_fields_twice = allows_fields_twice
+        self._sound: dict[tuple[int, int], Findings] = {}
         self._kept: dict[int, tuple[Spans, int]] = {}
         """Of bytes in memory: the sound records at a position, and their length with its framing."""
         self._census = bytearray()
 
-    def is_sound(self, records: Sequence[bytes]) -> bool:
-        return self._checker.inspect(records) in self._allowed
+    def checked(self, records: Sequence[Any]) -> Loose | None:
+        """None unless all are bytes, and sound. One with an unknown field may be text."""
+        loose = Loose(records)
+        if (size := self._checker.size_of(loose)) is None:
+            return None
+        loose.size, loose.census = size, self._census
+        seen = self._inspected(loose)
+        return loose if seen and not seen.findings.unknown else None
 
     def cut(self, content: Content, line_feeds: bool) -> Sequence[bytes]:
         """The next plain records, if there are any."""
@@ -72,12 +89,19 @@ class Cutter:
         spans, size, end = self._checker.cut(self._framing, line_feeds, window, start, end)
         records, place = Spans(window, spans, size, self._census), (content.position, end - start)
         content.skip(end - start)
-        if place in self._sound:
-            return records
-        if not self.is_sound(records):
-            return list(records)
+        if not (findings := self._sound.get(place)):
+            # No header or compression passes for a message whose fields are all known.
+            seen = self._inspected(records)
+            if not seen or (seen.findings.unknown and seen.starts_unusually):
+                return list(records)
+            findings = seen.findings
+        records.findings = findings
         if content.again:
-            self._sound.add(place)
+            self._sound[place] = findings
         if len(window) == content.size and len(spans) < size // 4:
             self._kept[start] = records, end - start
         return records
+
+    def _inspected(self, records: Sequence[bytes]) -> Inspection | None:
+        seen = self._checker.inspect(records)
+        return seen if seen and (self._allows_fields_twice or not seen.has_field_twice) else None

@@ -11,8 +11,8 @@ from ..errors import Note
 _T = TypeVar("_T")
 _LOGGER = "prototab.native"
 WOULD_HOLD = "needs all of a stream at once, which Python only passes over"
-LARGE = 2**24
-"""Python takes seconds for so many bytes, and the user is told without asking."""
+LARGE, MANY_ROWS = 2**24, 2**18
+"""Python takes seconds for so many bytes or rows, and the user is told without asking."""
 
 
 class Fallbacks:
@@ -22,6 +22,7 @@ class Fallbacks:
         """`size` gives how much of the input has been read. Without `warn`, a note is logged."""
         self._size, self._warn = size, warn
         self._declined: Counter[str] = Counter()
+        self._handed_over: Counter[str] = Counter()
         self._told: set[str] = set()
 
     def watching(
@@ -39,17 +40,30 @@ class Fallbacks:
             yield item
             self._tell(table, reason, size())
 
+    def hand_over(self, table: str, rows: int) -> None:
+        """Counts rows that the engine gives as tuples. A command tells of many; a program asks."""
+        self._handed_over[table] += rows
+        if self._warn and self._handed_over[table] >= MANY_ROWS and table not in self._told:
+            self._told.add(table)
+            reason = "its rows are sorted, limited, laid out for people or set beside other columns"
+            tell(self._warn, f"writes {table}", reason)
+
     def _tell(self, table: str, reason: str, size: int) -> None:
         if size < LARGE or table in self._told:
             return
         self._told.add(table)
-        note = Note(f"Python computes {table}, more slowly than the engine would: {reason}")
-        if self._warn:
-            self._warn(note)
-        else:
-            import logging
+        tell(self._warn, f"computes {table}", reason)
 
-            logging.getLogger(_LOGGER).warning("%s", note)
+
+def tell(warn: Callable[[str], None] | None, work: str, reason: str) -> None:
+    """Without `warn`, the note is logged."""
+    note = Note(f"Python {work}, more slowly than the engine would: {reason}")
+    if warn:
+        warn(note)
+    else:
+        import logging
+
+        logging.getLogger(_LOGGER).warning("%s", note)
 
 
 def log_decline(table: str, reason: object) -> None:

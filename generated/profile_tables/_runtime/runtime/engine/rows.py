@@ -39,7 +39,9 @@ class NativeRows(Loops):
         columns = self.shape.columns
         # The cell after a plan's last is null.
         cells = [at if at in self.positions else len(columns) for at in range(len(columns))]
-        way = to_records(self._engine, columns)
+        way = to_records(
+            self._engine, columns, partial(self.parts.fallbacks.hand_over, self.shape.name)
+        )
         return chain.from_iterable(
             self._pieces(self.plan, cells, way, lambda rest: [rest.declared()])
         )

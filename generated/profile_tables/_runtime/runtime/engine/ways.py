@@ -47,7 +47,8 @@ def way_of(engine: Any, schema: object, encoding: Encoding[Any]) -> Way | None:
     return None
 
 
-def to_records(engine: Any, columns: Sequence[Column]) -> Way:
+def to_records(engine: Any, columns: Sequence[Column], note: Callable[[int], None]) -> Way:
+    """`note` gets the number of rows in each batch."""
     parsers = [(at, parse) for at, c in enumerate(columns) if (parse := parser(c.cell_type))]
 
     def parsed(record: Record) -> Record:
@@ -56,7 +57,8 @@ def to_records(engine: Any, columns: Sequence[Column]) -> Way:
             cells[at] = parse(cells[at])
         return tuple(cells)
 
-    def finish(_: int, records: list[Record]) -> Iterator[Record]:
+    def finish(count: int, records: list[Record]) -> Iterator[Record]:
+        note(count)
         return map(parsed, records) if parsers else iter(records)
 
     return Way(lambda run: engine.records(run, _RECORDS), finish)

@@ -94,8 +94,9 @@ def _opened(request: Request, data: object) -> Recognised | Stream:
         return items.from_arrow(request, data, _stream)
     if isinstance(data, (list, tuple)) and all(type(item) is input_.message for item in data):
         return _at_hand(list(map(copy_of, data) if request.copies else data))
-    if isinstance(data, (list, tuple)) and items.are_bytes(data) and not input_.reader:
-        return items.from_list(request, data)
+    if isinstance(data, (list, tuple)) and not input_.reader:
+        if stream := items.from_list(request, data):
+            return stream
     if isinstance(data, Iterable) and not isinstance(data, Mapping):
         return Stream(items.from_iterable(request, data, _stream))
     raise ValueError(f"expected bytes, a path or a message, and got {type(data).__name__}")

@@ -2,11 +2,12 @@
 """Gets at the records in an Arrow column."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 from ..extras import require
 
-_ARROW_ROWS = 1024
+_MOST_ROWS, _SLICE_BYTES = 1024, 2**18
 
 
 def is_arrow(data: object) -> bool:
@@ -22,6 +23,10 @@ def is_arrow(data: object) -> bool:
 
 
 def values_of(data: Any) -> Iterator[bytes | None]:
+    return chain.from_iterable(slices_of(data))
+
+
+def slices_of(data: Any) -> Iterator[list[bytes | None]]:
     pyarrow = require("pyarrow", "arrow")
 
     if isinstance(data, (pyarrow.Array, pyarrow.ChunkedArray)):
@@ -33,9 +38,15 @@ def values_of(data: Any) -> Iterator[bytes | None]:
     for column in columns:
         if not _holds_records(pyarrow, column.type):
             raise ValueError(f"expected an Arrow column of binary records, and got {column.type}")
-        for at in range(0, len(column), _ARROW_ROWS):
-            values = column.slice(at, _ARROW_ROWS).to_pylist()
-            yield from (value.encode() if isinstance(value, str) else value for value in values)
+        rows = min(max(_SLICE_BYTES * len(column) // (column.nbytes or 1), 1), _MOST_ROWS)
+        for at in range(0, len(column), rows):
+            values = column.slice(at, rows).to_pylist()
+            is_text = not _is_binary(pyarrow, column.type)
+            yield (
+                [None if value is None else value.encode() for value in values]
+                if is_text
+                else values
+            )
 
 
 def _only_column(pyarrow: Any, data: Any) -> Iterator[Any]:

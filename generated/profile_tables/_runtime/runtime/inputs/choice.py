@@ -2,7 +2,7 @@
 """Chooses an input's layers and its message, by the `rule`, on as much of its start as that takes."""
 
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, takewhile
 from typing import NamedTuple
 
 from . import compression, rule
@@ -52,23 +52,37 @@ def choose(question: Question, content: Content) -> Choice:
 
 def choose_records(question: Question, records: Sequence[bytes]) -> Choice:
     """For records that came apart, and so need no framing."""
-    records = [
-        record
-        for record, size in zip(records, accumulate(map(len, records), initial=0), strict=False)
-        if size < CHUNK // 4
-    ]
-    size = sum(map(len, records))
-    if not size:
+    if len(question.messages) == 1:  # With no rival, a start that is plainly sound is enough.
+        first = _rivals_for(question, _first(records, _FIRST_WINDOW), _FIRST_WINDOW)
+        if len(first) == 1 and _is_plain(first[0]):
+            return Choice(first[0].sample.layers, first)
+    if not (rivals := _rivals_for(question, _first(records, CHUNK // 4), None)):
         return Choice(Layers("varint"))
-    rivals = rule.rivals(
-        question, rule.ranked(question, list(samples_of_records(records)), size, True)
-    )
     best = rivals[0]
     if best.bad and not (best.fields or best.fault or best.sample.layers.is_text):
         raise NoKnownField(best.message)
     return Choice(
         best.sample.layers, [reading for reading in rivals if reading.sample is best.sample]
     )
+
+
+def _first(records: Sequence[bytes], size: int) -> list[bytes]:
+    """Those that start within so many bytes."""
+    starts = takewhile(lambda start: start < size, accumulate(map(len, records), initial=0))
+    return [record for _, record in zip(starts, records, strict=False)]
+
+
+def _rivals_for(question: Question, records: list[bytes], longest: int | None) -> Sequence[Reading]:
+    """It looks at no more than the `longest` bytes of each record."""
+    if not (size := sum(len(record[:longest]) for record in records)):
+        return []
+    sampled = list(samples_of_records(records, longest))
+    return rule.rivals(question, rule.ranked(question, sampled, size, True))
+
+
+def _is_plain(reading: Reading) -> bool:
+    is_sound = reading.fields and not (reading.fault or reading.unknown or reading.lost)
+    return bool(is_sound) and reading.sample.layers == Layers("varint")
 
 
 def choose_text(question: Question, raw: bytes) -> Choice:

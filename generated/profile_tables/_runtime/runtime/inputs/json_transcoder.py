@@ -33,6 +33,8 @@ class Transcoder:
         self._message_named = lru_cache(None)(root.file.pool.FindMessageTypeByName)
         self._field_named = root.file.pool.FindFieldByName
         self._place = _Place("")
+        self.declined = ""
+        """Why it last left a record to Python."""
 
     def run(self, text: str, at: int, in_list: bool) -> tuple[list[Transcoded | Value], int] | None:
         """The records that follow one another from there, and their end.
@@ -43,7 +45,8 @@ class Transcoder:
             self._place = _Place(text)
         try:
             found = self._engine.json_records(self._input, *self._place.moved_to(at), in_list)
-        except self._engine.Declined:
+        except self._engine.Declined as reason:
+            self.declined = str(reason)
             return None
         records: list[Transcoded | Value] = []
         end = 0

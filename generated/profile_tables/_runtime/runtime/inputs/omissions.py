@@ -47,9 +47,14 @@ class Omissions:
         if not is_complete and self._request.has_reported:
             return
         if unknown := self._found.unknown:
+            # The commonest first. The engine and Python meet them in different orders.
+            named = sorted(
+                (-count, message.full_name, isinstance(name, str), name)
+                for (message, name), count in unknown.items()
+            )
             fields = [
-                f"{message.full_name}.{printable(str(name))} ({_counted(count, 'time')})"
-                for (message, name), count in unknown.most_common()
+                f"{message}.{printable(str(name))} ({_counted(-less, 'time')})"
+                for less, message, _, name in named
             ]
             share = min(self._found.unknown_bytes / self._size, 1)
             warn(

@@ -11,7 +11,7 @@ from .decoder import Decoder
 from .forms import has_data
 from .parts import BadRecord, LostPlace, NoValue, Truncated
 from .request import Request
-from .spans import Spans
+from .spans import Loose, Spans
 from .stream import Batch
 
 _T = TypeVar("_T")
@@ -54,8 +54,8 @@ class Parser(Generic[_T]):
                     self._number += 1
                     self._skip(part)
                     continue
-                if isinstance(part, Spans) and self._doubtful is None:
-                    if sound := self._decoder.sound(part, part.size):
+                if isinstance(part, Spans | Loose) and self._doubtful is None:
+                    if sound := self._decoder.sound(part):
                         self._number += len(sound)
                         self._taken += len(sound)
                         yield Batch(sound, part.size)

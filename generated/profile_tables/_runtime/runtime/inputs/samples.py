@@ -98,17 +98,18 @@ def samples(head: bytes, size: int | None, framing: str | None) -> Iterator[Samp
             yield from _with_encodings(partial(_cut, head, size), Layers(name, line_feeds))
 
 
-def samples_of_records(records: Sequence[bytes]) -> Iterator[Sample]:
-    """For records that came apart."""
+def samples_of_records(records: Sequence[bytes], longest: int | None = None) -> Iterator[Sample]:
+    """For records that came apart, of which only the first `longest` bytes are to be seen."""
 
     def sample(layers: Layers) -> Sample:
-        made = Sample(layers, sum(map(len, records)))
-        for record in records:
+        starts = [record[:longest] for record in records]
+        made = Sample(layers, sum(map(len, starts)))
+        for start, record in zip(starts, records, strict=True):
             made.count += 1
             try:
-                made.add(record, len(record), len(record))
+                made.add(start, len(record), len(start))
             except ValueError as error:
-                made.fault, made.lost = made.fault or str(error), made.lost + len(record)
+                made.fault, made.lost = made.fault or str(error), made.lost + len(start)
         return made
 
     return _with_encodings(sample, Layers("varint"))

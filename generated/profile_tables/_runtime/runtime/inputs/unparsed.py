@@ -7,8 +7,15 @@ from typing import Any, NamedTuple, Protocol
 
 from google.protobuf.message import Message
 
-HAS_UNKNOWN_FIELD, HAS_FIELD_TWICE = 1, 2
-"""The first at any depth; the second among a record's own single fields."""
+from .audit import Findings
+
+
+class Inspection(NamedTuple):
+    findings: Findings
+    has_field_twice: bool
+    """Among a record's own single fields."""
+    starts_unusually: bool
+    """Whether a record starts otherwise than with the fields 1 to 3, as a compressed one does."""
 
 
 class Checker(Protocol):
@@ -16,8 +23,11 @@ class Checker(Protocol):
     """Of a framing, whether it has line feeds, and a window with a start and an end: the spans of the
     plain records there, their size in all, and where they end."""
 
-    def inspect(self, records: Sequence[bytes]) -> int | None:
-        """What they have, as flags. None unless they parse, and have nothing else to be told of."""
+    size_of: Callable[[Sequence[object]], int | None]
+    """Of a list or a tuple: the length of all its items, if they are bytes."""
+
+    def inspect(self, records: Sequence[bytes]) -> Inspection | None:
+        """None unless they parse, and have nothing else to be told of."""
 
 
 class UnparsedMessage(NamedTuple):
