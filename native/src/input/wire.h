@@ -67,7 +67,8 @@ class Wire {
   [[gnu::always_inline]] std::string_view delimited() { return take(varint(31)); }
 
   // For a loop over messages, which would otherwise wait for memory at each one.
-  void prefetch() const {
+  // GCC takes it for a function with no effect, and drops the calls that it does not inline.
+  [[gnu::always_inline]] void prefetch() const {
     for (uintptr_t ahead = 3072; ahead < 3072 + 256; ahead += 64) {
       __builtin_prefetch(reinterpret_cast<const void*>(uintptr_t(at_) + ahead));
     }

@@ -80,15 +80,14 @@ void Filler::store_struct(Column& column, size_t row, std::string_view message, 
       target->store(at, wire.fixed<float>());
     } else if (step.action == Action::Skip) {
       wire.skip(tag);
+    } else if (step.action == Action::Json) {
+      require(!target->present[at], kTwice);
+      const std::string_view inner = (tag & 7) == kLength ? wire.delimited() : wire.group(tag);
+      hex_json_.add_message(target->bytes, of_message(inner, step.field->message));
+      target->store(at, uint32_t(target->bytes.size()));
     } else {
       require(!target->present[at], kTwice);
-      const Value value = decode(step.field->type, tag, wire);
-      if (step.action == Action::Json) {
-        hex_json_.add(target->bytes, of_message(value.string(), step.field->message));
-        target->store_string(at, {});
-      } else {
-        store_field(*target, at, *step.field, value);
-      }
+      store_field(*target, at, *step.field, decode(step.field->type, tag, wire));
     }
   }
   for (const Decoding::Step& step : decoding.defaults) {

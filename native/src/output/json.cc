@@ -115,12 +115,29 @@ void JsonWriter::add_key(Buffer& out, Value key) {
   out.add(quote), add(out, key), out.add(quote), out.put(':');
 }
 
+// The value of a pair is mostly a message with one member of a oneof. False for any other.
+[[gnu::always_inline]] inline bool JsonWriter::add_lone_scalar(Buffer& out, const MessageType& type,
+                                                               std::string_view message) {
+  if (message.empty()) return false;
+  Wire wire(message);
+  const uint32_t tag = wire.tag();
+  const Field* field = type.field(tag >> 3);
+  if (!field || !field->oneof || field->message || field->wire_type != (tag & 7)) return false;
+  const Value value = decode(field->type, tag, wire);
+  if (!wire.done()) return false;
+  out.add("{\""), out.add_short(field->name), out.add("\":");
+  if (value.type == Type::Text) add_json_string(out, value.string());
+  else add_single(out, *field, value, *field);
+  out.put('}');
+  return true;
+}
+
 void JsonWriter::add_message(Buffer& out, Value message, bool in_hex) {
   require(++depth_ < kMostDepth, kTooDeep);
   const MessageType& type = host_.schema[message.message];
   if (WellKnown kind = well_known(type); kind == WellKnown::Any) {
     out.add(host_.any_text(message, hex_fields_));
-  } else {
+  } else if (kind != WellKnown::No || !add_lone_scalar(out, type, message.string())) {
     size_t first = gather(message);
     if (kind == WellKnown::No) add_object(out, first);
     else add_well_known(out, type, first, in_hex);

@@ -32,7 +32,8 @@ class JsonWriter {
 
   // A message must know its type. `in_hex` is for bytes outside messages, which are else base64.
   void add(Buffer& out, Value value, bool in_hex = false);
-  // The same, with messages as structs. `lossless` is as in `Style` of structs.py.
+  void add_message(Buffer& out, Value message, bool in_hex = false);
+  // As `add`, with messages as structs. `lossless` is as in `Style` of structs.py.
   void add_with_structs(Buffer& out, Value value, bool in_hex, const StructNames& names,
                         bool lossless);
 
@@ -46,7 +47,7 @@ class JsonWriter {
   void add_container(Buffer& out, Value container, bool in_hex);
   void add_key(Buffer& out, Value key);
 
-  void add_message(Buffer& out, Value message, bool in_hex);
+  bool add_lone_scalar(Buffer& out, const MessageType& type, std::string_view message);
   void add_object(Buffer& out, size_t first);
   void add_well_known(Buffer& out, const MessageType& type, size_t first, bool in_hex);
   void add_repeated(Buffer& out, const Field& field, size_t first, size_t end);

@@ -9,6 +9,7 @@ from google.protobuf.message import Message
 
 from ..inputs import Input
 from ..inputs.batches import records_behind
+from ..inputs.spans import Spans
 from ..inputs.stream import Batch
 from ..inputs.unparsed import Unparsed, UnparsedMessage, encoded
 from ..values.times import FINE_EPOCH
@@ -72,17 +73,10 @@ class Parts:
         its records are slow to come.
         """
         assert self.stream is not None
-        held: list[Batch] = []
-        held_size, before, since = 0, 0, time.monotonic()
-        for batch in self.stream.batches():
-            held.append(batch)
-            held_size += batch.size + _BYTES_FOR_A_RECORD * len(batch.messages)
-            if held_size >= size or (is_timely and time.monotonic() - since > _PATIENCE_SECONDS):
-                yield Part(held, held_size, plan.piecewise, before)
-                before += sum(self._count(each.messages, plan.piecewise) for each in held)
-                held, held_size, since = [], 0, time.monotonic()
-        if held:
+        before = 0
+        for held, held_size in _grouped(self.stream.batches(), size, is_timely):
             yield Part(held, held_size, plan.piecewise, before)
+            before += sum(self._count(each.messages, plan.piecewise) for each in held)
 
     def start(
         self,
@@ -131,6 +125,25 @@ class Parts:
                 self._checker.check(records)
             pieces += windows_of(records) if self._input.many else records
         return tuple(pieces) if self._input.many else b"".join(pieces)
+
+
+def _grouped(
+    batches: Iterable[Batch], size: int, is_timely: bool
+) -> Iterator[tuple[list[Batch], int]]:
+    held: list[Batch] = []
+    held_size, since, is_head = 0, time.monotonic(), True
+    for batch in batches:
+        # The records that Python has cut from the start are in no census, and would spoil a part's.
+        if is_head and isinstance(getattr(batch.messages, "records", None), Spans):
+            yield from [(held, held_size)] if held else ()
+            held, held_size, is_head = [], 0, False
+        held.append(batch)
+        held_size += batch.size + _BYTES_FOR_A_RECORD * len(batch.messages)
+        if held_size >= size or (is_timely and time.monotonic() - since > _PATIENCE_SECONDS):
+            yield held, held_size
+            held, held_size, since = [], 0, time.monotonic()
+    if held:
+        yield held, held_size
 
 
 @lru_cache(1024)
