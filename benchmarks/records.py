@@ -110,7 +110,8 @@ class Records:
             )
             long.write_bytes(data * round(_LONG_BYTES / len(data)))
             os.sync()  # Writing it to the disk would take a core from the first runs.
-            self._on_cores(name, long, self._folder / "long.parquet")
+            for ending in "parquet", "csv":
+                self._on_cores(name, long, self._folder / f"long.{ending}")
             long.unlink()
 
     def many_files(self) -> None:
@@ -144,7 +145,8 @@ class Records:
             return cost.wall
 
         allowed = os.sched_getaffinity(0)
-        two, one = in_turn([partial(seconds, 2), partial(seconds, 1)], self._rounds // 2 + 1)
+        seconds(2)  # The first run compiles the schema, and touches the memory that the others use.
+        two, one = in_turn([partial(seconds, 2), partial(seconds, 1)], self._rounds)
         output.unlink()
         if len(digests) > 1:
             sys.exit(f"{name}: the outputs differ")

@@ -77,12 +77,12 @@ def _measure(folder: Path, name: str, rounds: int) -> None:
     data = (folder / stream.file).read_bytes()
     records, parse = split(name, data), message_class(name).FromString
 
-    def tables(shape: str) -> Any:
+    def tables(shape: str, source: Any = data) -> Any:
         schema = folder / stream.schema
-        return prototab.read(data, schema=schema, message=stream.message, shape=shape)
+        return prototab.read(source, schema=schema, message=stream.message, shape=shape)
 
-    def ours() -> Any:
-        return tables(stream.shape)[stream.table].to_arrow()
+    def ours(source: Any = data) -> Any:
+        return tables(stream.shape, source)[stream.table].to_arrow()
 
     def every(shape: str) -> list[Any]:
         return [table.to_arrow() for table in tables(shape).values()]
@@ -92,16 +92,18 @@ def _measure(folder: Path, name: str, rounds: int) -> None:
             parse(record)
 
     theirs, in_go = partial(decoder(name), records), _pybufarrow(folder, name, records)
-    check(name, ours(), theirs())
+    for source in data, records:
+        check(name, ours(source), theirs())
     if not every("tables") or len(in_go()) != len(records):
         sys.exit(f"{name}: some rows are missing")
     works = [ours, lambda: theirs.func(split(name, data)), theirs, upb]
-    works += [partial(every, stream.shape), partial(every, "tables")]
-    our, their, apart, bare, all_, joined = in_turn(
+    works += [partial(every, stream.shape), partial(every, "tables"), partial(ours, records)]
+    our, their, apart, bare, all_, joined, listed = in_turn(
         [partial(cpu_seconds, w) for w in works], rounds
     )
     report(f"{name}, `{stream.shape}`, {stream.peer}", our, their)
     report("  given the records apart", our, apart)
+    report("  both given them apart", listed, apart)
     report("  with our other tables", all_, their)
     report("  pybufarrow", *in_turn([partial(cpu_seconds, work) for work in (ours, in_go)], 3))
     print(f"    `tables` over `{stream.shape}`: {spread(ratios(joined, all_), 'x')}")
