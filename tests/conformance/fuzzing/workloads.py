@@ -186,6 +186,17 @@ def _known_formats(chance):
             yield Workload(
                 f"{options} to {way}", _to(way, read), draw, framing, GetMessageClass(message)
             )
+        for options in choices[-len(_SHAPES) :]:
+            convert = _to(way := next(ways), partial(_read_apart, **options))
+            yield Workload(f"{options} as a list to {way}", convert, draw, "be32")
+
+
+def _read_apart(content, **options):
+    records, at = [], 0
+    while at < len(content):
+        start, at = at + 4, at + 4 + int.from_bytes(content[at : at + 4], "big")
+        records.append(content[start:at])
+    return prototab.read(records, **options)
 
 
 def _like_samples(chance, count, message, paths):
