@@ -146,6 +146,7 @@ class Records:
 
         allowed = os.sched_getaffinity(0)
         seconds(2)  # The first run compiles the schema, and touches the memory that the others use.
+        peaks.clear()
         two, one = in_turn([partial(seconds, 2), partial(seconds, 1)], self._rounds)
         output.unlink()
         if len(digests) > 1:

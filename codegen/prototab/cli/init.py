@@ -21,7 +21,11 @@ def run(arguments: argparse.Namespace) -> int:
     # Faults are shown with their source lines from this folder.
     root = arguments.directory = arguments.directory / arguments.folder
     started = start_project(root, arguments.package)
-    for verb, names in (("added", started.added), ("kept ", started.kept)):
+    for verb, names in (
+        ("added", started.added),
+        ("changed", started.changed),
+        ("kept ", started.kept),
+    ):
         for name in names:
             print(verb, root / name)
     config = started.config

@@ -29,6 +29,7 @@ from prototab.schemas.protos.load import compile_folders, project_tree
 class Started:
     config: Config
     added: list[str]
+    changed: list[str]
     kept: list[str]
     sample: str | None
     """None if the project has protos of its own, and so gets no example."""
@@ -55,6 +56,7 @@ def start_project(root: Path, package: str | None) -> Started:
         config = load_config(root)
     sample = None if _has_own_protos(config) else _sample()
     kept = [] if files else [toml.FILE]
+    changed = [*files] if text else []
     for name, data in starter.starter_files(config, sample).items():
         if os.path.lexists(root / name):
             kept.append(name)
@@ -62,7 +64,11 @@ def start_project(root: Path, package: str | None) -> Started:
             files[name] = data
     write_all([((root / name).resolve(), data) for name, data in files.items()], root.absolute())
     example = starter.SAMPLE if sample else None
-    return Started(config, [*files], kept, example, [] if sample else _missing(config), carried)
+    added, missing = (
+        [name for name in files if name not in changed],
+        [] if sample else _missing(config),
+    )
+    return Started(config, added, changed, kept, example, missing, carried)
 
 
 def _missing(config: Config) -> list[Dependency]:

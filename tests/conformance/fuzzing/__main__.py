@@ -16,7 +16,7 @@ from unittest import mock
 
 import prototab_native as engine
 
-from conformance.fuzzing.calls import FUNCTIONS, Recorder, replay
+from conformance.fuzzing.calls import FUNCTIONS, Recorder, leaves, replay
 from conformance.fuzzing.mutations import Mutator, Seed
 from conformance.fuzzing.workloads import long_streams, workloads
 from prototab.runtime.engine.checker import Checker
@@ -124,6 +124,8 @@ class Fuzzer:
         steps, new_edges = engine._restart(_NO_BUDGET)
         if is_kept or (is_whole and new_edges and steps < _STEPS):
             seed = Seed(case, steps)
+            if not any(any(leaves(call.arguments)) for call in case):
+                return  # It has nothing left to change.
             for name in dict.fromkeys(call.name for call in case if call.name not in _PREPARING):
                 self._seeds[name].append(seed)
 

@@ -9,7 +9,7 @@ from typing import Any
 from ..runtime.outputs import FileRequest
 from ..runtime.parallel import cores
 
-_BYTES_AT_ONCE = 2**22
+_BYTES_AT_ONCE = 2**21
 
 
 class DraftFile:
