@@ -155,6 +155,15 @@ def test_unknown_fields_are_told_by_number_and_with_their_bytes(here):
         plain(prototab.read(record, schema="tree.proto", framing="single"))
 
 
+@pytest.mark.parametrize("form", [list, iter, pyarrow.array])
+@pytest.mark.parametrize("blank", [None, b""])
+def test_records_are_recognised_after_many_blank_ones(here, form, blank):
+    here({"one.proto": "message One { optional int32 n = 1; }"})
+    records = form([blank] * 3000 + [b"\xa0\x01\x05"] * 50)
+    with pytest.raises(prototab.ConversionError, match="none of its fields"):
+        plain(prototab.read(records, schema="one.proto"))
+
+
 def test_a_long_tag_that_is_cut_short_is_told_as_damage(here):
     here({"old.proto": "message Old { optional int32 n = 1; extensions 9 to 99; }"})
     with pytest.raises(prototab.ConversionError, match="truncated|no field"):

@@ -52,7 +52,7 @@ def test_an_existing_project_is_only_added_to(tmp_path):
     mine = {"pyproject.toml": b'\xef\xbb\xbf[project]\r\nname = "mine"', "Makefile": b"all:\n"}
     for name, data in mine.items():
         (tmp_path / name).write_bytes(data)
-    init(tmp_path, "--package", "own")
+    assert f"changed {tmp_path / 'pyproject.toml'}" in init(tmp_path, "--package", "own").out
     found = snapshot(tmp_path)
     assert found["Makefile"] == mine["Makefile"]
     assert found["pyproject.toml"] == mine["pyproject.toml"] + (

@@ -250,7 +250,9 @@ def observed(
 ) -> Task | Finished:
     if isinstance(work, Finished):
         return work
-    feed = work.feed._replace(warn=warn, progress=progress and throttled(progress))
+    feed = work.feed._replace(
+        warn=warn, tell_of_speed=warn, progress=progress and throttled(progress)
+    )
     return work._replace(feed=feed)
 
 

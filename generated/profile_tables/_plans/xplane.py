@@ -2803,9 +2803,9 @@ PLANS = Plans(
                   (for position~8 item~24 (slice steps~4 1 null))
                   (tuple (at steps~4 position~8) item~24))
                 null))
-            (let before~2 (at items~36 0))
+            (let before (at items~36 0))
             (let step~15 (at items~36 1))
-            (where (not (== (at step~15 0) (at before~2 0))))
+            (where (not (== (at step~15 0) (at before 0))))
             step~15))
         (lazy items~37 (each (for _ step~16 changes) (at step~16 3)))
         (lazy items~38 (each (for _ limit~2 items~37) (tuple limit~2 -1)))
@@ -3955,9 +3955,9 @@ PLANS = Plans(
                   (for position~7 item~17 (slice steps 1 null))
                   (tuple (at steps position~7) item~17))
                 null))
-            (let before~2 (at items~32 0))
+            (let before (at items~32 0))
             (let step~7 (at items~32 1))
-            (where (not (== (at step~7 0) (at before~2 0))))
+            (where (not (== (at step~7 0) (at before 0))))
             step~7))
         (lazy items~33 (each (for _ step~8 changes) (at step~8 3)))
         (lazy items~34 (each (for _ limit~2 items~33) (tuple limit~2 -1)))
@@ -4629,7 +4629,7 @@ PLANS = Plans(
         (for _ item~3 plane.stat_metadata)
         (read item~3 (item~3.key plain int64 1) (item~3.value plain message 2))
         (tuple item~3.key item~3.value))))
-  (let before~2 (at items 1))
+  (let before (at items 1))
   (let names
     (map
       (each
@@ -4705,7 +4705,7 @@ PLANS = Plans(
           (each
             (for _ part~2
               (list
-                (list before~2)
+                (list before)
                 (each (for _ l plane.lines) (read l (l.events repeated message 4)) (count l.events))))
             (for _ item~5 part~2)
             item~5)

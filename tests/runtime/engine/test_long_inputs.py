@@ -192,6 +192,15 @@ def test_a_note_tells_of_many_rows_that_pass_through_python(
         assert run("--sort", "i64").err.count("Python writes ship, more slowly") == 1
 
 
+def test_a_program_gets_no_warning_of_speed(schema, records, tmp_path, monkeypatch):
+    monkeypatch.setattr(fallbacks, "MANY_ROWS", 1)
+    (files := tmp_path / "ships").mkdir()
+    for name in "ab":
+        (files / name).write_bytes(framed("varint", records[:9]))
+    with watching(), warnings.catch_warnings(action="error"):
+        assert len(prototab.read(files, schema=schema, message="Ship")["ship"].rows) == 18
+
+
 def test_a_note_says_why_python_reads_much_json(convert, tmp_path, monkeypatch):
     monkeypatch.setattr(fallbacks, "LARGE", 2**12)
 

@@ -40,11 +40,13 @@ class Fallbacks:
             self._tell(table, reason, size())
 
     def hand_over(self, table: str, rows: int) -> None:
-        """Counts rows that the engine gives as tuples. A command tells of many; a program asks."""
+        """Counts rows that the engine gives as tuples. Only a command tells of many, as a program
+        may have asked for just those.
+        """
         self._handed_over[table] += rows
         if self._warn and self._handed_over[table] >= MANY_ROWS and table not in self._told:
             self._told.add(table)
-            reason = "its rows are sorted, limited, laid out for people or set beside other columns"
+            reason = "sorting, a limit, a page or added columns take its rows one by one"
             tell(self._warn, f"writes {table}", reason)
 
     def _tell(self, table: str, reason: str, size: int) -> None:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, groupby
+from itertools import chain, groupby, islice
 from typing import Any, NamedTuple
 
 from google.protobuf.message import Message
@@ -26,7 +26,8 @@ from .stream import Batch, Stream
 _Open = Callable[[Request, object], Stream]
 _Record = bytes | Message | None
 _BYTES = (bytes, bytearray, memoryview)
-_MOST_SAMPLED = 2**8
+_MOST_SAMPLED, _MOST_BLANK_PARTS = 2**8, 2**10
+"""The layers are told by the first records that are neither null nor empty."""
 _PARSED_BYTES, _CHECKED_BYTES = 2**17, 2**21
 """Of a list, at a time. What the engine checks takes no more memory."""
 
@@ -84,15 +85,21 @@ def _size(record: _Record) -> int:
 
 
 def _batches(request: Request, parts: Iterator[Sequence[_Record] | BadRecord]) -> Iterator[Batch]:
-    if (first := next(parts, None)) is None:
+    head: list[Sequence[_Record] | BadRecord] = []
+    for part in islice(parts, _MOST_BLANK_PARTS):
+        head.append(part)
+        if isinstance(part, BadRecord) or any(part):
+            break
+    if not head:
         return
-    decoder, parse, cutter = record_parser(request, () if isinstance(first, BadRecord) else first)
+    first = () if isinstance(head[-1], BadRecord) else head[-1]
+    decoder, parse, cutter = record_parser(request, first)
 
     def checked(part: Sequence[_Record] | BadRecord) -> Sequence[_Record] | BadRecord:
         return part if isinstance(part, BadRecord) or not cutter else cutter.checked(part) or part
 
     parser = Parser(request, decoder, parse, _size, Manner())
-    yield from parser.batches(map(checked, chain([first], parts)))
+    yield from parser.batches(map(checked, chain(head, parts)))
 
 
 class RecordParser(NamedTuple):
@@ -107,7 +114,7 @@ def record_parser(request: Request, first: Sequence[_Record]) -> RecordParser:
     is_named = request.feed.framing or request.framing in ("base64", "hex")
     framing = request.framing if is_named else None
     sampled: list[bytes] = []
-    for record in first[:_MOST_SAMPLED]:
+    for record in islice(filter(None, first), _MOST_SAMPLED):
         with suppress(ValueError):
             sampled += _unframed(framing, record) if isinstance(record, bytes) else ()
     choice = choose_records(reading.question_of(request), sampled)

@@ -51,6 +51,7 @@ class Transcoder:
         end = 0
         for raw, size, end, remarks in found:
             if remarks and remarks[0] and not self._is_own(remarks[2]):
+                self.declined = "some records may be of another message"
                 spelt = text[at + end - size : at + end]
                 records.append(Value(json.loads(spelt, parse_constant=str), size))
             else:

@@ -96,6 +96,8 @@ class Feed(NamedTuple):
     inferred: Inferred | None = None
     opener: Callable[[Data, Input], Data] | None = None
     """Gets at what the data holds, such as the records in a column."""
+    tell_of_speed: Callable[[str], None] | None = None
+    """Takes the notes on what the engine leaves to Python, in place of a logger."""
 
     def opened(self, input_: Input) -> "Feed":
         return (

@@ -7,7 +7,7 @@ from prototab.compiler.backends.native.terms import Name, Term, Unsupported
 from prototab.compiler.model import expressions as e
 from prototab.compiler.model import types as t
 
-_RESERVED = "_ input before null true false empty inf nan".split()
+_RESERVED = "_ input null true false empty inf nan".split()
 NEW_MEMORY: Term = ("memory",)
 """It is no value, and becomes a clause where it is given its name."""
 

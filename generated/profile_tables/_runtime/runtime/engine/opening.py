@@ -41,7 +41,7 @@ class Opened:
         self.plans: Plans = importlib.import_module(f"{package}._plans.{name}").PLANS
         checker = Checker(engine, input_.message.DESCRIPTOR)
         self.message = read(input_, data, in_batches, copies, checker)
-        warn = data.warn if isinstance(data, Feed) else None
+        warn = data.tell_of_speed if isinstance(data, Feed) else None
         fallbacks = Fallbacks(partial(_size_of, self.message), warn)
         self._is_long_list = input_.many and records_behind(self.message) is not None
         self.parts = Parts(engine, checker, input_, self.message, params, fallbacks)

@@ -170,9 +170,9 @@ class Decoder:
     def _count_slow_json(self, size: int) -> None:
         before, self._slow_bytes = self._slow_bytes, self._slow_bytes + size
         if before < fallbacks.LARGE <= self._slow_bytes and engine():
-            reason = self._transcoder.declined if self._transcoder else ""
-            reason = reason or "it has several messages"
-            fallbacks.tell(self._request.feed.warn, "reads the JSON", reason)
+            reason = "it has several messages, or a well-known type as its record"
+            reason = (self._transcoder and self._transcoder.declined) or reason
+            fallbacks.tell(self._request.feed.tell_of_speed, "reads the JSON", reason)
 
     @cached_property
     def _speller(self) -> "Speller":

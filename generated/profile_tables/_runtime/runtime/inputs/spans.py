@@ -91,8 +91,8 @@ class Cutter:
         records, place = Spans(window, spans, size, self._census), (content.position, end - start)
         content.skip(end - start)
         if not (findings := self._sound.get(place)):
-            # No header or compression passes for a message whose fields are all known.
             seen = self._inspected(records)
+            # A header or a compression could pass for unknown fields, but never starts as usual.
             if not seen or (seen.findings.unknown and seen.starts_unusually):
                 return list(records)
             findings = seen.findings
