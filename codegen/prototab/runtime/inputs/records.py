@@ -53,12 +53,9 @@ class Parser(Generic[_T]):
                     self._number += 1
                     self._skip(part)
                     continue
-                if isinstance(part, Spans | Loose) and self._doubtful is None:
-                    if sound := self._decoder.sound(part):
-                        self._number += len(sound)
-                        self._taken += len(sound)
-                        yield Batch(sound, part.size)
-                        continue
+                if batch := self._checked(part):
+                    yield batch
+                    continue
                 for at in range(0, len(part), _BATCH_RECORDS):
                     items = list(part[at : at + _BATCH_RECORDS])
                     messages = self._parsed(items)
@@ -71,6 +68,16 @@ class Parser(Generic[_T]):
             self._warn(is_complete=False)
             raise
         self._warn(is_complete=True)
+
+    def _checked(self, part: object) -> Batch | None:
+        """All of a part at once, if the engine has found it sound."""
+        if not isinstance(part, Spans | Loose) or self._doubtful is not None:
+            return None
+        if not (sound := self._decoder.sound(part)):
+            return None
+        self._number += len(sound)
+        self._taken += len(sound)
+        return Batch(sound, part.size)
 
     def _parsed(self, items: list[_T]) -> Sequence[Message]:
         if len(items) > 1 and self._doubtful is None and not self._manner.one_by_one:
